@@ -1,0 +1,1 @@
+"""The library that every Evenhand service shares: events, settings, bus, store and model client."""

@@ -1,0 +1,124 @@
+"""Every stream and durable consumer.
+
+Each stage has a stream of its own: if two shared one, a full stream would stop the very consumer
+that empties it. A message leaves its stream when it is acked; the store is the lasting record.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nats.js import JetStreamContext, api
+from nats.js.errors import NotFoundError
+
+from evenhand.settings import Settings
+
+INBOX_SUBJECT = "evenhand.inbox"
+
+
+@dataclass(frozen=True)
+class Stream:
+    name: str
+    subjects: tuple[str, ...]
+    retention: api.RetentionPolicy = api.RetentionPolicy.WORK_QUEUE
+    max_age: float = 0
+
+
+@dataclass(frozen=True)
+class Queue:
+    """A durable pull consumer, shared by all replicas of the service that its name starts with."""
+
+    name: str
+    stream: Stream
+    subject: str
+
+    @property
+    def service(self) -> str:
+        return self.name.partition("-")[0]
+
+
+INBOX = Stream("EVENHAND_INBOX", (INBOX_SUBJECT,))
+GRADING = Stream("EVENHAND_GRADING", ("evenhand.grade.>",))
+DRAFTS = Stream("EVENHAND_DRAFTS", ("evenhand.draft.>",))
+RESULTS = Stream("EVENHAND_RESULTS", ("evenhand.assessed.>",), api.RetentionPolicy.INTEREST)
+PEOPLE = Stream("EVENHAND_PEOPLE", ("evenhand.people.>",))
+DEAD = Stream("EVENHAND_DEAD", ("evenhand.dead.>",), api.RetentionPolicy.LIMITS)
+ERASURES = Stream("EVENHAND_ERASURES", ("evenhand.erased.>",), api.RetentionPolicy.INTEREST)
+STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, DEAD, ERASURES)
+
+INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
+GRADER_LANES = {
+    lane: Queue(f"grader-{lane}", GRADING, f"evenhand.grade.{lane}.*")
+    for lane in ("live", "background", "shadow")
+}
+CRITIC_LANES = {
+    lane: Queue(f"critic-{lane}", DRAFTS, f"evenhand.draft.{lane}.*")
+    for lane in ("live", "background", "shadow")
+}
+MONITOR_RESULTS = Queue("monitor-results", RESULTS, "evenhand.assessed.>")
+MONITOR_PEOPLE = Queue("monitor-people", PEOPLE, "evenhand.people.>")
+ERASURE_QUEUES = {
+    service: Queue(f"{service}-erasures", ERASURES, "evenhand.erased.>")
+    for service in ("ingest", "grader", "critic", "monitor", "reports")
+}
+QUEUES = (
+    *ERASURE_QUEUES.values(),
+    INGEST_INBOX,
+    *GRADER_LANES.values(),
+    *CRITIC_LANES.values(),
+    MONITOR_RESULTS,
+    MONITOR_PEOPLE,
+)
+
+
+def stream_of(subject: str) -> Stream:
+    for stream in STREAMS:
+        if any(subject.startswith(pattern.removesuffix(">")) for pattern in stream.subjects):
+            return stream
+    raise LookupError(f"no stream takes {subject}")
+
+
+async def declare(jetstream: JetStreamContext, settings: Settings) -> None:
+    """Create or update everything. All consumers come at once, so none misses early messages."""
+    for stream in STREAMS:
+        await _declare_stream(jetstream, stream, settings)
+    for queue in QUEUES:
+        await jetstream.add_consumer(
+            queue.stream.name,
+            api.ConsumerConfig(
+                name=queue.name,
+                durable_name=queue.name,
+                filter_subject=queue.subject,
+                ack_policy=api.AckPolicy.EXPLICIT,
+                ack_wait=settings.ack_wait,
+                max_deliver=-1,  # the consumer counts failures itself: an outage is not one
+                max_ack_pending=20_000,
+                max_waiting=8192,
+            ),
+        )
+
+
+async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings: Settings) -> None:
+    # An operator's own limits stay unless a setting names new ones.
+    chosen: dict[str, Any] = {
+        option: getattr(settings, setting)
+        for option, setting in (
+            ("num_replicas", "stream_replicas"),
+            ("max_bytes", "stream_max_bytes"),
+        )
+        if setting in settings.model_fields_set
+    }
+    try:
+        current = (await jetstream.stream_info(stream.name)).config
+    except NotFoundError:
+        await jetstream.add_stream(
+            name=stream.name,
+            subjects=list(stream.subjects),
+            retention=stream.retention,
+            storage=api.StorageType.FILE,
+            discard=api.DiscardPolicy.NEW,  # a full stream refuses; it never drops old events
+            max_age=stream.max_age,
+            **chosen,
+        )
+        return
+    if (wanted := current.evolve(subjects=list(stream.subjects), **chosen)) != current:
+        await jetstream.update_stream(wanted)

@@ -1,0 +1,36 @@
+"""When a student is erased, each service removes their rows from the tables that it owns."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from evenhand.bus.consumer import Subscription, each
+from evenhand.bus.topology import ERASURE_QUEUES
+from evenhand.events.internal import StudentErased
+from evenhand.service import Context, Service
+from evenhand.store.schema import metadata
+from evenhand.store.tables.identity import tombstones
+
+
+def tables_about_students(owner: str) -> list[sa.Table]:
+    return [
+        table
+        for table in reversed(metadata.sorted_tables)
+        if table.info["owner"] == owner and "student_key" in table.c and table is not tombstones
+    ]
+
+
+def part(context: Context, owner: str, parts: Sequence[Service]) -> Service:
+    """The part of the service `owner` that acts on erasures."""
+
+    async def erase(erased: StudentErased) -> None:
+        def delete(connection: sa.Connection) -> None:
+            for table in tables_about_students(owner):
+                connection.execute(table.delete().where(table.c.student_key == erased.student_key))
+
+        for other in parts:
+            if other.forget:
+                await other.forget(erased.student_key)
+        await context.store.write(delete)
+
+    return Service([Subscription(ERASURE_QUEUES[owner], each(StudentErased, erase))])

@@ -1,0 +1,158 @@
+"""The events that a platform sends. Only ingest ever holds one: they carry ids and raw text."""
+
+import re
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+from evenhand.assessment import OUR_GRADER, Score
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _storable(value: Any) -> Any:
+    """PostgreSQL refuses a NUL, and UTF-8 a lone surrogate."""
+    return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def _identifier(value: Any) -> Any:
+    if isinstance(value, str) and _UNSTORABLE.search(value):
+        raise ValueError("holds a NUL or a broken character")
+    return str(value) if type(value) is int else value
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")  # noqa: TRY004 (pydantic collects ValueError)
+    return value
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not date(1900, 1, 1) < moment.date() < date(3000, 1, 1):
+        raise ValueError("is not a plausible date")
+    return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+
+
+Text = Annotated[str, BeforeValidator(_storable)]
+Label = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=200), BeforeValidator(_storable)
+]
+Id = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
+    BeforeValidator(_identifier),
+]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+"""A time with no offset is in UTC. A number is epoch seconds or milliseconds."""
+ReportedScore = Annotated[Score, BeforeValidator(_not_a_flag)]
+
+
+class Inbound(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore", coerce_numbers_to_str=True)
+
+    type: str
+    student_id: Id
+    revision: int = Field(default=0, ge=0, lt=2**31, description="The highest wins.")
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What makes two events the same event."""
+        return (self.type, self.student_id)
+
+
+class ChatMessage(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    role: Text
+    text: Text
+
+
+class SessionEnded(Inbound):
+    type: Literal["session.ended"] = "session.ended"
+    session_id: Id
+    started_at: Moment | None = None
+    ended_at: Moment | None = None
+    discipline: Label | None = None
+    subject: Label | None = None
+    concept: Label | None = None
+    names: list[Label] | None = Field(default=None, max_length=100)
+    messages: list[ChatMessage] | None = None
+    transcript: Text | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.messages is None and self.transcript is None:
+            raise ValueError("a session needs `messages` or `transcript`")
+        if self.started_at and self.ended_at and self.ended_at < self.started_at:
+            raise ValueError("`ended_at` is before `started_at`")
+        return self
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.type, self.session_id)
+
+
+class StudentDescribed(Inbound):
+    type: Literal["student.described"] = "student.described"
+    groups: dict[Label, Annotated[list[Label], Field(max_length=20)] | Label | bool | None] = Field(
+        max_length=50
+    )
+
+
+class TestScored(Inbound):
+    __test__ = False  # not a test case, whatever pytest makes of the name
+
+    type: Literal["test.scored"] = "test.scored"
+    score: ReportedScore
+    taken_at: Moment
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.type, self.student_id, self.taken_at.isoformat())
+
+
+class ScoreReported(Inbound):
+    type: Literal["score.reported"] = "score.reported"
+    session_id: Id
+    grader: Id
+    score: ReportedScore
+    ended_at: Moment | None = None
+    version: Id | None = Field(default=None, description="A new one starts a new series.")
+
+    @model_validator(mode="after")
+    def _is_not_ours(self) -> Self:
+        if self.grader == OUR_GRADER:
+            raise ValueError(f"the grader name {OUR_GRADER!r} is kept for Evenhand's own grader")
+        return self
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.type, self.session_id, self.grader)
+
+
+class AnswerSubmitted(Inbound):
+    type: Literal["answer.submitted"] = "answer.submitted"
+    answer_id: Id
+    question_id: Id
+    answer: Text = Field(max_length=20_000)
+    submitted_at: Moment | None = None
+    names: list[Label] | None = Field(default=None, max_length=100)
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.type, self.answer_id)
+
+
+EVENT_TYPES: dict[str, type[Inbound]] = {
+    kind.model_fields["type"].default: kind
+    for kind in (SessionEnded, StudentDescribed, TestScored, ScoreReported, AnswerSubmitted)
+}

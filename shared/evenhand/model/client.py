@@ -1,0 +1,126 @@
+"""Calling a model: a limit on calls in flight, waiting out outages, retrying unreadable replies."""
+
+import asyncio
+import logging
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from evenhand.assessment import Usage
+from evenhand.errors import EvenhandError, ModelUnavailableError, UnreadableReplyError
+from evenhand.model import provider
+from evenhand.model.cache import ReplyCache
+from evenhand.model.gate import Gate
+from evenhand.model.request import Endpoint, Reply, Request
+from evenhand.settings import Settings
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_LONGEST_BACKOFF = 20.0
+_LONGEST_RETRY_AFTER = 3600.0
+_RETRY_TEMPERATURE = 0.5
+
+
+class Model:
+    """A model and the limits on its use. Models that share a `gate` share its limit."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        settings: Settings,
+        *,
+        cache: ReplyCache | None = None,
+        gate: Gate | None = None,
+    ) -> None:
+        provider.check(endpoint)
+        self.endpoint = endpoint
+        self.settings = settings
+        self.gate = gate or Gate(settings.concurrency or (1 if endpoint.local else 8))
+        self.spent = Usage()
+        self.failures: Counter[str] = Counter()
+        self._cache = cache
+        self._seconds = settings.model_timeout or (900 if endpoint.local else 120)
+        self._not_before = 0.0
+
+    @property
+    def name(self) -> str:
+        return self.endpoint.name
+
+    def conversation(self, *, live: bool = True, run: int = 0) -> "Conversation":
+        """The calls for one piece of work. Each `run` has its own seeds and cache entries."""
+        return Conversation(self, live=live, run=run)
+
+    async def complete(self, request: Request, *, live: bool = True, run: int = 0) -> Reply:
+        request = replace(request, seed=request.seed + 1000 * run)
+        if self._cache is None:
+            return await self._patiently(request, live=live)
+        key = self._cache.key(self.name, request, run)
+        if (reply := self._cache.get(key)) is None:
+            reply = await self._patiently(request, live=live)
+            self._cache.put(key, reply)
+        return reply
+
+    async def _patiently(self, request: Request, *, live: bool) -> Reply:
+        backoff, waited = 0.5, 0.0
+        while True:
+            try:
+                return await self._once(request, live=live)
+            except ModelUnavailableError as error:
+                if error.retry_after is not None:  # a rate limit holds for every call
+                    pause = min(max(error.retry_after, 0.1), _LONGEST_RETRY_AFTER)
+                    self._not_before = max(self._not_before, time.monotonic() + pause)
+                else:
+                    pause = backoff * random.uniform(0.75, 1.25)
+                    backoff = min(2 * backoff, _LONGEST_BACKOFF)
+                if waited >= self.settings.model_patience:
+                    raise
+                log.warning("%s Trying again in %.1f s.", error, pause)
+                await asyncio.sleep(pause)
+                waited += pause
+
+    async def _once(self, request: Request, *, live: bool) -> Reply:
+        async with self.gate.place(live=live):
+            if (pause := self._not_before - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            try:
+                reply = await provider.call(self.endpoint, request, self._seconds)
+            except EvenhandError as error:
+                self.failures[type(error).__name__] += 1
+                raise
+        self.spent += reply.usage
+        return reply
+
+
+@dataclass
+class Conversation:
+    """The calls made for one piece of work, and what they cost, failed ones included."""
+
+    model: Model
+    live: bool = True
+    run: int = 0
+    usage: Usage = field(default_factory=Usage)
+    simulated: bool = False
+
+    async def ask(self, request: Request, read: Callable[[Reply], T]) -> T:
+        """What `read` makes of the reply. A reply that it finds unreadable is asked for again."""
+        attempts_left = self.model.settings.reply_attempts
+        while True:
+            reply = await self.model.complete(request, live=self.live, run=self.run)
+            self.usage += reply.usage
+            self.simulated |= reply.simulated
+            try:
+                return read(reply)
+            except UnreadableReplyError:
+                self.model.failures[UnreadableReplyError.__name__] += 1
+                if not (attempts_left := attempts_left - 1):
+                    raise
+            request = replace(
+                request,
+                seed=request.seed + 101,
+                temperature=max(request.temperature, _RETRY_TEMPERATURE),
+                max_tokens=request.max_tokens * (2 if reply.cut_off else 1),
+            )

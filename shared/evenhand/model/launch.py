@@ -1,0 +1,73 @@
+"""From a model's name to a model that answers, starting the local one or the simulator if named."""
+
+import os
+from contextlib import AsyncExitStack
+from typing import Self
+
+from evenhand.errors import SetupError
+from evenhand.model.cache import ReplyCache
+from evenhand.model.client import Model
+from evenhand.model.gate import Gate
+from evenhand.model.request import Endpoint
+from evenhand.settings import Settings
+
+_NO_KEY = "none"  # litellm's OpenAI route insists on a key, though these servers need none
+
+
+class Models:
+    """Use as `async with Models(settings) as models`. All its models share one limit on calls."""
+
+    def __init__(self, settings: Settings, cache: ReplyCache | None = None) -> None:
+        self._settings = settings
+        self._cache = cache
+        self._stack = AsyncExitStack()
+        self._gate: Gate | None = None
+        self.opened: dict[tuple[str, str | None], Model] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def get(self, name: str | None = None, api_base: str | None = None) -> Model:
+        """The named model; by default the one in the settings, with their API base and key."""
+        settings, api_key = self._settings, None
+        if name is None or (name == settings.model and api_base in (None, settings.api_base)):
+            name, api_base = settings.model, settings.api_base
+            api_key = settings.api_key and settings.api_key.get_secret_value()
+        if name is None:
+            raise SetupError("Name a model with --model or EVENHAND_MODEL.")
+        if (name, api_base) not in self.opened:
+            endpoint = await self._endpoint(name, api_base, api_key or None)
+            model = Model(endpoint, settings, cache=self._cache, gate=self._gate)
+            self.opened[name, api_base], self._gate = model, model.gate
+        return self.opened[name, api_base]
+
+    async def _endpoint(self, name: str, api_base: str | None, api_key: str | None) -> Endpoint:
+        if name == "simulator":
+            return Endpoint(name, "openai/simulator", api_base or await self._simulator(), _NO_KEY)
+        if name == "local" or name.startswith("local:"):
+            return await self._local(name.removeprefix("local").removeprefix(":"), api_base)
+        if api_key is None and api_base and name.startswith("openai/"):
+            api_key = None if "OPENAI_API_KEY" in os.environ else _NO_KEY
+        return Endpoint(name, name, api_base, api_key)
+
+    async def _simulator(self) -> str:
+        from evenhand import web
+        from evenhand.simulator.server import simulator
+
+        serving = web.serving(simulator(), web.listen("127.0.0.1", 0))
+        return f"{await self._stack.enter_async_context(serving)}/v1"
+
+    async def _local(self, source: str, api_base: str | None) -> Endpoint:
+        """With an API base, the user's own llama.cpp server is taken to serve that model."""
+        from evenhand.local import llama, weights
+
+        source = source or weights.DEFAULT_MODEL
+        if api_base is None:
+            api_base = await self._stack.enter_async_context(llama.server(source, self._settings))
+        name = f"local:{weights.display_name(source)}"
+        return Endpoint(
+            name, "openai/local", api_base, _NO_KEY, local=True, context_tokens=llama.CONTEXT_TOKENS
+        )

@@ -1,0 +1,51 @@
+"""What is asked of a model, and what comes back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+from evenhand.assessment import Record, Usage
+
+SIMULATOR_FINGERPRINT = "evenhand-simulator"
+
+
+class Message(TypedDict):
+    """A last message from the `assistant` is the start of the reply, for the model to go on."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A model that can be called. `name` is what results show; `route` is litellm's name."""
+
+    name: str
+    route: str
+    api_base: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    local: bool = False
+    context_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: list[Message]
+    max_tokens: int
+    temperature: float = 0
+    seed: int = 0
+    schema: dict[str, Any] | None = None
+    """A JSON Schema for the reply. Its `title` names it to the provider."""
+    top_logprobs: int = 0
+    """How many alternatives for the first token to return, where the server offers them."""
+    stop: tuple[str, ...] = ()
+    grammar: str | None = None
+    """A GBNF grammar for the reply. Only the local server is sent it."""
+
+
+class Reply(Record):
+    text: str
+    cut_off: bool = False
+    first_token: dict[str, float] | None = None
+    """Log-probabilities of the likeliest first tokens."""
+    simulated: bool = False
+    usage: Usage = Usage()

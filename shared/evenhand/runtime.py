@@ -1,0 +1,117 @@
+"""Running services: the one place where the real broker, store and models are wired in."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+from prometheus_client import CollectorRegistry, ProcessCollector
+
+from evenhand import erasure, pseudonyms, web
+from evenhand.access import Tokens
+from evenhand.application import application
+from evenhand.bus.connection import Bus
+from evenhand.bus.consumer import Consumer
+from evenhand.errors import SetupError, UnavailableError
+from evenhand.model.launch import Models
+from evenhand.model.metrics import ModelMetrics
+from evenhand.service import Builder, Chore, Context, Service
+from evenhand.settings import Settings
+from evenhand.store import Store, migrate
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Running:
+    """Services that are up."""
+
+    context: Context
+    url: str = ""
+    _stopped: asyncio.Event = field(default_factory=asyncio.Event)
+    _cause: SetupError | None = None
+
+    def stop(self, cause: SetupError | None = None) -> None:
+        self._cause = self._cause or cause
+        self._stopped.set()
+
+    async def wait(self) -> None:
+        """Until a signal or `stop`; raises the error that stopped a consumer, if one did."""
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, self.stop)
+        try:
+            await self._stopped.wait()
+        finally:  # a second signal ends the process without waiting for the drain
+            for number in (signal.SIGINT, signal.SIGTERM):
+                loop.remove_signal_handler(number)
+        if self._cause:
+            raise self._cause
+
+
+async def provision(store: Store, bus: Bus) -> None:
+    """Bring the store's schema and the streams up to this version."""
+    await asyncio.to_thread(migrate.upgrade, store)
+    await asyncio.to_thread(pseudonyms.create_key, store)
+    await bus.declare()
+
+
+@asynccontextmanager
+async def running(
+    name: str,
+    builders: Mapping[str, Sequence[Builder]],
+    settings: Settings,
+    tokens: Tokens,
+    listener: socket.socket,
+) -> AsyncIterator[Running]:
+    """Start services; on leaving, stop taking work and let what is in hand finish."""
+    async with AsyncExitStack() as stack:
+        store = Store.of(settings)
+        stack.callback(store.close)
+        models = await stack.enter_async_context(Models(settings))
+        bus = await stack.enter_async_context(Bus(settings, name))
+        if settings.provision:
+            await provision(store, bus)
+        else:
+            migrate.require_current(store)
+        registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        registry.register(ModelMetrics(models))
+        up = Running(Context(settings, bus, store, registry, models))
+        services: list[Service] = []
+        for owner, its_builders in builders.items():
+            parts = [await build(up.context) for build in its_builders]
+            services += [*parts, erasure.part(up.context, owner, parts)]
+        for service in services:
+            for subscription in service.subscriptions:
+                Consumer(bus, subscription, up.stop).attach()
+        await bus.broker.start()
+        for service in services:
+            for chore in service.chores:
+                stack.push_async_callback(_cancel, asyncio.create_task(_repeat(chore, up)))
+        routers = [router for service in services for router in service.routers]
+        app = application(up.context, routers, tokens)
+        up.url = await stack.enter_async_context(web.serving(app, listener))
+        yield up
+
+
+async def _repeat(chore: Chore, up: Running) -> None:
+    while True:
+        try:
+            await chore.run()
+        except UnavailableError as error:
+            log.warning("A periodic job is waiting: %s", error)
+        except SetupError as error:
+            up.stop(error)
+        except Exception:
+            log.exception("A periodic job failed")
+        await asyncio.sleep(chore.every_seconds)
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task

@@ -1,0 +1,44 @@
+"""What a service is: subscriptions, routes and chores, built from a context."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from prometheus_client import CollectorRegistry
+
+from evenhand.bus.connection import Bus
+from evenhand.bus.consumer import Subscription
+from evenhand.model.launch import Models
+from evenhand.settings import Settings
+from evenhand.store import Store
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    bus: Bus
+    store: Store
+    registry: CollectorRegistry
+    models: Models
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Run at start and then every so often. A failure is logged, and the next run goes ahead."""
+
+    run: Callable[[], Awaitable[object]]
+    every_seconds: float
+
+
+@dataclass(frozen=True)
+class Service:
+    """A service, or one part of one."""
+
+    subscriptions: Sequence[Subscription] = ()
+    routers: Sequence[APIRouter] = ()
+    chores: Sequence[Chore] = ()
+    forget: Callable[[str], Awaitable[None]] | None = None
+    """Drops what the part holds in memory about an erased student, before their rows go."""
+
+
+Builder = Callable[[Context], Awaitable[Service]]

@@ -1,0 +1,69 @@
+"""Settings that every service shares. Each has an `EVENHAND_*` environment variable."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from evenhand.errors import SetupError
+
+
+class Environment(BaseSettings):
+    """The base of every group of settings; a service subclasses it for its own."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="EVENHAND_", env_ignore_empty=True, frozen=True, allow_inf_nan=False
+    )
+
+    @classmethod
+    def load(cls, **options: Any) -> Self:
+        """Read the environment; options that are not None win over it."""
+        try:
+            return cls(**{name: value for name, value in options.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = f"EVENHAND_{str(problem['loc'][0]).upper()}" if problem["loc"] else "A setting"
+            raise SetupError(f"{name} is not usable: {problem['msg']}.") from None
+        except SettingsError as error:
+            raise SetupError(f"A setting is not valid JSON: {error}.") from None
+
+
+class Settings(Environment):
+    """Where things are, and which model judges."""
+
+    data: Path = Field(default_factory=lambda: platformdirs.user_data_path("evenhand"))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("evenhand"))
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+
+    nats_url: SecretStr | None = Field(default=None, description="Servers, separated by commas.")
+    nats_port: int = Field(default=0, ge=0, le=65535, description="Of the broker that `up` runs.")
+    database_url: SecretStr | None = None
+    provision: bool = Field(
+        default=True,
+        description="Migrate the store and declare the streams at start. Turn it off where "
+        "`evenhand migrate` does that under an account with more rights.",
+    )
+    stream_replicas: int = Field(default=1, ge=1, le=5)
+    stream_max_bytes: int = Field(default=-1, ge=-1, description="Per stream; -1 is no limit.")
+    ack_wait: float = Field(default=20, gt=0, description="Seconds before lost work is resent.")
+    max_attempts: int = Field(default=5, ge=1, description="Failures before a dead letter.")
+    retry_delay: float = Field(default=2, gt=0, description="Seconds; doubles at each failure.")
+    drain_seconds: float = Field(default=25, ge=0, description="Time to finish work on SIGTERM.")
+
+    model: str | None = Field(default=None, description="A litellm name, `local` or `simulator`.")
+    api_base: str | None = None
+    api_key: SecretStr | None = Field(default=None, description="Else the provider's variable.")
+    concurrency: int | None = Field(
+        default=None, ge=1, description="Model calls in flight: 1 for a local model, else 8."
+    )
+    model_timeout: float | None = Field(
+        default=None, gt=0, description="Seconds for one call: 900 for a local model, else 120."
+    )
+    model_patience: float = Field(
+        default=90, ge=0, description="Seconds to wait out an outage before handing work back."
+    )
+    reply_attempts: int = Field(default=3, ge=1, description="Tries for a readable reply.")

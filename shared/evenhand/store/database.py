@@ -1,0 +1,168 @@
+"""Transactions on SQLite or PostgreSQL, run off the event loop."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from evenhand.errors import SetupError, StudentErasedError, UnavailableError
+from evenhand.settings import Settings
+from evenhand.store.tables.identity import tombstones
+
+T = TypeVar("T")
+Row = Mapping[str, Any]
+
+_THREADS = 6
+_ERASURE_LOCK = 0x45564E01
+
+
+class Store:
+    """`read` and `write` run a function of a connection as one transaction."""
+
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(url)
+        self._readers = ThreadPoolExecutor(_THREADS, "store")
+        # SQLite has one writer at a time; queueing here beats its own sleep-and-retry.
+        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "store-writer")
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Store":
+        if settings.database_url is None:
+            raise SetupError(
+                "Set EVENHAND_DATABASE_URL, such as postgresql://USER:PASSWORD@HOST/evenhand "
+                "or sqlite:///evenhand.db."
+            )
+        return cls(settings.database_url.get_secret_value())
+
+    @property
+    def is_sqlite(self) -> bool:
+        return self.engine.dialect.name == "sqlite"
+
+    def close(self) -> None:
+        self._readers.shutdown()
+        self._writers.shutdown()
+        self.engine.dispose()
+
+    async def read(self, query: Callable[[sa.Connection], T]) -> T:
+        return await self._run(self._readers, query, writes=False)
+
+    async def write(self, change: Callable[[sa.Connection], T]) -> T:
+        """For rows about students, use `write_about`, or check `erased` yourself."""
+        return await self._run(self._writers, change, writes=True)
+
+    async def read_about(self, student_key: str, query: Callable[[sa.Connection], T]) -> T:
+        """Read, unless the student has been erased: that raises `StudentErasedError`."""
+        return await self.read(_unless_erased(student_key, query))
+
+    async def write_about(self, student_key: str, change: Callable[[sa.Connection], T]) -> T:
+        """Write, unless the student has been erased: that raises `StudentErasedError`."""
+        return await self.write(_unless_erased(student_key, change))
+
+    @contextmanager
+    def transaction(self, *, writes: bool = False) -> Iterator[sa.Connection]:
+        """The same without the event loop, for commands."""
+        try:
+            with self.engine.begin() as connection:
+                if self.is_sqlite:  # a reader that turned writer midway would fail, not wait
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield connection
+        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise UnavailableError(f"The store is not available: {cause}") from error
+
+    async def _run(
+        self, threads: ThreadPoolExecutor, work: Callable[[sa.Connection], T], *, writes: bool
+    ) -> T:
+        def run() -> T:
+            with self.transaction(writes=writes) as connection:
+                return work(connection)
+
+        context = contextvars.copy_context()
+        return await asyncio.get_running_loop().run_in_executor(threads, context.run, run)
+
+
+def erased(connection: sa.Connection, student_keys: Collection[str]) -> set[str]:
+    """Which of these are erased. No erasure can commit between this and the transaction's end."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_ERASURE_LOCK)))
+    found = sa.select(tombstones.c.student_key).where(tombstones.c.student_key.in_(student_keys))
+    return set(connection.scalars(found))
+
+
+def _unless_erased(
+    student_key: str, work: Callable[[sa.Connection], T]
+) -> Callable[[sa.Connection], T]:
+    def guarded(connection: sa.Connection) -> T:
+        if erased(connection, [student_key]):
+            raise StudentErasedError("The student has been erased.")
+        return work(connection)
+
+    return guarded
+
+
+def wait_for_writers(connection: sa.Connection) -> None:
+    """Before writing a tombstone: let every writer that has not seen it finish."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ERASURE_LOCK)))
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:
+    """Insert the rows whose primary key is not there yet."""
+    if rows:
+        connection.execute(_insert(connection, table).on_conflict_do_nothing(), rows)
+
+
+def upsert(
+    connection: sa.Connection, table: sa.Table, rows: Sequence[Row], newer: Sequence[str] = ()
+) -> None:
+    """Insert or replace; with `newer`, replace only a row that is lower in those columns."""
+    if not rows:
+        return
+    insert = _insert(connection, table)
+    stored = sa.tuple_(*(table.c[name] for name in newer))
+    offered = sa.tuple_(*(insert.excluded[name] for name in newer))
+    statement = insert.on_conflict_do_update(
+        index_elements=list(table.primary_key),
+        set_={name: insert.excluded[name] for name in rows[0]},
+        where=stored < offered if newer else None,
+    )
+    connection.execute(statement, rows)
+
+
+def _insert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _engine(url: str) -> sa.Engine:
+    try:
+        parsed = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        raise SetupError("EVENHAND_DATABASE_URL is not a database URL.") from None
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 2 * _THREADS}
+    backend = parsed.get_backend_name()
+    if backend in ("postgres", "postgresql"):
+        return sa.create_engine(
+            parsed.set(drivername="postgresql+psycopg"),
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 5},
+            **options,
+        )
+    if backend != "sqlite" or parsed.database in (None, "", ":memory:"):
+        raise SetupError("EVENHAND_DATABASE_URL must name PostgreSQL or an SQLite file.")
+    engine = sa.create_engine(
+        parsed.set(drivername="sqlite"),
+        connect_args={"timeout": 30, "isolation_level": None},
+        **options,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA secure_delete=ON")  # an erased row must not linger in the file
+
+    return engine

@@ -1,0 +1,131 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "assessments",
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("purpose", sa.String(length=16), nullable=False),
+        sa.Column("version", sa.Text(), nullable=True),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("assessed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("event", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("work_id"),
+        info={"owner": "critic", "readers": ("ingest", "monitor", "reports")},
+    )
+    op.create_index(
+        op.f("ix_assessments_assessed_at"), "assessments", ["assessed_at"], unique=False
+    )
+    op.create_index(op.f("ix_assessments_session_id"), "assessments", ["session_id"], unique=False)
+    op.create_index(
+        op.f("ix_assessments_student_key"), "assessments", ["student_key"], unique=False
+    )
+    op.create_table(
+        "drafts",
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("sent_back", sa.Boolean(), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("draft", sa.JSON(), nullable=False),
+        sa.Column("drafted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("work_id", "sent_back"),
+        info={"owner": "grader", "readers": ()},
+    )
+    op.create_index(op.f("ix_drafts_drafted_at"), "drafts", ["drafted_at"], unique=False)
+    op.create_index(op.f("ix_drafts_student_key"), "drafts", ["student_key"], unique=False)
+    op.create_table(
+        "observed_scores",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("score", sa.Float(), nullable=True),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("version", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("grader", "session_id"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_observed_scores_student_key"), "observed_scores", ["student_key"], unique=False
+    )
+    op.create_table(
+        "pauses",
+        sa.Column("what", sa.String(length=16), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("what"),
+        info={"owner": "ingest", "readers": ("ingest", "grader", "critic", "monitor", "reports")},
+    )
+    op.create_table(
+        "receipts",
+        sa.Column("key", sa.String(length=64), nullable=False),
+        sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("type", sa.String(length=32), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("digest", sa.String(length=64), nullable=False),
+        sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("key", "revision"),
+        info={"owner": "ingest", "readers": ("monitor",)},
+    )
+    op.create_index(op.f("ix_receipts_student_key"), "receipts", ["student_key"], unique=False)
+    op.create_table(
+        "reference_scores",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("taken_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("student_key", "taken_at"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_table(
+        "secrets",
+        sa.Column("name", sa.String(length=64), nullable=False),
+        sa.Column("value", sa.String(length=128), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+        info={"owner": "ingest", "readers": ("reports",)},
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("student_id", sa.String(length=200), nullable=False),
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("course", sa.Text(), nullable=True),
+        sa.Column("concept", sa.Text(), nullable=True),
+        sa.Column("turns", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("ineligible", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("session_id", "revision"),
+        info={"owner": "ingest", "readers": ("monitor", "reports")},
+    )
+    op.create_index(op.f("ix_sessions_accepted_at"), "sessions", ["accepted_at"], unique=False)
+    op.create_index(op.f("ix_sessions_student_key"), "sessions", ["student_key"], unique=False)
+    op.create_table(
+        "student_groups",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("groups", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("student_key"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_table(
+        "tombstones",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("erased_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("student_key"),
+        info={"owner": "ingest", "readers": ("ingest", "grader", "critic", "monitor", "reports")},
+    )

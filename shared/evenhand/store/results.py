@@ -1,0 +1,68 @@
+"""A session's result as a caller sees it."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand.assessment import Assessment
+from evenhand.events.internal import SessionAssessed
+from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.ingest import sessions
+
+
+def result(
+    session_id: str,
+    final: Assessment | None,
+    draft: Assessment | None = None,
+    **about: str | int | datetime | None,
+) -> dict[str, Any]:
+    """The JSON of a session result. With no assessment yet, it is `pending`."""
+    known = {k: v.isoformat() if isinstance(v, datetime) else v for k, v in about.items()}
+    if final is None:
+        return {
+            "session_id": session_id,
+            "status": "pending",
+            "score": None,
+            "reason": None,
+            **known,
+        }
+    # A draft that was held has a number that nobody stands behind, so it is not shown.
+    shown = draft.model_dump(mode="json") if draft and final.status == "graded" else None
+    simulated = bool(final.provenance and final.provenance.simulated)
+    outcome = {**final.model_dump(mode="json"), "simulated": simulated}
+    return {"session_id": session_id, **outcome, **known, "draft": shown}
+
+
+def latest_assessment(
+    connection: sa.Connection, session_id: str, revision: int
+) -> SessionAssessed | None:
+    """The live assessment, or the newest regrade that replaced it."""
+    event = connection.scalar(
+        sa.select(assessments.c.event)
+        .where(assessments.c.session_id == session_id, assessments.c.revision == revision)
+        .where(assessments.c.purpose.in_(("live", "regrade")))
+        .order_by(assessments.c.assessed_at.desc())
+        .limit(1)
+    )
+    return None if event is None else SessionAssessed.model_validate(event)
+
+
+def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any] | None:
+    """The result for a session's highest revision, or None if no such session has arrived."""
+    session = connection.execute(
+        sa.select(*(column for column in sessions.c if column is not sessions.c.turns))
+        .where(sessions.c.session_id == session_id)
+        .order_by(sessions.c.revision.desc())
+        .limit(1)
+    ).first()
+    if session is None:
+        return None
+    about = {name: getattr(session, name) for name in ("student_id", "revision", "ended_at")}
+    if session.ineligible:
+        return result(
+            session_id, Assessment(status="ineligible", reason=session.ineligible), **about
+        )
+    if (assessed := latest_assessment(connection, session_id, session.revision)) is None:
+        return result(session_id, None, **about)
+    return result(session_id, assessed.final, assessed.draft, **about)

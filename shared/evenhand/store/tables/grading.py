@@ -1,0 +1,31 @@
+"""Drafts and final assessments. `work_id` stands for the session, its purpose and its run."""
+
+import sqlalchemy as sa
+
+from evenhand.store.schema import Moment, student_key, table
+
+drafts = table(
+    "drafts",
+    sa.Column("work_id", sa.String(32), primary_key=True),
+    sa.Column("sent_back", sa.Boolean, primary_key=True),
+    student_key(),
+    sa.Column("draft", sa.JSON, nullable=False),
+    sa.Column("drafted_at", Moment, nullable=False, index=True),
+    owner="grader",
+)
+
+assessments = table(
+    "assessments",
+    sa.Column("work_id", sa.String(32), primary_key=True),
+    student_key(),
+    sa.Column("session_id", sa.String(200), nullable=False, index=True),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("purpose", sa.String(16), nullable=False),
+    sa.Column("version", sa.Text),
+    sa.Column("run", sa.Integer, nullable=False),
+    sa.Column("status", sa.String(16), nullable=False),
+    sa.Column("assessed_at", Moment, nullable=False, index=True),
+    sa.Column("event", sa.JSON, nullable=False),
+    owner="critic",
+    readers=("ingest", "monitor", "reports"),
+)
