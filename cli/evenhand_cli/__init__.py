@@ -1,0 +1,1 @@
+"""The `evenhand` command: the only package that imports the others."""

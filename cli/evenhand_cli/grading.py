@@ -1,0 +1,71 @@
+"""Grading a file of sessions and printing each result, in the file's order."""
+
+import asyncio
+import json
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+
+from evenhand.events.internal import Event, GradingRequested, SessionAssessed
+from evenhand.model.launch import Models
+from evenhand.settings import Settings
+from evenhand.store.results import result
+from evenhand_cli import terminal
+from evenhand_cli.offline import Assessor, admitted_sessions
+from evenhand_grader.settings import GraderSettings
+from evenhand_ingest.settings import Eligibility
+
+
+async def grade_file(
+    path: Path, settings: Settings, grading: GraderSettings, *, as_json: bool
+) -> None:
+    """Sessions that can be read are graded even if others cannot; those are then reported."""
+    sessions, problems = admitted_sessions(path, Eligibility.load())
+    students = {s.event.student_key: s.session["student_id"] for s in sessions if s.session}
+    events = [session.event for session in sessions]
+    async with Models(settings) as models:
+        needed = any(isinstance(event, GradingRequested) for event in events)
+        assessor = await Assessor.open(models, grading) if needed else None
+        with terminal.progress() as progress:
+            task = progress.add_task("Grading", total=len(events))
+            async for assessed in _in_order(events, assessor):
+                work, student_id = assessed.work, students[assessed.student_key]
+                shown = result(
+                    work.session_id,
+                    assessed.final,
+                    assessed.draft,
+                    student_id=student_id,
+                    revision=work.revision,
+                )
+                if as_json:
+                    print(json.dumps(shown), flush=True)
+                else:
+                    terminal.show_result(shown)
+                progress.advance(task)
+    terminal.refuse(problems)
+
+
+async def _in_order(
+    events: Sequence[Event], assessor: Assessor | None
+) -> AsyncIterator[SessionAssessed]:
+    places = assessor.grader.model.gate.places if assessor else 1
+    in_hand = asyncio.Semaphore(places)
+
+    async def assess(event: Event) -> SessionAssessed:
+        if assessor and isinstance(event, GradingRequested):
+            async with in_hand:
+                return await assessor.assess(event)
+        return SessionAssessed.model_validate(event)
+
+    started: deque[asyncio.Task[SessionAssessed]] = deque()
+    try:
+        for event in events:
+            started.append(asyncio.create_task(assess(event)))
+            if len(started) > 8 * places:
+                yield await started.popleft()
+        while started:
+            yield await started.popleft()
+    finally:
+        for task in started:
+            task.cancel()
+        await asyncio.gather(*started, return_exceptions=True)

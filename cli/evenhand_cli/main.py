@@ -1,0 +1,47 @@
+"""The entry point."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from evenhand.errors import EvenhandError
+from evenhand_cli import commands
+
+_BAD_USE = 2
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(importlib.import_module(f"{commands.__name__}.{_module.name}").app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(version("evenhand"))
+        raise typer.Exit
+
+
+@app.callback()
+def evenhand(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Assess students from tutoring transcripts, and watch whether that wrongs any of them."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="evenhand")
+    except EvenhandError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(_BAD_USE)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        typer.echo(f"Error: {error.filename}: {error.strerror}.", err=True)
+        sys.exit(_BAD_USE)

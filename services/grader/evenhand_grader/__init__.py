@@ -1,0 +1,1 @@
+"""The grader: turns a transcript into a draft assessment."""

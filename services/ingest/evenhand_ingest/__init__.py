@@ -1,0 +1,1 @@
+"""Ingest: checks, de-identifies and publishes what arrives."""

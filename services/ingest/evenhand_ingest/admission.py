@@ -1,0 +1,105 @@
+"""From an event as it arrived to what may be stored and published: nothing that names anyone."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from evenhand.assessment import Assessment
+from evenhand.errors import InputError
+from evenhand.events import inbound, internal
+from evenhand.pseudonyms import Pseudonyms
+from evenhand.transcript import Turn
+from evenhand_ingest.eligibility import ineligibility
+from evenhand_ingest.redaction import Redactor
+from evenhand_ingest.settings import Eligibility, Limits
+from evenhand_ingest.turns import turns_of
+
+
+@dataclass(frozen=True)
+class Admitted:
+    type: str
+    key: str
+    revision: int
+    digest: str
+    """Tells the same event again from another with the same key and revision."""
+    event: internal.Event
+    session: dict[str, Any] | None = None
+    """Its row in the sessions table."""
+
+
+@dataclass(frozen=True)
+class Admission:
+    pseudonyms: Pseudonyms
+    eligibility: Eligibility
+    limits: Limits
+
+    def admit(self, arrived: inbound.Inbound, now: datetime) -> Admitted:
+        student_key = self.pseudonyms.student(arrived.student_id)
+        session = None
+        if isinstance(arrived, inbound.SessionEnded):
+            event, session = self._session(arrived, student_key, now)
+        else:
+            event = _about_the_student(arrived, student_key, now)
+        key = self.pseudonyms.digest(*arrived.key)
+        return Admitted(arrived.type, key, arrived.revision, self._digest(arrived), event, session)
+
+    def _digest(self, arrived: inbound.Inbound) -> str:
+        # Without defaults, so that a field added by a later version leaves the digest as it was.
+        content = arrived.model_dump(mode="json", exclude_defaults=True)
+        return self.pseudonyms.digest(json.dumps(content, sort_keys=True))
+
+    def _session(
+        self, arrived: inbound.SessionEnded, student_key: str, now: datetime
+    ) -> tuple[internal.Event, dict[str, Any]]:
+        said = turns_of(arrived)
+        if len(said) > self.limits.max_messages:
+            raise InputError(f"a session may have {self.limits.max_messages} messages at most")
+        redact = Redactor(arrived.names or ())
+        turns = tuple(Turn(role=turn.role, text=redact(turn.text)) for turn in said)
+        concept = arrived.concept and redact(arrived.concept)
+        work = internal.Work(
+            session_id=arrived.session_id,
+            revision=arrived.revision,
+            ended_at=arrived.ended_at or now,
+            accepted_at=now,
+            course=arrived.subject and redact(arrived.subject),
+        )
+        reason = ineligibility(arrived, said, self.eligibility)
+        row = {
+            **work.model_dump(
+                include={"session_id", "revision", "ended_at", "accepted_at", "course"}
+            ),
+            "student_key": student_key,
+            "student_id": arrived.student_id,
+            "work_id": work.id,
+            "concept": concept,
+            "turns": None if reason else [turn.model_dump() for turn in turns],
+            "ineligible": reason,
+        }
+        if reason:
+            final = Assessment(status="ineligible", reason=reason)
+            return internal.SessionAssessed(student_key=student_key, work=work, final=final), row
+        request = internal.GradingRequested(
+            student_key=student_key, work=work, turns=turns, concept=concept
+        )
+        return request, row
+
+
+def _about_the_student(arrived: inbound.Inbound, student_key: str, now: datetime) -> internal.Event:
+    fields = {**dict(arrived), "student_key": student_key}
+    match arrived:
+        case inbound.StudentDescribed():
+            groups = {by: _labels(said) for by, said in arrived.groups.items()}
+            return internal.GroupsRecorded(**{**fields, "groups": groups})
+        case inbound.TestScored():
+            return internal.ReferenceRecorded(**fields)
+        case inbound.ScoreReported():
+            return internal.OutsideScoreRecorded(**{**fields, "ended_at": arrived.ended_at or now})
+    raise InputError(f"type: {arrived.type} is not handled by this version")
+
+
+def _labels(said: list[str] | str | bool | None) -> tuple[str, ...]:  # noqa: FBT001
+    if isinstance(said, bool):
+        return (str(said).lower(),)
+    return tuple(filter(None, said if isinstance(said, list) else [said]))

@@ -1,0 +1,134 @@
+"""Removing personal details from text while leaving the math alone.
+
+Every repetition in these patterns is bounded or anchored, so time grows linearly with the text.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_EMAIL = re.compile(
+    r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
+    r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
+    r"|@(?:gmail|yahoo|hotmail|outlook|icloud)"
+    r"| ?[(\[]?\bat\b[)\]]? ?[a-z][\w-]{1,62} ?[(\[]?\bdot\b[)\]]? ?(?:com|org|net|edu))\b",
+    re.IGNORECASE,
+)
+_LINK = re.compile(
+    r"(?:\b(?:https?|ftp)://|\bwww\.)\S*[^\s.,;:!?)\]'\"]"
+    r"|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){0,6}(?=[\d-]{0,62}[a-z])[a-z0-9-]{2,63}\."
+    r"(?:(?:com|org|net|edu|gov|io|gg|ly|app|dev|co\.uk)\b(?:/\S*[^\s.,;:!?)\]'\"])?"
+    r"|[a-z]{2,4}/[\w@]\S*[^\s.,;:!?)\]'\"])",
+    re.IGNORECASE,
+)
+_HANDLE = re.compile(
+    r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
+)
+_NAMED_HANDLE = re.compile(
+    r"\b((?:insta(?:gram)?|ig|snap(?:chat)?|discord|tiktok|twitter|roblox|username|gamertag|handle)"
+    r"(?: name| handle| username)?(?P<cue> is |: ?| ))(?P<handle>[^\W\d][\w.]{1,38}\w)",
+    re.IGNORECASE,
+)
+
+# The shapes of a phone number that math does not take, unless an operator stands beside them.
+_PHONE = re.compile(
+    r"(?<![\w.])(?:"
+    r"\+[1-9]\d{0,2}[ .-]?(?:\(\d{1,4}\)[ .-]?)?\d{1,4}(?:[ .-]?\d{2,4}){2,4}"
+    r"|(?:1[ .-]?)?\([2-9]\d\d\)[ .-]?\d{3}[ .-]?\d{4}"
+    r"|(?:1[.-])?\d{3}([.-])\d{3}\1\d{4}"
+    r"|[2-9]\d\d \d{3}[ -]\d{4}"
+    r"|0[1-9]\d{1,3} \d{3,4} ?\d{3,4}"
+    r")(?!\w|[.,]\d)"
+)
+# Digits that could be math, and so are taken for a phone number only near words that say so.
+_MAYBE_PHONE = re.compile(
+    r"(?<![\w.])(?:\d{3} ?[.-] ?\d{3} ?[.-] ?\d{4}|\d{3}[ .-]?\d{4}|\d{10,12})(?!\w|[.,]\d)"
+)
+_PHONE_WORDS = re.compile(
+    r"\b(?:(?:call|text|txt|reach|ring) (?:me|us|my|her|him|them|at|on)\b|phone|cell\b|mobile"
+    r"|whatsapp|tel\b|tel[eé]fono|celular|ll[aá]mame|mi n[uú]mero|(?:my|'s) (?:number|num\b|#))"
+    r"|\b(?:call|text) $",
+    re.IGNORECASE,
+)
+_OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|\d ?[+/−-]) ?$")
+_OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^]|[+*/−-] ?\(?\d{1,6}(?![\d-]))")
+_FEWEST_PHONE_DIGITS = 7
+_NEAR = 40
+
+_TITLE_OR_PARTICLE = re.compile(
+    "mr|mrs|ms|mx|miss|dr|prof|sr|jr|coach|tutor|teacher|de|del|la|las|los|van|von|da|of|the"
+)
+_NAME_PART = re.compile(r"[^\s,.()\"/_-]+")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
+_ACCENTED: dict[str, str] = {}
+for _letter in map(chr, (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))):
+    _base = unicodedata.normalize("NFD", _letter)[0].lower()
+    _ACCENTED[_base] = _ACCENTED.get(_base, _base) + _letter
+
+
+class Redactor:
+    """Removes the given names, e-mail addresses, links, handles and phone numbers."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        parts = {part for name in names for part in _parts(name)}
+        one = "|".join(map(_spellings, sorted(parts, key=lambda part: (-len(part), part))))
+        self._names = re.compile(f"(?:{one})(?:[ -](?:{one}))*", re.IGNORECASE) if parts else None
+
+    def __call__(self, text: str) -> str:
+        text = _EMAIL.sub("[email]", unicodedata.normalize("NFC", text))
+        text = _LINK.sub("[link]", text)
+        text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
+        text = _MAYBE_PHONE.sub(_maybe_phone, _PHONE.sub(_phone, text))
+        return self._names.sub("[name]", text) if self._names else text
+
+
+def _parts(name: str) -> list[str]:
+    """An initial is left alone, as it would take the variable of the same letter with it."""
+    parts = _NAME_PART.findall(unicodedata.normalize("NFC", name))
+    kept = [part for part in parts if not _TITLE_OR_PARTICLE.fullmatch(part.lower())] or parts
+    if len(parts) > 1:
+        kept.append("".join(parts))  # as in a user name
+    if len(name) > 2 and all(map(_UNSPACED_SCRIPT.match, name)):  # noqa: PLR2004
+        kept.append(name[-2:])  # the given name, where no space sets it apart
+    return [p for p in kept if (len(p) > 1 or _UNSPACED_SCRIPT.match(p)) and not p.isdigit()]
+
+
+def _spellings(part: str) -> str:
+    """A pattern for the part with or without its accents and apostrophes, as a whole word."""
+    if _UNSPACED_SCRIPT.match(part):
+        return re.escape(part)
+    letters = []
+    for letter in part:
+        base = unicodedata.normalize("NFD", letter)[0].lower()
+        if letter in "'’":
+            letters.append("['’]?")
+        else:
+            letters.append(f"[{_ACCENTED[base]}]" if base in _ACCENTED else re.escape(letter))
+    # "dana2010" holds a name, but "2pi" and "max(3, 4)" are math.
+    edge = r"[^\W\d_]" if len(part) > 2 else r"\w"  # noqa: PLR2004
+    return rf"(?<!{edge}){''.join(letters)}(?!{edge}|\([\d-]|\([a-z],)"
+
+
+def _named_handle(found: re.Match[str]) -> str:
+    """In "my snap is kat_09" but not "snap the line" or "the handle is 3 cm"."""
+    unlike_a_word = not found["handle"].isalpha()
+    before = found.string[max(0, found.start() - 3) : found.start()]
+    mine = before.lower() == "my " and found["cue"] != " "
+    return f"{found[1]}[handle]" if unlike_a_word or mine else found[0]
+
+
+def _phone(found: re.Match[str]) -> str:
+    before = found.string[max(0, found.start() - 3) : found.start()]
+    is_math = (
+        _OPERATOR_BEFORE.search(before)
+        or _OPERATOR_AFTER.match(found.string, found.end())
+        or (found[0].startswith("+") and before.rstrip()[-1:].isdigit())
+        or sum(map(str.isdigit, found[0])) < _FEWEST_PHONE_DIGITS
+    )
+    return found[0] if is_math else "[phone]"
+
+
+def _maybe_phone(found: re.Match[str]) -> str:
+    before = found.string[max(0, found.start() - _NEAR) : found.start()]
+    after = found.string[found.end() : found.end() + _NEAR // 2]
+    return _phone(found) if _PHONE_WORDS.search(before) or _PHONE_WORDS.search(after) else found[0]

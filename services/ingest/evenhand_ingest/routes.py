@@ -1,0 +1,51 @@
+"""Ingest over HTTP."""
+
+import asyncio
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response, status
+
+from evenhand.access import require
+from evenhand.errors import InputError
+from evenhand.store.results import session_result
+from evenhand_ingest.envelope import items_of
+from evenhand_ingest.intake import Intake, Rejection, Tally
+
+
+def routes(intake: Intake) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["ingest"])
+
+    @router.post("/events", status_code=status.HTTP_202_ACCEPTED, dependencies=[require("send")])
+    async def post_events(request: Request, response: Response) -> Tally:
+        """One event, an array, or JSON Lines. Answers 202 once JetStream has stored them."""
+        body = await _body(request, intake.admission.limits.max_body_bytes)
+        try:
+            tally = await intake.take(await asyncio.to_thread(items_of, body))
+        except InputError as error:
+            tally = Tally(rejected=[Rejection(index=0, reason=str(error))])
+        if not tally.accepted and not tally.duplicates:
+            response.status_code = status.HTTP_422_UNPROCESSABLE_CONTENT
+        return tally
+
+    @router.get("/sessions/{session_id:path}", dependencies=[require("read")])
+    async def get_session(session_id: str) -> dict[str, Any]:
+        """The session's result. `score` is null unless `status` is `graded`."""
+        storable = session_id.replace("\0", "\ufffd")
+        found = await intake.store.read(lambda db: session_result(db, storable))
+        if not found:
+            raise HTTPException(status.HTTP_404_NOT_FOUND, "No such session has arrived.")
+        return found
+
+    return router
+
+
+async def _body(request: Request, most: int) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most:
+            raise HTTPException(
+                status.HTTP_413_CONTENT_TOO_LARGE,
+                f"The body is over {most} bytes. Send fewer events at a time.",
+            )
+    return bytes(body)

@@ -1,0 +1,1 @@
+"""The monitor: gaps between groups, probes and repeat variance, as Prometheus metrics."""

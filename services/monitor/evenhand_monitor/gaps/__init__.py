@@ -1,0 +1,1 @@
+"""Gaps between groups of students."""

@@ -1,0 +1,1 @@
+"""Reports: Progress Reports, feedback and the review queue."""
