@@ -1,0 +1,58 @@
+import pytest
+
+from evenhand_ingest.redaction import Redactor
+
+redact = Redactor(["Dana Whitlock-Reyes", "Mr. José O'Neil", "Max", "X. Li", "王小明"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("hi DANA", "hi [name]"),
+        ("dana's turn, ms whitlock", "[name]'s turn, ms [name]"),
+        ("Dana Whitlock-Reyes here", "[name] here"),
+        ("thanks jose oneil", "thanks [name]"),
+        ("Jose\u0301 said", "[name] said"),
+        ("im dana2010", "im [name]2010"),
+        ("我是小明", "我是[name]"),
+        ("write to d.w+math@school.k12.ca.us.", "write to [email]."),
+        ("kat at gmail dot com", "[email]"),
+        ("see https://example.com/a?b=1, ok", "see [link], ok"),
+        ("on www.example.org or desmos.com/calculator/x1", "on [link] or [link]"),
+        ("add @kat_09.", "add [handle]."),
+        ("my snap is katkat", "my snap is [handle]"),
+        ("discord: kat#1234", "discord: [handle]"),
+        ("555-123-4567", "[phone]"),
+        ("its (415) 555-0134!", "its [phone]!"),
+        ("+44 20 7946 0958", "[phone]"),
+        ("+1 415 555 0134 or 415.555.0134", "[phone] or [phone]"),
+        ("call me at 555-1234", "call me at [phone]"),
+        ("my number is 4155550134", "my number is [phone]"),
+    ],
+)
+def test_personal_details_are_removed(text, expected):
+    assert redact(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "555 - 1234 = -679",
+        "555-1234 = -679",
+        "900-100-1000 = -200",
+        "my number is 555-1234=-679",
+        "Julia has 12 spoons",
+        "x = 4294967296",
+        "the answer is 4294967296",
+        "pi is 3.1415926535",
+        "1,234,567,890 + 12",
+        "12 +1000000",
+        "3 apples @ $2 each, 4 @5",
+        "max(3, 4) = 4",
+        "solve for x in the linear equation",
+        "the handle is 3 cm long",
+        "a.b/c and 2.5/x",
+    ],
+)
+def test_math_survives(text):
+    assert redact(text) == text
