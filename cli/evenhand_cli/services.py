@@ -6,12 +6,32 @@ from collections.abc import Iterable
 from evenhand.service import Builder
 
 PARTS = {
-    "ingest": ("evenhand_ingest.service",),
-    "grader": ("evenhand_grader.service",),
-    "critic": ("evenhand_critic.service",),
-    "monitor": ("evenhand_monitor.gaps.service",),
+    "ingest": ("service", "students", "items", "pausing", "outbox"),
+    "grader": ("service", "answers.service"),
+    "critic": ("service", "answers.service"),
+    "monitor": (
+        "singleton",
+        "gaps.service",
+        "probes.service",
+        "answer_probes.service",
+        "feedback.service",
+        "pipeline",
+        "reconciliation",
+        "page.service",
+    ),
+    "reports": ("service",),
 }
 
 
 def builders(names: Iterable[str]) -> dict[str, list[Builder]]:
-    return {name: [importlib.import_module(part).build for part in PARTS[name]] for name in names}
+    return {name: [b for part in PARTS[name] for b in _builder(name, part)] for name in names}
+
+
+def _builder(service: str, part: str) -> list[Builder]:
+    module = f"evenhand_{service}.{part}"
+    try:
+        return [importlib.import_module(module).build]
+    except ModuleNotFoundError as error:
+        if not module.startswith(str(error.name)):
+            raise
+        return []

@@ -43,19 +43,28 @@ RESULTS = Stream("EVENHAND_RESULTS", ("evenhand.assessed.>",), api.RetentionPoli
 PEOPLE = Stream("EVENHAND_PEOPLE", ("evenhand.people.>",))
 DEAD = Stream("EVENHAND_DEAD", ("evenhand.dead.>",), api.RetentionPolicy.LIMITS)
 ERASURES = Stream("EVENHAND_ERASURES", ("evenhand.erased.>",), api.RetentionPolicy.INTEREST)
-STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, DEAD, ERASURES)
+FEEDBACK = Stream("EVENHAND_FEEDBACK", ("evenhand.feedback.>",))
+# For the platform to read with consumers of its own, so these stay for a week, acked or not.
+NOTICES = Stream(
+    "EVENHAND_NOTICES", ("evenhand.report.>",), api.RetentionPolicy.LIMITS, max_age=7 * 86400
+)
+STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD)
+
+_LANES = ("live", "background", "shadow", "answers", "answerprobes")
 
 INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
 GRADER_LANES = {
-    lane: Queue(f"grader-{lane}", GRADING, f"evenhand.grade.{lane}.*")
-    for lane in ("live", "background", "shadow")
+    lane: Queue(f"grader-{lane}", GRADING, f"evenhand.grade.{lane}.*") for lane in _LANES
 }
 CRITIC_LANES = {
-    lane: Queue(f"critic-{lane}", DRAFTS, f"evenhand.draft.{lane}.*")
-    for lane in ("live", "background", "shadow")
+    lane: Queue(f"critic-{lane}", DRAFTS, f"evenhand.draft.{lane}.*") for lane in _LANES
 }
 MONITOR_RESULTS = Queue("monitor-results", RESULTS, "evenhand.assessed.>")
 MONITOR_PEOPLE = Queue("monitor-people", PEOPLE, "evenhand.people.>")
+MONITOR_PROBES = Queue("monitor-probes", RESULTS, "evenhand.assessed.>")
+MONITOR_FEEDBACK = Queue("monitor-feedback", FEEDBACK, "evenhand.feedback.>")
+REPORTS_RESULTS = Queue("reports-results", RESULTS, "evenhand.assessed.>")
+REPORTS_WEBHOOK = Queue("reports-webhook", NOTICES, "evenhand.report.>")
 ERASURE_QUEUES = {
     service: Queue(f"{service}-erasures", ERASURES, "evenhand.erased.>")
     for service in ("ingest", "grader", "critic", "monitor", "reports")
@@ -67,6 +76,10 @@ QUEUES = (
     *CRITIC_LANES.values(),
     MONITOR_RESULTS,
     MONITOR_PEOPLE,
+    MONITOR_PROBES,
+    MONITOR_FEEDBACK,
+    REPORTS_RESULTS,
+    REPORTS_WEBHOOK,
 )
 
 
