@@ -3,7 +3,12 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.support.servers", "tests.support.scripted_model", "tests.support.stack"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.servers",
+    "tests.support.scripted_model",
+    "tests.support.stack",
+]
 
 PUBLIC_DATA = Path(os.environ.get("PUBLIC_DATA") or Path(__file__).parents[2] / "shared/data")
 
