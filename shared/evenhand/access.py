@@ -1,7 +1,9 @@
-"""Bearer tokens. With none configured, every `/v1` route is closed."""
+"""Bearer tokens and their scopes. With no token configured, every `/v1` route is closed."""
 
+import hashlib
 import hmac
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends, HTTPException, Request, status
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -15,14 +17,46 @@ _bearer = HTTPBearer(auto_error=False)
 
 
 class Tokens(Environment):
+    """Each setting may list several tokens, separated by commas, which is how one is rotated."""
+
     token: SecretStr | None = Field(default=None, description="May do everything.")
+    send_token: SecretStr | None = Field(default=None, description="May post events.")
+    read_token: SecretStr | None = Field(
+        default=None, description="May read results, reports and fairness figures."
+    )
+    review_token: SecretStr | None = Field(
+        default=None, description="May read the review queue, with its transcripts, and decide."
+    )
+    admin_token: SecretStr | None = Field(
+        default=None, description="May erase or export a student's data, and run the system."
+    )
+
+    def granted(self) -> Iterator[tuple[str, frozenset[Scope]]]:
+        """Every configured token, with what it may do. No scope implies another."""
+        for token in _listed(self.token):
+            yield token, frozenset(get_args(Scope))
+        for scope in get_args(Scope):
+            for token in _listed(getattr(self, f"{scope}_token")):
+                yield token, frozenset((scope,))
 
     def scopes(self, offered: str) -> frozenset[Scope]:
-        if self.token and hmac.compare_digest(
-            self.token.get_secret_value().encode(), offered.encode(errors="replace")
-        ):
-            return frozenset(("send", "read", "review", "admin"))
-        return frozenset()
+        # Digests are of one length, and all are compared, so the time taken tells nothing.
+        digest = _digest(offered)
+        return frozenset(
+            scope
+            for token, scopes in self.granted()
+            if hmac.compare_digest(_digest(token), digest)
+            for scope in scopes
+        )
+
+
+def _listed(setting: SecretStr | None) -> list[str]:
+    tokens = setting.get_secret_value().split(",") if setting else []
+    return [token.strip() for token in tokens if token.strip()]
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="surrogatepass")).digest()
 
 
 def require(scope: Scope) -> Any:
