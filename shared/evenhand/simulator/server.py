@@ -11,15 +11,18 @@ from fastapi.responses import JSONResponse
 
 from evenhand.model.request import SIMULATOR_FINGERPRINT
 from evenhand.simulator.answers import answer
+from evenhand.simulator.faults import LATE_AFTER
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import Answer, Prompt
 
 _CHARACTERS_PER_TOKEN = 4
 
 
-def simulator(latency: float = 0, faults: Mapping[str, float] | None = None) -> FastAPI:
+def simulator(
+    latency: float = 0, faults: Mapping[str, float] | None = None, late_after: int = LATE_AFTER
+) -> FastAPI:
     app = FastAPI(title="Evenhand simulator", docs_url=None, redoc_url=None)
-    opinion = Opinion(faults or {})
+    opinion = app.state.opinion = Opinion(faults or {}, late_after)
 
     @app.get("/v1/models")
     async def models() -> dict[str, Any]:
