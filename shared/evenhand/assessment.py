@@ -36,6 +36,10 @@ class Provenance(Record):
     strategy: str
     prompt_version: str
     rubric_version: str | None = None
+    skills_version: str | None = None
+    calibration_version: str | None = None
+    critic_model: str | None = None
+    critic_version: str | None = None
     simulated: bool = False
 
 
@@ -47,6 +51,8 @@ class Observation(Record):
     turn: int = Field(description="The student's turn, counted from 1.")
     quote: str
     shown: Share = Field(description="1 if the work shows the skill, 0 if it shows its lack.")
+    weight: float = Field(default=1, ge=0, description="Its weight in the score.")
+    note: str | None = Field(default=None, description="Why it was judged so.")
     source: Literal["model", "code"] = "model"
     struck: bool = Field(default=False, description="The critic ruled it out of the score.")
 
@@ -61,8 +67,36 @@ class Finding(Record):
 
 
 class Interval(Record):
+    """Where the student's reference score is expected to lie, nine times in ten."""
+
     low: Score
     high: Score
+
+
+class Problem(Record):
+    """A kind of problem that the session worked on, and what it calls for."""
+
+    kind: str
+    grade: float = Field(ge=0, le=12, description="Where it is usually taught; 0 is kindergarten.")
+    skills: tuple[str, ...]
+    evidence: str = Field(description="What a student who has these skills would be seen to do.")
+
+
+class Line(Record):
+    """A calibration: the reference score is `intercept + slope * score`, give or take `error`."""
+
+    intercept: float
+    slope: float = Field(gt=0)
+    error: float = Field(ge=0)
+
+
+class Scoring(Record):
+    """All that turns observations into a score, so that a draft can be rescored as it was made."""
+
+    floor: float = Field(description="The score for showing nothing on this material.")
+    span: float = Field(ge=0, description="What showing everything adds; 0 for a holistic score.")
+    error: float = Field(ge=0, description="The standard error that no evidence removes.")
+    calibration: Line | None = None
 
 
 class Assessment(Record):
@@ -75,7 +109,13 @@ class Assessment(Record):
     level: str | None = None
     calibrated: bool = False
     rationale: str | None = None
+    problems: tuple[Problem, ...] = ()
     observations: tuple[Observation, ...] = ()
+    mastery: Share | None = Field(default=None, description="The observations' weighted mean.")
+    scoring: Scoring | None = None
+    samples: tuple[Score, ...] = Field(default=(), description="The ensemble's, uncalibrated.")
+    spread: float | None = Field(default=None, description="The SD of two or more samples.")
+    parts: int = Field(default=1, description="How many pieces a long transcript was read in.")
     critic_action: CriticAction | None = None
     findings: tuple[Finding, ...] = ()
     provenance: Provenance | None = None
@@ -94,5 +134,6 @@ class Assessment(Record):
 
     def without_score(self, status: Status, reason: str) -> "Assessment":
         """The same evidence, with the score and all that follows from it removed."""
-        removed = {"score": None, "interval": None, "level": None}
-        return Assessment(**{**dict(self), **removed, "status": status, "reason": reason})
+        removed = dict.fromkeys(("score", "interval", "level", "mastery", "scoring"))
+        kept = {**dict(self), **removed, "samples": ()}
+        return Assessment(**{**kept, "status": status, "reason": reason})

@@ -1,21 +1,28 @@
 """Reading what models really write. What is not one clear answer is an error, never a guess."""
 
+import json
 import math
 import re
-import unicodedata
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from evenhand.errors import UnreadableReplyError
 from evenhand.model.request import Reply
+from evenhand.quotes import visible
 
-_REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
-_REASONING_START = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_REASONING_END = re.compile(r"</(?:think|thinking|thought|reasoning|scratchpad)>", re.IGNORECASE)
+_REASONING_START = re.compile(r"<(?:think|thinking|thought|reasoning|scratchpad)>", re.IGNORECASE)
+_OBJECT_START = re.compile(r'\{\s*"')
 _LEAST_MASS = 0.2
 
 
 def answer_text(reply: Reply) -> str:
     """The reply without invisible characters or the reasoning that came before the answer."""
-    text = "".join(c for c in reply.text if unicodedata.category(c) != "Cf")
-    text = _REASONING_END.split(text)[-1].strip()
+    text = _REASONING_END.split(visible(reply.text))[-1].strip()
     if not text or _REASONING_START.search(text):
         cause = "was cut off by the token limit" if reply.cut_off else "was empty"
         raise UnreadableReplyError(f"the model's reply {cause}")
@@ -34,3 +41,54 @@ def yes_share(reply: Reply) -> float:
     elif said := re.fullmatch(r"\W*(yes|no)\W*", answer_text(reply), re.IGNORECASE):
         return float(said[1].lower() == "yes")
     raise UnreadableReplyError("the model answered neither Yes nor No")
+
+
+def json_reply(reply: Reply, shape: type[Shape]) -> Shape:
+    """The one JSON object of this shape in the reply, be it bare, in a code fence or in prose.
+
+    Unreadable: none, two that differ, one that breaks the shape's bounds, a key given two values,
+    NaN or Infinity, and any reply that the token limit cut off, as it may have gone on to differ.
+    """
+    text = answer_text(reply)
+    if reply.cut_off:
+        raise UnreadableReplyError("the model's reply was cut off by the token limit")
+    answers = [found for found in _objects(text) if found.keys() & shape.model_fields.keys()]
+    if not answers:
+        raise UnreadableReplyError("the model's reply holds no answer in the form asked for")
+    try:
+        first, *others = (shape.model_validate(answer) for answer in answers)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UnreadableReplyError(f"the model's answer is not valid ({problem['type']})") from None
+    if any(other != first for other in others):
+        raise UnreadableReplyError("the model gave two different answers")
+    return first
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_one_value_each, parse_constant=_finite, parse_float=_finite, strict=False
+    )
+    position = 0
+    while opening := _OBJECT_START.search(text, position):
+        try:
+            found, position = decoder.raw_decode(text, opening.start())
+        except json.JSONDecodeError as error:
+            position = max(error.pos, opening.end())
+        except (ValueError, RecursionError):
+            raise UnreadableReplyError("the model's answer is absurdly large") from None
+        else:
+            yield found
+
+
+def _one_value_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if any(found[key] != value for key, value in pairs):
+        raise UnreadableReplyError("the model gave two different answers")
+    return found
+
+
+def _finite(written: str) -> float:
+    if not math.isfinite(number := float(written)):
+        raise UnreadableReplyError("the model gave a number that is not finite")
+    return number

@@ -1,0 +1,44 @@
+"""Versioned data files: prompts, rubrics and lists that ship with Evenhand and can be replaced."""
+
+import hashlib
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from evenhand.errors import SetupError
+
+
+class Part(BaseModel):
+    """A piece of such a file. A misspelt key is an error, as ignoring it would change scores."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Versioned(Part):
+    version: str = Field(min_length=1, coerce_numbers_to_str=True)
+
+    @classmethod
+    def read(cls, file: Traversable) -> Self:
+        try:
+            return cls.model_validate(yaml.safe_load(file.read_bytes()))
+        except OSError as error:
+            raise SetupError(f"Cannot read {file}: {error.strerror}.") from None
+        except yaml.YAMLError as error:
+            raise SetupError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from None
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(map(str, problem["loc"])) or "the file"
+            raise SetupError(f"{file} is not usable: {where}: {problem['msg']}.") from None
+
+    @classmethod
+    def chosen(cls, replacement: Path | None, shipped: Traversable) -> Self:
+        """The replacement if there is one, else the shipped file."""
+        return cls.read(shipped) if replacement is None else cls.read(replacement).fingerprinted()
+
+    def fingerprinted(self) -> Self:
+        """With a digest in its version, so that an edit cannot hide under an old version."""
+        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]
+        return self.model_copy(update={"version": f"{self.version}.{digest}"})
