@@ -9,6 +9,48 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "answer_plans",
+        sa.Column("key", sa.String(length=64), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+        info={"owner": "grader", "readers": ()},
+    )
+    op.create_table(
+        "answer_results",
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("purpose", sa.String(length=16), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("assessed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=False),
+        sa.Column("event", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("work_id"),
+        info={"owner": "critic", "readers": ("ingest", "monitor", "reports")},
+    )
+    op.create_index(
+        op.f("ix_answer_results_assessed_at"), "answer_results", ["assessed_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_answer_results_student_key"), "answer_results", ["student_key"], unique=False
+    )
+    op.create_table(
+        "answers",
+        sa.Column("answer_id", sa.String(length=200), nullable=False),
+        sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("student_id", sa.String(length=200), nullable=False),
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("question_id", sa.String(length=200), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("submitted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("answer_id", "revision"),
+        info={"owner": "ingest", "readers": ("monitor", "reports")},
+    )
+    op.create_index(op.f("ix_answers_accepted_at"), "answers", ["accepted_at"], unique=False)
+    op.create_index(op.f("ix_answers_student_key"), "answers", ["student_key"], unique=False)
+    op.create_index(op.f("ix_answers_work_id"), "answers", ["work_id"], unique=False)
+    op.create_table(
         "assessments",
         sa.Column("work_id", sa.String(length=32), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
@@ -31,6 +73,17 @@ def upgrade() -> None:
         op.f("ix_assessments_student_key"), "assessments", ["student_key"], unique=False
     )
     op.create_table(
+        "critic_opinions",
+        sa.Column("key", sa.String(length=64), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+        info={"owner": "critic", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_critic_opinions_student_key"), "critic_opinions", ["student_key"], unique=False
+    )
+    op.create_table(
         "drafts",
         sa.Column("work_id", sa.String(length=32), nullable=False),
         sa.Column("sent_back", sa.Boolean(), nullable=False),
@@ -42,6 +95,45 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_drafts_drafted_at"), "drafts", ["drafted_at"], unique=False)
     op.create_index(op.f("ix_drafts_student_key"), "drafts", ["student_key"], unique=False)
+    op.create_table(
+        "early_answers",
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("question_id", sa.String(length=200), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("work_id"),
+        info={"owner": "grader", "readers": ("monitor",)},
+    )
+    op.create_index(
+        op.f("ix_early_answers_accepted_at"), "early_answers", ["accepted_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_early_answers_question_id"), "early_answers", ["question_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_early_answers_student_key"), "early_answers", ["student_key"], unique=False
+    )
+    op.create_table(
+        "grader_opinions",
+        sa.Column("key", sa.String(length=64), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+        info={"owner": "grader", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_grader_opinions_student_key"), "grader_opinions", ["student_key"], unique=False
+    )
+    op.create_table(
+        "items",
+        sa.Column("question_id", sa.String(length=200), nullable=False),
+        sa.Column("digest", sa.String(length=32), nullable=False),
+        sa.Column("item", sa.JSON(), nullable=False),
+        sa.Column("registered_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("question_id"),
+        info={"owner": "ingest", "readers": ("grader", "monitor", "reports")},
+    )
     op.create_table(
         "observed_scores",
         sa.Column("grader", sa.String(length=200), nullable=False),

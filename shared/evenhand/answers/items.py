@@ -1,0 +1,118 @@
+"""An item: a question, and what a teacher has said about scoring it."""
+
+import hashlib
+from typing import Any, Self
+
+from pydantic import AliasChoices, Field, ValidationError, field_validator, model_validator
+
+from evenhand.answers.guide import read_guide
+from evenhand.answers.plans import (
+    MOST_CRITERIA,
+    MOST_POINTS,
+    Plan,
+    Points,
+    Wording,
+    Written,
+    level_fault,
+    listed,
+)
+from evenhand.errors import InputError
+from evenhand.events.inbound import Id, Text
+
+
+class Example(Written):
+    """An answer whose score is known."""
+
+    answer: Text = Field(max_length=20_000)
+    score: Points
+
+
+class Expectation(Written):
+    """A criterion as a teacher writes it."""
+
+    text: Wording
+    hint: Wording | None = None
+    points: int = Field(default=1, ge=1, le=MOST_POINTS)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_line(cls, value: Any) -> Any:
+        return value if isinstance(value, dict | Expectation) else {"text": value}
+
+
+class Item(Written):
+    question_id: Id = Field(validation_alias=AliasChoices("question_id", "id"))
+    question: Wording
+    reference_answer: Wording | None = Field(
+        default=None, validation_alias=AliasChoices("reference_answer", "reference")
+    )
+    guide: dict[Points, Wording] | Wording | None = Field(
+        default=None, validation_alias=AliasChoices("guide", "scoring_guide", "rubric")
+    )
+    criteria: tuple[Expectation, ...] = Field(default=(), max_length=MOST_CRITERIA)
+    examples: tuple[Example, ...] = Field(default=(), max_length=50)
+    max_score: int | None = Field(default=None, ge=1, le=MOST_POINTS)
+    plan: Plan | None = Field(default=None, description="A pinned plan, used as it stands.")
+
+    @field_validator("guide", mode="before")
+    @classmethod
+    def _as_prose(cls, guide: Any) -> Any:
+        """Levels may be listed as lines, or keyed by such words as "2 points"."""
+        if isinstance(guide, list) and all(isinstance(line, str) for line in guide):
+            return "\n".join(guide)
+        if isinstance(guide, dict) and not all(str(level).isdecimal() for level in guide):
+            return "\n".join(f"{level}: {text}" for level, text in guide.items())
+        return guide
+
+    @model_validator(mode="after")
+    def _can_be_scored(self) -> Self:
+        if not (self.reference_answer or self.guide or self.criteria or self.plan):
+            raise ValueError("an item needs a `reference_answer`, a `guide` or `criteria`")
+        if (levels := self.levels) is not None:
+            if not 0 < max(levels) <= MOST_POINTS:
+                raise ValueError(f"the guide's top level must be from 1 to {MOST_POINTS}")
+            if self.max_score not in (None, max(levels)):
+                raise ValueError(f"`max_score` is not the guide's top level, {max(levels)}")
+            if stray := {example.score for example in self.examples} - levels:
+                raise ValueError(f"an example has the score {listed(stray)}, which is not a level")
+        if self.plan and (fault := level_fault(self.plan, levels, self.max_score)):
+            raise ValueError(f"the pinned plan does not fit: {fault}")
+        return self
+
+    @property
+    def levels(self) -> frozenset[int] | None:
+        """The guide's levels, where it has any."""
+        return read_guide(self.guide).levels
+
+    @property
+    def top_score(self) -> int | None:
+        """None where that is left to the plan."""
+        return max(self.levels or (), default=self.max_score)
+
+    @property
+    def guidance(self) -> list[str]:
+        """All that the teacher said of scoring, as lines for a person or a model to read."""
+        lines = [f"Reference answer: {self.reference_answer}"] if self.reference_answer else []
+        if isinstance(self.guide, dict):
+            lines += [f"Score {level}: {text}" for level, text in self.guide.items()]
+        elif self.guide:
+            lines.append(f"Guide: {self.guide}")
+        return lines + [f"Criterion: {criterion.text}" for criterion in self.criteria]
+
+    @property
+    def digest(self) -> str:
+        """Stands for the item's content, whatever its id."""
+        content = self.model_dump_json(exclude={"question_id"}, exclude_defaults=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:32]
+
+
+def item_of(fields: Any) -> Item:
+    try:
+        return Item.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
+        said = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            said = "there is no such field"
+        raise InputError(f"{where}: {said}" if where else said) from None
