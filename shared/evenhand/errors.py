@@ -9,6 +9,10 @@ class InputError(EvenhandError):
     """A file, event or option cannot be used."""
 
 
+class TooLargeError(InputError):
+    """A request is past a size limit."""
+
+
 class SetupError(EvenhandError):
     """A program, model or setting that is needed is missing or wrong."""
 

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from evenhand_ingest.redaction import Redactor
 
@@ -56,3 +58,29 @@ def test_personal_details_are_removed(text, expected):
 )
 def test_math_survives(text):
     assert redact(text) == text
+
+
+NUMBER = st.integers(0, 10**12).map(str)
+SIGN = st.sampled_from([" + ", " - ", "-", "+", " * ", "/", " × "])
+WORD = st.text(st.characters(categories=["Ll"], max_codepoint=0x24F), min_size=3, max_size=12)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(NUMBER, SIGN).map("".join), min_size=1, max_size=4), NUMBER, NUMBER)
+def test_any_equation_survives(terms, last, result):
+    equation = f"{''.join(terms)}{last} = {result}"
+    assert redact(equation) == equation
+
+
+@settings(derandomize=True, deadline=None)
+@given(WORD, WORD, st.sampled_from([str.lower, str.title, str.swapcase]))
+def test_any_part_of_a_name_goes_in_any_case(first, last, cased):
+    assert Redactor([f"{first} {last}"])(f"1 {cased(first)}, 2 {cased(last)}!") == (
+        "1 [name], 2 [name]!"
+    )
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text())
+def test_details_go_whatever_stands_before_them(text):
+    assert redact(f"{text} . Dana is at d@x.org").endswith(" [name] is at [email]")

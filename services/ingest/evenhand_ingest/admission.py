@@ -37,24 +37,31 @@ class Admission:
     def admit(self, arrived: inbound.Inbound, now: datetime) -> Admitted:
         student_key = self.pseudonyms.student(arrived.student_id)
         session = None
+        # Without defaults, so that a field added by a later version leaves the digest as it was.
+        content = arrived.model_dump(
+            mode="json", exclude_defaults=True, exclude={"messages", "transcript"}
+        )
         if isinstance(arrived, inbound.SessionEnded):
-            event, session = self._session(arrived, student_key, now)
+            said = self._turns(arrived)
+            content["turns"] = [(turn.role, turn.text) for turn in said]
+            event, session = self._session(arrived, said, student_key, now)
         else:
             event = _about_the_student(arrived, student_key, now)
         key = self.pseudonyms.digest(*arrived.key)
-        return Admitted(arrived.type, key, arrived.revision, self._digest(arrived), event, session)
+        digest = self.pseudonyms.digest(json.dumps(content, sort_keys=True))
+        return Admitted(arrived.type, key, arrived.revision, digest, event, session)
 
-    def _digest(self, arrived: inbound.Inbound) -> str:
-        # Without defaults, so that a field added by a later version leaves the digest as it was.
-        content = arrived.model_dump(mode="json", exclude_defaults=True)
-        return self.pseudonyms.digest(json.dumps(content, sort_keys=True))
+    def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
+        texts = [message.text for message in arrived.messages or ()] or [arrived.transcript]
+        if sum(len(text or "") for text in texts) > (most := self.limits.max_session_characters):
+            raise InputError(f"a session may have {most} characters at most")
+        if len(texts) > (most := self.limits.max_messages) or len(said := turns_of(arrived)) > most:
+            raise InputError(f"a session may have {most} messages at most")
+        return said
 
     def _session(
-        self, arrived: inbound.SessionEnded, student_key: str, now: datetime
+        self, arrived: inbound.SessionEnded, said: list[Turn], student_key: str, now: datetime
     ) -> tuple[internal.Event, dict[str, Any]]:
-        said = turns_of(arrived)
-        if len(said) > self.limits.max_messages:
-            raise InputError(f"a session may have {self.limits.max_messages} messages at most")
         redact = Redactor(arrived.names or ())
         turns = tuple(Turn(role=turn.role, text=redact(turn.text)) for turn in said)
         concept = arrived.concept and redact(arrived.concept)

@@ -1,30 +1,46 @@
 """From the bytes that arrived to validated events."""
 
 import json
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import ValidationError
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, TooLargeError
 from evenhand.events.inbound import EVENT_TYPES, Inbound
+from evenhand_ingest import upchieve
 
+MOST_NESTING = 32
 _MOST_PROBLEMS = 3
+_VALUES_PER_EVENT = 25
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
-def items_of(body: bytes) -> list[Any]:
+def items_of(body: bytes | bytearray, most: int | None = None) -> list[Any]:
     """One event, an array, or JSON Lines. A line that is not JSON stands as an `InputError`."""
     try:
         text = body.decode(json.detect_encoding(body))
     except UnicodeDecodeError as error:
         raise InputError(f"The text is not UTF-8 (at byte {error.start}).") from None
+    return items_in(text, most)
+
+
+def items_in(text: str, most: int | None = None) -> list[Any]:
     if not text.strip():
         raise InputError("There are no events.")
+    if most is not None:
+        _refuse_crowds(text, most * _VALUES_PER_EVENT)
     whole = _parsed(text, first_line=1)
     if not isinstance(whole, InputError):
-        return whole if isinstance(whole, list) else [whole]
-    numbered = enumerate(text.split("\n"), start=1)
-    lines = [_parsed(line, number) for number, line in numbered if line.strip()]
-    return lines if any(isinstance(line, dict) and "type" in line for line in lines) else [whole]
+        items = whole if isinstance(whole, list) else [whole]
+        _refuse_more(len(items), most)
+        return items
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), start=1) if line.strip()]
+    if not any(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines):
+        return [whole]  # one document with a fault, not lines of them
+    _refuse_more(len(lines), most)
+    return [_parsed(line.removeprefix("\ufeff"), number) for number, line in lines]
 
 
 def event_of(item: Any) -> Inbound:
@@ -33,17 +49,21 @@ def event_of(item: Any) -> Inbound:
         raise item
     if not isinstance(item, dict):
         raise InputError("an event should be a JSON object")
+    if _is_too_deep(item):
+        raise InputError(f"an event may be nested {MOST_NESTING} deep at most")
     if "specversion" in item and isinstance(item.get("data"), dict):
         item = {"type": item.get("type"), **item["data"]}
-    kind = item.get("type")
-    if not isinstance(kind, str) or kind not in EVENT_TYPES:
-        raise InputError(f"type: should be one of {', '.join(EVENT_TYPES)}")
     try:
+        if upchieve.is_upchieve(item):
+            item = upchieve.restated(item)
+        kind = item.get("type")
+        if not isinstance(kind, str) or kind not in EVENT_TYPES:
+            raise InputError(f"type: should be one of {', '.join(EVENT_TYPES)}")
         return EVENT_TYPES[kind].model_validate(item)
     except ValidationError as error:
         problems = (
-            ": ".join(filter(None, (".".join(map(str, found["loc"])), found["msg"])))
-            for found in error.errors()[:_MOST_PROBLEMS]
+            ": ".join(filter(None, (".".join(map(str, found["loc"]))[:80], found["msg"])))
+            for found in error.errors(include_url=False, include_input=False)[:_MOST_PROBLEMS]
         )
         raise InputError("; ".join(problems).replace("Value error, ", "")) from None
 
@@ -53,5 +73,35 @@ def _parsed(text: str, first_line: int) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         return InputError(f"line {first_line + error.lineno - 1} is not JSON: {error.msg}")
-    except (RecursionError, ValueError):
-        return InputError(f"line {first_line} is nested too deeply, or holds too long a number")
+    except RecursionError:
+        return InputError(f"line {first_line} is nested more than {MOST_NESTING} deep")
+    except ValueError:
+        return InputError(f"line {first_line} holds too long a number")
+
+
+def _refuse_more(count: int, most: int | None) -> None:
+    if most is not None and count > most:
+        raise TooLargeError(f"A batch may hold {most} events at most. Send fewer at a time.")
+
+
+def _refuse_crowds(text: str, most: int) -> None:
+    """Parsed, `[{},{},...]` takes thirty times its size, so values are counted beforehand."""
+
+    def values(json_text: str) -> int:
+        return sum(map(json_text.count, ",[{\n"))
+
+    if values(text) > most and (text.count('"') > 8 * most or values(_STRING.sub("", text)) > most):
+        raise TooLargeError(f"A batch may hold {most} JSON values at most. Send fewer at a time.")
+
+
+def _is_too_deep(item: dict[str, Any]) -> bool:
+    level: list[Any] = [item]
+    for _ in range(MOST_NESTING):
+        level = [v for held in level for v in _values(held) if isinstance(v, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def _values(container: dict[str, Any] | list[Any]) -> Iterable[Any]:
+    return container.values() if isinstance(container, dict) else container

@@ -7,6 +7,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from evenhand_ingest.names import Names
+
 _EMAIL = re.compile(
     r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
     r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
@@ -55,58 +57,19 @@ _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^]|[+*/−-] ?\(?\d{1,6}(?![\d-]))")
 _FEWEST_PHONE_DIGITS = 7
 _NEAR = 40
 
-_TITLE_OR_PARTICLE = re.compile(
-    "mr|mrs|ms|mx|miss|dr|prof|sr|jr|coach|tutor|teacher|de|del|la|las|los|van|von|da|of|the"
-)
-_NAME_PART = re.compile(r"[^\s,.()\"/_-]+")
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
-_ACCENTED: dict[str, str] = {}
-for _letter in map(chr, (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))):
-    _base = unicodedata.normalize("NFD", _letter)[0].lower()
-    _ACCENTED[_base] = _ACCENTED.get(_base, _base) + _letter
-
 
 class Redactor:
     """Removes the given names, e-mail addresses, links, handles and phone numbers."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
-        parts = {part for name in names for part in _parts(name)}
-        one = "|".join(map(_spellings, sorted(parts, key=lambda part: (-len(part), part))))
-        self._names = re.compile(f"(?:{one})(?:[ -](?:{one}))*", re.IGNORECASE) if parts else None
+        self._names = Names(names)
 
     def __call__(self, text: str) -> str:
         text = _EMAIL.sub("[email]", unicodedata.normalize("NFC", text))
         text = _LINK.sub("[link]", text)
         text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
         text = _MAYBE_PHONE.sub(_maybe_phone, _PHONE.sub(_phone, text))
-        return self._names.sub("[name]", text) if self._names else text
-
-
-def _parts(name: str) -> list[str]:
-    """An initial is left alone, as it would take the variable of the same letter with it."""
-    parts = _NAME_PART.findall(unicodedata.normalize("NFC", name))
-    kept = [part for part in parts if not _TITLE_OR_PARTICLE.fullmatch(part.lower())] or parts
-    if len(parts) > 1:
-        kept.append("".join(parts))  # as in a user name
-    if len(name) > 2 and all(map(_UNSPACED_SCRIPT.match, name)):  # noqa: PLR2004
-        kept.append(name[-2:])  # the given name, where no space sets it apart
-    return [p for p in kept if (len(p) > 1 or _UNSPACED_SCRIPT.match(p)) and not p.isdigit()]
-
-
-def _spellings(part: str) -> str:
-    """A pattern for the part with or without its accents and apostrophes, as a whole word."""
-    if _UNSPACED_SCRIPT.match(part):
-        return re.escape(part)
-    letters = []
-    for letter in part:
-        base = unicodedata.normalize("NFD", letter)[0].lower()
-        if letter in "'’":
-            letters.append("['’]?")
-        else:
-            letters.append(f"[{_ACCENTED[base]}]" if base in _ACCENTED else re.escape(letter))
-    # "dana2010" holds a name, but "2pi" and "max(3, 4)" are math.
-    edge = r"[^\W\d_]" if len(part) > 2 else r"\w"  # noqa: PLR2004
-    return rf"(?<!{edge}){''.join(letters)}(?!{edge}|\([\d-]|\([a-z],)"
+        return self._names.remove(text)
 
 
 def _named_handle(found: re.Match[str]) -> str:

@@ -6,21 +6,28 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response, status
 
 from evenhand.access import require
-from evenhand.errors import InputError
+from evenhand.errors import InputError, TooLargeError
 from evenhand.store.results import session_result
+from evenhand_ingest.body import Door
 from evenhand_ingest.envelope import items_of
 from evenhand_ingest.intake import Intake, Rejection, Tally
 
 
 def routes(intake: Intake) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["ingest"])
+    limits = intake.admission.limits
+    door = Door(limits)
 
     @router.post("/events", status_code=status.HTTP_202_ACCEPTED, dependencies=[require("send")])
     async def post_events(request: Request, response: Response) -> Tally:
         """One event, an array, or JSON Lines. Answers 202 once JetStream has stored them."""
-        body = await _body(request, intake.admission.limits.max_body_bytes)
         try:
-            tally = await intake.take(await asyncio.to_thread(items_of, body))
+            async with door.body(request) as body:
+                items = await asyncio.to_thread(items_of, body, limits.max_batch_events)
+                door.count(len(items))
+                tally = await intake.take(items)
+        except TooLargeError as error:
+            raise HTTPException(status.HTTP_413_CONTENT_TOO_LARGE, str(error)) from None
         except InputError as error:
             tally = Tally(rejected=[Rejection(index=0, reason=str(error))])
         if not tally.accepted and not tally.duplicates:
@@ -37,15 +44,3 @@ def routes(intake: Intake) -> APIRouter:
         return found
 
     return router
-
-
-async def _body(request: Request, most: int) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most:
-            raise HTTPException(
-                status.HTTP_413_CONTENT_TOO_LARGE,
-                f"The body is over {most} bytes. Send fewer events at a time.",
-            )
-    return bytes(body)

@@ -1,37 +1,91 @@
 """From a platform's messages or transcript to turns."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from evenhand.errors import InputError
 from evenhand.events.inbound import SessionEnded
 from evenhand.transcript import Role, Turn
 
-_ROLES: dict[str, Role] = {
-    "student": "student",
-    **dict.fromkeys(("tutor", "teacher", "volunteer", "coach"), "tutor"),
+_SPEAKERS: dict[str, Role | None] = {
+    **dict.fromkeys(("student", "learner", "pupil"), "student"),
+    **dict.fromkeys(("tutor", "teacher", "volunteer", "coach", "instructor"), "tutor"),
+    "system": None,  # the platform's own notices are no part of the tutoring
 }
-_SPEAKER = re.compile(rf"\s*({'|'.join(_ROLES)})\s*:", re.IGNORECASE)
+_ROLES: dict[str, Role | None] = {**_SPEAKERS, "user": "student", "assistant": "tutor"}
+
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})"
+_CLOCK = (
+    r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[ap]\.?m\.?)?"
+    r"(?: ?(?:z|utc|gmt|[ecmp][sd]?t|[+-]\d\d(?::?\d\d)?))?"
+)
+_WHEN = rf"(?:(?:{_DATE}(?:t|,? {{1,3}}))?{_CLOCK}|{_DATE}|\d{{10,13}})"
+_LEAD = (
+    rf"[\s\ufeff\u200e\u200f]{{0,40}}(?P<when>[\[(]?{_WHEN}[\])]?\s{{0,8}}(?:[-–—|:]\s{{0,8}})?)?"
+)
+_SPOKEN = re.compile(
+    rf"{_LEAD}(?P<bold>\*\*)?(?P<speaker>{'|'.join(_SPEAKERS)})(?: ?[(\[][^()\[\]]{{1,60}}[)\]])?"
+    r"(?(bold)(?:\*\*:|:\*\*)|(?:\s{0,8}[:：]|\s{1,8}[-–—](?!\S)|[-–—](?=\s)|\t))",
+    re.IGNORECASE,
+)
+_LABELLED = re.compile(rf"{_LEAD}(?P<label>[^\W\d][\w .'’-]{{0,40}}):(?!\S)", re.IGNORECASE)
+_HEADING = re.compile(
+    r"[\s\ufeff=_*#-]*$|[^:]{0,80}\b(?:transcript|session|chat|export(?:ed)?)\b"
+    r"|\W{0,8}(?:date|time|started|ended|duration|subject|topic|participants)\s?:",
+    re.IGNORECASE,
+)
 
 
 def turns_of(session: SessionEnded) -> list[Turn]:
     if not session.messages:
-        return parse_transcript(session.transcript or "")
-    turns = []
+        return parse_transcript(session.transcript or "", session.names or ())
+    said = []
     for index, message in enumerate(session.messages):
-        if (role := _ROLES.get(message.role.strip().casefold())) is None:
+        if (role := message.role.strip().casefold()) not in _ROLES:
             raise InputError(f"messages.{index}.role: should be one of {', '.join(_ROLES)}")
-        turns.append(Turn(role=role, text=message.text.strip()))
-    return turns
+        said.append((_ROLES[role], _LINE_BREAK.split(message.text or "")))
+    return _turns(said)
 
 
-def parse_transcript(transcript: str) -> list[Turn]:
+def parse_transcript(transcript: str, names: Iterable[str] = ()) -> list[Turn]:
     """Lines that name no speaker go on the message before them."""
-    messages: list[tuple[Role, list[str]]] = []
-    for number, line in enumerate(transcript.removeprefix("\ufeff").splitlines(), start=1):
-        if speaker := _SPEAKER.match(line):
-            messages.append((_ROLES[speaker[1].casefold()], [line[speaker.end() :]]))
-        elif messages:
-            messages[-1][1].append(line)
-        elif line.strip():
+    said: list[tuple[Role | None, list[str]]] = []
+    strangers: list[tuple[int, re.Match[str]]] = []
+    for number, line in enumerate(_LINE_BREAK.split(transcript), start=1):
+        # Letters such as the long s match a speaker without being one, hence the second test.
+        if (spoken := _SPOKEN.match(line)) and spoken["speaker"].lower() in _SPEAKERS:
+            said.append((_SPEAKERS[spoken["speaker"].lower()], [line[spoken.end() :]]))
+        elif said:
+            said[-1][1].append(line)
+            if labelled := _LABELLED.match(line):
+                strangers.append((number, labelled))
+        elif not _HEADING.match(line):
             raise InputError(f"transcript, line {number}: should start with `Student:` or `Tutor:`")
-    return [Turn(role=role, text="\n".join(lines).strip()) for role, lines in messages]
+    _refuse_unknown_speakers(strangers, {role for role, _ in said}, names)
+    return _turns(said)
+
+
+def _refuse_unknown_speakers(
+    strangers: list[tuple[int, re.Match[str]]], roles: set[Role | None], names: Iterable[str]
+) -> None:
+    """`Step 2:` goes on the message before it, but `Dana:` would credit words to the wrong side."""
+    people = {part for name in names for part in (name.casefold(), *name.casefold().split())}
+    seen = Counter(found["label"] for _, found in strangers)
+    one_sided = not {"student", "tutor"} <= roles
+    for number, found in strangers:
+        label = found["label"]
+        if found["when"] or label.casefold() in people or (one_sided and seen[label] > 1):
+            raise InputError(
+                f"transcript, line {number}: cannot tell whether this speaker is the student or "
+                "the tutor; label the line `Student:` or `Tutor:`"
+            )
+
+
+def _turns(said: Iterable[tuple[Role | None, list[str]]]) -> list[Turn]:
+    joined = (
+        (role, "\n".join(line.strip() for line in lines).removeprefix("\ufeff").strip())
+        for role, lines in said
+    )
+    return [Turn(role=role, text=text) for role, text in joined if role and text]

@@ -17,6 +17,9 @@ from pydantic import (
 from evenhand.assessment import OUR_GRADER, Score
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_EXACT_UP_TO = 2**53
+_EARLIEST_EPOCH = 10**8
+_OFFSET = re.compile(r"(?<=\d:\d\d)([.,]\d+)? ?(?:(UTC|GMT|Z)|([+-]\d\d)(?::?(\d\d))?)$")
 
 
 def _storable(value: Any) -> Any:
@@ -27,6 +30,10 @@ def _storable(value: Any) -> Any:
 def _identifier(value: Any) -> Any:
     if isinstance(value, str) and _UNSTORABLE.search(value):
         raise ValueError("holds a NUL or a broken character")
+    if isinstance(value, float):  # a spreadsheet's 1042.0
+        if not value.is_integer() or abs(value) >= _EXACT_UP_TO:
+            raise ValueError("should be text or a whole number")
+        value = int(value)
     return str(value) if type(value) is int else value
 
 
@@ -34,6 +41,26 @@ def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("should be a number")  # noqa: TRY004 (pydantic collects ValueError)
     return value
+
+
+def _readable_time(value: Any) -> Any:
+    """Also `16:10:00 UTC`, `16:10:00 -0500` and PostgreSQL's `16:10:00+00`."""
+    if isinstance(value, str):
+        value = value.strip()[:64]
+        if not (value.isascii() and value.isdigit()):
+            return _OFFSET.sub(lambda m: f"{m[1] or ''}{m[3] or '+00'}:{m[4] or '00'}", value)
+        value = int(value)
+    if isinstance(value, int | float) and value < _EARLIEST_EPOCH:  # 20260304 would be in 1970
+        raise ValueError("should be a date such as 2026-03-04, or epoch seconds or milliseconds")
+    return value
+
+
+def _blank_is_missing(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -51,8 +78,10 @@ Id = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
     BeforeValidator(_identifier),
 ]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, BeforeValidator(_readable_time), AfterValidator(_in_utc)]
 """A time with no offset is in UTC. A number is epoch seconds or milliseconds."""
+OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_missing)]
+People = Annotated[list[Label], Field(max_length=100), BeforeValidator(_as_list)]
 ReportedScore = Annotated[Score, BeforeValidator(_not_a_flag)]
 
 
@@ -73,19 +102,19 @@ class ChatMessage(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     role: Text
-    text: Text
+    text: Text | None
 
 
 class SessionEnded(Inbound):
     type: Literal["session.ended"] = "session.ended"
     session_id: Id
-    started_at: Moment | None = None
-    ended_at: Moment | None = None
+    started_at: OptionalMoment = None
+    ended_at: OptionalMoment = None
     discipline: Label | None = None
     subject: Label | None = None
     concept: Label | None = None
-    names: list[Label] | None = Field(default=None, max_length=100)
-    messages: list[ChatMessage] | None = None
+    names: People | None = None
+    messages: Annotated[list[ChatMessage], Field(fail_fast=True)] | None = None
     transcript: Text | None = None
 
     @model_validator(mode="after")
@@ -125,7 +154,7 @@ class ScoreReported(Inbound):
     session_id: Id
     grader: Id
     score: ReportedScore
-    ended_at: Moment | None = None
+    ended_at: OptionalMoment = None
     version: Id | None = Field(default=None, description="A new one starts a new series.")
 
     @model_validator(mode="after")
@@ -144,8 +173,8 @@ class AnswerSubmitted(Inbound):
     answer_id: Id
     question_id: Id
     answer: Text = Field(max_length=20_000)
-    submitted_at: Moment | None = None
-    names: list[Label] | None = Field(default=None, max_length=100)
+    submitted_at: OptionalMoment = None
+    names: People | None = None
 
     @property
     def key(self) -> tuple[str, ...]:
