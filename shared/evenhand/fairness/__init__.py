@@ -1,0 +1,1 @@
+"""Whether a grader wrongs a group: the analysis that `audit` and the live monitor share."""

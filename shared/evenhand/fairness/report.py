@@ -1,0 +1,121 @@
+"""The fairness report, as JSON. Gaps are in SD of the reference; what is unknown is None."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from evenhand.stats.sequences import Estimate, Presence, Verdict
+
+Basis = Literal["all", "recent", "reference_group", "recent_reference_group"]
+FAILURES = ("overpositivity", "compression", "collapse", "drift")
+LOST = ("unscored", "ineligible", "held")
+
+
+class Figure(TypedDict):
+    estimate: float
+    low: float
+    high: float
+
+
+class Finding(TypedDict):
+    """The evidence behind a verdict of `under_scored` or `over_scored`."""
+
+    basis: Basis
+    gap: Figure
+    students: int
+    since: str | None
+    """Where a restart begins, if the sessions have times."""
+    carried_from: str | None
+    """The earlier version of the grader in which it was found."""
+
+
+class Outcome(TypedDict):
+    """The share of a student's sessions that end in a status, and its excess over the rest."""
+
+    rate: float
+    excess: Figure | None
+    verdict: Presence
+
+
+class Group(TypedDict):
+    students: int
+    """Those with both a score and a reference."""
+    students_seen: int
+    """Those with a recent session, compared or not."""
+    dsm: float | None
+    raw_gap: Figure | None
+    adjusted_gap: Figure | None
+    ability_gap: Figure | None
+    reference_gap: Figure | None
+    """The adjusted gap against the reference group."""
+    draft_raw_gap: Figure | None
+    draft_adjusted_gap: Figure | None
+    verdict: Verdict
+    robust: bool
+    finding: Finding | None
+    students_needed: int | None
+    """How many more of this group a verdict needs, roughly."""
+    waiting_for: Literal["students", "comparison", "slope", "reference_group"] | None
+    outcomes: dict[str, Outcome]
+
+
+class WidestGap(Figure):
+    highest: str
+    lowest: str
+
+
+class Dimension(TypedDict):
+    groups: dict[str, Group]
+    pooled: Group | None
+    """The groups that are too small to show, taken together."""
+    widest_gap: WidestGap | None
+    slope: Figure | None
+    reliability: float
+    reference_group: str | None
+    overlapping: bool
+
+
+class Failure(TypedDict):
+    value: Figure | None
+    limit: float
+    verdict: Presence
+
+
+class Alert(TypedDict):
+    by: str
+    group: str
+    verdict: Verdict
+    row: int
+
+
+class Report(TypedDict):
+    rows: int
+    used: int
+    dropped: dict[str, int]
+    students: int
+    agreement: dict[str, float | None]
+    repeat: dict[str, float | None]
+    by: dict[str, Dimension]
+    failures: dict[str, Failure]
+    reference_sd: float | None
+    sd_ratio: float | None
+    tolerance: float
+    reliability_source: Literal["setting", "second_reference", "default"]
+    standardised: bool
+    notes: list[str]
+    alerts: NotRequired[list[Alert]]
+    grader: NotRequired[str]
+    model: NotRequired[str | None]
+    version: NotRequired[str | None]
+
+
+def rounded(value: float) -> float:
+    """Without the last digits, which depend on the order in which sums were taken."""
+    return round(float(value), 10) + 0.0
+
+
+def figure(value: Estimate | None) -> Figure | None:
+    if value is None:
+        return None
+    estimate, low, high = map(rounded, value)
+    return {"estimate": estimate, "low": low, "high": high}
