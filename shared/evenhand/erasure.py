@@ -1,4 +1,4 @@
-"""When a student is erased, each service removes their rows from the tables that it owns."""
+"""Each service removes, from the tables that it owns, erased students and expired words."""
 
 from collections.abc import Sequence
 
@@ -7,21 +7,26 @@ import sqlalchemy as sa
 from evenhand.bus.consumer import Subscription, each
 from evenhand.bus.topology import ERASURE_QUEUES
 from evenhand.events.internal import StudentErased
-from evenhand.service import Context, Service
+from evenhand.expiry import Retention, expire
+from evenhand.service import Chore, Context, Service
+from evenhand.store.journal import empty_journal
 from evenhand.store.schema import metadata
 from evenhand.store.tables.identity import tombstones
 
 
-def tables_about_students(owner: str) -> list[sa.Table]:
+def tables_about_students(owner: str | None = None) -> list[sa.Table]:
     return [
         table
         for table in reversed(metadata.sorted_tables)
-        if table.info["owner"] == owner and "student_key" in table.c and table is not tombstones
+        if owner in (None, table.info["owner"])
+        and "student_key" in table.c
+        and table is not tombstones
     ]
 
 
 def part(context: Context, owner: str, parts: Sequence[Service]) -> Service:
-    """The part of the service `owner` that acts on erasures."""
+    """The part of the service `owner` that acts on erasures and on expiry."""
+    retention = Retention.load()
 
     async def erase(erased: StudentErased) -> None:
         def delete(connection: sa.Connection) -> None:
@@ -33,4 +38,11 @@ def part(context: Context, owner: str, parts: Sequence[Service]) -> Service:
                 await other.forget(erased.student_key)
         await context.store.write(delete)
 
-    return Service([Subscription(ERASURE_QUEUES[owner], each(StudentErased, erase))])
+    async def sweep() -> None:
+        if await expire(context.store, owner, retention.cutoff):
+            await empty_journal(context.store)
+
+    return Service(
+        [Subscription(ERASURE_QUEUES[owner], each(StudentErased, erase))],
+        chores=[Chore(sweep, retention.sweep_seconds)],
+    )

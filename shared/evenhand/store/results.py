@@ -5,10 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.assessment import Assessment
+from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.events.internal import SessionAssessed
+from evenhand.pause import paused_since
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.reports import decisions
 
 
 def result(
@@ -34,18 +36,42 @@ def result(
     return {"session_id": session_id, **outcome, **known, "draft": shown}
 
 
+def latest_decision(
+    connection: sa.Connection, grader: str, session_id: str, revision: int
+) -> SessionAssessed | None:
+    """A reviewer's last word, unless it came during a pause that still holds."""
+    found = (
+        sa.select(decisions.c.event)
+        .filter_by(grader=grader, session_id=session_id, revision=revision)
+        .order_by(decisions.c.review.desc())
+    )
+    for event in connection.scalars(found).all():
+        if not _held_back(connection, decided := SessionAssessed.model_validate(event)):
+            return decided
+    return None
+
+
 def latest_assessment(
     connection: sa.Connection, session_id: str, revision: int
 ) -> SessionAssessed | None:
-    """The live assessment, or the newest regrade that replaced it."""
-    event = connection.scalar(
+    """A reviewer's decision; else the live assessment, or the newest regrade that replaced it."""
+    if decided := latest_decision(connection, OUR_GRADER, session_id, revision):
+        return decided
+    found = (
         sa.select(assessments.c.event)
         .where(assessments.c.session_id == session_id, assessments.c.revision == revision)
         .where(assessments.c.purpose.in_(("live", "regrade")))
         .order_by(assessments.c.assessed_at.desc())
-        .limit(1)
     )
-    return None if event is None else SessionAssessed.model_validate(event)
+    stored = map(SessionAssessed.model_validate, connection.scalars(found).all())
+    # A short answer may have the same id as a session.
+    return next((assessed for assessed in stored if assessed.work.grader == OUR_GRADER), None)
+
+
+def _held_back(connection: sa.Connection, decided: SessionAssessed) -> bool:
+    """Taking a score away is never held back."""
+    since = paused_since(connection)
+    return since is not None and decided.final.status == "graded" and decided.assessed_at >= since
 
 
 def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any] | None:
@@ -65,4 +91,4 @@ def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any]
         )
     if (assessed := latest_assessment(connection, session_id, session.revision)) is None:
         return result(session_id, None, **about)
-    return result(session_id, assessed.final, assessed.draft, **about)
+    return result(session_id, assessed.final, assessed.draft, review=assessed.review, **about)

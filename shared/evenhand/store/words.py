@@ -10,7 +10,9 @@ from evenhand.store.schema import Moment
 
 ARRIVAL = "words_arrived_at"
 # What a student wrote, and the free text of a model that may repeat it.
-_WORDED = frozenset(("answer", "claim", "detail", "explanation", "quote", "rationale", "text"))
+_WORDED = frozenset(
+    ("answer", "claim", "detail", "explanation", "note", "quote", "rationale", "text")
+)
 
 
 @dataclass(frozen=True)

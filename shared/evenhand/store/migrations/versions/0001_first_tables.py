@@ -51,6 +51,21 @@ def upgrade() -> None:
     op.create_index(op.f("ix_answers_student_key"), "answers", ["student_key"], unique=False)
     op.create_index(op.f("ix_answers_work_id"), "answers", ["work_id"], unique=False)
     op.create_table(
+        "appeals",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("answered", sa.Boolean(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("student_key", "session_id"),
+        info={"owner": "reports", "readers": ()},
+    )
+    op.create_index(op.f("ix_appeals_answered"), "appeals", ["answered"], unique=False)
+    op.create_index(
+        op.f("ix_appeals_words_arrived_at"), "appeals", ["words_arrived_at"], unique=False
+    )
+    op.create_table(
         "assessments",
         sa.Column("work_id", sa.String(length=32), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
@@ -73,6 +88,15 @@ def upgrade() -> None:
         op.f("ix_assessments_student_key"), "assessments", ["student_key"], unique=False
     )
     op.create_table(
+        "consents",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("given", sa.Boolean(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("student_key"),
+        info={"owner": "reports", "readers": ()},
+    )
+    op.create_table(
         "critic_opinions",
         sa.Column("key", sa.String(length=64), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
@@ -82,6 +106,31 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_critic_opinions_student_key"), "critic_opinions", ["student_key"], unique=False
+    )
+    op.create_table(
+        "decisions",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("review", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("queue", sa.String(length=16), nullable=True),
+        sa.Column("decision", sa.String(length=16), nullable=False),
+        sa.Column("model_score", sa.Float(), nullable=True),
+        sa.Column("reviewer_score", sa.Float(), nullable=True),
+        sa.Column("reviewer", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("event", sa.JSON(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("grader", "session_id", "revision", "review"),
+        info={"owner": "reports", "readers": ("ingest",)},
+    )
+    op.create_index(op.f("ix_decisions_published"), "decisions", ["published"], unique=False)
+    op.create_index(op.f("ix_decisions_student_key"), "decisions", ["student_key"], unique=False)
+    op.create_index(
+        op.f("ix_decisions_words_arrived_at"), "decisions", ["words_arrived_at"], unique=False
     )
     op.create_table(
         "drafts",
@@ -113,6 +162,21 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_early_answers_student_key"), "early_answers", ["student_key"], unique=False
+    )
+    op.create_table(
+        "forecast_feedback",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("given_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("felt", sa.String(length=16), nullable=True),
+        sa.Column("error", sa.Float(), nullable=True),
+        sa.Column("covered", sa.Boolean(), nullable=True),
+        sa.PrimaryKeyConstraint("student_key", "session_id", "kind"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_forecast_feedback_given_at"), "forecast_feedback", ["given_at"], unique=False
     )
     op.create_table(
         "grader_opinions",
@@ -152,6 +216,15 @@ def upgrade() -> None:
         op.f("ix_observed_scores_student_key"), "observed_scores", ["student_key"], unique=False
     )
     op.create_table(
+        "open_erasures",
+        sa.Column("erased_key", sa.String(length=64), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("erased_key"),
+        info={"owner": "ingest", "readers": ()},
+    )
+    op.create_table(
         "pauses",
         sa.Column("what", sa.String(length=16), nullable=False),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
@@ -182,6 +255,15 @@ def upgrade() -> None:
         info={"owner": "monitor", "readers": ()},
     )
     op.create_table(
+        "replies",
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("felt", sa.String(length=16), nullable=True),
+        sa.Column("result", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("student_key", "session_id"),
+        info={"owner": "reports", "readers": ()},
+    )
+    op.create_table(
         "secrets",
         sa.Column("name", sa.String(length=64), nullable=False),
         sa.Column("value", sa.String(length=128), nullable=False),
@@ -206,6 +288,50 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_sessions_accepted_at"), "sessions", ["accepted_at"], unique=False)
     op.create_index(op.f("ix_sessions_student_key"), "sessions", ["student_key"], unique=False)
+    op.create_table(
+        "standing_results",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("review", sa.Integer(), nullable=False),
+        sa.Column("assessed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("course", sa.Text(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("score", sa.Float(), nullable=True),
+        sa.Column("margin", sa.Float(), nullable=True),
+        sa.Column("calibrated", sa.Boolean(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("queue", sa.String(length=16), nullable=True),
+        sa.Column("announced", sa.Boolean(), nullable=False),
+        sa.Column("event", sa.JSON(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("grader", "session_id"),
+        info={"owner": "reports", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_standing_results_announced"), "standing_results", ["announced"], unique=False
+    )
+    op.create_index(
+        op.f("ix_standing_results_queue_assessed_at"),
+        "standing_results",
+        ["queue", "assessed_at"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_standing_results_student_key"), "standing_results", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_standing_results_words_arrived_at"),
+        "standing_results",
+        ["words_arrived_at"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_standing_results_work_id"), "standing_results", ["work_id"], unique=False
+    )
     op.create_table(
         "student_groups",
         sa.Column("student_key", sa.String(length=64), nullable=False),

@@ -1,0 +1,61 @@
+"""Erasing a student on request, and expiring the transcripts that sit in dead letters."""
+
+from typing import Literal
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Response, status
+from prometheus_client import Gauge
+from pydantic import BaseModel, Field
+
+from evenhand.access import require
+from evenhand.events.inbound import Id
+from evenhand.events.internal import now
+from evenhand.pseudonyms import Pseudonyms
+from evenhand.service import Chore, Context, Service
+from evenhand.settings import Environment
+from evenhand.store.tables.erasures import open_erasures
+from evenhand_ingest.erasing import Eraser
+
+_RESUME_SECONDS = 5
+
+
+class ErasureSettings(Environment):
+    erasure_wait: float = Field(
+        default=20, ge=0, le=600, description="Seconds that a DELETE waits for every service."
+    )
+
+
+class Erasure(BaseModel):
+    status: Literal["erased", "erasing"]
+    waiting_for: list[str] = Field(description="What has not finished; it will, unasked.")
+
+
+async def build(context: Context) -> Service:
+    pseudonyms = await context.store.read(Pseudonyms.stored)
+    eraser, patience = Eraser(context.store, context.bus), ErasureSettings.load().erasure_wait
+    router = APIRouter(prefix="/v1", tags=["students"])
+
+    @router.delete("/students/{student_id:path}", dependencies=[require("admin")])
+    async def erase_student(student_id: Id, response: Response) -> Erasure:
+        """Erase the student for good. 200 once nothing is left; 202 while something is behind."""
+        behind = await eraser.erase(pseudonyms.student(student_id), patience)
+        if behind:
+            response.status_code = status.HTTP_202_ACCEPTED
+        return Erasure(status="erasing" if behind else "erased", waiting_for=behind)
+
+    unfinished = Gauge(
+        "evenhand_erasures_unfinished", "Erasures still under way.", registry=context.registry
+    )
+    oldest = Gauge(
+        "evenhand_erasure_oldest_seconds", "The age of the oldest.", registry=context.registry
+    )
+
+    async def resume() -> None:
+        waiting = sa.select(sa.func.count(), sa.func.min(open_erasures.c.asked_at))
+        waiting = waiting.where(open_erasures.c.finished_at.is_(None))
+        count, since = await context.store.read(lambda db: db.execute(waiting).one())
+        unfinished.set(count)
+        oldest.set((now() - since).total_seconds() if since else 0)
+        await eraser.resume()
+
+    return Service(routers=[router], chores=[Chore(resume, _RESUME_SECONDS)])

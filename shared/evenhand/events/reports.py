@@ -1,0 +1,74 @@
+"""What the reports service announces, and what students say back."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from evenhand.assessment import Record
+from evenhand.events.internal import Event, now
+
+Percent = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
+Felt = Literal["too_low", "right", "too_high"]
+
+
+class Forecast(Record):
+    """The mark expected on upcoming class work, in percent, and the range that it may fall in."""
+
+    low: int
+    middle: int
+    high: int
+    certainty: Literal["first_guess", "rough", "steady"]
+
+
+class ReportReady(Event):
+    """A student's report has changed. It is for the platform, so it names the student."""
+
+    type: Literal["report.ready"] = "report.ready"
+    id: str = Field(description="The same in every delivery of this notice.")
+    student_id: str
+    session_id: str
+    course: str | None
+    status: Literal["graded", "withdrawn"] = Field(
+        description="`withdrawn` when a reviewer has discarded the session's assessment."
+    )
+    forecast: Forecast | None = Field(description="Null while there is too little to go on.")
+    simulated: bool
+    link: str
+    link_expires_at: datetime
+
+    @property
+    def topic(self) -> str:
+        return "report.ready"
+
+
+class Feedback(Event):
+    """About the forecast as it stood after one session. The latest of each kind wins."""
+
+    session_id: str
+    given_at: datetime = Field(default_factory=now)
+
+
+class ForecastRated(Feedback):
+    felt: Felt
+
+    @property
+    def topic(self) -> str:
+        return "feedback.rating"
+
+
+class ResultReported(Feedback):
+    """A mark that the student says they got. It is not a standardised test score."""
+
+    forecast: Forecast
+    result: Percent
+
+    @property
+    def topic(self) -> str:
+        return "feedback.result"
+
+
+class ReviewRequested(Feedback):
+    @property
+    def topic(self) -> str:
+        return "feedback.appeal"

@@ -1,0 +1,83 @@
+"""What reports are made from, what students said back, and what reviewers decided."""
+
+import sqlalchemy as sa
+
+from evenhand.store.schema import Moment, student_key, table
+from evenhand.store.words import student_words
+
+standing_results = table(
+    "standing_results",
+    sa.Column("grader", sa.String(200), primary_key=True),
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    student_key(),
+    sa.Column("work_id", sa.String(32), nullable=False, index=True),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("review", sa.Integer, nullable=False),
+    sa.Column("assessed_at", Moment, nullable=False),
+    sa.Column("course", sa.Text),
+    sa.Column("ended_at", Moment, nullable=False),
+    sa.Column("status", sa.String(16), nullable=False),
+    sa.Column("score", sa.Float),
+    sa.Column("margin", sa.Float),
+    sa.Column("calibrated", sa.Boolean, nullable=False),
+    sa.Column("simulated", sa.Boolean, nullable=False),
+    sa.Column("queue", sa.String(16)),
+    sa.Column("announced", sa.Boolean, nullable=False, index=True),
+    sa.Column("event", sa.JSON, nullable=False),
+    # With the transcript gone there is nothing to review, so the result leaves its queue.
+    student_words(clear=("queue",), blank=("event",)),
+    sa.Index(None, "queue", "assessed_at"),
+    owner="reports",
+)
+
+appeals = table(
+    "appeals",
+    student_key(primary_key=True),
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("asked_at", Moment, nullable=False),
+    sa.Column("answered", sa.Boolean, nullable=False, index=True),
+    sa.Column("note", sa.Text),
+    student_words(clear=("note",)),
+    owner="reports",
+)
+
+decisions = table(
+    "decisions",
+    sa.Column("grader", sa.String(200), primary_key=True),
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("revision", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("review", sa.Integer, primary_key=True, autoincrement=False),
+    student_key(),
+    sa.Column("queue", sa.String(16)),
+    sa.Column("decision", sa.String(16), nullable=False),
+    sa.Column("model_score", sa.Float),
+    sa.Column("reviewer_score", sa.Float),
+    sa.Column("reviewer", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Column("decided_at", Moment, nullable=False),
+    sa.Column("published", sa.Boolean, nullable=False, index=True),
+    sa.Column("event", sa.JSON, nullable=False),
+    # A reviewer's reason may quote the student.
+    student_words(clear=("reason",), blank=("event",)),
+    owner="reports",
+    readers=("ingest",),
+)
+
+replies = table(
+    "replies",
+    student_key(primary_key=True),
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("felt", sa.String(16)),
+    sa.Column("result", sa.Float),
+    owner="reports",
+)
+
+# That a student chose to describe themselves, and never what they said.
+consents = table(
+    "consents",
+    student_key(primary_key=True),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("given", sa.Boolean, nullable=False),
+    sa.Column("changed_at", Moment, nullable=False),
+    owner="reports",
+)
