@@ -17,7 +17,7 @@ from evenhand.errors import SetupError
 @dataclass(frozen=True)
 class Program:
     name: str
-    conda: str
+    conda: str | None
     debian: str | None
     install_lines: dict[str, str]
     """What to tell the user, by package manager, when it cannot be obtained."""
@@ -34,11 +34,16 @@ async def obtain(program: Program, cache: Path) -> Path:
         if finished.exists() and (path := _within(home, program.name)):
             return path
         failures = []
-        for origin, fetch in (("conda-forge", _from_conda_forge), ("Debian", _from_debian)):
+        for origin, package, fetch in (
+            ("conda-forge", program.conda, _from_conda_forge),
+            ("Debian", program.debian, _from_debian),
+        ):
+            if package is None:
+                continue
             Console(stderr=True).print(f"Looking for {program.name} in {origin}...")
             shutil.rmtree(home, ignore_errors=True)
             try:
-                await fetch(program, home)
+                await fetch(package, home)
             except Exception as error:  # noqa: BLE001 (rattler's errors share no base class)
                 failures.append(f"{origin}: {' '.join(str(error).split())[:200]}")
                 continue
@@ -58,26 +63,28 @@ def _within(home: Path, name: str) -> Path | None:
 
 def _install_line(program: Program) -> str:
     usable = (line for tool, line in program.install_lines.items() if shutil.which(tool))
+    if program.conda is None:
+        return next(usable, f"sudo apt-get install {program.debian}")
     return next(usable, f"conda install -c conda-forge {program.conda.partition(' ')[0]}")
 
 
-async def _from_conda_forge(program: Program, home: Path) -> None:
+async def _from_conda_forge(package: str, home: Path) -> None:
     import rattler
 
     packages = home.parent / "conda-packages"
     records = await rattler.solve(
         ["conda-forge"],
-        [program.conda],
+        [package],
         gateway=rattler.Gateway(cache_dir=packages / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     await rattler.install(records, home, cache_dir=packages, show_progress=sys.stderr.isatty())
 
 
-async def _from_debian(program: Program, home: Path) -> None:
-    if program.debian is None or not shutil.which("apt-get"):
+async def _from_debian(package: str, home: Path) -> None:
+    if not shutil.which("apt-get"):
         raise SetupError("no package for this system")
-    await asyncio.to_thread(_unpack_debian, program.debian, home)
+    await asyncio.to_thread(_unpack_debian, package, home)
 
 
 def _unpack_debian(package: str, home: Path) -> None:
