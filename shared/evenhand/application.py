@@ -12,12 +12,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from evenhand.access import Tokens
 from evenhand.errors import InputError, UnavailableError
 from evenhand.service import Context
+from evenhand.tracing import Correlation
 
 
 def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) -> FastAPI:
     # The stock documentation pages load scripts from other sites, so only the JSON is served.
     app = FastAPI(title="Evenhand", version=version("evenhand"), docs_url=None, redoc_url=None)
     app.state.tokens = tokens
+    app.add_middleware(Correlation)
     for router in (*routers, _operations(context)):
         app.include_router(router)
 

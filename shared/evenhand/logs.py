@@ -11,9 +11,13 @@ from datetime import UTC, datetime
 _correlation_id: ContextVar[str | None] = ContextVar("correlation_id", default=None)
 
 
+def correlation_id() -> str | None:
+    return _correlation_id.get()
+
+
 @contextmanager
-def correlated(correlation_id: str | None) -> Iterator[None]:
-    token = _correlation_id.set(correlation_id)
+def correlated(with_id: str | None) -> Iterator[None]:
+    token = _correlation_id.set(with_id)
     try:
         yield
     finally:
@@ -28,8 +32,8 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "message": record.getMessage(),
         }
-        if correlation_id := _correlation_id.get():
-            entry["correlation_id"] = correlation_id
+        if found := correlation_id():
+            entry["correlation_id"] = found
         if record.exc_info and record.exc_info[0]:
             # An exception's own message can quote the data that caused it, so it is left out.
             entry["error"] = record.exc_info[0].__name__
@@ -43,5 +47,6 @@ def configure(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(capture=True)
     for part in ("", "_ingest", "_grader", "_critic", "_monitor", "_reports", "_cli"):
         logging.getLogger(f"evenhand{part}").setLevel(level)

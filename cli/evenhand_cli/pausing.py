@@ -1,0 +1,56 @@
+"""Pausing through the store, which works while every service is down; or through `--url`."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand import pause
+from evenhand.errors import SetupError
+from evenhand.store import Store, migrate
+from evenhand_cli import api
+from evenhand_cli.folder import located
+from evenhand_cli.terminal import out, plain
+
+
+def begin(reason: str | None, url: str | None, data: Path | None) -> None:
+    if url:
+        begun = asyncio.run(_over_http("PUT", url, data, json={"reason": reason}))
+    else:
+        begun = _in_store(lambda db: pause.begin(db, reason), data)
+    out.print(f"Scores are paused {_since(begun)}", soft_wrap=True)
+    out.print("Events keep queueing. `evenhand resume` releases them.")
+
+
+def end(url: str | None, data: Path | None) -> None:
+    ended = asyncio.run(_over_http("DELETE", url, data)) if url else _in_store(pause.end, data)
+    if ended.paused:
+        out.print(f"Scores are flowing again. They were paused {_since(ended)}", soft_wrap=True)
+    else:
+        out.print("Scores were not paused.")
+
+
+def _since(found: pause.Pause) -> str:
+    why = f": {plain(found.reason)}" if found.reason else "."
+    return f"since {found.since:%Y-%m-%d %H:%M} UTC{why}"
+
+
+def _in_store(change: Callable[[sa.Connection], pause.Pause], data: Path | None) -> pause.Pause:
+    settings = located(data)
+    if settings.database_url is None:
+        raise SetupError(
+            f"There is no Evenhand data in {settings.data}. Name the folder with --data, the "
+            "address with --url, or the store with EVENHAND_DATABASE_URL."
+        )
+    with closing(Store.of(settings)) as store:
+        migrate.require_current(store)
+        with store.transaction(writes=True) as connection:
+            return change(connection)
+
+
+async def _over_http(method: str, url: str, data: Path | None, **body: Any) -> pause.Pause:
+    async with api.connected(*api.credentials(url, data)) as client:
+        return pause.Pause.model_validate(await client.json(method, "/v1/pause", **body))

@@ -1,0 +1,97 @@
+"""What each NATS user may do. Everything that is not listed is refused.
+
+A service takes messages only from its own queues. It cannot subscribe to a stream's subjects,
+create a consumer or fetch a message by number, which are the other ways to read a stream.
+"""
+
+from dataclasses import dataclass
+
+from evenhand.bus.topology import (
+    DEAD,
+    ERASURE_QUEUES,
+    ERASURES,
+    INBOX,
+    INBOX_SUBJECT,
+    NOTICES,
+    QUEUES,
+    STREAMS,
+    Queue,
+)
+
+SENDS = {
+    "ingest": (
+        "evenhand.grade.>",
+        "evenhand.assessed.>",
+        "evenhand.people.>",
+        "evenhand.erased.>",
+        "evenhand.dead.>",
+    ),
+    "grader": ("evenhand.draft.>",),
+    "critic": ("evenhand.assessed.>", "evenhand.grade.>"),
+    "monitor": ("evenhand.grade.>",),
+    "reports": (
+        "evenhand.report.>",
+        "evenhand.feedback.>",
+        "evenhand.assessed.>",
+        "evenhand.people.groups.*",
+    ),
+}
+"""The events that each service publishes, besides the dead letters of its own queues."""
+
+_API = "$JS.API"
+_OVERSIGHT = {
+    # Erasure removes a student's messages from every stream.
+    "ingest": (
+        *(f"{_API}.STREAM.PURGE.{stream.name}" for stream in STREAMS),
+        f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
+        *(f"{_API}.STREAM.{call}.{DEAD.name}" for call in ("INFO", "MSG.GET", "MSG.DELETE")),
+    ),
+    # A backlog's age is the time on its oldest message.
+    "monitor": (
+        f"{_API}.CONSUMER.INFO.*.*",
+        f"{_API}.STREAM.INFO.*",
+        *(f"{_API}.STREAM.MSG.GET.{stream.name}" for stream in STREAMS if stream is not INBOX),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Permissions:
+    publish: tuple[str, ...]
+    subscribe: tuple[str, ...]
+
+
+def users() -> dict[str, Permissions]:
+    """The services; `platform`, which sends events and reads notices; and the operator."""
+    notices = Queue("platform", NOTICES, NOTICES.subjects[0])
+    own_consumer = f"{NOTICES.name}.{notices.name}"
+    platform = (
+        INBOX_SUBJECT,
+        f"{_API}.CONSUMER.DURABLE.CREATE.{own_consumer}",
+        f"{_API}.CONSUMER.CREATE.{own_consumer}",
+        f"{_API}.CONSUMER.CREATE.{own_consumer}.>",
+        *_consuming(notices),
+    )
+    return {
+        **{service: _of_service(service) for service in ERASURE_QUEUES},
+        "platform": Permissions(platform, ("_INBOX.platform.>",)),
+        "migrate": Permissions(("$JS.>", "evenhand.>"), ("_INBOX.>",)),
+    }
+
+
+def _of_service(service: str) -> Permissions:
+    publish = [*SENDS[service], *_OVERSIGHT.get(service, ())]
+    for queue in QUEUES:
+        if queue.service == service:
+            publish += [*_consuming(queue), f"evenhand.dead.{queue.name}.*"]
+    return Permissions(tuple(publish), (f"_INBOX.{service}.>",))
+
+
+def _consuming(queue: Queue) -> tuple[str, ...]:
+    consumer = f"{queue.stream.name}.{queue.name}"
+    return (
+        f"{_API}.CONSUMER.INFO.{consumer}",
+        f"{_API}.CONSUMER.MSG.NEXT.{consumer}",
+        f"$JS.ACK.{consumer}.>",
+        f"$JS.ACK.*.*.{consumer}.>",  # newer servers put a domain and an account first
+    )
