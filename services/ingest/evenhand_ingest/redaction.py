@@ -26,8 +26,9 @@ _LINK = re.compile(
 _HANDLE = re.compile(
     r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
 )
+_APPS = "insta(?:gram)?|ig|snap(?:chat)?|discord|tiktok|twitter|roblox|username|gamertag|handle"
 _NAMED_HANDLE = re.compile(
-    r"\b((?:insta(?:gram)?|ig|snap(?:chat)?|discord|tiktok|twitter|roblox|username|gamertag|handle)"
+    rf"\b((?:{_APPS})"
     r"(?: name| handle| username)?(?P<cue> is |: ?| ))(?P<handle>[^\W\d][\w.]{1,38}\w)",
     re.IGNORECASE,
 )
@@ -54,6 +55,9 @@ _PHONE_WORDS = re.compile(
 )
 _OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|\d ?[+/−-]) ?$")
 _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^]|[+*/−-] ?\(?\d{1,6}(?![\d-]))")
+# Most messages hold nothing, and these say so far faster than the patterns above.
+_COULD_HOLD_DETAILS = re.compile(rf"[@#]|://|www\.|\.[a-z]{{2}}|dot|(?:{_APPS})[ :]")
+_COULD_HOLD_A_PHONE = re.compile(r"\d(?:[ .()-]{0,3}\d){6}")
 _FEWEST_PHONE_DIGITS = 7
 _NEAR = 40
 
@@ -65,10 +69,12 @@ class Redactor:
         self._names = Names(names)
 
     def __call__(self, text: str) -> str:
-        text = _EMAIL.sub("[email]", unicodedata.normalize("NFC", text))
-        text = _LINK.sub("[link]", text)
-        text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
-        text = _MAYBE_PHONE.sub(_maybe_phone, _PHONE.sub(_phone, text))
+        text = unicodedata.normalize("NFC", text)
+        if _COULD_HOLD_DETAILS.search(text.lower()):
+            text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
+            text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
+        if _COULD_HOLD_A_PHONE.search(text):
+            text = _MAYBE_PHONE.sub(_maybe_phone, _PHONE.sub(_phone, text))
         return self._names.remove(text)
 
 
