@@ -53,6 +53,7 @@ STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES,
 _LANES = ("live", "background", "shadow", "answers", "answerprobes")
 
 INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
+INGEST_DEAD = Queue("ingest-dead", DEAD, "evenhand.dead.>")
 GRADER_LANES = {
     lane: Queue(f"grader-{lane}", GRADING, f"evenhand.grade.{lane}.*") for lane in _LANES
 }
@@ -72,6 +73,7 @@ ERASURE_QUEUES = {
 QUEUES = (
     *ERASURE_QUEUES.values(),
     INGEST_INBOX,
+    INGEST_DEAD,
     *GRADER_LANES.values(),
     *CRITIC_LANES.values(),
     MONITOR_RESULTS,

@@ -108,6 +108,9 @@ class SessionAssessed(Event):
 
 class GroupsRecorded(Event):
     groups: dict[str, tuple[str, ...]]
+    source: Literal["platform", "student"] = Field(
+        default="platform", description="Who said so. Each has revisions of its own."
+    )
     revision: int = 0
 
     @property

@@ -30,7 +30,11 @@ class Moment(sa.TypeDecorator[datetime]):
 
 def table(name: str, *parts: Any, owner: str, readers: tuple[str, ...] = ()) -> sa.Table:
     """A table that only `owner` writes, and that only it and `readers` read."""
-    return sa.Table(name, metadata, *parts, info={"owner": owner, "readers": readers})
+    defined = sa.Table(name, metadata, *parts)
+    if "student_key" in defined.c:  # the monitor answers a request for all of a student's data
+        readers = (*readers, "monitor")
+    defined.info.update(owner=owner, readers=tuple(sorted(set(readers) - {owner})))
+    return defined
 
 
 def student_key(*, primary_key: bool = False) -> sa.Column[str]:

@@ -9,7 +9,7 @@ secrets = table(
     sa.Column("name", sa.String(64), primary_key=True),
     sa.Column("value", sa.String(128), nullable=False),
     owner="ingest",
-    readers=("reports",),
+    readers=("monitor", "reports"),
 )
 
 tombstones = table(

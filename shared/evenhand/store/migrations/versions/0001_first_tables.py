@@ -59,7 +59,7 @@ def upgrade() -> None:
         sa.Column("note", sa.Text(), nullable=True),
         sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("student_key", "session_id"),
-        info={"owner": "reports", "readers": ()},
+        info={"owner": "reports", "readers": ("monitor",)},
     )
     op.create_index(op.f("ix_appeals_answered"), "appeals", ["answered"], unique=False)
     op.create_index(
@@ -94,7 +94,7 @@ def upgrade() -> None:
         sa.Column("given", sa.Boolean(), nullable=False),
         sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("student_key"),
-        info={"owner": "reports", "readers": ()},
+        info={"owner": "reports", "readers": ("monitor",)},
     )
     op.create_table(
         "critic_opinions",
@@ -102,7 +102,7 @@ def upgrade() -> None:
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
-        info={"owner": "critic", "readers": ()},
+        info={"owner": "critic", "readers": ("monitor",)},
     )
     op.create_index(
         op.f("ix_critic_opinions_student_key"), "critic_opinions", ["student_key"], unique=False
@@ -125,7 +125,7 @@ def upgrade() -> None:
         sa.Column("event", sa.JSON(), nullable=False),
         sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("grader", "session_id", "revision", "review"),
-        info={"owner": "reports", "readers": ("ingest",)},
+        info={"owner": "reports", "readers": ("ingest", "monitor")},
     )
     op.create_index(op.f("ix_decisions_published"), "decisions", ["published"], unique=False)
     op.create_index(op.f("ix_decisions_student_key"), "decisions", ["student_key"], unique=False)
@@ -140,7 +140,7 @@ def upgrade() -> None:
         sa.Column("draft", sa.JSON(), nullable=False),
         sa.Column("drafted_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("work_id", "sent_back"),
-        info={"owner": "grader", "readers": ()},
+        info={"owner": "grader", "readers": ("monitor",)},
     )
     op.create_index(op.f("ix_drafts_drafted_at"), "drafts", ["drafted_at"], unique=False)
     op.create_index(op.f("ix_drafts_student_key"), "drafts", ["student_key"], unique=False)
@@ -184,7 +184,7 @@ def upgrade() -> None:
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
-        info={"owner": "grader", "readers": ()},
+        info={"owner": "grader", "readers": ("monitor",)},
     )
     op.create_index(
         op.f("ix_grader_opinions_student_key"), "grader_opinions", ["student_key"], unique=False
@@ -230,7 +230,7 @@ def upgrade() -> None:
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("what"),
-        info={"owner": "ingest", "readers": ("ingest", "grader", "critic", "monitor", "reports")},
+        info={"owner": "ingest", "readers": ("critic", "grader", "monitor", "reports")},
     )
     op.create_table(
         "receipts",
@@ -261,14 +261,14 @@ def upgrade() -> None:
         sa.Column("felt", sa.String(length=16), nullable=True),
         sa.Column("result", sa.Float(), nullable=True),
         sa.PrimaryKeyConstraint("student_key", "session_id"),
-        info={"owner": "reports", "readers": ()},
+        info={"owner": "reports", "readers": ("monitor",)},
     )
     op.create_table(
         "secrets",
         sa.Column("name", sa.String(length=64), nullable=False),
         sa.Column("value", sa.String(length=128), nullable=False),
         sa.PrimaryKeyConstraint("name"),
-        info={"owner": "ingest", "readers": ("reports",)},
+        info={"owner": "ingest", "readers": ("monitor", "reports")},
     )
     op.create_table(
         "sessions",
@@ -309,7 +309,7 @@ def upgrade() -> None:
         sa.Column("event", sa.JSON(), nullable=False),
         sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("grader", "session_id"),
-        info={"owner": "reports", "readers": ()},
+        info={"owner": "reports", "readers": ("monitor",)},
     )
     op.create_index(
         op.f("ix_standing_results_announced"), "standing_results", ["announced"], unique=False
@@ -345,5 +345,5 @@ def upgrade() -> None:
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("erased_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("student_key"),
-        info={"owner": "ingest", "readers": ("ingest", "grader", "critic", "monitor", "reports")},
+        info={"owner": "ingest", "readers": ("critic", "grader", "monitor", "reports")},
     )
