@@ -1,4 +1,4 @@
-"""Does the time to read and redact a session grow in step with its length?
+"""Whether the time to read and redact a session grows in step with its length.
 
 Each text is timed at the size of a three-hour session and at ten times that, in one run.
 Linear growth gives a ratio near 10, and quadratic growth one near 100.

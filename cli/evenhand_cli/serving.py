@@ -11,7 +11,7 @@ from evenhand.access import Tokens
 from evenhand.bus.connection import Bus
 from evenhand.errors import InputError, SetupError
 from evenhand.settings import Settings
-from evenhand.store import Store
+from evenhand.store import Store, roles
 from evenhand_cli import services
 from evenhand_cli.folder import Folder
 from evenhand_cli.one_machine import everything
@@ -47,6 +47,7 @@ async def migrate(settings: Settings) -> None:
     with closing(Store.of(settings)) as store:
         async with Bus(settings, "migrate") as bus:
             await runtime.provision(store, bus)
+        roles.grant(store, roles.RoleSettings.load().role_passwords)
 
 
 def listener_for(settings: Settings) -> socket.socket:
@@ -70,6 +71,8 @@ def tokens_for(settings: Settings) -> tuple[Tokens, str | None]:
 
 def show_addresses(url: str, token: str | None) -> None:
     lines = {
+        "Monitor": f"{url}/",
+        "Review": f"{url}/review",
         "Events": f"POST {url}/v1/events",
         "Fairness": f"{url}/v1/fairness",
         "Metrics": f"{url}/metrics",
