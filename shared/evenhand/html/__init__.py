@@ -1,0 +1,1 @@
+"""Self-contained HTML reports: `pages.render` and the inline SVG of `charts`."""

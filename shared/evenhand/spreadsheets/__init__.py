@@ -1,0 +1,1 @@
+"""Users' tables, however they were saved: `reading.read_table` and `writing.write_table`."""

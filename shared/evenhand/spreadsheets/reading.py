@@ -1,0 +1,73 @@
+"""The one way in for a user's table. What kind of file it is shows in its bytes, not its name."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from evenhand.errors import InputError
+from evenhand.spreadsheets import delimited, records
+from evenhand.spreadsheets.encodings import decode
+from evenhand.spreadsheets.table import Table
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET = b"PAR1"
+_NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"SQLite format")
+_JSON = re.compile(r"\s*(?:\{|\[\s*[{\]])")
+
+
+def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = None) -> Table:
+    """Read CSV, TSV, a workbook, JSON Lines, a JSON array or Parquet.
+
+    `expect` lists column names that the table may have. None of them is required: they help to
+    find the header, the separator and the sheet.
+    """
+    try:
+        return parse_table(path.read_bytes(), path.name, expect=expect, sheet=sheet)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+
+
+def parse_table(
+    data: bytes, name: str, *, expect: Collection[str] = (), sheet: str | None = None
+) -> Table:
+    """As `read_table`, for a file that is already in memory."""
+    if data.startswith(_WORKBOOKS):
+        from evenhand.spreadsheets.workbooks import open_sheet
+
+        return _below_header(name, *open_sheet(data, name, expect, sheet))
+    if data.startswith(_NOT_TABLES):
+        raise InputError(f"{name} is not a table. Save it as CSV or xlsx.")
+    if data.startswith(_PARQUET):
+        columns, cells = records.from_parquet(data, name)
+    elif _JSON.match(text := decode(data)):
+        columns, cells = records.from_json(text, name)
+    else:
+        return _below_header(name, *delimited.split(text, name, expect))
+    return Table(name, [c.strip() for c in columns], np.arange(1, cells.height + 1), cells)
+
+
+def _below_header(
+    name: str, grid: pl.DataFrame, header: int, separator: str | None = None
+) -> Table:
+    """The table without its title, blank rows, blank columns and repeats of its header."""
+    titles = dict(zip(grid.columns, grid.row(header), strict=True))
+    body = grid.slice(header + 1)
+    written = body.select(pl.all().str.contains(r"\S").fill_null(value=False))
+    names = {
+        key: " ".join((title or "").split()) or f"column {place}"
+        for place, (key, title) in enumerate(titles.items(), 1)
+        if (title or "").strip() or written[key].any()
+    }
+    keep = written.select(pl.any_horizontal(pl.all())).to_series()
+    if len(names) > 1:
+        again = pl.all_horizontal(
+            pl.col(key).str.strip_prefix("\ufeff").eq_missing(title)
+            for key, title in titles.items()
+            if title
+        )
+        keep &= ~body.select(again).to_series()
+    rows = np.flatnonzero(keep.to_numpy()) + header + 2
+    return Table(name, list(names.values()), rows, body.select(list(names)).filter(keep), separator)
