@@ -13,7 +13,7 @@ _SPEAKERS: dict[str, Role | None] = {
     **dict.fromkeys(("tutor", "teacher", "volunteer", "coach", "instructor"), "tutor"),
     "system": None,  # the platform's own notices are no part of the tutoring
 }
-_ROLES: dict[str, Role | None] = {**_SPEAKERS, "user": "student", "assistant": "tutor"}
+ROLES: dict[str, Role | None] = {**_SPEAKERS, "user": "student", "assistant": "tutor"}
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})"
@@ -43,9 +43,9 @@ def turns_of(session: SessionEnded) -> list[Turn]:
         return parse_transcript(session.transcript or "", session.names or ())
     said = []
     for index, message in enumerate(session.messages):
-        if (role := message.role.strip().casefold()) not in _ROLES:
-            raise InputError(f"messages.{index}.role: should be one of {', '.join(_ROLES)}")
-        said.append((_ROLES[role], _LINE_BREAK.split(message.text or "")))
+        if (role := message.role.strip().casefold()) not in ROLES:
+            raise InputError(f"messages.{index}.role: should be one of {', '.join(ROLES)}")
+        said.append((ROLES[role], _LINE_BREAK.split(message.text or "")))
     return _turns(said)
 
 

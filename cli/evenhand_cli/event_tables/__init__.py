@@ -1,0 +1,1 @@
+"""Users' spreadsheets as events."""
