@@ -74,15 +74,17 @@ class Api:
             total["rejected"] += [{**r, "index": start + r["index"]} for r in tally["rejected"]]
         return total
 
-    async def results(self, session_ids: Sequence[str]) -> AsyncIterator[dict[str, Any]]:
-        """Each session's result, as it stops being `pending`."""
-        waiting = dict.fromkeys(session_ids)
+    async def results(
+        self, ids: Sequence[str], kind: str = "sessions"
+    ) -> AsyncIterator[dict[str, Any]]:
+        """The result of each session, or of each of the `answers`, as it stops being `pending`."""
+        waiting = dict.fromkeys(ids)
         while waiting:
             before = len(waiting)
-            for session_id in list(waiting)[:_POLLED_AT_ONCE]:
-                path = f"/v1/sessions/{quote(session_id, safe='')}"
+            for name in list(waiting)[:_POLLED_AT_ONCE]:
+                path = f"/v1/{kind}/{quote(name, safe='')}"
                 if (result := await self.json("GET", path))["status"] != "pending":
-                    del waiting[session_id]
+                    del waiting[name]
                     yield result
             if len(waiting) == before:
                 await asyncio.sleep(_POLL_SECONDS)

@@ -32,7 +32,9 @@ def read_events(path: Path, groups: Sequence[str] = ()) -> list[Found]:
         try:
             found += _file(file, inside.with_suffix("").as_posix(), groups)
         except InputError as error:
-            found.append(Found("", error))
+            found.append(
+                Found(str(file), InputError(str(error).removeprefix(str(file)).strip(":, ")))
+            )
     if not found:
         raise InputError(f"{path} holds no text files or tables.")
     return found

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from evenhand.errors import InputError
-from evenhand.events.inbound import SessionEnded
+from evenhand.events.inbound import AnswerSubmitted, Inbound, SessionEnded
 from evenhand_cli import terminal
-from evenhand_cli.api import connected
-from evenhand_cli.event_files import Found
+from evenhand_cli.api import Api, connected
+from evenhand_cli.event_tables.found import Found
 from evenhand_ingest.envelope import event_of
 
 
@@ -22,11 +22,21 @@ async def send_events(events: Sequence[Found], url: str, token: str, *, wait: bo
             f"{len(problems)} rejected"
         )
         if wait:
-            taken = (event_of(e.item) for i, e in enumerate(readable) if i not in rejected)
-            ids = {event.session_id: None for event in taken if isinstance(event, SessionEnded)}
-            with terminal.progress() as progress:
-                task = progress.add_task("Waiting", total=len(ids))
-                async for result in api.results(list(ids)):
-                    terminal.show_result(result, evidence=False)
-                    progress.advance(task)
+            taken = [event_of(e.item) for i, e in enumerate(readable) if i not in rejected]
+            await _show_results(api, taken)
     terminal.refuse(problems)
+
+
+async def _show_results(api: Api, events: Sequence[Inbound]) -> None:
+    sessions = {event.session_id: None for event in events if isinstance(event, SessionEnded)}
+    answers = {event.answer_id for event in events if isinstance(event, AnswerSubmitted)}
+    with terminal.progress() as progress:
+        task = progress.add_task("Waiting", total=len(sessions) + len(answers))
+        async for result in api.results(list(sessions)):
+            terminal.show_result(result, evidence=False)
+            progress.advance(task)
+        async for result in api.results(sorted(answers), kind="answers"):
+            score = f"{result['score']} of {result['max_score']}" * (result["score"] is not None)
+            line = f"{result['answer_id']}  {result['status']}  {score or result['reason']}"
+            terminal.out.print(terminal.plain(line), soft_wrap=True)
+            progress.advance(task)

@@ -12,9 +12,15 @@ app = typer.Typer()
 
 @app.command(rich_help_panel=options.ASSESS)
 def send(
-    file: Annotated[Path, typer.Argument(help="Events: one, an array, or JSON Lines.")],
+    file: Annotated[
+        Path, typer.Argument(help="JSON, JSON Lines, a spreadsheet, or a folder of transcripts.")
+    ],
     url: options.Url = None,
     wait: Annotated[bool, typer.Option("--wait", help="Print each session's result.")] = False,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(help="A column of groups, besides race, gender and the like. Repeatable."),
+    ] = None,
     data: options.Data = None,
 ) -> None:
     """Post events from a file. Sending the same file again is safe."""
@@ -24,4 +30,4 @@ def send(
     from evenhand_cli.event_files import read_events
     from evenhand_cli.sending import send_events
 
-    asyncio.run(send_events(read_events(file), *credentials(url, data), wait=wait))
+    asyncio.run(send_events(read_events(file, group or ()), *credentials(url, data), wait=wait))

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evenhand.errors import InputError
-from evenhand.fairness.groups import labels_in
 from evenhand.spreadsheets.table import Table
 from evenhand_cli.event_tables import columns
 from evenhand_cli.event_tables.found import Found
@@ -30,10 +29,7 @@ def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
     used = {student, *by, score, columns.find(table, "revision")}
     if by:
         cells = {name: table.text(column, na=True) for column, name in by.items()}
-        groups = [
-            {name: labels_in(said[row] or "") for name, said in cells.items()}
-            for row in range(len(table))
-        ]
+        groups = [{name: said[row] for name, said in cells.items()} for row in range(len(table))]
         firsts = {(ids[row], repr(groups[row])): row for row in reversed(range(len(table)))}
         told = [row for row in sorted(firsts.values()) if any(groups[row].values())]
         found += _events(table, "student.described", {"student_id": ids, "groups": groups}, told)

@@ -10,6 +10,7 @@ from evenhand.errors import InputError
 from evenhand.events import inbound, internal
 from evenhand.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn
+from evenhand_ingest.answers import admit_answer
 from evenhand_ingest.eligibility import ineligibility
 from evenhand_ingest.redaction import Redactor
 from evenhand_ingest.settings import Eligibility, Limits
@@ -26,6 +27,8 @@ class Admitted:
     event: internal.Event
     session: dict[str, Any] | None = None
     """Its row in the sessions table."""
+    answer: dict[str, Any] | None = None
+    """Its row in the answers table."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Admission:
 
     def admit(self, arrived: inbound.Inbound, now: datetime) -> Admitted:
         student_key = self.pseudonyms.student(arrived.student_id)
-        session = None
+        session = answer = None
         # Without defaults, so that a field added by a later version leaves the digest as it was.
         content = arrived.model_dump(
             mode="json", exclude_defaults=True, exclude={"messages", "transcript"}
@@ -45,11 +48,13 @@ class Admission:
             said = self._turns(arrived)
             content["turns"] = [(turn.role, turn.text) for turn in said]
             event, session = self._session(arrived, said, student_key, now)
+        elif isinstance(arrived, inbound.AnswerSubmitted):
+            event, answer = admit_answer(arrived, student_key, now)
         else:
             event = _about_the_student(arrived, student_key, now)
         key = self.pseudonyms.digest(*arrived.key)
         digest = self.pseudonyms.digest(json.dumps(content, sort_keys=True))
-        return Admitted(arrived.type, key, arrived.revision, digest, event, session)
+        return Admitted(arrived.type, key, arrived.revision, digest, event, session, answer)
 
     def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
         texts = [message.text for message in arrived.messages or ()] or [arrived.transcript]
@@ -103,7 +108,7 @@ def _about_the_student(arrived: inbound.Inbound, student_key: str, now: datetime
             return internal.ReferenceRecorded(**fields)
         case inbound.ScoreReported():
             return internal.OutsideScoreRecorded(**{**fields, "ended_at": arrived.ended_at or now})
-    raise InputError(f"type: {arrived.type} is not handled by this version")
+    raise TypeError(arrived.type)
 
 
 def _labels(said: list[str] | str | bool | None) -> tuple[str, ...]:  # noqa: FBT001

@@ -159,8 +159,8 @@ class ScoreReported(Inbound):
 
     @model_validator(mode="after")
     def _is_not_ours(self) -> Self:
-        if self.grader == OUR_GRADER:
-            raise ValueError(f"the grader name {OUR_GRADER!r} is kept for Evenhand's own grader")
+        if self.grader in (OUR_GRADER, f"{OUR_GRADER}-answers"):
+            raise ValueError(f"the grader name {self.grader!r} is kept for Evenhand's own grader")
         return self
 
     @property
