@@ -4,25 +4,35 @@ import asyncio
 import logging
 import signal
 import socket
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, ProcessCollector
+from pydantic import Field
 
 from evenhand import erasure, pseudonyms, web
 from evenhand.access import Tokens
 from evenhand.application import application
-from evenhand.bus.connection import Bus
+from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.bus.consumer import Consumer
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
 from evenhand.service import Builder, Chore, Context, Service
-from evenhand.settings import Settings
+from evenhand.settings import Environment, Settings
 from evenhand.store import Store, migrate
 
 log = logging.getLogger(__name__)
+
+_CONNECTION_CHECK_SECONDS = 2
+
+
+class Startup(Environment):
+    startup_wait: float = Field(
+        default=60, gt=0, description="Seconds that a starting service waits for NATS or the store."
+    )
 
 
 @dataclass
@@ -68,26 +78,25 @@ async def running(
     listener: socket.socket,
 ) -> AsyncIterator[Running]:
     """Start services; on leaving, stop taking work and let what is in hand finish."""
+    settings = settings.model_copy(update={"port": listener.getsockname()[1]})
+    patience = Startup.load().startup_wait
     async with AsyncExitStack() as stack:
         store = Store.of(settings)
         stack.callback(store.close)
         models = await stack.enter_async_context(Models(settings))
-        bus = await stack.enter_async_context(Bus(settings, name))
-        if settings.provision:
-            await provision(store, bus)
-        else:
-            migrate.require_current(store)
+        bus = await stack.enter_async_context(Bus(settings, name, patience))
+        await _prepare(store, bus, patience)
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(ModelMetrics(models))
         up = Running(Context(settings, bus, store, registry, models))
-        services: list[Service] = []
+        services = [Service(chores=[_connection_check(bus)])]
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
             services += [*parts, erasure.part(up.context, owner, parts)]
         for service in services:
             for subscription in service.subscriptions:
-                Consumer(bus, subscription, up.stop).attach()
+                Consumer(bus, subscription, up.stop, store).attach()
         await bus.broker.start()
         for service in services:
             for chore in service.chores:
@@ -98,11 +107,33 @@ async def running(
         yield up
 
 
+async def _prepare(store: Store, bus: Bus, patience: float) -> None:
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            if bus.settings.provision:
+                return await provision(store, bus)
+            return await asyncio.to_thread(migrate.require_current, store)
+        except UnavailableError as error:
+            if time.monotonic() > deadline:
+                raise
+            log.warning("Waiting to start: %s", error)
+            await asyncio.sleep(1)
+
+
+def _connection_check(bus: Bus) -> Chore:
+    async def check() -> None:
+        if bus.client.is_closed:  # the client never reconnects after an error from the server
+            raise SetupError(f"NATS closed the connection ({bus.client.last_error}).")
+
+    return Chore(check, _CONNECTION_CHECK_SECONDS)
+
+
 async def _repeat(chore: Chore, up: Running) -> None:
     while True:
         try:
             await chore.run()
-        except UnavailableError as error:
+        except (UnavailableError, *BROKER_ERRORS) as error:
             log.warning("A periodic job is waiting: %s", error)
         except SetupError as error:
             up.stop(error)

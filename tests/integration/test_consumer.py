@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import closing
 
 import pytest
 
@@ -7,27 +8,32 @@ from evenhand.bus.connection import Bus
 from evenhand.bus.consumer import Consumer, Subscription, each
 from evenhand.errors import ModelRejectedError, UnavailableError
 from evenhand.events.internal import GroupsRecorded
+from evenhand.runtime import provision
 from evenhand.settings import Settings
+from evenhand.store import Store
 from tests.support.stack import eventually
 
 QUEUE = topology.MONITOR_PEOPLE
 
 
 @pytest.fixture
-async def bus(nats_url):
+async def bus(nats_url, tmp_path):
     settings = Settings(
         nats_url=nats_url, retry_delay=0.02, max_attempts=3, ack_wait=1.5, drain_seconds=1
     )
-    async with Bus(settings, "test") as connected:
-        await connected.declare()
-        yield connected
+    with closing(Store(f"sqlite:///{tmp_path}/store.db")) as store:
+        async with Bus(settings, "test") as connected:
+            await provision(store, connected)
+            connected.store = store
+            yield connected
 
 
 async def consume(bus, handle, keys, **shape):
     stops = []
     for key in keys:
         await bus.publish(GroupsRecorded(student_key=key, groups={}))
-    Consumer(bus, Subscription(QUEUE, each(GroupsRecorded, handle), **shape), stops.append).attach()
+    subscription = Subscription(QUEUE, each(GroupsRecorded, handle), **shape)
+    Consumer(bus, subscription, stops.append, bus.store).attach()
     await bus.broker.start()
     return stops
 

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from evenhand.bus.connection import Bus, Letter
-from evenhand.errors import InputError, UnavailableError
+from evenhand.errors import InputError
 from evenhand.events.internal import now
 from evenhand.store import Store
-from evenhand_ingest import ledger
+from evenhand_ingest import outbox
 from evenhand_ingest.admission import Admission, Admitted
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.ledger import Standing
@@ -74,21 +74,12 @@ class Intake:
         return letter
 
     async def _deliver(self, ready: list[_Ready], tally: Tally) -> None:
-        if not self.bus.client.is_connected:
-            raise UnavailableError("The broker is not reachable.")
-        batch = [item.admitted for item in ready]
-        standings = await self.store.write(lambda db: ledger.record(db, batch, now()))
-        new = []
+        batch = [(item.admitted, item.letter) for item in ready]
+        standings = await outbox.deliver(self.store, self.bus, batch)
         for item, standing in zip(ready, standings, strict=True):
             if standing is Standing.NEW:
-                new.append(item)
+                tally.accepted += 1
             elif standing is Standing.DUPLICATE:
                 tally.duplicates += 1
             else:
                 tally.rejected.append(Rejection(index=item.index, reason=standing.value))
-        errors = await self.bus.send_all(item.letter for item in new)
-        if sent := [item.admitted for item, error in zip(new, errors, strict=True) if not error]:
-            await self.store.write(lambda db: ledger.mark_published(db, sent))
-        tally.accepted += len(sent)
-        if failure := next(filter(None, errors), None):
-            raise failure

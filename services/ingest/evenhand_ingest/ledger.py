@@ -1,15 +1,25 @@
 """Receipts: which events have been taken, so that the same one is never taken twice."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
 from enum import Enum
+from typing import Any
 
 import sqlalchemy as sa
 
+from evenhand.bus.connection import Letter
+from evenhand.errors import UnavailableError
+from evenhand.events.origin import Origin
 from evenhand.store import insert_new
 from evenhand.store.database import erased
-from evenhand.store.tables.ingest import receipts, sessions
+from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand_ingest.admission import Admitted
+
+Key = tuple[str, int]
+"""A receipt's key and revision."""
+
+GRACE = timedelta(seconds=15)
+"""How long a message in the outbox is left to whoever is publishing it."""
 
 
 class Standing(Enum):
@@ -23,45 +33,96 @@ class Standing(Enum):
     ERASED = "this student has been erased"
 
 
-def record(connection: sa.Connection, batch: Sequence[Admitted], now: datetime) -> list[Standing]:
-    """Store what is new, and say how each event stands."""
-    gone = erased(connection, {item.event.student_key for item in batch})
-    firsts: dict[tuple[str, int], Admitted] = {}
-    for item in batch:
+def record(
+    connection: sa.Connection, batch: Sequence[tuple[Admitted, Letter]], now: datetime
+) -> list[Standing]:
+    """Store what is new, with its message in the outbox, and say how each event stands."""
+    gone = erased(connection, {item.event.student_key for item, _ in batch})
+    firsts: dict[Key, Admitted] = {}
+    for item, _ in batch:
         if item.event.student_key not in gone:
-            firsts.setdefault((item.key, item.revision), item)
+            firsts.setdefault(key_of(item), item)
     # In key order, so that two replicas with overlapping batches cannot deadlock.
     insert_new(connection, receipts, [_receipt(firsts[key], now) for key in sorted(firsts)])
-    found = connection.execute(
-        sa.select(receipts).where(receipts.c.key.in_({k for k, _ in firsts}))
-    )
-    stored = {(row.key, row.revision): row for row in found}
+    stored = _locked(connection, firsts)
 
     def standing(item: Admitted) -> Standing:
         if item.event.student_key in gone:
             return Standing.ERASED
-        receipt = stored[item.key, item.revision]
+        if (receipt := stored.get(key_of(item))) is None:
+            raise UnavailableError("The same event has just been refused elsewhere.")
         if receipt.digest != item.digest:
             return Standing.CONFLICT
-        first = firsts[item.key, item.revision] is item
-        return Standing.NEW if first and not receipt.published else Standing.DUPLICATE
+        wanted = not receipt.published or receipt.fate == "lost"
+        return Standing.NEW if wanted and firsts[key_of(item)] is item else Standing.DUPLICATE
 
-    standings = [standing(item) for item in batch]
-    new = (item for item, how in zip(batch, standings, strict=True) if how is Standing.NEW)
-    insert_new(connection, sessions, [item.session for item in new if item.session])
+    standings = [standing(item) for item, _ in batch]
+    new = [pair for pair, how in zip(batch, standings, strict=True) if how is Standing.NEW]
+    for table, rows in _contents([item for item, _ in new]):
+        insert_new(connection, table, rows)
+    insert_new(connection, outbox, [_waiting(item, letter, now) for item, letter in new])
     return standings
 
 
-def mark_published(connection: sa.Connection, batch: Sequence[Admitted]) -> None:
-    connection.execute(
-        receipts.update()
-        .where(receipts.c.key == sa.bindparam("k"), receipts.c.revision == sa.bindparam("r"))
-        .values(published=True),
-        [{"k": key, "r": revision} for key, revision in sorted((i.key, i.revision) for i in batch)],
-    )
+def mark_published(connection: sa.Connection, keys: Collection[Key]) -> bool:
+    """False if a receipt is gone: its student was erased, or another replica withdrew it."""
+    if found := [{"key": key, "revision": number} for key, number in _locked(connection, keys)]:
+        _for_each(connection, receipts.update().values(published=True, fate=None), found)
+    _for_each(connection, outbox.delete(), [{"key": k, "revision": r} for k, r in sorted(keys)])
+    return len(found) == len(keys)
+
+
+def withdraw(connection: sa.Connection, batch: Sequence[Admitted], recorded_at: datetime) -> None:
+    """Take back what one call to `record` added, once the broker is known to have refused it."""
+    stored = _locked(connection, [key_of(item) for item in batch])
+    ours = {k for k, row in stored.items() if not row.published and row.accepted_at == recorded_at}
+    keys = [{"key": key, "revision": revision} for key, revision in ours]
+    contents = _contents([item for item in batch if key_of(item) in ours])
+    for table, rows in (*contents, (outbox, keys), (receipts, keys)):
+        _for_each(connection, table.delete(), rows)
+
+
+def overdue(connection: sa.Connection, now: datetime, most: int) -> dict[Key, Letter]:
+    """Messages that nobody saw into JetStream. Each is put off, so that none blocks the rest."""
+    due = sa.select(outbox).where(outbox.c.due_at <= now).order_by(outbox.c.due_at).limit(most)
+    rows = connection.execute(due.with_for_update(skip_locked=True)).all()
+    _for_each(connection, outbox.update().values(due_at=now + GRACE), [r._asdict() for r in rows])
+    gone = erased(connection, {row.student_key for row in rows})
+    return {
+        (row.key, row.revision): Letter(row.subject, row.body, row.headers)
+        for row in rows
+        if row.student_key not in gone
+    }
+
+
+def key_of(item: Admitted) -> Key:
+    return item.key, item.revision
+
+
+def _contents(batch: Sequence[Admitted]) -> Iterator[tuple[sa.Table, list[dict[str, Any]]]]:
+    yield sessions, [item.session for item in batch if item.session]
+
+
+def _locked(connection: sa.Connection, keys: Collection[Key]) -> dict[Key, sa.Row[Any]]:
+    """The receipts, locked in key order. Every writer takes them before any other row."""
+    query = sa.select(receipts).where(receipts.c.key.in_({key for key, _ in keys}))
+    rows = connection.execute(query.order_by(*receipts.primary_key).with_for_update())
+    wanted = set(keys)
+    return {(row.key, row.revision): row for row in rows if (row.key, row.revision) in wanted}
+
+
+def _for_each(
+    connection: sa.Connection, change: sa.Update | sa.Delete, rows: Sequence[dict[str, Any]]
+) -> None:
+    """Apply `change` to the rows with these primary keys."""
+    if rows:
+        columns = list(change.table.primary_key)
+        chosen = change.where(*(column == sa.bindparam(f"_{column.name}") for column in columns))
+        connection.execute(chosen, [{f"_{c.name}": row[c.name] for c in columns} for row in rows])
 
 
 def _receipt(item: Admitted, now: datetime) -> dict[str, object]:
+    origin = Origin.of_event(item.event)
     return {
         "key": item.key,
         "revision": item.revision,
@@ -70,4 +131,17 @@ def _receipt(item: Admitted, now: datetime) -> dict[str, object]:
         "digest": item.digest,
         "accepted_at": now,
         "published": False,
+        **{name: getattr(origin, name, None) for name in ("name", "grader", "taken_at")},
+    }
+
+
+def _waiting(item: Admitted, letter: Letter, now: datetime) -> dict[str, object]:
+    return {
+        "key": item.key,
+        "revision": item.revision,
+        "student_key": item.event.student_key,
+        "subject": letter.subject,
+        "headers": dict(letter.headers),
+        "body": letter.body,
+        "due_at": now + GRACE,
     }

@@ -3,29 +3,41 @@
 import asyncio
 import hashlib
 import logging
+import time
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
+from urllib.parse import urlsplit
 
 import nats.errors
 from faststream.nats import NatsBroker
 from nats.aio.client import Client
 from nats.js import JetStreamContext
+from nats.js.errors import APIError
 
 from evenhand.bus import topology
+from evenhand.bus.pulling import BROKER_ERRORS, PatientJetStream
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import Event
 from evenhand.settings import Settings
 
+__all__ = ["BROKER_ERRORS", "ENCODING", "Bus", "Letter", "StreamFullError"]
+
 log = logging.getLogger(__name__)
 
-BROKER_ERRORS = (nats.errors.Error, TimeoutError, ConnectionError)
 ENCODING = "Content-Encoding"
 _COMPRESS_ABOVE = 64 * 1024
-_CONNECT_SECONDS = 30
 _PUBLISH_SECONDS = 5
+_PING_SECONDS = 15  # with the client's own 120, a vanished server goes unnoticed for six minutes
+# JetStream's codes for "account resources exceeded", "insufficient resources" and "store failed".
+_NO_ROOM = (10002, 10023, 10077)
+
+
+class StreamFullError(UnavailableError):
+    """The broker answered that it has no room, so the message is known not to be stored."""
 
 
 @dataclass(frozen=True)
@@ -55,22 +67,29 @@ class Letter:
 
 
 class Bus:
-    """Use as `async with Bus(settings, name) as bus`."""
+    """Use as `async with Bus(settings, name) as bus`. It waits `patience` seconds for a server."""
 
     client: Client
     jetstream: JetStreamContext
 
-    def __init__(self, settings: Settings, name: str) -> None:
+    def __init__(self, settings: Settings, name: str, patience: float = 15) -> None:
         if settings.nats_url is None:
-            raise SetupError("Set EVENHAND_NATS_URL, such as nats://127.0.0.1:4222.")
+            raise SetupError(
+                "Start `evenhand up`, or set EVENHAND_NATS_URL, such as nats://127.0.0.1:4222."
+            )
         self.settings = settings
+        self.leaving = asyncio.Event()
+        self.one_suspect = asyncio.Lock()
+        """Held while handling a message that may have killed a process before."""
+        self._patience = patience
         self._last_error = "no answer"
         self.broker = NatsBroker(
-            [url.strip() for url in settings.nats_url.get_secret_value().split(",")],
+            _servers(settings.nats_url.get_secret_value()),
             name=f"evenhand-{name}",
             inbox_prefix=f"_INBOX.{name}",  # so that one user cannot listen to another's replies
             max_reconnect_attempts=-1,
             reconnect_time_wait=1,
+            ping_interval=_PING_SECONDS,
             error_cb=self._note_error,
             graceful_timeout=settings.drain_seconds,
             apply_types=False,
@@ -79,32 +98,35 @@ class Bus:
 
     async def __aenter__(self) -> Self:
         try:
-            self.client = await asyncio.wait_for(self.broker.connect(), _CONNECT_SECONDS)
+            self.client = await asyncio.wait_for(self.broker.connect(), self._patience)
         except BROKER_ERRORS:
             raise SetupError(
                 f"Cannot connect to NATS at EVENHAND_NATS_URL: {self._last_error}."
             ) from None
         self.jetstream = self.client.jetstream(timeout=_PUBLISH_SECONDS)
+        self.broker.config.connection_state.connect(self.client, PatientJetStream(self.client))
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self.leaving.set()
         try:
             await self.broker.stop()
         except BROKER_ERRORS:  # draining needs a server, and it is away
-            await self.client.close()
+            with suppress(*BROKER_ERRORS):
+                await self.client.close()
 
     async def declare(self) -> None:
-        """Declare the streams, waiting a little for a cluster that is still choosing a leader."""
-        for attempts_left in reversed(range(10)):
+        """Declare the streams, waiting for a cluster that is still choosing a leader."""
+        deadline = time.monotonic() + self._patience
+        while True:
             try:
                 return await topology.declare(self.jetstream, self.settings)
             except BROKER_ERRORS as error:
-                if not attempts_left:
+                if time.monotonic() > deadline:
                     raise SetupError(
                         f"Cannot declare the streams ({error}). Is JetStream enabled?"
                     ) from None
                 await asyncio.sleep(1)
-        return None
 
     async def publish(self, event: Event, message_id: str | None = None) -> None:
         await self.send(Letter.of(event, message_id))
@@ -113,7 +135,7 @@ class Bus:
         if not self.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
         try:
-            await self.jetstream.publish(
+            receipt = await self.jetstream.publish(
                 letter.subject,
                 letter.body,
                 stream=topology.stream_of(letter.subject).name,
@@ -122,7 +144,11 @@ class Bus:
         except nats.errors.MaxPayloadError:
             raise  # waiting will not make it smaller
         except BROKER_ERRORS as error:
+            if isinstance(error, APIError) and error.err_code in _NO_ROOM:
+                raise StreamFullError(f"The broker has no room ({error.description}).") from error
             raise UnavailableError(f"The broker did not store the event ({error}).") from error
+        if not receipt.seq:  # a repeat of a message that has no place in the stream
+            raise UnavailableError("The broker has not yet stored the event.")
 
     async def send_all(self, letters: Iterable[Letter]) -> list[BaseException | None]:
         """Send many at once; gives None for each that was stored, else its error."""
@@ -132,3 +158,13 @@ class Bus:
         if (said := str(error) or type(error).__name__) != self._last_error:
             log.warning("NATS: %s", said)
         self._last_error = said
+
+
+def _servers(listed: str) -> list[str]:
+    urls = [url if "://" in url else f"nats://{url}" for url in listed.replace(",", " ").split()]
+    try:
+        if urls and all(url.hostname and url.port != 0 for url in map(urlsplit, urls)):
+            return urls
+    except ValueError:
+        pass
+    raise SetupError("EVENHAND_NATS_URL is not a list of addresses such as nats://HOST:4222.")

@@ -2,29 +2,49 @@
 
 import asyncio
 import logging
-from collections import Counter
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import nats.errors
 from faststream import AckPolicy
+from faststream.message import StreamMessage
 from faststream.nats import JStream, PullSub
 from nats.aio.msg import Msg
-from pydantic import ValidationError
+from nats.js.errors import ServiceUnavailableError
+from pydantic import Field, ValidationError
 
-from evenhand.bus.connection import BROKER_ERRORS, ENCODING, Bus, Letter
-from evenhand.bus.topology import Queue
+from evenhand.bus.attempts import Attempts, History
+from evenhand.bus.connection import BROKER_ERRORS, Bus, Letter
+from evenhand.bus.dead import dead_letter
+from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import EvenhandError, SetupError, StudentErasedError, UnavailableError
 from evenhand.events.internal import Event
 from evenhand.logs import correlated
+from evenhand.settings import Environment
+from evenhand.store import Store
+
+__all__ = ["Consumer", "Handler", "Subscription", "dead_letter", "each", "lanes"]
 
 E = TypeVar("E", bound=Event)
 Handler = Callable[[Sequence[Letter]], Awaitable[None]]
 log = logging.getLogger(__name__)
 
 _LONGEST_DELAY = 60.0
-_BATCH_SECONDS = 0.25
+_LONGEST_PAUSE = 10.0
+_AT_ONCE = 0.01  # FastStream goes on fetching until this has passed; one fetch fills a batch
+_SUSPECT_AFTER = 2
+
+
+class Retries(Environment):
+    stuck_seconds: float = Field(
+        default=600,
+        ge=0,
+        description="How long a model must keep failing on one message, while it answers others, "
+        "before that message becomes a dead letter.",
+    )
 
 
 @dataclass(frozen=True)
@@ -55,118 +75,189 @@ def lanes(queues: Mapping[str, Queue], handle: Handler, places: int) -> list[Sub
     ]
 
 
-def dead_letter(queue: Queue, letter: Letter, reason: str) -> Letter:
-    """The message as it was, except from the inbox, whose text is not yet de-identified."""
-    headers = {"Evenhand-Subject": letter.subject, "Evenhand-Reason": " ".join(reason.split())}
-    if ENCODING in letter.headers:
-        headers[ENCODING] = letter.headers[ENCODING]
-    subject = f"evenhand.dead.{queue.name}.{letter.student_key or 'unknown'}"
-    return Letter(subject, letter.body if letter.student_key else b"", headers)
+@dataclass
+class _Delivery:
+    message: Msg
+    history: History | None = None
+    """None while the store has no record of it."""
+
+    @property
+    def name(self) -> str:
+        """With the time, as a stream that is made anew counts from 1 again."""
+        about = self.message.metadata
+        return f"{about.consumer}-{about.sequence.stream}-{about.timestamp.timestamp():.6f}"
+
+    @property
+    def letter(self) -> Letter:
+        return Letter(self.message.subject, self.message.data, self.message.headers or {})
+
+    @property
+    def unfinished(self) -> int:
+        return self.history.unfinished if self.history else 0
 
 
 class Consumer:
     """Runs one subscription. `stop` is told of an error that no retry can mend."""
 
     def __init__(
-        self, bus: Bus, subscription: Subscription, stop: Callable[[SetupError], None]
+        self, bus: Bus, subscription: Subscription, stop: Callable[[SetupError], None], store: Store
     ) -> None:
         self._bus = bus
         self._subscription = subscription
+        self._queue = subscription.queue
         self._stop = stop
-        self._failures: Counter[int] = Counter()
+        self._attempts = Attempts(store, self._queue.service)
+        self._stuck_seconds = Retries.load().stuck_seconds
+        self._outages = 0
 
     def attach(self) -> None:
         """One subscriber a worker, so that nothing is fetched until a worker is free for it."""
-        queue, size = self._subscription.queue, self._subscription.batch
         for _ in range(self._subscription.workers):
             subscriber = self._bus.broker.subscriber(
-                queue.subject,
-                stream=JStream(queue.stream.name, declare=False),
-                durable=queue.name,
-                pull_sub=PullSub(size, timeout=_BATCH_SECONDS if size > 1 else 2, batch=True),
+                self._queue.subject,
+                stream=JStream(self._queue.stream.name, declare=False),
+                durable=self._queue.name,
+                pull_sub=PullSub(self._subscription.batch, timeout=_AT_ONCE, batch=True),
                 ack_policy=AckPolicy.MANUAL,
                 no_reply=True,
+                parser=_unparsed,
                 decoder=_undecoded,
             )
 
             async def receive(messages: Any) -> None:
-                await self._receive(messages)
+                await self._receive([_Delivery(message) for message in messages])
 
             subscriber(receive)
 
-    async def _receive(self, messages: list[Msg]) -> None:
-        # If an ack or a nak is lost, the server sends the message again after the ack wait.
-        with suppress(*BROKER_ERRORS, UnavailableError):
-            async with self._kept_alive(messages):
-                await self._settle(messages)
+    async def _receive(self, batch: list[_Delivery]) -> None:
+        async with _kept_alive(batch, self._bus.settings.ack_wait / 3):
+            try:
+                await self._work_through(batch)
+            except SetupError as error:
+                self._stop(error)
+                await self._hand_back(batch, self._delay(1))
+            except (UnavailableError, *BROKER_ERRORS) as error:
+                await self._wait_out(error)
+                await self._hand_back(batch, self._delay(1))
+            except asyncio.CancelledError:  # the time to drain has run out
+                await self._hand_back(batch, 0)
+                raise
+            except Exception:  # FastStream would swallow it without a word
+                log.exception("%s could not settle a message", self._queue.name)
 
-    async def _settle(self, messages: list[Msg]) -> None:
+    async def _work_through(self, batch: list[_Delivery]) -> None:
+        if again := {one.name: one for one in batch if one.message.metadata.num_delivered > 1}:
+            for name, history in (await self._attempts.read(again)).items():
+                again[name].history = history
+        suspects = [one for one in batch if one.unfinished >= _SUSPECT_AFTER]
+        if others := [one for one in batch if one.unfinished < _SUSPECT_AFTER]:
+            await self._attempt(others)
+        for suspect in suspects:
+            if suspect.unfinished >= max(self._bus.settings.max_attempts, _SUSPECT_AFTER + 1):
+                await self._bury(suspect, "the process died each time that it took this message")
+                continue
+            # One at a time, so that those which only shared a process with the culprit get through.
+            async with self._bus.one_suspect:
+                await self._attempt([suspect])
+
+    async def _attempt(self, batch: list[_Delivery]) -> None:
+        await self._attempts.write({one.name: one.history.begun() for one in batch if one.history})
         try:
-            with correlated((messages[0].headers or {}).get("Nats-Msg-Id")):
-                await self._subscription.handle([_letter(message) for message in messages])
+            with correlated(batch[0].letter.headers.get("Nats-Msg-Id")):
+                await self._subscription.handle([one.letter for one in batch])
         except UnavailableError as error:
-            # Holding the worker is what pauses the queue. No attempt is used up.
-            log.warning("%s is waiting: %s", self._subscription.queue.name, error)
-            await asyncio.sleep(min(error.retry_after or self._delay(1), _LONGEST_DELAY))
-            for message in messages:
-                await message.nak(self._delay(1))
-        except SetupError as error:
-            self._stop(error)
-            for message in messages:
-                await message.nak(self._delay(1))
+            if len(batch) > 1 or not _singled_out(batch[0], error):
+                raise
+            await self._failed(batch[0], error)
+        except (SetupError, nats.errors.TimeoutError, ServiceUnavailableError):
+            raise
         except Exception as error:  # noqa: BLE001 (whatever it is, the message must be settled)
-            if len(messages) > 1:  # find the one at fault, so that it blocks no other
-                for message in messages:
-                    await self._settle([message])
+            if len(batch) > 1:  # find the one at fault, so that it blocks no other
+                for one in batch:
+                    await self._attempt([one])
             elif isinstance(error, StudentErasedError):
-                await self._ack(messages)
+                await self._ack(batch)
             else:
-                await self._failed(messages[0], error)
+                await self._failed(batch[0], error)
         else:
-            await self._ack(messages)
+            self._outages = 0
+            await self._ack(batch)
 
-    async def _ack(self, messages: list[Msg]) -> None:
-        for message in messages:
-            if self._failures:
-                self._failures.pop(message.metadata.sequence.stream, None)
-            await message.ack()
-
-    async def _failed(self, message: Msg, error: Exception) -> None:
-        queue, sequence = self._subscription.queue, message.metadata.sequence.stream
-        self._failures[sequence] += 1
-        failures = self._failures[sequence]
+    async def _failed(self, one: _Delivery, error: Exception) -> None:
+        history = (one.history or History()).failed(time.time())
         # Only our own messages are known to hold no student's text.
         reason = str(error) if isinstance(error, EvenhandError) else type(error).__name__
-        log.error("%s failed on message %d: %s", queue.name, sequence, reason, exc_info=error)
-        if failures < self._bus.settings.max_attempts and not isinstance(error, ValidationError):
-            await message.nak(self._delay(failures))
+        log.error("Message %s failed: %s", one.name, reason, exc_info=error)
+        spent = history.failures >= self._bus.settings.max_attempts
+        if isinstance(error, UnavailableError):
+            spent &= history.last_failed - history.first_failed >= self._stuck_seconds
+        # A dead letter about a dead letter would come straight back to the same queue.
+        if (spent or isinstance(error, ValidationError)) and self._queue.stream is not DEAD:
+            await self._bury(one, reason)
         else:
-            await self._bus.send(dead_letter(queue, _letter(message), reason))
-            await self._ack([message])
+            await self._attempts.write({one.name: history})
+            await one.message.nak(self._delay(history.failures))
+
+    async def _bury(self, one: _Delivery, reason: str) -> None:
+        await self._bus.send(dead_letter(self._queue, one.letter, reason, one.name))
+        log.error("Message %s is now a dead letter: %s", one.name, reason)
+        await self._ack([one])
+
+    async def _ack(self, batch: list[_Delivery]) -> None:
+        for one in batch:  # if an ack is lost, the server sends the message again
+            await one.message.ack()
+        await self._attempts.forget([one.name for one in batch if one.history])
+
+    async def _wait_out(self, error: Exception) -> None:
+        """Holding the worker is what pauses the queue. No attempt is used up."""
+        log.warning("%s is waiting: %s", self._queue.name, error)
+        self._outages += 1
+        rounds = 1 + (self._outages - 1) // self._subscription.workers
+        pause = getattr(error, "retry_after", None) or min(self._delay(rounds), _LONGEST_PAUSE)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._bus.leaving.wait(), min(pause, _LONGEST_DELAY))
+
+    async def _hand_back(self, batch: list[_Delivery], delay: float) -> None:
+        unsettled = [one for one in batch if not one.message.is_acked]
+        with suppress(*BROKER_ERRORS):
+            for one in unsettled:
+                await one.message.nak(delay)
+        with suppress(EvenhandError):
+            await self._attempts.write(
+                {one.name: one.history.ended() for one in unsettled if one.history}
+            )
 
     def _delay(self, failures: int) -> float:
-        return min(self._bus.settings.retry_delay * 2.0 ** (failures - 1), _LONGEST_DELAY)
+        return min(self._bus.settings.retry_delay * 2.0 ** min(failures - 1, 30), _LONGEST_DELAY)
 
-    @asynccontextmanager
-    async def _kept_alive(self, messages: list[Msg]) -> AsyncIterator[None]:
-        async def beat() -> None:
-            while True:
-                await asyncio.sleep(self._bus.settings.ack_wait / 3)
-                for message in messages:
-                    if not message.is_acked:
-                        with suppress(*BROKER_ERRORS):
-                            await message.in_progress()
 
-        heart = asyncio.create_task(beat())
-        try:
-            yield
-        finally:
-            heart.cancel()
+def _singled_out(one: _Delivery, error: UnavailableError) -> bool:
+    """Whether the model that failed on this message has answered another since it last did."""
+    answered_at: float | None = getattr(error, "answered_at", None)
+    since = one.history.last_failed if one.history else 0
+    return answered_at is not None and answered_at > since
+
+
+@asynccontextmanager
+async def _kept_alive(batch: list[_Delivery], seconds: float) -> AsyncIterator[None]:
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(seconds)
+            for one in batch:
+                if not one.message.is_acked:
+                    with suppress(*BROKER_ERRORS):
+                        await one.message.in_progress()
+
+    heart = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        heart.cancel()
+
+
+async def _unparsed(messages: Any) -> StreamMessage[Any]:
+    return StreamMessage(messages, b"")
 
 
 async def _undecoded(message: Any) -> Any:
     return message.raw_message
-
-
-def _letter(message: Msg) -> Letter:
-    return Letter(message.subject, message.data, message.headers or {})

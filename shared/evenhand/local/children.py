@@ -1,22 +1,34 @@
 """Child processes that stay in our process group and do not outlive us."""
 
 import asyncio
+import logging
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from evenhand.errors import SetupError
 
+log = logging.getLogger(__name__)
+
 _STOP_SECONDS = 15
+_WATCH_SECONDS = 0.2
+_LONGEST_PAUSE = 30
 
 # Runs the program, and stops it when our end of its standard input closes. The kernel closes
 # that however we die, so even a SIGKILL leaves no server behind to hold the data folder.
+# Ctrl-C reaches the whole group, and is blocked so that the program lasts while we drain. Go
+# unblocks it, so nats-server stops all the same and is started again.
 _TETHER = """
-import os, signal, subprocess, sys, threading
-child = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
+import ctypes, os, signal, subprocess, sys, threading
+def prepare():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
+child = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL, preexec_fn=prepare)
 for number in (signal.SIGINT, signal.SIGTERM):
     signal.signal(number, signal.SIG_IGN)
 def stop():
@@ -39,30 +51,53 @@ def free_port() -> int:
 @asynccontextmanager
 async def child(
     command: Sequence[str | Path],
-    log: Path,
+    output: Path,
     is_ready: Callable[[], Awaitable[bool]],
     keep_open: Sequence[int] = (),
-) -> AsyncIterator[subprocess.Popen[bytes]]:
+) -> AsyncIterator[None]:
     """Run `command` for the length of the block, which is entered once `is_ready`.
 
-    The descriptors in `keep_open`, such as a lock's, stay open until the program has ended.
+    If the program dies after that, it is started again. The descriptors in `keep_open`, such as
+    a lock's, stay open until it has ended.
     """
-    log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("wb") as output:
-        process = subprocess.Popen(  # noqa: ASYNC220 (it returns at once)
-            [sys.executable, "-I", "-S", "-c", _TETHER, *command],
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            pass_fds=keep_open,
-        )
+    name = Path(command[0]).name
+
+    def start(mode: str) -> subprocess.Popen[bytes]:
+        with output.open(mode) as file:
+            return subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", _TETHER, *command],
+                stdin=subprocess.PIPE,
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                pass_fds=keep_open,
+            )
+
+    async def keep_running() -> None:
+        nonlocal process
+        pause = 0.0
+        while True:
+            started = time.monotonic()
+            while process.poll() is None:  # noqa: ASYNC110 (a Popen has nothing to await)
+                await asyncio.sleep(_WATCH_SECONDS)
+            log.warning("%s stopped (see %s). Starting it again.", name, output)
+            pause = 0 if time.monotonic() - started > _LONGEST_PAUSE else pause
+            await asyncio.sleep(pause)
+            pause = min(2 * pause + 0.5, _LONGEST_PAUSE)
+            ended, process = process, start("ab")
+            if ended.stdin:
+                ended.stdin.close()
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    process, watcher = start("wb"), None
     try:
         while not await is_ready():
             if process.poll() is not None:
-                said = log.read_text(errors="replace").strip().splitlines()[-3:]  # noqa: ASYNC240
-                name = Path(command[0]).name
-                raise SetupError(f"{name} stopped while starting: {' '.join(said)} (see {log})")
+                said = output.read_text(errors="replace").strip().splitlines()[-3:]  # noqa: ASYNC240
+                raise SetupError(f"{name} stopped while starting: {' '.join(said)} (see {output})")
             await asyncio.sleep(0.05)
-        yield process
+        watcher = asyncio.create_task(keep_running())
+        yield
     finally:
+        if watcher:
+            watcher.cancel()
         process.communicate(timeout=_STOP_SECONDS)

@@ -4,20 +4,29 @@ import asyncio
 import contextvars
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from evenhand.errors import SetupError, StudentErasedError, UnavailableError
+from evenhand.errors import SetupError, StudentErasedError
 from evenhand.settings import Settings
+from evenhand.store import failures
 from evenhand.store.tables.identity import tombstones
 
 T = TypeVar("T")
 Row = Mapping[str, Any]
 
-_THREADS = 6
+_THREADS = 4  # of each kind: ten processes then fit PostgreSQL's default of 100 connections
+# Without these, a server that vanishes holds a thread for as long as TCP takes to give up.
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "15",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+}
 _ERASURE_LOCK = 0x45564E01
 
 
@@ -26,6 +35,8 @@ class Store:
 
     def __init__(self, url: str) -> None:
         self.engine = _engine(url)
+        self.held = ExitStack()
+        """What is let go when the store is closed, such as a lock."""
         self._readers = ThreadPoolExecutor(_THREADS, "store")
         # SQLite has one writer at a time; queueing here beats its own sleep-and-retry.
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "store-writer")
@@ -46,6 +57,7 @@ class Store:
     def close(self) -> None:
         self._readers.shutdown()
         self._writers.shutdown()
+        self.held.close()
         self.engine.dispose()
 
     async def read(self, query: Callable[[sa.Connection], T]) -> T:
@@ -66,14 +78,10 @@ class Store:
     @contextmanager
     def transaction(self, *, writes: bool = False) -> Iterator[sa.Connection]:
         """The same without the event loop, for commands."""
-        try:
-            with self.engine.begin() as connection:
-                if self.is_sqlite:  # a reader that turned writer midway would fail, not wait
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-                yield connection
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise UnavailableError(f"The store is not available: {cause}") from error
+        with failures.explained(), self.engine.begin() as connection:
+            if self.is_sqlite:  # a reader that turned writer midway would fail, not wait
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            yield connection
 
     async def _run(
         self, threads: ThreadPoolExecutor, work: Callable[[sa.Connection], T], *, writes: bool
@@ -146,12 +154,11 @@ def _engine(url: str) -> sa.Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 2 * _THREADS}
     backend = parsed.get_backend_name()
     if backend in ("postgres", "postgresql"):
-        return sa.create_engine(
-            parsed.set(drivername="postgresql+psycopg"),
-            pool_pre_ping=True,
-            connect_args={"connect_timeout": 5},
-            **options,
-        )
+        query = {**_POSTGRES_TIMEOUTS, **parsed.query}
+        parsed = parsed.set(drivername="postgresql+psycopg", query=query)
+        engine = sa.create_engine(parsed, pool_pre_ping=True, **options)
+        sa.event.listen(engine, "handle_error", failures.leave_a_standby)
+        return engine
     if backend != "sqlite" or parsed.database in (None, "", ":memory:"):
         raise SetupError("EVENHAND_DATABASE_URL must name PostgreSQL or an SQLite file.")
     engine = sa.create_engine(
@@ -162,7 +169,7 @@ def _engine(url: str) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA synchronous=FULL")  # some builds default to less
         connection.execute("PRAGMA secure_delete=ON")  # an erased row must not linger in the file
 
     return engine

@@ -9,6 +9,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from evenhand.errors import SetupError
+from evenhand.store import failures
 from evenhand.store.database import Store
 
 _MIGRATION_LOCK = 0x45564E02
@@ -28,6 +29,9 @@ def upgrade(store: Store) -> None:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         if not _is_current(connection):
             command.upgrade(configuration(connection), "head")
+    if store.is_sqlite:  # it rewrites the file's header, so it comes after the version's check
+        with failures.explained(), store.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
 
 
 def require_current(store: Store) -> None:

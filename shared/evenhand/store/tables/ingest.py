@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.schema import Moment, student_key, table
+from evenhand.store.words import student_words
 
 receipts = table(
     "receipts",
@@ -11,10 +12,30 @@ receipts = table(
     sa.Column("type", sa.String(32), nullable=False),
     student_key(),
     sa.Column("digest", sa.String(64), nullable=False),
-    sa.Column("accepted_at", Moment, nullable=False),
+    sa.Column("accepted_at", Moment, nullable=False, index=True),
     sa.Column("published", sa.Boolean, nullable=False),
+    # Where to look for the outcome: see `Origin`.
+    sa.Column("name", sa.String(200)),
+    sa.Column("grader", sa.String(200)),
+    sa.Column("taken_at", Moment),
+    # "lost" if it must be sent again; "discarded" if an operator gave it up.
+    sa.Column("fate", sa.String(16)),
     owner="ingest",
     readers=("monitor",),
+)
+
+# The message for each receipt that is not yet known to be in JetStream.
+outbox = table(
+    "outbox",
+    sa.Column("key", sa.String(64), primary_key=True),
+    sa.Column("revision", sa.Integer, primary_key=True, autoincrement=False),
+    student_key(),
+    sa.Column("subject", sa.Text, nullable=False),
+    sa.Column("headers", sa.JSON, nullable=False),
+    sa.Column("body", sa.LargeBinary, nullable=False),
+    sa.Column("due_at", Moment, nullable=False, index=True),
+    student_words(),
+    owner="ingest",
 )
 
 sessions = table(
@@ -30,6 +51,8 @@ sessions = table(
     sa.Column("concept", sa.Text),
     sa.Column("turns", sa.JSON(none_as_null=True)),
     sa.Column("ineligible", sa.Text),
+    sa.Column("set_aside", sa.Text),  # why its message is a dead letter, while it is one
+    student_words(clear=("turns",)),
     owner="ingest",
     readers=("monitor", "reports"),
 )

@@ -1,0 +1,75 @@
+"""Getting each stored event into JetStream, whatever happens between the two.
+
+An event and its message are stored in one transaction. The request that stored them publishes
+the message; if that request fails or its process dies, a chore does. So an event that was
+answered with 503 is either wholly absent or will be processed, and sending it again is safe.
+"""
+
+from collections.abc import Sequence
+
+from evenhand.bus import dead
+from evenhand.bus.connection import Bus, Letter, StreamFullError
+from evenhand.bus.consumer import Subscription
+from evenhand.bus.topology import DEAD, INGEST_DEAD
+from evenhand.errors import UnavailableError
+from evenhand.events.internal import now
+from evenhand.events.origin import Origin
+from evenhand.service import Chore, Context, Service
+from evenhand.store import Store
+from evenhand.store.database import erased
+from evenhand_ingest import ledger
+from evenhand_ingest.admission import Admitted
+from evenhand_ingest.ledger import Standing
+
+_SWEEP_SECONDS = 5
+_SWEPT_AT_ONCE = 200
+
+
+async def deliver(
+    store: Store, bus: Bus, batch: Sequence[tuple[Admitted, Letter]]
+) -> list[Standing]:
+    """How each event stands. Raises unless every new one is in JetStream."""
+    if not bus.client.is_connected:
+        raise UnavailableError("The broker is not reachable.")
+    moment = now()
+    standings = await store.write(lambda db: ledger.record(db, batch, moment))
+    new = [pair for pair, how in zip(batch, standings, strict=True) if how is Standing.NEW]
+    errors = await bus.send_all(letter for _, letter in new)
+    outcomes = [(item, error) for (item, _), error in zip(new, errors, strict=True)]
+    sent = [ledger.key_of(item) for item, error in outcomes if error is None]
+    whole = not sent or await store.write(lambda db: ledger.mark_published(db, sent))
+    # Else a sender that meets a full stream would go on to fill the store.
+    if refused := [item for item, error in outcomes if isinstance(error, StreamFullError)]:
+        await store.write(lambda db: ledger.withdraw(db, refused, moment))
+    if failure := next(filter(None, errors), None):
+        raise failure
+    if not whole:
+        raise UnavailableError("An event's receipt was removed while it was being published.")
+    return standings
+
+
+async def sweep(store: Store, bus: Bus) -> None:
+    while bus.client.is_connected:
+        due = await store.write(lambda db: ledger.overdue(db, now(), _SWEPT_AT_ONCE))
+        errors = await bus.send_all(due.values())
+        if not (sent := [key for key, error in zip(due, errors, strict=True) if error is None]):
+            return
+        await store.write(lambda db: ledger.mark_published(db, sent))
+
+
+async def build(context: Context) -> Service:
+    store, bus = context.store, context.bus
+
+    async def note_dead(letters: Sequence[Letter]) -> None:
+        """A session whose message is dead must not read as `pending` for ever."""
+        (letter,) = letters
+        if await store.read(lambda db: erased(db, [letter.student_key or ""])):
+            await bus.jetstream.purge_stream(DEAD.name, subject=letter.subject)
+        elif origin := Origin.of_letter(dead.original(letter)):
+            reason = "it kept failing and was set aside; see `evenhand dead-letters list`"
+            await store.write(lambda db: origin.set_aside(db, reason))
+
+    return Service(
+        subscriptions=[Subscription(INGEST_DEAD, note_dead)],
+        chores=[Chore(lambda: sweep(store, bus), _SWEEP_SECONDS)],
+    )

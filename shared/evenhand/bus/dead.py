@@ -1,0 +1,68 @@
+"""Dead letters: messages that were set aside, each with its queue and the reason."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from nats.js.errors import NotFoundError
+
+from evenhand.bus.connection import ENCODING, Bus, Letter
+from evenhand.bus.topology import DEAD, Queue
+
+SUBJECT = "Evenhand-Subject"
+REASON = "Evenhand-Reason"
+_LONGEST_REASON = 1000
+
+
+def dead_letter(queue: Queue, letter: Letter, reason: str, message_id: str = "") -> Letter:
+    """The message as it was, except from the inbox, whose text is not yet de-identified."""
+    line = " ".join(reason.split())[:_LONGEST_REASON]
+    # The client reads a stored header back as ASCII.
+    headers = {SUBJECT: letter.subject, REASON: line.encode("ascii", "backslashreplace").decode()}
+    if letter.student_key and ENCODING in letter.headers:
+        headers[ENCODING] = letter.headers[ENCODING]
+    if message_id:
+        headers["Nats-Msg-Id"] = message_id
+    subject = f"evenhand.dead.{queue.name}.{letter.student_key or 'unknown'}"
+    return Letter(subject, letter.body if letter.student_key else b"", headers)
+
+
+def original(dead: Letter) -> Letter:
+    """The message that died. Its body is empty if it was never kept, or has expired."""
+    headers = {ENCODING: dead.headers[ENCODING]} if dead.body and ENCODING in dead.headers else {}
+    return Letter(dead.headers.get(SUBJECT, dead.subject), dead.body, headers)
+
+
+@dataclass(frozen=True)
+class DeadLetter:
+    number: int
+    died_at: datetime | None
+    stored: Letter
+
+    @property
+    def queue(self) -> str:
+        return self.stored.subject.split(".")[2]
+
+    @property
+    def reason(self) -> str:
+        return self.stored.headers.get(REASON, "")
+
+
+async def find(bus: Bus, number: int, queue: str = "*") -> DeadLetter | None:
+    """The first dead letter with that number or a higher one."""
+    try:
+        found = await bus.jetstream.get_msg(
+            DEAD.name, number, subject=f"evenhand.dead.{queue}.*", next=True
+        )
+    except NotFoundError:
+        return None
+    letter = Letter(found.subject or "", found.data or b"", found.headers or {})
+    return DeadLetter(found.seq or number, found.time, letter)
+
+
+async def walk(bus: Bus, queue: str = "*") -> AsyncIterator[DeadLetter]:
+    """Oldest first, and only those that were there at the start."""
+    last, number = (await bus.jetstream.stream_info(DEAD.name)).state.last_seq, 1
+    while (dead := await find(bus, number, queue)) and dead.number <= last:
+        yield dead
+        number = dead.number + 1
