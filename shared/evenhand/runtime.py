@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic import Field
 
-from evenhand import erasure, pseudonyms, web
+from evenhand import erasure, pseudonyms, tracing, web
 from evenhand.access import Tokens
 from evenhand.application import application
 from evenhand.bus.connection import BROKER_ERRORS, Bus
@@ -81,6 +81,7 @@ async def running(
     settings = settings.model_copy(update={"port": listener.getsockname()[1]})
     patience = Startup.load().startup_wait
     async with AsyncExitStack() as stack:
+        stack.enter_context(tracing.exporting(name))
         store = Store.of(settings)
         stack.callback(store.close)
         models = await stack.enter_async_context(Models(settings))

@@ -18,6 +18,7 @@ from nats.aio.client import Client
 from nats.js import JetStreamContext
 from nats.js.errors import APIError
 
+from evenhand import tracing
 from evenhand.bus import topology
 from evenhand.bus.pulling import BROKER_ERRORS, PatientJetStream
 from evenhand.errors import SetupError, UnavailableError
@@ -139,7 +140,7 @@ class Bus:
                 letter.subject,
                 letter.body,
                 stream=topology.stream_of(letter.subject).name,
-                headers=dict(letter.headers),
+                headers={**tracing.carried(), **letter.headers},
             )
         except nats.errors.MaxPayloadError:
             raise  # waiting will not make it smaller

@@ -16,13 +16,13 @@ from nats.aio.msg import Msg
 from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
+from evenhand import tracing
 from evenhand.bus.attempts import Attempts, History
 from evenhand.bus.connection import BROKER_ERRORS, Bus, Letter
 from evenhand.bus.dead import dead_letter
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import EvenhandError, SetupError, StudentErasedError, UnavailableError
 from evenhand.events.internal import Event
-from evenhand.logs import correlated
 from evenhand.settings import Environment
 from evenhand.store import Store
 
@@ -125,7 +125,8 @@ class Consumer:
             )
 
             async def receive(messages: Any) -> None:
-                await self._receive([_Delivery(message) for message in messages])
+                with tracing.handling(self._queue.name, messages[0].headers):
+                    await self._receive([_Delivery(message) for message in messages])
 
             subscriber(receive)
 
@@ -163,8 +164,7 @@ class Consumer:
     async def _attempt(self, batch: list[_Delivery]) -> None:
         await self._attempts.write({one.name: one.history.begun() for one in batch if one.history})
         try:
-            with correlated(batch[0].letter.headers.get("Nats-Msg-Id")):
-                await self._subscription.handle([one.letter for one in batch])
+            await self._subscription.handle([one.letter for one in batch])
         except UnavailableError as error:
             if len(batch) > 1 or not _singled_out(batch[0], error):
                 raise

@@ -36,13 +36,15 @@ class _Pull:
         self._client = client
         self._bound = bound
 
-    async def fetch(self, batch: int, **_: Any) -> list[Msg]:
+    async def fetch(self, batch: int, timeout: float) -> list[Msg]:  # noqa: ASYNC109
         """At least one message, however long that takes, and then what else is there."""
         while not (messages := await self._first()):
             pass
         if batch > 1:
             with suppress(*BROKER_ERRORS):
                 messages += await self._bound.fetch(batch - 1, _FILL_SECONDS)
+        if len(messages) < batch:  # else FastStream would wait for more before handling these
+            await asyncio.sleep(timeout)
         return messages
 
     async def _first(self) -> list[Msg]:

@@ -97,6 +97,20 @@ def upgrade() -> None:
         info={"owner": "reports", "readers": ("monitor",)},
     )
     op.create_table(
+        "critic_attempts",
+        sa.Column("message", sa.String(length=128), nullable=False),
+        sa.Column("unfinished", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("first_failed", sa.Double(), nullable=False),
+        sa.Column("last_failed", sa.Double(), nullable=False),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("message"),
+        info={"owner": "critic", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_critic_attempts_written"), "critic_attempts", ["written"], unique=False
+    )
+    op.create_table(
         "critic_opinions",
         sa.Column("key", sa.String(length=64), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
@@ -179,6 +193,20 @@ def upgrade() -> None:
         op.f("ix_forecast_feedback_given_at"), "forecast_feedback", ["given_at"], unique=False
     )
     op.create_table(
+        "grader_attempts",
+        sa.Column("message", sa.String(length=128), nullable=False),
+        sa.Column("unfinished", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("first_failed", sa.Double(), nullable=False),
+        sa.Column("last_failed", sa.Double(), nullable=False),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("message"),
+        info={"owner": "grader", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_grader_attempts_written"), "grader_attempts", ["written"], unique=False
+    )
+    op.create_table(
         "grader_opinions",
         sa.Column("key", sa.String(length=64), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
@@ -190,6 +218,20 @@ def upgrade() -> None:
         op.f("ix_grader_opinions_student_key"), "grader_opinions", ["student_key"], unique=False
     )
     op.create_table(
+        "ingest_attempts",
+        sa.Column("message", sa.String(length=128), nullable=False),
+        sa.Column("unfinished", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("first_failed", sa.Double(), nullable=False),
+        sa.Column("last_failed", sa.Double(), nullable=False),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("message"),
+        info={"owner": "ingest", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_ingest_attempts_written"), "ingest_attempts", ["written"], unique=False
+    )
+    op.create_table(
         "items",
         sa.Column("question_id", sa.String(length=200), nullable=False),
         sa.Column("digest", sa.String(length=32), nullable=False),
@@ -197,6 +239,20 @@ def upgrade() -> None:
         sa.Column("registered_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("question_id"),
         info={"owner": "ingest", "readers": ("grader", "monitor", "reports")},
+    )
+    op.create_table(
+        "monitor_attempts",
+        sa.Column("message", sa.String(length=128), nullable=False),
+        sa.Column("unfinished", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("first_failed", sa.Double(), nullable=False),
+        sa.Column("last_failed", sa.Double(), nullable=False),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("message"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_monitor_attempts_written"), "monitor_attempts", ["written"], unique=False
     )
     op.create_table(
         "observed_scores",
@@ -225,6 +281,24 @@ def upgrade() -> None:
         info={"owner": "ingest", "readers": ()},
     )
     op.create_table(
+        "outbox",
+        sa.Column("key", sa.String(length=64), nullable=False),
+        sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("headers", sa.JSON(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("key", "revision"),
+        info={"owner": "ingest", "readers": ("monitor",)},
+    )
+    op.create_index(op.f("ix_outbox_due_at"), "outbox", ["due_at"], unique=False)
+    op.create_index(op.f("ix_outbox_student_key"), "outbox", ["student_key"], unique=False)
+    op.create_index(
+        op.f("ix_outbox_words_arrived_at"), "outbox", ["words_arrived_at"], unique=False
+    )
+    op.create_table(
         "pauses",
         sa.Column("what", sa.String(length=16), nullable=False),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
@@ -241,9 +315,14 @@ def upgrade() -> None:
         sa.Column("digest", sa.String(length=64), nullable=False),
         sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("name", sa.String(length=200), nullable=True),
+        sa.Column("grader", sa.String(length=200), nullable=True),
+        sa.Column("taken_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("fate", sa.String(length=16), nullable=True),
         sa.PrimaryKeyConstraint("key", "revision"),
         info={"owner": "ingest", "readers": ("monitor",)},
     )
+    op.create_index(op.f("ix_receipts_accepted_at"), "receipts", ["accepted_at"], unique=False)
     op.create_index(op.f("ix_receipts_student_key"), "receipts", ["student_key"], unique=False)
     op.create_table(
         "reference_scores",
@@ -262,6 +341,20 @@ def upgrade() -> None:
         sa.Column("result", sa.Float(), nullable=True),
         sa.PrimaryKeyConstraint("student_key", "session_id"),
         info={"owner": "reports", "readers": ("monitor",)},
+    )
+    op.create_table(
+        "reports_attempts",
+        sa.Column("message", sa.String(length=128), nullable=False),
+        sa.Column("unfinished", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("first_failed", sa.Double(), nullable=False),
+        sa.Column("last_failed", sa.Double(), nullable=False),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("message"),
+        info={"owner": "reports", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_reports_attempts_written"), "reports_attempts", ["written"], unique=False
     )
     op.create_table(
         "secrets",
@@ -283,11 +376,16 @@ def upgrade() -> None:
         sa.Column("concept", sa.Text(), nullable=True),
         sa.Column("turns", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("ineligible", sa.Text(), nullable=True),
+        sa.Column("set_aside", sa.Text(), nullable=True),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("session_id", "revision"),
         info={"owner": "ingest", "readers": ("monitor", "reports")},
     )
     op.create_index(op.f("ix_sessions_accepted_at"), "sessions", ["accepted_at"], unique=False)
     op.create_index(op.f("ix_sessions_student_key"), "sessions", ["student_key"], unique=False)
+    op.create_index(
+        op.f("ix_sessions_words_arrived_at"), "sessions", ["words_arrived_at"], unique=False
+    )
     op.create_table(
         "standing_results",
         sa.Column("grader", sa.String(length=200), nullable=False),
