@@ -12,6 +12,7 @@ from evenhand.errors import UnavailableError
 from evenhand.events.origin import Origin
 from evenhand.store import insert_new
 from evenhand.store.database import erased
+from evenhand.store.tables.answers import answers
 from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand_ingest.admission import Admitted
 
@@ -101,6 +102,7 @@ def key_of(item: Admitted) -> Key:
 
 def _contents(batch: Sequence[Admitted]) -> Iterator[tuple[sa.Table, list[dict[str, Any]]]]:
     yield sessions, [item.session for item in batch if item.session]
+    yield answers, [item.answer for item in batch if item.answer]
 
 
 def _locked(connection: sa.Connection, keys: Collection[Key]) -> dict[Key, sa.Row[Any]]:
