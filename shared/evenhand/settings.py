@@ -33,21 +33,36 @@ class Environment(BaseSettings):
 class Settings(Environment):
     """Where things are, and which model judges."""
 
-    data: Path = Field(default_factory=lambda: platformdirs.user_data_path("evenhand"))
-    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("evenhand"))
-    host: str = "127.0.0.1"
-    port: int = Field(default=8000, ge=0, le=65535)
-    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    data: Path = Field(
+        default_factory=lambda: platformdirs.user_data_path("evenhand"),
+        description="Where `up` keeps its store and streams; by default the user's data folder.",
+    )
+    cache: Path = Field(
+        default_factory=lambda: platformdirs.user_cache_path("evenhand"),
+        description="For fetched programs and models; by default the user's cache folder.",
+    )
+    host: str = Field(default="127.0.0.1", description="The address that HTTP is served on.")
+    port: int = Field(
+        default=8000,
+        ge=0,
+        le=65535,
+        description="Left unset, `serve` takes any free port if this one is busy.",
+    )
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
+        default="INFO", description="DEBUG, INFO, WARNING or ERROR."
+    )
 
     nats_url: SecretStr | None = Field(default=None, description="Servers, separated by commas.")
-    nats_port: int = Field(default=0, ge=0, le=65535, description="Of the broker that `up` runs.")
-    database_url: SecretStr | None = None
+    nats_port: int = Field(default=0, ge=0, le=65535, description="Of `up`'s broker; 0 is any.")
+    database_url: SecretStr | None = Field(
+        default=None, description="`postgresql://USER:PASSWORD@HOST/NAME` or `sqlite:///FILE`."
+    )
     provision: bool = Field(
         default=True,
         description="Migrate the store and declare the streams at start. Turn it off where "
         "`evenhand migrate` does that under an account with more rights.",
     )
-    stream_replicas: int = Field(default=1, ge=1, le=5)
+    stream_replicas: int = Field(default=1, ge=1, le=5, description="3 on a cluster.")
     stream_max_bytes: int = Field(default=-1, ge=-1, description="Per stream; -1 is no limit.")
     ack_wait: float = Field(default=20, gt=0, description="Seconds before lost work is resent.")
     max_attempts: int = Field(default=5, ge=1, description="Failures before a dead letter.")
@@ -55,7 +70,10 @@ class Settings(Environment):
     drain_seconds: float = Field(default=25, ge=0, description="Time to finish work on SIGTERM.")
 
     model: str | None = Field(default=None, description="A litellm name, `local` or `simulator`.")
-    api_base: str | None = None
+    api_base: str | None = Field(
+        default=None,
+        description="The model server's address. With `local`, your own llama.cpp server.",
+    )
     api_key: SecretStr | None = Field(default=None, description="Else the provider's variable.")
     concurrency: int | None = Field(
         default=None, ge=1, description="Model calls in flight: 1 for a local model, else 8."

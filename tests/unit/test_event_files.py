@@ -107,6 +107,11 @@ def test_a_researchers_sheet_gives_groups_and_scores_but_never_names(tmp_path):
     assert [event_of(event.item) for event in found] == list(map(event_of, expected))
 
 
+def test_ids_saved_as_decimals_are_the_same_students(tmp_path):
+    rows = [["student_id", "race"], ["101.0", "Black"]]
+    assert read_events(save(tmp_path / "a.csv", rows))[0].item["student_id"] == "101"
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [

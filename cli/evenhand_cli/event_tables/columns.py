@@ -1,5 +1,7 @@
 """The columns that a table of events may have, each with the other names that it goes by."""
 
+import re
+
 from evenhand.spreadsheets.table import Table
 
 NAMES = {
@@ -38,6 +40,14 @@ def find(table: Table, column: str) -> str | None:
 
 def require(table: Table, column: str) -> str:
     return table.require(column, *NAMES[column])
+
+
+def ids(table: Table, found: str) -> list[str | None]:
+    """A column of whole numbers that was saved as 101.0, 102.0 still names 101 and 102."""
+    cells = table.text(found)
+    if all(re.fullmatch(r"\d+\.0", cell) for cell in cells if cell):
+        return [cell and cell.removesuffix(".0") for cell in cells]
+    return cells
 
 
 def texts(table: Table, column: str, *, na: bool = True) -> list[str | None]:

@@ -20,7 +20,7 @@ Cells = Mapping[str, Sequence[str | None]]
 
 
 def row_per_session(table: Table) -> list[Found]:
-    ids = table.text(table.require("session_id", *columns.NAMES["session_id"], "id"))
+    ids = columns.ids(table, table.require("session_id", *columns.NAMES["session_id"], "id"))
     about, people = _about(table), _people(table)
     return [
         Found(table.where(row), _session(ids[row], about, people, [row]) | _said(transcript))
@@ -32,7 +32,9 @@ def row_per_message(table: Table, name: str) -> list[Found]:
     """With no column of session ids, the whole table is the session `name`."""
     has_ids = columns.find(table, "session_id")
     rows_of: dict[str | None, list[int]] = defaultdict(list)
-    for row, session_id in enumerate(table.text(has_ids) if has_ids else [name] * len(table)):
+    for row, session_id in enumerate(
+        columns.ids(table, has_ids) if has_ids else [name] * len(table)
+    ):
         rows_of[session_id].append(row)
     found = [Found(table.where(row), InputError("no session_id")) for row in rows_of.pop(None, ())]
     messages, about, people = _Messages(table), _about(table), _people(table)
@@ -81,8 +83,10 @@ class _Messages:
 
 
 def _about(table: Table) -> Cells:
-    fields = ("student_id", "discipline", "subject", "concept", "revision")
+    fields = ("discipline", "subject", "concept", "revision")
+    student = columns.find(table, "student_id")
     return {
+        **({"student_id": columns.ids(table, student)} if student else {}),
         **{field: columns.texts(table, field) for field in fields},
         **{field: columns.times(table, field) for field in ("started_at", "ended_at")},
     }
@@ -96,8 +100,9 @@ def _people(table: Table) -> list[list[str | None]]:
 def _session(
     session_id: str | None, about: Cells, people: Iterable[Sequence[str | None]], rows: list[int]
 ) -> dict[str, Any]:
-    """A session that does not say whose it is counts as a student of its own."""
-    session = {"type": "session.ended", "session_id": session_id, "student_id": session_id}
+    """In a table with no column of students, each session counts as a student of its own."""
+    session = {"type": "session.ended", "session_id": session_id}
+    session["student_id"] = None if "student_id" in about else session_id
     for field, cells in about.items():
         values = {cells[row] for row in rows} - {None}
         if len(values) > 1:

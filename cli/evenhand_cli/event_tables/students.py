@@ -25,7 +25,7 @@ def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
             f"{table.name} has no column of messages, test scores or groups. Name a column of "
             f"groups with --group. Its columns are: {', '.join(map(repr, table.columns))}."
         )
-    ids, found = table.text(student), []
+    ids, found = columns.ids(table, student), []
     used = {student, *by, score, columns.find(table, "revision")}
     if by:
         cells = {name: table.text(column, na=True) for column, name in by.items()}
@@ -51,13 +51,13 @@ def outside_scores(table: Table) -> list[Found]:
 
 
 def answers(table: Table) -> list[Found]:
-    fields = _required(table, "answer_id", "student_id", "question_id", "answer")
-    fields["answer"] = [answer or "" for answer in fields["answer"]]
+    fields = _required(table, "answer_id", "student_id", "question_id")
+    fields["answer"] = [answer or "" for answer in table.text(columns.require(table, "answer"))]
     return _events(table, "answer.submitted", fields, range(len(table)))
 
 
 def _required(table: Table, *fields: str) -> dict[str, Sequence[Any]]:
-    return {field: table.text(columns.require(table, field)) for field in fields}
+    return {field: columns.ids(table, columns.require(table, field)) for field in fields}
 
 
 def _scores(table: Table) -> list[float | str | None]:

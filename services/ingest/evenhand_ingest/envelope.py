@@ -14,6 +14,7 @@ from evenhand_ingest import upchieve
 MOST_NESTING = 32
 _MOST_PROBLEMS = 3
 _VALUES_PER_EVENT = 25
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
@@ -36,7 +37,7 @@ def items_in(text: str, most: int | None = None) -> list[Any]:
         items = whole if isinstance(whole, list) else [whole]
         _refuse_more(len(items), most)
         return items
-    lines = [(n, line) for n, line in enumerate(text.split("\n"), start=1) if line.strip()]
+    lines = [(n, line) for n, line in enumerate(_LINE_BREAK.split(text), start=1) if line.strip()]
     if not any(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines):
         return [whole]  # one document with a fault, not lines of them
     _refuse_more(len(lines), most)
@@ -88,7 +89,7 @@ def _refuse_crowds(text: str, most: int) -> None:
     """Parsed, `[{},{},...]` takes thirty times its size, so values are counted beforehand."""
 
     def values(json_text: str) -> int:
-        return sum(map(json_text.count, ",[{\n"))
+        return sum(map(json_text.count, ",[{\r\n"))
 
     if values(text) > most and (text.count('"') > 8 * most or values(_STRING.sub("", text)) > most):
         raise TooLargeError(f"A batch may hold {most} JSON values at most. Send fewer at a time.")
