@@ -9,7 +9,7 @@ from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAss
 from evenhand.model.launch import Models
 from evenhand.pseudonyms import Pseudonyms
 from evenhand_cli.event_files import read_events
-from evenhand_critic.critic import Critic
+from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.admission import Admission, Admitted
@@ -27,10 +27,15 @@ class Assessor:
         return cls(await Grader.open(models, settings), await Critic.open(models))
 
     async def assess(self, request: GradingRequested) -> SessionAssessed:
-        key, draft = request.student_key, await self.grader.grade(request)
-        drafted = DraftAssessed(student_key=key, request=request, draft=draft)
-        final = await self.critic.review(drafted)
-        return SessionAssessed(student_key=key, work=request.work, final=final, draft=draft)
+        review = await self._reviewed(request)
+        if again := review.second_request(request):
+            review = review.followed_by(await self._reviewed(again))
+        return review.outcome(request)
+
+    async def _reviewed(self, request: GradingRequested) -> Review:
+        draft = await self.grader.grade(request)
+        drafted = DraftAssessed(student_key=request.student_key, request=request, draft=draft)
+        return await self.critic.review(drafted)
 
 
 def admitted_sessions(path: Path, rules: Eligibility) -> tuple[list[Admitted], list[str]]:

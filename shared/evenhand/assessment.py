@@ -52,7 +52,7 @@ class Observation(Record):
     quote: str
     shown: Share = Field(description="1 if the work shows the skill, 0 if it shows its lack.")
     weight: float = Field(default=1, ge=0, description="Its weight in the score.")
-    note: str | None = Field(default=None, description="Why it was judged so.")
+    explanation: str | None = Field(default=None, description="Why it was judged so.")
     source: Literal["model", "code"] = "model"
     struck: bool = Field(default=False, description="The critic ruled it out of the score.")
 

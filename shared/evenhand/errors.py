@@ -28,6 +28,9 @@ class UnavailableError(EvenhandError):
 class ModelUnavailableError(UnavailableError):
     """The model's provider is down, slow or rate-limiting."""
 
+    answered_at: float | None = None
+    """When it last answered any call, which tells an outage from one request that it chokes on."""
+
 
 class ModelRejectedError(SetupError):
     """The provider refuses our key or does not know the model. No retry can help."""

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-NUMBER = r"\d+ \d+/\d+(?![\d.]\d)|\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?%?"
+NUMBER = (
+    r"\d+ \d+/\d+(?![\d.]\d)|\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?%?"
+)
 
 _POWERS = {"²": 2, "³": 3}
 _LARGEST_EXPONENT = 64

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from evenhand.quotes import locate, visible
-from evenhand.transcript import Role, Turn, render
+from evenhand.transcript import Role, Turn
 from evenhand.versioned import Versioned
 
 
@@ -57,6 +57,10 @@ class Excerpt:
         """What a model is shown."""
         return ". ".join(" ".join(visible(passage).lower().split()) for passage in self.passages)
 
+    @property
+    def turn(self) -> Turn:
+        return Turn(role=self.role, text=self.text)
+
     def verify(self, quote: str) -> str | None:
         """The writer's own words for a quote of `text`; the longest stretch if it spans several."""
         pieces = [piece for piece in re.split(r"\.\s|…", quote) if piece.strip(" .")]
@@ -92,18 +96,18 @@ def excerpts(turns: Sequence[Turn]) -> list[Excerpt]:
     return kept[: last + 1] if has_math else []
 
 
-def remainder(turns: Sequence[Turn]) -> list[Excerpt]:
-    """Every turn, less its talk about people, for a model to search when code finds no math."""
+def to_judge(turns: Sequence[Turn]) -> list[Excerpt]:
+    """The math turns. Where code finds none, a model may: it gets every turn, less its asides.
+
+    Prompts number these afresh, so that a dropped turn leaves no trace.
+    """
+    if found := excerpts(turns):
+        return found
     numbered = list(enumerate(turns, start=1))
     kept = [Excerpt(n, turn.role, tuple(_clauses(turn.text))) for n, turn in numbered]
     if not any(excerpt.passages for excerpt in kept if excerpt.role == "student"):
-        kept = [Excerpt(n, turn.role, tuple(turn.text.strip().splitlines())) for n, turn in numbered]
+        kept = [Excerpt(n, turn.role, (turn.text,)) for n, turn in numbered if turn.text.strip()]
     return [excerpt for excerpt in kept if excerpt.passages]
-
-
-def shown(chosen: Sequence[Excerpt]) -> str:
-    """The excerpts for a prompt, numbered afresh so that a dropped turn leaves no trace."""
-    return render([Turn(role=excerpt.role, text=excerpt.text) for excerpt in chosen])
 
 
 def is_personal(text: str) -> bool:

@@ -1,40 +1,101 @@
-"""Checking a draft against the transcript."""
+"""Checking a draft against the transcript: code first, then a model."""
 
+import logging
 from dataclasses import dataclass
 
-from evenhand.assessment import Assessment, Finding, Observation
-from evenhand.events.internal import DraftAssessed
+from evenhand import skills
+from evenhand.assessment import Assessment, Record, Usage
+from evenhand.errors import JudgementError
+from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed
+from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
-from evenhand.transcript import Turn
+from evenhand_critic.checks import Checks
+from evenhand_critic.ruling import held, is_correctable, may_be_redrafted, ruling
+from evenhand_critic.second_opinion import SecondOpinion
+from evenhand_critic.settings import NO_MODEL, CriticPrompt, CriticSettings
+
+log = logging.getLogger(__name__)
+
+
+class Review(Record):
+    """A draft, and what the critic made of it."""
+
+    draft: Assessment
+    final: Assessment
+
+    def second_request(self, request: GradingRequested) -> GradingRequested | None:
+        """The work with the critic's objections, if it should go back. It goes back only once."""
+        if request.objections or not may_be_redrafted(self.final):
+            return None
+        return request.model_copy(update={"objections": self.final.findings})
+
+    def followed_by(self, second: "Review") -> "Review":
+        """The first draft with the second's outcome, so that the critic's whole effect shows."""
+        first, final = self.final, second.final
+        # These findings pointed into the first draft's observations.
+        earlier = (finding.model_copy(update={"observation": None}) for finding in first.findings)
+        update = {
+            "critic_action": "held" if final.status == "held" else "sent_back",
+            "findings": (*earlier, *final.findings),
+            "usage": first.usage + final.usage,
+        }
+        return Review(draft=self.draft, final=final.model_copy(update=update))
+
+    def outcome(self, request: GradingRequested) -> SessionAssessed:
+        key, work = request.student_key, request.work
+        return SessionAssessed(student_key=key, work=work, final=self.final, draft=self.draft)
 
 
 @dataclass(frozen=True)
 class Critic:
+    checks: Checks
+    model: Model | None
+
     @classmethod
-    async def open(cls, _models: Models) -> "Critic":
-        return cls()
-
-    async def review(self, drafted: DraftAssessed) -> Assessment:
-        draft = drafted.draft
-        if draft.status != "graded":
-            return draft
-        findings = tuple(
-            Finding(
-                kind="quote_not_found",
-                detail=f"The student did not write this in turn {observation.turn}.",
-                observation=index,
-            )
-            for index, observation in enumerate(draft.observations)
-            if not _was_said(observation, drafted.request.turns)
+    async def open(cls, models: Models, settings: CriticSettings | None = None) -> "Critic":
+        settings = settings or CriticSettings.load()
+        prompt = CriticPrompt.load(settings.critic_prompt_file)
+        checks, name = (
+            Checks(skills.load(), prompt, settings.critic_disagreement),
+            settings.critic_model,
         )
-        if not findings:
-            return draft.model_copy(update={"critic_action": "approved"})
-        held = draft.without_score("held", "the draft quotes words that the student did not write")
-        return held.model_copy(update={"critic_action": "held", "findings": findings})
+        if name is None and not models.has_default:
+            log.warning("The critic has no model, so only code will check drafts.")
+            name = NO_MODEL
+        model = None if name == NO_MODEL else await models.get(name, settings.critic_api_base)
+        return cls(checks, model)
 
+    async def review(self, drafted: DraftAssessed) -> Review:
+        draft, work = drafted.draft, drafted.request.work
+        if draft.status != "graded":
+            return Review(draft=draft, final=draft)
+        asked = self.model and self.model.conversation(live=work.lane == "live", run=work.run)
+        final = await self._ruled(drafted, asked)
+        used = asked.usage if asked else Usage()
+        provenance = draft.provenance and draft.provenance.model_copy(
+            update={
+                "critic_model": asked.model.name if asked and used.calls else None,
+                "critic_version": self.checks.prompt.version,
+                "simulated": draft.provenance.simulated or bool(asked and asked.simulated),
+            }
+        )
+        update = {"provenance": provenance, "usage": draft.usage + used}
+        return Review(draft=draft, final=final.model_copy(update=update))
 
-def _was_said(observation: Observation, turns: tuple[Turn, ...]) -> bool:
-    if not 1 <= observation.turn <= len(turns):
-        return False
-    turn = turns[observation.turn - 1]
-    return turn.role == "student" and bool(observation.quote) and observation.quote in turn.text
+    async def _ruled(self, drafted: DraftAssessed, conversation: Conversation | None) -> Assessment:
+        draft, turns = drafted.draft, drafted.request.turns
+        findings = self.checks.findings(draft, turns)
+        struck = {finding.observation for finding in findings}
+        # A holistic draft has no observations, and so stays the one-call method.
+        open_to_doubt = {
+            index: seen
+            for index, seen in enumerate(draft.observations)
+            if seen.source == "model" and index not in struck
+        }
+        if conversation and open_to_doubt and is_correctable(draft, findings):
+            opinion = SecondOpinion(self.checks.prompt, conversation)
+            try:
+                findings += await opinion.findings(draft, open_to_doubt, turns)
+            except JudgementError as error:
+                return held(draft, (), f"the critic could not review the draft: {error}")
+        return ruling(draft, findings)

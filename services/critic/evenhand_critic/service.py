@@ -1,16 +1,23 @@
 """The critic service."""
 
+import logging
+
 import sqlalchemy as sa
 from prometheus_client import Histogram
 
 from evenhand import pause
-from evenhand.bus.consumer import each, lanes
+from evenhand.bus.consumer import Subscription, each, lanes
 from evenhand.bus.topology import CRITIC_LANES
-from evenhand.events.internal import DraftAssessed, SessionAssessed, Work
+from evenhand.errors import UnavailableError
+from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
 from evenhand.service import Context, Service
 from evenhand.store import insert_new
-from evenhand.store.tables.grading import assessments
-from evenhand_critic.critic import Critic
+from evenhand.store.tables.grading import assessments, returned_drafts
+from evenhand_critic.critic import Critic, Review
+
+log = logging.getLogger(__name__)
+
+_PLACES_WITH_NO_MODEL = 4
 
 
 async def build(context: Context) -> Service:
@@ -25,18 +32,60 @@ async def build(context: Context) -> Service:
 
     async def review(drafted: DraftAssessed) -> None:
         key, work = drafted.student_key, drafted.request.work
-        if work.purpose == "live":
+        if work.purpose in ("live", "regrade"):  # the two that a student sees
             await context.store.read(pause.require_running)
         assessed = await context.store.read_about(key, lambda db: _stored(db, work))
         if assessed is None:
-            final = await critic.review(drafted)
-            made = SessionAssessed(student_key=key, work=work, final=final, draft=drafted.draft)
+            reviewed = await _reviewed(context, critic, drafted)
+            if await _sent_back(context, drafted.request, reviewed):
+                return
+            made = reviewed.outcome(drafted.request)
             assessed = await context.store.write_about(key, lambda db: _keep(db, made))
             if work.purpose == "live":
                 latency.observe((assessed.assessed_at - work.accepted_at).total_seconds())
         await context.bus.publish(assessed)
 
-    return Service(lanes(CRITIC_LANES, each(DraftAssessed, review), places=4))
+    handle = each(DraftAssessed, review)
+    places = critic.model.gate.places if critic.model else _PLACES_WITH_NO_MODEL
+    shadow = Subscription(CRITIC_LANES["shadow"], handle, workers=max(1, places // 4))
+    return Service([*lanes(CRITIC_LANES, handle, places), shadow])
+
+
+async def _reviewed(context: Context, critic: Critic, drafted: DraftAssessed) -> Review:
+    reviewed = await critic.review(drafted)
+    if not drafted.request.objections:
+        return reviewed
+    query = sa.select(returned_drafts.c.returned).where(
+        returned_drafts.c.work_id == drafted.request.work.id
+    )
+    first = await context.store.read_about(drafted.student_key, lambda db: db.scalar(query))
+    return Review.model_validate(first).followed_by(reviewed) if first else reviewed
+
+
+async def _sent_back(context: Context, request: GradingRequested, reviewed: Review) -> bool:
+    """Waiting for room in the grader's stream could deadlock, as the grader waits for room in ours.
+
+    So a draft that cannot go back at once stays held, and a person sees it.
+    """
+    if (again := reviewed.second_request(request)) is None:
+        return False
+    row = {
+        "work_id": request.work.id,
+        "student_key": request.student_key,
+        "returned": reviewed.model_dump(mode="json"),
+        "words_arrived_at": request.work.accepted_at,
+    }
+    await context.store.write_about(
+        request.student_key, lambda db: insert_new(db, returned_drafts, [row])
+    )
+    try:
+        await context.bus.publish(again, f"{request.work.id}-again")
+    except UnavailableError as error:
+        if not context.bus.client.is_connected:
+            raise
+        log.warning("A draft is held, as it could not be sent back: %s", error)
+        return False
+    return True
 
 
 def _stored(connection: sa.Connection, work: Work) -> SessionAssessed | None:
@@ -57,6 +106,7 @@ def _keep(connection: sa.Connection, assessed: SessionAssessed) -> SessionAssess
         "status": final.status,
         "assessed_at": assessed.assessed_at,
         "event": assessed.model_dump(mode="json"),
+        "words_arrived_at": work.accepted_at,
     }
     insert_new(connection, assessments, [row])
     return _stored(connection, work) or assessed

@@ -1,54 +1,136 @@
 """From a request to a draft. A judgement that fails is `unscored`, with the reason."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from statistics import stdev
 
-from evenhand.assessment import Assessment, Provenance
-from evenhand.errors import JudgementError
+from evenhand import math_talk, skills
+from evenhand.assessment import Assessment, Provenance, Usage
+from evenhand.errors import JudgementError, SetupError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
-from evenhand_grader import holistic, rubric
+from evenhand.scoring import scored
+from evenhand_grader import ensemble
+from evenhand_grader.calibration import Calibration
+from evenhand_grader.grounding import Grounding
+from evenhand_grader.holistic import Holistic, HolisticPrompt
+from evenhand_grader.judgement import Draw, Judge, Judgement
+from evenhand_grader.prompts import DATA
+from evenhand_grader.questions import Questions, QuestionsPrompt
+from evenhand_grader.rubric import Rubric
 from evenhand_grader.settings import GraderSettings
+from evenhand_grader.structured import Structured, StructuredPrompt
+
+CALIBRATED = "+calibration"
+"""What a version holds once a calibration is applied."""
 
 
 @dataclass(frozen=True)
 class Grader:
-    model: Model
+    panel: Sequence[tuple[Model, Judge]]
+    plan: ensemble.Plan
+    calibration: Calibration | None
+    provenance: Provenance
     settings: GraderSettings
 
     @classmethod
     async def open(cls, models: Models, settings: GraderSettings) -> "Grader":
-        return cls(await models.get(), settings)
+        rubric = Rubric.chosen(settings.rubric_file, DATA / "rubric.yaml")
+        grounding = Grounding(rubric, skills.load())
+        path = settings.calibration_file
+        calibration = Calibration.read(path).fingerprinted() if path else None
+        members = dict.fromkeys([await models.get(n) for n in (None, *settings.ensemble_models)])
+        panel = [(model, _judge_for(model, settings, grounding)) for model in members]
+        usual = 2 if isinstance(panel[0][1], Structured) else 1
+        first = max(settings.samples or usual, len(panel))
+        plan = ensemble.Plan(first, settings.extra_samples, settings.sample_agreement)
+        provenance = _provenance(panel, settings, grounding, "" if first == usual else f"x{first}")
+        if calibration and path:
+            provenance = _calibrated(provenance, calibration, path)
+        return cls(panel, plan, calibration, provenance, settings)
 
     @property
-    def provenance(self) -> Provenance:
-        strategy = self.settings.strategy
-        prompt = (rubric.RUBRIC if strategy == "rubric" else holistic.PROMPT)["version"]
-        return Provenance(
-            model=self.model.name,
-            version=f"{self.model.name}/{prompt}",
-            strategy=strategy,
-            prompt_version=prompt,
-            rubric_version=prompt if strategy == "rubric" else None,
-        )
+    def model(self) -> Model:
+        return self.panel[0][0]
+
+    @property
+    def variants(self) -> tuple[int, int]:
+        """How many wordings and sets of examples there are. With 1, a variant changes nothing."""
+        return self.panel[0][1].variants
 
     async def grade(self, request: GradingRequested) -> Assessment:
+        """Only the turns, the concept and the prompt's variant reach a model, never the purpose."""
         work = request.work
-        conversation = self.model.conversation(live=work.lane == "live", run=work.run)
+        conversations = [
+            model.conversation(live=work.lane == "live", run=work.run) for model, _ in self.panel
+        ]
         try:
-            draft = await self._judge(request, conversation)
+            draft = await self._judge(request, conversations)
         except JudgementError as error:
             draft = Assessment(status="unscored", reason=str(error))
-        provenance = self.provenance.model_copy(update={"simulated": conversation.simulated})
-        return draft.model_copy(update={"provenance": provenance, "usage": conversation.usage})
+        simulated = any(conversation.simulated for conversation in conversations)
+        provenance = self.provenance.model_copy(update={"simulated": simulated})
+        usage = sum((conversation.usage for conversation in conversations), Usage())
+        return draft.model_copy(update={"provenance": provenance, "usage": usage})
 
-    async def _judge(self, request: GradingRequested, conversation: Conversation) -> Assessment:
-        if self.settings.strategy == "holistic":
-            score, rationale = await conversation.ask(
-                holistic.request(request.turns), holistic.read
-            )
-            return Assessment(status="graded", score=score, rationale=rationale)
-        observations = await rubric.observe(request.turns, conversation)
-        return Assessment(
-            status="graded", score=rubric.score(observations), observations=tuple(observations)
+    async def _judge(
+        self, request: GradingRequested, conversations: Sequence[Conversation]
+    ) -> Assessment:
+        async def sample(number: int) -> Judgement:
+            lap, member = divmod(number, len(self.panel))
+            return await self.panel[member][1].judge(request, Draw(conversations[member], lap))
+
+        judgements = await ensemble.draw(self.plan, sample)
+        samples = tuple(round(judgement.score, 1) for judgement in judgements)
+        chosen = ensemble.combined(judgements)
+        line = self.calibration.line if self.calibration else None
+        return scored(
+            chosen.scoring.model_copy(update={"calibration": line}),
+            chosen.observations,
+            rationale=chosen.rationale,
+            problems=chosen.problems,
+            parts=chosen.parts,
+            samples=samples,
+            spread=round(stdev(samples), 1) if len(samples) > 1 else None,
         )
+
+
+def _judge_for(model: Model, settings: GraderSettings, grounding: Grounding) -> Judge:
+    path = settings.prompt_file
+    if settings.strategy == "holistic":
+        return Holistic(HolisticPrompt.chosen(path, DATA / "holistic.yaml"))
+    if model.by_probabilities:
+        return Questions(QuestionsPrompt.chosen(path, DATA / "questions.yaml"), grounding)
+    return Structured(StructuredPrompt.chosen(path, DATA / "structured.yaml"), grounding)
+
+
+def _provenance(
+    panel: Sequence[tuple[Model, Judge]], settings: GraderSettings, grounding: Grounding, size: str
+) -> Provenance:
+    """The version names all that can move a score, so that a change starts a new series."""
+    models = ",".join(model.name for model, _ in panel)
+    prompts = ",".join(dict.fromkeys(judge.version for _, judge in panel))
+    rubric = listed = talk = None
+    if settings.strategy == "rubric":
+        rubric, listed, talk = grounding.rubric.version, grounding.skills.version, math_talk.VERSION
+    return Provenance(
+        model=models,
+        version=f"{models}/{'+'.join(filter(None, (prompts, rubric, listed, talk, size)))}",
+        strategy=settings.strategy,
+        prompt_version=prompts,
+        rubric_version=rubric,
+        skills_version=listed,
+    )
+
+
+def _calibrated(provenance: Provenance, calibration: Calibration, path: Path) -> Provenance:
+    if calibration.grader not in (None, provenance.version):
+        raise SetupError(
+            f"{path} was fitted for the grader {calibration.grader}, but this one is "
+            f"{provenance.version}. Fit a new one, or unset EVENHAND_CALIBRATION_FILE."
+        )
+    version = f"{provenance.version}{CALIBRATED}.{calibration.version.rpartition('.')[2]}"
+    update = {"version": version, "calibration_version": calibration.version}
+    return provenance.model_copy(update=update)

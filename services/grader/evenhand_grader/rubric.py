@@ -1,52 +1,73 @@
-"""Narrow questions about the student's math turns, from which code derives the score."""
+"""The rubric: how observations are weighed, and where on the scale the material lies."""
 
-from importlib.resources import files
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
+from typing import Annotated
 
-import yaml
+from pydantic import Field
 
-from evenhand.assessment import Observation
-from evenhand.errors import JudgementError
-from evenhand.model import Conversation, Request
-from evenhand.model.replies import yes_share
-from evenhand.transcript import Turn, render
+from evenhand.assessment import Observation, Problem, Score, Scoring, Share
+from evenhand.versioned import Part, Versioned
 
-RUBRIC = yaml.safe_load((files(__package__) / "data/rubric.yaml").read_text(encoding="utf-8"))
+Weight = Annotated[float, Field(ge=0)]
 
 
-async def observe(turns: tuple[Turn, ...], conversation: Conversation) -> list[Observation]:
-    math_turns = [
-        number
-        for number, turn in enumerate(turns, start=1)
-        if turn.role == "student" and any(map(str.isdigit, turn.text))
-    ]
-    if not math_turns:
-        raise JudgementError("the student wrote too little math to judge")
-    return [
-        Observation(
-            skill=RUBRIC["skill"],
-            criterion=RUBRIC["criterion"],
-            turn=number,
-            quote=turns[number - 1].text,
-            shown=await conversation.ask(_question(turns, number), yes_share),
-        )
-        for number in math_turns[-RUBRIC["turns_judged"] :]
-    ]
+class Criterion(Part):
+    weight: float = Field(gt=0)
+    meaning: str
 
 
-def score(observations: list[Observation]) -> float:
-    share = fmean(observation.shown for observation in observations)
-    return float(round(RUBRIC["lowest"] + share * (RUBRIC["highest"] - RUBRIC["lowest"])))
+class Level(Part):
+    credit: Share
+    meaning: str
 
 
-def _question(turns: tuple[Turn, ...], number: int) -> Request:
-    numbers = range(max(1, number - 1), number + 1)
-    exchange = render([turns[n - 1] for n in numbers], numbers)
-    return Request(
-        [
-            {"role": "system", "content": RUBRIC["instructions"]},
-            {"role": "user", "content": f"{exchange}\n\n{RUBRIC['question']}"},
-        ],
-        max_tokens=1,
-        top_logprobs=10,
-    )
+class Rubric(Versioned):
+    criteria: dict[str, Criterion] = Field(min_length=1)
+    levels: tuple[Level, ...] = Field(min_length=2)
+    arithmetic_weight: Weight
+    revision_weight: Weight
+    prompted_credit: Share
+    copied_weight: Share
+    last_to_first: float = Field(gt=0)
+    typical_scores: dict[int, Score] = Field(min_length=1)
+    typical_mastery: Share
+    span: float = Field(gt=0)
+    error: Weight
+
+    def scoring(self, problems: Sequence[Problem]) -> Scoring:
+        typical = fmean(self.typical_score(problem.grade) for problem in problems)
+        floor = round(typical - self.span * self.typical_mastery, 2)
+        return Scoring(floor=floor, span=self.span, error=self.error)
+
+    def typical_score(self, grade: float) -> float:
+        points = sorted(self.typical_scores.items())
+        for (low, start), (high, end) in pairwise(points):
+            if low <= grade <= high:
+                return start + (end - start) * (grade - low) / (high - low)
+        return points[0 if grade < points[0][0] else -1][1]
+
+    def weighed(self, observations: Sequence[Observation]) -> list[Observation]:
+        """In order of turn, each with its share of its criterion's weight.
+
+        Writing more therefore earns nothing by itself. Recency goes by rank and not by turn
+        number, so that small talk between two steps changes nothing.
+        """
+        ordered = sorted(observations, key=lambda seen: seen.turn)
+        turns = {turn: rank for rank, turn in enumerate(dict.fromkeys(s.turn for s in ordered))}
+        step = (self.last_to_first - 1) / max(len(turns) - 1, 1)
+        totals: defaultdict[str, float] = defaultdict(float)
+        for seen in ordered:
+            totals[seen.criterion] += 1 + step * turns[seen.turn]
+        weights = {name: criterion.weight for name, criterion in self.criteria.items()}
+        weights["arithmetic"] = self.arithmetic_weight
+
+        def weight(seen: Observation) -> float:
+            recency = 1 + step * turns[seen.turn]
+            if seen.criterion not in weights:
+                return self.revision_weight * recency / self.last_to_first
+            return weights[seen.criterion] * recency / totals[seen.criterion]
+
+        return [s.model_copy(update={"weight": round(s.weight * weight(s), 6)}) for s in ordered]

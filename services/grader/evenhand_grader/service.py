@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.assessment import Assessment
-from evenhand.bus.consumer import each, lanes
+from evenhand.bus.consumer import Subscription, each, lanes
 from evenhand.bus.topology import GRADER_LANES
 from evenhand.events.internal import DraftAssessed, GradingRequested, now
 from evenhand.service import Context, Service
@@ -15,16 +15,23 @@ from evenhand_grader.settings import GraderSettings
 
 async def build(context: Context) -> Service:
     grader = await Grader.open(context.models, GraderSettings.load())
+    label, places = grader.settings.shadow_label, grader.model.gate.places
 
     async def grade(request: GradingRequested) -> None:
         key = request.student_key
+        if label:
+            work = request.work.model_copy(update={"grader": label})
+            request = request.model_copy(update={"work": work})
         draft = await context.store.read_about(key, lambda db: _stored(db, request))
         if draft is None:
             made = await grader.grade(request)
             draft = await context.store.write_about(key, lambda db: _keep(db, request, made))
         await context.bus.publish(DraftAssessed(student_key=key, request=request, draft=draft))
 
-    return Service(lanes(GRADER_LANES, each(GradingRequested, grade), grader.model.gate.places))
+    handle = each(GradingRequested, grade)
+    if label:
+        return Service([Subscription(GRADER_LANES["shadow"], handle, workers=places)])
+    return Service(lanes(GRADER_LANES, handle, places))
 
 
 def _stored(connection: sa.Connection, request: GradingRequested) -> Assessment | None:
@@ -44,6 +51,7 @@ def _keep(connection: sa.Connection, request: GradingRequested, draft: Assessmen
         "student_key": request.student_key,
         "draft": draft.model_dump(mode="json"),
         "drafted_at": now(),
+        "words_arrived_at": request.work.accepted_at,
     }
     insert_new(connection, drafts, [row])
     return _stored(connection, request) or draft

@@ -1,9 +1,57 @@
 """The grader's settings."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
+from pydantic import Field, field_validator
+from pydantic_settings import NoDecode
+
+from evenhand.assessment import OUR_GRADER
 from evenhand.settings import Environment
 
 
 class GraderSettings(Environment):
-    strategy: Literal["rubric", "holistic"] = "rubric"
+    strategy: Literal["rubric", "holistic"] = Field(
+        default="rubric", description="`holistic` is the one-call baseline."
+    )
+    prompt_file: Path | None = Field(
+        default=None, description="A prompt in place of the one shipped for the strategy in use."
+    )
+    rubric_file: Path | None = Field(default=None, description="A rubric in place of ours.")
+    calibration_file: Path | None = Field(
+        default=None, description="A file from `evenhand calibrate`, to apply to every score."
+    )
+    ensemble_models: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(), description="Models that grade beside EVENHAND_MODEL, separated by commas."
+    )
+    samples: int | None = Field(
+        default=None,
+        ge=1,
+        le=20,
+        description="Judgements drawn at first, and at least one from each model. By default 2 "
+        "for the rubric read as JSON, else 1.",
+    )
+    extra_samples: int = Field(
+        default=3, ge=0, le=20, description="The most that are added when the first ones disagree."
+    )
+    sample_agreement: float = Field(
+        default=40, ge=0, description="Samples agree when they lie within this many points."
+    )
+    shadow_label: str | None = Field(
+        default=None,
+        pattern=r"^[\w.-]{1,64}$",
+        description="Makes this grader a candidate: it grades only shadow copies of live "
+        "sessions, which no student sees, under this `grader` label.",
+    )
+
+    @field_validator("ensemble_models", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("shadow_label")
+    @classmethod
+    def _not_the_live_label(cls, label: str | None) -> str | None:
+        if label == OUR_GRADER:
+            raise ValueError(f"{OUR_GRADER} is the live grader's label")
+        return label

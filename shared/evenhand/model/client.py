@@ -15,6 +15,7 @@ from evenhand.model import provider
 from evenhand.model.cache import ReplyCache
 from evenhand.model.gate import Gate
 from evenhand.model.request import Endpoint, Reply, Request
+from evenhand.model.settings import ReadingSettings
 from evenhand.settings import Settings
 
 T = TypeVar("T")
@@ -23,6 +24,9 @@ log = logging.getLogger(__name__)
 _LONGEST_BACKOFF = 20.0
 _LONGEST_RETRY_AFTER = 3600.0
 _RETRY_TEMPERATURE = 0.5
+_USUAL_CONTEXT = 8192
+_CHARACTERS_PER_TOKEN = 2.5  # low, as digits and signs take a token each
+_LONGEST_PART = 40_000  # characters; beyond this, models overlook the middle of what they read
 
 
 class Model:
@@ -37,7 +41,13 @@ class Model:
         gate: Gate | None = None,
     ) -> None:
         provider.check(endpoint)
-        self.endpoint = endpoint
+        reading = ReadingSettings.load()
+        context = reading.context_tokens or endpoint.context_tokens
+        context = context or provider.listed(endpoint).get("max_input_tokens") or _USUAL_CONTEXT
+        self.endpoint = replace(endpoint, context_tokens=context)
+        self.by_probabilities = reading.reading == "probabilities" or (
+            reading.reading == "auto" and endpoint.local
+        )
         self.settings = settings
         self.gate = gate or Gate(settings.concurrency or (1 if endpoint.local else 8))
         self.spent = Usage()
@@ -45,10 +55,17 @@ class Model:
         self._cache = cache
         self._seconds = settings.model_timeout or (900 if endpoint.local else 120)
         self._not_before = 0.0
+        self._answered_at: float | None = None
 
     @property
     def name(self) -> str:
         return self.endpoint.name
+
+    def room_beside(self, request: Request) -> int:
+        """About how many characters of transcript fit with this prompt and its reply."""
+        tokens = (self.endpoint.context_tokens or _USUAL_CONTEXT) - request.max_tokens
+        taken = sum(len(message["content"]) for message in request.messages)
+        return min(int(tokens * _CHARACTERS_PER_TOKEN) - taken, _LONGEST_PART)
 
     def conversation(self, *, live: bool = True, run: int = 0) -> "Conversation":
         """The calls for one piece of work. Each `run` has its own seeds and cache entries."""
@@ -77,6 +94,8 @@ class Model:
                     pause = backoff * random.uniform(0.75, 1.25)
                     backoff = min(2 * backoff, _LONGEST_BACKOFF)
                 if waited >= self.settings.model_patience:
+                    if not isinstance(error, provider.RateLimitedError):
+                        error.answered_at = self._answered_at
                     raise
                 log.warning("%s Trying again in %.1f s.", error, pause)
                 await asyncio.sleep(pause)
@@ -84,13 +103,15 @@ class Model:
 
     async def _once(self, request: Request, *, live: bool) -> Reply:
         async with self.gate.place(live=live):
-            if (pause := self._not_before - time.monotonic()) > 0:
+            while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
                 await asyncio.sleep(pause)
             try:
                 reply = await provider.call(self.endpoint, request, self._seconds)
             except EvenhandError as error:
-                self.failures[type(error).__name__] += 1
+                away = isinstance(error, ModelUnavailableError)
+                self.failures[(ModelUnavailableError if away else type(error)).__name__] += 1
                 raise
+        self._answered_at = time.time()
         self.spent += reply.usage
         return reply
 

@@ -14,6 +14,10 @@ from evenhand.settings import Settings
 _NO_KEY = "none"  # litellm's OpenAI route insists on a key, though these servers need none
 
 
+def _provider(name: str | None) -> str | None:
+    return name if name is None or name.startswith("local:") else name.partition("/")[0]
+
+
 class Models:
     """Use as `async with Models(settings) as models`. All its models share one limit on calls."""
 
@@ -30,11 +34,19 @@ class Models:
     async def __aexit__(self, *_: object) -> None:
         await self._stack.aclose()
 
+    @property
+    def has_default(self) -> bool:
+        return self._settings.model is not None
+
     async def get(self, name: str | None = None, api_base: str | None = None) -> Model:
-        """The named model; by default the one in the settings, with their API base and key."""
+        """The named model, by default the one in the settings.
+
+        Their API base and key go to that model and to others of its provider, and to no one else.
+        """
         settings, api_key = self._settings, None
-        if name is None or (name == settings.model and api_base in (None, settings.api_base)):
-            name, api_base = settings.model, settings.api_base
+        name = name or settings.model
+        if _provider(name) == _provider(settings.model) and api_base in (None, settings.api_base):
+            api_base = settings.api_base
             api_key = settings.api_key and settings.api_key.get_secret_value()
         if name is None:
             raise SetupError("Name a model with --model or EVENHAND_MODEL.")

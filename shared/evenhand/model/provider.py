@@ -2,7 +2,11 @@
 
 import functools
 import importlib
+import math
 import os
+import re
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
@@ -19,7 +23,22 @@ from evenhand.errors import (
 from evenhand.model.request import SIMULATOR_FINGERPRINT, Endpoint, Reply, Request
 
 _REJECTED = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
+_REFUSED = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}
 _PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
+_NO_KEY = re.compile(r"api[_ -]?key|credentials")
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance")
+# Several providers answer 400, and Ollama 500 by way of litellm, for a name that they do not know.
+_NO_MODEL = re.compile(
+    r"(invalid|unknown|no such|not a valid) model|model_not_found"
+    r"|model \S* ?(does not exist|not found|identifier is invalid)"
+)
+_NO_SCHEMA = re.compile(r"response_format|json_schema")
+_NO_OPTION = re.compile(r"unsupported (param|value)|unrecognized request argument|logprobs")
+_WITHOUT_SCHEMAS: set[Endpoint] = set()
+
+
+class RateLimitedError(ModelUnavailableError):
+    """The provider asks us to slow down, which says nothing about the request itself."""
 
 
 @functools.cache
@@ -44,10 +63,23 @@ def check(endpoint: Endpoint) -> None:
         ) from None
 
 
+def listed(endpoint: Endpoint) -> dict[str, Any]:
+    """The model's entry in litellm's own table, which is read without the network; or nothing."""
+    table = library().model_cost
+    entry: dict[str, Any] = table.get(endpoint.route) or table.get(endpoint.route.partition("/")[2])
+    return entry or {}
+
+
 async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
+    if endpoint in _WITHOUT_SCHEMAS:
+        request = replace(request, schema=None)
     try:
         response = await library().acompletion(**_arguments(endpoint, request), timeout=seconds)
     except Exception as error:
+        refused = getattr(error, "status_code", None) in _REFUSED
+        if request.schema and refused and _NO_SCHEMA.search(str(error)):
+            _WITHOUT_SCHEMAS.add(endpoint)  # the prompts describe the reply's form as well
+            return await call(endpoint, request, seconds)
         raise _sorted(error, endpoint) from error
     return _reply(response)
 
@@ -69,6 +101,11 @@ def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
     if request.grammar and endpoint.local:
         arguments["extra_body"] = {"grammar": request.grammar}
+    if "claude" in endpoint.route and listed(endpoint).get("supports_prompt_caching"):
+        # Other providers cache a shared prefix unasked.
+        arguments["cache_control_injection_points"] = [{"location": "message", "role": "system"}]
+    if endpoint.route.startswith("ollama"):  # else Ollama silently drops the start of a prompt
+        arguments["num_ctx"] = endpoint.context_tokens
     if request.top_logprobs:
         arguments |= {"logprobs": True, "top_logprobs": request.top_logprobs}
     return arguments
@@ -89,10 +126,12 @@ def _reply(response: Any) -> Reply:
         return Reply(text="", simulated=simulated, usage=usage)
     choice = response.choices[0]
     tokens = getattr(getattr(choice, "logprobs", None), "content", None)
+    likeliest = (tokens and tokens[0].top_logprobs) or ()
+    text = "" if choice.finish_reason == "content_filter" else choice.message.content
     return Reply(
-        text=(choice.message.content or "").encode(errors="replace").decode(),
+        text=(text or "").encode(errors="replace").decode(),
         cut_off=choice.finish_reason == "length",
-        first_token={t.token: t.logprob for t in tokens[0].top_logprobs} if tokens else None,
+        first_token={t.token: t.logprob for t in likeliest if math.isfinite(t.logprob)} or None,
         simulated=simulated,
         usage=usage,
     )
@@ -106,32 +145,49 @@ def _sorted(error: Exception, endpoint: Endpoint) -> EvenhandError:
         return ContextTooLongError("the transcript does not fit the model's context")
     if isinstance(error, litellm.ContentPolicyViolationError):
         return JudgementError("the provider's content filter refused the transcript")
-    if status == HTTPStatus.NOT_FOUND:
-        return ModelRejectedError(
-            f"The provider does not know the model {endpoint.name!r} (HTTP 404). "
-            "Check the model's name and the API base."
-        )
-    if status in _REJECTED or (status not in _PASSING and ("api_key" in said or "api key" in said)):
-        return ModelRejectedError(
-            f"The provider of {endpoint.name!r} refused the API key, or there is none ({kind}). "
-            "Set EVENHAND_API_KEY or the provider's own variable."
-        )
+    if cause := _misconfigured(status, said, endpoint):
+        return ModelRejectedError(cause)
     if status is None or status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         where = f" at {endpoint.api_base}" if endpoint.api_base else ""
-        return ModelUnavailableError(
+        failure = (
+            RateLimitedError if status == HTTPStatus.TOO_MANY_REQUESTS else ModelUnavailableError
+        )
+        return failure(
             f"The model {endpoint.name!r}{where} is not answering ({kind}).", _retry_after(error)
         )
     return JudgementError(f"the provider refused the request (HTTP {status})")
 
 
-def _retry_after(error: Exception) -> float | None:
-    headers = getattr(error, "litellm_response_headers", None) or {}
-    if (value := headers.get("retry-after")) is None:
+def _misconfigured(status: int | None, said: str, endpoint: Endpoint) -> str | None:
+    """What an operator must mend. Going on would leave every session unscored or waiting."""
+    provider = f"The provider of {endpoint.name!r}"
+    if status == HTTPStatus.PAYMENT_REQUIRED or _NO_CREDIT.search(said):
+        return f"{provider} says that the account has no credit left."
+    if status in _PASSING:
         return None
+    if status == HTTPStatus.NOT_FOUND or _NO_MODEL.search(said):
+        return (
+            f"The provider does not know the model {endpoint.name!r} (HTTP {status}). "
+            "Check the model's name and the API base."
+        )
+    if status in _REJECTED or _NO_KEY.search(said):
+        return (
+            f"{provider} refused the API key, or there is none. "
+            "Set EVENHAND_API_KEY or the provider's own variable."
+        )
+    if status in _REFUSED and (option := _NO_OPTION.search(said)):
+        return f"{provider} refuses an option of the request ({option[0]}). See EVENHAND_READING."
+    return None
+
+
+def _retry_after(error: Exception) -> float | None:
+    given = getattr(error, "litellm_response_headers", None) or {}
+    headers = {name.lower(): value for name, value in given.items()}
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[name]) * unit)
     try:
-        return max(0.0, float(value))
-    except ValueError:
-        try:
-            return max(0.0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
-        except (TypeError, ValueError):
-            return None
+        moment = parsedate_to_datetime(headers["retry-after"])
+        return max(0.0, (moment - datetime.now(UTC)).total_seconds())
+    except (KeyError, TypeError, ValueError):
+        return None

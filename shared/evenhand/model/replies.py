@@ -29,6 +29,13 @@ def answer_text(reply: Reply) -> str:
     return text
 
 
+def finished_text(reply: Reply) -> str:
+    """As `answer_text`, but not from a reply that was cut off: it may have gone on to differ."""
+    if reply.cut_off:
+        raise UnreadableReplyError("the model's reply was cut off by the token limit")
+    return answer_text(reply)
+
+
 def yes_share(reply: Reply) -> float:
     """The probability of Yes against No; 1 or 0 where the server offers no probabilities."""
     if reply.first_token:
@@ -47,11 +54,9 @@ def json_reply(reply: Reply, shape: type[Shape]) -> Shape:
     """The one JSON object of this shape in the reply, be it bare, in a code fence or in prose.
 
     Unreadable: none, two that differ, one that breaks the shape's bounds, a key given two values,
-    NaN or Infinity, and any reply that the token limit cut off, as it may have gone on to differ.
+    NaN or Infinity, and any reply that the token limit cut off.
     """
-    text = answer_text(reply)
-    if reply.cut_off:
-        raise UnreadableReplyError("the model's reply was cut off by the token limit")
+    text = finished_text(reply)
     answers = [found for found in _objects(text) if found.keys() & shape.model_fields.keys()]
     if not answers:
         raise UnreadableReplyError("the model's reply holds no answer in the form asked for")

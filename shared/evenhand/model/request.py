@@ -41,6 +41,15 @@ class Request:
     grammar: str | None = None
     """A GBNF grammar for the reply. Only the local server is sent it."""
 
+    @classmethod
+    def yes_or_no(cls, instructions: str, question: str, seed: int = 0) -> "Request":
+        """A question whose reply `replies.yes_share` reads."""
+        messages: list[Message] = [
+            {"role": "system", "content": instructions},
+            {"role": "user", "content": question},
+        ]
+        return cls(messages, max_tokens=1, seed=seed, top_logprobs=10)
+
 
 class Reply(Record):
     text: str

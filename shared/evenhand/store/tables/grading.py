@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.schema import Moment, student_key, table
+from evenhand.store.words import student_words
 
 drafts = table(
     "drafts",
@@ -11,7 +12,17 @@ drafts = table(
     student_key(),
     sa.Column("draft", sa.JSON, nullable=False),
     sa.Column("drafted_at", Moment, nullable=False, index=True),
+    student_words(blank=("draft",)),
     owner="grader",
+)
+
+returned_drafts = table(
+    "returned_drafts",
+    sa.Column("work_id", sa.String(32), primary_key=True),
+    student_key(),
+    sa.Column("returned", sa.JSON, nullable=False),
+    student_words(blank=("returned",)),
+    owner="critic",
 )
 
 assessments = table(
@@ -26,6 +37,7 @@ assessments = table(
     sa.Column("status", sa.String(16), nullable=False),
     sa.Column("assessed_at", Moment, nullable=False, index=True),
     sa.Column("event", sa.JSON, nullable=False),
+    student_words(blank=("event",)),
     owner="critic",
     readers=("ingest", "monitor", "reports"),
 )

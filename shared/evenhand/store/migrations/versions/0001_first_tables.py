@@ -77,6 +77,7 @@ def upgrade() -> None:
         sa.Column("status", sa.String(length=16), nullable=False),
         sa.Column("assessed_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("event", sa.JSON(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("work_id"),
         info={"owner": "critic", "readers": ("ingest", "monitor", "reports")},
     )
@@ -86,6 +87,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_assessments_session_id"), "assessments", ["session_id"], unique=False)
     op.create_index(
         op.f("ix_assessments_student_key"), "assessments", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_assessments_words_arrived_at"), "assessments", ["words_arrived_at"], unique=False
     )
     op.create_table(
         "consents",
@@ -153,11 +157,15 @@ def upgrade() -> None:
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("draft", sa.JSON(), nullable=False),
         sa.Column("drafted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("work_id", "sent_back"),
         info={"owner": "grader", "readers": ("monitor",)},
     )
     op.create_index(op.f("ix_drafts_drafted_at"), "drafts", ["drafted_at"], unique=False)
     op.create_index(op.f("ix_drafts_student_key"), "drafts", ["student_key"], unique=False)
+    op.create_index(
+        op.f("ix_drafts_words_arrived_at"), "drafts", ["words_arrived_at"], unique=False
+    )
     op.create_table(
         "early_answers",
         sa.Column("work_id", sa.String(length=32), nullable=False),
@@ -355,6 +363,24 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_reports_attempts_written"), "reports_attempts", ["written"], unique=False
+    )
+    op.create_table(
+        "returned_drafts",
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("returned", sa.JSON(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("work_id"),
+        info={"owner": "critic", "readers": ("monitor",)},
+    )
+    op.create_index(
+        op.f("ix_returned_drafts_student_key"), "returned_drafts", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_returned_drafts_words_arrived_at"),
+        "returned_drafts",
+        ["words_arrived_at"],
+        unique=False,
     )
     op.create_table(
         "secrets",

@@ -1,0 +1,65 @@
+"""The critic's settings, and its file of prompts and phrases."""
+
+import re
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from evenhand.assessment import Share
+from evenhand.settings import Environment
+from evenhand.versioned import Part, Versioned
+
+NO_MODEL = "none"
+
+
+class CriticSettings(Environment):
+    critic_model: str | None = Field(
+        default=None,
+        description="The model that reviews drafts: by default EVENHAND_MODEL; `none` leaves only "
+        "the checks made by code.",
+    )
+    critic_api_base: str | None = Field(default=None, description="The address of its server.")
+    critic_prompt_file: Path | None = Field(
+        default=None, description="The critic's prompts and phrases, in place of those shipped."
+    )
+    critic_disagreement: float = Field(
+        default=75, gt=0, description="A draft is held when its samples' robust SD passes this."
+    )
+
+
+class YesNo(Part):
+    instructions: str
+    question: str
+    quotes_checked: int = Field(ge=1)
+    strike_below: Share
+
+
+class CriticPrompt(Versioned):
+    soft_skills: tuple[str, ...] = Field(min_length=1)
+    self_assessment: tuple[str, ...] = Field(min_length=1)
+    instructions: str
+    question: str
+    yes_no: YesNo
+
+    @classmethod
+    def load(cls, replacement: Path | None = None) -> "CriticPrompt":
+        return cls.chosen(replacement, files("evenhand_critic") / "data/critic.yaml")
+
+    @field_validator("soft_skills", "self_assessment")
+    @classmethod
+    def _compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            re.compile("|".join(patterns))
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+        return patterns
+
+    @cached_property
+    def forbidden(self) -> dict[str, re.Pattern[str]]:
+        """What a draft must not speak of, by the kind of finding."""
+        return {
+            kind: re.compile(rf"\b(?:{'|'.join(getattr(self, kind))})\b", re.IGNORECASE)
+            for kind in ("soft_skills", "self_assessment")
+        }

@@ -1,0 +1,48 @@
+"""One model's judgement of one session, and what makes one."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from evenhand.assessment import Observation, Problem, Scoring
+from evenhand.events.internal import GradingRequested
+from evenhand.model import Conversation
+from evenhand.scoring import raw_score
+
+_SAMPLING_TEMPERATURE = 0.7
+
+
+@dataclass(frozen=True)
+class Judgement:
+    scoring: Scoring
+    rationale: str | None
+    problems: tuple[Problem, ...] = ()
+    observations: tuple[Observation, ...] = ()
+    parts: int = 1
+
+    @property
+    def score(self) -> float:
+        return raw_score(self.scoring, self.observations)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Which of a model's samples this is. The first is its likeliest answer."""
+
+    conversation: Conversation
+    number: int = 0
+
+    @property
+    def temperature(self) -> float:
+        return _SAMPLING_TEMPERATURE if self.number else 0
+
+
+class Judge(Protocol):
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def variants(self) -> tuple[int, int]:
+        """How many wordings and how many sets of examples the prompt has."""
+
+    async def judge(self, request: GradingRequested, draw: Draw) -> Judgement:
+        """Raises `JudgementError` where there is none."""

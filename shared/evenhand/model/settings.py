@@ -1,0 +1,20 @@
+"""How models are read."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from evenhand.settings import Environment
+
+
+class ReadingSettings(Environment):
+    reading: Literal["auto", "structured", "probabilities"] = Field(
+        default="auto",
+        description="How the grader and critic read a model: JSON, or the token probabilities of "
+        "Yes and No. `auto` is probabilities for the local model and JSON for any other.",
+    )
+    context_tokens: int | None = Field(
+        default=None,
+        ge=1024,
+        description="The model's context. By default litellm's figure for it, else 8192.",
+    )
