@@ -102,6 +102,7 @@ class Report(TypedDict):
     tolerance: float
     reliability_source: Literal["setting", "second_reference", "default"]
     standardised: bool
+    scale_mismatch: bool
     notes: list[str]
     alerts: NotRequired[list[Alert]]
     grader: NotRequired[str]

@@ -1,0 +1,73 @@
+"""The monitor's analysis of a whole table at once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evenhand.errors import InputError
+from evenhand.fairness import groups, restarts
+from evenhand.fairness.backtest import Replay
+from evenhand.fairness.evidence import SESSIONS_SEEN, Evidence, report_on
+from evenhand.fairness.report import Report
+from evenhand.fairness.sessions import Sessions
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.table import ScoreTable
+from evenhand.fairness.tally import Tally
+
+_LARGEST = 1e100
+
+
+def analyse(
+    table: ScoreTable, settings: FairnessSettings | None = None, *, backtest: bool = False
+) -> Report:
+    """The fairness report.
+
+    Restarts and drift need an order: that of `ended_at`, or with `backtest` that of the rows.
+    Without either, the order of the rows changes nothing but the spelling of names.
+    """
+    settings = settings or FairnessSettings.load()
+    given, notes = table.tidied(settings)
+    sessions = given = _centred(given)
+    if given.ended_at is not None:
+        sessions = given.take(np.argsort(np.nan_to_num(given.ended_at, nan=-np.inf), kind="stable"))
+    ordered = backtest or given.ended_at is not None
+    unscored = int(np.isnan(sessions.score).sum())
+    unmatched = len(sessions) - unscored - int(sessions.comparable.sum())
+    evidence = Evidence(
+        tally=Tally.of(sessions),
+        compared=sessions.take(sessions.comparable).latest(restarts.REACH) if ordered else None,
+        seen=sessions.latest(SESSIONS_SEEN) if ordered else sessions,
+        dropped={"missing score": unscored, "missing reference": unmatched},
+    )
+    report = report_on(evidence, settings)
+    report["notes"] += notes + _unused_settings(table, settings)
+    if backtest:
+        report["alerts"] = Replay(given, settings).alerts()
+    return report
+
+
+def _centred(sessions: Sessions) -> Sessions:
+    """No figure depends on the origin, and sums of squares far from it lose their digits."""
+    known = sessions.reference[sessions.comparable]
+    if np.abs(np.append(known, sessions.score[sessions.comparable])).max(initial=0) > _LARGEST:
+        raise InputError(f"A score or reference is beyond {_LARGEST:.0e}, which cannot be a score.")
+    origin = float(np.median(known)) if known.size else 0
+    draft, second = sessions.draft, sessions.second_reference
+    return replace(
+        sessions,
+        score=sessions.score - origin,
+        reference=sessions.reference - origin,
+        draft=None if draft is None else draft - origin,
+        second_reference=None if second is None else second - origin,
+    )
+
+
+def _unused_settings(table: ScoreTable, settings: FairnessSettings) -> list[str]:
+    known = {groups.fold(by) for by in table.groups}
+    known |= {groups.fold(by) for by in groups.crossings(table.groups, settings.intersections)}
+    named = [*settings.reference_groups, *(by for bys in settings.intersections for by in bys)]
+    return [
+        f"A reference group or intersection names {by}, which is not among the dimensions."
+        for by in dict.fromkeys(named)
+        if groups.fold(by) not in known
+    ]

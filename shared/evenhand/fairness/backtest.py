@@ -1,0 +1,231 @@
+"""What the monitor would have said along the way, had the rows arrived one by one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.fairness import restarts, sums
+from evenhand.fairness.gaps import Band, Fit, Reliability, Scale, difference
+from evenhand.fairness.groups import NOT_REPORTED, POOLED
+from evenhand.fairness.report import Alert, rounded
+from evenhand.fairness.sessions import Codes, Sessions, Students
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.table import ScoreTable
+from evenhand.fairness.tally import RETEST, Tally
+from evenhand.fairness.views import REFERENCE_GROUP, REST, View, views
+from evenhand.stats import sequences
+from evenhand.stats.sequences import Floats
+
+_MOST_LOOKS = 4000
+_MOST_FIGURES = 200_000
+_MOST_GROUPS = 200
+_SIGNS: dict[Literal["under_scored", "over_scored"], int] = {"under_scored": -1, "over_scored": 1}
+
+
+@dataclass(frozen=True)
+class _Dimension:
+    codes: Codes
+    views: list[View]
+    reliability: Reliability
+    cells: Floats
+    """By look and group, in SD of the reference."""
+    small: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Course:
+    """One view, by look and column."""
+
+    view: View
+    students: Floats
+    gaps: Band
+    """Of the whole series, by look, basis and column."""
+    signs: NDArray[np.int8]
+    cleared: NDArray[np.bool_]
+
+
+class Replay:
+    """A look after every `every` compared rows; by default after each, up to 4,000 looks."""
+
+    def __init__(self, sessions: Sessions, settings: FairnessSettings, every: int = 0) -> None:
+        self._settings, rows = settings, np.flatnonzero(sessions.comparable)
+        self._sessions = compared = sessions.take(rows)
+        names = {by: _names(compared, by, settings) for by in compared.groups}
+        looks = min(_MOST_LOOKS, _MOST_FIGURES // max(map(len, names.values()), default=1))
+        self._every = every or max(1, math.ceil(len(rows) / looks))
+        self._counts = np.minimum(np.arange(0, len(rows), self._every) + self._every, len(rows))
+        self.rows = rows[self._counts - 1] + 1
+        """The row of each look, counted from 1."""
+        self._running = _running(compared)
+        changes = self._changes(0, len(rows), np.zeros_like(self._running))
+        self._scale = Scale.of(self._at_looks(changes, 0, 0 * rows, 1)[:, 0], settings)
+        tally = Tally() if compared.second_reference is None else Tally.of(compared)
+        self._dimensions = []
+        for by, own in names.items():
+            codes = _codes(compared, by, own)
+            cells = self._scale.applied(self._at_looks(changes, 0, codes, len(own)))
+            small = (cells[..., 0] < settings.min_group_students) | (np.array(own) == POOLED)
+            reliability = Reliability.of(tally.cells(by, own)[RETEST], settings)
+            found = _Dimension(codes, views(by, own, settings), reliability, cells, small)
+            self._dimensions.append(found)
+        counts = [
+            view.comparisons(own.cells, own.small, settings.min_group_students)
+            for own in self._dimensions
+            for view in own.views
+        ]
+        self._alpha = settings.gap_alpha / np.maximum(np.sum(counts, axis=0), 1)
+
+    def courses(self, *, with_restarts: bool = True) -> list[Course]:
+        settings, found = self._settings, []
+        tracking = []
+        for own in self._dimensions:
+            fit = Fit.of(own.cells, own.reliability)
+            slope, half_width = fit.slope_band(settings.gap_alpha)
+            tracking.append(slope - half_width > settings.min_slope)
+            found.append([self._course(view, own, fit) for view in own.views])
+        for start, changes in self._restarts() if with_restarts else ():
+            for own, courses, tracks in zip(self._dimensions, found, tracking, strict=True):
+                self._restart(start, changes, own, courses, tracks)
+        for courses, tracks in zip(found, tracking, strict=True):
+            for course in courses:
+                course.cleared[...] &= tracks[:, None] & (course.signs == 0)
+        return [course for courses in found for course in courses]
+
+    def alerts(self) -> list[Alert]:
+        """Where each alert begins. It can begin again only after its group has been cleared."""
+        found: list[Alert] = []
+        for course in self.courses():
+            for column in np.flatnonzero(course.signs.any(axis=0)):
+                clearings = np.cumsum(course.cleared[:, column])
+                by, group = course.view.by, course.view.columns[column]
+                for verdict, sign in _SIGNS.items():
+                    looks = np.flatnonzero(course.signs[:, column] == sign)
+                    begun = looks[np.unique(clearings[looks], return_index=True)[1]]
+                    found += [
+                        {"by": by, "group": group, "verdict": verdict, "row": int(row)}
+                        for row in self.rows[begun]
+                    ]
+        return sorted(found, key=lambda alert: alert["row"])
+
+    def _course(self, view: View, own: _Dimension, fit: Fit) -> Course:
+        settings = self._settings
+        one, other = view.sides(own.cells, own.small)
+        gaps = difference(one, other, fit, self._alpha, settings.min_group_students)
+        inside = sequences.inside(*gaps, settings.gap_tolerance)
+        if view.reference_column is not None:
+            inside[:, REFERENCE_GROUP, view.reference_column] = True
+        signs = _harm_first(sequences.direction(*gaps, settings.gap_tolerance), axis=1)
+        return Course(view, one[:, 0, :, 0], gaps, signs, inside.all(axis=1))
+
+    def _restart(
+        self,
+        start: int,
+        changes: tuple[Floats, ...],
+        own: _Dimension,
+        courses: list[Course],
+        tracks: NDArray[np.bool_],
+    ) -> None:
+        settings, first = self._settings, start // self._every
+        cells = self._at_looks(changes, start, own.codes, own.small.shape[1])
+        looks = slice(first, first + len(cells))
+        cells = self._scale[looks].applied(cells)
+        fit = Fit.of(cells, own.reliability)
+        slope, half_width = fit.slope_band(settings.gap_alpha * restarts.ALPHA_SHARE)
+        tracks[looks] &= ~(slope + half_width < settings.min_slope)
+        alpha = self._alpha[looks] * restarts.ALPHA_SHARE
+        for course in courses:
+            sides = course.view.sides(cells, own.small[looks])
+            gaps = difference(*sides, fit, alpha, settings.min_group_students)
+            signs = sequences.direction(*gaps, settings.gap_tolerance)
+            if signs.any():
+                both = np.concatenate([signs, course.signs[looks, None]], axis=1)
+                course.signs[looks] = _harm_first(both, axis=1)
+
+    def _restarts(self) -> Iterator[tuple[int, tuple[Floats, ...]]]:
+        """Each restart's changes, up to the last look at which it is alive."""
+        student, total = self._sessions.student, len(self._sessions)
+        before = np.zeros((3, int(student.max(initial=0)) + 1))
+        for start in range(restarts.STRIDE, total, restarts.STRIDE):
+            passed = slice(start - restarts.STRIDE, start)
+            before[:, student[passed]] = self._running[:, passed]
+            end = restarts.end_of(start)
+            end = total if end >= total else end // self._every * self._every
+            if end > start:
+                yield start, self._changes(start, end, before[:, student[start:end]])
+
+    def _changes(self, start: int, end: int, before: Floats) -> tuple[Floats, ...]:
+        """What each row adds to the sums: its student's new means, less their old ones."""
+        n, x, y = self._running[:, start:end] - before
+        new, back = sums.terms(x / n, y / n), n > 1
+        weight = back / np.maximum(n - 1, 1)
+        x, y = x - self._sessions.reference[start:end], y - self._sessions.score[start:end]
+        old = (back, *sums.terms(x * weight, y * weight)[1:])
+        return tuple(now - then for now, then in zip(new, old, strict=True))
+
+    def _at_looks(
+        self, changes: tuple[Floats, ...], start: int, codes: Codes, groups: int
+    ) -> Floats:
+        end = start + len(changes[0])
+        look = np.arange(start, end) // self._every - start // self._every
+        looks = int(look.max(initial=-1)) + 1
+        added = sums.by_code(changes, look * groups + codes[start:end], looks * groups)
+        return np.cumsum(added.reshape(looks, groups, sums.WIDTH), axis=0)
+
+
+def gap_over_time(
+    table: ScoreTable, settings: FairnessSettings, looks: int = 40
+) -> dict[str, dict[str, list[dict[str, float]]]]:
+    """Each group's adjusted gap as the rows come in, by dimension and group."""
+    sessions = table.tidied(settings)[0]
+    replay = Replay(sessions, settings, max(1, math.ceil(sessions.comparable.sum() / looks)))
+
+    def points(course: Course, column: int) -> list[dict[str, float]]:
+        return [
+            {"row": int(row), "students": int(course.students[look, column])}
+            | {bound: rounded(value) for bound, value in gap._asdict().items()}
+            for look, row in enumerate(replay.rows)
+            if (gap := course.gaps.at(look, REST, column))
+        ]
+
+    return {
+        course.view.by: {
+            name: found
+            for column, name in enumerate(course.view.names)
+            if name != POOLED and (found := points(course, column))
+        }
+        for course in replay.courses(with_restarts=False)
+    }
+
+
+def _running(sessions: Sessions) -> Floats:
+    """For each row, its student's count, sum of references and sum of scores so far."""
+    order = np.argsort(sessions.student, kind="stable")
+    values = np.stack([np.ones(len(order)), sessions.reference[order], sessions.score[order]])
+    begins = np.diff(sessions.student[order], prepend=-1) != 0
+    first = np.maximum.accumulate(np.arange(len(order)) * begins)
+    so_far, running = np.cumsum(values, axis=1), np.empty_like(values)
+    running[:, order] = so_far - (so_far - values)[:, first]
+    return running
+
+
+def _names(sessions: Sessions, by: str, settings: FairnessSettings) -> list[str]:
+    """The groups to follow. Of very many, those that never grow large are pooled throughout."""
+    labels = sessions.groups[by]
+    sizes = np.bincount(labels.codes[Students(sessions.student).rows], minlength=len(labels.names))
+    smallest = settings.min_group_students if len(labels.names) > _MOST_GROUPS else 1
+    kept = [name for name, size in zip(labels.names, sizes, strict=True) if size >= smallest]
+    return list(dict.fromkeys([*kept, NOT_REPORTED, *[POOLED] * (smallest > 1)]))
+
+
+def _codes(sessions: Sessions, by: str, names: list[str]) -> Codes:
+    index, labels = {name: code for code, name in enumerate(names)}, sessions.groups[by]
+    recoded = [index.get(name, len(names) - 1) for name in labels.names]
+    return np.array(recoded, dtype=np.int64)[labels.codes]
+
+
+def _harm_first(signs: NDArray[np.int8], axis: int) -> NDArray[np.int8]:
+    return np.where(signs.min(axis=axis) < 0, -1, signs.max(axis=axis)).astype(np.int8)

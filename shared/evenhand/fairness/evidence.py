@@ -1,0 +1,172 @@
+"""The fairness report, from what is known of one series. `audit` and the monitor both end here."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from evenhand.fairness import failures, groups, losses
+from evenhand.fairness.gaps import Reliability, Scale
+from evenhand.fairness.report import Dimension, Report, rounded
+from evenhand.fairness.restarts import Restarts
+from evenhand.fairness.sessions import Sessions
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.sums import Spread
+from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
+from evenhand.fairness.verdicts import Cells, Judgement
+from evenhand.fairness.views import View, views
+from evenhand.stats import agreement
+from evenhand.stats.sequences import Floats
+
+SESSIONS_SEEN = 20_000
+"""Lost sessions, collapse and drift are judged on this many of the latest sessions."""
+
+_FAR_APART_SD = 3
+_FAR_WIDER = 4
+_MEASURES = ("qwk", "r", "smd", "rmse", "prmse")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    tally: Tally
+    compared: Sessions | None
+    """The latest sessions that the tally covers, oldest first; None if they have no order."""
+    seen: Sessions
+    """The latest sessions of any status. Only this series' have a score."""
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    coarse: bool = False
+    """Whether scores come from a scale of a few points."""
+
+    def names(self) -> dict[str, list[str]]:
+        """Each dimension's groups, in an order that does not depend on arrival."""
+        found = {by: set(cells) for by, cells in self.tally.reported.items()}
+        for by, labels in self.seen.groups.items():
+            present = np.flatnonzero(np.bincount(labels.codes))
+            found.setdefault(by, set()).update(labels.names[code] for code in present)
+        silent = groups.NOT_REPORTED
+        return {by: [*sorted(own - {silent}, key=groups.fold), silent] for by, own in found.items()}
+
+
+def report_on(evidence: Evidence, settings: FairnessSettings) -> Report:
+    tally, ordered, names = evidence.tally, evidence.compared is not None, evidence.names()
+    scale = Scale.of(tally.total[FINAL], settings)
+    restarts = Restarts.of(evidence.compared, tally.sessions, names)
+    totals = scale.applied(np.vstack([tally.total[FINAL], restarts.total]))
+    reliability = Reliability.of(tally.total[RETEST, None], settings)
+    everyone, rows = Spread.of(tally.total[FINAL]), _moments(tally.total[ROWS])
+    agreed = rows and agreement.agreement_from(rows)
+    by = _dimensions(evidence, names, restarts, settings)
+    mismatch = None if settings.standardise else _scale_mismatch(everyone, settings)
+    enough = everyone.n >= settings.min_group_students
+    report: Report = {
+        "rows": tally.sessions + sum(evidence.dropped.values()),
+        "used": tally.sessions,
+        "dropped": {reason: n for reason, n in sorted(evidence.dropped.items()) if n},
+        "students": int(everyone.n),
+        "agreement": {name: _known(getattr(agreed, name, None)) for name in _MEASURES},
+        "repeat": {"sd": None, "icc": None},
+        "by": by,
+        "failures": {
+            "overpositivity": failures.overpositivity(totals, settings),
+            "compression": failures.compression(totals, reliability, settings),
+            "collapse": failures.collapse(
+                evidence.seen, settings, ordered=ordered, coarse=evidence.coarse
+            ),
+            "drift": failures.drift(evidence.seen if ordered else None, settings),
+        },
+        "reference_sd": _known(scale.sd) if enough else None,
+        "sd_ratio": _known(everyone.sd_y / scale.sd) if enough else None,
+        "tolerance": settings.gap_tolerance,
+        "reliability_source": "second_reference" if reliability.estimated else "default",
+        "standardised": settings.standardise,
+        "scale_mismatch": mismatch is not None,
+        "notes": [note for note in (mismatch, *_absent_reference_groups(by, settings)) if note],
+    }
+    if settings.reliability is not None:
+        report["reliability_source"] = "setting"
+    return report
+
+
+def _dimensions(
+    evidence: Evidence,
+    names: Mapping[str, list[str]],
+    restarts: Restarts,
+    settings: FairnessSettings,
+) -> dict[str, Dimension]:
+    tally, smallest = evidence.tally, settings.min_group_students
+    scale, draft_scale = (Scale.of(tally.total[layer], settings) for layer in (FINAL, DRAFT))
+    lost = losses.Losses(evidence.seen, ordered=evidence.compared is not None)
+    prepared: list[tuple[View, Cells, Floats, Floats]] = []
+    for by, own in names.items():
+        layers, seen = tally.cells(by, own), lost.cells(by, own)
+        cells = Cells(
+            scores=scale.applied(np.concatenate([layers[FINAL, None], restarts.cells[by]])),
+            drafts=draft_scale.applied(layers[DRAFT]),
+            small=np.maximum(layers[FINAL, :, 0], seen[0, 0, :, 0]) < smallest,
+            reliability=Reliability.of(layers[RETEST], settings),
+            since=restarts.since,
+        )
+        prepared += [(view, cells, seen, layers[ROWS]) for view in views(by, own, settings)]
+    compared = sum(v.comparisons(c.scores[0], c.small, smallest) for v, c, _, _ in prepared)
+    watched = sum(v.comparisons(seen[0, 0], c.small, smallest) for v, c, seen, _ in prepared)
+    gap_alpha, loss_alpha = (settings.gap_alpha / max(float(n), 1) for n in (compared, watched))
+    everyone, found = _moments(tally.total[ROWS]), {}
+    for view, cells, seen, rows in prepared:
+        found[view.by] = dimension = Judgement(view, cells, gap_alpha, settings).dimension()
+        outcomes = losses.outcomes(view, seen, cells.small, loss_alpha, settings)
+        sizes, means = (
+            view.own(seen[0, 0], cells.small)[:, 0],
+            Spread.of(view.own(rows, cells.small)),
+        )
+        for column, group in enumerate([*dimension["groups"].values(), dimension["pooled"]]):
+            if group is not None:
+                group["students_seen"], group["outcomes"] = int(sizes[column]), outcomes[column]
+                if everyone and group["students"] >= smallest:
+                    group["dsm"] = _known(agreement.dsm(everyone, means.y[column], means.x[column]))
+        _drop_empty(dimension)
+    return found
+
+
+def _drop_empty(dimension: Dimension) -> None:
+    listed, pooled = dimension["groups"], dimension["pooled"]
+    dimension["groups"] = {n: g for n, g in listed.items() if g["students"] or g["students_seen"]}
+    if pooled and not (pooled["students"] or pooled["students_seen"]):
+        dimension["pooled"] = None
+
+
+def _moments(rows: Floats) -> agreement.Moments | None:
+    n, x, y, xx, xy, yy = map(float, Spread.of(rows))
+    return agreement.Moments(int(n), y, x, yy / n, xx / n, xy / n) if n else None
+
+
+def _known(value: float | Floats | None) -> float | None:
+    return rounded(float(value)) if value is not None and math.isfinite(value) else None
+
+
+def _scale_mismatch(everyone: Spread, settings: FairnessSettings) -> str | None:
+    if everyone.n < settings.min_group_students or not everyone.xx or not everyone.yy:
+        return None
+    apart = float(abs(everyone.y - everyone.x) / everyone.sd_x)
+    ratio = float(everyone.sd_y / everyone.sd_x)
+    if apart < _FAR_APART_SD and ratio < _FAR_WIDER:
+        return None
+    return (
+        "The scores seem to be on another scale than the reference: their mean is "
+        f"{apart:,.1f} SD away from its mean, and their SD is {ratio:,.3g} times its SD. If so, "
+        "the sizes of the gaps mean nothing until the scores are standardised (--standardise for "
+        "an audit, EVENHAND_STANDARDISE_GRADERS for the monitor)."
+    )
+
+
+def _absent_reference_groups(by: Mapping[str, Dimension], settings: FairnessSettings) -> list[str]:
+    return [
+        f"The reference group of {name}, {wanted}, has fewer than {settings.min_group_students} "
+        f"students to compare, so no other group of {name} can be cleared."
+        for name, dimension in by.items()
+        if (wanted := dimension["reference_group"]) is not None
+        and (
+            wanted not in dimension["groups"]
+            or dimension["groups"][wanted]["students"] < settings.min_group_students
+        )
+    ]

@@ -1,0 +1,78 @@
+"""Whether one group's sessions end without a score more often than everyone else's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.fairness import sums
+from evenhand.fairness.gaps import Band
+from evenhand.fairness.report import LOST, Outcome, figure, rounded
+from evenhand.fairness.sessions import Sessions, Students
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.sums import Spread
+from evenhand.fairness.views import REST, View
+from evenhand.stats import sequences
+from evenhand.stats.sequences import Floats, Presence
+
+_RECENT_SESSIONS = (4000, 500)
+
+
+class Losses:
+    """Each student's share of sessions in each status: in all the sessions, and in the latest."""
+
+    def __init__(self, sessions: Sessions, *, ordered: bool) -> None:
+        sizes = [n for n in _RECENT_SESSIONS if ordered and n < len(sessions)]
+        self._sessions = sessions
+        lost = [sessions.status.where(status) for status in LOST]
+        self._windows = []
+        for first in (0, *(len(sessions) - n for n in sizes)):
+            students = Students(sessions.student[first:])
+            shares = [students.mean(own[first:]) for own in lost]
+            self._windows.append((first + students.rows, shares))
+
+    def cells(self, by: str, names: Sequence[str]) -> Floats:
+        """Sums by window, status and group."""
+        codes = self._sessions.codes(by, names)
+        found = np.zeros((len(self._windows), len(LOST), len(names), sums.WIDTH))
+        for window, (rows, shares) in enumerate(self._windows):
+            own = codes[rows]
+            found[window, ..., 0] = np.bincount(own, minlength=len(names))
+            for status, share in enumerate(shares):
+                if share.any():
+                    found[window, status, :, 2::3] = sums.by_code(
+                        (share, share**2), own, len(names)
+                    )
+        return found
+
+
+def outcomes(
+    view: View, cells: Floats, small: NDArray[np.bool_], alpha: float, settings: FairnessSettings
+) -> list[dict[str, Outcome]]:
+    """For each of the view's columns. One that is too small has none."""
+    tolerance, smallest = settings.outcome_tolerance, settings.min_group_students
+    own, rest = (Spread.of(side[..., REST, :, :]) for side in view.sides(cells, small))
+    n_own, n_rest = (np.where(side.n >= smallest, side.n, np.nan) for side in (own, rest))
+    # A group that has lost nothing yet still has the variance of one at the tolerance.
+    floor = np.maximum((own.yy + rest.yy) / (n_own + n_rest), tolerance * (1 - tolerance))
+    variance = sum(
+        np.maximum(side.yy / (n - 1), floor) / n for side, n in ((own, n_own), (rest, n_rest))
+    )
+    width = sequences.boundary(1 / (1 / n_own + 1 / n_rest), alpha / len(LOST) / len(cells))
+    excess = Band(own.y - rest.y, np.sqrt(variance) * width)
+    found = sequences.direction(*excess, tolerance) > 0
+
+    def outcome(status: int, column: int) -> Outcome:
+        window = int(found[:, status, column].argmax())
+        value = excess.at(window, status, column)
+        verdict: Presence = "clear" if value and value.high < tolerance else "not_enough_evidence"
+        return {
+            "rate": rounded(own.y[window, status, column]),
+            "excess": figure(value),
+            "verdict": "found" if found[window, status, column] else verdict,
+        }
+
+    return [
+        {name: outcome(status, column) for status, name in enumerate(LOST)} if n >= smallest else {}
+        for column, n in enumerate(own.n[0, 0])
+    ]

@@ -1,0 +1,80 @@
+"""Everything that must be remembered of a series, in a size that does not grow with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from evenhand.fairness import sums
+from evenhand.fairness.groups import NOT_REPORTED
+from evenhand.fairness.sessions import Sessions, Students
+from evenhand.stats.sequences import Floats
+
+FINAL, DRAFT, RETEST, ROWS = range(4)
+"""The layers: the reference with a student's score, draft and second reference; and by session."""
+_SHAPE = (4, sums.WIDTH)
+
+
+@dataclass
+class Tally:
+    """Tallies of different students add up to the tally of them all."""
+
+    total: Floats = field(default_factory=lambda: np.zeros(_SHAPE))
+    reported: dict[str, dict[str, Floats]] = field(default_factory=dict)
+    """Whoever is in no group of a dimension has not reported it, even if they were never asked."""
+
+    @classmethod
+    def of(cls, sessions: Sessions) -> "Tally":
+        """From all the sessions of some students."""
+        compared = sessions.take(sessions.comparable)
+        total = np.zeros(_SHAPE)
+        cells = {by: np.zeros((len(own.names), *_SHAPE)) for by, own in compared.groups.items()}
+        layers = (compared.score, compared.draft, compared.second_reference, compared.score)
+        for layer, values in enumerate(layers):
+            if values is None or not (rows := np.flatnonzero(np.isfinite(values))).size:
+                continue
+            x, y = compared.reference[rows], values[rows]
+            if layer != ROWS:
+                students = Students(compared.student[rows])
+                x, y, rows = students.mean(x), students.mean(y), rows[students.rows]
+            each = sums.terms(x, y)
+            total[layer] = [term.sum() for term in each]
+            for by, own in compared.groups.items():
+                cells[by][:, layer] = sums.by_code(each, own.codes[rows], len(own.names))
+        reported = {
+            by: {
+                name: cell
+                for name, cell in zip(own.names, cells[by], strict=True)
+                if name != NOT_REPORTED and cell[FINAL, 0]
+            }
+            for by, own in compared.groups.items()
+        }
+        return cls(total, reported)
+
+    def add(self, other: "Tally", sign: int = 1) -> None:
+        self.total = _summed(self.total, other.total, sign)
+        for by, cells in other.reported.items():
+            own = self.reported.setdefault(by, {})
+            for name, cell in cells.items():
+                own[name] = _summed(own.get(name, np.zeros(_SHAPE)), cell, sign)
+                if not own[name][FINAL, 0]:
+                    del own[name]
+            if not own:
+                del self.reported[by]
+
+    @property
+    def sessions(self) -> int:
+        return int(self.total[ROWS, 0])
+
+    def cells(self, by: str, names: Sequence[str]) -> Floats:
+        """Layers by groups by sums. The names must include `Not reported`."""
+        own, empty = self.reported.get(by, {}), np.zeros(_SHAPE)
+        cells = np.array([own.get(name, empty) for name in names])
+        cells[names.index(NOT_REPORTED)] = _summed(self.total, cells.sum(axis=0), -1)
+        return cells.swapaxes(0, 1)
+
+
+def _summed(one: Floats, other: Floats, sign: int) -> Floats:
+    """A layer that has nobody left keeps no rounding error either."""
+    both = one + sign * other
+    return np.asarray(both * (both[:, :1] != 0))
