@@ -20,3 +20,14 @@ async def test_scores_groups_and_tests_are_joined_in_any_order(start):
     await client.metric_reaches("evenhand_group_students", 40, grader="old")
     labels = {"grader": "old", "group": "A", "kind": "raw", "bound": "estimate"}
     assert await client.metric("evenhand_gap_sd", **labels) == pytest.approx(-0.5, abs=0.01)
+
+
+async def test_with_no_data_nothing_reads_as_fair(start):
+    client = await start("monitor")
+    report = (await client.get("/v1/fairness")).json()
+    assert (report["rows"], report["by"], report["agreement"]["qwk"]) == (0, {}, None)
+    assert {failure["verdict"] for failure in report["failures"].values()} == {
+        "not_enough_evidence"
+    }
+    assert await client.metric("evenhand_sessions_total") == 0
+    assert await client.metric("evenhand_gap_verdict") is None

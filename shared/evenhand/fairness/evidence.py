@@ -35,8 +35,6 @@ class Evidence:
     seen: Sessions
     """The latest sessions of any status. Only this series' have a score."""
     dropped: Mapping[str, int] = field(default_factory=dict)
-    coarse: bool = False
-    """Whether scores come from a scale of a few points."""
 
     def names(self) -> dict[str, list[str]]:
         """Each dimension's groups, in an order that does not depend on arrival."""
@@ -70,9 +68,7 @@ def report_on(evidence: Evidence, settings: FairnessSettings) -> Report:
         "failures": {
             "overpositivity": failures.overpositivity(totals, settings),
             "compression": failures.compression(totals, reliability, settings),
-            "collapse": failures.collapse(
-                evidence.seen, settings, ordered=ordered, coarse=evidence.coarse
-            ),
+            "collapse": failures.collapse(evidence.seen, settings, ordered=ordered),
             "drift": failures.drift(evidence.seen if ordered else None, settings),
         },
         "reference_sd": _known(scale.sd) if enough else None,

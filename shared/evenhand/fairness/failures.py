@@ -36,9 +36,7 @@ def compression(totals: Floats, reliability: Reliability, settings: FairnessSett
     return _failure(_windows(band, totals, settings), sequences.below, settings.compression_limit)
 
 
-def collapse(
-    sessions: Sessions, settings: FairnessSettings, *, ordered: bool, coarse: bool = False
-) -> Failure:
+def collapse(sessions: Sessions, settings: FairnessSettings, *, ordered: bool) -> Failure:
     """The share of students on the three commonest scores; on one, if the scale has few points."""
     scored = sessions.take(np.isfinite(sessions.score))
     rows = np.sort(Students(scored.student).rows)
@@ -47,8 +45,8 @@ def collapse(
         rows = by_score[Students(scored.student[by_score]).rows]
     scores, references = scored.score[rows], scored.reference[rows]
     references = references[np.isfinite(references)]
-    if len(references) >= settings.min_group_students:
-        coarse = coarse or _commonest(references, _FEW) > _COARSE_SHARE * len(references)
+    enough = len(references) >= settings.min_group_students
+    coarse = enough and _commonest(references, _FEW) > _COARSE_SHARE * len(references)
     sizes = [len(scores), *(n for n in _RECENT_STUDENTS if ordered and n < len(scores))]
     values: list[Estimate | None] = []
     for n in sizes if len(scores) >= settings.min_group_students else []:

@@ -1,36 +1,150 @@
-"""Keeping what the gaps are computed from. The highest revision wins, in any order of arrival."""
+"""Keeping what the gaps are computed from. The result is the same in any order of arrival."""
 
-from collections.abc import Sequence
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 import sqlalchemy as sa
 
-from evenhand.events import internal
+from evenhand.assessment import OUR_GRADER
+from evenhand.events.internal import Event, GroupsRecorded, ReferenceRecorded
+from evenhand.fairness.groups import NOT_REPORTED, Spellings
 from evenhand.store import upsert
 from evenhand.store.database import erased
-from evenhand.store.tables.monitor import observed_scores, reference_scores, student_groups
+from evenhand.store.tables.monitor import (
+    grader_versions,
+    monitor_counts,
+    observed_scores,
+    reference_scores,
+    student_groups,
+)
+from evenhand_monitor.gaps.observations import Observed, Sighting, Version, sighting
+
+Counts = Counter[tuple[str, str]]
+SESSIONS, CRITIC_ACTIONS = "sessions", "critic_actions"
 
 
-def keep(connection: sa.Connection, events: Sequence[internal.Event]) -> None:
-    gone = erased(connection, {event.student_key for event in events})
-    for event in events:
-        if event.student_key not in gone and (kept := _row(event)):
-            upsert(connection, kept[0], [kept[1]], newer=["revision"])
+class Batch:
+    """Events about to be stored, in one transaction."""
+
+    def __init__(self, connection: sa.Connection, events: Sequence[Event]) -> None:
+        self._connection = connection
+        gone = erased(connection, {event.student_key for event in events})
+        self._events = [event for event in events if event.student_key not in gone]
+        self._sightings = [seen for event in self._events if (seen := sighting(event))]
+        self._stored = _stored(connection, [seen.observed for seen in self._sightings])
+
+    @property
+    def students(self) -> set[str]:
+        """Whose figures may change. A correction can take a session from one to another."""
+        former = {row.student_key for rows in self._stored.values() for row in rows.values()}
+        return former | {event.student_key for event in self._events}
+
+    def keep(self, spellings: Spellings) -> None:
+        groups, tests = {}, {}
+        people = [e for e in self._events if isinstance(e, GroupsRecorded | ReferenceRecorded)]
+        for event in people:  # in order of arrival, which decides the spelling
+            if isinstance(event, GroupsRecorded):
+                row = {**event.model_dump(), "groups": spellings.student(event.groups)}
+                groups[event.revision, event.student_key, event.source] = row
+            else:
+                tests[event.revision, event.student_key, event.taken_at] = event.model_dump()
+        for table, rows in ((student_groups, groups), (reference_scores, tests)):
+            # PostgreSQL refuses to change one row twice in a statement.
+            highest = {key[1:]: row for key, row in sorted(rows.items(), key=lambda x: x[0][0])}
+            upsert(self._connection, table, list(highest.values()), newer=["revision"])
+        self._keep_scores()
+        self._keep_versions()
+
+    def _keep_scores(self) -> None:
+        added: Counts = Counter()
+        kept = defaultdict(dict, {session: dict(rows) for session, rows in self._stored.items()})
+        for seen in self._sightings:
+            new, rows = seen.observed, kept[seen.observed.session]
+            if not rows and new.grader == OUR_GRADER:
+                added.update(_counted(seen))
+            revision = max((row.revision for row in rows.values()), default=new.revision)
+            if new.revision > revision:
+                rows.clear()
+            if new.revision >= revision and new.rank >= rows.get(new.version, new).rank:
+                rows[new.version] = new
+        for (grader, session_id), rows in self._stored.items():
+            for version in rows.keys() - kept[grader, session_id].keys():
+                outdated = {"grader": grader, "session_id": session_id, "version": version}
+                self._connection.execute(observed_scores.delete().filter_by(**outdated))
+        changed = [
+            row._asdict()
+            for session, rows in kept.items()
+            for row in rows.values()
+            if row != self._stored.get(session, {}).get(row.version)
+        ]
+        upsert(self._connection, observed_scores, changed)
+        if added:
+            totals = counts(self._connection) + added
+            sums = [{"name": k[0], "label": k[1], "total": totals[k]} for k in added]
+            upsert(self._connection, monitor_counts, sums)
+
+    def _keep_versions(self) -> None:
+        named = [seen.version for seen in self._sightings if seen.version]
+        named.sort(key=lambda version: version.last_judged_at)
+        latest = {version[:2]: version._asdict() for version in named}
+        upsert(self._connection, grader_versions, list(latest.values()), newer=["last_judged_at"])
 
 
-def _row(event: internal.Event) -> tuple[sa.Table, dict[str, object]] | None:
-    match event:
-        case internal.GroupsRecorded():
-            return student_groups, event.model_dump()
-        case internal.ReferenceRecorded():
-            return reference_scores, event.model_dump()
-        case internal.OutsideScoreRecorded():
-            return observed_scores, {**event.model_dump(), "status": "graded"}
-        case internal.SessionAssessed(work=work, final=final) if work.purpose == "live":
-            made = final.provenance
-            return observed_scores, {
-                **work.model_dump(include={"grader", "session_id", "revision", "ended_at"}),
-                **final.model_dump(include={"status", "score"}),
-                **(made.model_dump(include={"model", "version"}) if made else {}),
-                "student_key": event.student_key,
-            }
-    return None
+def _counted(seen: Sighting) -> Iterable[tuple[str, str]]:
+    yield SESSIONS, seen.observed.status
+    if seen.critic_action:
+        yield CRITIC_ACTIONS, seen.critic_action
+
+
+def _stored(
+    connection: sa.Connection, arrived: Sequence[Observed]
+) -> dict[tuple[str, str], dict[str, Observed]]:
+    found: dict[tuple[str, str], dict[str, Observed]] = {}
+    for grader in {new.grader for new in arrived}:
+        sessions = {new.session_id for new in arrived if new.grader == grader}
+        query = sa.select(observed_scores).filter_by(grader=grader)
+        for row in connection.execute(query.where(observed_scores.c.session_id.in_(sessions))):
+            old = Observed(*row)
+            found.setdefault(old.session, {})[old.version] = old
+    return found
+
+
+def remove(connection: sa.Connection, student_key: str) -> None:
+    for table in (observed_scores, reference_scores, student_groups):
+        connection.execute(table.delete().filter_by(student_key=student_key))
+
+
+def counts(connection: sa.Connection) -> Counts:
+    rows = connection.execute(sa.select(monitor_counts))
+    return Counter({(row.name, row.label): row.total for row in rows})
+
+
+def versions(connection: sa.Connection) -> dict[str, list[Version]]:
+    """Each grader's versions, with the one that judged most recently last."""
+    found = defaultdict(list)
+    rows = [Version(*row) for row in connection.execute(sa.select(grader_versions))]
+    for row in sorted(rows, key=lambda v: (v.last_judged_at, len(v.version), v.version)):
+        found[row.grader].append(row)
+    return dict(found)
+
+
+def spellings(connection: sa.Connection) -> Spellings:
+    """The spellings in use. Every stored row has the same one for the same group."""
+    found = Spellings()
+    distinct = sa.select(sa.cast(student_groups.c.groups, sa.Text)).distinct()
+    for groups in connection.scalars(distinct):
+        found.student(json.loads(groups))
+    return found
+
+
+def groups_of(
+    connection: sa.Connection, student_keys: Collection[str]
+) -> dict[str, dict[str, str]]:
+    """Each student's group in each dimension. Their own answer wins over the platform's."""
+    query = sa.select(student_groups).where(student_groups.c.student_key.in_(student_keys))
+    found: dict[str, dict[str, str]] = {}
+    for row in sorted(connection.execute(query), key=lambda row: row.source == "student"):
+        own = found.setdefault(row.student_key, {})
+        own |= {by: g for by, g in row.groups.items() if g != NOT_REPORTED or by not in own}
+    return found

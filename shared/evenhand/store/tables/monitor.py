@@ -7,6 +7,7 @@ from evenhand.store.schema import Moment, student_key, table
 student_groups = table(
     "student_groups",
     student_key(primary_key=True),
+    sa.Column("source", sa.String(16), primary_key=True),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("groups", sa.JSON, nullable=False),
     owner="monitor",
@@ -21,16 +22,39 @@ reference_scores = table(
     owner="monitor",
 )
 
+# A regraded session has a row for each version, or a regrade would erase the evidence against
+# the old one. A score with no version has the empty one.
 observed_scores = table(
     "observed_scores",
     sa.Column("grader", sa.String(200), primary_key=True),
     sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("version", sa.Text, primary_key=True),
     student_key(),
     sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("review", sa.Integer, nullable=False),
+    sa.Column("judged_at", Moment, nullable=False),
     sa.Column("ended_at", Moment, nullable=False),
     sa.Column("status", sa.String(16), nullable=False),
     sa.Column("score", sa.Float),
+    sa.Column("draft", sa.Float),
+    owner="monitor",
+)
+
+grader_versions = table(
+    "grader_versions",
+    sa.Column("grader", sa.String(200), primary_key=True),
+    sa.Column("version", sa.Text, primary_key=True),
     sa.Column("model", sa.Text),
-    sa.Column("version", sa.Text),
+    sa.Column("shadow", sa.Boolean, nullable=False),
+    sa.Column("last_judged_at", Moment, nullable=False),
+    owner="monitor",
+)
+
+# Kept apart from the rows that they count, so that an erasure does not look like a counter reset.
+monitor_counts = table(
+    "monitor_counts",
+    sa.Column("name", sa.String(32), primary_key=True),
+    sa.Column("label", sa.String(32), primary_key=True),
+    sa.Column("total", sa.BigInteger, nullable=False),
     owner="monitor",
 )

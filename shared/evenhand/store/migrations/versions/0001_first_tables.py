@@ -226,6 +226,16 @@ def upgrade() -> None:
         op.f("ix_grader_opinions_student_key"), "grader_opinions", ["student_key"], unique=False
     )
     op.create_table(
+        "grader_versions",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("shadow", sa.Boolean(), nullable=False),
+        sa.Column("last_judged_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("grader", "version"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_table(
         "ingest_attempts",
         sa.Column("message", sa.String(length=128), nullable=False),
         sa.Column("unfinished", sa.Integer(), nullable=False),
@@ -263,17 +273,27 @@ def upgrade() -> None:
         op.f("ix_monitor_attempts_written"), "monitor_attempts", ["written"], unique=False
     )
     op.create_table(
+        "monitor_counts",
+        sa.Column("name", sa.String(length=32), nullable=False),
+        sa.Column("label", sa.String(length=32), nullable=False),
+        sa.Column("total", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "label"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_table(
         "observed_scores",
         sa.Column("grader", sa.String(length=200), nullable=False),
         sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("review", sa.Integer(), nullable=False),
+        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("status", sa.String(length=16), nullable=False),
         sa.Column("score", sa.Float(), nullable=True),
-        sa.Column("model", sa.Text(), nullable=True),
-        sa.Column("version", sa.Text(), nullable=True),
-        sa.PrimaryKeyConstraint("grader", "session_id"),
+        sa.Column("draft", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("grader", "session_id", "version"),
         info={"owner": "monitor", "readers": ()},
     )
     op.create_index(
@@ -459,9 +479,10 @@ def upgrade() -> None:
     op.create_table(
         "student_groups",
         sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("source", sa.String(length=16), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("groups", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("student_key"),
+        sa.PrimaryKeyConstraint("student_key", "source"),
         info={"owner": "monitor", "readers": ()},
     )
     op.create_table(

@@ -1,0 +1,57 @@
+"""The monitor's joined table, as `evenhand audit` reads it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import polars as pl
+import sqlalchemy as sa
+
+from evenhand.errors import InputError
+from evenhand.fairness.groups import fold
+from evenhand_monitor.gaps import join, records
+from evenhand_monitor.gaps.frames import ORDER, dimensions_of, frame_of
+
+COLUMNS = ("session_id", "student", "ended_at", "status", "version", "score", "draft", "reference")
+
+
+@dataclass(frozen=True)
+class Export:
+    """One row a session, oldest first. A student is named by their pseudonym."""
+
+    frame: pl.DataFrame
+
+    @classmethod
+    def of(
+        cls, connection: sa.Connection, grader: str, days: int, *, all_versions: bool = False
+    ) -> "Export":
+        parts, graders = [], set()
+        for rows in join.everyone(connection, days):
+            graders |= {row.grader for row in rows}
+            own = [row for row in rows if row.grader == grader]
+            parts.append(frame_of(own, {by for row in own for by in row.groups}))
+        if grader not in graders:
+            known = f" It has scores from: {', '.join(sorted(graders))}." if graders else ""
+            raise InputError(f"The monitor has no score from the grader {grader!r}.{known}")
+        frame = pl.concat(parts, how="diagonal")
+        present = set(frame["version"].unique())
+        versions = [v.version for v in records.versions(connection).get(grader, [])]
+        versions = [version for version in versions if version in present]
+        if versions and not all_versions:
+            lost = pl.col("stands") & pl.col("score").is_null()
+            frame = frame.filter((pl.col("version") == versions[-1]) | lost)
+        return cls(frame.sort(*ORDER, "judged_at"))
+
+    @property
+    def dimensions(self) -> list[str]:
+        taken = set(COLUMNS)
+        return [f"{by} (group)" if fold(by) in taken else by for by in dimensions_of(self.frame)]
+
+    @property
+    def columns(self) -> list[str]:
+        return [*COLUMNS, *self.dimensions]
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        table = self.frame.select(*COLUMNS, *dimensions_of(self.frame).values())
+        for session, student, ended_at, *rest in table.iter_rows():
+            yield session, student, datetime.fromtimestamp(ended_at, UTC), *rest

@@ -1,0 +1,76 @@
+"""Joined rows as columns, and the latest of them."""
+
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from evenhand.fairness.groups import NOT_REPORTED
+from evenhand.fairness.sessions import Labels, Sessions, with_crossings
+from evenhand.fairness.settings import FairnessSettings
+from evenhand_monitor.gaps.join import Joined
+
+ORDER = ("ended_at", "session_id")
+_BY = "by:"
+_TYPES = (*[pl.String] * 5, *[pl.Float64] * 5, pl.Boolean)
+
+
+def frame_of(rows: Sequence[Joined], dimensions: Collection[str]) -> pl.DataFrame:
+    fields = enumerate(zip(Joined._fields, _TYPES, strict=False))
+    columns = [pl.Series(name, [row[i] for row in rows], kind) for i, (name, kind) in fields]
+    groups = [pl.Series(_BY + by, [r.groups.get(by) for r in rows], pl.String) for by in dimensions]
+    return pl.DataFrame([*columns, *groups])
+
+
+def dimensions_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
+    """Those that someone in it was asked about."""
+    return {
+        name.removeprefix(_BY): frame[name]
+        for name in sorted(frame.columns)
+        if name.startswith(_BY) and frame[name].count()
+    }
+
+
+def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
+    groups = {by: Labels.of(c.fill_null(NOT_REPORTED)) for by, c in dimensions_of(frame).items()}
+    return Sessions(
+        student=Labels.of(frame["student"]).codes,
+        score=frame["score"].to_numpy(),
+        reference=frame["reference"].to_numpy(),
+        groups=with_crossings(groups, settings.intersections),
+        status=Labels.of(frame["status"]),
+        draft=frame["draft"].to_numpy(),
+        ended_at=frame["ended_at"].to_numpy(),
+    )
+
+
+class Tail:
+    """The latest rows by time, with some to spare for those that erasures and corrections take."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._rows = frame_of([], ())
+        self._floor: tuple[float, str] | None = None
+
+    def remove(self, rows: pl.DataFrame) -> None:
+        """Takes out every row of these rows' students."""
+        self._rows = self._rows.join(rows.select("student"), on="student", how="anti")
+
+    def add(self, rows: pl.DataFrame) -> None:
+        if self._floor:
+            at, session = (pl.col(name) for name in ORDER)
+            floor_at, floor_session = self._floor
+            rows = rows.filter((at > floor_at) | ((at == floor_at) & (session >= floor_session)))
+        self._rows = pl.concat([self._rows, rows], how="diagonal", rechunk=True)
+        if len(self._rows) > 2 * self._size:
+            # Rebuilt from lists, as a slice of strings would keep all their buffers alive.
+            kept = self._rows.sort(ORDER).tail(3 * self._size // 2)
+            self._rows = pl.DataFrame(kept.to_dict(as_series=False), kept.schema)
+            self._floor = self._rows.select(ORDER).row(0)
+
+    @property
+    def worn_out(self) -> bool:
+        """Rows that were let go would now be among the latest."""
+        return self._floor is not None and len(self._rows) < self._size
+
+    def latest(self) -> pl.DataFrame:
+        return self._rows.sort(ORDER).tail(self._size)

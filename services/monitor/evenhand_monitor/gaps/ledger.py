@@ -1,0 +1,153 @@
+"""What the monitor holds in memory about each grader: tallies, and the latest sessions."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import polars as pl
+
+from evenhand.answers.results import ANSWER_GRADER
+from evenhand.fairness.evidence import SESSIONS_SEEN, Evidence, report_on
+from evenhand.fairness.report import Report
+from evenhand.fairness.restarts import REACH
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.tally import Tally
+from evenhand_monitor.gaps import succession
+from evenhand_monitor.gaps.frames import Tail, frame_of, sessions_of
+from evenhand_monitor.gaps.join import Joined
+from evenhand_monitor.gaps.observations import Version
+from evenhand_monitor.gaps.settings import GapSettings
+
+_COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
+_RETIRED_AFTER = 50
+"""A version is in service until this many sessions have been judged since its last."""
+
+
+class Series:
+    """The compared sessions of one version."""
+
+    def __init__(self, settings: FairnessSettings) -> None:
+        self._settings = settings
+        self.tally = Tally()
+        self.tail = Tail(REACH)
+        self._alone: Report | None = None
+
+    def change(self, rows: pl.DataFrame, sign: int) -> None:
+        self.tally.add(Tally.of(sessions_of(rows, self._settings)), sign)
+        (self.tail.add if sign > 0 else self.tail.remove)(rows)
+        self._alone = None
+
+    def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> Report:
+        compared, others = (sessions_of(f, self._settings) for f in (self.tail.latest(), seen))
+        return report_on(Evidence(self.tally, compared, others, dropped), self._settings)
+
+    def alone(self) -> Report:
+        """Its gaps, for when it is no longer the current version."""
+        self._alone = self._alone or self.report(frame_of([], ()), {})
+        return self._alone
+
+
+class GraderLedger:
+    def __init__(self, name: str, settings: FairnessSettings) -> None:
+        self._name, self._settings = name, settings
+        self._series: dict[str, Series] = {}
+        self._seen = Tail(SESSIONS_SEEN)
+        self._rows: Counter[str] = Counter()
+        self._standing: Counter[tuple[str, str]] = Counter()
+        self._report: tuple[list[Version], Report] | None = None
+
+    @property
+    def sessions(self) -> int:
+        return self._standing.total()
+
+    @property
+    def worn_out(self) -> bool:
+        return self._seen.worn_out or any(own.tail.worn_out for own in self._series.values())
+
+    def change(self, rows: pl.DataFrame, sign: int) -> None:
+        """Add or take away all the rows of some students."""
+        self._report = None
+        standing = rows.filter("stands")
+        (self._seen.add if sign > 0 else self._seen.remove)(standing)
+        for version, count in rows.group_by("version").len().iter_rows():
+            self._rows[version] += sign * count
+        states = standing.group_by("version", "status", _COMPARED.alias("compared")).len()
+        for version, status, compared, count in states.iter_rows():
+            state = "missing reference" if status == "graded" and not compared else status
+            self._standing[version, state] += sign * count
+        for own in rows.filter(_COMPARED).partition_by("version"):
+            self._series.setdefault(own["version"][0], Series(self._settings)).change(own, sign)
+
+    def report(self, versions: Sequence[Version]) -> Report:
+        """That of the version which judged last, with the open findings of the earlier ones."""
+        present = [own for own in versions if self._rows[own.version]]
+        if self._report is None or self._report[0] != present:
+            self._report = present, self._reported(present)
+        return self._report[1]
+
+    def _reported(self, versions: Sequence[Version]) -> Report:
+        current = versions[-1] if versions else None
+        version, seen = current.version if current else "", self._seen.latest()
+        own_scores = pl.when(pl.col("version") == version).then("score")
+        series = self._series.get(version) or Series(self._settings)
+        report = series.report(seen.with_columns(own_scores), self._dropped(version))
+        earlier = [
+            succession.Earlier(
+                own.version,
+                self._series[own.version].alone(),
+                in_service=_judged_since(seen, own) < _RETIRED_AFTER,
+            )
+            for own in versions[:-1]
+            if own.version in self._series
+        ]
+        succession.carry_over(earlier, report)
+        if self._name == ANSWER_GRADER:  # right or wrong, by design
+            report["failures"] = {"drift": report["failures"]["drift"]}
+        report["grader"], report["version"] = self._name, version or None
+        report["model"] = current.model if current else None
+        return report
+
+    def _dropped(self, current: str) -> dict[str, int]:
+        dropped: Counter[str] = Counter()
+        for (version, state), count in self._standing.items():
+            if state != "graded":
+                dropped[state] += count
+            elif version != current:
+                dropped["another version"] += count
+        return dropped
+
+
+def _judged_since(seen: pl.DataFrame, version: Version) -> int:
+    later = seen["judged_at"] >= version.last_judged_at.timestamp()
+    return int((later & (seen["version"] != version.version)).sum())
+
+
+class Ledger:
+    """Every grader's. Its size depends on the groups and versions, not on the sessions."""
+
+    def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
+        self._fairness, self._settings = fairness, settings
+        self._dimensions: set[str] = set()
+        self.ignores_dimensions = False
+        self.graders: dict[str, GraderLedger] = {}
+
+    @property
+    def worn_out(self) -> bool:
+        return any(grader.worn_out for grader in self.graders.values())
+
+    def change(self, rows: Sequence[Joined], sign: int) -> None:
+        asked = Counter(by for row in rows for by in row.groups)
+        new = [by for by, _ in asked.most_common() if by not in self._dimensions]
+        room = self._settings.max_dimensions - len(self._dimensions)
+        self._dimensions.update(new[:room])
+        self.ignores_dimensions |= len(new) > room
+        for own in frame_of(rows, self._dimensions & asked.keys()).partition_by("grader"):
+            name = own["grader"][0]
+            self.graders[name] = self.grader(name)
+            self.graders[name].change(own, sign)
+
+    def grader(self, name: str) -> GraderLedger:
+        """An empty one, if nothing is known of it."""
+        settings = self._fairness
+        if name in (ANSWER_GRADER, *self._settings.standardise_graders):
+            settings = settings.model_copy(update={"standardise": True})
+        return self.graders.get(name) or GraderLedger(name, settings)

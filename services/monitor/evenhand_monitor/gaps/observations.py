@@ -1,0 +1,97 @@
+"""What the monitor keeps of a score, whoever gave it."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.events.internal import Event, OutsideScoreRecorded, SessionAssessed
+
+_LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
+
+
+class Observed(NamedTuple):
+    """A row of `observed_scores`."""
+
+    grader: str
+    session_id: str
+    version: str
+    student_key: str
+    revision: int
+    review: int
+    judged_at: datetime
+    ended_at: datetime
+    status: str
+    score: float | None
+    draft: float | None
+
+    @property
+    def session(self) -> tuple[str, str]:
+        return self.grader, self.session_id
+
+    @property
+    def rank(self) -> tuple[int, int, datetime, str]:
+        """A correction beats a person's decision, which beats a later grading."""
+        return self.revision, self.review, self.judged_at, self.version
+
+
+class Version(NamedTuple):
+    """A row of `grader_versions`."""
+
+    grader: str
+    version: str
+    model: str | None
+    shadow: bool
+    last_judged_at: datetime
+
+
+class Sighting(NamedTuple):
+    observed: Observed
+    version: Version | None
+    critic_action: str | None = None
+
+
+def sighting(event: Event) -> Sighting | None:
+    """None for an event that holds no score of a real session."""
+    if isinstance(event, OutsideScoreRecorded):
+        return _outside(event)
+    if isinstance(event, SessionAssessed) and event.work.purpose in ("live", "regrade", "shadow"):
+        return _ours(event)
+    return None
+
+
+def _outside(event: OutsideScoreRecorded) -> Sighting:
+    version = Version(event.grader, event.version or "", None, False, event.ended_at)  # noqa: FBT003
+    observed = Observed(
+        **event.model_dump(exclude={"version"}),
+        version=version.version,
+        review=0,
+        judged_at=event.ended_at,
+        status="graded",
+        draft=None,
+    )
+    return Sighting(observed, version)
+
+
+def _ours(event: SessionAssessed) -> Sighting:
+    work, final, shadow = event.work, event.final, event.work.purpose == "shadow"
+    made = final.provenance or (event.draft.provenance if event.draft else None)
+    observed = Observed(
+        grader=f"{OUR_GRADER}-shadow" if shadow and work.grader == OUR_GRADER else work.grader,
+        session_id=work.session_id,
+        version=made.version if made else "",
+        student_key=event.student_key,
+        revision=work.revision,
+        review=event.review,
+        judged_at=event.assessed_at,
+        ended_at=work.ended_at,
+        status=final.status,
+        score=final.score,
+        draft=event.draft.score if event.draft else None,
+    )
+    version = None
+    if made or final.score is not None:
+        # A person's look at an old session does not bring its version back into service.
+        in_service = _LONG_AGO if event.review else event.assessed_at
+        model = made.model if made else None
+        version = Version(observed.grader, observed.version, model, shadow, in_service)
+    return Sighting(observed, version, final.critic_action)

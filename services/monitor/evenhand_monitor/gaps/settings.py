@@ -1,0 +1,29 @@
+"""Settings of the live gap monitor, beside those that it shares with `audit`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+from pydantic_settings import NoDecode
+
+from evenhand.settings import Environment
+
+
+class GapSettings(Environment):
+    reference_days: int = Field(
+        default=7, ge=0, description="Calendar days (UTC) allowed between a session and a test."
+    )
+    standardise_graders: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(), description="Graders on another scale than the test, separated by commas."
+    )
+    max_group_labels: int = Field(
+        default=50, ge=1, description="Groups of one dimension in the metrics; findings come first."
+    )
+    max_dimensions: int = Field(
+        default=50, ge=1, description="Dimensions that the monitor follows. Later ones are ignored."
+    )
+    max_grader_labels: int = Field(default=20, ge=1, description="Graders in the metrics.")
+
+    @field_validator("standardise_graders", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value

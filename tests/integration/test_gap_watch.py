@@ -1,0 +1,222 @@
+"""The live figures against a real store."""
+
+import random
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.worlds import World
+from evenhand.errors import UnavailableError
+from evenhand.store import Store, migrate
+from evenhand_monitor.gaps import ledger, records
+from evenhand_monitor.gaps.metrics import Exposition
+from tests.support.fairness import (
+    assert_same,
+    assessed,
+    events_of,
+    examined,
+    feed,
+    grouped,
+    new_watch,
+    verdicts,
+)
+
+PRECISE = World(student_noise=0.05, session_noise=0.05, abilities=(0,) * 5, reliability=1)
+BIASED = replace(PRECISE, harm=0.5)
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    with closing(Store(f"sqlite:///{tmp_path}/other.db")) as opened:
+        migrate.upgrade(opened)
+        yield opened
+
+
+def samples(watch, name):
+    families = Exposition(watch.fairness, watch.settings).of(watch.snapshot)
+    return [sample for family in families for sample in family.samples if sample.name == name]
+
+
+def eventful(seed):
+    """A population with corrections, reviews, regrades, losses and two sources of groups."""
+    chance = random.Random(seed)
+    events = events_of(World(harm=0.8).draw(110, seed))
+    for n in chance.sample(range(200), 70):
+        owner, minute = next(
+            (e.student_key, (n / 100)) for e in events[220:] if e.work.session_id == f"u-{n}"
+        )
+        score, other = chance.uniform(500, 900), f"u{chance.randrange(110)}"
+        events += chance.sample(
+            [
+                assessed(owner, f"u-{n}", "unscored", minute=minute, judged=9, review=1),
+                assessed(owner, f"u-{n}", score, minute=minute, judged=8, review=2),
+                assessed(other, f"u-{n}", score, minute=50 + n, revision=1, draft=score - 9),
+                assessed(owner, f"u-{n}", score, version="v0", minute=minute, judged=-1),
+                assessed(owner, f"lost-{n}", "ineligible", version=None, minute=n),
+                grouped(owner, revision=n + 1, race=["A", "B"], gender="f"),
+                grouped(owner, revision=n + 1, source="student", race="E"),
+                examined(owner, score, revision=n + 1),
+            ],
+            3,
+        )
+    return events
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_order_duplicates_and_restarts_change_nothing(store, sqlite, seed):
+    events = eventful(seed)
+    expected = await (await feed(new_watch(sqlite), events)).report()
+    chance = random.Random(seed)
+    arriving = events + chance.sample(events, 200)
+    chance.shuffle(arriving)
+    watch = new_watch(store)
+    while arriving:
+        size = chance.choice((1, 30, 200))
+        await watch.keep(arriving[:size])
+        arriving = arriving[size:]
+        if chance.random() < 0.2:
+            watch = new_watch(store)
+        await watch.refresh()
+    assert expected["used"] > 256  # enough for restarts
+    assert_same(await watch.report(), expected)
+    assert_same(await new_watch(store).report(), expected)
+    sessions = {e.work.session_id for e in events if hasattr(e, "work")}
+    assert sum(s.value for s in samples(watch, "evenhand_sessions_total")) == len(sessions)
+
+
+async def test_erasing_is_as_if_never_seen_even_past_the_end_of_the_tail(sqlite, monkeypatch):
+    monkeypatch.setattr(ledger, "SESSIONS_SEEN", 20)
+    watch = await feed(new_watch(sqlite), events_of(World().draw(60, 1)))
+    before = await watch.report()
+    late = events_of(BIASED.draw(30, 2), prefix="w", minute=100)
+    await (await feed(watch, late)).refresh()
+    counted = samples(watch, "evenhand_sessions_total")
+    for student in {event.student_key for event in late}:
+        await watch.forget(student)
+    assert_same(await watch.report(), before)
+    assert samples(watch, "evenhand_sessions_total") == counted
+
+
+@pytest.mark.parametrize("stored", [True, False])
+async def test_a_write_whose_answer_is_lost_counts_once(sqlite, monkeypatch, stored):
+    events, watch = events_of(World().draw(40, 1)), new_watch(sqlite)
+    await watch.refresh()
+    write = sqlite.write
+
+    async def losing(change):
+        def changing(connection):
+            change(connection)
+            if not stored:
+                raise UnavailableError("away")
+
+        await write(changing)
+        raise UnavailableError("away")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite, "write", losing)
+        with pytest.raises(UnavailableError):
+            await watch.keep(events)
+    assert bool((await watch.report())["used"]) == stored
+    await watch.keep(events)
+    assert_same(await watch.report(), await new_watch(sqlite).report())
+
+
+async def test_a_test_is_near_by_calendar_days(sqlite):
+    evening = 23 * 60 + 59
+    events = [assessed(s, s, 700, minute=evening) for s in ("near", "far", "ahead")]
+    events += [examined("near", 1, days=-7), examined("far", 1, days=-8)]
+    report = await (await feed(new_watch(sqlite), [*events, examined("ahead", 1, days=8)])).report()
+    assert (report["used"], report["dropped"]) == (1, {"missing reference": 2})
+
+
+async def test_only_real_sessions_count_and_each_under_its_own_grader(sqlite):
+    events = [
+        examined("u", 700),
+        assessed("u", "s", "held"),
+        assessed("u", "s", 650, judged=5, review=1),
+        assessed("u", "s", 900, judged=6, purpose="regrade"),
+        assessed("u", "s", 100, purpose="shadow", grader="candidate"),
+        assessed("u", "a", 1400, grader="evenhand-answers"),
+        assessed("u", "p", 100, purpose="probe"),
+        assessed("u", "r", 100, purpose="repeat"),
+    ]
+    watch = await feed(new_watch(sqlite), events, size=1)
+    report = await watch.report()
+    assert (report["rows"], report["agreement"]["rmse"]) == (1, 50)
+    counted = {s.labels["status"]: s.value for s in samples(watch, "evenhand_sessions_total")}
+    assert counted == {"graded": 0, "held": 1, "unscored": 0, "ineligible": 0}
+    shadows = {s.labels["grader"]: s.value for s in samples(watch, "evenhand_grader_shadow")}
+    assert shadows == {"evenhand": 0, "candidate": 1, "evenhand-answers": 0}
+    assert list((await watch.report("evenhand-answers"))["failures"]) == ["drift"]
+
+
+async def test_a_finding_outlives_its_version_until_a_later_one_is_cleared(sqlite):
+    table = BIASED.draw(200, 1)
+    watch = await feed(new_watch(sqlite, reliability=1), events_of(table))
+    assert verdicts(await watch.report())["C"] == "under_scored"
+
+    # Every session is regraded, by a version that scores none of them.
+    regraded = [
+        assessed(f"u{s}", f"u-{n}", "unscored", version="v2", judged=50, purpose="regrade")
+        for n, s in enumerate(table.student)
+    ]
+    await feed(watch, regraded)
+    for report in (await watch.report(), await new_watch(sqlite, reliability=1).report()):
+        group = report["by"]["race"]["groups"]["C"]
+        assert (report["version"], group["students"]) == ("v2", 0)
+        assert (group["verdict"], group["robust"]) == ("under_scored", True)
+        assert group["finding"]["carried_from"] == "v1"
+
+    await feed(watch, events_of(PRECISE.draw(200, 2), "w", minute=100, version="v3"))
+    assert verdicts(await watch.report())["C"] == "within_tolerance"
+    await watch.keep([assessed("u0", "u-0", 700, judged=900, review=1)])
+    assert (await watch.report())["version"] == "v3"
+    await watch.keep([assessed("w0", "new", 700, version="v4", minute=200)])
+    assert set(verdicts(await watch.report()).values()) == {"not_enough_evidence"}
+
+
+async def test_a_fair_version_does_not_clear_a_biased_one_that_still_grades(sqlite):
+    events = events_of(BIASED.draw(200, 1)) + events_of(PRECISE.draw(200, 2), "w", version="v2")
+    events += [
+        assessed("u0", "x", 700, minute=50),
+        assessed("w0", "y", 700, version="v2", minute=51),
+    ]
+    report = await (await feed(new_watch(sqlite, reliability=1), events)).report()
+    assert (report["version"], verdicts(report)["C"]) == ("v2", "under_scored")
+
+
+async def test_groups_keep_their_first_spelling_and_a_students_own_answer_wins(store):
+    await new_watch(store).keep([grouped("a", Race=["Black", "White"], gender="f")])
+    later = [grouped("b", race="white; BLACK"), grouped("c", race="Asian", gender="m")]
+    await new_watch(store).keep([*later, grouped("c", source="student", race=[], gender="x")])
+    assert await store.read(lambda db: records.groups_of(db, ["b", "c"])) == {
+        "b": {"Race": "Black + White"},
+        "c": {"Race": "Asian", "gender": "x"},
+    }
+
+
+async def test_labels_are_capped_with_findings_first_and_small_groups_pooled(sqlite):
+    events = events_of(BIASED.draw(200, 1))
+    events += [grouped(f"u{n}", revision=1, race=f"write-in {n}") for n in range(12)]
+    watch = await feed(new_watch(sqlite, {"max_group_labels": 1}, gap_tolerance=0.3), events)
+    report = await watch.report()
+    labelled = {s.labels["group"] for s in samples(watch, "evenhand_gap_verdict")}
+    assert labelled == {"C", "Small groups (pooled)"}
+    assert [s.value for s in samples(watch, "evenhand_groups_omitted")] == [4]
+    assert report["by"]["race"]["pooled"]["students"] == 12
+    assert verdicts(report)["write-in 3"] == "not_enough_evidence"
+
+
+async def test_a_group_whose_sessions_are_all_lost_is_found(sqlite):
+    events = events_of(PRECISE.draw(100, 1))
+    for n in range(20):
+        events += [grouped(f"x{n}", race="F"), assessed(f"x{n}", f"x{n}", "unscored", minute=n)]
+    watch = await feed(new_watch(sqlite), events)
+    assert verdicts(await watch.report())["F"] == "not_enough_evidence"
+    found = [
+        (s.labels["group"], s.labels["status"])
+        for s in samples(watch, "evenhand_group_outcome_verdict")
+        if s.labels["verdict"] == "found" and s.value
+    ]
+    assert found == [("F", "unscored")]
