@@ -19,6 +19,11 @@ _LEVEL = re.compile(
 _EACH = re.compile(r"(?:each|per)\b(?:[^:]{0,60}:|\sfor\b)", re.IGNORECASE)
 _ENTRY = re.compile(r"[;\n]")
 _HALF_POINT = re.compile(rf"(?:\d[.,]5|½|\bhalf a)\s?{_UNIT}\b|^\s*\d[.,]5\s?:", re.MULTILINE)
+_WRONG = re.compile(
+    r"(?:(?:the|an?|student's|answer|response|is|shows|completely) )*"
+    r"(?:wrong|incorrect|irrelevant|off.topic|no\b|little or no\b)",
+    re.IGNORECASE,
+)
 _EDGES = " \t\r\n.;,|*•-"
 
 
@@ -31,10 +36,16 @@ class Guide:
     awards: tuple[tuple[int, str], ...] = ()
 
     @property
+    def floor(self) -> int:
+        """The score of a wrong answer: 0, unless the guide's lowest level is for those."""
+        lowest = min(self.descriptions, default=0)
+        has_others = len(self.descriptions) > 1
+        return lowest if has_others and _WRONG.match(self.descriptions[lowest]) else 0
+
+    @property
     def levels(self) -> frozenset[int] | None:
-        """A blank answer scores 0, so 0 is a level whether or not the guide describes it."""
         if self.descriptions:
-            return frozenset({0, *self.descriptions})
+            return frozenset({self.floor, *self.descriptions})
         totals = {0}
         for points, _ in self.awards:
             totals |= {total + points for total in totals}

@@ -1,11 +1,14 @@
 """Reading items, answers and results from the store."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
 from evenhand.answers.items import Item
-from evenhand.answers.results import AnswerAssessment
+from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, result
+from evenhand.assessment import SCALE_TOP, Assessment
+from evenhand.store.results import latest_decision
 from evenhand.store.tables.answers import answer_results, answers, items
 from evenhand.transcript import Turn
 
@@ -17,8 +20,36 @@ def stored_item(connection: sa.Connection, question_id: str) -> Item | None:
 
 def stored_result(connection: sa.Connection, work_id: str) -> AnswerAssessment | None:
     found = sa.select(answer_results.c.result).where(answer_results.c.work_id == work_id)
-    result = connection.scalar(found)
-    return None if result is None else AnswerAssessment.model_validate(result)
+    stored = connection.scalar(found)
+    return None if stored is None else AnswerAssessment.model_validate(stored)
+
+
+def answer_result(
+    connection: sa.Connection, answer_id: str, *, trace: bool = False
+) -> dict[str, Any] | None:
+    """The result for an answer's highest revision, or None if no such answer has arrived."""
+    found = sa.select(answers).filter_by(answer_id=answer_id).order_by(answers.c.revision.desc())
+    if (row := connection.execute(found.limit(1)).first()) is None:
+        return None
+    about = {"student_id": row.student_id, "revision": row.revision, "reviewed": False}
+    if (final := stored_result(connection, row.work_id)) is None:
+        if stored_item(connection, row.question_id) is None:
+            about["reason"] = "its item has not been registered"
+    elif decided := latest_decision(connection, ANSWER_GRADER, answer_id, row.revision):
+        final, about["reviewed"] = _as_decided(final, decided.final), True
+    return {**result(answer_id, row.question_id, final, trace=trace), **about}
+
+
+def _as_decided(final: AnswerAssessment, decision: Assessment) -> AnswerAssessment:
+    """Where a person changes the score, the criteria no longer explain it, and are dropped."""
+    if decision.score is None:
+        return final.without_score("unscored", decision.reason or "a reviewer discarded it")
+    score = round(decision.score / SCALE_TOP * (final.max_score or 1))
+    if score == final.score:
+        return final
+    said = f"{score} of {final.max_score}, given by a person."
+    changed = {"status": "graded", "score": score, "reason": None, "hint": None, "criteria": ()}
+    return final.model_copy(update={**changed, "explanation": said})
 
 
 @dataclass(frozen=True)

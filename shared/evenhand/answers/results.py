@@ -9,6 +9,8 @@ from evenhand.assessment import SCALE_TOP, Assessment, Finding, Provenance, Reco
 ANSWER_GRADER = "evenhand-answers"
 """The `grader` label of short answers in the monitor."""
 
+Flag = Literal["instruction", "false_claim"]
+
 
 class Judgement(Record):
     """One criterion, judged alone."""
@@ -21,7 +23,7 @@ class Judgement(Record):
 
     @model_validator(mode="after")
     def _is_met_only_with_a_quote(self) -> Self:
-        if self.met != bool(self.quote):
+        if self.met != (self.quote is not None):
             raise ValueError("a criterion has a quote when, and only when, it is met")
         return self
 
@@ -56,7 +58,7 @@ class AnswerAssessment(Record):
     explanation: str = ""
     hint: str | None = None
     criteria: tuple[Judgement, ...] = ()
-    flags: tuple[Literal["instruction", "false_claim"], ...] = ()
+    flags: tuple[Flag, ...] = ()
     facts: tuple[FactCheck, ...] = ()
     warnings: tuple[str, ...] = ()
     trace: tuple[Stage, ...] = ()

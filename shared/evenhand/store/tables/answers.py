@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.schema import Moment, student_key, table
+from evenhand.store.words import student_words
 
 items = table(
     "items",
@@ -25,6 +26,7 @@ answers = table(
     sa.Column("answer", sa.Text),
     sa.Column("submitted_at", Moment, nullable=False),
     sa.Column("accepted_at", Moment, nullable=False, index=True),
+    student_words(clear=("answer",)),
     owner="ingest",
     readers=("monitor", "reports"),
 )
@@ -36,7 +38,7 @@ early_answers = table(
     student_key(),
     sa.Column("question_id", sa.String(200), nullable=False, index=True),
     sa.Column("request", sa.JSON, nullable=False),
-    sa.Column("accepted_at", Moment, nullable=False, index=True),
+    student_words(),
     owner="grader",
     readers=("monitor",),
 )
@@ -56,6 +58,7 @@ def _opinions(owner: str) -> sa.Table:
         sa.Column("key", sa.String(64), primary_key=True),
         student_key(),
         sa.Column("value", sa.Text, nullable=False),
+        student_words(),
         owner=owner,
     )
 
@@ -72,6 +75,7 @@ answer_results = table(
     sa.Column("assessed_at", Moment, nullable=False, index=True),
     sa.Column("result", sa.JSON, nullable=False),
     sa.Column("event", sa.JSON, nullable=False),
+    student_words(blank=("result", "event")),
     owner="critic",
     readers=("ingest", "monitor", "reports"),
 )

@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("assessed_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("result", sa.JSON(), nullable=False),
         sa.Column("event", sa.JSON(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("work_id"),
         info={"owner": "critic", "readers": ("ingest", "monitor", "reports")},
     )
@@ -32,6 +33,12 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_answer_results_student_key"), "answer_results", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_answer_results_words_arrived_at"),
+        "answer_results",
+        ["words_arrived_at"],
+        unique=False,
     )
     op.create_table(
         "answers",
@@ -44,11 +51,15 @@ def upgrade() -> None:
         sa.Column("answer", sa.Text(), nullable=True),
         sa.Column("submitted_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("answer_id", "revision"),
         info={"owner": "ingest", "readers": ("monitor", "reports")},
     )
     op.create_index(op.f("ix_answers_accepted_at"), "answers", ["accepted_at"], unique=False)
     op.create_index(op.f("ix_answers_student_key"), "answers", ["student_key"], unique=False)
+    op.create_index(
+        op.f("ix_answers_words_arrived_at"), "answers", ["words_arrived_at"], unique=False
+    )
     op.create_index(op.f("ix_answers_work_id"), "answers", ["work_id"], unique=False)
     op.create_table(
         "appeals",
@@ -119,11 +130,18 @@ def upgrade() -> None:
         sa.Column("key", sa.String(length=64), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("key"),
         info={"owner": "critic", "readers": ("monitor",)},
     )
     op.create_index(
         op.f("ix_critic_opinions_student_key"), "critic_opinions", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_critic_opinions_words_arrived_at"),
+        "critic_opinions",
+        ["words_arrived_at"],
+        unique=False,
     )
     op.create_table(
         "decisions",
@@ -172,18 +190,21 @@ def upgrade() -> None:
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("question_id", sa.String(length=200), nullable=False),
         sa.Column("request", sa.JSON(), nullable=False),
-        sa.Column("accepted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("work_id"),
         info={"owner": "grader", "readers": ("monitor",)},
-    )
-    op.create_index(
-        op.f("ix_early_answers_accepted_at"), "early_answers", ["accepted_at"], unique=False
     )
     op.create_index(
         op.f("ix_early_answers_question_id"), "early_answers", ["question_id"], unique=False
     )
     op.create_index(
         op.f("ix_early_answers_student_key"), "early_answers", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_early_answers_words_arrived_at"),
+        "early_answers",
+        ["words_arrived_at"],
+        unique=False,
     )
     op.create_table(
         "forecast_feedback",
@@ -219,11 +240,18 @@ def upgrade() -> None:
         sa.Column("key", sa.String(length=64), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("key"),
         info={"owner": "grader", "readers": ("monitor",)},
     )
     op.create_index(
         op.f("ix_grader_opinions_student_key"), "grader_opinions", ["student_key"], unique=False
+    )
+    op.create_index(
+        op.f("ix_grader_opinions_words_arrived_at"),
+        "grader_opinions",
+        ["words_arrived_at"],
+        unique=False,
     )
     op.create_table(
         "grader_versions",

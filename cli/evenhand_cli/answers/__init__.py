@@ -1,0 +1,1 @@
+"""Short answers on the command line: a teacher's files in, scores and plans out."""

@@ -1,0 +1,46 @@
+"""Calibrating an item's thresholds on a few of the answers that the teacher has scored."""
+
+from collections.abc import Mapping, Sequence
+
+from evenhand.answers.items import Item
+from evenhand.answers.plans import Plan
+from evenhand.answers.reading import is_blank
+from evenhand.errors import InputError
+from evenhand_cli.answers.agent import Agent, as_shown
+from evenhand_cli.answers.sheets import Row
+from evenhand_grader.answers import thresholds
+from evenhand_grader.answers.drafting import top_score
+
+_FEWEST = 3
+
+
+def require_on_the_scale(rows: Sequence[Row], items: Mapping[str, Item]) -> None:
+    tops = {question_id: top_score(item) for question_id, item in items.items()}
+    for row in rows:
+        top = tops.get(row.question_id)
+        if top and row.teacher_score is not None and not 0 <= row.teacher_score <= top:
+            raise InputError(
+                f"{row.where}: the teacher's score is {row.teacher_score:g}, but "
+                f"{row.question_id!r} is scored from 0 to {top}. Give the item a `max_score`."
+            )
+
+
+def teaching_answers(item: Item, rows: Sequence[Row], most: int) -> dict[str, float]:
+    """The first few different answers with a score. A pinned plan is left as it is."""
+    scored: dict[str, float] = {}
+    for row in rows:
+        if len(scored) < most and row.teacher_score is not None and not is_blank(row.answer):
+            scored.setdefault(row.answer, row.teacher_score)
+    return scored if len(scored) >= _FEWEST and not item.plan else {}
+
+
+async def calibrated_plan(agent: Agent, item: Item, scored: Mapping[str, float]) -> Plan:
+    """The item's plan, fitted to these answers if that keeps the guide's examples right."""
+    planner = agent.planner
+    plan = await planner.plan(item)
+    if not scored:
+        return plan
+    examples = await planner.marked(item, plan, [(e.answer, e.score) for e in item.examples])
+    marked = await planner.marked(item, plan, [(as_shown(a), s) for a, s in scored.items()])
+    # Repeated so often that no gain on the teacher's answers pays for one example lost.
+    return thresholds.calibrated(plan, marked + examples * (len(marked) * plan.max_score + 1))

@@ -1,0 +1,1 @@
+"""The grader's part in short answers: plan, score, and check facts."""
