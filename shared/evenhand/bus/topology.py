@@ -10,6 +10,7 @@ from typing import Any
 from nats.js import JetStreamContext, api
 from nats.js.errors import NotFoundError
 
+from evenhand.errors import SetupError
 from evenhand.settings import Settings
 
 INBOX_SUBJECT = "evenhand.inbox"
@@ -115,7 +116,7 @@ async def declare(jetstream: JetStreamContext, settings: Settings) -> None:
 async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings: Settings) -> None:
     # An operator's own limits stay unless a setting names new ones.
     chosen: dict[str, Any] = {
-        option: getattr(settings, setting)
+        option: getattr(settings, setting) or -1
         for option, setting in (
             ("num_replicas", "stream_replicas"),
             ("max_bytes", "stream_max_bytes"),
@@ -123,7 +124,7 @@ async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings:
         if setting in settings.model_fields_set
     }
     try:
-        current = (await jetstream.stream_info(stream.name)).config
+        info = await jetstream.stream_info(stream.name)
     except NotFoundError:
         await jetstream.add_stream(
             name=stream.name,
@@ -135,5 +136,14 @@ async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings:
             **chosen,
         )
         return
-    if (wanted := current.evolve(subjects=list(stream.subjects), **chosen)) != current:
+    wanted = info.config.evolve(subjects=list(stream.subjects), **chosen)
+    if (
+        wanted.max_bytes != info.config.max_bytes
+        and 0 < settings.stream_max_bytes < info.state.bytes
+    ):
+        raise SetupError(
+            f"{stream.name} holds {info.state.bytes} bytes, more than EVENHAND_STREAM_MAX_BYTES. "
+            "The server would drop events to fit, so let it drain before lowering the limit."
+        )
+    if wanted != info.config:
         await jetstream.update_stream(wanted)

@@ -1,0 +1,20 @@
+import pytest
+
+from evenhand.bus import topology
+from evenhand.bus.connection import Bus
+from evenhand.errors import SetupError
+from evenhand.events.internal import GroupsRecorded
+from evenhand.settings import Settings
+
+
+async def test_a_limit_is_not_lowered_below_what_a_stream_holds(nats_url):
+    async with Bus(Settings(nats_url=nats_url), "test") as bus:
+        await bus.declare()
+        for key in "abc":
+            await bus.publish(GroupsRecorded(student_key=key, groups={}))
+        with pytest.raises(SetupError, match="EVENHAND_PEOPLE holds"):
+            await topology.declare(bus.jetstream, Settings(stream_max_bytes=200))
+        await topology.declare(bus.jetstream, Settings(stream_max_bytes=10_000))
+        await topology.declare(bus.jetstream, Settings())
+        info = await bus.jetstream.stream_info(topology.PEOPLE.name)
+    assert (info.state.messages, info.config.max_bytes) == (3, 10_000)
