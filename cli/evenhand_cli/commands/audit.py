@@ -1,0 +1,123 @@
+"""`evenhand audit`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from evenhand_cli import options
+
+app = typer.Typer()
+
+_COLUMNS, _METHOD, _OUTPUT, _FILE = "More columns", "Method", "Output", "Reading the file"
+
+
+def _option(name: str, meaning: str, panel: str | None = None, value: str | None = "COL") -> Any:
+    return typer.Option(*name.split(), help=meaning, rich_help_panel=panel, metavar=value)
+
+
+def _flag(name: str, meaning: str, panel: str) -> Any:
+    return _option(name, meaning, panel, None)
+
+
+@app.command(rich_help_panel=options.CHECK)
+def audit(
+    file: Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, JSON Lines or Parquet.")],
+    score: Annotated[list[str], _option("--score", "The grader's score. Repeat for several.")],
+    reference: Annotated[str, _option("--reference", "A test score or a person's score.")],
+    by: Annotated[list[str], _option("--by", "Groups, such as race. Repeat for several.")],
+    student: Annotated[
+        str | None, _option("--student", "Who the row is about, so that each counts once.")
+    ] = None,
+    second_reference: Annotated[
+        str | None, _option("--second-reference", "Gives PRMSE and the reliability.", _COLUMNS)
+    ] = None,
+    repeat: Annotated[
+        list[str] | None, _option("--repeat", "One run of the grader. Repeat for each.", _COLUMNS)
+    ] = None,
+    time: Annotated[
+        str | None, _option("--time", "When it ended; finds late bias and drift.", _COLUMNS)
+    ] = None,
+    status: Annotated[
+        str | None, _option("--status", "graded, held, unscored or ineligible.", _COLUMNS)
+    ] = None,
+    draft: Annotated[str | None, _option("--draft", "The score before review.", _COLUMNS)] = None,
+    covariate: Annotated[
+        list[str] | None, _option("--covariate", "Match pairs on it; implies --classic.", _COLUMNS)
+    ] = None,
+    reliability: Annotated[
+        float | None, _option("--reliability", "Of the reference; 0.9 by default.", _METHOD, "R")
+    ] = None,
+    tolerance: Annotated[
+        float | None, _option("--tolerance", "The least gap that matters: 0.1.", _METHOD, "SD")
+    ] = None,
+    reference_group: Annotated[
+        list[str] | None,
+        _option("--reference-group", "Also compare with it: race=White.", _METHOD, "COL=GROUP"),
+    ] = None,
+    intersect: Annotated[
+        list[str] | None, _option("--intersect", "Cross groups: race+gender.", _METHOD, "COL+COL")
+    ] = None,
+    standardise: Annotated[
+        bool, _flag("--standardise --standardize", "Put scores on the reference's scale.", _METHOD)
+    ] = False,
+    level_cut: Annotated[
+        list[float] | None,
+        _option("--level-cut", "Where a level begins, for --repeat.", _METHOD, "SCORE"),
+    ] = None,
+    classic: Annotated[
+        bool, _flag("--classic", "Add ANOVA, Tukey, TOST and other one-look tests.", _METHOD)
+    ] = False,
+    backtest: Annotated[
+        bool, _flag("--backtest", "List the alerts that the monitor would have raised.", _METHOD)
+    ] = False,
+    as_json: Annotated[bool, _flag("--json", "Print JSON.", _OUTPUT)] = False,
+    html: Annotated[
+        Path | None, _option("--html", "Also write a report with charts.", _OUTPUT, "OUT")
+    ] = None,
+    fail_on_gap: Annotated[
+        bool, _flag("--fail-on-gap", "Exit 1 if a group is under- or over-scored.", _OUTPUT)
+    ] = False,
+    sheet: Annotated[str | None, _option("--sheet", "Of a workbook.", _FILE, "NAME")] = None,
+    decimal: Annotated[
+        str | None, _option("--decimal", "If the file leaves it in doubt.", _FILE, "point|comma")
+    ] = None,
+    day_first: Annotated[
+        bool | None, _flag("--day-first/--month-first", "If the dates leave it in doubt.", _FILE)
+    ] = None,
+    missing: Annotated[
+        list[float] | None,
+        _option("--missing", "A number that stands for no score, such as -99.", _FILE, "NUMBER"),
+    ] = None,
+) -> None:
+    """Check any table of scores for gaps between groups, as the live monitor would."""
+    from evenhand_cli.audit.request import Request
+    from evenhand_cli.audit.running import run
+
+    request = Request(
+        file=file,
+        scores=score,
+        reference=reference,
+        by=by,
+        student=student,
+        second_reference=second_reference,
+        repeats=repeat or (),
+        time=time,
+        status=status,
+        draft=draft,
+        covariates=covariate or (),
+        reliability=reliability,
+        tolerance=tolerance,
+        reference_groups=reference_group or (),
+        intersections=intersect or (),
+        standardise=standardise,
+        level_cuts=level_cut or (),
+        classic=classic or bool(covariate),
+        backtest=backtest,
+        sheet=sheet,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing or (),
+    )
+    if run(request, as_json=as_json, html=html) and fail_on_gap:
+        raise typer.Exit(1)

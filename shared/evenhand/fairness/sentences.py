@@ -1,0 +1,174 @@
+"""A fairness report in plain sentences. Code writes them, because models misread such figures."""
+
+from collections.abc import Iterator, Sequence
+
+from evenhand.fairness.groups import NOT_REPORTED, POOLED
+from evenhand.fairness.report import Dimension, Failure, Figure, Group, Report
+
+GAP_VERDICTS = ("under_scored", "over_scored")
+
+_MOST_NAMED = 8
+_FAILURES = {
+    "overpositivity": "Scores run too high: {estimate:.2f} SD above the reference on average.",
+    "compression": "Scores are compressed: they rise {estimate:.2f} SD for each SD of ability.",
+    "collapse": "Scores have collapsed: a few values cover {estimate:.0%} of students.",
+    "drift": "Scores have drifted: recent ones are spread unlike earlier ones "
+    "(distance {estimate:.2f}).",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z.{digits}f}"
+
+
+def interval(figure: Figure) -> str:
+    return f"{signed(figure['low'])} to {signed(figure['high'])}"
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def shown_groups(dimension: Dimension) -> dict[str, Group]:
+    """The groups that have students, largest first, then the pool of small ones if it says more."""
+    groups = sorted(
+        dimension["groups"].items(),
+        key=lambda item: (item[0] == NOT_REPORTED, -item[1]["students"], item[0].casefold()),
+    )
+    found = {name: group for name, group in groups if group["students"] or group["students_seen"]}
+    if (pooled := dimension["pooled"]) and pooled["raw_gap"]:
+        found[POOLED] = pooled
+    return found
+
+
+def overall_verdict(report: Report) -> str:
+    """The gravest verdict of any group. It is `within_tolerance` only if every group is."""
+    verdicts = {group["verdict"] for _, _, group in _every_group(report)}
+    order = (*GAP_VERDICTS, "not_enough_evidence", "within_tolerance")
+    return next((verdict for verdict in order if verdict in verdicts), "not_enough_evidence")
+
+
+def headline(report: Report) -> list[str]:
+    """What a reader must know if they read nothing else."""
+    named: dict[str, list[str]] = {}
+    for by, name, group in _every_group(report):
+        named.setdefault(group["verdict"], []).append(f"{name} ({by})")
+    total = sum(map(len, named.values()))
+    said = [
+        f"Scored too {way}: {listed(named[verdict])}."
+        for verdict, way in zip(GAP_VERDICTS, ("low", "high"), strict=True)
+        if verdict in named
+    ]
+    cleared, unknown = (len(named.get(v, ())) for v in ("within_tolerance", "not_enough_evidence"))
+    tolerance = f"within the tolerance of {report['tolerance']:g} SD"
+    if not total:
+        said.append("No group can be compared yet. This is not evidence that the scores are fair.")
+    elif cleared == total:
+        said.append(f"Every group is {tolerance}.")
+    elif not said:
+        said.append(
+            f"No gap was found, but there is not enough evidence on {unknown:,} of "
+            f"{counted(total, 'group')}. That does not show that they are scored fairly."
+        )
+    elif unknown:
+        said.append(f"There is not enough evidence on {counted(unknown, 'other group')}.")
+    if 0 < cleared < total:
+        said.append(f"{counted(cleared, 'group')} {'is' if cleared == 1 else 'are'} {tolerance}.")
+    for by, name, group in _every_group(report):
+        said += _losses(f"{name} ({by})", group)
+    return said + [s for name, one in report["failures"].items() for s in _failure(name, one)]
+
+
+def rows_used(report: Report) -> str:
+    said = f"Used {report['used']:,} of {counted(report['rows'], 'row')}"
+    said += f", from {counted(report['students'], 'student')}."
+    reasons = [f"{reason} ({count:,})" for reason, count in report["dropped"].items() if count]
+    return f"{said} Dropped: {', '.join(reasons)}." if reasons else said
+
+
+def about_dimension(dimension: Dimension, reference_sd: float | None) -> list[str]:
+    """Each gap found, the widest gap, and why any group has no verdict."""
+    groups, said = shown_groups(dimension), []
+    for verdict in GAP_VERDICTS:
+        said += [
+            _finding(name, group, dimension, reference_sd)
+            for name, group in groups.items()
+            if group["verdict"] == verdict
+        ]
+    if {group["verdict"] for group in groups.values()}.issuperset(GAP_VERDICTS):
+        said.append("When one group is scored too low, the others look high beside it.")
+    if widest := dimension["widest_gap"]:
+        said.append(
+            f"The widest gap is {widest['estimate']:.2f} SD ({interval(widest)}), "
+            f"with {widest['lowest']} below {widest['highest']}."
+        )
+    if dimension["overlapping"]:
+        said.append("A student of several groups counts in each, so these groups overlap.")
+    return said + list(_waiting(groups, dimension))
+
+
+def _every_group(report: Report) -> Iterator[tuple[str, str, Group]]:
+    for by, dimension in report["by"].items():
+        for name, group in shown_groups(dimension).items():
+            yield by, name, group
+
+
+def _finding(name: str, group: Group, dimension: Dimension, reference_sd: float | None) -> str:
+    finding = group["finding"]
+    way = "lower" if group["verdict"] == "under_scored" else "higher"
+    if finding is None:
+        return f"{name}: scored {way} than other students of equal ability."
+    size = abs(finding["gap"]["estimate"])
+    others = dimension["reference_group"] if "reference" in finding["basis"] else "other"
+    points = f", about {float(f'{size * reference_sd:.2g}'):,g} points" if reference_sd else ""
+    said = (
+        f"{name}: scored {size:.2f} SD {way} than {others} students of equal ability "
+        f"({interval(finding['gap'])}{points})"
+    )
+    if finding["basis"].startswith("recent"):
+        said += f", among its latest {counted(finding['students'], 'student')}"
+        said += f", since {finding['since'][:10]}" if finding["since"] else ""
+    if finding["carried_from"]:
+        said += f". This was found in version {finding['carried_from']} and is not yet cleared"
+    if group["robust"]:
+        return f"{said}. The finding is robust to doubt about the reference's reliability."
+    return (
+        f"{said}. The finding is not robust: it rests on the reference's reliability "
+        f"being near {dimension['reliability']:.2f}."
+    )
+
+
+def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
+    waiting: dict[str, list[str]] = {}
+    for name, group in groups.items():
+        if group["verdict"] == "not_enough_evidence" and (reason := group["waiting_for"]):
+            few = reason == "students" and not group["raw_gap"]
+            waiting.setdefault("few" if few else reason, []).append(name)
+    reasons = {
+        "few": "Too few students to show figures",
+        "comparison": "No comparison, as too few others remain or the reference does not vary",
+        "slope": "Cannot be cleared until the scores are shown to follow ability",
+        "reference_group": f"Cannot be cleared with so few {dimension['reference_group']} students",
+    }
+    return (f"{why}: {listed(waiting[key])}." for key, why in reasons.items() if key in waiting)
+
+
+def _losses(name: str, group: Group) -> list[str]:
+    return [
+        f"{name}: {outcome['rate']:.0%} of sessions are {status}, "
+        f"{100 * outcome['excess']['estimate']:.0f} percentage points more than for the others."
+        for status, outcome in group["outcomes"].items()
+        if outcome["verdict"] == "found" and outcome["excess"]
+    ]
+
+
+def _failure(name: str, failure: Failure) -> list[str]:
+    if failure["verdict"] != "found" or not failure["value"]:
+        return []
+    return [_FAILURES[name].format_map(failure["value"])]
