@@ -7,12 +7,12 @@ import numpy as np
 
 from evenhand.spreadsheets.writing import write_table
 
-STUDENTS = 900
+STUDENTS = 1200
 UNSCORED = 0.01
 # Each home language's share of the students, mean ability, and the grader's bias, in SD.
 LANGUAGES = {
     "English": (0.52, 0.15, 0),
-    "Spanish": (0.26, -0.3, -0.3),
+    "Spanish": (0.26, -0.3, -0.35),
     "Vietnamese": (0.11, 0.4, 0),
     "Arabic": (0.07, -0.1, 0),
     "Navajo": (0.006, 0, 0),
@@ -28,7 +28,7 @@ def rows(random: np.random.Generator) -> list[list[object]]:
         _, mean, bias = LANGUAGES[language]
         ability, grade = random.normal(mean), int(random.integers(6, 11))
         test = round(1000 + 100 * (ability + random.normal(0, 1 / 3)))
-        known = [f"u{number + 1:03}", language, random.choice(["female", "male"]), grade, test]
+        known = [f"u{number + 1:04}", language, random.choice(["female", "male"]), grade, test]
         impression = 0.75 * ability + bias + random.normal(0, 0.2)
         for _ in range(1 + random.binomial(1, 0.3)):
             day = date(2026, 1, 12) + timedelta(number // 8 + int(random.integers(7)))

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any, cast
 
 import numpy as np
-from evenhand.fairness.analysis import analyse
-from evenhand.fairness.table import Labels
 
 from evenhand import scale
 from evenhand.errors import InputError
 from evenhand.fairness import groups
+from evenhand.fairness.analysis import analyse
 from evenhand.fairness.sentences import listed
+from evenhand.fairness.table import Labels
 from evenhand.stats.agreement import Moments, agreement
 from evenhand.stats.explained import fairness_measures
 from evenhand.stats.repeats import repeatability
@@ -88,7 +88,6 @@ class Audit:
 
     def _classic(self, score: Floats, reference_sd: float | None) -> Json:
         from evenhand.fairness.sessions import Students as Grouping
-
         from evenhand.stats.classic import Students, classic
 
         difference = score - self.columns.reference

@@ -83,8 +83,8 @@ def _equivalence(by: str, analysis: Json, tolerance: float) -> Grid:
     alike = [name for name, test in tests.items() if test["equivalent"]]
     said = [
         (
-            f"TOST shows a raw gap within {tolerance:g} SD for {listed(alike) or 'no group'}. A gap "
-            "below the detectable one would have been missed more than one time in five."
+            f"TOST shows a raw gap within {tolerance:g} SD for {listed(alike) or 'no group'}. "
+            "A gap below the detectable one would be missed more than one time in five."
         )
     ]
     columns = ["Group", "Raw gap", "TOST p", "Chance equivalent", "Detectable gap"]

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from evenhand.fairness.table import Labels, ScoreTable
 from numpy.typing import NDArray
 
 from evenhand.errors import InputError
 from evenhand.fairness.groups import fold
 from evenhand.fairness.report import LOST
 from evenhand.fairness.sentences import counted
+from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.spreadsheets.reading import read_table
 from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
 from evenhand.stats.sequences import Floats

@@ -179,9 +179,9 @@ def legend(report: Report) -> list[str]:
     sd = f" ({report['reference_sd']:.3g} points)" if report["reference_sd"] else ""
     said = [
         (
-            f"Gaps are in SD of the reference{sd}, each group against everyone else; negative means "
-            "scored too low. Verdicts rest on the adjusted gap, which compares students of equal "
-            "ability. Needs is roughly how many more of the group's students a verdict would take."
+            f"Gaps are in SD of the reference{sd}, each group against everyone else; negative "
+            "means scored too low. Verdicts rest on the adjusted gap, which compares students of "
+            "equal ability. 'Needs' is a rough count of the group's students, for a verdict."
         )
     ]
     if used := sorted({f"{one['reliability']:.2f}" for one in report["by"].values()}):
@@ -195,4 +195,4 @@ def _needed(group: Group) -> str:
     if group["verdict"] != "not_enough_evidence":
         return ""
     needed = group["students_needed"]
-    return f"{float(f'{needed:.2g}'):,.0f}" if needed else NONE
+    return f"{float(f'{needed:.2g}'):,.0f} more" if needed else NONE

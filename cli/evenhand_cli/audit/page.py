@@ -5,18 +5,19 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from evenhand.fairness.backtest import gap_over_time
-from evenhand.fairness.table import Labels, ScoreTable
 from markupsafe import Markup
 
 from evenhand.fairness import sentences
+from evenhand.fairness.backtest import gap_over_time
 from evenhand.fairness.report import Dimension
+from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.html import charts
 from evenhand.html.pages import render
 from evenhand_cli.audit import classic_grids, grids
 from evenhand_cli.audit.analysis import Audit
 
 _MOST_COURSES = 8
+_MOST_SCATTERS = 6
 _MOST_DOTS = 1400
 _DAY = 86_400
 _GRAVITY = ("under_scored", "over_scored", "not_enough_evidence", "within_tolerance")
@@ -66,7 +67,7 @@ def _forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
 
 
 def _scatters(audit: Audit, report: Any) -> list[Chart]:
-    """Everyone; then each dimension's lowest group, of those large enough to have figures."""
+    """Everyone; then each group that is scored too low, among the rest."""
     score, reference = audit.on_the_reference_scale(audit.score), audit.columns.reference
     rows = np.flatnonzero(np.isfinite(score) & np.isfinite(reference))
     if report["students"] < audit.settings.min_group_students:
@@ -89,10 +90,10 @@ def _scatters(audit: Audit, report: Any) -> list[Chart]:
 
     found = [chart(f"{shown}. On the dashed line, the score equals the reference.")]
     for by, own in audit.groups.items():
-        if widest := report["by"][by]["widest_gap"]:
-            marked = own.codes[rows] == own.names.index(widest["lowest"])
-            caption = f"In blue, {widest['lowest']}: the {by} group scored lowest for its ability."
-            found.append(chart(caption, marked.tolist()))
+        for name, group in report["by"][by]["groups"].items():
+            if group["verdict"] == "under_scored" and len(found) < _MOST_SCATTERS:
+                marked = own.codes[rows] == own.names.index(name)
+                found.append(chart(f"In blue, {name} ({by}), scored too low.", marked.tolist()))
     return found
 
 

@@ -34,7 +34,7 @@ def show_report(report: Any, *, brief: bool = False) -> None:
 
 def _one(console: Console, report: Any, *, brief: bool) -> None:
     first, *rest = sentences.headline(report)
-    colour = _COLOURS[tone(sentences.overall_verdict(report))]
+    colour = _COLOURS[tone(sentences.headline_verdict(report))]
     _say(console, [first], "bold" if colour == "dim" else colour)
     _say(console, [*rest, sentences.rows_used(report)])
     _say(console, (f"Note: {note}" for note in report["notes"]), "yellow")

@@ -21,12 +21,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def signed(value: float, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}"
+def signed(value: float) -> str:
+    return f"{value:+z.2f}"
 
 
 def interval(figure: Figure) -> str:
-    return f"{signed(figure['low'])} to {signed(figure['high'])}"
+    return f"{figure['low']:+.2f} to {figure['high']:+.2f}"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -54,35 +54,20 @@ def overall_verdict(report: Report) -> str:
     return next((verdict for verdict in order if verdict in verdicts), "not_enough_evidence")
 
 
+def headline_verdict(report: Report) -> str:
+    """The verdict that colours the headline, which cleared groups alone do not make green."""
+    verdict = overall_verdict(report)
+    if report["scale_mismatch"]:
+        return "not_enough_evidence"
+    return "found" if verdict not in GAP_VERDICTS and _other_findings(report) else verdict
+
+
 def headline(report: Report) -> list[str]:
-    """What a reader must know if they read nothing else."""
-    named: dict[str, list[str]] = {}
-    for by, name, group in _every_group(report):
-        named.setdefault(group["verdict"], []).append(f"{name} ({by})")
-    total = sum(map(len, named.values()))
-    said = [
-        f"Scored too {way}: {listed(named[verdict])}."
-        for verdict, way in zip(GAP_VERDICTS, ("low", "high"), strict=True)
-        if verdict in named
-    ]
-    cleared, unknown = (len(named.get(v, ())) for v in ("within_tolerance", "not_enough_evidence"))
-    tolerance = f"within the tolerance of {report['tolerance']:g} SD"
-    if not total:
-        said.append("No group can be compared yet. This is not evidence that the scores are fair.")
-    elif cleared == total:
-        said.append(f"Every group is {tolerance}.")
-    elif not said:
-        said.append(
-            f"No gap was found, but there is not enough evidence on {unknown:,} of "
-            f"{counted(total, 'group')}. That does not show that they are scored fairly."
-        )
-    elif unknown:
-        said.append(f"There is not enough evidence on {counted(unknown, 'other group')}.")
-    if 0 < cleared < total:
-        said.append(f"{counted(cleared, 'group')} {'is' if cleared == 1 else 'are'} {tolerance}.")
-    for by, name, group in _every_group(report):
-        said += _losses(f"{name} ({by})", group)
-    return said + [s for name, one in report["failures"].items() for s in _failure(name, one)]
+    """What a reader must know if they read nothing else, gravest first."""
+    groups, others = _about_groups(report), _other_findings(report)
+    said = groups + others if overall_verdict(report) in GAP_VERDICTS else others + groups
+    doubt = "The scores seem to be on another scale than the reference, so trust no gap below."
+    return [doubt, *said] if report["scale_mismatch"] else said
 
 
 def rows_used(report: Report) -> str:
@@ -113,6 +98,39 @@ def about_dimension(dimension: Dimension, reference_sd: float | None) -> list[st
     return said + list(_waiting(groups, dimension))
 
 
+def _other_findings(report: Report) -> list[str]:
+    said = [s for by, name, g in _every_group(report) for s in _losses(f"{name} ({by})", g)]
+    return said + [s for name, one in report["failures"].items() for s in _failure(name, one)]
+
+
+def _about_groups(report: Report) -> list[str]:
+    named: dict[str, list[str]] = {}
+    for by, name, group in _every_group(report):
+        named.setdefault(group["verdict"], []).append(f"{name} ({by})")
+    total = sum(map(len, named.values()))
+    said = [
+        f"Scored too {way}: {listed(named[verdict])}."
+        for verdict, way in zip(GAP_VERDICTS, ("low", "high"), strict=True)
+        if verdict in named
+    ]
+    cleared, unknown = (len(named.get(v, ())) for v in ("within_tolerance", "not_enough_evidence"))
+    tolerance = f"within the tolerance of {report['tolerance']:g} SD"
+    if not total:
+        said.append("No group can be compared yet. This is not evidence that the scores are fair.")
+    elif cleared == total:
+        said.append(f"Every group is {tolerance}.")
+    elif not said:
+        said.append(
+            f"No gap was found, but there is not enough evidence on {unknown:,} of "
+            f"{counted(total, 'group')}. That does not show that they are scored fairly."
+        )
+    elif unknown:
+        said.append(f"There is not enough evidence on {counted(unknown, 'other group')}.")
+    if 0 < cleared < total:
+        said.append(f"{counted(cleared, 'group')} {'is' if cleared == 1 else 'are'} {tolerance}.")
+    return said
+
+
 def _every_group(report: Report) -> Iterator[tuple[str, str, Group]]:
     for by, dimension in report["by"].items():
         for name, group in shown_groups(dimension).items():
@@ -126,14 +144,12 @@ def _finding(name: str, group: Group, dimension: Dimension, reference_sd: float 
         return f"{name}: scored {way} than other students of equal ability."
     size = abs(finding["gap"]["estimate"])
     others = dimension["reference_group"] if "reference" in finding["basis"] else "other"
-    points = f", about {float(f'{size * reference_sd:.2g}'):,g} points" if reference_sd else ""
-    said = (
-        f"{name}: scored {size:.2f} SD {way} than {others} students of equal ability "
-        f"({interval(finding['gap'])}{points})"
-    )
+    points = f" (about {float(f'{size * reference_sd:.2g}'):,g} points)" if reference_sd else ""
+    said = f"{name}: scored {size:.2f} SD{points} {way} than {others} students of equal ability"
     if finding["basis"].startswith("recent"):
         said += f", among its latest {counted(finding['students'], 'student')}"
         said += f", since {finding['since'][:10]}" if finding["since"] else ""
+    said += f" (interval {interval(finding['gap'])})"
     if finding["carried_from"]:
         said += f". This was found in version {finding['carried_from']} and is not yet cleared"
     if group["robust"]:

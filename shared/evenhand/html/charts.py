@@ -10,7 +10,7 @@ from evenhand.html.svg import Axis, element, known, line, picture, text
 from evenhand.html.verdicts import tone, wording
 
 _LONGEST_LABEL = 32
-_ROW = 30
+_LETTER, _ROW = 7.5, 30
 _MOST_DOTS = 1500
 _WIDTH, _HEIGHT = 440, 280
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 424, 10, 234
@@ -41,7 +41,8 @@ def forest(
     An interval that runs off the chart ends in an arrow. `label` is for screen readers.
     """
     reach = _reach([(row.estimate, row.low, row.high) for row in rows], tolerance)
-    x = Axis(-reach, reach, 250, 720)
+    longest = min(max((len(row.label) for row in rows), default=0), _LONGEST_LABEL)
+    x = Axis(-reach, reach, 40 + _LETTER * max(longest, 12), 720)
     bottom = _ROW * len(rows) + 8
     parts = []
     if tolerance:
@@ -136,7 +137,7 @@ def _forest_row(row: ForestRow, x: Axis, y: float) -> Markup:
             if beyond:
                 marks.append(element("path", d=f"M{tip},{y}l{back},-5v10z", class_="mark"))
         marks.append(element("circle", cx=x(row.estimate), cy=y, r=5, class_="mark"))
-    return element("g", *marks, text(name, 235, y + 4, "end"), class_=tone(row.verdict))
+    return element("g", *marks, text(name, x.start - 18, y + 4, "end"), class_=tone(row.verdict))
 
 
 def _stretch(points: Sequence[BandPoint], x: Axis, y: Axis) -> list[Markup]:
