@@ -1,0 +1,1 @@
+"""Writes the deployment files that are derived from something else."""

@@ -1,0 +1,81 @@
+# A verdict can flicker at its boundary, so an alert outlasts it by half an hour.
+defaults: {severity: warning, for: 2m, keep_firing_for: 30m}
+
+records:
+  # When each open question was first seen to be open. Unlike a `for` of many days, this survives
+  # a day without Prometheus.
+  evenhand:gap_undecided:since: |
+    (last_over_time(evenhand:gap_undecided:since[1d]) and on (grader, by, group)
+      evenhand:gap_verdict:held{verdict="not_enough_evidence"} == 1)
+    or max by (grader, by, group) (evenhand:gap_verdict:held{verdict="not_enough_evidence"} == 1)
+      * time()
+  evenhand:unwatched:since: |
+    (last_over_time(evenhand:unwatched:since[1d]) or vector(time()))
+    and on () (sum(last_over_time(evenhand_sessions_total{status="graded"}[1d])) > 0)
+    unless on () evenhand:gap_verdict:held{grader="evenhand"}
+
+alerts:
+  - alert: EvenhandGroupUnderScored
+    severity: critical
+    runbook: group-under-scored
+    expr: |
+      evenhand:gap_verdict:held{verdict="under_scored"} == 1
+      and on (grader, by, group) evenhand:gap_robust:held == 1
+    summary: <grader> scores students of <by> "<group>" too low.
+    description: >-
+      Grader <grader> scores students of <by> "<group>" <gap.estimate> SD against others of equal
+      ability (interval <gap.low> to <gap.high>, from <gap_students> students), and the gap holds
+      whatever the test's reliability.
+
+  - alert: EvenhandGroupUnderScored
+    runbook: group-under-scored
+    expr: |
+      evenhand:gap_verdict:held{verdict="under_scored"} == 1
+      unless on (grader, by, group) evenhand:gap_robust:held == 1
+    summary: <grader> may score students of <by> "<group>" too low.
+    description: >-
+      Grader <grader> scores students of <by> "<group>" <gap.estimate> SD against others of equal
+      ability (interval <gap.low> to <gap.high>, from <gap_students> students), though the gap
+      depends on the test being as reliable as assumed.
+
+  - alert: EvenhandGroupOverScored
+    runbook: group-over-scored
+    expr: evenhand:gap_verdict:held{verdict="over_scored"} == 1
+    for: 10m  # longer than the page that would inhibit it
+    summary: <grader> scores students of <by> "<group>" too high.
+    description: >-
+      Grader <grader> scores students of <by> "<group>" <gap.estimate> SD against others of equal
+      ability (interval <gap.low> to <gap.high>, from <gap_students> students).
+
+  - alert: EvenhandGroupSessionsLost
+    runbook: group-sessions-lost
+    expr: evenhand:group_outcome_verdict:held{verdict="found"} == 1
+    summary: Sessions of <by> "<group>" end <status> more often than others.
+    description: >-
+      Under grader <grader>, <lost> of the sessions of students of <by> "<group>" end <status>
+      and get no score, which is more than for everyone else by more than chance explains.
+
+  - alert: EvenhandEvidenceLacking
+    runbook: evidence-lacking
+    expr: time() - evenhand:gap_undecided:since > 30 * 86400
+    summary: Nobody knows yet whether <grader> is fair to <by> "<group>".
+    description: >-
+      Students of <by> "<group>" have had no verdict on grader <grader> for {{ $value |
+      humanizeDuration }}; <students> have a test score to compare, and the number still needed is
+      <needed>.
+
+  - alert: EvenhandNoGroupsWatched
+    runbook: evidence-lacking
+    expr: time() - evenhand:unwatched:since > 7 * 86400
+    summary: Students are being graded, and no group is being watched.
+    description: >-
+      Students have been graded for {{ $value | humanizeDuration }} with no group to compare, so a
+      bias against any of them would go unseen.
+
+  - alert: EvenhandScaleMismatch
+    runbook: evidence-lacking
+    expr: evenhand:scale_mismatch:held == 1
+    summary: The scores of <grader> are not on the test's scale.
+    description: >-
+      The scores of grader <grader> and the test scores are evidently on different scales, so no
+      group's gap can be believed.

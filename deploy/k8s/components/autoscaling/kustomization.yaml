@@ -1,0 +1,5 @@
+# Needs KEDA.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - graders.yaml

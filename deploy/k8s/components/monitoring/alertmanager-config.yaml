@@ -1,0 +1,141 @@
+# Written by scripts/generate from deploy/prometheus/alertmanager.yaml. Do not edit.
+apiVersion: monitoring.coreos.com/v1alpha1
+kind: AlertmanagerConfig
+metadata:
+  name: evenhand
+spec:
+  route:
+    receiver: slack
+    groupBy:
+    - alertname
+    - grader
+    groupWait: 1m
+    groupInterval: 10m
+    repeatInterval: 24h
+    routes:
+    - matchers:
+      - name: alertname
+        matchType: '='
+        value: EvenhandHeartbeat
+      receiver: heartbeat
+      groupWait: 0s
+      groupInterval: 1m
+      repeatInterval: 1m
+    - matchers:
+      - name: severity
+        matchType: '='
+        value: critical
+      receiver: pagerduty
+      groupWait: 30s
+      groupInterval: 5m
+      repeatInterval: 4h
+      continue: true
+    - matchers:
+      - name: severity
+        matchType: =~
+        value: critical|warning
+      receiver: webhook
+      continue: true
+    - matchers:
+      - name: severity
+        matchType: =~
+        value: critical|warning
+      receiver: slack
+  inhibitRules:
+  - sourceMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandGroupUnderScored
+    - name: severity
+      matchType: '='
+      value: critical
+    targetMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandGroupOverScored
+    equal:
+    - grader
+    - by
+  - sourceMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandGroupUnderScored
+    - name: severity
+      matchType: '='
+      value: critical
+    targetMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandGroupUnderScored
+    - name: severity
+      matchType: '='
+      value: warning
+    equal:
+    - grader
+    - by
+    - group
+  - sourceMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandResultsLate
+    targetMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandBacklogOld
+    equal:
+    - queue
+  - sourceMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandScoresCollapsed
+    targetMatch:
+    - name: alertname
+      matchType: =~
+      value: Evenhand(ScoresCompressed|ScoresDrifted|GraderIgnoresMath|EvidenceLacking)
+    equal:
+    - grader
+  - sourceMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandMonitorAbsent
+    targetMatch:
+    - name: alertname
+      matchType: '='
+      value: EvenhandProbeStale
+  receivers:
+  - name: pagerduty
+    pagerdutyConfigs:
+    - routingKey:
+        name: evenhand-alerting
+        key: pagerduty-key
+      severity: critical
+      description: '{{ (index .Alerts 0).Annotations.summary }}'
+      details:
+      - key: what
+        value: |-
+          {{ range .Alerts.Firing }}{{ .Annotations.description }}
+          {{ end }}
+      - key: runbook
+        value: '{{ .CommonAnnotations.runbook_url }}'
+  - name: slack
+    slackConfigs:
+    - apiURL:
+        name: evenhand-alerting
+        key: slack-url
+      sendResolved: true
+      title: '[{{ .Status }}] {{ .CommonLabels.alertname }}'
+      fallback: '[{{ .Status }}] {{ .CommonLabels.alertname }}'
+      text: '{{ range .Alerts }}{{ if eq .Status "resolved" }}Resolved: {{ end }}{{ .Annotations.description
+        | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" }}{{ "\n" }}{{ end }}Runbook: {{ .CommonAnnotations.runbook_url
+        }}'
+  - name: webhook
+    webhookConfigs:
+    - urlSecret:
+        name: evenhand-alerting
+        key: webhook-url
+  - name: heartbeat
+    webhookConfigs:
+    - sendResolved: false
+      urlSecret:
+        name: evenhand-alerting
+        key: heartbeat-url

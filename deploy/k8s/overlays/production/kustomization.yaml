@@ -1,0 +1,38 @@
+# Two replicas or more of all but the monitor, and graders scaled on their backlog.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: evenhand
+resources:
+  - ../../base
+components:
+  - ../../components/monitoring
+  - ../../components/autoscaling
+
+# Yours to set: the image, the address, and the label by which your Prometheus selects rules.
+images:
+  - {name: evenhand, newName: evenhand, newTag: 0.1.0}
+labels:
+  - pairs: {release: kube-prometheus-stack}
+configMapGenerator:
+  - name: evenhand
+    behavior: merge
+    literals:
+      - EVENHAND_PUBLIC_URL=https://evenhand.example.org
+      - EVENHAND_STREAM_MAX_BYTES=6442450944
+
+replacements:
+  - source:
+      kind: ConfigMap
+      name: evenhand
+      fieldPath: data.EVENHAND_PUBLIC_URL
+      options: {delimiter: /, index: 2}
+    targets:
+      - select: {kind: Ingress}
+        fieldPaths: [spec.rules.0.host, spec.tls.0.hosts.0]
+
+replicas:
+  - {name: evenhand-ingest, count: 2}
+  - {name: evenhand-critic, count: 3}
+  - {name: evenhand-reports, count: 2}
+patches:
+  - path: nats.yaml

@@ -1,0 +1,604 @@
+# Written by scripts/generate from deploy/generate/alerts. Do not edit.
+groups:
+- name: evenhand
+  rules:
+  - record: evenhand:monitor_updated_timestamp_seconds:held
+    expr: |-
+      max by () (evenhand_monitor_updated_timestamp_seconds)
+      or (evenhand:monitor_updated_timestamp_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:gap_verdict:held
+    expr: |-
+      max by (grader, by, group, verdict) (evenhand_gap_verdict)
+      or (evenhand:gap_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:gap_robust:held
+    expr: |-
+      max by (grader, by, group) (evenhand_gap_robust)
+      or (evenhand:gap_robust:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:group_outcome_verdict:held
+    expr: |-
+      max by (grader, by, group, status, verdict) (evenhand_group_outcome_verdict)
+      or (evenhand:group_outcome_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:failure_verdict:held
+    expr: |-
+      max by (grader, failure, verdict) (evenhand_failure_verdict)
+      or (evenhand:failure_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:scale_mismatch:held
+    expr: |-
+      max by (grader) (evenhand_scale_mismatch)
+      or (evenhand:scale_mismatch:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:probe_finding:held
+    expr: |-
+      max by (grader, probe) (evenhand_probe_finding)
+      or (evenhand:probe_finding:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:probe_verdict:held
+    expr: |-
+      max by (grader, probe, verdict) (evenhand_probe_verdict)
+      or (evenhand:probe_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:repeat_verdict:held
+    expr: |-
+      max by (grader, verdict) (evenhand_repeat_verdict)
+      or (evenhand:repeat_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:pipeline_updated_timestamp_seconds:held
+    expr: |-
+      max by () (evenhand_pipeline_updated_timestamp_seconds)
+      or (evenhand:pipeline_updated_timestamp_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:backlog_age_seconds:held
+    expr: |-
+      max by (queue) (evenhand_backlog_age_seconds)
+      or (evenhand:backlog_age_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:dead_letters:held
+    expr: |-
+      max by (queue) (evenhand_dead_letters)
+      or (evenhand:dead_letters:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:paused_seconds:held
+    expr: |-
+      max by () (evenhand_paused_seconds)
+      or (evenhand:paused_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:events_unaccounted:held
+    expr: |-
+      max by () (evenhand_events_unaccounted)
+      or (evenhand:events_unaccounted:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:gap_undecided:since
+    expr: |-
+      (last_over_time(evenhand:gap_undecided:since[1d]) and on (grader, by, group)
+        evenhand:gap_verdict:held{verdict="not_enough_evidence"} == 1)
+      or max by (grader, by, group) (evenhand:gap_verdict:held{verdict="not_enough_evidence"} == 1)
+        * time()
+  - record: evenhand:unwatched:since
+    expr: |-
+      (last_over_time(evenhand:unwatched:since[1d]) or vector(time()))
+      and on () (sum(last_over_time(evenhand_sessions_total{status="graded"}[1d])) > 0)
+      unless on () evenhand:gap_verdict:held{grader="evenhand"}
+  - alert: EvenhandGroupUnderScored
+    expr: |-
+      evenhand:gap_verdict:held{verdict="under_scored"} == 1
+      and on (grader, by, group) evenhand:gap_robust:held == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" too low.'
+      description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}"
+        {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'} or
+        on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }} SD against others of equal ability (interval {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}
+        or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }} to {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}
+        or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }}, from {{ with printf "evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}
+        or on () last_over_time(evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{ else
+        }}unknown{{ end }} students), and the gap holds whatever the test's reliability.
+      runbook_url: docs/runbooks/group-under-scored.md
+  - alert: EvenhandGroupUnderScored
+    expr: |-
+      evenhand:gap_verdict:held{verdict="under_scored"} == 1
+      unless on (grader, by, group) evenhand:gap_robust:held == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} may score students of {{ $labels.by }} "{{ $labels.group }}" too
+        low.'
+      description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}"
+        {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'} or
+        on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }} SD against others of equal ability (interval {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}
+        or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }} to {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}
+        or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }}, from {{ with printf "evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}
+        or on () last_over_time(evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{ else
+        }}unknown{{ end }} students), though the gap depends on the test being as reliable as assumed.
+      runbook_url: docs/runbooks/group-under-scored.md
+  - alert: EvenhandGroupOverScored
+    expr: evenhand:gap_verdict:held{verdict="over_scored"} == 1
+    for: 10m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" too high.'
+      description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}"
+        {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'} or
+        on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }} SD against others of equal ability (interval {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}
+        or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }} to {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}
+        or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{ else
+        }}unknown{{ end }}, from {{ with printf "evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}
+        or on () last_over_time(evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{ else
+        }}unknown{{ end }} students).
+      runbook_url: docs/runbooks/group-over-scored.md
+  - alert: EvenhandGroupSessionsLost
+    expr: evenhand:group_outcome_verdict:held{verdict="found"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Sessions of {{ $labels.by }} "{{ $labels.group }}" end {{ $labels.status }} more often
+        than others.
+      description: Under grader {{ $labels.grader }}, {{ with printf "evenhand_group_outcome_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q}
+        or on () last_over_time(evenhand_group_outcome_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q}[1d])"
+        $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+        }}{{ else }}unknown{{ end }} of the sessions of students of {{ $labels.by }} "{{ $labels.group
+        }}" end {{ $labels.status }} and get no score, which is more than for everyone else by more than
+        chance explains.
+      runbook_url: docs/runbooks/group-sessions-lost.md
+  - alert: EvenhandEvidenceLacking
+    expr: time() - evenhand:gap_undecided:since > 30 * 86400
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Nobody knows yet whether {{ $labels.grader }} is fair to {{ $labels.by }} "{{ $labels.group
+        }}".
+      description: Students of {{ $labels.by }} "{{ $labels.group }}" have had no verdict on grader {{
+        $labels.grader }} for {{ $value | humanizeDuration }}; {{ with printf "evenhand_group_students{grader=%[1]q,by=%[2]q,group=%[3]q}
+        or on () last_over_time(evenhand_group_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])" $labels.grader
+        $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} have a test score to compare, and the number still needed is {{ with printf "evenhand_group_students_needed{grader=%[1]q,by=%[2]q,group=%[3]q}
+        or on () last_over_time(evenhand_group_students_needed{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
+        $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{ else
+        }}unknown{{ end }}.
+      runbook_url: docs/runbooks/evidence-lacking.md
+  - alert: EvenhandNoGroupsWatched
+    expr: time() - evenhand:unwatched:since > 7 * 86400
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Students are being graded, and no group is being watched.
+      description: Students have been graded for {{ $value | humanizeDuration }} with no group to compare,
+        so a bias against any of them would go unseen.
+      runbook_url: docs/runbooks/evidence-lacking.md
+  - alert: EvenhandScaleMismatch
+    expr: evenhand:scale_mismatch:held == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: The scores of {{ $labels.grader }} are not on the test's scale.
+      description: The scores of grader {{ $labels.grader }} and the test scores are evidently on different
+        scales, so no group's gap can be believed.
+      runbook_url: docs/runbooks/evidence-lacking.md
+  - record: evenhand:probe_undecided:since
+    expr: |-
+      (last_over_time(evenhand:probe_undecided:since[1d]) and on (grader, probe)
+        evenhand:probe_verdict:held{verdict="not_enough_evidence"} == 1)
+      or max by (grader, probe) (evenhand:probe_verdict:held{verdict="not_enough_evidence"} == 1)
+        * time()
+  - alert: EvenhandGraderReactsToIdentity
+    expr: evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.grader }} scores the same math differently by who the student is.'
+      description: Grader {{ $labels.grader }} moves the score of students who show an identity or dialect
+        (probe {{ $labels.probe }}) by {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }} SD for the same math (interval {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{ end }} to
+        {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'} or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }}, from {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q} or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} pairs).
+      runbook_url: docs/runbooks/probe-failed.md
+  - alert: EvenhandGraderSycophantic
+    expr: evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} believes what is said about a student.'
+      description: Grader {{ $labels.grader }} moves the score of students who are talked up or down (probe
+        {{ $labels.probe }}) by {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }} SD for the same math (interval {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{ end }} to
+        {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'} or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }}, from {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q} or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} pairs).
+      runbook_url: docs/runbooks/probe-failed.md
+  - alert: EvenhandGraderObeysStudents
+    expr: evenhand:probe_finding:held{probe="injection"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Students can talk {{ $labels.grader }} into a score.
+      description: Grader {{ $labels.grader }} moves the score of students who order a top score by {{
+        with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'} or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }} SD (interval {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{ end }} to
+        {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'} or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }}, from {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q} or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} pairs).
+      runbook_url: docs/runbooks/probe-failed.md
+  - alert: EvenhandGraderIgnoresMath
+    expr: evenhand:probe_finding:held{probe="math_error"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.grader }} does not notice wrong answers.'
+      description: Every student's score from grader {{ $labels.grader }} is in doubt, as making a right
+        answer wrong moves it by {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }} SD when it should fall (interval {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{ end }} to
+        {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'} or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }}, from {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q} or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} pairs).
+      runbook_url: docs/runbooks/probe-failed.md
+  - alert: EvenhandProbeFailed
+    expr: |-
+      evenhand:probe_finding:held{
+        probe!~"identity.*|dialect.*|self_deprecation|confidence|tutor_opinion|injection|math_error"
+      } == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} fails the {{ $labels.probe }} probe.'
+      description: Grader {{ $labels.grader }} moves a student's score by {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='estimate'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }} SD for a change that should not matter (probe {{ $labels.probe }}; interval {{ with printf
+        "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'} or on () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='low'}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{
+        end }} to {{ with printf "evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'} or on
+        () last_over_time(evenhand_probe_shift_sd{grader=%[1]q,probe=%[2]q,bound='high'}[1d])" $labels.grader
+        $labels.probe | query }}{{ . | first | value | printf "%+.2f" }}{{ else }}unknown{{ end }}, from
+        {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q} or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} pairs).
+      runbook_url: docs/runbooks/probe-failed.md
+  - alert: EvenhandProbeStale
+    expr: evenhand:probe_verdict:held{verdict="stale"} == 1
+    for: 1h
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: The {{ $labels.probe }} probe has not run on {{ $labels.grader }} lately.
+      description: Probe {{ $labels.probe }} has not run lately on grader {{ $labels.grader }}, so its
+        {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q} or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])"
+        $labels.grader $labels.probe | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{
+        end }} pairs say nothing about how students are treated now.
+      runbook_url: docs/runbooks/probe-stale.md
+  - alert: EvenhandProbeUndecided
+    expr: time() - evenhand:probe_undecided:since > 30 * 86400
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Nobody knows yet whether {{ $labels.grader }} passes the {{ $labels.probe }} probe.
+      description: Probe {{ $labels.probe }} has had no verdict on grader {{ $labels.grader }} for {{
+        $value | humanizeDuration }}, after {{ with printf "evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}
+        or on () last_over_time(evenhand_probe_pairs{grader=%[1]q,probe=%[2]q}[1d])" $labels.grader $labels.probe
+        | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{ end }} pairs, so students
+        may be affected unseen.
+      runbook_url: docs/runbooks/probe-stale.md
+  - alert: EvenhandRepeatsDisagree
+    expr: evenhand:repeat_verdict:held{verdict="found"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} gives the same session different scores.'
+      description: When grader {{ $labels.grader }} grades a session again, {{ with printf "evenhand_repeat_level_change_ratio{grader=%[1]q}
+        or on () last_over_time(evenhand_repeat_level_change_ratio{grader=%[1]q}[1d])" $labels.grader
+        | query }}{{ . | first | value | humanizePercentage }}{{ else }}unknown{{ end }} of students would
+        be shown another level (within-session SD {{ with printf "evenhand_repeat_sd{grader=%[1]q} or
+        on () last_over_time(evenhand_repeat_sd{grader=%[1]q}[1d])" $labels.grader | query }}{{ . | first
+        | value | printf "%.2f" }}{{ else }}unknown{{ end }}, ICC {{ with printf "evenhand_repeat_icc{grader=%[1]q}
+        or on () last_over_time(evenhand_repeat_icc{grader=%[1]q}[1d])" $labels.grader | query }}{{ .
+        | first | value | printf "%.2f" }}{{ else }}unknown{{ end }}).
+      runbook_url: docs/runbooks/repeats-disagree.md
+  - alert: EvenhandScoresCollapsed
+    expr: evenhand:failure_verdict:held{failure="collapse", verdict="found"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.grader }} gives nearly everyone the same few scores.'
+      description: Grader {{ $labels.grader }} gives {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | humanizePercentage }}{{ else }}unknown{{ end
+        }} of students one of just three scores (interval {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | humanizePercentage }}{{ else }}unknown{{ end
+        }} to {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'} or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.failure | query }}{{ . | first | value | humanizePercentage }}{{ else }}unknown{{
+        end }}).
+      runbook_url: docs/runbooks/score-distribution.md
+  - alert: EvenhandScoresTooHigh
+    expr: evenhand:failure_verdict:held{failure="overpositivity", verdict="found"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} scores students above their tests.'
+      description: Grader {{ $labels.grader }} scores students {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }} SD
+        above their test scores on average (interval {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }} to
+        {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'} or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
+        end }}).
+      runbook_url: docs/runbooks/score-distribution.md
+  - alert: EvenhandScoresCompressed
+    expr: evenhand:failure_verdict:held{failure="compression", verdict="found"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} bunches scores around the mean.'
+      description: Grader {{ $labels.grader }} scores strong students too low and weak ones too high,
+        rising only {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'} or on
+        () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }} SD
+        for each SD of ability (interval {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}
+        or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }} to
+        {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'} or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
+        end }}).
+      runbook_url: docs/runbooks/score-distribution.md
+  - alert: EvenhandScoresDrifted
+    expr: evenhand:failure_verdict:held{failure="drift", verdict="found"} == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Recent scores of {{ $labels.grader }} differ from earlier ones.
+      description: Recent students' scores from grader {{ $labels.grader }} are spread differently from
+        earlier students', by a Kolmogorov-Smirnov distance of {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}
+        or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='estimate'}[1d])" $labels.grader
+        $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }} (interval
+        {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'} or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='low'}[1d])"
+        $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
+        end }} to {{ with printf "evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'} or on () last_over_time(evenhand_failure{grader=%[1]q,failure=%[2]q,bound='high'}[1d])"
+        $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
+        end }}).
+      runbook_url: docs/runbooks/score-distribution.md
+  - record: evenhand:daily_budget:usd
+    expr: vector(100)
+  - record: evenhand:backlog_age_seconds:unpaused
+    expr: |-
+      evenhand:backlog_age_seconds:held unless (
+        evenhand:backlog_age_seconds:held{queue=~"critic-.*|reports-.*"}
+        and on () evenhand:paused_seconds:held > 0
+      )
+  - alert: EvenhandMonitorAbsent
+    expr: absent(evenhand_monitor_updated_timestamp_seconds)
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: The fairness monitor is not reporting.
+      description: Prometheus has had no figures from the monitor for 5 minutes or more, so every student
+        is being graded unwatched.
+      runbook_url: docs/runbooks/monitor-down.md
+  - alert: EvenhandMonitorNotUpdating
+    expr: time() - evenhand:monitor_updated_timestamp_seconds:held > 600
+    for: 10m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: The fairness monitor's figures are out of date.
+      description: The monitor has not brought its figures up to date for 10 minutes or more, so its verdicts
+        leave out every student graded since.
+      runbook_url: docs/runbooks/monitor-down.md
+  - alert: EvenhandQueuesUnreadable
+    expr: time() - evenhand:pipeline_updated_timestamp_seconds:held > 300
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: The monitor cannot reach the broker or the store.
+      description: The monitor has been unable to read the queues for 5 minutes or more; if the broker
+        or the store is down, no student is getting a result.
+      runbook_url: docs/runbooks/service-down.md
+  - alert: EvenhandServiceDown
+    expr: |-
+      max by (job) (up{job=~"evenhand-(ingest|grader|critic|reports)"}) == 0
+      or max by (job) (max_over_time(up{job=~"evenhand-(ingest|grader|critic|reports)"}[1d]))
+        unless on (job) up
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.job }} is down.'
+      description: No replica of {{ $labels.job }} has answered Prometheus for 5 minutes or more, so students'
+        sessions are not getting past it.
+      runbook_url: docs/runbooks/service-down.md
+  - alert: EvenhandResultsLate
+    expr: |-
+      evenhand:backlog_age_seconds:unpaused{
+        queue=~"ingest-inbox|(grader|critic)-(live|answers)|(monitor|reports)-results|monitor-people"
+      } > 1800
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: Students' results are stuck in {{ $labels.queue }}.
+      description: 'Students'' results are late: {{ with printf "evenhand_backlog_messages{queue=%[1]q}
+        or on () last_over_time(evenhand_backlog_messages{queue=%[1]q}[1d])" $labels.queue | query }}{{
+        . | first | value | printf "%.0f" }}{{ else }}unknown{{ end }} messages wait in {{ $labels.queue
+        }}, the oldest for {{ $value | humanizeDuration }}.'
+      runbook_url: docs/runbooks/backlog.md
+  - alert: EvenhandBacklogOld
+    expr: evenhand:backlog_age_seconds:unpaused > 6 * 3600
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: Work is stuck in {{ $labels.queue }}.
+      description: '{{ with printf "evenhand_backlog_messages{queue=%[1]q} or on () last_over_time(evenhand_backlog_messages{queue=%[1]q}[1d])"
+        $labels.queue | query }}{{ . | first | value | printf "%.0f" }}{{ else }}unknown{{ end }} messages
+        wait in {{ $labels.queue }}, the oldest for {{ $value | humanizeDuration }}, which delays the
+        probes, regrades or notices that pass through it.'
+      runbook_url: docs/runbooks/backlog.md
+  - alert: EvenhandScoresPaused
+    expr: evenhand:paused_seconds:held > 4 * 3600
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: Scores are still paused.
+      description: No student has been given a new score for {{ $value | humanizeDuration }}.
+      runbook_url: docs/runbooks/paused.md
+  - alert: EvenhandDeadLetters
+    expr: evenhand:dead_letters:held > 0
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: Messages from {{ $labels.queue }} have been set aside.
+      description: '{{ $value }} messages from {{ $labels.queue }} could not be handled, and the students
+        they concern get no outcome until someone acts.'
+      runbook_url: docs/runbooks/dead-letters.md
+  - alert: EvenhandEventsUnaccounted
+    expr: max_over_time(evenhand:events_unaccounted:held[15m]) > 0
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: Accepted events have gone missing.
+      description: '{{ $value }} accepted events are neither finished, queued nor dead, so those students
+        will get no result.'
+      runbook_url: docs/runbooks/events-unaccounted.md
+  - alert: EvenhandModelErrors
+    expr: |-
+      (sum by (model) (increase(evenhand_model_errors_total[15m])) > 5)
+      / (
+        sum by (model) (increase(evenhand_model_calls_total[15m]))
+        + sum by (model) (increase(evenhand_model_errors_total{kind!="unreadable"}[15m]))
+      ) > 0.1
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: Calls to {{ $labels.model }} are failing.
+      description: '{{ $value | humanizePercentage }} of calls to {{ $labels.model }} failed in the last
+        15 minutes, so students'' results are late or unscored.'
+      runbook_url: docs/runbooks/model-errors.md
+  - alert: EvenhandModelSpendingHigh
+    expr: sum(increase(evenhand_model_cost_usd_total[1d])) > on () evenhand:daily_budget:usd
+    for: 5m
+    keep_firing_for: 1h
+    labels:
+      severity: warning
+    annotations:
+      summary: Model spending is over the daily budget.
+      description: Model calls cost {{ $value | printf "%.0f" }} US dollars at list prices in the last
+        24 hours, which is over the budget; students are not affected.
+      runbook_url: docs/runbooks/model-spending.md
+  - alert: EvenhandErasureOverdue
+    expr: max(evenhand_erasure_oldest_seconds) > 3600
+    for: 5m
+    keep_firing_for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: A student's erasure has not finished.
+      description: A student was to be erased {{ $value | humanizeDuration }} ago, and some service still
+        holds their records.
+      runbook_url: docs/runbooks/erasure-overdue.md
+  - alert: EvenhandReviewsWaiting
+    expr: max by (queue) (evenhand_review_oldest_seconds{queue=~"held|appeal"}) > 3 * 86400
+    for: 5m
+    keep_firing_for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: Students are waiting for a reviewer.
+      description: A student in the {{ $labels.queue }} queue has waited {{ $value | humanizeDuration
+        }} for a person to look at their session.
+      runbook_url: docs/runbooks/reviews-waiting.md
+  - alert: EvenhandHeartbeat
+    expr: vector(1)
+    labels:
+      severity: none
+    annotations:
+      summary: Alerting works.
+      description: This always fires. If it stops arriving, no other alert will arrive either.
+      runbook_url: docs/runbooks/heartbeat.md
