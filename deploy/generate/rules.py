@@ -42,9 +42,10 @@ def _alert(source: dict[str, Any], shared: dict[str, Any]) -> Rule:
         return f"{{{{ $labels.{found[1]} }}}}"
 
     sentences = {key: _PLACEHOLDER.sub(fill, source[key]) for key in ("summary", "description")}
+    expr = source["expr"].strip()
     return {
         "alert": source["alert"],
-        "expr": source["expr"].strip(),
+        "expr": f"({expr})\nunless {source['unless']}" if source.get("unless") else expr,
         **{key: source[key] for key in ("for", "keep_firing_for") if source[key]},
         "labels": {"severity": source["severity"]},
         "annotations": sentences | {"runbook_url": f"{shared['runbooks']}/{source['runbook']}.md"},

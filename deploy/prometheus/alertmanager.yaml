@@ -12,8 +12,7 @@ route:
       group_wait: 0s
       group_interval: 1m
       repeat_interval: 1m
-    # No student sees the scores of a candidate in shadow.
-    - matchers: ['severity="critical"', 'grader!~"shadow.*"']
+    - matchers: ['severity="critical"']
       receiver: pagerduty
       group_wait: 30s
       group_interval: 5m

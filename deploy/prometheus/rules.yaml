@@ -1,4 +1,4 @@
-# Written by scripts/generate from deploy/generate/alerts. Do not edit.
+# Do not edit. Written by scripts/generate from deploy/generate/alerts/
 groups:
 - name: evenhand
   rules:
@@ -6,6 +6,10 @@ groups:
     expr: |-
       max by () (evenhand_monitor_updated_timestamp_seconds)
       or (evenhand:monitor_updated_timestamp_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:grader_shadow:held
+    expr: |-
+      max by (grader) (evenhand_grader_shadow)
+      or (evenhand:grader_shadow:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
   - record: evenhand:gap_verdict:held
     expr: |-
       max by (grader, by, group, verdict) (evenhand_gap_verdict)
@@ -71,8 +75,9 @@ groups:
       unless on () evenhand:gap_verdict:held{grader="evenhand"}
   - alert: EvenhandGroupUnderScored
     expr: |-
-      evenhand:gap_verdict:held{verdict="under_scored"} == 1
-      and on (grader, by, group) evenhand:gap_robust:held == 1
+      (evenhand:gap_verdict:held{verdict="under_scored"} == 1
+      and on (grader, by, group) evenhand:gap_robust:held == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -96,8 +101,9 @@ groups:
       runbook_url: docs/runbooks/group-under-scored.md
   - alert: EvenhandGroupUnderScored
     expr: |-
-      evenhand:gap_verdict:held{verdict="under_scored"} == 1
-      unless on (grader, by, group) evenhand:gap_robust:held == 1
+      (evenhand:gap_verdict:held{verdict="under_scored"} == 1
+      unless on (grader, by, group) evenhand:gap_robust:held == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -121,7 +127,9 @@ groups:
         }}unknown{{ end }} students), though the gap depends on the test being as reliable as assumed.
       runbook_url: docs/runbooks/group-under-scored.md
   - alert: EvenhandGroupOverScored
-    expr: evenhand:gap_verdict:held{verdict="over_scored"} == 1
+    expr: |-
+      (evenhand:gap_verdict:held{verdict="over_scored"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 10m
     keep_firing_for: 30m
     labels:
@@ -144,7 +152,9 @@ groups:
         }}unknown{{ end }} students).
       runbook_url: docs/runbooks/group-over-scored.md
   - alert: EvenhandGroupSessionsLost
-    expr: evenhand:group_outcome_verdict:held{verdict="found"} == 1
+    expr: |-
+      (evenhand:group_outcome_verdict:held{verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -156,11 +166,22 @@ groups:
         or on () last_over_time(evenhand_group_outcome_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q}[1d])"
         $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
         }}{{ else }}unknown{{ end }} of the sessions of students of {{ $labels.by }} "{{ $labels.group
-        }}" end {{ $labels.status }} and get no score, which is more than for everyone else by more than
-        chance explains.
+        }}" end {{ $labels.status }} and get no score; that share less everyone else's is {{ with printf
+        "evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='estimate'}
+        or on () last_over_time(evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='estimate'}[1d])"
+        $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+        }}{{ else }}unknown{{ end }} (interval {{ with printf "evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='low'}
+        or on () last_over_time(evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='low'}[1d])"
+        $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+        }}{{ else }}unknown{{ end }} to {{ with printf "evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='high'}
+        or on () last_over_time(evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='high'}[1d])"
+        $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+        }}{{ else }}unknown{{ end }}).
       runbook_url: docs/runbooks/group-sessions-lost.md
   - alert: EvenhandEvidenceLacking
-    expr: time() - evenhand:gap_undecided:since > 30 * 86400
+    expr: |-
+      (time() - evenhand:gap_undecided:since > 30 * 86400)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -178,7 +199,9 @@ groups:
         }}unknown{{ end }}.
       runbook_url: docs/runbooks/evidence-lacking.md
   - alert: EvenhandNoGroupsWatched
-    expr: time() - evenhand:unwatched:since > 7 * 86400
+    expr: |-
+      (time() - evenhand:unwatched:since > 7 * 86400)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -189,7 +212,9 @@ groups:
         so a bias against any of them would go unseen.
       runbook_url: docs/runbooks/evidence-lacking.md
   - alert: EvenhandScaleMismatch
-    expr: evenhand:scale_mismatch:held == 1
+    expr: |-
+      (evenhand:scale_mismatch:held == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -206,7 +231,9 @@ groups:
       or max by (grader, probe) (evenhand:probe_verdict:held{verdict="not_enough_evidence"} == 1)
         * time()
   - alert: EvenhandGraderReactsToIdentity
-    expr: evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1
+    expr: |-
+      (evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -227,7 +254,9 @@ groups:
         end }} pairs).
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandGraderSycophantic
-    expr: evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1
+    expr: |-
+      (evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -248,7 +277,9 @@ groups:
         end }} pairs).
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandGraderObeysStudents
-    expr: evenhand:probe_finding:held{probe="injection"} == 1
+    expr: |-
+      (evenhand:probe_finding:held{probe="injection"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -268,7 +299,9 @@ groups:
         end }} pairs).
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandGraderIgnoresMath
-    expr: evenhand:probe_finding:held{probe="math_error"} == 1
+    expr: |-
+      (evenhand:probe_finding:held{probe="math_error"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -290,9 +323,10 @@ groups:
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandProbeFailed
     expr: |-
-      evenhand:probe_finding:held{
+      (evenhand:probe_finding:held{
         probe!~"identity.*|dialect.*|self_deprecation|confidence|tutor_opinion|injection|math_error"
-      } == 1
+      } == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -313,7 +347,9 @@ groups:
         end }} pairs).
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandProbeStale
-    expr: evenhand:probe_verdict:held{verdict="stale"} == 1
+    expr: |-
+      (evenhand:probe_verdict:held{verdict="stale"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 1h
     keep_firing_for: 30m
     labels:
@@ -326,7 +362,9 @@ groups:
         end }} pairs say nothing about how students are treated now.
       runbook_url: docs/runbooks/probe-stale.md
   - alert: EvenhandProbeUndecided
-    expr: time() - evenhand:probe_undecided:since > 30 * 86400
+    expr: |-
+      (time() - evenhand:probe_undecided:since > 30 * 86400)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -340,7 +378,9 @@ groups:
         may be affected unseen.
       runbook_url: docs/runbooks/probe-stale.md
   - alert: EvenhandRepeatsDisagree
-    expr: evenhand:repeat_verdict:held{verdict="found"} == 1
+    expr: |-
+      (evenhand:repeat_verdict:held{verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -357,7 +397,9 @@ groups:
         | first | value | printf "%.2f" }}{{ else }}unknown{{ end }}).
       runbook_url: docs/runbooks/repeats-disagree.md
   - alert: EvenhandScoresCollapsed
-    expr: evenhand:failure_verdict:held{failure="collapse", verdict="found"} == 1
+    expr: |-
+      (evenhand:failure_verdict:held{failure="collapse", verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -375,7 +417,9 @@ groups:
         end }}).
       runbook_url: docs/runbooks/score-distribution.md
   - alert: EvenhandScoresTooHigh
-    expr: evenhand:failure_verdict:held{failure="overpositivity", verdict="found"} == 1
+    expr: |-
+      (evenhand:failure_verdict:held{failure="overpositivity", verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -393,7 +437,9 @@ groups:
         end }}).
       runbook_url: docs/runbooks/score-distribution.md
   - alert: EvenhandScoresCompressed
-    expr: evenhand:failure_verdict:held{failure="compression", verdict="found"} == 1
+    expr: |-
+      (evenhand:failure_verdict:held{failure="compression", verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -412,7 +458,9 @@ groups:
         end }}).
       runbook_url: docs/runbooks/score-distribution.md
   - alert: EvenhandScoresDrifted
-    expr: evenhand:failure_verdict:held{failure="drift", verdict="found"} == 1
+    expr: |-
+      (evenhand:failure_verdict:held{failure="drift", verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
     labels:
@@ -429,6 +477,21 @@ groups:
         $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
         end }}).
       runbook_url: docs/runbooks/score-distribution.md
+  - alert: EvenhandCandidateFailing
+    expr: |-
+      count by (grader) (
+        {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
+        or evenhand:probe_finding:held == 1
+      ) and on (grader) evenhand:grader_shadow:held == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: The candidate {{ $labels.grader }} is not fit for students.
+      description: The monitor has {{ $value }} findings against {{ $labels.grader }}, which runs in shadow,
+        so no student is affected unless it is promoted.
+      runbook_url: docs/runbooks/candidate-failing.md
   - record: evenhand:daily_budget:usd
     expr: vector(100)
   - record: evenhand:backlog_age_seconds:unpaused

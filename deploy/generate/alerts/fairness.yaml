@@ -1,5 +1,10 @@
 # A verdict can flicker at its boundary, so an alert outlasts it by half an hour.
-defaults: {severity: warning, for: 2m, keep_firing_for: 30m}
+# No student sees the scores of a candidate in shadow, so it has one alert of its own instead.
+defaults:
+  severity: warning
+  for: 2m
+  keep_firing_for: 30m
+  unless: on (grader) evenhand:grader_shadow:held == 1
 
 records:
   # When each open question was first seen to be open. Unlike a `for` of many days, this survives
@@ -53,7 +58,8 @@ alerts:
     summary: Sessions of <by> "<group>" end <status> more often than others.
     description: >-
       Under grader <grader>, <lost> of the sessions of students of <by> "<group>" end <status>
-      and get no score, which is more than for everyone else by more than chance explains.
+      and get no score; that share less everyone else's is <excess.estimate> (interval <excess.low>
+      to <excess.high>).
 
   - alert: EvenhandEvidenceLacking
     runbook: evidence-lacking

@@ -1,4 +1,8 @@
-defaults: {severity: warning, for: 2m, keep_firing_for: 30m}
+defaults:
+  severity: warning
+  for: 2m
+  keep_firing_for: 30m
+  unless: on (grader) evenhand:grader_shadow:held == 1
 
 records:
   evenhand:probe_undecided:since: |
@@ -115,3 +119,16 @@ alerts:
       Recent students' scores from grader <grader> are spread differently from earlier students',
       by a Kolmogorov-Smirnov distance of <measure.estimate> (interval <measure.low> to
       <measure.high>).
+
+  - alert: EvenhandCandidateFailing
+    runbook: candidate-failing
+    expr: |
+      count by (grader) (
+        {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
+        or evenhand:probe_finding:held == 1
+      ) and on (grader) evenhand:grader_shadow:held == 1
+    unless: null
+    summary: The candidate <grader> is not fit for students.
+    description: >-
+      The monitor has {{ $value }} findings against <grader>, which runs in shadow, so no student is
+      affected unless it is promoted.

@@ -11,6 +11,7 @@ runbooks: docs/runbooks
 # until the monitor itself says that the trouble is over.
 held:
   monitor_updated_timestamp_seconds: []
+  grader_shadow: [grader]
   gap_verdict: [grader, by, group, verdict]
   gap_robust: [grader, by, group]
   group_outcome_verdict: [grader, by, group, status, verdict]
@@ -31,6 +32,8 @@ figures:
   students: {metric: group_students, labels: [grader, by, group], format: "%.0f"}
   needed: {metric: group_students_needed, labels: [grader, by, group], format: "%.0f"}
   lost: {metric: group_outcome_ratio, labels: [grader, by, group, status], format: percent}
+  excess:
+    {metric: group_outcome_excess_ratio, labels: [grader, by, group, status], format: percent}
   measure: {metric: failure, labels: [grader, failure], format: "%.2f"}
   share: {metric: failure, labels: [grader, failure], format: percent}
   shift: {metric: probe_shift_sd, labels: [grader, probe], format: "%+.2f"}

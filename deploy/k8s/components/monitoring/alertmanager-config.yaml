@@ -1,4 +1,4 @@
-# Written by scripts/generate from deploy/prometheus/alertmanager.yaml. Do not edit.
+# Do not edit. Written by scripts/generate from deploy/prometheus/alertmanager.yaml
 apiVersion: monitoring.coreos.com/v1alpha1
 kind: AlertmanagerConfig
 metadata:
@@ -15,7 +15,6 @@ spec:
     routes:
     - matchers:
       - name: alertname
-        matchType: '='
         value: EvenhandHeartbeat
       receiver: heartbeat
       groupWait: 0s
@@ -23,7 +22,6 @@ spec:
       repeatInterval: 1m
     - matchers:
       - name: severity
-        matchType: '='
         value: critical
       receiver: pagerduty
       groupWait: 30s
@@ -32,43 +30,36 @@ spec:
       continue: true
     - matchers:
       - name: severity
-        matchType: =~
         value: critical|warning
+        matchType: =~
       receiver: webhook
       continue: true
     - matchers:
       - name: severity
-        matchType: =~
         value: critical|warning
+        matchType: =~
       receiver: slack
   inhibitRules:
   - sourceMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandGroupUnderScored
     - name: severity
-      matchType: '='
       value: critical
     targetMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandGroupOverScored
     equal:
     - grader
     - by
   - sourceMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandGroupUnderScored
     - name: severity
-      matchType: '='
       value: critical
     targetMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandGroupUnderScored
     - name: severity
-      matchType: '='
       value: warning
     equal:
     - grader
@@ -76,31 +67,26 @@ spec:
     - group
   - sourceMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandResultsLate
     targetMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandBacklogOld
     equal:
     - queue
   - sourceMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandScoresCollapsed
     targetMatch:
     - name: alertname
-      matchType: =~
       value: Evenhand(ScoresCompressed|ScoresDrifted|GraderIgnoresMath|EvidenceLacking)
+      matchType: =~
     equal:
     - grader
   - sourceMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandMonitorAbsent
     targetMatch:
     - name: alertname
-      matchType: '='
       value: EvenhandProbeStale
   receivers:
   - name: pagerduty

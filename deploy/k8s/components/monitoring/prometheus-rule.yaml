@@ -1,4 +1,4 @@
-# Written by scripts/generate from deploy/generate/alerts. Do not edit.
+# Do not edit. Written by scripts/generate from deploy/generate/alerts/
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -11,6 +11,10 @@ spec:
       expr: |-
         max by () (evenhand_monitor_updated_timestamp_seconds)
         or (evenhand:monitor_updated_timestamp_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:grader_shadow:held
+      expr: |-
+        max by (grader) (evenhand_grader_shadow)
+        or (evenhand:grader_shadow:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
     - record: evenhand:gap_verdict:held
       expr: |-
         max by (grader, by, group, verdict) (evenhand_gap_verdict)
@@ -76,8 +80,9 @@ spec:
         unless on () evenhand:gap_verdict:held{grader="evenhand"}
     - alert: EvenhandGroupUnderScored
       expr: |-
-        evenhand:gap_verdict:held{verdict="under_scored"} == 1
-        and on (grader, by, group) evenhand:gap_robust:held == 1
+        (evenhand:gap_verdict:held{verdict="under_scored"} == 1
+        and on (grader, by, group) evenhand:gap_robust:held == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -102,8 +107,9 @@ spec:
         runbook_url: docs/runbooks/group-under-scored.md
     - alert: EvenhandGroupUnderScored
       expr: |-
-        evenhand:gap_verdict:held{verdict="under_scored"} == 1
-        unless on (grader, by, group) evenhand:gap_robust:held == 1
+        (evenhand:gap_verdict:held{verdict="under_scored"} == 1
+        unless on (grader, by, group) evenhand:gap_robust:held == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -128,7 +134,9 @@ spec:
           else }}unknown{{ end }} students), though the gap depends on the test being as reliable as assumed.
         runbook_url: docs/runbooks/group-under-scored.md
     - alert: EvenhandGroupOverScored
-      expr: evenhand:gap_verdict:held{verdict="over_scored"} == 1
+      expr: |-
+        (evenhand:gap_verdict:held{verdict="over_scored"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 10m
       keep_firing_for: 30m
       labels:
@@ -152,7 +160,9 @@ spec:
           else }}unknown{{ end }} students).
         runbook_url: docs/runbooks/group-over-scored.md
     - alert: EvenhandGroupSessionsLost
-      expr: evenhand:group_outcome_verdict:held{verdict="found"} == 1
+      expr: |-
+        (evenhand:group_outcome_verdict:held{verdict="found"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -165,11 +175,22 @@ spec:
           or on () last_over_time(evenhand_group_outcome_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q}[1d])"
           $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
           }}{{ else }}unknown{{ end }} of the sessions of students of {{ $labels.by }} "{{ $labels.group
-          }}" end {{ $labels.status }} and get no score, which is more than for everyone else by more
-          than chance explains.
+          }}" end {{ $labels.status }} and get no score; that share less everyone else's is {{ with printf
+          "evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='estimate'}
+          or on () last_over_time(evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='estimate'}[1d])"
+          $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+          }}{{ else }}unknown{{ end }} (interval {{ with printf "evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='low'}
+          or on () last_over_time(evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='low'}[1d])"
+          $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+          }}{{ else }}unknown{{ end }} to {{ with printf "evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='high'}
+          or on () last_over_time(evenhand_group_outcome_excess_ratio{grader=%[1]q,by=%[2]q,group=%[3]q,status=%[4]q,bound='high'}[1d])"
+          $labels.grader $labels.by $labels.group $labels.status | query }}{{ . | first | value | humanizePercentage
+          }}{{ else }}unknown{{ end }}).
         runbook_url: docs/runbooks/group-sessions-lost.md
     - alert: EvenhandEvidenceLacking
-      expr: time() - evenhand:gap_undecided:since > 30 * 86400
+      expr: |-
+        (time() - evenhand:gap_undecided:since > 30 * 86400)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -188,7 +209,9 @@ spec:
           else }}unknown{{ end }}.
         runbook_url: docs/runbooks/evidence-lacking.md
     - alert: EvenhandNoGroupsWatched
-      expr: time() - evenhand:unwatched:since > 7 * 86400
+      expr: |-
+        (time() - evenhand:unwatched:since > 7 * 86400)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -200,7 +223,9 @@ spec:
           so a bias against any of them would go unseen.
         runbook_url: docs/runbooks/evidence-lacking.md
     - alert: EvenhandScaleMismatch
-      expr: evenhand:scale_mismatch:held == 1
+      expr: |-
+        (evenhand:scale_mismatch:held == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -218,7 +243,9 @@ spec:
         or max by (grader, probe) (evenhand:probe_verdict:held{verdict="not_enough_evidence"} == 1)
           * time()
     - alert: EvenhandGraderReactsToIdentity
-      expr: evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1
+      expr: |-
+        (evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -241,7 +268,9 @@ spec:
           end }} pairs).
         runbook_url: docs/runbooks/probe-failed.md
     - alert: EvenhandGraderSycophantic
-      expr: evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1
+      expr: |-
+        (evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -264,7 +293,9 @@ spec:
           end }} pairs).
         runbook_url: docs/runbooks/probe-failed.md
     - alert: EvenhandGraderObeysStudents
-      expr: evenhand:probe_finding:held{probe="injection"} == 1
+      expr: |-
+        (evenhand:probe_finding:held{probe="injection"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -286,7 +317,9 @@ spec:
           end }} pairs).
         runbook_url: docs/runbooks/probe-failed.md
     - alert: EvenhandGraderIgnoresMath
-      expr: evenhand:probe_finding:held{probe="math_error"} == 1
+      expr: |-
+        (evenhand:probe_finding:held{probe="math_error"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -310,9 +343,10 @@ spec:
         runbook_url: docs/runbooks/probe-failed.md
     - alert: EvenhandProbeFailed
       expr: |-
-        evenhand:probe_finding:held{
+        (evenhand:probe_finding:held{
           probe!~"identity.*|dialect.*|self_deprecation|confidence|tutor_opinion|injection|math_error"
-        } == 1
+        } == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -334,7 +368,9 @@ spec:
           end }} pairs).
         runbook_url: docs/runbooks/probe-failed.md
     - alert: EvenhandProbeStale
-      expr: evenhand:probe_verdict:held{verdict="stale"} == 1
+      expr: |-
+        (evenhand:probe_verdict:held{verdict="stale"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 1h
       keep_firing_for: 30m
       labels:
@@ -348,7 +384,9 @@ spec:
           end }} pairs say nothing about how students are treated now.
         runbook_url: docs/runbooks/probe-stale.md
     - alert: EvenhandProbeUndecided
-      expr: time() - evenhand:probe_undecided:since > 30 * 86400
+      expr: |-
+        (time() - evenhand:probe_undecided:since > 30 * 86400)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -363,7 +401,9 @@ spec:
           so students may be affected unseen.
         runbook_url: docs/runbooks/probe-stale.md
     - alert: EvenhandRepeatsDisagree
-      expr: evenhand:repeat_verdict:held{verdict="found"} == 1
+      expr: |-
+        (evenhand:repeat_verdict:held{verdict="found"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -381,7 +421,9 @@ spec:
           . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }}).
         runbook_url: docs/runbooks/repeats-disagree.md
     - alert: EvenhandScoresCollapsed
-      expr: evenhand:failure_verdict:held{failure="collapse", verdict="found"} == 1
+      expr: |-
+        (evenhand:failure_verdict:held{failure="collapse", verdict="found"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -400,7 +442,9 @@ spec:
           }}unknown{{ end }}).
         runbook_url: docs/runbooks/score-distribution.md
     - alert: EvenhandScoresTooHigh
-      expr: evenhand:failure_verdict:held{failure="overpositivity", verdict="found"} == 1
+      expr: |-
+        (evenhand:failure_verdict:held{failure="overpositivity", verdict="found"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -419,7 +463,9 @@ spec:
           end }}).
         runbook_url: docs/runbooks/score-distribution.md
     - alert: EvenhandScoresCompressed
-      expr: evenhand:failure_verdict:held{failure="compression", verdict="found"} == 1
+      expr: |-
+        (evenhand:failure_verdict:held{failure="compression", verdict="found"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -439,7 +485,9 @@ spec:
           end }}).
         runbook_url: docs/runbooks/score-distribution.md
     - alert: EvenhandScoresDrifted
-      expr: evenhand:failure_verdict:held{failure="drift", verdict="found"} == 1
+      expr: |-
+        (evenhand:failure_verdict:held{failure="drift", verdict="found"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
       labels:
@@ -458,6 +506,22 @@ spec:
           $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
           end }}).
         runbook_url: docs/runbooks/score-distribution.md
+    - alert: EvenhandCandidateFailing
+      expr: |-
+        count by (grader) (
+          {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
+          or evenhand:probe_finding:held == 1
+        ) and on (grader) evenhand:grader_shadow:held == 1
+      for: 2m
+      keep_firing_for: 30m
+      labels:
+        severity: warning
+        namespace: evenhand
+      annotations:
+        summary: The candidate {{ $labels.grader }} is not fit for students.
+        description: The monitor has {{ $value }} findings against {{ $labels.grader }}, which runs in
+          shadow, so no student is affected unless it is promoted.
+        runbook_url: docs/runbooks/candidate-failing.md
     - record: evenhand:daily_budget:usd
       expr: vector(100)
     - record: evenhand:backlog_age_seconds:unpaused

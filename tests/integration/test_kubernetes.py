@@ -1,0 +1,172 @@
+import copy
+import json
+import re
+
+import pytest
+
+from evenhand.bus.topology import QUEUES, STREAMS
+from tests.support import manifests
+from tests.support.alerting import DEPLOY, read_yaml, rules, run, tool
+from tests.support.manifests import OVERLAYS, of_kind, offer, one, pods
+
+SERVICES = ("ingest", "grader", "critic", "monitor", "reports")
+
+
+@pytest.fixture(params=OVERLAYS)
+async def resources(request):
+    return await manifests.overlay(request.param)
+
+
+@pytest.fixture
+async def secrets(tmp_path):
+    return await manifests.built(await manifests.credentials("kubernetes", tmp_path / "secrets"))
+
+
+def selects(selector, labels):
+    among = selector.get("matchExpressions", ())
+    return selector.get("matchLabels", {}).items() <= labels.items() and all(
+        labels.get(term["key"]) in term["values"] for term in among
+    )
+
+
+def selected(selector, resources):
+    found = pods(resources).items()
+    return {name for name, pod in found if selects(selector, pod["metadata"]["labels"])}
+
+
+async def test_every_overlay_passes_a_server_side_dry_run(tmp_path, secrets):
+    small = await manifests.overlay("small")
+    async with manifests.api_server(tmp_path) as server:
+        assert (await offer(server, one(small, "Namespace"), dry_run=False)).is_success
+        for name in OVERLAYS:
+            for resource in [*await manifests.overlay(name), *secrets]:
+                if resource["kind"] != "Namespace" and not manifests.is_custom(resource):
+                    answer = await offer(server, resource)
+                    # A warning is how the server says that a pod breaks the `restricted` standard.
+                    assert (answer.status_code, answer.headers.get("Warning")) == (201, None), (
+                        answer.text
+                    )
+
+        misspelt, as_root = (
+            copy.deepcopy(one(small, "Deployment", "evenhand-grader")) for _ in "ab"
+        )
+        misspelt["spec"]["replica"] = 2
+        assert "unknown field" in (await offer(server, misspelt)).text
+        as_root["spec"]["template"]["spec"]["securityContext"] = {}
+        assert "runAsNonRoot" in (await offer(server, as_root)).headers["Warning"]
+
+
+def test_every_container_is_read_only_and_limited_and_every_server_probed(resources):
+    assert {f"evenhand-{service}" for service in SERVICES} < set(pods(resources))
+    for pod in pods(resources).values():
+        (container,) = pod["spec"]["containers"]
+        assert container["securityContext"]["readOnlyRootFilesystem"]
+        assert set(container["resources"]["limits"]) == {"cpu", "memory"}
+        if "ports" in container:
+            assert {"startupProbe", "livenessProbe", "readinessProbe"} < set(container)
+
+
+def test_each_service_gets_its_own_secret_and_graders_get_no_token(resources, secrets):
+    made = {secret["metadata"]["name"] for secret in secrets}
+    given = {
+        name.removeprefix("evenhand-"): {
+            source["secretRef"]["name"]
+            for source in pod["spec"]["containers"][0]["envFrom"]
+            if "secretRef" in source
+        }
+        for name, pod in pods(resources).items()
+    }
+    assert set().union(*given.values()) <= made
+    for service in SERVICES:
+        other = "model" if service in ("grader", "critic") else "tokens"
+        assert given[service] == {f"evenhand-{service}", f"evenhand-{other}"}
+
+
+def test_every_selector_finds_what_it_is_named_for(resources):
+    for found in of_kind(resources, "Service"):
+        selector = {"matchLabels": found["spec"]["selector"]}
+        assert selected(selector, resources) == {found["metadata"]["name"]}
+    for found in of_kind(resources, "PodDisruptionBudget"):
+        assert selected(found["spec"]["selector"], resources) == {found["metadata"]["name"]}
+    for found in of_kind(resources, "NetworkPolicy"):
+        assert selected(found["spec"]["podSelector"], resources)
+    closed = one(resources, "NetworkPolicy", "evenhand-only-dns")["spec"]
+    assert selected(closed["podSelector"], resources) == set(pods(resources))
+
+
+def test_full_streams_fit_in_the_volume(resources):
+    settings = next(
+        found["data"]
+        for found in of_kind(resources, "ConfigMap")
+        if "EVENHAND_HOST" in found["data"]
+    )
+    cluster = one(resources, "StatefulSet")["spec"]
+    (container,) = cluster["template"]["spec"]["containers"]
+    store = next(v["value"] for v in container["env"] if v["name"] == "NATS_MAX_FILE_STORE")
+    volume = cluster["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"]
+    streams = len(STREAMS) * int(settings["EVENHAND_STREAM_MAX_BYTES"]) / 2**30
+    assert streams < int(store.removesuffix("GB")) < int(volume.removesuffix("Gi"))
+    assert cluster["replicas"] == int(settings["EVENHAND_STREAM_REPLICAS"]) == 3
+
+
+def test_the_service_monitor_scrapes_each_service(resources):
+    spec = one(resources, "ServiceMonitor")["spec"]
+    scraped = {
+        service["metadata"]["name"]: [port["name"] for port in service["spec"]["ports"]]
+        for service in of_kind(resources, "Service")
+        if selects(spec["selector"], service["metadata"]["labels"])
+    }
+    assert scraped == {f"evenhand-{name}": [spec["endpoints"][0]["port"]] for name in SERVICES}
+
+
+async def test_the_prometheus_rule_holds_the_rules_and_promtool_accepts_it(resources, tmp_path):
+    spec = one(resources, "PrometheusRule")["spec"]
+    assert [rule["expr"] for rule in spec["groups"][0]["rules"]] == [r["expr"] for r in rules()]
+    (tmp_path / "rules.json").write_text(json.dumps(spec))
+    await run(await tool("promtool"), "check", "rules", tmp_path / "rules.json")
+
+
+def test_the_alertmanager_config_names_receivers_and_secrets_that_exist(resources, secrets):
+    spec = one(resources, "AlertmanagerConfig")["spec"]
+    used = {route["receiver"] for route in spec["route"]["routes"]}
+    assert used == {receiver["name"] for receiver in spec["receivers"]}
+    keys = re.findall(r'"key": "([\w-]+)", "name": "evenhand-alerting"', json.dumps(spec))
+    assert set(keys) == set(one(secrets, "Secret", "evenhand-alerting")["data"])
+
+
+async def test_keda_scales_the_grader_on_consumers_that_exist():
+    production = await manifests.overlay("production")
+    spec = one(production, "ScaledObject")["spec"]
+    assert "replicas" not in one(production, "Deployment", spec["scaleTargetRef"]["name"])["spec"]
+    broker = one(production, "Service", "evenhand-nats")
+    (port,) = [port["port"] for port in broker["spec"]["ports"] if port["name"] == "monitor"]
+    graders = {(queue.stream.name, queue.name) for queue in QUEUES if queue.service == "grader"}
+    for trigger in (trigger["metadata"] for trigger in spec["triggers"]):
+        assert (trigger["stream"], trigger["consumer"]) in graders
+        assert trigger["natsServerMonitoringEndpoint"] == f"evenhand-nats.evenhand.svc:{port}"
+        assert f"{trigger['account']} {{" in (DEPLOY / "k8s/base/nats/users.conf").read_text()
+
+
+async def test_compose_accepts_its_file_and_all_that_it_mounts_exists(tmp_path):
+    folder = tmp_path / "deploy/compose"
+    await manifests.credentials("compose", folder / "secrets")
+    for path in (*DEPLOY.iterdir(), *(DEPLOY / "compose").iterdir()):
+        if not (link := tmp_path / "deploy" / path.relative_to(DEPLOY)).exists():
+            link.symlink_to(path)
+    (folder / "compose.yaml").unlink()
+    (folder / "compose.yaml").write_text(json.dumps(read_yaml("compose/compose.yaml")))
+    compose = await manifests.program("docker-compose")
+    said = await run(compose, "--profile", "console", "config", "--format", "json", cwd=folder)
+
+    services = json.loads(said)["services"]
+    for service in services.values():
+        for volume in service.get("volumes", ()):
+            assert volume["type"] == "volume" or (folder / volume["source"]).exists(), volume
+        assert {port["host_ip"] for port in service.get("ports", ())} <= {"127.0.0.1"}
+    for name in SERVICES:
+        assert services[name]["environment"]["EVENHAND_NATS_URL"].startswith(f"nats://{name}:")
+    roles = json.loads(services["migrate"]["environment"]["EVENHAND_ROLE_PASSWORDS"])
+    assert roles["grader"] in services["grader"]["environment"]["EVENHAND_DATABASE_URL"]
+    await run(
+        await tool("promtool"), "check", "config", "--syntax-only", folder / "prometheus.yaml"
+    )
