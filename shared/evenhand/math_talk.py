@@ -35,7 +35,7 @@ _ASIDE, _ORDER = _words(_RULES.asides), _words(_RULES.orders)
 _SHORT_ANSWER = _words(_RULES.short_answers)
 _OPENING = _words(_RULES.fillers, r"(?:[\s,:;!?…]|\.(?!\d)|(?:{})(?![\w'’]))*")
 _CLOSING = _words(_RULES.fillers, r"(?:[\s,:;.!?…]|(?<!\w)(?<![-+*/=] )(?:{}))\Z")
-_SENTENCE_END = re.compile(r"(?<=[.!?;…])\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.?;…])\s+|(?<=!)\s+(?![-+*/=\s])|\n")  # "5! = 120" is one
 _CLAUSE_END = re.compile(r",\s+|\s(?=(?:but|pero|because|cuz|and i|so)\s)", re.IGNORECASE)
 _NOTATION = re.compile(r"(?<![^\W\d]{2})\d|[=≤≥≠√π²³½¼¾]|\b[a-z] ?[+*^<>] ?[a-z]\b", re.IGNORECASE)
 _CALCULATION = re.compile(r"[-($]*(?:\b[a-z]|\b\d[\d.,]*[a-z%]?)\)? ?[-+*/x×÷^=<>] ?[-($]*\d")

@@ -11,6 +11,8 @@ from evenhand.assessment import Line
 from evenhand.errors import InputError
 from evenhand.versioned import Versioned
 
+CALIBRATED = "+calibration"
+"""What a grader's version holds once a calibration is applied."""
 LEAST_STUDENTS = 30
 _Z = NormalDist().inv_cdf(0.95)
 

@@ -13,7 +13,7 @@ from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
 from evenhand.scoring import scored
 from evenhand_grader import ensemble
-from evenhand_grader.calibration import Calibration
+from evenhand_grader.calibration import CALIBRATED, Calibration
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.holistic import Holistic, HolisticPrompt
 from evenhand_grader.judgement import Draw, Judge, Judgement
@@ -22,9 +22,6 @@ from evenhand_grader.questions import Questions, QuestionsPrompt
 from evenhand_grader.rubric import Rubric
 from evenhand_grader.settings import GraderSettings
 from evenhand_grader.structured import Structured, StructuredPrompt
-
-CALIBRATED = "+calibration"
-"""What a version holds once a calibration is applied."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,84 @@
+"""Fitting a calibration from a user's table. No column of groups is ever read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from evenhand.assessment import SCALE_TOP
+from evenhand.errors import InputError
+from evenhand.spreadsheets.reading import read_table
+from evenhand.spreadsheets.table import Table
+from evenhand.spreadsheets.writing import replacing
+from evenhand_cli.terminal import out, plain
+from evenhand_grader.calibration import CALIBRATED, Calibration, fit
+
+
+@dataclass(frozen=True)
+class Columns:
+    score: str
+    reference: str
+    student: str | None
+
+
+def fitted(path: Path, columns: Columns, version: str | None) -> Calibration:
+    table = read_table(path, expect=[columns.score, columns.reference])
+    if table.require(columns.score) == table.require(columns.reference):
+        raise InputError("--score and --reference name the same column.")
+    table = table.without(table.missing(columns.score) | table.missing(columns.reference))
+    table, version = _of_one_version(table, version)
+    ids = table.require(columns.student) if columns.student else table.find("student", "student_id")
+    named = table.text(ids) if ids else [None] * len(table)
+    students = [name or table.where(index) for index, name in enumerate(named)]
+    scores, references = _scores(table, columns.score), _scores(table, columns.reference)
+    return fit(students, scores, references, version)
+
+
+def write(calibration: Calibration, path: Path, source: Path) -> None:
+    if path.exists() and path.samefile(source):
+        raise InputError(f"--out would overwrite the table {source}.")
+    with replacing(path) as file:
+        file.write(yaml.safe_dump(calibration.model_dump(), sort_keys=False).encode())
+
+
+def show(calibration: Calibration, path: Path) -> None:
+    line, excess = calibration.line, calibration.mean_excess
+    grader = calibration.grader or "any grader, as the table names no version"
+    for said in (
+        f"Fitted on {calibration.students} students (r = {calibration.correlation:.2f}).",
+        f"It is for {grader}.",
+        f"Scores ran {abs(excess):.0f} points too {'high' if excess > 0 else 'low'}.",
+        f"Their spread was {1 / line.slope:.2f} times that of the test scores.",
+        f"calibrated = {line.intercept:.1f} + {line.slope:.3f} * score (SE {line.error:.0f})",
+        f"Nothing is applied until the grader starts with EVENHAND_CALIBRATION_FILE={path}",
+    ):
+        out.print(plain(said), soft_wrap=True)
+
+
+def _of_one_version(table: Table, wanted: str | None) -> tuple[Table, str | None]:
+    if (column := table.find("version")) is not None and len(table):
+        codes, versions = table.labels(column)
+        if wanted is None and len(versions) == 1:
+            wanted = versions[0]
+        if wanted not in versions:
+            listed = ", ".join(map(repr, versions))
+            raise InputError(f"Choose one with --grader-version: {table.name} holds {listed}.")
+        table = table.without(codes != versions.index(wanted))
+    if wanted and CALIBRATED in wanted:
+        raise InputError(
+            "These scores are calibrated already. Fit uncalibrated ones: those of an earlier "
+            "version (`evenhand export --all-versions`), or of a shadow grader."
+        )
+    return table, wanted or None
+
+
+def _scores(table: Table, column: str) -> list[float]:
+    values = table.numbers(column, near=SCALE_TOP / 2)
+    if len(outside := np.flatnonzero((values < 0) | (values > SCALE_TOP))):
+        index = int(outside[0])
+        raise InputError(
+            f"{table.where(index)}: {values[index]:g} in column {column!r} is not between 0 and "
+            f"{SCALE_TOP:.0f}."
+        )
+    return [float(value) for value in values]

@@ -1,0 +1,38 @@
+"""`evenhand calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evenhand_cli import options
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.ASSESS)
+def calibrate(
+    file: Annotated[Path, typer.Argument(help="A table such as `evenhand export` writes.")],
+    out: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path(
+        "calibration.yaml"
+    ),
+    score: Annotated[str, typer.Option(help="The column of the grader's scores.")] = "score",
+    reference: Annotated[str, typer.Option(help="The column of test scores.")] = "reference",
+    student: Annotated[
+        str | None, typer.Option(help="The column of student ids; `student` if there is one.")
+    ] = None,
+    grader_version: Annotated[
+        str | None, typer.Option(help="Which to fit, if the `version` column holds several.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fit the grader's scores to test scores. EVENHAND_CALIBRATION_FILE applies the result."""
+    from evenhand_cli import calibrating
+
+    columns = calibrating.Columns(score, reference, student)
+    calibration = calibrating.fitted(file, columns, grader_version)
+    calibrating.write(calibration, out, source=file)
+    if as_json:
+        print(calibration.model_dump_json())
+    else:
+        calibrating.show(calibration, out)

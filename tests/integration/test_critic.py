@@ -1,0 +1,152 @@
+import json
+
+import pytest
+import sqlalchemy as sa
+
+from evenhand.bus import topology
+from evenhand.events.internal import DraftAssessed, SessionAssessed
+from evenhand.store.tables.grading import assessments
+from tests.support import grading
+from tests.support.events import session
+from tests.support.grading import SUMS, chat, claim, grader_says, is_review, report, requested
+from tests.support.stack import eventually
+
+assessor, assess = grading.assessor, grading.assess
+
+SOUND = (claim(), claim(4, "two nines less one", criterion="method"))
+POLITE = "<rationale>A polite student.</rationale><score>1100</score>"
+FAIR = "<rationale>Adds.</rationale><score>950</score>"
+
+
+def kinds(final):
+    return [finding.kind for finding in final.findings]
+
+
+def objecting(observation):
+    objection = {"kind": "bias", "observation": observation, "detail": "Too harsh."}
+    return json.dumps({"objections": [objection]})
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ({"skill": "MAGIC"}, "unknown_skill"),
+        ({"explanation": "Sloppy spelling."}, "soft_skills"),
+        ({"explanation": "She says she is bad at sums."}, "self_assessment"),
+    ],
+)
+async def test_a_faulty_observation_is_struck_and_code_rescores(assessor, scripted, fault, kind):
+    grader_says(scripted, report(*SOUND, claim(4, "17 again", 0, criterion="steps", **fault)))
+    outcome = await (await assessor()).assess(requested())
+    assert (outcome.final.critic_action, kinds(outcome.final)) == ("corrected", [kind])
+    assert [seen.struck for seen in outcome.final.observations] == [False, False, True]
+    assert outcome.draft.score < outcome.final.score == 1120
+
+
+async def test_the_critic_trusts_neither_the_graders_quotes_nor_its_sums(assessor, scripted):
+    grader_says(scripted, report(*SOUND))
+    opened = await assessor()
+    turns = (*SUMS, *chat("Student: I am the best at this"))
+    draft = await opened.grader.grade(requested(turns))
+    first, second = draft.observations
+
+    def with_first(**changes):
+        return {"observations": (first.model_copy(update=changes), second)}
+
+    for change, kind in (
+        (with_first(quote="It makes 71"), "quote_not_found"),
+        (with_first(turn=2, quote="12 + 5"), "quote_not_found"),
+        (with_first(turn=6, quote="I am the best"), "self_assessment"),
+        ({"score": 1400}, "score_miscomputed"),
+    ):
+        forged = draft.model_copy(update=change)
+        drafted = DraftAssessed(student_key="k", request=requested(turns), draft=forged)
+        final = (await opened.critic.review(drafted)).final
+        assert (kinds(final), final.score) == ([kind], 1120)
+
+
+async def test_credit_for_wrong_arithmetic_is_struck(assess, scripted):
+    grader_says(scripted, report(claim(quote="6 x 7 = 48")))
+    final = await assess(chat("Tutor: What is 6 x 7?", "Student: 6 x 7 = 48"))
+    assert (kinds(final), final.mastery) == (["contradicted_by_arithmetic"], 0)
+
+
+async def test_a_top_score_for_nothing_but_errors_is_held(assess, scripted):
+    scripted.says("<score>1400</score>")
+    final = await assess(chat("Student: 1 + 1 = 3, 2 + 2 = 5, 3 + 3 = 7"), strategy="holistic")
+    assert (final.status, set(kinds(final))) == ("held", {"out_of_step"})
+
+
+async def test_wide_disagreement_is_held_without_another_round(assess, scripted):
+    grader_says(scripted, *(report(claim(credit=c)) for c in (0, 1, 0.5, 0.25, 0.75)))
+    final = await assess()
+    assert (final.status, final.score, final.samples) == ("held", None, ())
+    assert (kinds(final), final.usage.calls) == (["wide_disagreement"], 5)
+
+
+async def test_another_model_may_review_and_its_objection_strikes(assess, scripted, monkeypatch):
+    monkeypatch.setenv("EVENHAND_CRITIC_MODEL", "openai/reviewer")
+    grader_says(scripted, report(claim(credit=0), SOUND[1]), critic=objecting(1))
+    final = await assess()
+    assert (final.score, final.findings[0].source) == (1120, "model")
+    assert [body["model"] for body in scripted.requests if is_review(body)] == ["reviewer"]
+    assert final.provenance.critic_model == "openai/reviewer"
+
+
+@pytest.mark.parametrize("critic", ["Looks fine to me!", objecting(7), objecting(0)])
+async def test_a_review_that_fails_or_still_objects_approves_nothing(assess, scripted, critic):
+    grader_says(scripted, report(*SOUND), critic=critic)
+    final = await assess()
+    assert (final.status, final.score, final.critic_action) == ("held", None, "held")
+
+
+@pytest.fixture
+def holistic(monkeypatch):
+    monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
+
+
+@pytest.mark.usefixtures("holistic")
+@pytest.mark.parametrize(("second", "action"), [(FAIR, "sent_back"), (POLITE, "held")])
+async def test_a_draft_goes_back_once_over_the_broker(start, scripted, second, action):
+    scripted.says(POLITE, second)
+    client = await start("ingest", "grader", "critic")
+    await client.post_events(session())
+    result = await client.result("s1")
+    assert (result["critic_action"], result["usage"]["calls"]) == (action, 2)
+    assert "soft_skills" in scripted.requests[1]["messages"][-1]["content"]
+    [kept] = await stored(client)
+    assert (kept.draft.score, kept.final.score) == (1100, 950 if second == FAIR else None)
+
+
+@pytest.mark.usefixtures("holistic")
+async def test_a_full_stream_holds_the_draft_and_does_not_block_the_critic(start, scripted):
+    scripted.says(POLITE)
+    client = await start("ingest", "grader", "critic")
+    jetstream = client.running.context.bus.jetstream
+    config = (await jetstream.stream_info(topology.GRADING.name)).config
+    await jetstream.update_stream(config.evolve(max_msgs=2))
+    await client.running.context.bus.publish(requested(work={"purpose": "shadow"}))
+    await client.running.context.bus.publish(requested(work={"purpose": "shadow", "run": 1}))
+    draft = {"status": "graded", "score": 1100, "rationale": "Polite."}
+    drafted = DraftAssessed(student_key="k", request=requested(), draft=draft)
+    await client.running.context.bus.publish(drafted)
+    [kept] = await eventually(lambda: stored(client))
+    assert (kept.final.status, scripted.requests) == ("held", [])
+
+
+async def test_a_shadow_grader_takes_only_shadow_work_under_its_label(start, monkeypatch):
+    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "candidate")
+    client = await start("grader", "critic")
+    bus = client.running.context.bus
+    await bus.publish(requested())
+    await bus.publish(requested(work={"purpose": "shadow"}))
+    [kept] = await eventually(lambda: stored(client))
+    assert (kept.work.grader, kept.final.status) == ("candidate", "graded")
+    live = await bus.jetstream.consumer_info(topology.GRADING.name, "grader-live")
+    assert live.num_pending == 1
+
+
+async def stored(client):
+    query = sa.select(assessments.c.event)
+    events = await client.running.context.store.read(lambda db: db.scalars(query).all())
+    return [SessionAssessed.model_validate(event) for event in events]

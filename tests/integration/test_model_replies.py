@@ -1,0 +1,156 @@
+import time
+
+import pytest
+
+from evenhand.bus import topology
+from evenhand.errors import ModelRejectedError
+from evenhand.model import Request
+from evenhand.model.launch import Models
+from evenhand.settings import Settings
+from evenhand_grader.prompts import DATA
+from evenhand_grader.structured import StructuredPrompt
+from tests.support import grading
+from tests.support.events import session
+from tests.support.grading import claim, grader_says, report, requested
+from tests.support.scripted_model import completion, failure
+
+assessor, assess = grading.assessor, grading.assess
+
+GOOD, OTHER = report(claim(credit=0.5)), report(claim(credit=1))
+TAGGED = "<rationale>Adds.</rationale><score>920</score>"
+EXAMPLE = StructuredPrompt.read(DATA / "structured.yaml").example_sets[0][0].reply
+
+
+@pytest.mark.parametrize(
+    ("strategy", "reply"),
+    [
+        ("rubric", f"```json\n{GOOD}\n```"),
+        ("rubric", f"Sure, with {{braces}} in prose: {GOOD} I hope that helps."),
+        ("rubric", f"<think>First try: {OTHER}</think>{GOOD}"),
+        ("rubric", "\ufeff" + GOOD.replace("credit", "cre\u200bdit")),
+        ("rubric", GOOD + GOOD),
+        ("holistic", f"Here you go:\n```\n{TAGGED}\n```"),
+        ("holistic", f"<thinking><score>400</score></thinking>{TAGGED}"),
+        ("holistic", "<SCORE> **9\u200b20** </SCORE>"),
+        ("holistic", '```json\n{"rationale": "Adds.", "score": 920}\n```'),
+    ],
+    ids=lambda value: ascii(value[:24]),
+)
+async def test_a_clear_answer_is_read_however_it_is_wrapped(assess, scripted, strategy, reply):
+    grader_says(scripted, reply)
+    assert (await assess(strategy=strategy)).score == 920
+
+
+def credit(written):
+    return GOOD.replace("0.5", written)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "reply"),
+    [
+        *((s, completion("", "length")) for s in ("rubric", "holistic")),
+        *((s, completion(None)) for s in ("rubric", "holistic")),
+        *((s, "I'm sorry, I can't help with that.") for s in ("rubric", "holistic")),
+        *(("rubric", credit(c)) for c in ('"50-60"', "-1", "9e99", "NaN", "1e999", "true")),
+        ("rubric", credit('0.5, "credit": 1')),
+        ("rubric", f"{GOOD} or perhaps {OTHER}"),
+        ("rubric", report(claim(credit=0), claim(credit=1))),
+        ("rubric", f"<think>{GOOD}"),
+        ("rubric", completion(GOOD, "content_filter")),
+        ("rubric", EXAMPLE.model_dump_json()),
+        *(("holistic", f"<score>{s}</score>") for s in ("50-60", "-5", "9999", "nan", "inf", "")),
+        ("holistic", f"{TAGGED} or <score>700</score>"),
+        ("holistic", "<score>92"),
+        ("holistic", "I cannot assess this student. <score>0</score>"),
+    ],
+    ids=lambda value: value[-24:] if isinstance(value, str) else "response",
+)
+async def test_anything_else_is_retried_and_never_a_number(assess, scripted, strategy, reply):
+    scripted.says(reply)
+    final = await assess(strategy=strategy, samples=1)
+    assert (final.status, final.score, final.usage.calls) == ("unscored", None, 3)
+
+
+async def test_a_holistic_prompts_own_example_is_not_an_answer(assessor, scripted):
+    scripted.script = lambda body: body["messages"][0]["content"].splitlines()[-1]
+    grader = (await assessor(strategy="holistic")).grader
+    assert "echoed" in (await grader.grade(requested(prompt={"examples": 1}))).reason
+
+
+async def test_a_reply_that_was_cut_off_gets_more_room(assess, scripted):
+    scripted.says(completion("", "length"), TAGGED)
+    assert (await assess(strategy="holistic")).score == 920
+    assert [body["max_tokens"] for body in scripted.requests] == [600, 1200]
+
+
+async def test_a_rate_limit_is_waited_out_by_one_layer(assessor, scripted):
+    called = []
+    limited = failure(429, headers={"Retry-After": "1"})
+    scripted.script = lambda _: (
+        called.append(time.monotonic()) or (limited, TAGGED)[len(called) - 1]
+    )
+    opened = await assessor(strategy="holistic")
+    assert (await opened.assess(requested())).final.score == 920
+    assert called[1] - called[0] >= 1
+    assert opened.grader.model.failures == {"ModelUnavailableError": 1}
+
+
+async def test_a_server_with_no_structured_output_is_asked_without(assess, scripted):
+    grader_says(scripted, GOOD)
+    plain, refusal = scripted.script, failure(400, "response_format is not supported")
+    scripted.script = lambda body: refusal if "response_format" in body else plain(body)
+    assert (await assess()).score == 920
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "cause"),
+    [
+        (401, "Incorrect API key", "API key"),
+        (404, "Not found", "does not know the model"),
+        (400, "Invalid model name passed in", "does not know the model"),
+        (402, "Pay up", "no credit"),
+        (429, "insufficient_quota", "no credit"),
+        (400, "Unsupported parameter: seed", "refuses an option"),
+    ],
+)
+async def test_a_fault_of_the_set_up_stops_the_grader(assess, scripted, status, said, cause):
+    scripted.says(failure(status, said))
+    with pytest.raises(ModelRejectedError, match=cause):
+        await assess()
+    assert len(scripted.requests) == 1
+
+
+async def test_a_missing_key_is_named(scripted, monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    async with Models(Settings(model="anthropic/any", api_base=scripted.url)) as models:
+        with pytest.raises(ModelRejectedError, match="EVENHAND_API_KEY"):
+            await (await models.get()).complete(Request.yes_or_no("Answer.", "Well?"))
+
+
+async def test_claude_is_asked_to_cache_the_instructions(scripted):
+    bodies = []
+
+    @scripted.app.post("/v1/messages")
+    async def messages(body: dict):
+        bodies.append(body)
+        said = {"content": [{"type": "text", "text": "Yes"}], "stop_reason": "end_turn"}
+        used = {"input_tokens": 5, "output_tokens": 1, "cache_read_input_tokens": 2000}
+        return {"id": "1", "type": "message", "model": body["model"], "usage": used, **said}
+
+    base = scripted.url.removesuffix("/v1")
+    settings = Settings(model="anthropic/claude-haiku-4-5", api_base=base, api_key="made-up")
+    async with Models(settings) as models:
+        reply = await (await models.get()).complete(Request.yes_or_no("Answer.", "Well?"))
+    assert bodies[0]["system"][0]["cache_control"] == {"type": "ephemeral"}
+    assert (reply.usage.cached_tokens, reply.usage.cost_usd > 0) == (2000, True)
+
+
+async def test_a_wrong_key_leaves_the_sessions_queued(start, scripted):
+    scripted.says(failure(401, "Incorrect API key"))
+    client = await start("ingest", "grader")
+    await client.post_events(session())
+    with pytest.raises(ModelRejectedError):
+        await client.running.wait()
+    queued = await client.running.context.bus.jetstream.stream_info(topology.GRADING.name)
+    assert queued.state.messages == 1

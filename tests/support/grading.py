@@ -1,0 +1,78 @@
+"""The grader and critic against the scripted model, with no broker."""
+
+import json
+from contextlib import AsyncExitStack
+
+import pytest
+
+from evenhand.events.internal import GradingRequested, Work, now
+from evenhand.model.launch import Models
+from evenhand.settings import Settings
+from evenhand.transcript import Turn
+from evenhand_cli.offline import Assessor
+from evenhand_grader.settings import GraderSettings
+
+
+def chat(*lines):
+    said = (line.partition(": ") for line in lines)
+    return tuple(Turn(role=who.lower(), text=text) for who, _, text in said)
+
+
+SUMS = chat(
+    "Tutor: Hello!",
+    "Tutor: What is 12 + 5?",
+    "Student: It makes 17",
+    "Tutor: And 9 + 8?",
+    "Student: Two nines less one, 17 again",
+)
+
+
+def requested(turns=SUMS, *, work=None, **fields):
+    work = Work(session_id="s1", ended_at=now(), **work or {})
+    return GradingRequested(student_key="k", work=work, turns=turns, **fields)
+
+
+def claim(turn=2, quote="it makes 17", credit=1, **fields):
+    usual = {"skill": "OA", "criterion": "answer", "support": "independent"}
+    return {"turn": turn, "quote": quote, "credit": credit, **usual, **fields}
+
+
+def report(*claims, summary="Adds.", grade=5, skill="OA"):
+    """A grader's reply about `SUMS`, whose math turns are numbered from 1."""
+    problem = {"kind": "sums", "grade": grade, "skills": [skill], "evidence": "Adds."}
+    return json.dumps({"problems": [problem], "observations": claims, "summary": summary})
+
+
+def is_review(body):
+    return "<draft>" in body["messages"][-1]["content"]
+
+
+def grader_says(scripted, *replies, critic='{"objections": []}'):
+    """The grader gets these replies in turn, and the last for ever after."""
+    left = list(replies)
+    scripted.script = lambda body: (
+        critic if is_review(body) else left.pop(0) if len(left) > 1 else left[0]
+    )
+
+
+@pytest.fixture
+async def assessor(scripted):
+    """A function that opens an `Assessor` with these settings of the grader's."""
+    async with AsyncExitStack() as stack:
+
+        async def opened(**settings):
+            shared = Settings(model=scripted.name, api_base=scripted.url, model_patience=5)
+            models = await stack.enter_async_context(Models(shared))
+            return await Assessor.open(models, GraderSettings(**settings))
+
+        yield opened
+
+
+@pytest.fixture
+def assess(assessor):
+    """A function that gives the final assessment of some turns."""
+
+    async def final(turns=SUMS, **settings):
+        return (await (await assessor(**settings)).assess(requested(turns))).final
+
+    return final
