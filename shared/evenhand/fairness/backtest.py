@@ -1,17 +1,17 @@
 """What the monitor would have said along the way, had the rows arrived one by one."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import restarts, sums
+from evenhand.fairness import restarts
 from evenhand.fairness.gaps import Band, Fit, Reliability, Scale, difference
 from evenhand.fairness.groups import NOT_REPORTED, POOLED
 from evenhand.fairness.report import Alert, rounded
+from evenhand.fairness.running import Running
 from evenhand.fairness.sessions import Codes, Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
@@ -41,6 +41,8 @@ class Course:
     """One view, by look and column."""
 
     view: View
+    cells: Floats
+    """The sums of the dimension's groups, in SD of the reference."""
     students: Floats
     gaps: Band
     """Of the whole series, by look, basis and column."""
@@ -53,21 +55,18 @@ class Replay:
 
     def __init__(self, sessions: Sessions, settings: FairnessSettings, every: int = 0) -> None:
         self._settings, rows = settings, np.flatnonzero(sessions.comparable)
-        self._sessions = compared = sessions.take(rows)
+        compared = sessions.take(rows)
         names = {by: _names(compared, by, settings) for by in compared.groups}
         looks = min(_MOST_LOOKS, _MOST_FIGURES // max(map(len, names.values()), default=1))
-        self._every = every or max(1, math.ceil(len(rows) / looks))
-        self._counts = np.minimum(np.arange(0, len(rows), self._every) + self._every, len(rows))
-        self.rows = rows[self._counts - 1] + 1
+        self._running = running = Running(compared, every or max(1, math.ceil(len(rows) / looks)))
+        self.rows = rows[running.counts - 1] + 1
         """The row of each look, counted from 1."""
-        self._running = _running(compared)
-        changes = self._changes(0, len(rows), np.zeros_like(self._running))
-        self._scale = Scale.of(self._at_looks(changes, 0, 0 * rows, 1)[:, 0], settings)
+        self._scale = Scale.of(running.whole(0 * rows, 1)[:, 0], settings)
         tally = Tally() if compared.second_reference is None else Tally.of(compared)
         self._dimensions = []
         for by, own in names.items():
             codes = _codes(compared, by, own)
-            cells = self._scale.applied(self._at_looks(changes, 0, codes, len(own)))
+            cells = self._scale.applied(running.whole(codes, len(own)))
             small = (cells[..., 0] < settings.min_group_students) | (np.array(own) == POOLED)
             reliability = Reliability.of(tally.cells(by, own)[RETEST], settings)
             found = _Dimension(codes, views(by, own, settings), reliability, cells, small)
@@ -81,19 +80,18 @@ class Replay:
 
     def courses(self, *, with_restarts: bool = True) -> list[Course]:
         settings, found = self._settings, []
-        tracking = []
         for own in self._dimensions:
             fit = Fit.of(own.cells, own.reliability)
             slope, half_width = fit.slope_band(settings.gap_alpha)
-            tracking.append(slope - half_width > settings.min_slope)
-            found.append([self._course(view, own, fit) for view in own.views])
-        for start, changes in self._restarts() if with_restarts else ():
-            for own, courses, tracks in zip(self._dimensions, found, tracking, strict=True):
-                self._restart(start, changes, own, courses, tracks)
-        for courses, tracks in zip(found, tracking, strict=True):
+            tracks_ability = slope - half_width > settings.min_slope
+            courses = [self._course(view, own, fit) for view in own.views]
+            if with_restarts:
+                for looks, cells in self._running.restarted(own.codes, own.small.shape[1]):
+                    tracks_ability[self._restart(looks, cells, own, courses)] = False
             for course in courses:
-                course.cleared[...] &= tracks[:, None] & (course.signs == 0)
-        return [course for courses in found for course in courses]
+                course.cleared[...] &= tracks_ability[:, None] & (course.signs == 0)
+            found += courses
+        return found
 
     def alerts(self) -> list[Alert]:
         """Where each alert begins. It can begin again only after its group has been cleared."""
@@ -118,62 +116,25 @@ class Replay:
         inside = sequences.inside(*gaps, settings.gap_tolerance)
         if view.reference_column is not None:
             inside[:, REFERENCE_GROUP, view.reference_column] = True
-        signs = _harm_first(sequences.direction(*gaps, settings.gap_tolerance), axis=1)
-        return Course(view, one[:, 0, :, 0], gaps, signs, inside.all(axis=1))
+        signs = _harm_first(sequences.direction(*gaps, settings.gap_tolerance))
+        return Course(view, own.cells, one[:, 0, :, 0], gaps, signs, inside.all(axis=1))
 
     def _restart(
-        self,
-        start: int,
-        changes: tuple[Floats, ...],
-        own: _Dimension,
-        courses: list[Course],
-        tracks: NDArray[np.bool_],
-    ) -> None:
-        settings, first = self._settings, start // self._every
-        cells = self._at_looks(changes, start, own.codes, own.small.shape[1])
-        looks = slice(first, first + len(cells))
-        cells = self._scale[looks].applied(cells)
-        fit = Fit.of(cells, own.reliability)
-        slope, half_width = fit.slope_band(settings.gap_alpha * restarts.ALPHA_SHARE)
-        tracks[looks] &= ~(slope + half_width < settings.min_slope)
-        alpha = self._alpha[looks] * restarts.ALPHA_SHARE
+        self, looks: Codes, cells: Floats, own: _Dimension, courses: list[Course]
+    ) -> Codes:
+        """Adds the restarts' findings to the courses. Gives the looks at which a slope fell."""
+        settings, cells = self._settings, self._scale[looks].applied(cells)
+        fit, alpha = Fit.of(cells, own.reliability), self._alpha[looks] * restarts.ALPHA_SHARE
         for course in courses:
             sides = course.view.sides(cells, own.small[looks])
             gaps = difference(*sides, fit, alpha, settings.min_group_students)
             signs = sequences.direction(*gaps, settings.gap_tolerance)
-            if signs.any():
-                both = np.concatenate([signs, course.signs[looks, None]], axis=1)
-                course.signs[looks] = _harm_first(both, axis=1)
-
-    def _restarts(self) -> Iterator[tuple[int, tuple[Floats, ...]]]:
-        """Each restart's changes, up to the last look at which it is alive."""
-        student, total = self._sessions.student, len(self._sessions)
-        before = np.zeros((3, int(student.max(initial=0)) + 1))
-        for start in range(restarts.STRIDE, total, restarts.STRIDE):
-            passed = slice(start - restarts.STRIDE, start)
-            before[:, student[passed]] = self._running[:, passed]
-            end = restarts.end_of(start)
-            end = total if end >= total else end // self._every * self._every
-            if end > start:
-                yield start, self._changes(start, end, before[:, student[start:end]])
-
-    def _changes(self, start: int, end: int, before: Floats) -> tuple[Floats, ...]:
-        """What each row adds to the sums: its student's new means, less their old ones."""
-        n, x, y = self._running[:, start:end] - before
-        new, back = sums.terms(x / n, y / n), n > 1
-        weight = back / np.maximum(n - 1, 1)
-        x, y = x - self._sessions.reference[start:end], y - self._sessions.score[start:end]
-        old = (back, *sums.terms(x * weight, y * weight)[1:])
-        return tuple(now - then for now, then in zip(new, old, strict=True))
-
-    def _at_looks(
-        self, changes: tuple[Floats, ...], start: int, codes: Codes, groups: int
-    ) -> Floats:
-        end = start + len(changes[0])
-        look = np.arange(start, end) // self._every - start // self._every
-        looks = int(look.max(initial=-1)) + 1
-        added = sums.by_code(changes, look * groups + codes[start:end], looks * groups)
-        return np.cumsum(added.reshape(looks, groups, sums.WIDTH), axis=0)
+            for sign in (1, -1):
+                at, _, column = np.nonzero(signs == sign)
+                place = looks[at], column
+                course.signs[place] = np.where(course.signs[place] < 0, -1, sign)
+        slope, half_width = fit.slope_band(settings.gap_alpha * restarts.ALPHA_SHARE)
+        return np.asarray(looks[slope + half_width < settings.min_slope])
 
 
 def gap_over_time(
@@ -201,17 +162,6 @@ def gap_over_time(
     }
 
 
-def _running(sessions: Sessions) -> Floats:
-    """For each row, its student's count, sum of references and sum of scores so far."""
-    order = np.argsort(sessions.student, kind="stable")
-    values = np.stack([np.ones(len(order)), sessions.reference[order], sessions.score[order]])
-    begins = np.diff(sessions.student[order], prepend=-1) != 0
-    first = np.maximum.accumulate(np.arange(len(order)) * begins)
-    so_far, running = np.cumsum(values, axis=1), np.empty_like(values)
-    running[:, order] = so_far - (so_far - values)[:, first]
-    return running
-
-
 def _names(sessions: Sessions, by: str, settings: FairnessSettings) -> list[str]:
     """The groups to follow. Of very many, those that never grow large are pooled throughout."""
     labels = sessions.groups[by]
@@ -227,5 +177,5 @@ def _codes(sessions: Sessions, by: str, names: list[str]) -> Codes:
     return np.array(recoded, dtype=np.int64)[labels.codes]
 
 
-def _harm_first(signs: NDArray[np.int8], axis: int) -> NDArray[np.int8]:
-    return np.where(signs.min(axis=axis) < 0, -1, signs.max(axis=axis)).astype(np.int8)
+def _harm_first(signs: NDArray[np.int8]) -> NDArray[np.int8]:
+    return np.where(signs.min(axis=1) < 0, -1, signs.max(axis=1)).astype(np.int8)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenhand.fairness import sums
+from evenhand.fairness.sessions import Codes
 from evenhand.fairness.settings import DEFAULT_RELIABILITY, FairnessSettings
 from evenhand.fairness.sums import Spread
 from evenhand.stats.sequences import Estimate, Floats, boundary
@@ -69,7 +70,7 @@ class Scale:
         stretch = np.nan_to_num(sd / np.where(everyone.sd_y > 0, everyone.sd_y, np.nan), nan=1)
         return cls(sd, stretch, everyone.x - stretch * everyone.y)
 
-    def __getitem__(self, looks: slice) -> "Scale":
+    def __getitem__(self, looks: Codes) -> "Scale":
         return Scale(self.sd[looks], self.stretch[looks], self.shift[looks])
 
     def applied(self, cells: Floats) -> Floats:

@@ -20,7 +20,7 @@ STRIDES_LIVED = 6
 REACH = STRIDES_LIVED * LONGEST_STRIDE
 """No restart looks further back than this many sessions."""
 
-ALPHA_SHARE = 1 / 40
+ALPHA_SHARE = 1 / 100
 """A restart's error rate, as a share of the cumulative one. See `benchmarks/gaps.py`."""
 
 

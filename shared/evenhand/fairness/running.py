@@ -1,0 +1,88 @@
+"""The sums at every look along a series, and those of every restart, without a loop over rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evenhand.fairness import restarts, sums
+from evenhand.fairness.sessions import Codes, Sessions
+from evenhand.stats.sequences import Floats
+
+_FIGURES_AT_ONCE = 20_000
+
+
+class Running:
+    """A look after every `every` sessions, and after the last."""
+
+    def __init__(self, sessions: Sessions, every: int) -> None:
+        self._every, self._student = every, sessions.student
+        self._values = np.stack([np.ones(len(sessions)), sessions.reference, sessions.score])
+        self.counts = np.minimum(np.arange(0, len(sessions), every) + every, len(sessions))
+        order = np.argsort(sessions.student, kind="stable")
+        begins = np.diff(sessions.student[order], prepend=-1) != 0
+        first = np.maximum.accumulate(np.arange(len(order)) * begins)
+        so_far = np.cumsum(self._values[:, order], axis=1)
+        # For each row: its student's count and sums up to it, and their first row.
+        self._own, self._first = np.empty_like(so_far), np.empty_like(order)
+        self._own[:, order] = so_far - (so_far - self._values[:, order])[:, first]
+        self._first[order] = order[first]
+        self._changes = _changes(self._own, self._values)
+
+    def whole(self, codes: Codes, groups: int) -> Floats:
+        """By look and group."""
+        looks = np.arange(len(codes)) // self._every
+        return _accumulated(self._changes, looks, codes, (len(self.counts), groups))
+
+    def restarted(self, codes: Codes, groups: int) -> Iterator[tuple[Codes, Floats]]:
+        """The looks at which some restarts are alive, and their sums there by group."""
+        batch: list[tuple[Codes, Floats]] = []
+        size = 0
+        for looks, cells in self._restarts(codes, groups):
+            batch.append((looks, cells))
+            size += len(looks) * groups
+            if size >= _FIGURES_AT_ONCE:
+                yield _together(batch)
+                batch, size = [], 0
+        if batch:
+            yield _together(batch)
+
+    def _restarts(self, codes: Codes, groups: int) -> Iterator[tuple[Codes, Floats]]:
+        """The whole series less what came before; then mended for students who were there then."""
+        whole, total = self.whole(codes, groups), len(codes)
+        skipped = np.zeros((groups, sums.WIDTH))
+        before = np.zeros((3, int(self._student.max(initial=0)) + 1))
+        for start in range(restarts.STRIDE, total, restarts.STRIDE):
+            passed = slice(start - restarts.STRIDE, start)
+            skipped += sums.by_code(tuple(self._changes[:, passed]), codes[passed], groups)
+            before[:, self._student[passed]] = self._own[:, passed]
+            first, end = start // self._every, restarts.end_of(start)
+            looks = np.arange(first, len(whole) if end >= total else end // self._every)
+            if not len(looks):
+                continue
+            cells = whole[looks] - skipped
+            back = start + np.flatnonzero(self._first[start : self.counts[looks[-1]]] < start)
+            if len(back):
+                since = self._own[:, back] - before[:, self._student[back]]
+                mended = _changes(since, self._values[:, back]) - self._changes[:, back]
+                at = back // self._every - first
+                cells += _accumulated(mended, at, codes[back], (len(looks), groups))
+            yield looks, cells
+
+
+def _changes(own: Floats, values: Floats) -> Floats:
+    """What each row adds to the sums: the terms of its student's new means, less the old."""
+    n, x, y = own
+    earlier_n, earlier_x, earlier_y = own - values
+    weight = (earlier_n > 0) / np.maximum(earlier_n, 1)
+    old = np.array(sums.terms(earlier_x * weight, earlier_y * weight))
+    old[0] = earlier_n > 0
+    return np.array(sums.terms(x / n, y / n)) - old
+
+
+def _accumulated(changes: Floats, looks: Codes, codes: Codes, shape: tuple[int, int]) -> Floats:
+    added = sums.by_code(tuple(changes), looks * shape[1] + codes, shape[0] * shape[1])
+    return np.cumsum(added.reshape(*shape, sums.WIDTH), axis=0)
+
+
+def _together(batch: list[tuple[Codes, Floats]]) -> tuple[Codes, Floats]:
+    return np.concatenate([own[0] for own in batch]), np.concatenate([own[1] for own in batch])

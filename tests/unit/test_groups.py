@@ -1,0 +1,50 @@
+import pytest
+
+from evenhand.errors import SetupError
+from evenhand.fairness import groups
+from evenhand.fairness.settings import FairnessSettings
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["White", "Black", "white"],
+        "white;BLACK",
+        " Black ,  White ",
+        "White|Black",
+        "Black+White",
+        "White / Black",
+        '["White", "Black"]',
+        ["Black", "N/A", "White"],
+    ],
+)
+def test_a_mix_is_one_group_however_it_is_written(said):
+    assert groups.key(said) == ("black", "white")
+
+
+@pytest.mark.parametrize(
+    "said", ["$25,000-$49,999", "65+", "LGBTQ+", "2025/26", "Asian (Hmong, Lao)", "None", "0"]
+)
+def test_other_punctuation_splits_nothing(said):
+    assert groups.key(said) == (said.casefold(),)
+
+
+@pytest.mark.parametrize("said", [None, "", " ", "NA", "n/a", [], "[]", "not REPORTED"])
+def test_silence_is_not_reported(said):
+    assert groups.Spellings().group("race", said) == "Not reported"
+
+
+def test_only_a_part_that_groups_share_is_viewed_in_combination():
+    names = ["Hispanic/Latino", "Black", "black + White", "Asian"]
+    assert groups.combinations(names) == {"Black": ["Black", "black + White"]}
+
+
+def test_settings_are_read_as_people_write_them(monkeypatch):
+    monkeypatch.setenv("EVENHAND_REFERENCE_GROUPS", "race=White, non-Hispanic, gender=male")
+    monkeypatch.setenv("EVENHAND_INTERSECTIONS", "race*gender, race * income")
+    settings = FairnessSettings.load()
+    assert settings.reference_groups == {"race": "White, non-Hispanic", "gender": "male"}
+    assert settings.intersections == (("race", "gender"), ("race", "income"))
+    monkeypatch.setenv("EVENHAND_INTERSECTIONS", "race")
+    with pytest.raises(SetupError, match="EVENHAND_INTERSECTIONS"):
+        FairnessSettings.load()
