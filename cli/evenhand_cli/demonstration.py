@@ -1,23 +1,24 @@
-"""The demo: made-up sessions through the real services."""
+"""The demo: made-up sessions and students through the real services."""
 
 import asyncio
+import itertools
+import random
 from typing import Any
-
-from rich.table import Table
 
 from evenhand import logs, samples
 from evenhand.errors import SetupError
 from evenhand.settings import Settings
+from evenhand.simulator import population
 from evenhand_cli import serving, terminal
-from evenhand_cli.api import connected
+from evenhand_cli.api import Api, connected
+from evenhand_cli.audit.printing import show_report
 from evenhand_cli.one_machine import everything
 from evenhand_cli.terminal import out
 
-_DESCRIBED = {
-    "sample-1": ("Black", 1120),
-    "sample-2": ("White", 860),
-    "sample-3": ("Hispanic or Latine", 1040),
-}
+_OUTSIDE_GRADER = "made-up-grader"
+_OUTSIDE_STUDENTS = 600
+_PLANTED_POINTS = 40
+_SAMPLE_TESTS = {"sample-1": 1120, "sample-2": 860, "sample-3": 1040}
 
 
 async def demonstrate(settings: Settings, *, stay: bool) -> None:
@@ -25,15 +26,15 @@ async def demonstrate(settings: Settings, *, stay: bool) -> None:
     tokens, made = serving.tokens_for(settings)
     if tokens.token is None:
         raise SetupError("The demo needs EVENHAND_TOKEN, or no tokens configured at all.")
+    token = tokens.token.get_secret_value().partition(",")[0].strip()
     with serving.listener_for(settings) as listener:
         async with everything(settings, tokens, listener) as running:
             stopped = asyncio.create_task(running.wait())
-            shown = asyncio.create_task(_show(running.url, tokens.token.get_secret_value()))
+            shown = asyncio.create_task(_show(running.url, token))
             await asyncio.wait((stopped, shown), return_when=asyncio.FIRST_COMPLETED)
             if not shown.cancel():
-                shown.result()
                 out.print()
-                serving.show_addresses(running.url, made)
+                serving.show_addresses(running.url, made, report=shown.result())
                 if stay:
                     out.print("Press Ctrl-C to stop.")
                 else:
@@ -42,26 +43,53 @@ async def demonstrate(settings: Settings, *, stay: bool) -> None:
             await stopped
 
 
-async def _show(url: str, token: str) -> None:
+async def _show(url: str, token: str) -> str | None:
+    """Gives the link to a student's Progress Report."""
     sessions = samples.sessions()
     async with connected(url, token) as api:
-        await api.send([*_students(), *sessions])
-        out.print(f"\nAssessing {len(sessions)} made-up sessions.\n", style="bold")
+        await api.send([*sessions, *_sample_students(), *_outside_grader()])
+        _heading(f"Assessing {len(sessions)} made-up sessions")
         async for result in api.results([session["session_id"] for session in sessions]):
             terminal.show_result(result)
-        while (report := await api.json("GET", "/v1/fairness"))["rows"] < len(sessions):  # noqa: ASYNC110
-            await asyncio.sleep(0.2)
-    table = Table("By", "Group", "Students", "Verdict", title="Fairness")
-    for by, dimension in report["by"].items():
-        for name, group in dimension["groups"].items():
-            table.add_row(by, name, str(group["students"]), group["verdict"].replace("_", " "))
-    out.print(table)
+        _heading("Fairness of these assessments")
+        show_report(await _fairness(api, "evenhand", len(sessions)), brief=True)
+        _heading(
+            f"Fairness of a made-up grader of {_OUTSIDE_STUDENTS} made-up students, which takes "
+            f"{_PLANTED_POINTS} points from the {population.TEXTING_GROUP} {population.DIMENSION}"
+        )
+        show_report(await _fairness(api, _OUTSIDE_GRADER, _OUTSIDE_STUDENTS), brief=True)
+        report = await api.request("GET", f"/v1/students/{sessions[0]['student_id']}/report")
+        return str(report.json()["link"]) if report.is_success else None
 
 
-def _students() -> list[dict[str, Any]]:
+def _heading(text: str) -> None:
+    out.print(f"\n{text}\n", style="bold underline", soft_wrap=True)
+
+
+async def _fairness(api: Api, grader: str, rows: int) -> Any:
+    while True:
+        answer = await api.request("GET", "/v1/fairness", params={"grader": grader})
+        if answer.is_success and answer.json()["rows"] >= rows:
+            return answer.json()
+        await asyncio.sleep(0.2)
+
+
+def _sample_students() -> list[dict[str, Any]]:
     events: list[dict[str, Any]] = []
-    for student_id, (race, score) in _DESCRIBED.items():
-        student = {"student_id": student_id}
-        events.append({"type": "student.described", **student, "groups": {"race": race}})
+    for (student_id, score), group in zip(_SAMPLE_TESTS.items(), population.SHARES, strict=True):
+        student, groups = {"student_id": student_id}, {population.DIMENSION: group}
+        events.append({"type": "student.described", **student, "groups": groups})
         events.append({"type": "test.scored", **student, "score": score, "taken_at": "2026-03-04"})
+    return events
+
+
+def _outside_grader() -> list[dict[str, Any]]:
+    """Three sessions can show no gap, so this grader shows what one looks like."""
+    events, chance = [], random.Random(0)
+    for student in itertools.islice(population.population(), _OUTSIDE_STUDENTS):
+        planted = _PLANTED_POINTS * (student.group == population.TEXTING_GROUP)
+        score = student.tested["score"] + chance.gauss(0, 30) - planted
+        about = {name: student.session[name] for name in ("session_id", "student_id", "ended_at")}
+        reported = {"type": "score.reported", "grader": _OUTSIDE_GRADER, "score": round(score)}
+        events += [student.described, student.tested, reported | about]
     return events

@@ -69,8 +69,9 @@ def tokens_for(settings: Settings) -> tuple[Tokens, str | None]:
     return tokens.model_copy(update={"token": SecretStr(made)}), made
 
 
-def show_addresses(url: str, token: str | None) -> None:
+def show_addresses(url: str, token: str | None, report: str | None = None) -> None:
     lines = {
+        **({"Report": report} if report else {}),
         "Monitor": f"{url}/",
         "Review": f"{url}/review",
         "Events": f"POST {url}/v1/events",
