@@ -363,6 +363,73 @@ def upgrade() -> None:
         info={"owner": "ingest", "readers": ("critic", "grader", "monitor", "reports")},
     )
     op.create_table(
+        "probe_credits",
+        sa.Column("work_id", sa.String(length=32), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("assessed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("work_id"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_probe_credits_assessed_at"), "probe_credits", ["assessed_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_probe_credits_student_key"), "probe_credits", ["student_key"], unique=False
+    )
+    op.create_table(
+        "probe_ledgers",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("ledger", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("grader"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_table(
+        "probe_readings",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("probe", sa.String(length=100), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("scores", sa.JSON(), nullable=False),
+        sa.Column("levels", sa.JSON(), nullable=False),
+        sa.Column("taken_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("grader", "probe", "number"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_probe_readings_student_key"), "probe_readings", ["student_key"], unique=False
+    )
+    op.create_table(
+        "probe_series",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("probe", sa.String(length=100), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("readings", sa.Integer(), nullable=False),
+        sa.Column("last_run_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("standing", sa.JSON(), nullable=False),
+        sa.Column("finding", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("grader", "probe"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_table(
+        "probe_trials",
+        sa.Column("grader", sa.String(length=200), nullable=False),
+        sa.Column("trial", sa.String(length=120), nullable=False),
+        sa.Column("probe", sa.String(length=100), nullable=False),
+        sa.Column("student_key", sa.String(length=64), nullable=False),
+        sa.Column("source", sa.String(length=200), nullable=False),
+        sa.Column("gradings", sa.Integer(), nullable=False),
+        sa.Column("reserved", sa.Float(), nullable=True),
+        sa.Column("sent", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("results", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("grader", "trial"),
+        info={"owner": "monitor", "readers": ()},
+    )
+    op.create_index(
+        op.f("ix_probe_trials_student_key"), "probe_trials", ["student_key"], unique=False
+    )
+    op.create_table(
         "receipts",
         sa.Column("key", sa.String(length=64), nullable=False),
         sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),

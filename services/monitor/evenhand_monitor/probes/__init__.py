@@ -1,0 +1,1 @@
+"""Paired probes and repeats on live traffic."""

@@ -1,0 +1,87 @@
+"""Running one grader's probes over the broker and the store."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+
+import sqlalchemy as sa
+
+from evenhand.events.internal import SessionAssessed, now
+from evenhand.probes.battery import REPEAT
+from evenhand.probes.evidence import Standing
+from evenhand.probes.settings import ProbeSettings
+from evenhand.service import Context
+from evenhand.store.tables.probes import probe_trials
+from evenhand_monitor.probes import series
+from evenhand_monitor.probes.bench import Bench
+from evenhand_monitor.probes.planning import Planner, Trial
+from evenhand_monitor.probes.results import Recorder
+
+
+class Prober:
+    def __init__(self, context: Context, bench: Bench, settings: ProbeSettings) -> None:
+        self.bench = bench
+        self.repeat: dict[str, float | None] | None = None
+        """The figures that the fairness report shows."""
+        self._context = context
+        self._settings = settings
+        self._one_at_a_time = asyncio.Lock()
+        self._news = True
+        # Counted from the start of the process, so that no restart brings a burst of calls.
+        self._fell_back_at = time.monotonic()
+
+    async def start(self) -> None:
+        await self._change(lambda db: series.enrol(db, self.bench.grader, self.bench.probes, now()))
+
+    async def hear(self, results: Sequence[SessionAssessed]) -> None:
+        await self._change(lambda db: self._recorder(db).record(results))
+
+    async def forget(self, student_key: str) -> None:
+        await self._change(lambda db: self._recorder(db).forget(student_key))
+
+    async def send_trials(self) -> None:
+        """A trial is stored, sent, and then marked as sent, so that a crash loses none."""
+        idle = time.monotonic() - self._fell_back_at >= 60 * self._settings.probe_idle_minutes
+        if not (self._news or idle):
+            return
+        if idle:
+            self._fell_back_at = time.monotonic()
+        self._news = False
+        try:
+            await self._send(await self._plan(fall_back=idle))
+        except BaseException:
+            self._news = True
+            raise
+
+    async def _change(self, change: Callable[[sa.Connection], None]) -> None:
+        def run(connection: sa.Connection) -> Standing | None:
+            change(connection)
+            return series.standing(connection, self.bench.grader, REPEAT)
+
+        async with self._one_at_a_time:
+            repeats = await self._context.store.write(run)
+        if repeats:
+            self.repeat = {
+                "sd": repeats.shift.estimate if repeats.shift else None,
+                "icc": repeats.icc,
+            }
+        self._news = True
+
+    async def _plan(self, *, fall_back: bool) -> list[Trial]:
+        def plan(connection: sa.Connection) -> list[Trial]:
+            return Planner(connection, self.bench, self._settings, now()).plan(fall_back=fall_back)
+
+        async with self._one_at_a_time:
+            return await self._context.store.write(plan)
+
+    async def _send(self, trials: Sequence[Trial]) -> None:
+        for trial in trials:
+            for request in trial.requests:
+                await self._context.bus.publish(request)
+        if trials:
+            ours = probe_trials.update().filter_by(grader=self.bench.grader)
+            sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))
+            await self._context.store.write(lambda db: db.execute(sent.values(sent=True)))
+
+    def _recorder(self, connection: sa.Connection) -> Recorder:
+        return Recorder(connection, self.bench, self._settings, now())

@@ -1,0 +1,107 @@
+"""Taking in results: live ones pay into the budget, and twins complete their trials."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from evenhand.events.internal import SessionAssessed
+from evenhand.probes.evidence import Limits, Reading
+from evenhand.probes.requests import TWIN
+from evenhand.probes.settings import ProbeSettings
+from evenhand.scale import level_of
+from evenhand.store.database import erased, insert_new
+from evenhand.store.tables.probes import probe_credits, probe_readings, probe_trials
+from evenhand_monitor.probes import series
+from evenhand_monitor.probes.bench import Bench
+from evenhand_monitor.probes.budget import Ledger
+
+_CREDITS_REMEMBERED = timedelta(hours=6)
+
+
+@dataclass
+class Recorder:
+    """One batch of results, in one transaction. Taking the same result twice changes nothing."""
+
+    connection: sa.Connection
+    bench: Bench
+    settings: ProbeSettings
+    at: datetime
+
+    def __post_init__(self) -> None:
+        self._ledger = series.ledgers(self.connection).get(self.bench.grader) or Ledger()
+        self._series = {
+            probe.name: series.Series(self.connection, self.bench.grader, probe)
+            for probe in self.bench.probes
+        }
+
+    def record(self, results: Sequence[SessionAssessed]) -> None:
+        gone = erased(self.connection, {result.student_key for result in results})
+        results = [r for r in results if r.student_key not in gone and not r.review]
+        before = self._ledger.version
+        for result in results:
+            if result.final.provenance and result.work.purpose != "regrade":
+                self._ledger.see(result.final.provenance.version, result.assessed_at)
+        self._earn([result for result in results if result.work.purpose == "live"])
+        twins = (result for result in results if result.work.purpose in ("probe", "repeat"))
+        changed = {probe for result in twins if (probe := self._take(result))}
+        self.review(changed if self._ledger.version == before else self._series)
+        series.keep_ledger(self.connection, self.bench.grader, self._ledger)
+
+    def forget(self, student_key: str) -> None:
+        theirs = probe_readings.delete().filter_by(
+            grader=self.bench.grader, student_key=student_key
+        )
+        probes = self.connection.scalars(theirs.returning(probe_readings.c.probe)).all()
+        self.review(set(probes) & set(self._series))
+
+    def review(self, probes: Iterable[str]) -> None:
+        settings = self.settings
+        limits = Limits(self.bench.reference_sd(), settings.probe_tolerance, settings.repeat_limit)
+        if self._ledger.version:
+            for name in probes:
+                self._series[name].review(self._ledger.version, limits)
+
+    def _earn(self, results: Sequence[SessionAssessed]) -> None:
+        oldest = self.at - _CREDITS_REMEMBERED
+        new = {r.work.id: r for r in results if r.assessed_at >= oldest and r.final.usage.calls}
+        if not new:
+            return
+        paid = sa.select(probe_credits.c.work_id).where(probe_credits.c.work_id.in_(new))
+        for work_id in self.connection.scalars(paid).all():
+            del new[work_id]
+        rows = [
+            {"work_id": work_id, "student_key": r.student_key, "assessed_at": r.assessed_at}
+            for work_id, r in new.items()
+        ]
+        insert_new(self.connection, probe_credits, rows)
+        self.connection.execute(probe_credits.delete().where(probe_credits.c.assessed_at < oldest))
+        for result in new.values():
+            self._ledger.earn(result.final.usage, self.settings.probe_budget)
+
+    def _take(self, result: SessionAssessed) -> str | None:
+        """The name of the probe, if this result completes a reading of it."""
+        work, final = result.work, result.final
+        key = {"grader": self.bench.grader, "trial": work.parent}
+        trial = self.connection.execute(probe_trials.select().filter_by(**key)).first()
+        place = str(work.run if work.purpose == "repeat" else int(work.variant != TWIN))
+        if trial is None or place in trial.results:
+            return None
+        reserved = None if trial.reserved is None else trial.reserved / trial.gradings
+        self._ledger.spend(final.usage, reserved, self.at.date())
+        level = None if final.score is None else final.level or level_of(final.score)
+        version = final.provenance and final.provenance.version
+        results = trial.results | {place: (final.score, level, version)}
+        if len(results) < trial.gradings:
+            self.connection.execute(probe_trials.update().filter_by(**key).values(results=results))
+            return None
+        self.connection.execute(probe_trials.delete().filter_by(**key))
+        scores, levels, versions = zip(*(results[p] for p in sorted(results, key=int)), strict=True)
+        # A pair that straddles a deployment would measure the deployment.
+        named = set(versions) - {None}
+        if len(named) != 1 or trial.probe not in self._series:
+            return None
+        reading = Reading(0, scores, levels)
+        self._series[trial.probe].add(reading, trial.student_key, named.pop(), self.at)
+        return str(trial.probe)

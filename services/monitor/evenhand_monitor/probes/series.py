@@ -1,0 +1,129 @@
+"""The stored readings and standings of each probe."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from evenhand.probes.battery import Probe
+from evenhand.probes.evidence import Limits, Reading, Standing
+from evenhand.probes.findings import OpenFinding, review
+from evenhand.store import insert_new, upsert
+from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_series
+from evenhand_monitor.probes.budget import Ledger
+
+MOST_READINGS = 1000
+
+
+@dataclass(frozen=True)
+class Board:
+    """One grader's probes, as of now."""
+
+    standings: dict[str, Standing]
+    last_runs: dict[str, datetime | None]
+
+
+def ledgers(connection: sa.Connection) -> dict[str, Ledger]:
+    rows = connection.execute(probe_ledgers.select())
+    return {row.grader: Ledger.model_validate(row.ledger) for row in rows}
+
+
+def keep_ledger(connection: sa.Connection, grader: str, ledger: Ledger) -> None:
+    upsert(
+        connection, probe_ledgers, [{"grader": grader, "ledger": ledger.model_dump(mode="json")}]
+    )
+
+
+def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> dict[str, Board]:
+    """By grader. A stale probe that had passed is open again; one that had failed stays failed."""
+    found: dict[str, Board] = {}
+    for row in connection.execute(probe_series.select().order_by("grader", "probe")):
+        standing = Standing.model_validate(row.standing)
+        if at - (row.last_run_at or row.since) > stale_after:
+            outcome = "failed" if standing.outcome == "failed" else "open"
+            standing = standing.model_copy(update={"verdict": "stale", "outcome": outcome})
+        board = found.setdefault(row.grader, Board({}, {}))
+        board.standings[row.probe], board.last_runs[row.probe] = standing, row.last_run_at
+    return found
+
+
+def standing(connection: sa.Connection, grader: str, probe: str) -> Standing | None:
+    stored = connection.scalar(
+        sa.select(probe_series.c.standing).filter_by(grader=grader, probe=probe)
+    )
+    return Standing.model_validate(stored) if stored else None
+
+
+def enrol(connection: sa.Connection, grader: str, probes: Sequence[Probe], at: datetime) -> None:
+    """Start a series for each new probe, and end those of probes that are no longer run."""
+    names = [probe.name for probe in probes]
+    start = {"grader": grader, "since": at, "readings": 0}
+    rows = [
+        start | {"probe": name, "standing": Standing(probe=name).model_dump()} for name in names
+    ]
+    insert_new(connection, probe_series, rows)
+    dropped = probe_series.delete().filter_by(grader=grader, finding=None)
+    connection.execute(dropped.where(probe_series.c.probe.not_in(names)))
+    kept = sa.select(probe_series.c.probe).filter_by(grader=grader)
+    orphans = probe_readings.delete().filter_by(grader=grader)
+    connection.execute(orphans.where(probe_readings.c.probe.not_in(kept)))
+
+
+@dataclass(frozen=True)
+class Series:
+    """One probe of one grader."""
+
+    connection: sa.Connection
+    grader: str
+    probe: Probe
+
+    @property
+    def _key(self) -> dict[str, str]:
+        return {"grader": self.grader, "probe": self.probe.name}
+
+    def add(self, reading: Reading, student_key: str, version: str, at: datetime) -> None:
+        """The reading takes the next number, and replaces any other of that student and version."""
+        counted = sa.select(probe_series.c.readings).filter_by(**self._key)
+        number = self.connection.execute(counted).scalar_one() + 1
+        about = {"student_key": student_key, "version": version}
+        self.connection.execute(probe_readings.delete().filter_by(**self._key, **about))
+        self._drop_through(number - MOST_READINGS)
+        values = {"number": number, "scores": reading.scores, "levels": reading.levels}
+        self.connection.execute(
+            probe_readings.insert(), self._key | about | values | {"taken_at": at}
+        )
+        ran = {"last_run_at": at} if sum(score is not None for score in reading.scores) > 1 else {}
+        self._update(readings=number, **ran)
+
+    def review(self, version: str, limits: Limits) -> None:
+        columns = probe_readings.c
+        of_version = sa.select(columns.number, columns.scores, columns.levels).filter_by(
+            **self._key, version=version
+        )
+        readings = [Reading(*row) for row in self.connection.execute(of_version.order_by("number"))]
+        stored = self.connection.scalar(sa.select(probe_series.c.finding).filter_by(**self._key))
+        finding = OpenFinding.model_validate(stored) if stored else None
+        standing, finding, superseded = review(self.probe, readings, limits, version, finding)
+        if superseded:
+            self._drop_through(superseded)
+        self._update(
+            standing=standing.model_dump(mode="json"),
+            finding=finding and finding.model_dump(mode="json"),
+        )
+
+    def last_read(self, version: str | None, student_keys: Iterable[str]) -> dict[str, datetime]:
+        """When each of these students last gave a reading, if they have."""
+        columns = probe_readings.c
+        theirs = sa.select(columns.student_key, columns.taken_at).filter_by(
+            **self._key, version=version
+        )
+        rows = self.connection.execute(theirs.where(columns.student_key.in_(list(student_keys))))
+        return {row.student_key: row.taken_at for row in rows}
+
+    def _drop_through(self, number: int) -> None:
+        ours = probe_readings.delete().filter_by(**self._key)
+        self.connection.execute(ours.where(probe_readings.c.number <= number))
+
+    def _update(self, **values: object) -> None:
+        self.connection.execute(probe_series.update().filter_by(**self._key).values(values))
