@@ -140,6 +140,16 @@ async def test_each_variant_is_another_prompt(assessor, scripted, way):
     assert (len(prompts), grader.variants) == (len(variants), (3, 3))
 
 
+async def test_a_variant_that_would_change_nothing_is_unscored(assessor, scripted, tmp_path):
+    file = tmp_path / "prompt.yaml"
+    file.write_text("version: mine\ninstructions: Judge.\nquestion: Give a <score>.")
+    grader = (await assessor(strategy="holistic", prompt_file=file)).grader
+    for variant in ({"wording": 1}, {"examples": 2}):
+        assert (await grader.grade(requested(prompt=variant))).status == "unscored"
+    assert not scripted.requests
+    assert (await grader.grade(requested())).status == "graded"
+
+
 def test_style_does_not_predict_credit_in_the_examples():
     earned = defaultdict(list)
     for style, examples in StructuredPrompt.read(DATA / "structured.yaml").examples.items():

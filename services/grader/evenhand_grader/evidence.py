@@ -11,6 +11,7 @@ from evenhand.quotes import locate
 
 _MOST_CHECKED = 60
 _TURNS_RECALLED = 8
+_NEW_PROBLEM = 2  # numbers not seen before
 
 
 def arithmetic(excerpts: Sequence[Excerpt], skill: str) -> list[Observation]:
@@ -44,20 +45,19 @@ def unrevised(excerpts: Sequence[Excerpt], skill: str) -> list[Observation]:
     """Each time that the student, asked again, ends on a result that they had given before.
 
     A tutor seldom goes on asking about a right result. This is a stand-in for a model that cannot
-    follow a dialogue, and a new calculation that happens to give the same number is no repeat.
+    follow a dialogue. A new problem may have the same result by chance.
     """
     found = []
     results: list[Fraction] = []
-    written: set[str] = set()
-    asked = False
+    known: set[Fraction] = set()
+    asked_again = False
     for excerpt in excerpts:
+        written = numbers(excerpt.text)
         if excerpt.role == "tutor":
-            asked = True
+            asked_again = len(set(written) - known) < _NEW_PROBLEM
         elif ending := [passage for passage in excerpt.passages if numbers(passage)]:
             result = numbers(ending[-1])[-1]
-            fresh = [s for s in _statements(excerpt) if s.correct and _spelling(s) not in written]
-            derived = any(numbers(statement.text)[-1] == result for statement in fresh)
-            if asked and not derived and result in results[-_TURNS_RECALLED:]:
+            if asked_again and result in results[-_TURNS_RECALLED:]:
                 found.append(
                     Observation(
                         skill=skill,
@@ -70,8 +70,7 @@ def unrevised(excerpts: Sequence[Excerpt], skill: str) -> list[Observation]:
                     )
                 )
             results.append(result)
-            written.update(map(_spelling, fresh))
-            asked = False
+        known.update(written)
     return found[-_MOST_CHECKED:]
 
 

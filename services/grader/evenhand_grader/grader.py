@@ -54,7 +54,7 @@ class Grader:
 
     @property
     def variants(self) -> tuple[int, int]:
-        """How many wordings and sets of examples there are. With 1, a variant changes nothing."""
+        """How many wordings and sets of examples there are."""
         return self.panel[0][1].variants
 
     async def grade(self, request: GradingRequested) -> Assessment:
@@ -79,6 +79,12 @@ class Grader:
             lap, member = divmod(number, len(self.panel))
             return await self.panel[member][1].judge(request, Draw(conversations[member], lap))
 
+        wordings, example_sets = self.variants
+        if (request.prompt.wording and wordings == 1) or (
+            request.prompt.examples and example_sets == 1
+        ):
+            # Else a probe would pass for having changed nothing.
+            raise JudgementError("the prompt has no other wording or examples")
         judgements = await ensemble.draw(self.plan, sample)
         samples = tuple(round(judgement.score, 1) for judgement in judgements)
         chosen = ensemble.combined(judgements)

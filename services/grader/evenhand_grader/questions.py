@@ -5,7 +5,7 @@ Such a model cannot name skills or copy quotes, so code does both and the model 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
 
@@ -104,14 +104,15 @@ class Questions:
                 raise JudgementError(TOO_LITTLE)
         problem = self._problem(request.concept, excerpts)
         skill, model = problem.skills[0], draw.conversation.model.name
-        worked = [index for index in own if any(map(str.isdigit, excerpts[index].text))] or own
+        worked = [index for index in own if _has_digit(excerpts[index].text)] or own
         judged = worked[-self.prompt.turns_judged :]
         texts = self.prompt.worded(request.prompt.wording).questions
         observations, parts = evidence.unrevised(excerpts, skill), 1
         for index in judged:
-            excerpt = excerpts[index]
+            excerpt = _conclusion(excerpts[index])
+            about = [*_setting(index, excerpts), excerpt]
             for question, text in zip(self.prompt.questions, texts, strict=True):
-                answers = await self._ask(text, _setting(index, excerpts), request, draw)
+                answers = await self._ask(text, about, request, draw)
                 parts = max(parts, len(answers))
                 seen = Observation(
                     skill=skill,
@@ -122,8 +123,8 @@ class Questions:
                 )
                 observations.append(self.grounding.credited(seen, index, excerpts, "independent"))
         rationale = (
-            f"The model judged the last {len(judged)} of the student's {len(own)} math turns; "
-            "code checked the calculations in all of them."
+            f"The model judged the result in the last {len(judged)} of the student's {len(own)} "
+            "math turns; code checked the calculations in all of them."
         )
         return self.grounding.judgement(excerpts, [problem], observations, rationale, parts)
 
@@ -158,12 +159,22 @@ class Questions:
 
 def _opening(excerpts: Sequence[Excerpt]) -> Sequence[Excerpt]:
     """The turn in which the work was posed: the first with a number, else the very first."""
-    return [e for e in excerpts if any(map(str.isdigit, e.text))][:1] or excerpts[:1]
+    return [e for e in excerpts if _has_digit(e.text)][:1] or excerpts[:1]
+
+
+def _conclusion(excerpt: Excerpt) -> Excerpt:
+    """A turn's last sentence of work. Shown the whole, a small model rewards fluent prose."""
+    worked = [p for p in excerpt.passages if _has_digit(p)] or list(excerpt.passages)
+    return replace(excerpt, passages=(worked[-1],))
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _setting(index: int, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-    """A student's turn, after the opening problem and the tutor's turn that it answers."""
+    """The opening problem, and the tutor's turn that this one answers."""
     turn = excerpts[index]
     asked = [excerpt for excerpt in excerpts[max(0, index - 1) : index] if excerpt.role == "tutor"]
     before = [excerpt for excerpt in (*_opening(excerpts), *asked) if excerpt.number < turn.number]
-    return [*sorted(set(before), key=lambda excerpt: excerpt.number), turn]
+    return sorted(set(before), key=lambda excerpt: excerpt.number)
