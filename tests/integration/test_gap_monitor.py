@@ -1,8 +1,49 @@
+import json
 import random
+import shlex
+from contextlib import asynccontextmanager
+from datetime import timedelta
 
 import pytest
 
+from benchmarks.worlds import World
+from evenhand import runtime, web
+from evenhand.access import Tokens
+from evenhand.bus.topology import MONITOR_PEOPLE
+from evenhand_cli import services
 from tests.support.events import described, scored
+from tests.support.fairness import START, assert_same, points
+from tests.support.stack import TOKEN, Client, evenhand, eventually
+
+
+@asynccontextmanager
+async def monitor_beside(ingest):
+    parts, listener = services.builders(["monitor"]), web.listen("127.0.0.1", 0)
+    settings, tokens = ingest.running.context.settings, Tokens(token=TOKEN)
+    async with (
+        runtime.running("monitor", parts, settings, tokens, listener) as running,
+        Client(running.url) as client,
+    ):
+        yield client
+
+
+def outside_events(table):
+    events, race = {}, table.groups["race"]
+    for row, number in enumerate(table.student):
+        student, group = f"u{number}", race.names[race.codes[row]]
+        said = {"D": ["A", "=B"], "E": None}.get(group, group)
+        events[student, "groups"] = described(student, race=said, status="xy"[number % 2])
+        if number % 10:
+            events[student, "test"] = scored(student, points(table.reference[row]))
+        events[row] = {"type": "score.reported", "session_id": f"s{row}", "student_id": student}
+        events[row] |= {"grader": "old", "score": points(table.score[row])}
+        events[row] |= {"ended_at": (START + timedelta(minutes=row // 3)).isoformat()}
+    return list(events.values())
+
+
+async def gap_lines(client):
+    lines = (await client.get("/metrics")).text.splitlines()
+    return {line for line in lines if line.startswith(("evenhand_gap_verdict", "evenhand_gap_rob"))}
 
 
 async def test_scores_groups_and_tests_are_joined_in_any_order(start):
@@ -31,3 +72,38 @@ async def test_with_no_data_nothing_reads_as_fair(start):
     }
     assert await client.metric("evenhand_sessions_total") == 0
     assert await client.metric("evenhand_gap_verdict") is None
+
+
+async def test_the_monitor_agrees_with_an_audit_of_its_export_and_with_itself_restarted(
+    start, tmp_path
+):
+    table = World(harm=1.5, clean_students=130).draw(260, 1)
+    events, ingest = outside_events(table), await start("ingest")
+    random.Random(0).shuffle(events)
+    async with monitor_beside(ingest) as monitor:
+        for first in range(0, len(events), 500):
+            await ingest.post_events(*events[first : first + 500])
+
+        async def all_taken():
+            jetstream = ingest.running.context.bus.jetstream
+            info = await jetstream.consumer_info(MONITOR_PEOPLE.stream.name, MONITOR_PEOPLE.name)
+            return info.ack_floor.stream_seq >= len(events)
+
+        await eventually(all_taken)
+        live = (await monitor.get("/v1/fairness?grader=old")).json()
+        shown = await gap_lines(monitor)
+    found = live["by"]["race"]["groups"]["C"]
+    assert (found["verdict"], found["finding"]["basis"]) == ("under_scored", "recent")
+    async with monitor_beside(ingest) as monitor:
+        assert await gap_lines(monitor) == shown
+        assert await monitor.metric("evenhand_gap_verdict", group="C", verdict="under_scored") == 1
+
+    store = {"database_url": f"sqlite:///{tmp_path}/store.db"}
+    exported = await evenhand("export", tmp_path / "joined.csv", "--grader", "old", **store)
+    command = shlex.split(exported.stderr.partition("To analyse them: evenhand")[2])
+    audited = json.loads((await evenhand(*command, "--json")).stdout)
+    audited["by"]["status"] = audited["by"].pop("status (group)")
+    for dimension in audited["by"].values():
+        del dimension["fairness_measures"]
+    shared = ("rows", "used", "dropped", "agreement", "repeat", "by", "failures", "reference_sd")
+    assert_same(*({name: report[name] for name in shared} for report in (live, audited)))

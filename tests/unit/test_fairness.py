@@ -173,6 +173,11 @@ def test_mixes_intersections_small_groups_and_silence():
     assert (small["verdict"], small["outcomes"]) == ("not_enough_evidence", {})
 
 
+def test_a_first_student_is_far_from_a_verdict():
+    report = report_on(ScoreTable([1], [2], {"race": Labels.of(["A"])}))
+    assert group(report, "A")["students_needed"] > 200
+
+
 def test_another_scale_gets_a_message_and_can_be_standardised():
     table = World(harm=0.4).draw(1000, 1)
     other = replace(table, reference=1000 + 150 * table.reference)

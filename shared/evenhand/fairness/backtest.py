@@ -117,7 +117,7 @@ class Replay:
         if view.reference_column is not None:
             inside[:, REFERENCE_GROUP, view.reference_column] = True
         signs = _harm_first(sequences.direction(*gaps, settings.gap_tolerance))
-        return Course(view, own.cells, one[:, 0, :, 0], gaps, signs, inside.all(axis=1))
+        return Course(view, own.cells, one[:, 0, :, 0], gaps, signs, np.asarray(inside.all(axis=1)))
 
     def _restart(
         self, looks: Codes, cells: Floats, own: _Dimension, courses: list[Course]

@@ -40,7 +40,7 @@ class Evidence:
         """Each dimension's groups, in an order that does not depend on arrival."""
         found = {by: set(cells) for by, cells in self.tally.reported.items()}
         for by, labels in self.seen.groups.items():
-            present = np.flatnonzero(np.bincount(labels.codes))
+            present = np.flatnonzero(np.bincount(labels.codes)).tolist()
             found.setdefault(by, set()).update(labels.names[code] for code in present)
         silent = groups.NOT_REPORTED
         return {by: [*sorted(own - {silent}, key=groups.fold), silent] for by, own in found.items()}

@@ -21,7 +21,7 @@ REACH = STRIDES_LIVED * LONGEST_STRIDE
 """No restart looks further back than this many sessions."""
 
 ALPHA_SHARE = 1 / 100
-"""A restart's error rate, as a share of the cumulative one. See `benchmarks/gaps.py`."""
+"""A restart's error rate, as a share of the whole series'. `benchmarks/gaps.py` checks it."""
 
 
 def end_of(start: int) -> int:

@@ -19,6 +19,9 @@ from evenhand.fairness.views import REFERENCE_GROUP, REST, View
 from evenhand.stats import sequences
 from evenhand.stats.sequences import Estimate, Floats
 
+_ENOUGH_FOR_A_SPREAD = 30
+_PLANNING_SD = 0.5
+"""How far students of equal ability are taken to be scored apart, until that can be measured."""
 _BASES: tuple[tuple[Basis, ...], ...] = (
     ("all", "reference_group"),
     ("recent", "recent_reference_group"),
@@ -81,7 +84,7 @@ class Judgement:
         )
         slopes = self._fit.slope_band(settings.gap_alpha * shares)
         self._slope = slopes.at(0)
-        self._tracks_ability = bool(tracks_ability(slopes, settings))
+        self._tracks_ability = _tracks_ability(slopes, settings)
 
     def dimension(self) -> Dimension:
         found = {name: self._group(column) for column, name in enumerate(self._view.columns)}
@@ -163,13 +166,15 @@ class Judgement:
 
     def _needed_at_best(self, students: int) -> int:
         """For a group with no figures: what clearing it takes if it has no gap at all."""
-        smallest, variance = self._settings.min_group_students, self._fit.residual_variance[0]
-        half_width = np.sqrt(variance / smallest) * sequences.boundary(smallest, self._alpha)
-        gap = Estimate.around(0, half_width)
-        more = gap and sequences.students_needed(
-            gap, smallest, self._settings.gap_tolerance, self._alpha
+        smallest, tolerance = self._settings.min_group_students, self._settings.gap_tolerance
+        sd = float(np.sqrt(self._fit.residual_variance[0]))
+        if not (self._fit.df[0] >= _ENOUGH_FOR_A_SPREAD and math.isfinite(sd)):
+            sd = _PLANNING_SD
+        half_width = sd / math.sqrt(smallest) * float(sequences.boundary(smallest, self._alpha))
+        gap = Estimate(0, -half_width, half_width)
+        return (
+            smallest - students + sequences.students_needed(gap, smallest, tolerance, self._alpha)
         )
-        return smallest - students + (more or 0)
 
     def _widest(self) -> WidestGap | None:
         """Its interval allows for the choice of the widest pair among all."""
@@ -181,17 +186,17 @@ class Judgement:
         lowest, highest = order[0], order[-1]
         alpha = self._settings.gap_alpha / math.comb(len(large), 2)
         fit = Fit.of(cells, self._cells.reliability)
-        sides = (cells[None, None, column] for column in (highest, lowest))
-        gap = figure(difference(next(sides), next(sides), fit, alpha, smallest).at(0, 0))
-        names = self._view.names
-        return gap and {**gap, "highest": names[highest], "lowest": names[lowest]}
+        one, other = (cells[None, None, column] for column in (highest, lowest))
+        if (gap := figure(difference(one, other, fit, alpha, smallest).at(0, 0))) is None:
+            return None
+        return {**gap, "highest": self._view.names[highest], "lowest": self._view.names[lowest]}
 
 
-def tracks_ability(slopes: Band, settings: FairnessSettings) -> np.bool_:
+def _tracks_ability(slopes: Band, settings: FairnessSettings) -> bool:
     """The series' slope is surely above the minimum, and no restart's is surely below it."""
     slope, half_width = slopes
     fallen = (slope + half_width < settings.min_slope).any()
-    return np.bool_(slope[0] - half_width[0] > settings.min_slope and not fallen)
+    return bool(slope[0] - half_width[0] > settings.min_slope and not fallen)
 
 
 def _ratio(gap: Estimate, slope: Estimate | None) -> Estimate | None:

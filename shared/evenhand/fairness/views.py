@@ -56,7 +56,7 @@ class View:
         one, other = self.sides(cells, small)
         count = ((one[..., 0] >= smallest) & (other[..., 0] >= smallest)).sum(axis=(-2, -1))
         mirrored = np.count_nonzero(cells[..., 0], axis=-1) == _PAIR
-        return np.where(mirrored, np.minimum(count, 1), count).astype(float)
+        return np.asarray(np.where(mirrored, np.minimum(count, 1), count), dtype=float)
 
 
 def views(by: str, names: Sequence[str], settings: FairnessSettings) -> list[View]:

@@ -38,8 +38,12 @@ def nearest(tests: Sequence[tuple[datetime, float]], ended_at: datetime, days: i
     Days are counted, not hours, because a test usually comes with a date and no time.
     """
     day = ended_at.toordinal()
-    apart = [(abs(at.toordinal() - day), abs(at - ended_at), at, score) for at, score in tests]
-    return min(apart)[-1] if apart and min(apart)[0] <= days else None
+    near = [
+        (apart, abs(at - ended_at), at, score)
+        for at, score in tests
+        if (apart := abs(at.toordinal() - day)) <= days
+    ]
+    return min(near)[-1] if near else None
 
 
 def joined(connection: sa.Connection, student_keys: Collection[str], days: int) -> list[Joined]:
