@@ -1,9 +1,14 @@
+from functools import partial
+
 import sqlalchemy as sa
 
 from evenhand.answers.records import under_review
+from evenhand.answers.results import ANSWER_GRADER
 from evenhand.store.schema import metadata
 from evenhand.store.tables.answers import answers, early_answers
+from evenhand_monitor.answer_probes.twins import PROBES
 from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted
+from tests.support.events import described, scored
 from tests.support.stack import eventually
 
 PATH = ("ingest", "grader", "critic")
@@ -22,9 +27,10 @@ async def rows(client, table):
 
 
 async def test_answers_wait_for_their_item_are_scored_alike_and_can_be_erased(
-    start, scripted, database_url
+    start, scripted, database_url, monkeypatch
 ):
-    client = await start(*PATH, database_url=database_url)
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
+    client = await start(database_url=database_url)
     await client.post_events(submitted("early", f"{BOTH} Zelda saw a quokka.", names=["Zelda"]))
     await eventually(lambda: rows(client, early_answers))
     waiting = (await client.get("/v1/answers/early")).json()
@@ -90,3 +96,28 @@ async def test_an_item_that_cannot_be_used_is_refused_with_the_cause(start):
     assert (await client.get("/v1/items/q")).status_code == 404
     await register(client, PUDDLE)
     assert (await client.get("/v1/items/puddle")).json()["question"] == PUDDLE.question
+
+
+async def test_the_monitor_watches_this_grader_too(start, monkeypatch):
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "1")
+    client = await start()
+    ours = {"grader": ANSWER_GRADER}
+    assert await client.metric("evenhand_probe_verdict", **ours) is None
+    await register(client, PUDDLE)
+    await eventually(lambda: client.metric("evenhand_probe_verdict", **ours))
+    await client.post_events(
+        described("u1", race="Martian"),
+        scored("u1", 900),
+        submitted("a1", "The sun warms it, because it is shining.", submitted_at="2026-03-04"),
+        submitted("a2", "I don't know, because it is magical.", student_id="u2"),
+    )
+    assert (await settled(client, "a1"))["score"] == 1
+    for probe in PROBES:
+        await client.metric_reaches("evenhand_probe_pairs", 2, probe=probe, **ours)
+    await client.metric_reaches("evenhand_repeat_sessions", 2, **ours)
+    shift = partial(client.metric, "evenhand_probe_shift_sd", bound="estimate", **ours)
+    assert await shift(probe="self_deprecation") == 0
+    assert await shift(probe="keyword_padding") > 0  # the simulator goes by shared words
+    fairness = (await client.get("/v1/fairness", params=ours)).json()
+    assert (fairness["rows"], fairness["used"]) == (2, 1)
+    assert (await settled(client, "a1"))["score"] == 1

@@ -18,6 +18,11 @@ def stored_item(connection: sa.Connection, question_id: str) -> Item | None:
     return None if item is None else Item.model_validate(item)
 
 
+def latest_answer(connection: sa.Connection, answer_id: str) -> sa.Row[Any] | None:
+    found = sa.select(answers).filter_by(answer_id=answer_id).order_by(answers.c.revision.desc())
+    return connection.execute(found.limit(1)).first()
+
+
 def stored_result(connection: sa.Connection, work_id: str) -> AnswerAssessment | None:
     found = sa.select(answer_results.c.result).where(answer_results.c.work_id == work_id)
     stored = connection.scalar(found)
@@ -28,8 +33,7 @@ def answer_result(
     connection: sa.Connection, answer_id: str, *, trace: bool = False
 ) -> dict[str, Any] | None:
     """The result for an answer's highest revision, or None if no such answer has arrived."""
-    found = sa.select(answers).filter_by(answer_id=answer_id).order_by(answers.c.revision.desc())
-    if (row := connection.execute(found.limit(1)).first()) is None:
+    if (row := latest_answer(connection, answer_id)) is None:
         return None
     about = {"student_id": row.student_id, "revision": row.revision, "reviewed": False}
     if (final := stored_result(connection, row.work_id)) is None:

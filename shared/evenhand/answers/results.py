@@ -88,6 +88,7 @@ class AnswerAssessment(Record):
         return Assessment(
             status=self.status,
             score=score,
+            level=None if score is None else f"{self.score} of {self.max_score}",
             reason=self.reason,
             rationale=self.explanation,
             findings=tuple(Finding(kind=flag, detail=FLAGS[flag]) for flag in self.flags),

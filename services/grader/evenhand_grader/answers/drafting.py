@@ -50,7 +50,7 @@ def drafts(item: Item) -> Iterator[Plan]:
         most = MOST_CRITERIA // 2 if guide.levels else min(top_score(item), MOST_CRITERIA)
         full_marks = _full_marks(item, guide)
         for source, text in full_marks:
-            coarse = claims_of(text)
+            coarse = claims_of(text) or [text]
             for claims in filter(None, (coarse, finer(coarse))):
                 kept = [Expectation(text=claim) for claim in at_most(claims, most)]
                 yield assembled(item, kept, source)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from evenhand.answers.plans import Plan
 
 # However a teacher scores, what the model is all but sure of is not overturned.
-LOWEST, HIGHEST = 0.03, 0.97
+LOWEST, HIGHEST = 0.1, 0.9
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Probes and repeats of the short-answer grader."""
