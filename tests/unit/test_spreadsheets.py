@@ -58,6 +58,8 @@ SAVED = {
     "guarded ids": 'id,name,score\n="007",José,1042.5\n="008",Zoë,0\n',
     "workbook": workbook([["Read me"]], [["Scores"], [], *ROWS]),
     "json lines": "\n\n".join(map(json.dumps, RECORDS)),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "commented json": "# exported today\n" + "\n".join(map(json.dumps, RECORDS)),
     "json array": json.dumps(RECORDS, indent=2),
     "parquet": parquet({"id": ["007", "008"], "name": ["José", "Zoë"], "score": [1042.5, 0.0]}),
 }
@@ -135,6 +137,16 @@ def test_nested_fields_and_lists():
 )
 def test_numbers_are_read_by_what_the_file_shows(text, values):
     assert table(text).numbers("x").tolist() == values
+
+
+def test_a_workbook_may_hold_numbers_as_european_text():
+    found = table(workbook([["x", "y"], ["1.042", "2,5"], [990, "3,5"]]))
+    assert found.numbers("x").tolist() == [1042, 990]
+
+
+def test_a_number_is_refused_when_the_signs_disagree():
+    with pytest.raises(InputError, match="ambiguous"):
+        table("x,y\n1.042,2.5\n990,3").numbers("x")
 
 
 def test_a_number_that_nothing_settles_is_refused():

@@ -22,6 +22,8 @@ _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?
 _SUMMARY_ROWS = 4
 _FAR_IN_RANGES = 5
 _MOST_LEVELS = 50
+# With nothing else to go by: a score of 3.125 or 52.500 is likelier than one of 3125 or 52500.
+_SMALL = 20.0
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ class Columns:
                 if not isinstance(error.__cause__, AmbiguousNumberError):
                     raise
         known = [c.values[np.isfinite(c.values)] for c in found.values()]
-        near = next((float(np.median(np.abs(values))) for values in known if len(values)), None)
+        near = next((float(np.median(np.abs(values))) for values in known if len(values)), _SMALL)
         found |= {name: self._read(name, near) for name in names if name not in found}
         for name in names:
             self._remark_on(name, found[name])

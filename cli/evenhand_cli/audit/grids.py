@@ -158,7 +158,7 @@ def fairness_measures(report: Mapping[str, Any]) -> Grid:
     return Grid("Share of the error that groups explain (RSMTool)", columns, rows)
 
 
-def graders(report: Mapping[str, Any]) -> Grid:
+def graders(report: Any) -> Grid:
     each = [*report["graders"].items(), ("(average)", report)]
     rows = [
         [name, f"{one['used']:,}", *(v for _, v in agreement(one)), Verdict(overall_verdict(one))]

@@ -1,17 +1,21 @@
 """Finding the row of column names, and a column among them."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 Row = Sequence[str | None]
 
 ROWS_SEARCHED = 200
+_PUNCTUATION = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=1024)
 def spelling(name: str) -> str:
     """What stays of a name when letter case, spaces and punctuation are set aside."""
     folded = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(letter for letter in folded if letter.isalnum()) or folded.strip()
+    return _PUNCTUATION.sub("", folded) or folded.strip()
 
 
 def filled(row: Row) -> list[str]:

@@ -15,7 +15,8 @@ from evenhand.spreadsheets.table import Table
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1"
 _NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"SQLite format")
-_JSON = re.compile(r"\s*(?:\{|\[\s*[{\]])")
+_FENCED = re.compile(r"\s*```\w*(?=[\r\n])(.*)```\s*", re.DOTALL)
+_JSON = re.compile(r"(?:\s*+(?:#|//)[^\n]*+)*+\s*(?:\{|\[\s*[{\]])")
 
 
 def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = None) -> Table:
@@ -42,11 +43,17 @@ def parse_table(
         raise InputError(f"{name} is not a table. Save it as CSV or xlsx.")
     if data.startswith(_PARQUET):
         columns, cells = records.from_parquet(data, name)
-    elif _JSON.match(text := decode(data)):
+    elif _JSON.match(text := _unfenced(decode(data))):
         columns, cells = records.from_json(text, name)
     else:
         return _below_header(name, *delimited.split(text, name, expect))
     return Table(name, [c.strip() for c in columns], np.arange(1, cells.height + 1), cells)
+
+
+def _unfenced(text: str) -> str:
+    """Text copied from a chat or a Markdown page comes between two lines of backticks."""
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1] if fenced else text
 
 
 def _below_header(

@@ -15,7 +15,7 @@ from evenhand.errors import InputError
 from evenhand.spreadsheets.delimited import as_grid
 
 _LIST_SEPARATOR = "; "
-_BETWEEN_RECORDS = re.compile(r"[\s\ufeff,]*")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s\ufeff,]+|(?:#|//)[^\n]*)*+")
 # Numbers stay as they were written, so that a long id loses no digits.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 

@@ -18,7 +18,7 @@ _NOT_AVAILABLE = (
     r"|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))$"
 )
 _ROWS_CONSULTED = 2000
-_ISO_FORMS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d")
+_ISO_FORMS = ("%Y-%m-%d", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f%#z")
 
 
 class AmbiguousNumberError(InputError):
@@ -111,14 +111,13 @@ class Table:
         the other cells or of `near`, a value that they should resemble.
         """
         cells = self._column(column)
-        if cells.dtype.is_numeric():
-            values = cells.cast(pl.Float64)
-        else:
+        values = cells.cast(pl.Float64, strict=False) if cells.dtype.is_numeric() else _plain(cells)
+        if values is None:
             cells = self._text(cells, na=True)
-            values = cells.cast(pl.Float64, strict=False)
-            if values.null_count() > cells.null_count() or len(numerals.in_doubt(cells)):
-                tidy = numerals.tidy(cells)
-                values = numerals.read(tidy, decimal or self._decimal_mark(column, tidy, near))
+            values = _plain(cells)
+        if values is None:
+            tidy = numerals.tidy(cells)
+            values = numerals.read(tidy, decimal or self._decimal_mark(column, tidy, near))
         found = values.to_numpy()
         found = np.where(np.isfinite(found), found, np.nan)
         if strict:
@@ -130,14 +129,7 @@ class Table:
     ) -> NDArray[np.float64]:
         """The column as seconds since 1970, NaN where missing. A time with no zone is in UTC."""
         cells = self._text(self._column(column), na=True)
-        iso = pl.first().str.replace(" ", "T", literal=True)
-        quick = pl.coalesce(
-            iso.str.to_datetime(form, time_unit="us", time_zone="UTC", strict=False, cache=False)
-            for form in _ISO_FORMS
-        )
-        is_iso = pl.first().str.contains(r"^\d{4}-")
-        values = cells.to_frame().select(pl.when(is_iso).then(quick.dt.epoch("us") / 1e6))
-        found = values.to_series().to_numpy(writable=True)
+        found = _iso_seconds(cells)
         if (left := np.isnan(found) & cells.is_not_null().to_numpy()).any():
             rest = cells.filter(left)
             distinct = rest.unique(maintain_order=True).to_list()
@@ -183,16 +175,12 @@ class Table:
         doubtful = numerals.in_doubt(cells)
         if not len(doubtful):
             return "."
-        # Workbooks and JSON hold real numbers, which always come with a point.
-        stored = self.separator is None and not cells.str.contains(",").any()
-        mark = (
-            ("." if stored else None)
-            or numerals.shown_mark([cells])
-            or numerals.shown_mark(filter(numerals.are_numbers, self._neighbours()))
-            or numerals.mark_by_size(cells, near)
-            or numerals.mark_by_custom(doubtful, self.separator)
-        )
-        if mark is None:
+        if mark := numerals.shown_mark([cells]):
+            return mark
+        by_file = numerals.shown_mark(filter(numerals.are_numbers, self._neighbours()))
+        by_size = numerals.mark_by_size(cells, None if by_file else near)
+        mark = by_file or by_size or numerals.mark_by_custom(doubtful, self.separator)
+        if mark is None or by_size not in {None, mark}:
             cell = doubtful[0]
             whole, thousandths = cell[:-4], cell[-3:]
             raise AmbiguousNumberError(
@@ -223,3 +211,24 @@ class Table:
             index = int(unread[0])
             cell = str(self._column(column)[index])[:60]
             raise InputError(f"{self.where(index)}: {cell!r} in column {column!r} is not {kind}.")
+
+
+def _plain(cells: pl.Series) -> pl.Series | None:
+    """The numbers, if every cell is written as a program would write it and leaves no doubt."""
+    cells = cells.cast(pl.String)
+    values = cells.cast(pl.Float64, strict=False)
+    clear = values.null_count() == cells.null_count() and not len(numerals.in_doubt(cells))
+    return values if clear else None
+
+
+def _iso_seconds(cells: pl.Series) -> NDArray[np.float64]:
+    """NaN for any cell that is not in one of the usual ISO forms."""
+    found = np.full(len(cells), np.nan)
+    left = cells.str.contains(r"^\d{4}-").fill_null(value=False).to_numpy(writable=True)
+    for form in _ISO_FORMS:
+        if left.any():
+            rest = cells.filter(left).str.replace(" ", "T", literal=True)
+            times = rest.str.to_datetime(form, time_unit="us", time_zone="UTC", strict=False)
+            found[left] = times.dt.epoch("us").to_numpy() / 1e6
+            left &= np.isnan(found)
+    return found

@@ -64,7 +64,7 @@ def propensity_logits(member: NDArray[np.bool_], covariates: Floats) -> Floats:
         weights += step
         if np.abs(step).max() < _SETTLED:
             break
-    return x @ weights
+    return np.asarray(x @ weights)
 
 
 def pair_up(logits: Floats, member: NDArray[np.bool_]) -> tuple[list[int], list[int]]:
