@@ -38,7 +38,9 @@ _CLOSING = _words(_RULES.fillers, r"(?:[\s,:;.!?…]|(?<!\w)(?<![-+*/=] )(?:{}))
 _SENTENCE_END = re.compile(r"(?<=[.?;…])\s+|(?<=!)\s+(?![-+*/=\s])|\n")  # "5! = 120" is one
 _CLAUSE_END = re.compile(r",\s+|\s(?=(?:but|pero|because|cuz|and i|so)\s)", re.IGNORECASE)
 _NOTATION = re.compile(r"(?<![^\W\d]{2})\d|[=≤≥≠√π²³½¼¾]|\b[a-z] ?[+*^<>] ?[a-z]\b", re.IGNORECASE)
-_CALCULATION = re.compile(r"[-($]*(?:\b[a-z]|\b\d[\d.,]*[a-z%]?)\)? ?[-+*/x×÷^=<>] ?[-($]*\d")
+_CALCULATION = re.compile(
+    r"[-($]{0,3}\b(?:[a-z]|\d[\d.,]{0,20}[a-z%]?)\)? ?[-+*/x×÷^=<>] ?[-($]{0,3}\d"
+)
 _LONGEST_FILLER = 24
 
 

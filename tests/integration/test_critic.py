@@ -65,6 +65,12 @@ async def test_the_critic_trusts_neither_the_graders_quotes_nor_its_sums(assesso
         assert (kinds(final), final.score) == ([kind], 1120)
 
 
+async def test_a_word_from_the_problem_is_not_a_soft_skill(assess, scripted):
+    grader_says(scripted, report(claim(), summary="Counts those who take Spanish."))
+    posed = chat("Tutor: 12 take Spanish and 5 more join. How many now?", "Student: It makes 17")
+    assert ((await assess(posed)).status, (await assess()).status) == ("graded", "held")
+
+
 async def test_credit_for_wrong_arithmetic_is_struck(assess, scripted):
     grader_says(scripted, report(claim(quote="6 x 7 = 48")))
     final = await assess(chat("Tutor: What is 6 x 7?", "Student: 6 x 7 = 48"))

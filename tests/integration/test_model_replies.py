@@ -3,7 +3,7 @@ import time
 import pytest
 
 from evenhand.bus import topology
-from evenhand.errors import ModelRejectedError
+from evenhand.errors import ModelRejectedError, ModelUnavailableError
 from evenhand.model import Request
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
@@ -118,6 +118,25 @@ async def test_a_fault_of_the_set_up_stops_the_grader(assess, scripted, status, 
     with pytest.raises(ModelRejectedError, match=cause):
         await assess()
     assert len(scripted.requests) == 1
+
+
+async def test_a_students_words_echoed_in_an_error_stop_nothing(assess, scripted):
+    scripted.script = lambda body: failure(400, body["messages"][-1]["content"])
+    final = await assess(grading.chat("Student: my credit balance is 40 - 15 = 25"))
+    assert final.status == "unscored"
+
+
+@pytest.mark.parametrize("provider", ["openai", "hosted_vllm", "anthropic"])
+async def test_retry_after_is_read_and_litellm_does_not_retry(scripted, provider):
+    scripted.says(failure(429, headers={"Retry-After": "7"}))
+    scripted.app.post("/v1/v1/messages")(scripted.app.routes[-1].endpoint)
+    settings = Settings(
+        model=f"{provider}/any", api_base=scripted.url, api_key="made-up", model_patience=0
+    )
+    async with Models(settings) as models:
+        with pytest.raises(ModelUnavailableError) as raised:
+            await (await models.get()).complete(Request.yes_or_no("Answer.", "Well?"))
+    assert (raised.value.retry_after, len(scripted.requests)) == (7, 1)
 
 
 async def test_a_missing_key_is_named(scripted, monkeypatch):

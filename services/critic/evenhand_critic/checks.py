@@ -6,7 +6,7 @@ from statistics import median
 
 from evenhand.arithmetic import statements
 from evenhand.assessment import Assessment, Finding, Observation
-from evenhand.math_talk import is_personal
+from evenhand.math_talk import excerpts, is_personal
 from evenhand.quotes import locate
 from evenhand.scale import CUTS
 from evenhand.scoring import scored, standing
@@ -36,7 +36,7 @@ class Checks:
             if not seen.struck
             for kind, detail in self._of_observation(seen, turns)
         ]
-        whole = (*self._of_wording(draft.rationale), *self._of_score(draft, turns))
+        whole = (*self._of_wording(draft.rationale, turns), *self._of_score(draft, turns))
         return found + [Finding(kind=kind, detail=detail) for kind, detail in whole]
 
     def _of_observation(
@@ -51,16 +51,20 @@ class Checks:
             return
         if is_personal(seen.quote):
             yield "self_assessment", "The quote is talk about a person, and not mathematics."
-        yield from self._of_wording(seen.explanation)
+        yield from self._of_wording(seen.explanation, turns)
         checked = statements(seen.quote)
         # A sound method can hold a slip, and a student may mend an error in the same breath.
         credited = seen.criterion != "method" and seen.shown > _NEARLY_RIGHT
         if credited and checked and not checked[-1].correct:
             yield CONTRADICTED, "The work is credited as right, but its arithmetic is wrong."
 
-    def _of_wording(self, text: str | None) -> Iterator[tuple[str, str]]:
+    def _of_wording(self, text: str | None, turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:
         for kind, pattern in self.prompt.forbidden.items():
-            if said := pattern.search(text or ""):
+            said = [match[0] for match in pattern.finditer(text or "")]
+            if said and kind == "soft_skills":  # a word problem may be about a Spanish class
+                posed = " ".join(e.text for e in excerpts(turns) if e.role == "tutor")
+                said = [words for words in said if not locate(words, posed)]
+            if said:
                 yield kind, f"The reasoning speaks of what must not count: {said[0]}."
 
     def _of_score(self, draft: Assessment, turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:

@@ -69,7 +69,8 @@ class Critic:
         draft, work = drafted.draft, drafted.request.work
         if draft.status != "graded":
             return Review(draft=draft, final=draft)
-        asked = self.model and self.model.conversation(live=work.lane == "live", run=work.run)
+        live = work.lane == "live"
+        asked = self.model.conversation(live=live, run=work.run) if self.model else None
         final = await self._ruled(drafted, asked)
         used = asked.usage if asked else Usage()
         provenance = draft.provenance and draft.provenance.model_copy(

@@ -34,6 +34,9 @@ _NO_MODEL = re.compile(
 )
 _NO_SCHEMA = re.compile(r"response_format|json_schema")
 _NO_OPTION = re.compile(r"unsupported (param|value)|unrecognized request argument|logprobs")
+_SIGNS_OF_A_FAULT = re.compile(
+    "|".join(sign.pattern for sign in (_NO_KEY, _NO_CREDIT, _NO_MODEL, _NO_OPTION))
+)
 _WITHOUT_SCHEMAS: set[Endpoint] = set()
 
 
@@ -80,7 +83,7 @@ async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
         if request.schema and refused and _NO_SCHEMA.search(str(error)):
             _WITHOUT_SCHEMAS.add(endpoint)  # the prompts describe the reply's form as well
             return await call(endpoint, request, seconds)
-        raise _sorted(error, endpoint) from error
+        raise _sorted(error, endpoint, request) from error
     return _reply(response)
 
 
@@ -137,7 +140,7 @@ def _reply(response: Any) -> Reply:
     )
 
 
-def _sorted(error: Exception, endpoint: Endpoint) -> EvenhandError:
+def _sorted(error: Exception, endpoint: Endpoint, request: Request) -> EvenhandError:
     """Providers can echo the prompt in an error, so their words are searched but not repeated."""
     litellm, status = library(), getattr(error, "status_code", None)
     said, kind = str(error).lower(), type(error).__name__
@@ -145,6 +148,9 @@ def _sorted(error: Exception, endpoint: Endpoint) -> EvenhandError:
         return ContextTooLongError("the transcript does not fit the model's context")
     if isinstance(error, litellm.ContentPolicyViolationError):
         return JudgementError("the provider's content filter refused the transcript")
+    # Nor may a student's echoed words stop the service.
+    for echoed in _SIGNS_OF_A_FAULT.finditer(request.messages[-1]["content"].lower()):
+        said = said.replace(echoed[0], "")
     if cause := _misconfigured(status, said, endpoint):
         return ModelRejectedError(cause)
     if status is None or status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
