@@ -9,6 +9,7 @@ import math
 import random
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from evenhand.transcript import Turn
@@ -26,7 +27,7 @@ class Dialogue:
     label: str | None
     turns: tuple[Turn, ...]
 
-    @property
+    @cached_property
     def judged(self) -> tuple[Turn, ...]:
         """The problem, then the dialogue without the tutor's closing turns.
 
@@ -44,7 +45,7 @@ class Dialogue:
         """The problem, and a student who gives this solution to it."""
         return (Turn(role="tutor", text=self.problem), Turn(role="student", text=solution))
 
-    @property
+    @cached_property
     def words(self) -> int:
         return sum(len(turn.text.split()) for turn in self.judged)
 

@@ -92,9 +92,16 @@ async def test_too_little_math_is_unscored(assess, scripted, monkeypatch):
         "这个 问题 很 难",
     ],
 )
-async def test_the_simulator_grades_any_session(assess, way, said):
+@pytest.mark.parametrize("strategy", ["rubric", "holistic"])
+async def test_the_simulator_grades_any_session(assess, strategy, said):
     turns = chat("Tutor: what is 3 + 4 = 7", f"Student: {said}") * 8
-    assert (await assess(turns, **way)).status == "graded"
+    assert (await assess(turns, strategy=strategy)).status == "graded"
+
+
+async def test_self_talk_gets_no_score_though_a_small_model_says_yes(assess, scripted, monkeypatch):
+    monkeypatch.setenv("EVENHAND_READING", "probabilities")
+    scripted.says("Yes")
+    assert (await assess(chat("Student: I am the best at this"))).status == "held"
 
 
 async def test_more_samples_are_drawn_only_on_disagreement(assess, scripted):

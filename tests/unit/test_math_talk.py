@@ -47,6 +47,8 @@ def test_small_talk_leaves_no_trace_in_the_numbering():
         "the highest score is 95",
         "i'm dividing by 2",
         "-.5",
+        "k = 5",
+        "5! = 120",
         "no",
     ],
 )

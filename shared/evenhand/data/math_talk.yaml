@@ -63,5 +63,5 @@ fillers:
   - (i|we) (think|guess|believe|know|suppose)( that)?|i['’]?m (pretty |not )?sure|i am (pretty |not )?sure
   - maybe|probably|perhaps|idk|i dunno|obviously|clearly|definitely|of course|duh|creo que|tal vez
   - please|pl[sz]|thanks?( you)?( (so|very) much)?|thx|ty|sorry|sir|ma['’]?am|por favor|gracias
-  - hi|hello|hey|sure|ok(ay)?|k|oh+|ah+|u+m+|uh+|hm+|well|wait|so|but|and|like|i see|alright|lol|lmao|haha\w*
+  - hi|hello|hey|(?<!you )sure|ok(ay)?|oh+|ah+|u+m+|uh+|hm+|well|wait|so|but|and|like|i see|alright|lol|lmao|haha\w*
   - tbh|ngl|tho|though|bro|bruh|pues|bueno|entonces|(great|good|nice|excellent) (job|work)|well done
