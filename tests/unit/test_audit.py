@@ -153,6 +153,15 @@ def test_a_backtest_counts_rows_of_data_even_those_it_drops(audit, saved):
     assert alert | {"row": alert["row"] + 1} in audit(saved(f"Title\n{padded}"), options)["alerts"]
 
 
+def test_late_bias_is_shown_beside_the_clean_history(run, saved):
+    frame = world(6000, bias=-0.8, start=5600).with_columns(
+        on=1_767_225_600 + 60 * pl.int_range(6000)
+    )
+    _, out, _ = run(saved(frame.reverse()), f"{BASIC} --time on")
+    assert out.startswith("Scored too low: Café")
+    assert "Café, lately" in out
+
+
 def test_another_scale_gets_a_note_and_can_be_standardised(audit, saved):
     file = saved(world(bias=-0.5).with_columns(pl.col("score") / 250))
     assert any("scale" in note for note in audit(file)["notes"])

@@ -77,7 +77,11 @@ def test_a_table_is_the_same_however_it_was_saved(way, expect):
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [("“Très” bien – 5€", "cp1252"), ("Привет, это моя работа по математике", "cp1251")],
+    [
+        ("“Très” bien – 5€, 2 m³", "cp1252"),
+        ("Małgorzata Dąbrowska, Łódź", "cp1250"),
+        ("Привет, это моя работа по математике", "cp1251"),
+    ],
 )
 def test_legacy_encodings(words, encoding):
     assert decode(words.encode(encoding)) == words

@@ -73,10 +73,10 @@ class Audit:
         report.update(rows=columns.rows, dropped=columns.dropped(names))
         for alert in report.get("alerts", ()):
             alert["row"] = int(columns.positions[alert["row"] - 1])
-        score = self.on_the_reference_scale(score)
         if table.second_reference is not None:
             found = agreement(score, columns.reference, table.second_reference)
             report["agreement"]["prmse"] = found.prmse
+        score = self.on_the_reference_scale(score)
         for by, dimension in report["by"].items():
             dimension["fairness_measures"] = None
             if own := self.groups.get(by):

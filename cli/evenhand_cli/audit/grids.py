@@ -74,18 +74,16 @@ def listed_groups(dimension: Dimension) -> dict[str, Group]:
 
 def gaps(by: str, dimension: Dimension) -> Grid:
     against = dimension["reference_group"]
-    rows = [
-        [
-            name,
-            f"{group['students']:,}",
-            estimate(group["raw_gap"]),
-            with_interval(group["adjusted_gap"]),
-            *([with_interval(group["reference_gap"])] if against else []),
-            Verdict(group["verdict"]),
-            _needed(group),
-        ]
-        for name, group in listed_groups(dimension).items()
-    ]
+    rows = []
+    for name, group in listed_groups(dimension).items():
+        figures = [group["adjusted_gap"], *[group["reference_gap"]] * bool(against)]
+        size, raw = f"{group['students']:,}", estimate(group["raw_gap"])
+        verdict = Verdict(group["verdict"])
+        rows.append([name, size, raw, *map(with_interval, figures), verdict, _needed(group)])
+        if (finding := group["finding"]) and finding["basis"].startswith("recent"):
+            lately = [""] * len(figures)
+            lately[-1 if "group" in finding["basis"] else 0] = with_interval(finding["gap"])
+            rows.append([f"{name}, lately", f"{finding['students']:,}", "", *lately, verdict, ""])
     columns = ["Group", "Students", "Raw", "Adjusted gap", *[f"Against {against}"] * bool(against)]
     return Grid(f"By {by}", [*columns, "Verdict", "Needs"], rows)
 

@@ -54,7 +54,7 @@ def _forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
                 rows.append(charts.ForestRow(name, **gap, verdict=""))
             recent = ["lately"] * finding["basis"].startswith("recent")
             against = [f"against {dimension['reference_group']}"] * ("group" in finding["basis"])
-            label = f"… {', '.join(recent + against)}"
+            label = ", ".join([name, *recent, *against])
             rows.append(charts.ForestRow(label, **finding["gap"], verdict=group["verdict"]))
         elif gap:
             rows.append(charts.ForestRow(name, **gap, verdict=group["verdict"]))

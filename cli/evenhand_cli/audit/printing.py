@@ -1,5 +1,6 @@
 """A fairness report in the terminal, from its JSON: an audit's, or that of `GET /v1/fairness`."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,6 +16,7 @@ from evenhand_cli.terminal import out, plain
 
 _COLOURS = {"bad": "bold red", "warn": "yellow", "good": "green", "unknown": "dim"}
 _UNWRAPPED = 400
+_INTERVAL = re.compile(r" (?=\([+-]\d)")
 
 
 def show_report(report: Any, *, brief: bool = False) -> None:
@@ -71,13 +73,16 @@ def _grid(console: Console, grid: grids.Grid) -> None:
             table.add_column(
                 Text(plain(title)), justify="right" if figures else "left", overflow="fold"
             )
+        columns = zip(grid.columns, *grid.rows, strict=True)
+        tight = sum(max(map(len, column)) + 2 for column in columns) - 2 > console.width
         for row in grid.rows:
-            table.add_row(*map(_cell, row))
+            table.add_row(*(_cell(cell, tight=tight) for cell in row))
         console.print(table)
     _say(console, grid.remarks)
 
 
-def _cell(cell: str) -> Text:
+def _cell(cell: str, *, tight: bool) -> Text:
     if grids.is_verdict(cell):
         return Text(wording(cell), _COLOURS[tone(cell)])
-    return Text(plain(cell))
+    # Short of room, an interval goes under its estimate and is not broken in the middle.
+    return Text(_INTERVAL.sub("\n", plain(cell)) if tight else plain(cell))

@@ -17,6 +17,8 @@ _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3,}")
 # A Mac's á, ç, é, è, í, ü or ö inside a word, where Windows has a symbol or nothing at all.
 _MAC_ACCENT = re.compile(rb"[a-z][\x87\x88\x8d\x8e\x8f\x90\x9f]")
+# Central Europe's ł, ą, ż or ľ inside a word, where the West has ³, ¹, ¿ or ¾.
+_CENTRAL_ACCENT = re.compile(rb"[a-z][\xb3\xb9\xbe\xbf][a-z\xf3]")
 _WINDOWS = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte)
     for byte in range(0x80, 0x100)
@@ -54,6 +56,8 @@ def _legacy_encoding(data: bytes) -> str | None:
     """The code page, unless it is Windows' Western one, which detectors often get wrong."""
     sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE]
     beyond = len(_BEYOND_ASCII.findall(sample))
+    if len(_CENTRAL_ACCENT.findall(sample)) > beyond / 10:
+        return "cp1250"
     if sum(map(len, _FOREIGN_WORD.findall(sample))) > beyond / 2:
         from charset_normalizer import from_bytes
 
