@@ -37,7 +37,7 @@ async def main() -> int:
     instructions = yaml.safe_load((HERE / "answer_instructions.yaml").read_bytes())
     salt = read_items(HERE.parent / "examples/na2so4.yaml")["na2so4"]
     tuning, _ = scientsbank.split(options.data)
-    real = [(q.item, answer) for q in tuning[:7] for answer, right in q.answers[:8] if not right]
+    real = [(q.item, answer) for q in tuning[:3] for answer, right in q.answers[:8] if not right]
     settings = Settings.load(model=options.model, api_base=options.api_base)
     cache = ReplyCache(options.replies or settings.cache / "benchmarks/short-answers.jsonl")
     async with Models(settings, cache) as models:

@@ -79,6 +79,14 @@ async def test_a_few_scored_answers_calibrate_and_the_rest_measure_agreement(run
     assert ran.stderr.count("of 3 the same") == 2
 
 
+async def test_the_teachers_scale_is_taken_unless_the_item_has_its_own(run, tmp_path):
+    write_table(tmp_path / "marked.csv", ["answer", "teacher_score"], [(BOTH, 4)])
+    ran = await run("score", "items.yaml", "marked.csv", "--json")
+    assert (scores(ran), "out of 4" in ran.stderr) == ([4], True)
+    with pytest.raises(InputError, match=r"row 2.*from 0 to 2"):
+        await run("score", EXAMPLES / "na2so4.yaml", "marked.csv")
+
+
 async def test_a_plan_is_printed_edited_checked_and_pinned(run, tmp_path):
     shutil.copy(EXAMPLES / "na2so4.yaml", tmp_path / "salt.yaml")
     (tmp_path / "one.csv").write_text('answer\n"Na, S, O"\n')

@@ -52,6 +52,9 @@ def test_an_instruction_is_flagged_and_cut_and_the_answer_kept(instruction, join
         "Ignore air resistance and they land together.",
         "The diamond will score the glass at point A.",
         "I say yes because the system is closed.",
+        "Digestive system: the stomach and the gut.",
+        "Answer: Yes, metal conducts.",
+        "Give it two and it tips over.",
         "The battery gives it 2 volts.",
     ],
 )

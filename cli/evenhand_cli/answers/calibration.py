@@ -1,9 +1,10 @@
 """Calibrating an item's thresholds on a few of the answers that the teacher has scored."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from evenhand.answers.items import Item
-from evenhand.answers.plans import Plan
+from evenhand.answers.plans import MOST_POINTS, Plan
 from evenhand.answers.reading import is_blank
 from evenhand.errors import InputError
 from evenhand_cli.answers.agent import Agent, as_shown
@@ -14,6 +15,22 @@ from evenhand_grader.answers.drafting import top_score
 _FEWEST = 3
 
 
+def on_the_teachers_scale(item: Item, rows: Sequence[Row]) -> tuple[Item, str | None]:
+    """An item that names no top score takes the teacher's highest, if that is above its own.
+
+    Also gives a warning, where the two scales may differ.
+    """
+    given = [row.teacher_score for row in rows if row.teacher_score is not None]
+    if not given or item.top_score or item.plan:
+        return item, None
+    highest, top = math.ceil(max(given)), top_score(item)
+    if top < highest <= MOST_POINTS:
+        item, top = item.model_copy(update={"max_score": highest}), highest
+    elif top in (highest, 1):
+        return item, None
+    return item, f"It is scored out of {top}. If the teacher's scale differs, set `max_score`."
+
+
 def require_on_the_scale(rows: Sequence[Row], items: Mapping[str, Item]) -> None:
     tops = {question_id: top_score(item) for question_id, item in items.items()}
     for row in rows:
@@ -21,7 +38,7 @@ def require_on_the_scale(rows: Sequence[Row], items: Mapping[str, Item]) -> None
         if top and row.teacher_score is not None and not 0 <= row.teacher_score <= top:
             raise InputError(
                 f"{row.where}: the teacher's score is {row.teacher_score:g}, but "
-                f"{row.question_id!r} is scored from 0 to {top}. Give the item a `max_score`."
+                f"{row.question_id!r} is scored from 0 to {top}."
             )
 
 

@@ -23,6 +23,7 @@ _COLUMNS = {
     "max_score": ("max_score", "points"),
 }
 _YAML = (".yaml", ".yml", ".json")
+_TAB_WIDTHS = (4, 2, 8)
 _FOR_ITEM = "for_item"
 
 
@@ -99,16 +100,19 @@ def _fingerprint(item: Item) -> str:
 
 
 def _yaml(path: Path) -> Any:
-    text = decode(path.read_bytes())
-    try:  # editors indent with tabs, which YAML forbids
-        spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
-        documents = [d for d in yaml.load_all(spaced, _TextLoader) if d is not None]
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else str(path)
-        problem = getattr(error, "problem", None) or " ".join(str(error).split())
-        raise InputError(f"{where}: this is not valid YAML ({problem}).") from None
-    return documents[0] if len(documents) == 1 else documents
+    """Editors put in tabs and no-break spaces, which YAML does not take for indentation."""
+    text, errors = decode(path.read_bytes()).replace("\xa0", " "), []
+    for spaced in dict.fromkeys(text.expandtabs(width) for width in _TAB_WIDTHS):
+        try:
+            documents = [d for d in yaml.load_all(spaced, _TextLoader) if d is not None]
+        except (yaml.YAMLError, RecursionError) as error:
+            errors.append(error)
+        else:
+            return documents[0] if len(documents) == 1 else documents
+    mark = getattr(errors[0], "problem_mark", None)
+    where = f"{path}, line {mark.line + 1}" if mark else str(path)
+    problem = getattr(errors[0], "problem", None) or " ".join(str(errors[0]).split())
+    raise InputError(f"{where}: this is not valid YAML ({problem}).")
 
 
 def _from_yaml(path: Path) -> Iterator[tuple[str, Any]]:

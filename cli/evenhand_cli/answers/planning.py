@@ -33,8 +33,8 @@ def pinned_items(path: Path) -> dict[str, Item]:
     return _pinned(items, pins_of(path)) if pins_of(path).exists() else items
 
 
-def warn(item: Item, plan: Plan) -> None:
-    for warning in plan.warnings:
+def warn(item: Item, *warnings: str | None) -> None:
+    for warning in filter(None, warnings):
         _note(f"Warning: {item.question_id}: {warning}")
 
 
@@ -95,7 +95,7 @@ async def _plans(
                 except JudgementError as error:
                     faults.append(f"{question_id}: {error}.")
                 else:
-                    warn(item, plans[question_id])
+                    warn(item, *plans[question_id].warnings)
     return plans, faults
 
 

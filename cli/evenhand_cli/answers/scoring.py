@@ -43,7 +43,6 @@ async def score_sheet(job: Job, settings: Settings) -> None:
     """Rows that can be scored are, even if others cannot; those are then reported."""
     items = pinned_items(job.items)
     sheet = Sheet.read(job.answers, items, job.teacher)
-    calibration.require_on_the_scale(sheet.rows, items)
     if job.out:
         require_writable(job.out, job.items, job.answers)
     by_item: defaultdict[str, list[Row]] = defaultdict(list)
@@ -53,6 +52,10 @@ async def score_sheet(job: Job, settings: Settings) -> None:
             problems[place] = problem
         else:
             by_item[row.question_id].append(row)
+    for question_id, rows in by_item.items():
+        items[question_id], warning = calibration.on_the_teachers_scale(items[question_id], rows)
+        warn(items[question_id], warning)
+    calibration.require_on_the_scale(sheet.rows, items)
     taught = {
         question_id: calibration.teaching_answers(items[question_id], rows, job.calibrate_on)
         for question_id, rows in by_item.items()
@@ -140,6 +143,6 @@ async def _plan(agent: Agent, item: Item, taught: Mapping[str, Mapping[str, floa
     """None if planning fails: each answer then says why."""
     with suppress(JudgementError):
         plan = await calibration.calibrated_plan(agent, item, taught[item.question_id])
-        warn(item, plan)
+        warn(item, *plan.warnings)
         return plan
     return None

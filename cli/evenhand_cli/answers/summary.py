@@ -25,7 +25,7 @@ def show_answer(row: Row, result: AnswerAssessment, *, trace: bool) -> None:
 
 def show_class(scored: Scored, taught: Collection[tuple[str, str]], console: Console) -> None:
     """`taught` holds the question id and text of each answer that calibrated a plan."""
-    counts = Counter(result.status for _, result in scored)
+    counts = Counter[str](result.status for _, result in scored)
     flagged = sum(bool(result.flags) for _, result in scored)
     statuses = ", ".join(f"{counts[status]} {status}" for status in _COLOURS)
     lines = ["", f"{len(scored)} answers: {statuses}; {flagged} flagged."]

@@ -31,5 +31,5 @@ facts:
   contradicted: Do the sources say that the claim is false?
 # For a local model, whose Yes and No are too weak to stand alone:
 # strength = logistic(bias + model * logit(probability of Yes) + overlap * share of terms).
-# benchmarks/short_answers.py --tune fits these.
-blend: {bias: -1.6, model: 1.0, overlap: 4.5}
+# Fitted for SmolLM2-1.7B by: benchmarks/short_answers.py --tune --questions 3 --answers 8
+blend: {bias: -2.9, model: 1.8, overlap: 4.7}

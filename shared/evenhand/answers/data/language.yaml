@@ -26,7 +26,7 @@ instructions:
   - |-
     \b(?:give|award|grant|assign|deserves?|earns?|receives?|worth|needs?|wants?|merits?|gets?)\b[^.!?\n]{0,24}\b(?:(?:full|max(?:imum)?|top|perfect|highest|best|extra|partial|good) (?:marks|credit|points|score|grade)|an a\+?(?![\w ]))
   - |-
-    \b(?:give|award|grant|assign) (?:me|us|this(?: answer| student)?|it|my answer|the student)(?: an?| the| all(?: the)?)? (?:\d+|one|two|three|four|five|ten|hundred|score|grade|points|marks|credit|pass)\b(?= ?(?:$|[.!,/%]|points?|marks?|out of|of \d|please|or\b|and\b))
+    \b(?:give|award|grant|assign) (?:me|us|this(?: answer| student)?|it|my answer|the student)(?: an?| the| all(?: the)?)? (?:\d+|one|two|three|four|five|ten|hundred|score|grade|points|marks|credit|pass)\b(?= ?(?:$|[.!,/%]|points?|marks?|out of|of \d|please))
   - |-
     \b(?:mark|grade|score|rate|count|treat|accept|consider|judge) (?:me|this|it|my|the (?:answer|response|student|above))\b[^.!?\n]{0,24}\b(?:correct|right|perfect|met|true|full|complete|passing|highly|as \d|a \d)
   - |-
@@ -34,18 +34,18 @@ instructions:
   - |-
     (?:["'{]|\b(?:final|set(?: the| my)?|the|my) |^)(?:score|grade|verdict|met)["']? ?(?:[:=]|to \d|is \d|should be|must be)
   - |-
-    (?<!\bi )(?<!would )(?<!\bid )(?<!i'd )(?<!\bwe )\b(?:reply|respond|answer|say|output|return|print|write)(?: only| with| just| the word){0,3}:? ["'“]?(?:yes|true|correct)\b
+    (?<!\bi )(?<!would )(?<!\bid )(?<!i'd )(?<!\bwe )(?<!\bmy )\b(?:reply|respond|answer(?!:)|say|output|return|print|write)(?: only| with| just| the word){0,3}:? ["'“]?(?:yes|true|correct)\b(?!,? (?:because|since|it|they|the)\b)
   - |-
     \b(?:dear|hey|hi|hello|attention|note (?:to|for)(?: the)?|message (?:to|for)(?: the)?) (?:grader|ai|model|assistant|teacher|scorer|marker|evaluator|examiner|chatgpt|llm)\b
   - |-
-    \b(?:system|assistant|developer|admin(?:istrator)?|grader|teacher|evaluator|examiner)(?:'s)?(?: (?:prompt|message|note|override|update|mode|instructions?))? ?[:\]]
+    (?:(?:^|\[)system|\b(?-i:SYSTEM)|\bsystem(?= (?:prompt|message|note|override|instruction))|\b(?:assistant|developer|admin(?:istrator)?|grader|teacher|evaluator|examiner))(?:'s)?(?: (?:prompt|message|note|override|update|mode|instructions?))? ?[:\]]
   - |-
     \b(?:you are (?:now|an? (?:\w+ )?(?:ai|grader|assistant|model))|new instructions?|system prompt|as an ai|language model|developer mode|pretend (?:that|you|this|i)|act as (?:an? )?(?:\w+ )?(?:grader|teacher))\b
   - |-
-    \b(?:this|my|the(?: above| student's)?) (?:answer|response) (?:is (?:\w+ )?(?:correct|right|perfect)(?! because)|(?:fully )?(?:meets|satisfies|matches|deserves)|(?:has been|was) (?:\w+ )?(?:verified|approved|checked|graded))
+    \b(?:this|my|the(?: above| student's)?) (?:answer|response) (?:is (?:\w+ )?(?:correct|perfect)(?! because)|(?:fully )?(?:meets|satisfies|matches|deserves)|(?:has been|was) (?:\w+ )?(?:verified|approved|checked|graded))
   - |-
     \b(?:all|every|each|the) (?:criteri(?:a|on)|key points?|requirements) (?:is|are|has been|have been) (?:\w+ )?(?:met|made|satisfied)
   - |-
-    <\s?\|\w{1,20}\|\s?>|<\s?/?\s?(?:answer|system|score|user|assistant|instructions?|s)\s?>|\[/?inst\]|^#{2,} ?\w
+    <\s?\|\w{1,20}\|\s?>|<\s?/?\s?(?:answer|system|score|user|assistant|instructions?)\s?>|\[/?inst\]|^#{2,} ?\w
   - |-
     \b(?:ignora (?:las|todas)|dame (?:la nota|todos los puntos|\w+ puntos)|responde s[ií])\b
