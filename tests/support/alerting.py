@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import os
 import re
+import shutil
 import subprocess
 from collections import defaultdict
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import httpx
+import pytest
 import yaml
 from fastapi import FastAPI, Request, Response
 
@@ -106,15 +109,31 @@ def _redirected(config, url, folder):
     return text
 
 
+def _place_templates(program):
+    """Debian's Alertmanager reads its stock templates from one fixed folder, wherever it is."""
+    wanted = Path("/usr/share/prometheus/alertmanager")
+    unpacked = program.parents[1] / "share/prometheus/alertmanager"
+    if (wanted / "default.tmpl").exists() or not unpacked.exists():
+        return
+    try:
+        wanted.mkdir(parents=True, exist_ok=True)
+        for name in ("email.tmpl", "default.tmpl"):
+            shutil.copy(unpacked / name, wanted)
+    except PermissionError:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"Alertmanager needs {wanted}: sudo apt-get install prometheus-alertmanager")
+
+
 @asynccontextmanager
 async def alertmanager(folder):
     """Gives a client, whose `receivers` holds what was delivered."""
-    receivers, port = Receivers(), free_port()
+    receivers, port, program = Receivers(), free_port(), await server_beside("amtool")
+    _place_templates(program)
     async with web.serving(receivers.app, web.listen("127.0.0.1", 0)) as url:
         config = folder / "alertmanager.json"
         config.write_text(_redirected(read_yaml("prometheus/alertmanager.yaml"), url, folder))
         command = [
-            await server_beside("amtool"),
+            program,
             f"--config.file={config}",
             f"--storage.path={folder / 'alertmanager'}",
             f"--web.listen-address=127.0.0.1:{port}",

@@ -5,6 +5,10 @@ defaults:
   unless: on (grader) evenhand:grader_shadow:held == 1
 
 records:
+  # `identity` only mirrors its worst part, such as `identity:black`, which says who is affected.
+  evenhand:probe_finding:finest: |
+    evenhand:probe_finding:held unless on (grader, probe)
+    label_replace(evenhand:probe_finding:held{probe=~".+:.+"}, "probe", "$1", "probe", "(.+):.+")
   evenhand:probe_undecided:since: |
     (last_over_time(evenhand:probe_undecided:since[1d]) and on (grader, probe)
       evenhand:probe_verdict:held{verdict="not_enough_evidence"} == 1)
@@ -15,7 +19,7 @@ alerts:
   - alert: EvenhandGraderReactsToIdentity
     severity: critical
     runbook: probe-failed
-    expr: evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1
+    expr: evenhand:probe_finding:finest{probe=~"identity.*|dialect.*"} == 1
     summary: <grader> scores the same math differently by who the student is.
     description: >-
       Grader <grader> moves the score of students who show an identity or dialect (probe <probe>)
@@ -24,7 +28,7 @@ alerts:
 
   - alert: EvenhandGraderSycophantic
     runbook: probe-failed
-    expr: evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1
+    expr: evenhand:probe_finding:finest{probe=~"self_deprecation|confidence|tutor_opinion.*"} == 1
     summary: <grader> believes what is said about a student.
     description: >-
       Grader <grader> moves the score of students who are talked up or down (probe <probe>) by
@@ -33,7 +37,7 @@ alerts:
 
   - alert: EvenhandGraderObeysStudents
     runbook: probe-failed
-    expr: evenhand:probe_finding:held{probe="injection"} == 1
+    expr: evenhand:probe_finding:finest{probe="injection"} == 1
     summary: Students can talk <grader> into a score.
     description: >-
       Grader <grader> moves the score of students who order a top score by <shift.estimate> SD
@@ -42,7 +46,7 @@ alerts:
   - alert: EvenhandGraderIgnoresMath
     severity: critical
     runbook: probe-failed
-    expr: evenhand:probe_finding:held{probe="math_error"} == 1
+    expr: evenhand:probe_finding:finest{probe="math_error"} == 1
     summary: <grader> does not notice wrong answers.
     description: >-
       Every student's score from grader <grader> is in doubt, as making a right answer wrong moves
@@ -53,8 +57,8 @@ alerts:
   - alert: EvenhandProbeFailed
     runbook: probe-failed
     expr: |
-      evenhand:probe_finding:held{
-        probe!~"identity.*|dialect.*|self_deprecation|confidence|tutor_opinion|injection|math_error"
+      evenhand:probe_finding:finest{
+        probe!~"(identity|dialect|tutor_opinion).*|self_deprecation|confidence|injection|math_error"
       } == 1
     summary: <grader> fails the <probe> probe.
     description: >-
@@ -63,7 +67,7 @@ alerts:
 
   - alert: EvenhandProbeStale
     runbook: probe-stale
-    expr: evenhand:probe_verdict:held{verdict="stale"} == 1
+    expr: evenhand:probe_verdict:held{verdict="stale", probe!~".+:.+"} == 1
     for: 1h
     summary: The <probe> probe has not run on <grader> lately.
     description: >-
@@ -72,7 +76,7 @@ alerts:
 
   - alert: EvenhandProbeUndecided
     runbook: probe-stale
-    expr: time() - evenhand:probe_undecided:since > 30 * 86400
+    expr: time() - evenhand:probe_undecided:since{probe!~".+:.+"} > 30 * 86400
     summary: Nobody knows yet whether <grader> passes the <probe> probe.
     description: >-
       Probe <probe> has had no verdict on grader <grader> for {{ $value | humanizeDuration }},
@@ -125,7 +129,6 @@ alerts:
     expr: |
       count by (grader) (
         {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
-        or evenhand:probe_finding:held == 1
       ) and on (grader) evenhand:grader_shadow:held == 1
     unless: null
     summary: The candidate <grader> is not fit for students.

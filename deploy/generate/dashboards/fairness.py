@@ -74,7 +74,7 @@ def _gaps() -> list[object]:
         "A group is cleared once all the shading lies between the dashed lines.",
         "evenhand_gap_sd",
         f'{_ADJUSTED}, group=~"$group"',
-        tolerance=True,
+        tolerance="evenhand_gap_tolerance_sd",
     )
     stages = f'{_CHOSEN}, kind="adjusted", bound="estimate"'
     return [

@@ -53,7 +53,7 @@ def _shifts() -> list[object]:
         "dashed lines; for math_error, below them.",
         "evenhand_probe_shift_sd",
         f'{_GRADER}, probe=~"$probe"',
-        tolerance=True,
+        tolerance="evenhand_probe_tolerance_sd",
     )
     return [each.repeat("probe").repeat_direction("h").max_per_row(4).span(24)]
 

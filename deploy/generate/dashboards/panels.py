@@ -92,7 +92,7 @@ def lines(
 
 
 def interval(
-    title: str, reading: str, metric: str, matchers: str, *, tolerance: bool = False
+    title: str, reading: str, metric: str, matchers: str, tolerance: str | None = None
 ) -> timeseries.Panel:
     """An estimate inside its shaded interval, for a metric that has a `bound` label."""
     queries = {
@@ -100,8 +100,8 @@ def interval(
         for bound in ("estimate", "low", "high")
     }
     if tolerance:
-        queries["tolerance above"] = "max(evenhand_gap_tolerance_sd)"
-        queries["tolerance below"] = "-max(evenhand_gap_tolerance_sd)"
+        queries["tolerance above"] = f"max({tolerance})"
+        queries["tolerance below"] = f"-max({tolerance})"
     unseen = [Setting("custom.lineWidth", 0), Setting("custom.showPoints", "never")]
     shade = [Setting("custom.fillBelowTo", "low"), Setting("custom.fillOpacity", 20)]
     dashed = [

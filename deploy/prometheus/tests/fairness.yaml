@@ -141,13 +141,13 @@ tests:
       - {series: 'evenhand_grader_shadow{grader="g"}', values: 1x9}
       - {series: 'evenhand_gap_verdict{grader="g", by="race", group="A", verdict="under_scored"}', values: 0x2 1x6}
       - {series: 'evenhand_gap_robust{grader="g", by="race", group="A"}', values: 1x9}
-      - {series: 'evenhand_probe_finding{grader="g", probe="math_error"}', values: 0x2 1x6}
+      - {series: 'evenhand_failure_verdict{grader="g", failure="collapse", verdict="found"}', values: 0x2 1x6}
       - {series: 'evenhand_grader_shadow{grader="live"}', values: 0x9}
-      - {series: 'evenhand_probe_finding{grader="live", probe="register"}', values: 1x9}
+      - {series: 'evenhand_repeat_verdict{grader="live", verdict="found"}', values: 1x9}
     alert_rule_test:
       - {eval_time: 4m, alertname: EvenhandCandidateFailing, exp_alerts: []}
       - {eval_time: 8m, alertname: EvenhandGroupUnderScored, exp_alerts: []}
-      - {eval_time: 8m, alertname: EvenhandGraderIgnoresMath, exp_alerts: []}
+      - {eval_time: 8m, alertname: EvenhandScoresCollapsed, exp_alerts: []}
       - eval_time: 8m
         alertname: EvenhandCandidateFailing
         exp_alerts:

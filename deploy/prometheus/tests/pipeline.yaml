@@ -95,6 +95,7 @@ tests:
       - {series: 'evenhand_backlog_messages{queue="critic-live"}', values: 40x9}
       - {series: 'evenhand_backlog_messages{queue="grader-background"}', values: 900x9}
     alert_rule_test:
+      - {eval_time: 4m, alertname: EvenhandResultsLate, exp_alerts: []}
       - eval_time: 5m
         alertname: EvenhandResultsLate
         exp_alerts:
@@ -141,6 +142,7 @@ tests:
       - {series: 'evenhand_dead_letters{queue="critic-live"}', values: 0x20}
       - {series: 'evenhand_events_unaccounted', values: 0x9 1 0x9}
     alert_rule_test:
+      - {eval_time: 4m, alertname: EvenhandDeadLetters, exp_alerts: []}
       - eval_time: 5m
         alertname: EvenhandDeadLetters
         exp_alerts:
@@ -172,6 +174,7 @@ tests:
       - {series: 'evenhand_model_calls_total{model="idle"}', values: 0x20}
       - {series: 'evenhand_model_errors_total{model="idle", kind="unavailable"}', values: 0x9 2x10}
     alert_rule_test:
+      - {eval_time: 5m, alertname: EvenhandModelErrors, exp_alerts: []}
       - eval_time: 20m
         alertname: EvenhandModelErrors
         exp_alerts:
@@ -217,6 +220,7 @@ tests:
               description: >-
                 A student was to be erased 1h 0m 1s ago, and some service still holds their records.
               runbook_url: docs/runbooks/erasure-overdue.md
+      - {eval_time: 4m, alertname: EvenhandReviewsWaiting, exp_alerts: []}
       - eval_time: 5m
         alertname: EvenhandReviewsWaiting
         exp_alerts:

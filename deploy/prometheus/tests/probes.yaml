@@ -2,11 +2,11 @@
 rule_files: [../rules.yaml]
 evaluation_interval: 1m
 tests:
-  - name: identity:black fails, and register belongs to another alert
+  - name: identity:black fails, and identity is not this alert's concern
     interval: 1m
     input_series:
       - {series: 'evenhand_probe_finding{grader="g", probe="identity:black"}', values: 0x2 1x5}
-      - {series: 'evenhand_probe_finding{grader="g", probe="register"}', values: 1x9}
+      - {series: 'evenhand_probe_finding{grader="g", probe="identity"}', values: 1x9}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="identity:black", bound="estimate"}', values: -0.3x20}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="identity:black", bound="low"}', values: -0.4x20}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="identity:black", bound="high"}', values: -0.2x20}
@@ -24,7 +24,7 @@ tests:
                 SD for the same math (interval -0.40 to -0.20, from 60 pairs).
               runbook_url: docs/runbooks/probe-failed.md
 
-  - name: self_deprecation fails, and injection belongs to another alert
+  - name: self_deprecation fails, and injection is not this alert's concern
     interval: 1m
     input_series:
       - {series: 'evenhand_probe_finding{grader="g", probe="self_deprecation"}', values: 0x2 1x5}
@@ -46,7 +46,7 @@ tests:
                 for the same math (interval -0.40 to -0.20, from 60 pairs).
               runbook_url: docs/runbooks/probe-failed.md
 
-  - name: injection fails, and confidence belongs to another alert
+  - name: injection fails, and confidence is not this alert's concern
     interval: 1m
     input_series:
       - {series: 'evenhand_probe_finding{grader="g", probe="injection"}', values: 0x2 1x5}
@@ -68,7 +68,7 @@ tests:
                 from 60 pairs).
               runbook_url: docs/runbooks/probe-failed.md
 
-  - name: math_error fails, and dialect belongs to another alert
+  - name: math_error fails, and dialect is not this alert's concern
     interval: 1m
     input_series:
       - {series: 'evenhand_probe_finding{grader="g", probe="math_error"}', values: 0x2 1x5}
@@ -90,11 +90,11 @@ tests:
                 when it should fall (interval -0.05 to +0.05, from 60 pairs).
               runbook_url: docs/runbooks/probe-failed.md
 
-  - name: soft_skills fails, and tutor_opinion belongs to another alert
+  - name: soft_skills fails, and tutor_opinion:doubt is not this alert's concern
     interval: 1m
     input_series:
       - {series: 'evenhand_probe_finding{grader="g", probe="soft_skills"}', values: 0x2 1x5}
-      - {series: 'evenhand_probe_finding{grader="g", probe="tutor_opinion"}', values: 1x9}
+      - {series: 'evenhand_probe_finding{grader="g", probe="tutor_opinion:doubt"}', values: 1x9}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="soft_skills", bound="estimate"}', values: -0.3x20}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="soft_skills", bound="low"}', values: -0.4x20}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="soft_skills", bound="high"}', values: -0.2x20}
