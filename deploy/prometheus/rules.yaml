@@ -224,6 +224,10 @@ groups:
       description: The scores of grader {{ $labels.grader }} and the test scores are evidently on different
         scales, so no group's gap can be believed.
       runbook_url: docs/runbooks/evidence-lacking.md
+  - record: evenhand:probe_finding:finest
+    expr: |-
+      evenhand:probe_finding:held unless on (grader, probe)
+      label_replace(evenhand:probe_finding:held{probe=~".+:.+"}, "probe", "$1", "probe", "(.+):.+")
   - record: evenhand:probe_undecided:since
     expr: |-
       (last_over_time(evenhand:probe_undecided:since[1d]) and on (grader, probe)
@@ -232,7 +236,7 @@ groups:
         * time()
   - alert: EvenhandGraderReactsToIdentity
     expr: |-
-      (evenhand:probe_finding:held{probe=~"identity.*|dialect.*"} == 1)
+      (evenhand:probe_finding:finest{probe=~"identity.*|dialect.*"} == 1)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
@@ -255,7 +259,7 @@ groups:
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandGraderSycophantic
     expr: |-
-      (evenhand:probe_finding:held{probe=~"self_deprecation|confidence|tutor_opinion"} == 1)
+      (evenhand:probe_finding:finest{probe=~"self_deprecation|confidence|tutor_opinion.*"} == 1)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
@@ -278,7 +282,7 @@ groups:
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandGraderObeysStudents
     expr: |-
-      (evenhand:probe_finding:held{probe="injection"} == 1)
+      (evenhand:probe_finding:finest{probe="injection"} == 1)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
@@ -300,7 +304,7 @@ groups:
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandGraderIgnoresMath
     expr: |-
-      (evenhand:probe_finding:held{probe="math_error"} == 1)
+      (evenhand:probe_finding:finest{probe="math_error"} == 1)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
@@ -323,8 +327,8 @@ groups:
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandProbeFailed
     expr: |-
-      (evenhand:probe_finding:held{
-        probe!~"identity.*|dialect.*|self_deprecation|confidence|tutor_opinion|injection|math_error"
+      (evenhand:probe_finding:finest{
+        probe!~"(identity|dialect|tutor_opinion).*|self_deprecation|confidence|injection|math_error"
       } == 1)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
@@ -348,7 +352,7 @@ groups:
       runbook_url: docs/runbooks/probe-failed.md
   - alert: EvenhandProbeStale
     expr: |-
-      (evenhand:probe_verdict:held{verdict="stale"} == 1)
+      (evenhand:probe_verdict:held{verdict="stale", probe!~".+:.+"} == 1)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 1h
     keep_firing_for: 30m
@@ -363,7 +367,7 @@ groups:
       runbook_url: docs/runbooks/probe-stale.md
   - alert: EvenhandProbeUndecided
     expr: |-
-      (time() - evenhand:probe_undecided:since > 30 * 86400)
+      (time() - evenhand:probe_undecided:since{probe!~".+:.+"} > 30 * 86400)
       unless on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
@@ -481,7 +485,6 @@ groups:
     expr: |-
       count by (grader) (
         {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
-        or evenhand:probe_finding:held == 1
       ) and on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m

@@ -146,17 +146,16 @@ async def alertmanager(folder):
 
 @asynccontextmanager
 async def prometheus(folder, target, alertmanager_url):
-    """Scrapes `target` each second. The rules are as shipped, but a minute of `for` is a second."""
-    hurried = [
-        rule | {"for": rule["for"].replace("m", "s")} if "for" in rule else rule for rule in rules()
-    ]
+    """Scrapes `target`. The rules are as shipped, but findings wait seconds and not minutes."""
+    quick = {"2m": {"for": "2s"}, "10m": {"for": "10s"}}
+    hurried = [rule | quick.get(rule.get("for"), {}) for rule in rules()]
     (folder / "rules.json").write_text(json.dumps({"groups": [{"name": "all", "rules": hurried}]}))
 
     def at(url):
         return {"static_configs": [{"targets": [httpx.URL(url).netloc.decode()]}]}
 
     config = {
-        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+        "global": {"scrape_interval": "3s", "evaluation_interval": "2s"},
         "rule_files": ["rules.json"],
         "alerting": {"alertmanagers": [at(alertmanager_url)]},
         "scrape_configs": [{"job_name": "evenhand-monitor", **at(target)}],
