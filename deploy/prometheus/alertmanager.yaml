@@ -42,7 +42,7 @@ inhibit_rules:
       - 'alertname=~"Evenhand(ScoresCompressed|ScoresDrifted|GraderIgnoresMath|EvidenceLacking)"'
     equal: [grader]
   - source_matchers: ['alertname="EvenhandMonitorAbsent"']
-    target_matchers: ['alertname="EvenhandProbeStale"']
+    target_matchers: ['alertname=~"Evenhand(MonitorNotUpdating|QueuesUnreadable|ProbeStale)"']
 
 receivers:
   - name: pagerduty

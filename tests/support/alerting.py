@@ -118,7 +118,8 @@ def _place_templates(program):
     try:
         wanted.mkdir(parents=True, exist_ok=True)
         for name in ("email.tmpl", "default.tmpl"):
-            shutil.copy(unpacked / name, wanted)
+            if not (wanted / name).exists():
+                shutil.copy(unpacked / name, wanted)
     except PermissionError:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"Alertmanager needs {wanted}: sudo apt-get install prometheus-alertmanager")
