@@ -33,6 +33,12 @@ def end(url: str | None, data: Path | None) -> None:
         out.print("Scores were not paused.")
 
 
+def show(url: str | None, data: Path | None) -> None:
+    found = asyncio.run(_over_http("GET", url, data)) if url else _in_store(pause.current, data)
+    said = f"Scores are paused {_since(found)}" if found.paused else "Scores are not paused."
+    out.print(said, soft_wrap=True)
+
+
 def _since(found: pause.Pause) -> str:
     why = f": {plain(found.reason)}" if found.reason else "."
     return f"since {found.since:%Y-%m-%d %H:%M} UTC{why}"

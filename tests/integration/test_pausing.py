@@ -40,6 +40,7 @@ async def test_pausing_twice_keeps_the_first_start_and_needs_a_token(start):
         assert (await stranger.put("/v1/pause")).status_code == 401
     first = (await client.put("/v1/pause", json={"reason": "first"})).json()
     assert (await client.put("/v1/pause")).json() == first == (await client.get("/v1/pause")).json()
+    assert ": first" in (await evenhand("pause", "--status", "--url", client.base_url)).stdout
     assert (await client.delete("/v1/pause")).json() == first
     assert (await client.delete("/v1/pause")).json()["paused"] is False
 

@@ -75,7 +75,7 @@ def test_every_command_and_link_exists(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("line", ["unpause", "pause --why x", "export --data d", "resume a b"])
+@pytest.mark.parametrize("line", ["unpause", "pause --why x", "send --wait", "resume a b"])
 def test_a_wrong_command_would_be_noticed(line):
     with pytest.raises(AssertionError):
         check_exists(line.split())

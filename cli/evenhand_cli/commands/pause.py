@@ -12,13 +12,19 @@ app = typer.Typer()
 @app.command(rich_help_panel=options.OPERATE)
 def pause(
     reason: Annotated[str | None, typer.Option(help="Shown to whoever resumes.")] = None,
+    status: Annotated[
+        bool, typer.Option("--status", help="Only say if scores are paused.")
+    ] = False,
     url: options.Url = None,
     data: options.Data = None,
 ) -> None:
     """Hold new scores back from students. Events keep queueing, and nothing is lost."""
     from evenhand_cli import pausing
 
-    pausing.begin(reason, url, data)
+    if status:
+        pausing.show(url, data)
+    else:
+        pausing.begin(reason, url, data)
 
 
 @app.command(rich_help_panel=options.OPERATE)

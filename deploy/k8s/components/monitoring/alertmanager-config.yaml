@@ -87,7 +87,8 @@ spec:
       value: EvenhandMonitorAbsent
     targetMatch:
     - name: alertname
-      value: EvenhandProbeStale
+      value: Evenhand(MonitorNotUpdating|QueuesUnreadable|ProbeStale)
+      matchType: =~
   receivers:
   - name: pagerduty
     pagerdutyConfigs:
