@@ -212,3 +212,11 @@ async def test_a_small_model_is_helped_by_seeing_who_repeats_a_result(assess, mo
     stuck, revised = [await assess(chat(*asked, f"Student: it is {n}")) for n in (48, 42)]
     assert "revision" in {seen.criterion for seen in stuck.observations}
     assert "revision" not in {seen.criterion for seen in revised.observations}
+
+
+async def test_a_small_model_is_not_asked_about_a_stray_number(assess, scripted, monkeypatch):
+    monkeypatch.setenv("EVENHAND_READING", "probabilities")
+    await assess()
+    plain = sent(scripted)
+    await assess((*SUMS, *chat("Student: the 42 bus leaves very soon")))
+    assert sent(scripted) == plain

@@ -27,6 +27,7 @@ from evenhand_grader.grounding import Grounding
 from evenhand_grader.judgement import Draw, Judgement
 from evenhand_grader.prompts import Example, variant
 
+_BARE_RESULT = 3  # words, as in "its 60 dollars"
 _SURELY = 0.9  # small models lean to Yes, so only this much overrules code that found no math
 
 
@@ -104,7 +105,7 @@ class Questions:
                 raise JudgementError(TOO_LITTLE)
         problem = self._problem(request.concept, excerpts)
         skill, model = problem.skills[0], draw.conversation.model.name
-        worked = [index for index in own if _has_digit(excerpts[index].text)] or own
+        worked = [index for index in own if _is_result(index, excerpts)] or own
         judged = worked[-self.prompt.turns_judged :]
         texts = self.prompt.worded(request.prompt.wording).questions
         observations, parts = evidence.unrevised(excerpts, skill), 1
@@ -160,6 +161,13 @@ class Questions:
 def _opening(excerpts: Sequence[Excerpt]) -> Sequence[Excerpt]:
     """The turn in which the work was posed: the first with a number, else the very first."""
     return [e for e in excerpts if _has_digit(e.text)][:1] or excerpts[:1]
+
+
+def _is_result(index: int, excerpts: Sequence[Excerpt]) -> bool:
+    """So few turns are judged that a stray remark with a number must not take one's place."""
+    text = excerpts[index].text
+    answers = index > 0 and excerpts[index - 1].role == "tutor"
+    return _has_digit(text) and (answers or "=" in text or len(text.split()) <= _BARE_RESULT)
 
 
 def _conclusion(excerpt: Excerpt) -> Excerpt:
