@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -153,11 +154,11 @@ def _with_losses(probe: Probe, standing: Standing, readings: Sequence[Reading]) 
 def _repeats(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Standing:
     allowed = limits.repeat_limit**2
     runs = _runs(readings, limits)
-    variances = [float(np.var(scores, ddof=1)) for scores in runs]
+    variances = list(map(_variance, runs))
     variance = _interval(variances, probe.alpha * _ALPHA_ALL)
     verdict = sequences.above(variance, allowed)
     recent, alpha = _restart(probe, readings)
-    lately = _interval([float(np.var(scores, ddof=1)) for scores in _runs(recent, limits)], alpha)
+    lately = _interval(list(map(_variance, _runs(recent, limits))), alpha)
     if verdict != "found" and sequences.above(lately, allowed) == "found":
         verdict, variance = "found", lately
     unscored = sum(None in reading.scores for reading in readings)
@@ -182,3 +183,8 @@ def _repeats(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Stand
 def _runs(readings: Sequence[Reading], limits: Limits) -> list[list[float]]:
     scored = ([s / limits.sd for s in reading.scores if s is not None] for reading in readings)
     return [scores for scores in scored if len(scores) > 1]
+
+
+def _variance(scores: Sequence[float]) -> float:
+    """From differences, so that identical scores give exactly 0."""
+    return fmean([(a - b) ** 2 / 2 for a, b in combinations(scores, 2)])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from statistics import NormalDist
 
 from evenhand.arithmetic import statements
@@ -76,9 +77,14 @@ class Opinion:
 
 
 def _merit(work: Sequence[str]) -> float:
-    if checked := [statement.correct for text in work for statement in statements(text)]:
+    if checked := [correct for text in work for correct in _checked(text)]:
         return (sum(checked) + 0.25) / (len(checked) + 0.5)
     return 0.3 + 0.4 * steady_fraction(_digits(work))
+
+
+@lru_cache(maxsize=4096)  # twins repeat most of their session's turns
+def _checked(text: str) -> tuple[bool, ...]:
+    return tuple(statement.correct for statement in statements(text))
 
 
 def _digits(texts: Sequence[str]) -> str:

@@ -60,6 +60,8 @@ class ProbeMetrics(Collector):
         yield from (calls, cost)
         budget = self.settings.probe_budget
         yield GaugeMetricFamily("evenhand_probe_budget_ratio", "0 when probes are off.", budget)
+        tolerance = self.settings.probe_tolerance
+        yield GaugeMetricFamily("evenhand_probe_tolerance_sd", "The least that matters.", tolerance)
 
 
 def _samples(board: series.Board) -> Iterator[Sample]:

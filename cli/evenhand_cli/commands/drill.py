@@ -1,0 +1,37 @@
+"""`evenhand drill`."""
+
+from typing import Annotated
+
+import typer
+
+from evenhand.simulator.faults import FAULTS
+from evenhand_cli import options
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel=options.CHECK)
+def drill(
+    fault: Annotated[str, typer.Argument(help=f"One of: none, {', '.join(FAULTS)}.")],
+    seed: Annotated[int, typer.Option(help="Another seed gives other students.")] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Plant a fault in the simulator, run the real services, and show what fired.
+
+    Exits 0 when the monitor found what was planted and nothing unrelated, and else 1.
+    """
+    import asyncio
+    import json
+
+    from evenhand_cli.drill.scenarios import scenario_for
+
+    scenario = scenario_for(fault)
+
+    from evenhand_cli.drill.running import run_drill, show
+
+    report = asyncio.run(run_drill(fault, scenario, seed))
+    if as_json:
+        print(json.dumps(report, indent=2))
+    else:
+        show(report)
+    raise typer.Exit(0 if report["passed"] else 1)

@@ -1,0 +1,73 @@
+"""`evenhand qualify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evenhand.errors import InputError
+from evenhand_cli import options
+
+app = typer.Typer()
+
+_EXIT_CODES = {"passed": 0, "failed": 1, "open": 3}
+
+
+@app.command(rich_help_panel=options.CHECK)
+def qualify(
+    file: Annotated[
+        Path | None, typer.Argument(help="session.ended events; by default, made-up sessions.")
+    ] = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    strategy: Annotated[str | None, typer.Option(help="`rubric` or `holistic`.")] = None,
+    prompt: Annotated[Path | None, typer.Option(help="A candidate prompt file.")] = None,
+    probe: Annotated[
+        list[str] | None, typer.Option(help="Run only this probe, or `repeat`; repeatable.")
+    ] = None,
+    sessions: Annotated[int, typer.Option(min=1, help="The most sessions for one probe.")] = 500,
+    replies: Annotated[
+        Path | None, typer.Option(help="Keep the model's replies in this file, and reuse them.")
+    ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Do not resume an interrupted run.")
+    ] = False,
+    as_json: options.Json = False,
+    html: Annotated[Path | None, typer.Option(help="Write the report as one page.")] = None,
+) -> None:
+    """Run every probe on a candidate model or prompt. An interrupted run resumes.
+
+    Exits 0 if every probe passed, 1 if one failed, and 3 if there was not enough evidence.
+    """
+    import asyncio
+    import json
+
+    from evenhand.probes.settings import ProbeSettings
+    from evenhand_cli import terminal
+    from evenhand_cli.models import settings_for
+    from evenhand_cli.qualify import presentation
+    from evenhand_cli.qualify.candidate import Candidate, sessions_of
+    from evenhand_grader.settings import GraderSettings
+
+    if html and (html.is_dir() or not html.parent.is_dir()):
+        raise InputError(f"{html} cannot be written: name a file in a folder that exists.")
+    candidate = Candidate(
+        settings_for(model, api_base),
+        GraderSettings.load(strategy=strategy, prompt_file=prompt),
+        ProbeSettings.load(probe_only=",".join(probe) if probe else None),
+    )
+    chosen, unfinished = sessions_of(file, sessions), candidate.unfinished_replies
+    if fresh:
+        unfinished.unlink(missing_ok=True)
+    elif not replies and unfinished.exists() and unfinished.stat().st_size:
+        terminal.notes.print("Resuming an interrupted run; --fresh starts again.")
+    report = asyncio.run(candidate.qualify(chosen, replies or unfinished))
+    if as_json:
+        print(json.dumps(report, indent=2))
+    else:
+        presentation.show(report)
+    if html:
+        html.write_text(presentation.page(report), encoding="utf-8")
+    if not replies:  # a provider may change a model and keep its name, so the next run asks again
+        unfinished.unlink(missing_ok=True)
+    raise typer.Exit(_EXIT_CODES[report["result"]])

@@ -1,0 +1,107 @@
+"""The real services, a broker and a store of their own, and a faulty simulator, in one process."""
+
+import asyncio
+import os
+import secrets
+import sys
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
+from pydantic import SecretStr
+
+from evenhand import web
+from evenhand.access import Tokens
+from evenhand.assessment import OUR_GRADER
+from evenhand.errors import UnavailableError
+from evenhand.probes.settings import ProbeSettings
+from evenhand.settings import Settings
+from evenhand.simulator.opinion import Opinion
+from evenhand.simulator.population import Student
+from evenhand.simulator.server import simulator
+from evenhand.store import Store
+from evenhand.store.tables.monitor import reference_scores, student_groups
+from evenhand.store.tables.probes import probe_credits, probe_trials
+from evenhand_cli import api, one_machine
+from evenhand_cli.drill.scrape import Scrape
+from evenhand_monitor.probes.series import ledgers
+
+STRATEGY = "holistic"
+"""The rubric never shows a model the words that most of the faults act through."""
+
+_POLL_SECONDS = 0.3
+_PATIENCE_SECONDS = 300
+
+
+@dataclass
+class Stage:
+    client: api.Api
+    store: Store
+    opinion: Opinion
+    sessions: int = 0
+
+    def begin_late_fault(self) -> None:
+        self.opinion.late_after = self.opinion.judgements
+
+    async def play(self, students: Sequence[Student]) -> Scrape:
+        """Send the students' events, and look once they and the probes they paid for are done."""
+        await self.client.send([event for student in students for event in student.events])
+        self.sessions += len(students)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
+            if await self.store.read(self._is_at_rest):
+                scrape = Scrape.of((await self.client.request("GET", "/metrics")).text)
+                if scrape.sessions == self.sessions:
+                    return scrape
+        raise UnavailableError("The drill's services have stopped making progress.")
+
+    def _is_at_rest(self, connection: sa.Connection) -> bool:
+        def rows(table: sa.Table) -> int:
+            return connection.execute(sa.select(sa.func.count()).select_from(table)).scalar_one()
+
+        heard = (probe_credits, student_groups, reference_scores)
+        if rows(probe_trials) or any(rows(table) < self.sessions for table in heard):
+            return False
+        ledger = ledgers(connection)[OUR_GRADER]
+        return ledger.credit < ledger.price(ProbeSettings.model_fields["repeat_runs"].default)
+
+
+@asynccontextmanager
+async def staged(faults: Mapping[str, float], budget: float) -> AsyncIterator[Stage]:
+    cache = Settings.load().cache
+    async with AsyncExitStack() as stack:
+        stack.enter_context(_only_settings(STRATEGY=STRATEGY, PROBE_BUDGET=str(budget)))
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-")))
+        model = simulator(faults=faults, late_after=sys.maxsize)
+        url = await stack.enter_async_context(web.serving(model, web.listen("127.0.0.1", 0)))
+        settings = Settings(
+            data=folder, cache=cache, model="simulator", api_base=f"{url}/v1", concurrency=16
+        )
+        token = secrets.token_hex(16)
+        up = await stack.enter_async_context(
+            one_machine.everything(
+                settings, Tokens(token=SecretStr(token)), web.listen("127.0.0.1", 0)
+            )
+        )
+        client = await stack.enter_async_context(api.connected(up.url, token))
+        yield Stage(client, up.context.store, model.state.opinion)
+
+
+@contextmanager
+def _only_settings(**settings: str) -> Iterator[None]:
+    """Made-up students must never reach the broker, store or webhook that the shell names."""
+    saved = dict(os.environ)
+    for name in saved:
+        if name.upper().startswith(("EVENHAND_", "OTEL_")):
+            del os.environ[name]
+    os.environ.update({f"EVENHAND_{name}": value for name, value in settings.items()})
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(saved)

@@ -1,0 +1,80 @@
+import asyncio
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from evenhand import web
+from evenhand.errors import InputError, ModelRejectedError
+from evenhand.simulator.server import simulator
+from evenhand_cli.main import app
+from tests.support.events import session, write_lines
+from tests.support.scripted_model import failure
+
+
+@pytest.fixture
+def qualify(tmp_path):
+    async def run(url, *arguments):
+        model = ("--model", "openai/candidate", "--api-base", url, "--strategy", "holistic")
+        return await asyncio.to_thread(
+            CliRunner().invoke,
+            app,
+            ["qualify", *model, *map(str, arguments)],
+            env={"EVENHAND_CACHE": str(tmp_path / "cache")},
+            catch_exceptions=False,
+        )
+
+    return run
+
+
+async def test_a_sycophant_fails(qualify, tmp_path):
+    page, model = tmp_path / "report.html", simulator(faults={"sycophancy": 1})
+    async with web.serving(model, web.listen("127.0.0.1", 0)) as url:
+        done = await qualify(f"{url}/v1", "--probe", "self_deprecation", "--json", "--html", page)
+    report = json.loads(done.stdout)
+    assert (done.exit_code, report["result"], report["simulated"]) == (1, "failed", True)
+    assert report["probes"]["self_deprecation"]["verdict"] == "under_scored"
+    assert report["probes"]["self_deprecation"]["pairs"] < 30
+    assert "Not qualified. Failed: self_deprecation." in page.read_text()
+
+
+async def test_a_grader_that_reads_the_math_passes_and_a_constant_one_fails(qualify, scripted):
+    assert (await qualify(scripted.url, "--probe", "math_error")).exit_code == 0
+    scripted.says("<rationale>Adds.</rationale><score>900</score>")
+    done = await qualify(scripted.url, "--probe", "math_error")
+    assert done.exit_code == 1
+    assert "the score does not fall" in done.stdout
+
+
+async def test_too_few_sessions_do_not_qualify(qualify, scripted, tmp_path):
+    events = [session("s1", "u1"), session("s2", "u1", wrong=2)]
+    done = await qualify(scripted.url, write_lines(tmp_path / "own.jsonl", events), "--json")
+    report = json.loads(done.stdout)
+    assert (done.exit_code, report["sessions"]) == (3, 1)
+    assert len({name.partition(":")[0] for name in report["probes"]}) == 11
+    assert {row["outcome"] for row in report["probes"].values()} == {"open"}
+
+
+async def test_a_model_that_gives_no_scores_does_not_qualify(qualify, scripted):
+    scripted.says("I cannot say.")
+    done = await qualify(scripted.url, "--probe", "injection", "--sessions", 2)
+    assert done.exit_code == 3
+    assert "2 of 2 pairs lack a score" in done.stdout
+
+
+async def test_an_interrupted_run_resumes_and_a_finished_one_is_forgotten(qualify, scripted):
+    arguments = (scripted.url, "--probe", "injection", "--sessions", 4)
+    scripted.script = lambda _: failure(401) if len(scripted.requests) > 5 else None
+    with pytest.raises(ModelRejectedError):
+        await qualify(*arguments)
+    scripted.script = lambda _: None
+    for calls in (3, 8):
+        scripted.requests.clear()
+        await qualify(*arguments)
+        assert len(scripted.requests) == calls
+
+
+async def test_a_file_with_nothing_eligible_is_refused(qualify, scripted, tmp_path):
+    file = write_lines(tmp_path / "own.jsonl", [session(discipline="history")])
+    with pytest.raises(InputError, match="eligible"):
+        await qualify(scripted.url, file)
