@@ -63,6 +63,8 @@ async def build(context: Context) -> Service:
     async def note_dead(letters: Sequence[Letter]) -> None:
         """A session whose message is dead must not read as `pending` for ever."""
         (letter,) = letters
+        if dead.is_erasure(letter):
+            return
         if await store.read(lambda db: erased(db, [letter.student_key or ""])):
             await bus.jetstream.purge_stream(DEAD.name, subject=letter.subject)
         elif origin := Origin.of_letter(dead.original(letter)):

@@ -7,7 +7,7 @@ from datetime import datetime
 from nats.js.errors import NotFoundError
 
 from evenhand.bus.connection import ENCODING, Bus, Letter
-from evenhand.bus.topology import DEAD, Queue
+from evenhand.bus.topology import DEAD, ERASURE_QUEUES, Queue
 
 SUBJECT = "Evenhand-Subject"
 REASON = "Evenhand-Reason"
@@ -31,6 +31,11 @@ def original(dead: Letter) -> Letter:
     """The message that died. Its body is empty if it was never kept, or has expired."""
     headers = {ENCODING: dead.headers[ENCODING]} if dead.body and ENCODING in dead.headers else {}
     return Letter(dead.headers.get(SUBJECT, dead.subject), dead.body, headers)
+
+
+def is_erasure(dead: Letter) -> bool:
+    """The one kind that is kept though its student is erased: their rows are still to go."""
+    return any(dead.subject.split(".")[2] == queue.name for queue in ERASURE_QUEUES.values())
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import sqlalchemy as sa
 from pydantic import BaseModel, ValidationError
 
-from evenhand.assessment import Record
+from evenhand.assessment import OUR_GRADER, Record
 from evenhand.bus.connection import Letter
 from evenhand.events.internal import Event, Work
 from evenhand.store.tables.ingest import receipts, sessions
@@ -37,6 +37,7 @@ class _Marks(BaseModel, from_attributes=True):
     grader: str | None = None
     taken_at: datetime | None = None
     revision: int = 0
+    source: str = "platform"
 
 
 class Origin(Record):
@@ -63,11 +64,12 @@ class Origin(Record):
 
     @classmethod
     def _of(cls, subject: str, marks: _Marks) -> Self | None:
-        if (kind := _TYPES.get(subject.split(".")[2])) is None:
+        if (kind := _TYPES.get(subject.split(".")[2])) is None or marks.source != "platform":
             return None
         fields: dict[str, Any] = {**dict(marks), "name": marks.session_id}
         if work := (marks.request or marks).work:
             fields |= {"name": work.session_id, "revision": work.revision}
+            kind = kind if work.grader == OUR_GRADER else ANSWER  # their results share a subject
         return cls(type=kind, **fields)
 
     @property

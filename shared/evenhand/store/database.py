@@ -5,6 +5,7 @@ import contextvars
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -33,7 +34,7 @@ _ERASURE_LOCK = 0x45564E01
 class Store:
     """`read` and `write` run a function of a connection as one transaction."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str | sa.URL) -> None:
         self.engine = _engine(url)
         self.held = ExitStack()
         """What is let go when the store is closed, such as a lock."""
@@ -49,6 +50,10 @@ class Store:
                 "or sqlite:///evenhand.db."
             )
         return cls(settings.database_url.get_secret_value())
+
+    @classmethod
+    def at(cls, file: Path) -> "Store":
+        return cls(sa.URL.create("sqlite", database=str(file)))
 
     @property
     def is_sqlite(self) -> bool:
@@ -146,7 +151,7 @@ def _insert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | s
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def _engine(url: str) -> sa.Engine:
+def _engine(url: str | sa.URL) -> sa.Engine:
     try:
         parsed = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):

@@ -1,0 +1,72 @@
+"""Which accepted events have reached their end, by what the store holds."""
+
+from collections.abc import Collection
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.events import origin
+from evenhand.store.tables.answers import answer_results, answers
+from evenhand.store.tables.identity import tombstones
+from evenhand.store.tables.ingest import receipts
+from evenhand.store.tables.monitor import observed_scores, reference_scores, student_groups
+
+Key = tuple[str, int]
+Receipts = dict[Key, sa.Row[Any]]
+
+_KEYS_AT_ONCE = 5000
+_receipt = receipts.c
+_NOT_ERASED = ~sa.exists().where(tombstones.c.student_key == _receipt.student_key)
+
+
+def _recorded(table: sa.Table, **same: Any) -> sa.Exists:
+    """A correction stands for the revisions before it, as the monitor keeps only the highest."""
+    matches = (table.c[column] == value for column, value in same.items())
+    return sa.exists().where(table.c.revision >= _receipt.revision, *matches)
+
+
+_FINISHED = sa.case(
+    {
+        origin.SESSION: _recorded(observed_scores, grader=OUR_GRADER, session_id=_receipt.name),
+        origin.OUTSIDE: _recorded(
+            observed_scores, grader=_receipt.grader, session_id=_receipt.name
+        ),
+        origin.GROUPS: _recorded(
+            student_groups, student_key=_receipt.student_key, source="platform"
+        ),
+        origin.TEST: _recorded(
+            reference_scores, student_key=_receipt.student_key, taken_at=_receipt.taken_at
+        ),
+        origin.ANSWER: sa.exists().where(
+            answers.c.answer_id == _receipt.name,
+            answers.c.revision == _receipt.revision,
+            answer_results.c.work_id == answers.c.work_id,
+        ),
+    },
+    value=_receipt.type,
+    else_=sa.false(),
+)
+_UNFINISHED = sa.select(receipts).where(
+    ~_FINISHED, _NOT_ERASED, _receipt.fate.is_distinct_from("discarded")
+)
+
+
+def unfinished(connection: sa.Connection, since: datetime | None, keys: Collection[Key]) -> Receipts:
+    """Those with no outcome, among the receipts with these keys or from `since` (if any) on."""
+    rows = [*connection.execute(_UNFINISHED.where(_receipt.accepted_at >= since))] if since else []
+    names = iter({key for key, _ in keys})
+    while some := list(islice(names, _KEYS_AT_ONCE)):
+        rows += connection.execute(_UNFINISHED.where(_receipt.key.in_(some)))
+    return {(row.key, row.revision): row for row in rows}
+
+
+def received(connection: sa.Connection, since: datetime, before: datetime | None = None) -> int:
+    query = sa.select(sa.func.count()).where(_receipt.accepted_at >= since, _NOT_ERASED)
+    return connection.scalar(query.where(_receipt.accepted_at < before) if before else query) or 0
+
+
+def erasures(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(tombstones)) or 0

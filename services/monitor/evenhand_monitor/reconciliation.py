@@ -1,0 +1,161 @@
+"""Checking that accepted = finished + pending + dead.
+
+Accepted comes from ingest's receipts, finished from the tables that hold outcomes, and pending
+and dead from the broker. Nothing is inferred from the others, so a lost message shows.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import sqlalchemy as sa
+from prometheus_client import Metric
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from pydantic import Field
+
+from evenhand.bus import topology
+from evenhand.bus.connection import Bus
+from evenhand.events.internal import now
+from evenhand.service import Chore, Context, Service
+from evenhand.settings import Environment
+from evenhand.store import Store
+from evenhand.store.tables.answers import early_answers
+from evenhand_monitor import outcomes
+from evenhand_monitor.outcomes import Receipts
+
+_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
+# A receipt may commit, or its clock may lag, this long after the time that it carries.
+_LATENESS = timedelta(minutes=2)
+# In the order in which work flows. A message is published before the one that it came from is
+# acked, so a count taken in this order can see work twice but cannot miss it.
+_STAGES = (
+    (topology.GRADER_LANES["live"], topology.GRADER_LANES["answers"]),
+    (topology.CRITIC_LANES["live"], topology.CRITIC_LANES["answers"]),
+    (topology.MONITOR_RESULTS, topology.MONITOR_PEOPLE),
+)
+
+
+class Reconciling(Environment):
+    reconcile_seconds: float = Field(
+        default=15, gt=0, description="How often the monitor checks that no event is lost."
+    )
+
+
+@dataclass(frozen=True)
+class Balance:
+    accepted: int
+    pending: int
+    dead: int
+    unfinished: Receipts = field(repr=False)
+
+    @property
+    def finished(self) -> int:
+        return self.accepted - len(self.unfinished)
+
+    @property
+    def unaccounted(self) -> int:
+        return len(self.unfinished) - self.pending - self.dead
+
+    @property
+    def states(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in ("accepted", "finished", "pending", "dead")}
+
+
+class Books:
+    """The first look reads every receipt; later ones, only the recent and the unfinished."""
+
+    def __init__(self, store: Store, bus: Bus) -> None:
+        self._store = store
+        self._bus = bus
+        self._through = _BEGINNING
+        self._received_before = 0
+        self._erasures = 0
+        self._open: Receipts = {}
+
+    async def look(self) -> Balance:
+        received = await self._store.read(self._advance)
+        before = {key: row for key, row in self._open.items() if row.published}
+        waiting = await self._waiting()
+        dead_letters = await self._dead_letters()
+        # What has finished meanwhile may have left the broker before it was counted there.
+        after = await self._store.read(lambda db: outcomes.unfinished(db, None, before))
+        unfinished = {key: row for key, row in after.items() if key in before}
+        students = Counter(row.student_key for row in unfinished.values())
+        # The broker can hold copies, and leftovers of finished work. Neither is an event.
+        dead = (students & dead_letters).total()
+        pending = min(waiting, len(unfinished) - dead)
+        return Balance(received - len(self._open) + len(before), pending, dead, unfinished)
+
+    def _advance(self, connection: sa.Connection) -> int:
+        if connection.dialect.name == "postgresql":  # one snapshot, as SQLite gives unasked
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        through, erasures = max(self._through, now() - _LATENESS), outcomes.erasures(connection)
+        found = outcomes.unfinished(connection, self._through, self._open)
+        if erasures == self._erasures:
+            earlier = self._received_before + outcomes.received(connection, self._through, through)
+        else:
+            earlier = outcomes.received(connection, _BEGINNING, through)
+        received = earlier + outcomes.received(connection, through)
+        self._through, self._received_before = through, earlier
+        self._erasures, self._open = erasures, found
+        return received
+
+    async def _waiting(self) -> int:
+        count = 0
+        for stage in _STAGES:
+            for info in await asyncio.gather(
+                *(self._bus.jetstream.consumer_info(q.stream.name, q.name) for q in stage)
+            ):
+                count += (info.num_pending or 0) + (info.num_ack_pending or 0)
+        early = sa.select(sa.func.count()).select_from(early_answers)
+        return count + (await self._store.read(lambda db: db.scalar(early)) or 0)
+
+    async def _dead_letters(self) -> Counter[str]:
+        """How many each student has, from the queues that carry accepted events."""
+        queues = {queue.name for stage in _STAGES for queue in stage}
+        info = await self._bus.jetstream.stream_info(topology.DEAD.name, topology.DEAD.subjects[0])
+        students: Counter[str] = Counter()
+        for subject, count in (info.state.subjects or {}).items():
+            *_, queue, student_key = subject.split(".")
+            if queue in queues:
+                students[student_key] += count
+        return students
+
+
+@dataclass(eq=False)
+class _Metrics(Collector):
+    books: Books
+    shown: tuple[dict[str, int], int, float] | None = None
+    _last_unaccounted = 0
+
+    async def refresh(self) -> None:
+        balance = await self.books.look()
+        # Work that the critic sends back flows against the count, and can slip past one look.
+        lost = min(balance.unaccounted, self._last_unaccounted)
+        self._last_unaccounted = balance.unaccounted
+        states = balance.states | {"pending": balance.pending + balance.unaccounted - lost}
+        self.shown = states, lost, now().timestamp()
+
+    def collect(self) -> Iterator[Metric]:
+        if self.shown is None:  # no count yet must not read as nothing lost
+            return
+        states, lost, when = self.shown
+        events = GaugeMetricFamily("evenhand_events", "Accepted events.", labels=["state"])
+        for state, count in states.items():
+            events.add_metric([state], count)
+        yield events
+        yield GaugeMetricFamily(
+            "evenhand_events_unaccounted", "Accepted, and not finished, pending or dead.", lost
+        )
+        yield GaugeMetricFamily(
+            "evenhand_reconciled_timestamp_seconds", "When events were last counted.", when
+        )
+
+
+async def build(context: Context) -> Service:
+    metrics = _Metrics(Books(context.store, context.bus))
+    context.registry.register(metrics)
+    return Service(chores=[Chore(metrics.refresh, Reconciling.load().reconcile_seconds)])
