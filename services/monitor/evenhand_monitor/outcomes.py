@@ -54,7 +54,9 @@ _UNFINISHED = sa.select(receipts).where(
 )
 
 
-def unfinished(connection: sa.Connection, since: datetime | None, keys: Collection[Key]) -> Receipts:
+def unfinished(
+    connection: sa.Connection, since: datetime | None, keys: Collection[Key]
+) -> Receipts:
     """Those with no outcome, among the receipts with these keys or from `since` (if any) on."""
     rows = [*connection.execute(_UNFINISHED.where(_receipt.accepted_at >= since))] if since else []
     names = iter({key for key, _ in keys})

@@ -103,7 +103,9 @@ def _stream(stream: topology.Stream, info: api.StreamInfo) -> Iterator[Finding]:
         yield Finding("problem", f"{name} drops events that are still waiting.", fix)
     for used, most in ((state.bytes, config.max_bytes), (state.messages, config.max_msgs)):
         if most and 0 < most * _NEARLY_FULL <= used:
-            fix = "Clear its backlog, or raise EVENHAND_STREAM_MAX_BYTES and run `evenhand migrate`."
+            fix = (
+                "Clear its backlog, or raise EVENHAND_STREAM_MAX_BYTES and run `evenhand migrate`."
+            )
             yield Finding("warning", f"{name} is {used / most:.0%} full.", fix)
     for peer in (info.cluster and info.cluster.replicas) or ():
         if peer.offline or (not peer.current and peer.lag):
