@@ -1,17 +1,19 @@
 import asyncio
-from contextlib import closing
+import sys
+import time
+from contextlib import closing, suppress
 
 import pytest
 
-from evenhand.bus import topology
+from evenhand.bus import dead, topology
 from evenhand.bus.connection import Bus
 from evenhand.bus.consumer import Consumer, Subscription, each
-from evenhand.errors import ModelRejectedError, UnavailableError
+from evenhand.errors import ModelRejectedError, ModelUnavailableError, UnavailableError
 from evenhand.events.internal import GroupsRecorded
 from evenhand.runtime import provision
 from evenhand.settings import Settings
 from evenhand.store import Store
-from tests.support.stack import eventually
+from tests.support.stack import PATIENCE, eventually
 
 QUEUE = topology.MONITOR_PEOPLE
 
@@ -60,11 +62,11 @@ async def test_a_poison_message_goes_to_dead_letters_and_blocks_no_other(bus, ba
 
     await consume(bus, handle, ["a", "poison", "b"], batch=batch)
     await drained(bus)
-    dead = await bus.jetstream.get_last_msg("EVENHAND_DEAD", f"evenhand.dead.{QUEUE.name}.poison")
+    letter = await bus.jetstream.get_last_msg("EVENHAND_DEAD", f"evenhand.dead.{QUEUE.name}.poison")
     assert handled == {"a", "b"}
     assert await held(bus, topology.DEAD) == 1
-    assert dead.headers["Evenhand-Reason"] == "KeyError"
-    assert GroupsRecorded.model_validate_json(dead.data).student_key == "poison"
+    assert letter.headers["Evenhand-Reason"] == "KeyError"
+    assert GroupsRecorded.model_validate_json(letter.data).student_key == "poison"
 
 
 async def test_an_outage_uses_up_no_attempts(bus):
@@ -105,3 +107,89 @@ async def test_a_changed_ack_wait_reaches_an_existing_consumer(bus):
     await topology.declare(bus.jetstream, Settings(ack_wait=7))
     info = await bus.jetstream.consumer_info(QUEUE.stream.name, QUEUE.name)
     assert info.config.ack_wait == 7
+
+
+async def test_a_part_of_a_batch_does_not_wait_for_the_rest(bus):
+    handled = []
+
+    async def handle(event):
+        handled.append(event.student_key)
+
+    await consume(bus, handle, ["a", "b", "c"], batch=100)
+    await drained(bus)
+    assert handled == ["a", "b", "c"]
+
+
+async def test_a_message_on_which_alone_the_model_fails_is_set_aside(bus, monkeypatch):
+    monkeypatch.setenv("EVENHAND_STUCK_SECONDS", "0")
+    calls, model = [], {"answered_at": time.time()}
+
+    async def handle(_):
+        calls.append(model["answered_at"])
+        error = ModelUnavailableError("500")
+        error.answered_at = model["answered_at"] or time.time()
+        raise error
+
+    await consume(bus, handle, ["a"])
+    await eventually(lambda: len(calls) > 5)
+    assert await held(bus, topology.DEAD) == 0, "it has answered nobody since: an outage"
+    model["answered_at"] = None
+    await drained(bus)
+    assert [letter.reason async for letter in dead.walk(bus)] == ["500"]
+
+
+async def test_a_message_that_kills_its_process_is_set_aside_and_its_neighbour_is_not(bus):
+    script = """
+import asyncio, os, sys
+from evenhand.bus import topology
+from evenhand.bus.connection import Bus
+from evenhand.bus.consumer import Consumer, Subscription
+from evenhand.settings import Settings
+from evenhand.store import Store
+
+async def handle(letters):
+    await asyncio.sleep(0.3 if letters[0].student_key == "killer" else 0.6)
+    if letters[0].student_key == "killer":
+        os._exit(9)
+
+async def main():
+    async with Bus(Settings(nats_url=sys.argv[1], max_attempts=3), "test") as bus:
+        queue = topology.MONITOR_PEOPLE
+        Consumer(bus, Subscription(queue, handle, workers=2), print, Store(sys.argv[2])).attach()
+        await bus.broker.start()
+        while (await bus.jetstream.stream_info(queue.stream.name)).state.messages:
+            await asyncio.sleep(0.1)
+
+while not (child := os.fork()) or os.waitpid(child, 0)[1]:
+    if not child:
+        asyncio.run(main())
+        os._exit(0)
+"""
+    await topology.declare(bus.jetstream, Settings(ack_wait=0.9))
+    for key in ("killer", "neighbour"):
+        await bus.publish(GroupsRecorded(student_key=key, groups={}))
+    places = bus.settings.nats_url.get_secret_value(), str(bus.store.engine.url)
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", script, *places)
+    try:
+        assert await asyncio.wait_for(process.wait(), PATIENCE) == 0
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+    (letter,) = [letter async for letter in dead.walk(bus)]
+    assert (letter.stored.student_key, "process died" in letter.reason) == ("killer", True)
+
+
+async def test_a_queue_that_nothing_answers_for_is_not_asked_in_a_tight_loop(bus):
+    await bus.jetstream.delete_consumer(QUEUE.stream.name, QUEUE.name)
+    handled = []
+
+    async def handle(event):
+        handled.append(event)
+
+    started, before = time.monotonic(), bus.client.stats["out_msgs"]
+    await consume(bus, handle, [])
+    await asyncio.sleep(1)
+    assert bus.client.stats["out_msgs"] - before <= 2 * (time.monotonic() - started) + 2
+    await bus.declare()
+    await bus.publish(GroupsRecorded(student_key="a", groups={}))
+    await eventually(lambda: handled)

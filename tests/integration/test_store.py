@@ -1,4 +1,5 @@
 import asyncio
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -6,7 +7,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from evenhand.errors import SetupError, StudentErasedError
+from evenhand.errors import SetupError, StudentErasedError, UnavailableError
 from evenhand.events.internal import now
 from evenhand.pseudonyms import Pseudonyms, create_key
 from evenhand.store import Store, insert_new, migrate, upsert
@@ -81,3 +82,46 @@ async def test_nothing_is_written_about_an_erased_student(store):
     assert await store.write_about("here", count) == 0
     with pytest.raises(StudentErasedError):
         await store.write_about("gone", count)
+
+
+def test_a_newer_sqlite_file_is_left_byte_for_byte(tmp_path):
+    with closing(sqlite3.connect(file := tmp_path / "newer.db")) as newer:
+        newer.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
+    before = file.read_bytes()
+    with closing(Store.at(file)) as store, pytest.raises(SetupError, match="newer version"):
+        migrate.upgrade(store)
+    assert file.read_bytes() == before
+
+
+def test_a_missing_table_is_a_fault_in_the_set_up_and_not_an_outage(store):
+    with pytest.raises(SetupError, match="nowhere"), store.transaction() as connection:
+        connection.execute(sa.text("SELECT 1 FROM nowhere"))
+
+
+def test_an_error_that_belongs_to_one_message_is_not_an_outage(store):
+    too_much = {
+        "sqlite": "SELECT abs(-9223372036854775808)",
+        "postgresql": f"SELECT {', '.join(['1'] * 2000)}",
+    }
+    with pytest.raises(sa.exc.OperationalError), store.transaction() as connection:
+        connection.execute(sa.text(too_much[store.engine.dialect.name]))
+
+
+def test_a_full_disk_is_an_outage(tmp_path):
+    def overfill(connection):
+        connection.exec_driver_sql("PRAGMA max_page_count=3")
+        connection.exec_driver_sql("CREATE TABLE big AS SELECT zeroblob(100000)")
+
+    with closing(Store.at(tmp_path / "full.db")) as store:
+        with pytest.raises(UnavailableError, match="full"):
+            asyncio.run(store.write(overfill))
+        assert asyncio.run(store.read(lambda db: db.scalar(sa.select(1)))) == 1
+
+
+def test_a_standby_is_an_outage(postgres):
+    def write(connection):
+        connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+        connection.exec_driver_sql("CREATE TABLE anything (a int)")
+
+    with closing(Store(postgres.new_database())) as store, pytest.raises(UnavailableError):
+        asyncio.run(store.write(write))

@@ -1,10 +1,8 @@
 """Looking at dead letters, and putting each back or giving it up."""
 
 import json
-import secrets
 import zlib
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -55,9 +53,8 @@ async def requeue(store: Store, bus: Bus, numbers: Sequence[int], queue: str | N
             )
             if origin:
                 origin.set_aside(connection, None)
-        if not gone:  # under a new id, or JetStream would drop it as a repeat
-            headers = {**message.headers, "Nats-Msg-Id": secrets.token_hex(16)}
-            await bus.send(replace(message, headers=headers))
+        if not gone:
+            await bus.send(message.anew())
             done += 1
         await bus.jetstream.delete_msg(topology.DEAD.name, letter.number)
     out.print(f"Requeued {done}.")

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import secrets
 from collections import Counter
 from typing import Any
 
@@ -10,7 +9,7 @@ import sqlalchemy as sa
 
 from evenhand.assessment import Assessment
 from evenhand.bus import dead
-from evenhand.bus.connection import Bus
+from evenhand.bus.connection import Bus, Letter
 from evenhand.errors import InputError
 from evenhand.events.internal import Event, SessionAssessed, Work
 from evenhand.events.origin import SESSION, Origin
@@ -74,7 +73,7 @@ async def _repair(store: Store, bus: Bus, lost: list[Origin]) -> None:
             else:
                 origin.set_aside(connection, None)
         if event:
-            await bus.publish(event, secrets.token_hex(16))
+            await bus.send(Letter.of(event).anew())
             queued += 1
     notes.print(f"Queued {queued} sessions again.")
     if since:

@@ -36,8 +36,8 @@ class Standing(Enum):
 
 def record(
     connection: sa.Connection, batch: Sequence[tuple[Admitted, Letter]], now: datetime
-) -> list[Standing]:
-    """Store what is new, with its message in the outbox, and say how each event stands."""
+) -> tuple[list[Standing], list[tuple[Admitted, Letter]]]:
+    """Store what is new; gives how each event stands, and the messages put in the outbox."""
     gone = erased(connection, {item.event.student_key for item, _ in batch})
     firsts: dict[Key, Admitted] = {}
     for item, _ in batch:
@@ -58,11 +58,15 @@ def record(
         return Standing.NEW if wanted and firsts[key_of(item)] is item else Standing.DUPLICATE
 
     standings = [standing(item) for item, _ in batch]
-    new = [pair for pair, how in zip(batch, standings, strict=True) if how is Standing.NEW]
+    new = [
+        (item, letter.anew() if stored[key_of(item)].fate == "lost" else letter)
+        for (item, letter), how in zip(batch, standings, strict=True)
+        if how is Standing.NEW
+    ]
     for table, rows in _contents([item for item, _ in new]):
         insert_new(connection, table, rows)
     insert_new(connection, outbox, [_waiting(item, letter, now) for item, letter in new])
-    return standings
+    return standings, new
 
 
 def mark_published(connection: sa.Connection, keys: Collection[Key]) -> bool:

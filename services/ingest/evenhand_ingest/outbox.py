@@ -32,8 +32,7 @@ async def deliver(
     if not bus.client.is_connected:
         raise UnavailableError("The broker is not reachable.")
     moment = now()
-    standings = await store.write(lambda db: ledger.record(db, batch, moment))
-    new = [pair for pair, how in zip(batch, standings, strict=True) if how is Standing.NEW]
+    standings, new = await store.write(lambda db: ledger.record(db, batch, moment))
     errors = await bus.send_all(letter for _, letter in new)
     outcomes = [(item, error) for (item, _), error in zip(new, errors, strict=True)]
     sent = [ledger.key_of(item) for item, error in outcomes if error is None]

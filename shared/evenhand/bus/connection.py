@@ -3,11 +3,12 @@
 import asyncio
 import hashlib
 import logging
+import secrets
 import time
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 from urllib.parse import urlsplit
@@ -57,6 +58,10 @@ class Letter:
         if len(body) > _COMPRESS_ABOVE:  # a long session would pass the server's 1 MB limit
             body, headers[ENCODING] = zlib.compress(body), "deflate"
         return cls(event.subject, body, headers)
+
+    def anew(self) -> "Letter":
+        """The same message under an id of its own, so that it is not dropped as a repeat."""
+        return replace(self, headers={**self.headers, "Nats-Msg-Id": secrets.token_hex(16)})
 
     @cached_property
     def content(self) -> bytes:

@@ -21,7 +21,13 @@ from evenhand.bus.attempts import Attempts, History
 from evenhand.bus.connection import BROKER_ERRORS, Bus, Letter
 from evenhand.bus.dead import dead_letter
 from evenhand.bus.topology import DEAD, Queue
-from evenhand.errors import EvenhandError, SetupError, StudentErasedError, UnavailableError
+from evenhand.errors import (
+    EvenhandError,
+    ModelUnavailableError,
+    SetupError,
+    StudentErasedError,
+    UnavailableError,
+)
 from evenhand.events.internal import Event
 from evenhand.settings import Environment
 from evenhand.store import Store
@@ -233,7 +239,7 @@ class Consumer:
 
 def _singled_out(one: _Delivery, error: UnavailableError) -> bool:
     """Whether the model that failed on this message has answered another since it last did."""
-    answered_at: float | None = getattr(error, "answered_at", None)
+    answered_at = error.answered_at if isinstance(error, ModelUnavailableError) else None
     since = one.history.last_failed if one.history else 0
     return answered_at is not None and answered_at > since
 

@@ -1,0 +1,88 @@
+"""The two ways to run Evenhand, as real processes."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from benchmarks.faults.brokers import Brokers
+from evenhand.local import nats
+from evenhand.local.children import free_port
+from evenhand.local.programs import obtain
+from evenhand.settings import Settings
+from evenhand_cli.folder import Folder
+from tests.support.servers import Postgres
+from tests.support.stack import Process
+
+
+class Replica:
+    """A command that can be killed and started again on the same port."""
+
+    def __init__(self, log: Path, arguments: tuple[Any, ...], settings: Mapping[str, Any]) -> None:
+        port = free_port()
+        self._start = lambda: Process(log, *arguments, port=port, **settings)
+        self.process = self._start()
+
+    async def kill_and_restart(self) -> None:
+        self.process.kill()  # the process alone: what it started must see to itself
+        self.process.wait()
+        self.process = self._start()
+        await self.process.ready()
+
+
+@dataclass
+class Deployment:
+    nats_url: str
+    database_url: str
+    replicas: dict[str, list[Replica]] = field(default_factory=dict)
+    brokers: Brokers | None = None
+    postgres: Postgres | None = None
+
+    def urls(self, service: str) -> list[str]:
+        return [one.process.url for one in self.replicas.get(service) or self.replicas["up"]]
+
+    @property
+    def processes(self) -> list[Process]:
+        return [one.process for replicas in self.replicas.values() for one in replicas]
+
+    def kill(self) -> None:
+        for process in self.processes:
+            process.kill_group()
+
+
+@asynccontextmanager
+async def one_machine(folder: Path, settings: Mapping[str, Any]) -> AsyncIterator[Deployment]:
+    folder.mkdir(parents=True)  # noqa: ASYNC240
+    data, port = Folder(folder / "data"), free_port()
+    up = Replica(folder / "up.log", ("up", "--data", data.path), {**settings, "nats_port": port})
+    deployment = Deployment("", data.database_url.get_secret_value(), {"up": [up]})
+    try:
+        await up.process.ready()
+        deployment.nats_url = f"nats://{data.read('nats-token')}@127.0.0.1:{port}"
+        yield deployment
+    finally:
+        deployment.kill()
+
+
+@asynccontextmanager
+async def cluster(
+    folder: Path, settings: Mapping[str, Any], postgres: Postgres, replicas: int
+) -> AsyncIterator[Deployment]:
+    folder.mkdir(parents=True)  # noqa: ASYNC240
+    brokers = Brokers(await obtain(nats.NATS_SERVER, Settings().cache), folder)
+    deployment = Deployment(brokers.url, postgres.new_database(), {}, brokers, postgres)
+    places = {"nats_url": brokers.url, "database_url": deployment.database_url}
+    settings = {**settings, **places, "stream_replicas": 3, "startup_wait": 300}
+    with ExitStack() as stack:
+        stack.callback(brokers.kill)
+        stack.callback(deployment.kill)
+        brokers.start()
+        for service in ("ingest", "grader", "critic", "monitor", "reports"):
+            deployment.replicas[service] = [
+                Replica(folder / f"{service}-{number}.log", ("serve", service), settings)
+                for number in range(1 if service in ("monitor", "reports") else replicas)
+            ]
+        await asyncio.gather(*(process.ready() for process in deployment.processes))
+        yield deployment

@@ -1,0 +1,143 @@
+"""One run with faults, or one without."""
+
+import asyncio
+import logging
+import random
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from benchmarks.faults.deployments import Deployment, one_machine
+from benchmarks.faults.front import Front
+from benchmarks.faults.injuries import PATIENCE, Injuries
+from benchmarks.faults.outcome import Outcome, outcome_of
+from benchmarks.faults.sender import Event, Sender
+from evenhand import web
+from evenhand.bus import topology
+from evenhand.bus.connection import Bus
+from evenhand.settings import Settings
+from tests.support.stack import Client
+
+log = logging.getLogger(__name__)
+
+Deploy = Callable[[Mapping[str, Any]], AbstractAsyncContextManager[Deployment]]
+
+_ACK_WAIT = 4
+_SETTLE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Shape:
+    seed: int = 0
+    kills: int = 3
+    outage_seconds: float = 130
+    duplicate_window: float = 120
+
+
+@asynccontextmanager
+async def _deployed(deploy: Deploy) -> AsyncIterator[tuple[Deployment, Front]]:
+    front = Front(slow_seconds=1.5 * _ACK_WAIT)
+    async with web.serving(front, web.listen("127.0.0.1", 0)) as url:
+        settings = {
+            "model": "openai/simulator",
+            "api_base": f"{url}/v1",
+            "strategy": "holistic",
+            "probe_budget": 0,
+            "ack_wait": _ACK_WAIT,
+            "model_timeout": 2.5 * _ACK_WAIT,
+            "model_patience": 2,  # so that outages reach the queue's own handling of them
+            "retry_delay": 0.5,
+            "reconcile_seconds": _SETTLE_SECONDS,
+        }
+        async with deploy(settings) as deployment:
+            yield deployment, front
+
+
+async def without_faults(folder: Path, events: Sequence[Event]) -> Outcome:
+    async with (
+        _deployed(lambda settings: one_machine(folder, settings)) as (deployment, _),
+        aclosing(Sender(deployment.urls("ingest"), random.Random(0))) as sender,
+    ):
+        await sender.send(events)
+        await _settled(deployment, len(events))
+        return await outcome_of(deployment, events)
+
+
+async def with_faults(
+    deploy: Deploy, events: Sequence[Event], shape: Shape
+) -> tuple[Outcome, dict[str, Any]]:
+    """Gives the outcome, and an account of what was done to get it."""
+    chance = random.Random(shape.seed)
+    shuffled, alarms = chance.sample(events, len(events)), Counter()
+    async with (
+        _deployed(deploy) as (deployment, front),
+        aclosing(Sender(deployment.urls("ingest"), random.Random(shape.seed))) as sender,
+        Bus(Settings(nats_url=deployment.nats_url), "faults") as bus,
+        asyncio.TaskGroup() as tasks,
+    ):
+        watching = tasks.create_task(_watch(deployment, alarms))
+        injuries = Injuries(deployment, front, sender, bus, chance, shape.outage_seconds)
+        for stream in (topology.GRADING, topology.DRAFTS, topology.RESULTS, topology.PEOPLE):
+            await injuries.reshape(stream, duplicate_window=shape.duplicate_window)
+        plan = injuries.plan(shape.kills)
+        # Each share has sessions in it, so that every fault has work to strike.
+        shuffled.sort(key=lambda event: "session_id" in event)
+        for number, (name, injure) in enumerate(plan):
+            log.info("%d of %d: %s", number + 1, len(plan), name)
+            share, sending = shuffled[number :: len(plan)], []
+            chance.shuffle(share)
+
+            def send(share: list[Event] = share, sending: list[Any] = sending) -> Any:
+                sending.append(tasks.create_task(sender.send(share, twice=0.1)))
+                return sending[0]
+
+            await injure(send)
+            await asyncio.wait_for(sending[0], PATIENCE)
+        log.info("Draining")
+        await asyncio.gather(
+            _settled(deployment, len(events)), asyncio.sleep(shape.duplicate_window)
+        )
+        acknowledged = list(sender.acknowledged.values())
+        await sender.resend(chance.sample(acknowledged, len(acknowledged) // 10))
+        await _settled(deployment, len(events))
+        watching.cancel()
+        return await outcome_of(deployment, acknowledged), {
+            "faults": dict(Counter(name for name, _ in plan)),
+            "acknowledged": len(acknowledged),
+            "ingest's answers": dict(sender.answers),
+            **sender.tally,
+            "model calls": dict(front.calls),
+            **alarms,
+        }
+
+
+async def _watch(deployment: Deployment, alarms: Counter[str]) -> None:
+    """Reconciliation must not cry wolf while work is in flight."""
+    async with Client(deployment.urls("monitor")[0]) as monitor:
+        while True:
+            with suppress(httpx.HTTPError, ValueError):
+                if (lost := await monitor.metric("evenhand_events_unaccounted")) is not None:
+                    alarms.update({"looks": 1, "looks with events unaccounted for": int(lost > 0)})
+            await asyncio.sleep(_SETTLE_SECONDS)
+
+
+async def _settled(deployment: Deployment, events: int) -> None:
+    """Until all have finished and the report is still, or nothing more has finished for long."""
+    last, moved = None, time.monotonic()
+    async with Client(deployment.urls("monitor")[0]) as monitor:
+        while time.monotonic() - moved < PATIENCE / 5:
+            finished = await monitor.metric("evenhand_events", state="finished")
+            report = (await monitor.get("/v1/fairness")).json() if finished == events else {}
+            state = finished, [report.get(name) for name in ("rows", "used", "agreement")]
+            if state != last:
+                last, moved = state, time.monotonic()
+                log.debug("%s of %d finished", finished, events)
+            elif report:
+                return
+            await asyncio.sleep(_SETTLE_SECONDS)

@@ -1,0 +1,72 @@
+"""The platform's side: the events, and a ledger of what Evenhand said about them."""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import httpx
+
+from evenhand.simulator.population import population
+from tests.support.stack import Client
+
+Event = dict[str, Any]
+
+_BATCH = 100
+_CORRECT_EVERY = 25
+
+
+def events_of(sessions: int, seed: int) -> list[Event]:
+    """Three events for each student, and for some a corrected transcript and test score."""
+    students = list(islice(population(seed), sessions))
+    events = [event for student in students for event in student.events]
+    for student, other in zip(students[::_CORRECT_EVERY], population(seed + 1), strict=False):
+        events.append(student.session | {"revision": 1, "messages": other.session["messages"]})
+        events.append(student.tested | {"revision": 1, "score": other.tested["score"]})
+    return events
+
+
+class Sender:
+    """Sends each batch to any replica until one answers 202, as a platform should."""
+
+    def __init__(self, urls: Sequence[str], chance: random.Random) -> None:
+        self.acknowledged: dict[int, Event] = {}
+        self.answers: Counter[str] = Counter()
+        self.tally: Counter[str] = Counter()
+        self._clients = [Client(url) for url in urls]
+        self._chance = chance
+
+    async def aclose(self) -> None:
+        for client in self._clients:
+            await client.aclose()
+
+    async def send(self, events: Sequence[Event], *, twice: float = 0) -> None:
+        for start in range(0, len(events), _BATCH):
+            batch = events[start : start + _BATCH]
+            await self._post(batch)
+            self.acknowledged |= {id(event): event for event in batch}
+            if again := [event for event in batch if self._chance.random() < twice]:
+                await self.resend(again)
+
+    async def resend(self, events: Sequence[Event]) -> None:
+        for start in range(0, len(events), _BATCH):
+            batch = events[start : start + _BATCH]
+            self.tally["resent"] += len(batch)
+            self.tally["accepted again"] += await self._post(batch)
+
+    async def _post(self, batch: Sequence[Event]) -> int:
+        while True:
+            try:
+                response = await self._chance.choice(self._clients).post("/v1/events", json=batch)
+            except httpx.TransportError:
+                self.answers["none"] += 1
+            else:
+                self.answers[str(response.status_code)] += 1
+                if response.status_code == 202:
+                    self.tally["rejected"] += len(response.json()["rejected"])
+                    return int(response.json()["accepted"])
+                if response.status_code != 503:
+                    raise RuntimeError(f"Ingest answered {response.status_code}: {response.text}")
+            await asyncio.sleep(0.5)
