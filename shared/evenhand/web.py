@@ -42,7 +42,13 @@ async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[str]:
     """Serve `app` for the length of the block; gives its address."""
     # No access log: paths hold students' ids and signed links.
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=10
+        app,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        timeout_graceful_shutdown=10,
+        # Longer than a proxy or client keeps an idle connection, or it could reuse a closing one.
+        timeout_keep_alive=125,
     )
     server, url = _Server(config), address(listener)
     task = asyncio.create_task(server.serve([listener]))
