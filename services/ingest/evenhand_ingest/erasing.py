@@ -45,6 +45,8 @@ class Eraser:
     async def erase(self, student_key: str, patience: float) -> list[str]:
         """Gives what has not finished after `patience` seconds; `resume` carries on from there."""
         await self.store.write(lambda db: begin(db, student_key))
+        if not self.bus.client.is_connected:
+            return ["broker"]
         try:
             return await self._advance(student_key, patience)
         except (*BROKER_ERRORS, UnavailableError) as error:
@@ -59,11 +61,8 @@ class Eraser:
             .order_by(open_erasures.c.asked_at)
             .limit(_BATCH)
         )
-        try:
-            for student_key, finished in await self.store.read(lambda db: db.execute(due).all()):
-                await (self._close(student_key) if finished else self._advance(student_key, 0))
-        except BROKER_ERRORS as error:
-            raise UnavailableError(f"The broker did not finish an erasure ({error}).") from error
+        for student_key, finished in await self.store.read(lambda db: db.execute(due).all()):
+            await (self._close(student_key) if finished else self._advance(student_key, 0))
 
     async def _advance(self, student_key: str, patience: float) -> list[str]:
         sequence = await self._announced(student_key)

@@ -10,11 +10,13 @@ from pydantic import BaseModel, Field
 from evenhand.access import require
 from evenhand.events.inbound import Id
 from evenhand.events.internal import now
+from evenhand.expiry import Retention
 from evenhand.pseudonyms import Pseudonyms
 from evenhand.service import Chore, Context, Service
 from evenhand.settings import Environment
 from evenhand.store.tables.erasures import open_erasures
 from evenhand_ingest.erasing import Eraser
+from evenhand_ingest.expired_letters import expire_dead_letters
 
 _RESUME_SECONDS = 5
 
@@ -58,4 +60,8 @@ async def build(context: Context) -> Service:
         oldest.set((now() - since).total_seconds() if since else 0)
         await eraser.resume()
 
-    return Service(routers=[router], chores=[Chore(resume, _RESUME_SECONDS)])
+    retention = Retention.load()
+    expire = Chore(
+        lambda: expire_dead_letters(context.bus, retention.cutoff), retention.sweep_seconds
+    )
+    return Service(routers=[router], chores=[Chore(resume, _RESUME_SECONDS), expire])

@@ -1,5 +1,6 @@
 """A copy of all that is stored about a student. It is here as only the monitor may read it all."""
 
+import base64
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,9 +22,16 @@ def records_of(connection: sa.Connection, student_key: str) -> dict[str, list[di
     records = {}
     for table in sorted(tables_about_students(), key=lambda table: table.name):
         found = table.select().filter_by(student_key=student_key).order_by(*table.primary_key)
-        if rows := [dict(row) for row in connection.execute(found).mappings()]:
+        if rows := [_as_json(row) for row in connection.execute(found).mappings()]:
             records[str(table.name)] = rows
     return records
+
+
+def _as_json(row: sa.RowMapping) -> dict[str, Any]:
+    return {
+        name: base64.b64encode(value).decode() if isinstance(value, bytes) else value
+        for name, value in row.items()
+    }
 
 
 async def build(context: Context) -> Service:

@@ -90,5 +90,6 @@ def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any]
             session_id, Assessment(status="ineligible", reason=session.ineligible), **about
         )
     if (assessed := latest_assessment(connection, session_id, session.revision)) is None:
-        return result(session_id, None, **about)
+        given_up = session.set_aside and Assessment(status="unscored", reason=session.set_aside)
+        return result(session_id, given_up or None, **about)
     return result(session_id, assessed.final, assessed.draft, review=assessed.review, **about)

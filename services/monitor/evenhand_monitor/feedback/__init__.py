@@ -1,0 +1,1 @@
+"""What students say about their forecasts, by group. It never mixes with test scores."""

@@ -1,0 +1,120 @@
+"""The monitor's watch on what students say about their forecasts."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from fastapi import APIRouter
+from prometheus_client import Metric
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from pydantic import Field
+
+from evenhand.access import require
+from evenhand.bus.connection import Letter
+from evenhand.bus.consumer import Subscription
+from evenhand.bus.topology import MONITOR_FEEDBACK
+from evenhand.events.internal import now
+from evenhand.events.reports import Feedback, ForecastRated, ResultReported, ReviewRequested
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.service import Chore, Context, Service
+from evenhand.settings import Environment
+from evenhand.store import Store
+from evenhand_monitor.feedback import records
+from evenhand_monitor.feedback.figures import Figures, figures
+from evenhand_monitor.gaps.settings import GapSettings
+
+_EVENTS: dict[str, type[Feedback]] = {
+    "rating": ForecastRated,
+    "result": ResultReported,
+    "appeal": ReviewRequested,
+}
+_METRICS = {
+    "forecast_error": ("evenhand_forecast_error_points", "Forecast less self-reported result."),
+    "coverage": ("evenhand_forecast_coverage_ratio", "Self-reported results within the range."),
+    "felt_wrong": ("evenhand_felt_wrong_ratio", "Forecasts that felt too high or too low."),
+    "felt_too_low": ("evenhand_felt_too_low_ratio", "Forecasts that felt too low."),
+}
+_TICK_SECONDS = 1
+_REST_PER_SECOND_OF_WORK = 50
+
+
+class FeedbackSettings(Environment):
+    feedback_days: float = Field(
+        default=90, gt=0, le=36_500, description="How far back the feedback figures look."
+    )
+
+
+class FeedbackWatch(Collector):
+    """Figures are worked out in the background, so a scrape costs the same at any size."""
+
+    def __init__(self, store: Store) -> None:
+        self.days = FeedbackSettings.load().feedback_days
+        self.figures: Figures = {}
+        self._store, self._settings = store, (FairnessSettings.load(), GapSettings.load())
+        self._rested_at = 0.0
+        self._working = asyncio.Lock()
+
+    async def tick(self) -> None:
+        if time.monotonic() >= self._rested_at:
+            await self.refresh()
+
+    async def refresh(self) -> None:
+        since = now() - timedelta(days=self.days)
+
+        def work_out(connection: sa.Connection) -> tuple[Figures, float]:
+            began = time.thread_time()
+            found = figures(records.said_since(connection, since), *self._settings)
+            return found, time.thread_time() - began
+
+        async with self._working:
+            self.figures, took = await self._store.read(work_out)
+            self._rested_at = time.monotonic() + _REST_PER_SECOND_OF_WORK * took
+
+    async def forget(self, student_key: str) -> None:
+        if await self._store.read(lambda db: records.has_any(db, student_key)):
+            await self.refresh()
+
+    def collect(self) -> Iterator[Metric]:
+        students = GaugeMetricFamily(
+            "evenhand_feedback_students", "Students who gave it.", labels=["by", "group", "kind"]
+        )
+        measures = {
+            measure: GaugeMetricFamily(*named, labels=["by", "group", "bound"])
+            for measure, named in _METRICS.items()
+        }
+        for by, groups in self.figures.items():
+            for group, own in groups.items():
+                for kind, count in own.students.items():
+                    students.add_metric([by, group, kind], count)
+                for measure, figure in own.figures.items():
+                    for bound, value in (figure or {}).items():
+                        if isinstance(value, float | int):
+                            measures[measure].add_metric([by, group, bound], value)
+        yield from (students, *measures.values())
+
+
+async def build(context: Context) -> Service:
+    watch = FeedbackWatch(context.store)
+    await watch.refresh()
+    context.registry.register(watch)
+    router = APIRouter(prefix="/v1", tags=["monitor"])
+
+    @router.get("/feedback", dependencies=[require("read")])
+    async def get_feedback() -> dict[str, Any]:
+        """Forecast error and "felt wrong" rates by group, from what students report themselves."""
+        return {"days": watch.days, "by": watch.figures}
+
+    async def keep(letters: Sequence[Letter]) -> None:
+        events = [_EVENTS[x.subject.split(".")[2]].model_validate_json(x.content) for x in letters]
+        await context.store.write(lambda db: records.keep(db, events))
+
+    return Service(
+        subscriptions=[Subscription(MONITOR_FEEDBACK, keep, batch=200)],
+        routers=[router],
+        chores=[Chore(watch.tick, _TICK_SECONDS)],
+        forget=watch.forget,
+    )

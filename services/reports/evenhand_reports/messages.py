@@ -1,0 +1,54 @@
+"""Everything that a student reads, in each language, from the files in `data/messages`."""
+
+import functools
+from datetime import datetime
+from importlib.resources import files
+
+from evenhand.versioned import Part, Versioned
+
+DEFAULT_LANGUAGE = "en"
+
+
+class SkillWords(Part):
+    name: str
+    exercise: str
+
+
+class CriterionWords(Part):
+    strength: str
+    practise: str
+    step: str
+
+
+class Messages(Versioned):
+    language: str
+    name: str
+    months: tuple[str, ...]
+    texts: dict[str, str]
+    criteria: dict[str, CriterionWords]
+    skills: dict[str, SkillWords]
+
+    def say(self, key: str, **values: object) -> str:
+        return self.texts[key].format(**values)
+
+    def day(self, moment: datetime) -> str:
+        return self.say("day", day=moment.day, month=self.months[moment.month - 1])
+
+    def criterion(self, name: str) -> CriterionWords:
+        """A rubric of the operator's own may have criteria that these files do not know."""
+        return self.criteria.get(name) or self.criteria["other"]
+
+
+@functools.cache
+def languages() -> dict[str, Messages]:
+    found = (Messages.read(file) for file in (files(__package__) / "data/messages").iterdir())
+    return {messages.language: messages for messages in sorted(found, key=lambda m: m.language)}
+
+
+def chosen(asked: str | None, accept_language: str = "") -> Messages:
+    """The language asked for; else the first of the browser's that there is a file for."""
+    for tag in (asked or "", *accept_language.split(",")):
+        language = tag.partition(";")[0].partition("-")[0].strip().lower()
+        if language in languages():
+            return languages()[language]
+    return languages()[DEFAULT_LANGUAGE]

@@ -1,0 +1,57 @@
+"""Reading from the store all that one student's report needs."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from evenhand.errors import StudentErasedError
+from evenhand.pause import paused_since
+from evenhand.skills import Skills
+from evenhand.store import Store
+from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.reports import appeals
+from evenhand_reports import history, standing
+from evenhand_reports.messages import Messages
+from evenhand_reports.report import Report, Writer
+
+
+@dataclass(frozen=True)
+class Reader:
+    store: Store
+    skills: Skills
+    review_sample: float
+
+    async def report(
+        self, student_key: str, messages: Messages, session_id: str | None = None
+    ) -> Report | None:
+        """On every subject, or on one session alone. None for a student or session not known."""
+        try:
+            # A caller who has just seen a session graded must find it in the report.
+            if late := await self.store.read(lambda db: standing.on_their_way(db, student_key)):
+                await self.store.write(lambda db: standing.keep(db, late, self.review_sample))
+            return await self.store.read_about(
+                student_key, lambda db: self._written(db, student_key, messages, session_id)
+            )
+        except StudentErasedError:
+            return None
+
+    def _written(
+        self, db: sa.Connection, student_key: str, messages: Messages, session_id: str | None
+    ) -> Report | None:
+        visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
+        if not visits and (session_id is not None or student_id_of(db, student_key) is None):
+            return None
+        courses = history.courses(visits)
+        counted = [visit.session_id for course in courses for visit in course.counted]
+        asked = sa.select(appeals.c.session_id, appeals.c.answered).filter_by(
+            student_key=student_key
+        )
+        answered = {row.session_id: row.answered for row in db.execute(asked)}
+        writer = Writer(messages, self.skills, standing.observations(db, counted), answered)
+        return writer.report(courses, paused=paused_since(db) is not None)
+
+
+def student_id_of(connection: sa.Connection, student_key: str) -> str | None:
+    found = sa.select(sessions.c.student_id).filter_by(student_key=student_key).limit(1)
+    student_id: str | None = connection.scalar(found)
+    return student_id

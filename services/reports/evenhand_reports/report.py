@@ -1,0 +1,163 @@
+"""The Progress Report. Code writes every sentence; a model's words never reach a student."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from evenhand.assessment import Observation, Record
+from evenhand.events.reports import Forecast
+from evenhand.skills import Skills
+from evenhand_reports import evidence
+from evenhand_reports.forecast import RECENT_SESSIONS, recency
+from evenhand_reports.history import Course, Visit
+from evenhand_reports.messages import Messages
+
+_LONGEST_QUOTE = 280
+
+
+class Area(Record):
+    skill: str
+    topic: str
+    title: str
+    quote: str = Field(description="The student's own words.")
+    session_id: str
+    ended_at: datetime
+    next_step: str | None = None
+
+
+class TrendPoint(Record):
+    session_id: str
+    ended_at: datetime
+    forecast: Forecast = Field(description="As it stood after this session.")
+
+
+class SessionLine(Record):
+    session_id: str
+    ended_at: datetime
+    state: Literal["counted", "checked", "with_a_person", "not_counted", "ineligible"]
+    may_appeal: bool
+
+
+class SubjectReport(Record):
+    subject: str
+    forecast: Forecast | None = Field(description="Null when there is too little to go on.")
+    summary: str
+    uncertainty: str
+    cautions: list[str]
+    calibrated: bool
+    simulated: bool
+    strengths: list[Area]
+    practise: list[Area]
+    trend: list[TrendPoint]
+    sessions: list[SessionLine] = Field(description="The most recent, newest first.")
+
+
+class Report(Record):
+    language: str
+    notice: str = Field(description="That an AI made it, and that it is not a grade.")
+    paused: bool
+    message: str | None = Field(description="Why there are no subjects, when there are none.")
+    subjects: list[SubjectReport]
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes one student's report in one language."""
+
+    messages: Messages
+    skills: Skills
+    observations: Mapping[str, Sequence[Observation]]
+    appeals: Mapping[str, bool]
+    """For each session that the student asked about, whether a person has answered."""
+
+    def report(self, courses: Collection[Course], *, paused: bool = False) -> Report:
+        say = self.messages.say
+        return Report(
+            language=self.messages.language,
+            notice=say("notice"),
+            paused=paused,
+            message=say("paused") if paused else None if courses else say("nothing_yet"),
+            subjects=[] if paused else [self._subject(course) for course in courses],
+        )
+
+    def _subject(self, course: Course) -> SubjectReport:
+        say, counted, forecast = self.messages.say, course.counted, course.forecast
+        simulated = any(visit.simulated for visit in counted)
+        calibrated = bool(counted) and all(visit.calibrated for visit in counted)
+        cautions = {"simulated": simulated, "uncalibrated": counted and not calibrated}
+        if forecast:
+            summary = say("summary", low=forecast.low, high=forecast.high)
+            uncertainty = say(f"certainty_{forecast.certainty}", sessions=len(counted))
+        else:
+            summary, uncertainty = say("too_little"), say("too_little_why")
+        strengths, practise = evidence.areas(self._seen(counted))
+        return SubjectReport(
+            subject=course.name or say("no_subject"),
+            forecast=forecast,
+            summary=summary,
+            uncertainty=uncertainty,
+            cautions=[say(caution) for caution, applies in cautions.items() if applies],
+            calibrated=calibrated,
+            simulated=simulated,
+            strengths=[self._area(example) for example in strengths],
+            practise=self._to_practise(practise),
+            trend=[
+                TrendPoint(session_id=visit.session_id, ended_at=visit.ended_at, forecast=then)
+                for visit in counted
+                if (then := course.up_to(visit).forecast)
+            ],
+            sessions=[self._line(visit) for visit in course.visits[::-1][:RECENT_SESSIONS]],
+        )
+
+    def _seen(self, counted: Sequence[Visit]) -> list[evidence.Seen]:
+        weights = recency([visit.ended_at for visit in counted])
+        return [
+            evidence.Seen(observation, visit.session_id, visit.ended_at, weight)
+            for visit, weight in zip(counted, weights, strict=True)
+            for observation in self.observations.get(visit.session_id, ())
+        ]
+
+    def _to_practise(self, examples: Sequence[evidence.Seen]) -> list[Area]:
+        """Each skill's exercise is set once, however many of its areas are listed."""
+        found, skills_set = [], set()
+        for example in examples:
+            skill, criterion = example.observation.skill, example.observation.criterion
+            steps = [self.messages.criterion(criterion).step]
+            if skill not in skills_set and (words := self.messages.skills.get(skill)):
+                steps.append(words.exercise)
+            skills_set.add(skill)
+            found.append(self._area(example, " ".join(steps)))
+        return found
+
+    def _area(self, example: evidence.Seen, next_step: str | None = None) -> Area:
+        seen = example.observation
+        named = self.messages.skills.get(seen.skill) or self.skills.get(seen.skill)
+        words = self.messages.criterion(seen.criterion)
+        too_long = len(seen.quote) > _LONGEST_QUOTE
+        return Area(
+            skill=seen.skill,
+            topic=named.name if named else self.messages.say("no_subject"),
+            title=words.practise if next_step else words.strength,
+            quote=f"{seen.quote[:_LONGEST_QUOTE]}…" if too_long else seen.quote,
+            session_id=example.session_id,
+            ended_at=example.ended_at,
+            next_step=next_step,
+        )
+
+    def _line(self, visit: Visit) -> SessionLine:
+        answered = self.appeals.get(visit.session_id)
+        if answered is False or visit.queue == "held":
+            state = "with_a_person"
+        elif visit.status == "graded":
+            state = "checked" if visit.review else "counted"
+        else:
+            state = "ineligible" if visit.status == "ineligible" else "not_counted"
+        return SessionLine(
+            session_id=visit.session_id,
+            ended_at=visit.ended_at,
+            state=state,
+            may_appeal=answered is None and state not in ("with_a_person", "ineligible"),
+        )

@@ -1,0 +1,71 @@
+"""The review queue over JSON."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response, status
+from pydantic import BaseModel
+
+from evenhand.access import require
+from evenhand_reports.review.case import Case, Queue, Waiting
+from evenhand_reports.review.decision import Decision
+from evenhand_reports.review.office import Format, Office
+from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError
+from evenhand_reports.web import SmallBodies
+
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
+
+
+class Queues(BaseModel):
+    waiting: dict[Queue, int]
+    cases: list[Waiting]
+
+
+def routes(office: Office) -> APIRouter:
+    router = APIRouter(
+        prefix="/v1/reviews",
+        tags=["review"],
+        dependencies=[require("review")],
+        route_class=SmallBodies,
+    )
+
+    @router.get("")
+    async def list_cases(
+        queue: Queue | None = None,
+        limit: Annotated[int, Query(ge=1, le=500)] = 50,
+        offset: Offset = 0,
+    ) -> Queues:
+        """Appeals, then held work, then the random sample; the oldest of each first."""
+        counts, cases = await office.waiting(queue, limit, offset)
+        return Queues(waiting=counts, cases=cases)
+
+    @router.get("/export")
+    async def export_decisions(kind: Annotated[Format, Query(alias="format")] = "csv") -> Response:
+        """Every decision, as a table that `evenhand audit` reads."""
+        return await office.export(kind)
+
+    @router.get("/{case_id}")
+    async def get_case(case_id: str) -> Case:
+        """The transcript, the evidence and the critic's findings."""
+        with _as_statuses():
+            return await office.case(case_id)
+
+    @router.post("/{case_id}/decision")
+    async def post_decision(case_id: str, decision: Decision) -> Case:
+        """Confirm, correct or discard. 409 if another decision has come since `review`."""
+        with _as_statuses():
+            await office.decide(case_id, decision)
+            return await office.case(case_id)
+
+    return router
+
+
+@contextmanager
+def _as_statuses() -> Iterator[None]:
+    try:
+        yield
+    except NoSuchCaseError as error:
+        raise HTTPException(status.HTTP_404_NOT_FOUND, str(error)) from None
+    except AlreadyDecidedError as error:
+        raise HTTPException(status.HTTP_409_CONFLICT, str(error)) from None

@@ -1,0 +1,108 @@
+"""What a reviewer sees. No field could carry a demographic, a test score or a student's id."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from evenhand.assessment import Finding, Observation, Record, Status
+from evenhand.transcript import Role
+from evenhand_reports.review.decision import Choice, Subject
+
+Queue = Literal["appeal", "held", "sample"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
+"""In the order in which they should be worked."""
+
+
+class Waiting(Record):
+    id: str
+    queue: Queue | None = Field(description="Null once it is in no queue.")
+    since: datetime
+    grader: str
+    session_id: str = Field(description="Or a short answer's id.")
+    course: str | None
+    status: Status
+    review: int = Field(description="Decisions so far. Send it back with the next one.")
+
+
+class MarkedTurn(Record):
+    number: int
+    role: Role
+    text: str
+    highlights: list[tuple[int, int]] = Field(description="Where the quoted evidence lies.")
+
+    def stretches(self) -> Iterator[tuple[str, bool]]:
+        """The text in order, each stretch with whether it is evidence."""
+        done = 0
+        for start, end in self.highlights:
+            yield self.text[done:start], False
+            yield self.text[start:end], True
+            done = end
+        yield self.text[done:], False
+
+
+class Evidence(Observation):
+    in_transcript: bool
+    doubted: bool
+
+
+class Logged(Record):
+    review: int
+    decision: Choice
+    reviewer: str
+    reason: str | None
+    score: float | None
+    decided_at: datetime
+
+
+class Case(Waiting):
+    reason: str | None
+    proposed_score: float | None
+    max_score: float
+    simulated: bool
+    rationale: str | None
+    transcript: list[MarkedTurn]
+    observations: list[Evidence]
+    findings: tuple[Finding, ...]
+    appeal_note: str | None
+    decisions: list[Logged]
+
+
+def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logged]) -> Case:
+    final, doubted = subject.result.final, subject.doubted
+    found = [subject.found(observation) for observation in final.observations]
+    quotes: dict[int, list[str]] = {}
+    for observation, quote in zip(final.observations, found, strict=True):
+        if quote:
+            quotes.setdefault(observation.turn, []).append(quote)
+    return Case(
+        **dict(waiting),
+        reason=final.reason,
+        proposed_score=subject.in_its_units(subject.proposal.score if subject.proposal else None),
+        max_score=subject.top,
+        simulated=bool(final.provenance and final.provenance.simulated),
+        rationale=(subject.proposal or final).rationale if subject.points else final.rationale,
+        transcript=[
+            MarkedTurn(number=n, highlights=_spans(turn.text, quotes.get(n, ())), **dict(turn))
+            for n, turn in enumerate(subject.turns, 1)
+        ],
+        observations=[
+            Evidence(**dict(seen), in_transcript=found[n] is not None, doubted=n in doubted)
+            for n, seen in enumerate(final.observations)
+        ],
+        findings=final.findings,
+        appeal_note=note,
+        decisions=log,
+    )
+
+
+def _spans(text: str, quotes: Iterable[str]) -> list[tuple[int, int]]:
+    """In order, with those that overlap joined."""
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted((text.index(q), text.index(q) + len(q)) for q in quotes):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans

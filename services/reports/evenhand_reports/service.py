@@ -1,0 +1,84 @@
+"""The reports service."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from evenhand import skills
+from evenhand.bus.connection import Letter
+from evenhand.bus.consumer import Subscription, each
+from evenhand.bus.topology import REPORTS_RESULTS, REPORTS_WEBHOOK
+from evenhand.events.internal import SessionAssessed
+from evenhand.events.reports import ReportReady
+from evenhand.pseudonyms import Pseudonyms
+from evenhand.service import Chore, Context, Service
+from evenhand.settings import Settings
+from evenhand_reports import api, standing, student_page
+from evenhand_reports.feedback import Desk
+from evenhand_reports.links import Links
+from evenhand_reports.outbox import Outbox
+from evenhand_reports.questions import Questions
+from evenhand_reports.reading import Reader
+from evenhand_reports.review import api as review_api
+from evenhand_reports.review import page as review_page
+from evenhand_reports.review.login import Login
+from evenhand_reports.review.office import Office
+from evenhand_reports.settings import ReportSettings
+from evenhand_reports.webhook import Webhook
+
+_BATCH = 200
+_FLUSH_SECONDS = 1
+_WEBHOOK_WORKERS = 4
+
+
+async def build(context: Context) -> Service:
+    settings, store = ReportSettings.load(), context.store
+    pseudonyms = await store.read(Pseudonyms.stored)
+    link_key = pseudonyms.digest("links", settings.link_salt.get_secret_value())
+    links = Links(link_key, timedelta(days=settings.link_days))
+    public_url = str(settings.public_url) if settings.public_url else None
+    outbox = Outbox(store, context.bus, links, public_url or _own_address(context.settings))
+    reader = Reader(store, skills.load(), settings.review_sample)
+    asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
+    desk = Desk(store, context.bus, asked)
+    office = Office(store, context.registry)
+    login = Login(pseudonyms.digest("staff"), https=str(public_url).startswith("https:"))
+
+    async def keep(letters: Sequence[Letter]) -> None:
+        results = [
+            SessionAssessed.model_validate_json(letter.content)
+            for letter in letters
+            if letter.subject.split(".")[2] in standing.FOR_STUDENTS
+        ]
+        if results:
+            await store.write(lambda db: standing.keep(db, results, settings.review_sample))
+
+    return Service(
+        subscriptions=[
+            Subscription(REPORTS_RESULTS, keep, batch=_BATCH),
+            _notices(context, settings),
+        ],
+        routers=[
+            api.routes(pseudonyms, reader, desk, links, public_url),
+            student_page.routes(reader, desk, links),
+            review_api.routes(office),
+            review_page.routes(office, login),
+        ],
+        chores=[Chore(outbox.flush, _FLUSH_SECONDS)],
+    )
+
+
+def _notices(context: Context, settings: ReportSettings) -> Subscription:
+    if settings.webhook_url and settings.webhook_secret:
+        secrets = settings.webhook_secret.get_secret_value()
+        webhook = Webhook(str(settings.webhook_url), secrets, context.store, context.registry)
+        return Subscription(REPORTS_WEBHOOK, each(ReportReady, webhook.deliver), _WEBHOOK_WORKERS)
+
+    async def pass_over(_: Sequence[Letter]) -> None:
+        """So that they are no backlog, and a webhook added later gets no week of old notices."""
+
+    return Subscription(REPORTS_WEBHOOK, pass_over, batch=_BATCH)
+
+
+def _own_address(settings: Settings) -> str:
+    host = "127.0.0.1" if settings.host in ("0.0.0.0", "::") else settings.host  # noqa: S104 (only shown)
+    return f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"

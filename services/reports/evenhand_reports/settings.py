@@ -1,0 +1,41 @@
+"""The reports service's settings."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, HttpUrl, SecretStr, model_validator
+
+from evenhand.settings import Environment
+
+
+class ReportSettings(Environment):
+    public_url: HttpUrl | None = Field(
+        default=None,
+        description="Where students reach the service, such as `https://progress.example.org`. "
+        "Links start with it.",
+    )
+    link_days: float = Field(default=14, gt=0, le=366, description="How long a link opens.")
+    link_salt: SecretStr = Field(
+        default=SecretStr(""), description="Changing it revokes every link given out so far."
+    )
+    webhook_url: HttpUrl | None = Field(
+        default=None, description="Each `report.ready` notice is posted here."
+    )
+    webhook_secret: SecretStr | None = Field(
+        default=None, description="Signs the webhook. Several, separated by commas, all sign."
+    )
+    review_sample: float = Field(
+        default=0.02, ge=0, le=1, description="The share of graded sessions that a person checks."
+    )
+    ask_demographics: bool = Field(
+        default=True, description="Whether the report invites students to describe themselves."
+    )
+    demographic_questions: Path | None = Field(
+        default=None, description="A YAML file of questions in place of the shipped ones."
+    )
+
+    @model_validator(mode="after")
+    def _webhook_is_signed(self) -> Self:
+        if self.webhook_url and not self.webhook_secret:
+            raise ValueError("EVENHAND_WEBHOOK_URL needs EVENHAND_WEBHOOK_SECRET")
+        return self

@@ -1,0 +1,97 @@
+"""The result that stands for each session: the highest revision, then review, then the newest."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand.assessment import OUR_GRADER, Observation
+from evenhand.events.internal import SessionAssessed
+from evenhand.store import upsert
+from evenhand.store.database import erased
+from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.reports import standing_results
+from evenhand_reports.forecast import percent_of
+from evenhand_reports.history import Visit
+
+FOR_STUDENTS = ("live", "regrade")
+_PRECEDENCE = ("revision", "review", "assessed_at")
+_MOST_VISITS = 300
+
+
+def keep(connection: sa.Connection, results: Sequence[SessionAssessed], sample: float) -> None:
+    """Twins, repeats and shadows are left out here, so nothing downstream can show one."""
+    gone = erased(connection, {result.student_key for result in results})
+    rows = [
+        row_of(result, sample)
+        for result in results
+        if result.work.purpose in FOR_STUDENTS and result.student_key not in gone
+    ]
+    # One row a session, in key order: PostgreSQL refuses a repeat, and replicas could deadlock.
+    rows.sort(key=lambda row: [row[name] for name in ("grader", "session_id", *_PRECEDENCE)])
+    latest = {(row["grader"], row["session_id"]): row for row in rows}
+    upsert(connection, standing_results, list(latest.values()), newer=_PRECEDENCE)
+
+
+def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
+    work, final = result.work, result.final
+    ours = work.grader == OUR_GRADER
+    queue = "held" if final.status == "held" else None
+    if ours and final.status == "graded" and work.purpose == "live" and not result.review:
+        # By the work's hash, so that a redelivery draws the same lot.
+        queue = "sample" if int(work.id[:8], 16) < sample * 16**8 else None
+    return {
+        **work.model_dump(include={"grader", "session_id", "revision", "course", "ended_at"}),
+        "student_key": result.student_key,
+        "work_id": work.id,
+        "review": result.review,
+        "assessed_at": result.assessed_at,
+        "status": final.status,
+        "percent": percent_of(final),
+        "calibrated": final.calibrated,
+        "simulated": bool(final.provenance and final.provenance.simulated),
+        "queue": queue,
+        "announced": not (ours and (final.status == "graded" or result.review)),
+        "event": result.model_dump(mode="json"),
+        "words_arrived_at": work.accepted_at,
+    }
+
+
+def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAssessed]:
+    """Results that the critic has stored, and that have not yet come over the bus."""
+    held, made = standing_results.c, assessments.c
+    superseded = sa.exists().where(
+        held.grader == OUR_GRADER,
+        held.session_id == made.session_id,
+        sa.tuple_(held.revision, held.review, held.assessed_at)
+        >= sa.tuple_(made.revision, sa.literal(0), made.assessed_at),
+    )
+    found = sa.select(made.event).where(
+        made.student_key == student_key, made.purpose.in_(FOR_STUDENTS), ~superseded
+    )
+    return [SessionAssessed.model_validate(event) for event in connection.scalars(found)]
+
+
+def visits(connection: sa.Connection, student_key: str) -> list[Visit]:
+    found = (
+        sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
+        .filter_by(student_key=student_key)
+        # Not `==`, or SQLite may walk the primary key, which starts with the grader.
+        .where(standing_results.c.grader.concat("") == OUR_GRADER)
+        .order_by(standing_results.c.ended_at.desc())
+        .limit(_MOST_VISITS)
+    )
+    return [Visit(*row) for row in connection.execute(found)]
+
+
+def observations(
+    connection: sa.Connection, session_ids: Collection[str]
+) -> dict[str, tuple[Observation, ...]]:
+    found = sa.select(standing_results.c.session_id, standing_results.c.event).where(
+        standing_results.c.grader == OUR_GRADER, standing_results.c.session_id.in_(session_ids)
+    )
+    return {
+        session_id: SessionAssessed.model_validate(event).final.observations
+        for session_id, event in connection.execute(found)
+    }

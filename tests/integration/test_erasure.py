@@ -1,0 +1,165 @@
+from datetime import timedelta
+
+import pytest
+
+from evenhand.bus import dead
+from evenhand.bus.connection import Letter
+from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING
+from evenhand.events.internal import GradingRequested, Work, now
+from evenhand.expiry import expire
+from evenhand.store.schema import EVERYONE, metadata
+from evenhand.store.tables.erasures import open_erasures
+from evenhand.store.words import ARRIVAL
+from evenhand.transcript import Turn
+from evenhand_ingest import erasing
+from evenhand_ingest.expired_letters import expire_dead_letters
+from tests.support.events import described, scored, session
+from tests.support.reports import key_of, letters_in, places_holding
+from tests.support.stack import eventually
+
+MARKER = "zebrafish"
+
+
+def marked(session_id="s1", student_id="pupil-1"):
+    """The marker sits inside the math, so that it is quoted as well as stored."""
+    event = session(session_id, student_id, wrong=3)
+    for message in event["messages"][1::2]:
+        message["text"] = f"{message['text'].removeprefix('i think it is ')} {MARKER} in all"
+        message["text"] += " is what i get when i add"
+    return event
+
+
+def request(key, accepted_at=None):
+    work = Work(session_id="stuck", ended_at=now(), accepted_at=accepted_at or now())
+    return GradingRequested(student_key=key, work=work, turns=[Turn(role="student", text=MARKER)])
+
+
+async def bury(bus, event):
+    await bus.send(dead.dead_letter(GRADER_LANES["live"], Letter.of(event), "made up"))
+
+
+async def a_full_record(client):
+    """A student who has left something in every service."""
+    await client.post_events(
+        marked(), described("pupil-1", race="Black"), scored("pupil-1", 990), session("s2", "u2")
+    )
+    assert (await client.result("s1"))["status"] == "graded"
+    assert (await client.result("s2"))["status"] == "graded"
+    report = (await client.get("/v1/students/pupil-1/report")).json()
+    assert MARKER in str(report["subjects"])  # with no wait: the report is never behind the result
+    for said in ({"kind": "result", "result": 50}, {"kind": "appeal", "note": MARKER}):
+        await client.post("/v1/students/pupil-1/feedback", json={**said, "session_id": "s1"})
+    (case,) = (await client.get("/v1/reviews", params={"queue": "appeal"})).json()["cases"]
+    decision = {"decision": "confirm", "reason": f"they wrote {MARKER}", "reviewer": "A. Reviewer"}
+    assert (await client.post(f"/v1/reviews/{case['id']}/decision", json=decision)).is_success
+    await client.metric_reaches("evenhand_feedback_students", 1, by="all", kind="result")
+    return report
+
+
+async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, database_url, tmp_path):
+    client = await start(database_url=database_url)
+    bus, key = client.running.context.bus, await key_of(client, "pupil-1")
+    report = await a_full_record(client)
+    await bury(bus, request(key))
+    # No grader takes the shadow lane, so this twin stays queued.
+    twin = request(key).work.model_copy(update={"purpose": "shadow"})
+    await bus.publish(request(key).model_copy(update={"work": twin}))
+    everywhere = {"sessions", "drafts", "assessments", "standing_results", "decisions", "appeals"}
+    assert everywhere | {DEAD.name} <= await places_holding(client, MARKER)
+    export = (await client.get("/v1/students/pupil-1/export")).json()["records"]
+    assert everywhere | {"student_groups", "reference_scores", "forecast_feedback"} <= set(export)
+    assert "s2" not in {row["session_id"] for row in export["sessions"]}
+
+    response = await client.delete("/v1/students/pupil-1")
+    assert (response.status_code, response.json()["status"]) == (200, "erased")
+    assert await places_holding(client, MARKER) == set()
+    assert await places_holding(client, "pupil-1") == set()
+    assert await places_holding(client, key) <= {"tombstones", "open_erasures"}
+    assert await client.metric("evenhand_feedback_students", by="all", kind="result") == 0
+    assert (await client.get("/v1/fairness")).json()["rows"] == 1
+    for file in tmp_path.glob("store.db*"):
+        assert MARKER.encode() not in file.read_bytes(), file
+    for gone in ("students/pupil-1/report", "students/pupil-1/export", "sessions/s1"):
+        assert (await client.get(f"/v1/{gone}")).status_code == 404
+    assert (await client.get(report["link"])).status_code == 404
+
+    assert (await client.post("/v1/events", json=marked("s3"))).status_code == 422
+    await bus.publish(request(key))  # as a late redelivery would
+    await client.post_events(session("s4", "u2"))
+    assert (await client.result("s4"))["status"] == "graded"
+
+    async def nothing_left():
+        return not await places_holding(client, MARKER)
+
+    await eventually(nothing_left)
+    assert (await client.delete("/v1/students/pupil-1")).status_code == 200
+
+
+async def test_an_erasure_names_who_is_behind_and_spares_others_queued_work(start, monkeypatch):
+    monkeypatch.setenv("EVENHAND_ERASURE_WAIT", "0")
+    monkeypatch.setattr(erasing, "LAST_SWEEP_AFTER", timedelta(0))
+    client = await start("ingest")
+    context = client.running.context
+    await client.post_events(session("s0", "u0"), marked(), session("s2", "u2"), marked("s3", "u3"))
+    response = await client.delete("/v1/students/pupil-1")
+    assert response.status_code == 202
+    assert {"grader", "critic", "monitor", "reports"} <= set(response.json()["waiting_for"])
+    assert len(await letters_in(context.bus, GRADING)) == 3
+
+    # As if the process had died right after writing the tombstone.
+    crashed = await key_of(client, "u3")
+    await context.store.write(lambda db: erasing.begin(db, crashed))
+    eraser = erasing.Eraser(context.store, context.bus)
+    await start("grader", "critic", "monitor", "reports")
+
+    async def finished():
+        await eraser.resume()
+        return not await context.store.read(lambda db: db.execute(open_erasures.select()).all())
+
+    await eventually(finished)
+    assert await places_holding(client, MARKER) == set()
+    assert [(await client.result(s))["status"] for s in ("s0", "s2")] == ["graded", "graded"]
+
+
+async def test_expiry_removes_the_words_and_keeps_the_figures(start, database_url):
+    client = await start(database_url=database_url)
+    context, key = client.running.context, await key_of(client, "pupil-1")
+    before = await a_full_record(client)
+    score = (await client.result("s1"))["score"]
+    await bury(context.bus, request(key))
+
+    async def sweep(cutoff):
+        await expire_dead_letters(context.bus, cutoff)
+        return sum([await expire(context.store, owner, cutoff) for owner in EVERYONE])
+
+    assert await sweep(now() - timedelta(days=1)) == 0  # though the session itself is months old
+    assert DEAD.name in await places_holding(client, MARKER)
+
+    async def nothing_left():
+        await sweep(now())
+        return not await places_holding(client, MARKER)
+
+    await eventually(nothing_left)
+    assert [x.headers[dead.REASON] for x in await letters_in(context.bus, DEAD)] == ["made up"]
+    assert (await client.result("s1"))["score"] == score
+    (after,) = (await client.get("/v1/students/pupil-1/report")).json()["subjects"]
+    assert after["forecast"] == before["subjects"][0]["forecast"]
+    assert after["practise"] == after["strengths"] == []
+
+
+async def test_the_services_expire_transcripts_unasked(start, monkeypatch):
+    monkeypatch.setenv("EVENHAND_TRANSCRIPT_DAYS", "0.00001")
+    client = await start("ingest", "grader", "critic", "monitor", "reports")
+    await client.post_events(marked())
+    assert (await client.result("s1"))["status"] == "graded"
+
+    async def nothing_left():
+        return not await places_holding(client, MARKER)
+
+    await eventually(nothing_left)
+
+
+@pytest.mark.parametrize("table", [t for t in metadata.sorted_tables if ARRIVAL in t.c], ids=str)
+def test_words_that_expire_are_also_erased(table):
+    assert "student_key" in table.c
+    assert all(table.c[name].nullable for name in table.c[ARRIVAL].info["words"].clear)
