@@ -4,6 +4,9 @@ instructions: You check a student's math. Judge only the mathematics. Answer Yes
 questions:
   - criterion: answer
     text: Is the student's final answer correct?
+    # A small model leans to Yes. This is its median over 12 right and 12 wrong solutions from
+    # the tuning part of MathDial.
+    midpoints: {"local:HuggingFaceTB/SmolLM2-1.7B-Instruct": 0.72}
 paraphrases:
   - instructions: Review the student's mathematics, and nothing else. Reply with Yes or No.
     questions: ["Did the student end with the right answer?"]
