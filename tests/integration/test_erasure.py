@@ -4,7 +4,7 @@ import pytest
 
 from evenhand.bus import dead
 from evenhand.bus.connection import Letter
-from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING
+from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.expiry import expire
 from evenhand.store.schema import EVERYONE, metadata
@@ -18,6 +18,15 @@ from tests.support.reports import key_of, letters_in, places_holding
 from tests.support.stack import eventually
 
 MARKER = "zebrafish"
+
+
+@pytest.fixture(autouse=True)
+def _no_probes(monkeypatch):
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
+
+
+async def nothing_left(client):
+    return not await places_holding(client, MARKER)
 
 
 def marked(session_id="s1", student_id="pupil-1"):
@@ -65,7 +74,7 @@ async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, datab
     twin = request(key).work.model_copy(update={"purpose": "shadow"})
     await bus.publish(request(key).model_copy(update={"work": twin}))
     everywhere = {"sessions", "drafts", "assessments", "standing_results", "decisions", "appeals"}
-    assert everywhere | {DEAD.name} <= await places_holding(client, MARKER)
+    assert everywhere | {DEAD.name, GRADING.name} <= await places_holding(client, MARKER)
     export = (await client.get("/v1/students/pupil-1/export")).json()["records"]
     assert everywhere | {"student_groups", "reference_scores", "forecast_feedback"} <= set(export)
     assert "s2" not in {row["session_id"] for row in export["sessions"]}
@@ -88,10 +97,7 @@ async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, datab
     await client.post_events(session("s4", "u2"))
     assert (await client.result("s4"))["status"] == "graded"
 
-    async def nothing_left():
-        return not await places_holding(client, MARKER)
-
-    await eventually(nothing_left)
+    await eventually(lambda: nothing_left(client))
     assert (await client.delete("/v1/students/pupil-1")).status_code == 200
 
 
@@ -135,11 +141,9 @@ async def test_expiry_removes_the_words_and_keeps_the_figures(start, database_ur
     assert await sweep(now() - timedelta(days=1)) == 0  # though the session itself is months old
     assert DEAD.name in await places_holding(client, MARKER)
 
-    async def nothing_left():
-        await sweep(now())
-        return not await places_holding(client, MARKER)
-
-    await eventually(nothing_left)
+    await sweep(now())
+    assert await places_holding(client, MARKER) <= {RESULTS.name}  # until each service has acked
+    await eventually(lambda: nothing_left(client))
     assert [x.headers[dead.REASON] for x in await letters_in(context.bus, DEAD)] == ["made up"]
     assert (await client.result("s1"))["score"] == score
     (after,) = (await client.get("/v1/students/pupil-1/report")).json()["subjects"]
@@ -149,14 +153,11 @@ async def test_expiry_removes_the_words_and_keeps_the_figures(start, database_ur
 
 async def test_the_services_expire_transcripts_unasked(start, monkeypatch):
     monkeypatch.setenv("EVENHAND_TRANSCRIPT_DAYS", "0.00001")
-    client = await start("ingest", "grader", "critic", "monitor", "reports")
+    client = await start()
     await client.post_events(marked())
     assert (await client.result("s1"))["status"] == "graded"
 
-    async def nothing_left():
-        return not await places_holding(client, MARKER)
-
-    await eventually(nothing_left)
+    await eventually(lambda: nothing_left(client))
 
 
 @pytest.mark.parametrize("table", [t for t in metadata.sorted_tables if ARRIVAL in t.c], ids=str)

@@ -10,6 +10,7 @@ from evenhand.events.internal import SessionAssessed, now
 from evenhand.spreadsheets.reading import parse_table
 from evenhand_reports.review import records
 from evenhand_reports.review.decision import Decision
+from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted
 from tests.support.events import described
 from tests.support.reports import assess, letters_in
 from tests.support.stack import TOKEN, eventually
@@ -131,6 +132,22 @@ async def test_bad_decisions_change_nothing_and_a_pause_holds_a_good_one(start, 
     assert (await client.get("/v1/sessions/s1")).json()["score"] is None
     await store.write(pause.end)
     assert (await client.get("/v1/sessions/s1")).json()["status"] == "graded"
+
+
+async def test_a_held_short_answer_reaches_a_person_and_no_report(start, scripted):
+    scripted.script = lambda body: "No" if is_verifying(body) else "Yes"
+    client = await start("ingest", "grader", "critic", "reports")
+    await register(client, PUDDLE)
+    await client.post_events(submitted("a1", BOTH))
+    assert await eventually(lambda: queue_of(client)) == [("held", "a1")]
+    (waiting,) = (await client.get("/v1/reviews")).json()["cases"]
+    case = (await client.get(f"/v1/reviews/{waiting['id']}")).json()
+    assert (case["max_score"], case["transcript"][1]["text"]) == (2, BOTH)
+    for points, status in ((3, 422), (0.5, 422), (1, 200)):
+        assert (await decide(client, case["id"], "correct", score=points)).status_code == status
+    result = (await client.get("/v1/answers/a1")).json()
+    assert (result["status"], result["score"]) == ("graded", 1)
+    assert (await client.get("/v1/students/u1/report")).status_code == 404
 
 
 @pytest.fixture

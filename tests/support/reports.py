@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 from nats.js.errors import NotFoundError
 
-from evenhand.assessment import Assessment, Finding, Observation, Scoring
+from evenhand.assessment import Finding, Observation, Scoring
 from evenhand.bus.connection import Letter
 from evenhand.bus.topology import STREAMS
 from evenhand.events.internal import SessionAssessed, Work
@@ -75,10 +75,6 @@ async def publish(client, result):
     kept = standing_results.select().filter_by(work_id=result.work.id)
     await eventually(lambda: context.store.read(lambda db: db.execute(kept).first()))
     return result
-
-
-def unscored(reason="made up"):
-    return Assessment(status="unscored", reason=reason)
 
 
 async def letters_in(bus, stream):

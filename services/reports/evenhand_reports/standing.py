@@ -76,9 +76,7 @@ def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAss
 def visits(connection: sa.Connection, student_key: str) -> list[Visit]:
     found = (
         sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
-        .filter_by(student_key=student_key)
-        # Not `==`, or SQLite may walk the primary key, which starts with the grader.
-        .where(standing_results.c.grader.concat("") == OUR_GRADER)
+        .filter_by(student_key=student_key, grader=OUR_GRADER)
         .order_by(standing_results.c.ended_at.desc())
         .limit(_MOST_VISITS)
     )

@@ -11,7 +11,7 @@ from evenhand.store.schema import Moment
 ARRIVAL = "words_arrived_at"
 # What a student wrote, and the free text of a model that may repeat it.
 _WORDED = frozenset(
-    ("answer", "claim", "detail", "explanation", "note", "quote", "rationale", "text")
+    ("answer", "claim", "detail", "evidence", "explanation", "quote", "rationale", "text")
 )
 
 
@@ -42,8 +42,10 @@ def blanked(value: Any) -> Any:
     if isinstance(value, list):
         return [blanked(item) for item in value]
     if isinstance(value, dict):
+        # A problem's `kind` is a model's own words; a finding's is one of a fixed list.
+        worded = _WORDED | {"kind"} if "evidence" in value else _WORDED
         return {
-            name: "" if name in _WORDED and isinstance(item, str) else blanked(item)
+            name: "" if name in worded and isinstance(item, str) else blanked(item)
             for name, item in value.items()
         }
     return value

@@ -7,8 +7,9 @@ from evenhand.store.words import student_words
 
 standing_results = table(
     "standing_results",
-    sa.Column("grader", sa.String(200), primary_key=True),
+    # In this order, or SQLite would answer `grader = ?` by walking nearly the whole table.
     sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("grader", sa.String(200), primary_key=True),
     student_key(),
     sa.Column("work_id", sa.String(32), nullable=False, index=True),
     sa.Column("revision", sa.Integer, nullable=False),

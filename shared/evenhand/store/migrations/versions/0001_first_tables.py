@@ -529,8 +529,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "standing_results",
-        sa.Column("grader", sa.String(length=200), nullable=False),
         sa.Column("session_id", sa.String(length=200), nullable=False),
+        sa.Column("grader", sa.String(length=200), nullable=False),
         sa.Column("student_key", sa.String(length=64), nullable=False),
         sa.Column("work_id", sa.String(length=32), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -546,7 +546,7 @@ def upgrade() -> None:
         sa.Column("announced", sa.Boolean(), nullable=False),
         sa.Column("event", sa.JSON(), nullable=False),
         sa.Column("words_arrived_at", sa.DateTime(timezone=True), nullable=True),
-        sa.PrimaryKeyConstraint("grader", "session_id"),
+        sa.PrimaryKeyConstraint("session_id", "grader"),
         info={"owner": "reports", "readers": ("monitor",)},
     )
     op.create_index(

@@ -1,0 +1,61 @@
+import re
+
+import httpx
+
+from evenhand import runtime, web
+from evenhand.access import Tokens
+from evenhand.settings import Settings
+from evenhand_cli import services
+
+SCOPES = ("send", "read", "review", "admin")
+OPEN = {"/healthz", "/readyz", "/metrics"}
+NEEDS = {
+    "POST /v1/events": "send",
+    "POST /v1/students/x/feedback": "send",
+    "GET /v1/sessions/x": "read",
+    "GET /v1/students/x/report": "read",
+    "GET /v1/fairness": "read",
+    "GET /v1/feedback": "read",
+    "GET /v1/reviews": "review",
+    "GET /v1/reviews/export": "review",
+    "GET /v1/reviews/x": "review",
+    "POST /v1/reviews/x/decision": "review",
+    "GET /v1/students/x/export": "admin",
+    "DELETE /v1/students/x": "admin",
+    "PUT /v1/pause": "admin",
+}
+
+
+async def test_every_route_takes_one_scope_and_refuses_the_others(nats_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("EVENHAND_ERASURE_WAIT", "0")
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
+    tokens = Tokens(**{f"{scope}_token": f"old-{scope}, {scope}" for scope in SCOPES})
+    settings = Settings(nats_url=nats_url, database_url=f"sqlite:///{tmp_path}/store.db")
+    parts = services.builders(("ingest", "monitor", "reports"))
+    async with (
+        runtime.running("test", parts, settings, tokens, web.listen("127.0.0.1", 0)) as up,
+        httpx.AsyncClient(
+            base_url=up.url,
+            trust_env=False,
+            timeout=120,
+            limits=httpx.Limits(max_keepalive_connections=0),
+        ) as client,
+    ):
+
+        async def status(route, token):
+            headers = {"Authorization": f"Bearer {token}"} if token else {}
+            return (await client.request(*route.split(), headers=headers)).status_code
+
+        routes = {
+            f"{method.upper()} {re.sub('{[^}]*}', 'x', path)}"
+            for path, methods in (await client.get("/openapi.json")).json()["paths"].items()
+            for method in methods
+            if path not in OPEN
+        }
+        assert set(NEEDS) <= routes
+        for route in sorted(routes):
+            assert [await status(route, token) for token in (None, "guess")] == [401, 401], route
+            admitted = [scope for scope in SCOPES if await status(route, scope) != 403]
+            assert len(admitted) == 1, route
+            assert admitted == [NEEDS.get(route, admitted[0])], route
+            assert await status(route, f"old-{admitted[0]}") not in (401, 403), route

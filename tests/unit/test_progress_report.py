@@ -1,0 +1,115 @@
+import string
+from datetime import timedelta
+
+import pytest
+
+from evenhand import skills
+from evenhand.assessment import Assessment
+from evenhand.errors import SetupError
+from evenhand.fairness.groups import NOT_REPORTED, POOLED
+from evenhand.fairness.settings import FairnessSettings
+from evenhand_monitor.feedback.figures import Said, figures
+from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_reports import evidence, messages, webhook
+from evenhand_reports.forecast import Reading, forecast, percent_of
+from evenhand_reports.settings import ReportSettings
+from tests.support.reports import MARCH, seen
+
+
+def after(*percents, days=1):
+    return forecast([Reading(MARCH + timedelta(days=n * days), p) for n, p in enumerate(percents)])
+
+
+def test_nothing_graded_gives_no_forecast():
+    assert after() is None
+    assert percent_of(Assessment(status="unscored", reason="unreadable")) is None
+
+
+def test_one_session_is_a_wide_first_guess():
+    # Weights of 1/15² and 1/20² put the middle at 0.64 * 20 + 0.36 * 70; the SD is √(12² + 8²).
+    assert dict(after(20)) == {"low": 25, "middle": 38, "high": 50, "certainty": "first_guess"}
+
+
+def test_recent_sessions_weigh_more():
+    assert after(40, 90).middle > after(90, 40).middle
+    assert after(40, 90, days=120).middle > after(40, 90).middle
+
+
+def test_agreeing_sessions_narrow_the_range_and_disagreeing_ones_do_not():
+    steady, mixed = after(*[60] * 6), after(*[20, 100] * 3)
+    assert (steady.certainty, mixed.certainty) == ("steady", "rough")
+    assert steady.high - steady.low < mixed.high - mixed.low
+
+
+@pytest.mark.parametrize("score", [0, 1400])
+def test_a_range_stays_a_range_at_either_end(score):
+    made = after(*[percent_of(Assessment(status="graded", score=score))] * 30)
+    assert 0 <= made.low <= made.middle <= made.high <= 100
+    assert made.high - made.low >= 10
+
+
+def areas(*observations):
+    found = evidence.areas(evidence.Seen(one, "s1", MARCH, 1) for one in observations)
+    return [[example.observation.quote for example in kind] for kind in found]
+
+
+def test_only_clear_standing_quoted_work_is_shown():
+    assert areas(
+        seen(2, "right", 1, "steps"),
+        seen(4, "good method, wrong sum", 1, "method"),
+        seen(4, "wrong sum", 0),
+        seen(4, "wrong sum again", 0, "answer"),
+        seen(6, "struck", 0, "givens", struck=True),
+        seen(8, "", 0, "revision"),
+        seen(10, "unsure", 0.55, "other"),
+    ) == [["right"], ["wrong sum"]]
+
+
+def test_the_three_weakest_areas_are_set():
+    observations = (seen(n, str(n), n / 20, skill=f"skill-{n}") for n in (5, 1, 4, 2, 3))
+    assert areas(*observations) == [[], ["1", "2", "3"]]
+
+
+def blanks(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_each_language_says_everything(language):
+    words, english = messages.languages()[language], messages.languages()["en"]
+    assert {key: blanks(text) for key, text in words.texts.items()} == {
+        key: blanks(text) for key, text in english.texts.items()
+    }
+    assert set(words.criteria) == set(english.criteria)
+    assert set(words.skills) == {skill.id for skill in skills.shipped().skills}
+    assert len(words.months) == 12
+
+
+def test_the_language_asked_for_wins_over_the_browsers():
+    assert messages.chosen("EN", "es").language == "en"
+    assert messages.chosen("xx", "fr-CA, es-419;q=0.8").language == "es"
+    assert messages.chosen(None, "").language == "en"
+
+
+def test_the_signature_matches_the_standard_webhooks_example():
+    keys = webhook.keys_of("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
+    made = webhook.signed(keys, "msg_p5jXN8AQM9LWM0D4loKWxJek", 1614265330, b'{"test": 2432232314}')
+    assert made["webhook-signature"] == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
+
+
+def test_a_webhook_is_never_sent_unsigned():
+    with pytest.raises(SetupError, match="EVENHAND_WEBHOOK_SECRET"):
+        ReportSettings.load(webhook_url="http://127.0.0.1/hook")
+
+
+def test_feedback_from_a_small_group_is_pooled_and_shows_no_figure():
+    def rated(count, wrong, **groups):
+        return [Said("rating", {"felt_wrong": wrong, "felt_too_low": 0}, groups)] * count
+
+    said = [*rated(12, 0, race="White"), *rated(3, 1, race="Asian"), *rated(1, 1)]
+    found = figures(said, FairnessSettings(), GapSettings())
+    assert set(found["race"]) == {"White", POOLED, NOT_REPORTED}
+    assert found["race"][POOLED].figures["felt_wrong"] is None
+    assert found["race"]["White"].figures["felt_wrong"]["high"] > 0.2  # twelve prove little
+    assert found["all"]["all"].figures["felt_wrong"]["estimate"] == 0.25
+    assert found["all"]["all"].figures["forecast_error"] is None
