@@ -38,7 +38,9 @@ async def eventually(check, seconds=PATIENCE):
 class Client(httpx.AsyncClient):
     def __init__(self, url, token=TOKEN):
         headers = {"Authorization": f"Bearer {token}"}
-        super().__init__(base_url=url, headers=headers, timeout=60, trust_env=False)
+        # Importing litellm can block a test's loop until the server drops a kept connection.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        super().__init__(base_url=url, headers=headers, timeout=60, limits=limits, trust_env=False)
 
     async def post_events(self, *events):
         response = await self.post("/v1/events", json=list(events))

@@ -16,16 +16,16 @@ _TYPICAL_SCORE = 1000
 def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
     """Only known or `named` columns become groups, so that a column of names never does."""
     student = table.require("student_id", *columns.NAMES["student_id"], "id")
-    wanted = {name: table.require(name) for name in named}
-    wanted = {name: found for name in columns.DEMOGRAPHICS if (found := table.find(name))} | wanted
-    by = {column: name for name, column in wanted.items()}
+    by = {column: name for name in columns.DEMOGRAPHICS if (column := table.find(name))}
+    by |= {table.require(name): name for name in named}
     score = columns.find(table, "score")
     if not by and not score:
         raise InputError(
             f"{table.name} has no column of messages, test scores or groups. Name a column of "
             f"groups with --group. Its columns are: {', '.join(map(repr, table.columns))}."
         )
-    ids, found = columns.ids(table, student), []
+    ids = columns.ids(table, student)
+    found: list[Found] = []
     used = {student, *by, score, columns.find(table, "revision")}
     if by:
         cells = {name: table.text(column, na=True) for column, name in by.items()}
@@ -37,8 +37,9 @@ def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
         used.add(columns.require(table, "taken_at"))
         scores, taken_at = _scores(table), columns.times(table, "taken_at")
         tested = [row for row, value in enumerate(scores) if value is not None]
-        fields = {"student_id": ids, "score": scores, "taken_at": taken_at}
-        found += _events(table, "test.scored", fields, tested)
+        found += _events(
+            table, "test.scored", {"student_id": ids, "score": scores, "taken_at": taken_at}, tested
+        )
     if unused := [column for column in table.columns if column not in used]:
         notes.print(plain(f"Columns not sent (--group sends one): {', '.join(unused)}"))
     return found
