@@ -156,7 +156,7 @@ async def check_the_whole_path(clients, platform_url):
     assert (await reports.get("/v1/students/u1/report")).is_success
     await monitor.metric_reaches("evenhand_sessions_total", 1, status="graded")
     await monitor.metric_reaches("evenhand_dead_letters", 1)
-    await eventually(lambda: monitor.metric("evenhand_probe_pairs"))
+    await eventually(lambda: monitor.metric("evenhand_probe_pairs", grader="evenhand"))
     await eventually(lambda: monitor.metric("evenhand_reconciled_timestamp_seconds"))
     assert (await monitor.get("/v1/students/u1/export")).is_success
     assert (await ingest.delete("/v1/students/u1")).is_success
@@ -169,7 +169,10 @@ async def check_the_whole_path(clients, platform_url):
 async def test_services_work_under_their_own_users_and_graders_are_refused_demographics(
     tmp_path, postgres, scripted, monkeypatch, caplog
 ):
-    monkeypatch.setenv("EVENHAND_QUEUE_POLL_SECONDS", "0.5")
+    monkeypatch.setenv("EVENHAND_QUEUE_POLL_SECONDS", "2")
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "1")
+    monkeypatch.setenv("EVENHAND_PROBE_ONLY", "self_deprecation")
+    monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
     folder = await manifests.credentials(
         "kubernetes", tmp_path / "secrets", postgres.new_database()
     )
