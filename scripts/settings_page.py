@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
 from evenhand.settings import Environment
@@ -34,9 +35,10 @@ def groups() -> list[type[Environment]]:
 
 
 def default(field: FieldInfo) -> str:
-    if field.default_factory or field.default in (None, (), {}, ""):
+    value = None if field.default_factory else field.default
+    if isinstance(value, SecretStr) or value in (None, (), {}, ""):
         return ""
-    return f"`{field.default if isinstance(field.default, str) else json.dumps(field.default)}`"
+    return f"`{value if isinstance(value, str) else json.dumps(value)}`"
 
 
 def page() -> str:
