@@ -17,7 +17,7 @@ from tests.support.servers import Postgres, postgres_server
 
 async def compare(options: argparse.Namespace, folder: Path, postgres: Postgres) -> bool:
     events = events_of(options.sessions, options.seed)
-    shape = run.Shape(options.seed, options.kills, options.outage, options.duplicate_window)
+    shape = run.Shape(options.seed, options.kills, outage_seconds=options.outage)
     clean, (hurt, account) = await asyncio.gather(
         run.without_faults(folder / "clean", events),
         run.with_faults(lambda s: cluster(folder / "faults", s, postgres, 2), events, shape),
@@ -34,7 +34,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kills", type=int, default=3, help="of each service, and of a leader")
     parser.add_argument("--outage", type=float, default=130, help="seconds without NATS")
-    parser.add_argument("--duplicate-window", type=float, default=120, help="seconds")
     parser.add_argument("--keep", type=Path, help="a new folder for the logs and the streams")
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.ERROR)

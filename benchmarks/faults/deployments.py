@@ -1,11 +1,12 @@
 """The two ways to run Evenhand, as real processes."""
 
-import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import httpx
 
 from benchmarks.faults.brokers import Brokers
 from evenhand.local import nats
@@ -14,7 +15,7 @@ from evenhand.local.programs import obtain
 from evenhand.settings import Settings
 from evenhand_cli.folder import Folder
 from tests.support.servers import Postgres
-from tests.support.stack import Process
+from tests.support.stack import Client, Process
 
 
 class Replica:
@@ -29,7 +30,18 @@ class Replica:
         self.process.kill()  # the process alone: what it started must see to itself
         self.process.wait()
         self.process = self._start()
-        await self.process.ready()
+        await self.ready()
+
+    async def ready(self) -> None:
+        """However long it takes, as a start is slow on a machine that is busy with the run."""
+        while True:
+            try:
+                await self.process.ready()
+            except AssertionError:
+                if self.process.poll() is not None:
+                    raise
+            else:
+                return
 
 
 @dataclass
@@ -42,6 +54,13 @@ class Deployment:
 
     def urls(self, service: str) -> list[str]:
         return [one.process.url for one in self.replicas.get(service) or self.replicas["up"]]
+
+    def monitor(self) -> Client:
+        client = Client(self.urls("monitor")[0])
+        # A connection that is kept can be closed by the server just as it is used again.
+        client.headers["Connection"] = "close"
+        client.timeout = httpx.Timeout(300)
+        return client
 
     @property
     def processes(self) -> list[Process]:
@@ -59,7 +78,7 @@ async def one_machine(folder: Path, settings: Mapping[str, Any]) -> AsyncIterato
     up = Replica(folder / "up.log", ("up", "--data", data.path), {**settings, "nats_port": port})
     deployment = Deployment("", data.database_url.get_secret_value(), {"up": [up]})
     try:
-        await up.process.ready()
+        await up.ready()
         deployment.nats_url = f"nats://{data.read('nats-token')}@127.0.0.1:{port}"
         yield deployment
     finally:
@@ -74,7 +93,7 @@ async def cluster(
     brokers = Brokers(await obtain(nats.NATS_SERVER, Settings().cache), folder)
     deployment = Deployment(brokers.url, postgres.new_database(), {}, brokers, postgres)
     places = {"nats_url": brokers.url, "database_url": deployment.database_url}
-    settings = {**settings, **places, "stream_replicas": 3, "startup_wait": 300}
+    settings = {**settings, **places, "stream_replicas": 3, "startup_wait": 600}
     with ExitStack() as stack:
         stack.callback(brokers.kill)
         stack.callback(deployment.kill)
@@ -84,5 +103,7 @@ async def cluster(
                 Replica(folder / f"{service}-{number}.log", ("serve", service), settings)
                 for number in range(1 if service in ("monitor", "reports") else replicas)
             ]
-        await asyncio.gather(*(process.ready() for process in deployment.processes))
+        for started in deployment.replicas.values():
+            for replica in started:
+                await replica.ready()
         yield deployment

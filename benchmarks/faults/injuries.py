@@ -89,7 +89,7 @@ class Injuries:
     async def _fill_stream(self, send: Send) -> None:
         self.front.mode = "500"  # so that nothing leaves the stream
         # Lowering a limit below what the stream holds would itself drop messages.
-        await self.reshape(topology.GRADING, max_bytes=(await self.stream()).state.bytes + 4000)
+        await self.reshape(topology.GRADING, max_bytes=(await self.stream()).state.bytes + 4096)
         before = self.sender.answers["503"]
         send()
         await eventually(lambda: self.sender.answers["503"] > before + 3, PATIENCE)

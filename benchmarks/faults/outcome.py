@@ -13,7 +13,6 @@ from benchmarks.faults.sender import Event
 from evenhand.store import Store
 from evenhand.store.results import session_result
 from evenhand.store.tables.grading import assessments
-from tests.support.stack import Client
 
 STATES = ("accepted", "finished", "pending", "dead")
 
@@ -27,7 +26,7 @@ class Outcome:
 
 
 async def outcome_of(deployment: Deployment, events: Sequence[Event]) -> Outcome:
-    async with Client(deployment.urls("monitor")[0]) as monitor:
+    async with deployment.monitor() as monitor:
         counts = {state: await monitor.metric("evenhand_events", state=state) for state in STATES}
         counts["unaccounted"] = await monitor.metric("evenhand_events_unaccounted")
         counts["sessions counted"] = await monitor.metric("evenhand_sessions_total")

@@ -22,13 +22,11 @@ from evenhand import web
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.settings import Settings
-from tests.support.stack import Client
 
 log = logging.getLogger(__name__)
 
 Deploy = Callable[[Mapping[str, Any]], AbstractAsyncContextManager[Deployment]]
 
-_ACK_WAIT = 4
 _SETTLE_SECONDS = 3
 
 
@@ -36,21 +34,22 @@ _SETTLE_SECONDS = 3
 class Shape:
     seed: int = 0
     kills: int = 3
+    ack_wait: float = 10
     outage_seconds: float = 130
     duplicate_window: float = 120
 
 
 @asynccontextmanager
-async def _deployed(deploy: Deploy) -> AsyncIterator[tuple[Deployment, Front]]:
-    front = Front(slow_seconds=1.5 * _ACK_WAIT)
+async def _deployed(deploy: Deploy, ack_wait: float) -> AsyncIterator[tuple[Deployment, Front]]:
+    front = Front(slow_seconds=1.5 * ack_wait)
     async with web.serving(front, web.listen("127.0.0.1", 0)) as url:
         settings = {
             "model": "openai/simulator",
             "api_base": f"{url}/v1",
             "strategy": "holistic",
             "probe_budget": 0,
-            "ack_wait": _ACK_WAIT,
-            "model_timeout": 2.5 * _ACK_WAIT,
+            "ack_wait": ack_wait,
+            "model_timeout": 2.5 * ack_wait,
             "model_patience": 2,  # so that outages reach the queue's own handling of them
             "retry_delay": 0.5,
             "reconcile_seconds": _SETTLE_SECONDS,
@@ -61,7 +60,7 @@ async def _deployed(deploy: Deploy) -> AsyncIterator[tuple[Deployment, Front]]:
 
 async def without_faults(folder: Path, events: Sequence[Event]) -> Outcome:
     async with (
-        _deployed(lambda settings: one_machine(folder, settings)) as (deployment, _),
+        _deployed(lambda settings: one_machine(folder, settings), ack_wait=60) as (deployment, _),
         aclosing(Sender(deployment.urls("ingest"), random.Random(0))) as sender,
     ):
         await sender.send(events)
@@ -76,7 +75,7 @@ async def with_faults(
     chance = random.Random(shape.seed)
     shuffled, alarms = chance.sample(events, len(events)), Counter()
     async with (
-        _deployed(deploy) as (deployment, front),
+        _deployed(deploy, shape.ack_wait) as (deployment, front),
         aclosing(Sender(deployment.urls("ingest"), random.Random(shape.seed))) as sender,
         Bus(Settings(nats_url=deployment.nats_url), "faults") as bus,
         asyncio.TaskGroup() as tasks,
@@ -119,7 +118,7 @@ async def with_faults(
 
 async def _watch(deployment: Deployment, alarms: Counter[str]) -> None:
     """Reconciliation must not cry wolf while work is in flight."""
-    async with Client(deployment.urls("monitor")[0]) as monitor:
+    async with deployment.monitor() as monitor:
         while True:
             with suppress(httpx.HTTPError, ValueError):
                 if (lost := await monitor.metric("evenhand_events_unaccounted")) is not None:
@@ -130,8 +129,8 @@ async def _watch(deployment: Deployment, alarms: Counter[str]) -> None:
 async def _settled(deployment: Deployment, events: int) -> None:
     """Until all have finished and the report is still, or nothing more has finished for long."""
     last, moved = None, time.monotonic()
-    async with Client(deployment.urls("monitor")[0]) as monitor:
-        while time.monotonic() - moved < PATIENCE / 5:
+    async with deployment.monitor() as monitor:
+        while time.monotonic() - moved < PATIENCE / 3:
             finished = await monitor.metric("evenhand_events", state="finished")
             report = (await monitor.get("/v1/fairness")).json() if finished == events else {}
             state = finished, [report.get(name) for name in ("rows", "used", "agreement")]

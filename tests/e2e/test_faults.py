@@ -11,7 +11,7 @@ from benchmarks.faults.outcome import breaches
 from benchmarks.faults.sender import events_of
 
 EVENTS = events_of(120, seed=0)
-SHORT = run.Shape(kills=1, outage_seconds=5, duplicate_window=1)
+SHORT = run.Shape(kills=1, ack_wait=3, outage_seconds=5, duplicate_window=1)
 
 
 @pytest.fixture(scope="module")

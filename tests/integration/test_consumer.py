@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pytest
 
 from evenhand.bus import dead, topology
-from evenhand.bus.connection import Bus
+from evenhand.bus.connection import Bus, Letter, StreamFullError
 from evenhand.bus.consumer import Consumer, Subscription, each
 from evenhand.errors import ModelRejectedError, ModelUnavailableError, UnavailableError
 from evenhand.events.internal import GroupsRecorded
@@ -153,7 +153,7 @@ async def handle(letters):
         os._exit(9)
 
 async def main():
-    async with Bus(Settings(nats_url=sys.argv[1], max_attempts=3), "test") as bus:
+    async with Bus(Settings(nats_url=sys.argv[1]), "test") as bus:
         queue = topology.MONITOR_PEOPLE
         Consumer(bus, Subscription(queue, handle, workers=2), print, Store(sys.argv[2])).attach()
         await bus.broker.start()
@@ -193,3 +193,13 @@ async def test_a_queue_that_nothing_answers_for_is_not_asked_in_a_tight_loop(bus
     await bus.declare()
     await bus.publish(GroupsRecorded(student_key="a", groups={}))
     await eventually(lambda: handled)
+
+
+async def test_no_size_of_message_makes_a_full_stream_drop_an_old_one(bus):
+    await topology.declare(bus.jetstream, Settings(stream_max_bytes=2048))
+    subject, stored = f"evenhand.people.groups.{'k' * 32}", 0
+    for size in (1000, *range(1000, 0, -10)):
+        with suppress(StreamFullError):
+            await bus.send(Letter(subject, b"x" * size))
+            stored += 1
+    assert (stored, await held(bus, QUEUE.stream)) == (2, 2)

@@ -125,7 +125,7 @@ async def test_dead_letters_are_listed_shown_requeued_and_discarded(operator, st
 
 
 async def test_a_full_stream_refuses_new_events_and_keeps_the_old(operator, start):
-    client = await start("ingest", stream_max_bytes=4000)
+    client = await start("ingest", stream_max_bytes=4096)
     answers = [await client.post("/v1/events", json=session(f"s{n}")) for n in range(5)]
     kept = [answer.status_code for answer in answers].count(202)
     assert 0 < kept < 5

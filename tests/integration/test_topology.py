@@ -17,4 +17,4 @@ async def test_a_limit_is_not_lowered_below_what_a_stream_holds(nats_url):
         await topology.declare(bus.jetstream, Settings(stream_max_bytes=10_000))
         await topology.declare(bus.jetstream, Settings())
         info = await bus.jetstream.stream_info(topology.PEOPLE.name)
-    assert (info.state.messages, info.config.max_bytes) == (3, 10_000)
+    assert (info.state.messages, info.config.max_bytes) == (3, 10_240)  # in whole blocks

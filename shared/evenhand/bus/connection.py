@@ -20,7 +20,7 @@ from nats.js import JetStreamContext
 from nats.js.errors import APIError
 
 from evenhand import tracing
-from evenhand.bus import topology
+from evenhand.bus import blocks, topology
 from evenhand.bus.pulling import BROKER_ERRORS, PatientJetStream
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import Event
@@ -140,13 +140,11 @@ class Bus:
     async def send(self, letter: Letter) -> None:
         if not self.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
+        expected = {"Nats-Expected-Stream": topology.stream_of(letter.subject).name}
+        headers = {**tracing.carried(), **letter.headers, **expected}
+        headers = blocks.padded(letter.subject, headers, letter.body)
         try:
-            receipt = await self.jetstream.publish(
-                letter.subject,
-                letter.body,
-                stream=topology.stream_of(letter.subject).name,
-                headers={**tracing.carried(), **letter.headers},
-            )
+            receipt = await self.jetstream.publish(letter.subject, letter.body, headers=headers)
         except nats.errors.MaxPayloadError:
             raise  # waiting will not make it smaller
         except BROKER_ERRORS as error:

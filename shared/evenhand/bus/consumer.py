@@ -42,6 +42,7 @@ _LONGEST_DELAY = 60.0
 _LONGEST_PAUSE = 10.0
 _AT_ONCE = 0.01  # FastStream goes on fetching until this has passed; one fetch fills a batch
 _SUSPECT_AFTER = 2
+_FEWEST_DEATHS = 5  # more than a neighbour can suffer before the culprit is a suspect
 
 
 class Retries(Environment):
@@ -160,7 +161,7 @@ class Consumer:
         if others := [one for one in batch if one.unfinished < _SUSPECT_AFTER]:
             await self._attempt(others)
         for suspect in suspects:
-            if suspect.unfinished >= max(self._bus.settings.max_attempts, _SUSPECT_AFTER + 1):
+            if suspect.unfinished >= max(self._bus.settings.max_attempts, _FEWEST_DEATHS):
                 await self._bury(suspect, "the process died each time that it took this message")
                 continue
             # One at a time, so that those which only shared a process with the culprit get through.

@@ -10,6 +10,7 @@ from typing import Any
 from nats.js import JetStreamContext, api
 from nats.js.errors import NotFoundError
 
+from evenhand.bus.blocks import in_blocks
 from evenhand.errors import SetupError
 from evenhand.settings import Settings
 
@@ -123,6 +124,8 @@ async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings:
         )
         if setting in settings.model_fields_set
     }
+    if "max_bytes" in chosen:
+        chosen["max_bytes"] = in_blocks(chosen["max_bytes"])
     try:
         info = await jetstream.stream_info(stream.name)
     except NotFoundError:
@@ -136,11 +139,9 @@ async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings:
             **chosen,
         )
         return
+    chosen.setdefault("max_bytes", in_blocks(info.config.max_bytes or -1))
     wanted = info.config.evolve(subjects=list(stream.subjects), **chosen)
-    if (
-        wanted.max_bytes != info.config.max_bytes
-        and 0 < settings.stream_max_bytes < info.state.bytes
-    ):
+    if wanted.max_bytes != info.config.max_bytes and 0 < chosen["max_bytes"] < info.state.bytes:
         raise SetupError(
             f"{stream.name} holds {info.state.bytes} bytes, more than EVENHAND_STREAM_MAX_BYTES. "
             "The server would drop events to fit, so let it drain before lowering the limit."
