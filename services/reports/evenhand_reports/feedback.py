@@ -117,7 +117,7 @@ class Desk:
         if visit.status == "ineligible":
             raise InputError("session_id: an ineligible session has no transcript to look at.")
         about = {"student_key": student_key, "session_id": said.session_id}
-        await self.bus.publish(ReviewRequested(**about))
+        await self.bus.publish(ReviewRequested.model_validate(about))
         row = {**about, "asked_at": now(), "answered": False, "note": said.note.strip() or None}
         await self.store.write_about(student_key, lambda db: insert_new(db, appeals, [row]))
 

@@ -15,6 +15,8 @@ from evenhand_reports.forecast import RECENT_SESSIONS, recency
 from evenhand_reports.history import Course, Visit
 from evenhand_reports.messages import Messages
 
+State = Literal["counted", "checked", "with_a_person", "not_counted", "ineligible"]
+
 _LONGEST_QUOTE = 280
 
 
@@ -37,7 +39,7 @@ class TrendPoint(Record):
 class SessionLine(Record):
     session_id: str
     ended_at: datetime
-    state: Literal["counted", "checked", "with_a_person", "not_counted", "ineligible"]
+    state: State
     may_appeal: bool
 
 
@@ -149,6 +151,7 @@ class Writer:
 
     def _line(self, visit: Visit) -> SessionLine:
         answered = self.appeals.get(visit.session_id)
+        state: State
         if answered is False or visit.queue == "held":
             state = "with_a_person"
         elif visit.status == "graded":
