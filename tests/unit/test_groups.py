@@ -11,7 +11,8 @@ from evenhand.fairness.settings import FairnessSettings
         ["White", "Black", "white"],
         "white;BLACK",
         " Black ,  White ",
-        "White|Black",
+        "White|Black.",
+        "Ｗｈｉｔｅ; Black",
         "Black+White",
         "White / Black",
         '["White", "Black"]',
@@ -29,7 +30,9 @@ def test_other_punctuation_splits_nothing(said):
     assert groups.key(said) == (said.casefold(),)
 
 
-@pytest.mark.parametrize("said", [None, "", " ", "NA", "n/a", [], "[]", "not REPORTED"])
+@pytest.mark.parametrize(
+    "said", [None, "", " ", ".", "N.A.", "NA", "n/a", [], "[]", "not REPORTED"]
+)
 def test_silence_is_not_reported(said):
     assert groups.Spellings().group("race", said) == "Not reported"
 

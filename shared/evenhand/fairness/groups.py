@@ -14,7 +14,7 @@ Key = tuple[str, ...]
 
 # "None" is absent on purpose: it is an answer to a question such as "disability".
 _SILENT = frozenset(
-    ("", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "null", "not reported", "unreported")
+    ("", "-", "--", "?", "n.a", "na", "n/a", "#n/a", "nan", "null", "not reported", "unreported")
 )
 # Not inside brackets, and not in "$25,000", "65+" or "2025/26".
 _SEPARATOR = re.compile(r"(?:[;|]|,(?!\d{3})|\s\+\s|(?<=[^\W\d])[+/](?=[^\W\d])|\s/\s)(?![^(]*\))")
@@ -25,7 +25,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return tidy(text).casefold()
+    """Without case, character width or a closing full stop."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold().removesuffix(".")
 
 
 def spelling(said: str | Sequence[str] | None) -> str:
