@@ -34,9 +34,9 @@ NOISES: dict[str, Noise] = {
 
 
 def worth_a_look(values: Floats) -> NDArray[np.intp]:
-    """The counts at which the mean, of all values or since a restart, is 3 standard errors from 0.
+    """The counts at which the mean, of all values or since a restart, is far from 0.
 
-    No verdict comes with fewer than 3, so skipping the other looks saves time and changes nothing.
+    No probe's boundary comes nearer than 3.6 standard errors, so the other looks can be skipped.
     """
     sums, squares = (np.concatenate(([0], np.cumsum(each))) for each in (values, values**2))
     counts = np.arange(2, len(values) + 1)
@@ -45,7 +45,7 @@ def worth_a_look(values: Floats) -> NDArray[np.intp]:
     for first in (0 * counts, restarts):
         n, total = counts - first, sums[counts] - sums[first]
         scatter = np.maximum(squares[counts] - squares[first] - total**2 / n, 1)
-        far |= np.abs(total / n) > 3 * np.sqrt(scatter / (n - 1) / n)
+        far |= np.abs(total / n) > 3.6 * np.sqrt(scatter / (n - 1) / n)
     return counts[far]
 
 
