@@ -72,6 +72,9 @@ async def child(
                 pass_fds=keep_open,
             )
 
+    output.parent.mkdir(parents=True, exist_ok=True)
+    process = start("wb")
+
     async def keep_running() -> None:
         nonlocal process
         pause = 0.0
@@ -87,8 +90,7 @@ async def child(
             if ended.stdin:
                 ended.stdin.close()
 
-    output.parent.mkdir(parents=True, exist_ok=True)
-    process, watcher = start("wb"), None
+    watcher = None
     try:
         while not await is_ready():
             if process.poll() is not None:

@@ -1,0 +1,65 @@
+"""What each released version wrote. `scripts/write_fixture.py` adds the present one's."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from evenhand.bus import topology
+from evenhand.bus.connection import Letter
+from evenhand.store import Store, backup
+from tests.support.operator import balance_reaches
+from tests.support.stack import eventually
+
+VERSIONS = sorted((Path(__file__).parents[1] / "fixtures/versions").iterdir())
+pytestmark = pytest.mark.parametrize("written", VERSIONS, ids=lambda folder: folder.name)
+
+
+def lines(file):
+    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+
+
+def loaded(written, file):
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript((written / "store.sql").read_text(encoding="utf-8"))
+    return file
+
+
+async def test_an_earlier_store_opens_whole(written, start, database_url, tmp_path):
+    if database_url.startswith("sqlite"):
+        loaded(written, tmp_path / "store.db")
+    else:
+        with closing(Store(database_url)) as store:
+            backup.restore(loaded(written, tmp_path / "old.db"), store)
+    client = await start(database_url=database_url)
+    events = lines(written / "events.jsonl")
+    await balance_reaches(client, len(events), finished=len(events))
+    for result in lines(written / "results.jsonl"):
+        assert result.items() <= (await client.result(result["session_id"])).items()
+    assert (await client.post_events(*events))["duplicates"] == len(events)
+    assert (await client.get("/v1/fairness")).json()["used"] == 2
+    assert (await client.get("/v1/students/u1/report")).is_success
+    assert (await client.get("/v1/answers/a1")).json()["status"] == "graded"
+    assert (await client.post("/v1/events", json=events[0] | {"student_id": "erased"})).is_error
+
+
+async def test_messages_left_in_the_streams_are_still_understood(written, start):
+    client = await start()
+    bus = client.running.context.bus
+    for message in lines(written / "messages.jsonl"):
+        await bus.send(Letter(message["subject"], json.dumps(message["body"]).encode()))
+
+    async def held(stream):
+        return (await bus.jetstream.stream_info(stream.name)).state.messages
+
+    async def drained():
+        return not any([await held(stream) for stream in topology.STREAMS if not stream.max_age])
+
+    async def settled():
+        return await held(topology.DEAD) or await drained()
+
+    await eventually(settled)
+    assert await held(topology.DEAD) == 0
+    assert await client.metric("evenhand_sessions_total") == 3
