@@ -15,6 +15,7 @@ Report = Mapping[str, Any]
 
 _COLUMNS = ("Probe", "Result", "Shift, SD", "Interval", "Pairs")
 _STYLES = {"failed": "red", "passed": "green", "open": "dim"}
+_NO_SHIFT = dict.fromkeys(("estimate", "low", "high"))
 _WIDEST_SHOWN = 14
 """An interval wider than the whole scale says nothing."""
 
@@ -33,7 +34,7 @@ def show(report: Report) -> None:
 
 def page(report: Report) -> str:
     rows = [
-        charts.ForestRow(name, *(row["shift"] or dict.fromkeys("abc")).values(), row["outcome"])
+        charts.ForestRow(name, verdict=row["outcome"], **(row["shift"] or _NO_SHIFT))
         for name, row in _parts(report).items()
         if name != MATH_ERROR  # it should be large, and would flatten the rest
     ]
@@ -67,7 +68,7 @@ def conclusion(report: Report) -> str:
         "about 50 students' sessions, and several hundred for a noisy grader.",
         "passed": f"Qualified on {named}. That says nothing about how accurate the scores are.",
     }[report["result"]]
-    return said + " The replies were simulated." * report["simulated"]
+    return f"{said} The replies were simulated." if report["simulated"] else said
 
 
 def _parts(report: Report) -> dict[str, Any]:
