@@ -11,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from evenhand import web
 from evenhand.simulator.population import DIMENSION, TEXTING_GROUP, population
 from evenhand.simulator.server import simulator
+from evenhand_cli.api import Api
 from tests.support.alerting import DEPLOY, ROOT, alertmanager, prometheus, query, rules
 from tests.support.stack import eventually
 
@@ -40,8 +41,8 @@ def drill(start, tmp_path, monkeypatch):
                 prometheus(tmp_path, evenhand.base_url, alerts.base_url) as metrics,
             ):
                 await eventually(lambda: query(metrics, "up == 1"))
-                students = islice(population(seed=1), STUDENTS)
-                await evenhand.post_events(*(event for one in students for event in one.events))
+                for student in islice(population(seed=1), STUDENTS):
+                    await Api(evenhand).send(student.events)  # it waits out a 503
                 seen = f'sum(evenhand_group_students{{by="{DIMENSION}"}}) == {STUDENTS}'
                 await eventually(lambda: query(metrics, seen), seconds=400)
                 yield evenhand, metrics, alerts.receivers
