@@ -2,16 +2,13 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from evenhand.answers.records import under_review
 from evenhand.answers.results import ANSWER_GRADER
 from evenhand.store.schema import metadata
-from evenhand.store.tables.answers import answers, early_answers
+from evenhand.store.tables.answers import early_answers
 from evenhand_monitor.answer_probes.twins import PROBES
 from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted
 from tests.support.events import described, scored
 from tests.support.stack import eventually
-
-PATH = ("ingest", "grader", "critic")
 
 
 async def settled(client, answer_id):
@@ -67,18 +64,26 @@ async def test_answers_wait_for_their_item_are_scored_alike_and_can_be_erased(
     assert (await client.get("/v1/answers/early")).status_code == 404
 
 
-async def test_a_disputed_answer_goes_round_and_is_then_held_for_a_person(start, scripted):
+async def test_a_disputed_answer_goes_round_and_is_then_decided_by_a_person(start, scripted):
     scripted.script = lambda body: "No" if is_verifying(body) else "Yes"
-    client = await start(*PATH)
+    client = await start("ingest", "grader", "critic", "reports")
     await register(client, PUDDLE)
     await client.post_events(submitted("a1", BOTH))
     held = await settled(client, "a1")
     assert (held["status"], held["score"]) == ("held", None)
     assert [stage["step"] for stage in held["trace"]].count("replan") == 2
     await client.metric_reaches("evenhand_answers_total", 1, status="held")
-    (row,) = await rows(client, answers)
-    review = await client.running.context.store.read(lambda db: under_review(db, row.work_id))
-    assert (review.turns[1].text, review.max_score) == (BOTH, 2)
+
+    async def waiting():
+        return (await client.get("/v1/reviews")).json()["cases"]
+
+    (case,) = await eventually(waiting)
+    path = f"/v1/reviews/{case['id']}"
+    assert BOTH in (await client.get(path)).text
+    decision = {"decision": "correct", "score": 1, "reviewer": "R", "reason": "Half of it."}
+    assert (await client.post(f"{path}/decision", json=decision)).is_success
+    decided = await settled(client, "a1")
+    assert (decided["status"], decided["score"], decided["reviewed"]) == ("graded", 1, True)
 
 
 async def test_an_item_that_cannot_be_used_is_refused_with_the_cause(start):
