@@ -121,4 +121,5 @@ def check_the_names(exposed):
     }
     assert set(re.findall(r"evenhand_\w+", json.dumps(rules()))) <= names
     manual = (ROOT / "docs/metrics.md").read_text()
-    assert set(re.findall(r"^\| `(evenhand_\w+)`", manual, re.MULTILINE)) == names
+    listed = set(re.findall(r"^\| `(evenhand_\w+)`", manual, re.MULTILINE))
+    assert listed == names | {"evenhand_webhook_deliveries_total"}  # only with a webhook
