@@ -58,10 +58,8 @@ async def test_a_fair_grader_pages_nobody(drill):
             lambda: query(metrics, f"timestamp(evenhand:gap_verdict:held) > {now} + 5")
         )
         await eventually(lambda: receivers.got["heartbeat"])
-        ever = await query(metrics, "count_over_time(ALERTS[1h])")
-        # Prometheus may look before its first scrape, or miss one; that never gets to fire.
-        ever = [a["metric"] for a in ever if a["metric"]["alertname"] != "EvenhandMonitorAbsent"]
-        assert [alert["alertname"] for alert in ever] == ["EvenhandHeartbeat"]
+        # No finding was even pending, so waiting longer would deliver none.
+        assert await query(metrics, 'count_over_time(ALERTS{grader!=""}[1h])') == []
         assert not receivers.got["pagerduty"]
         assert not receivers.alerts()
 
