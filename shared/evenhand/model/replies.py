@@ -17,6 +17,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _REASONING_END = re.compile(r"</(?:think|thinking|thought|reasoning|scratchpad)>", re.IGNORECASE)
 _REASONING_START = re.compile(r"<(?:think|thinking|thought|reasoning|scratchpad)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*"')
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _LEAST_MASS = 0.2
 
 
@@ -90,7 +91,14 @@ def _one_value_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if any(found[key] != value for key, value in pairs):
         raise UnreadableReplyError("the model gave two different answers")
-    return found
+    return {key: _storable(value) for key, value in found.items()}
+
+
+def _storable(value: Any) -> Any:
+    """JSON can spell half an emoji or a NUL, which no store or broker message would take."""
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
 def _finite(written: str) -> float:
