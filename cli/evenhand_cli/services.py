@@ -25,14 +25,7 @@ PARTS = {
 
 
 def builders(names: Iterable[str]) -> dict[str, list[Builder]]:
-    return {name: [b for part in PARTS[name] for b in _builder(name, part)] for name in names}
-
-
-def _builder(service: str, part: str) -> list[Builder]:
-    module = f"evenhand_{service}.{part}"
-    try:
-        return [importlib.import_module(module).build]
-    except ModuleNotFoundError as error:
-        if not module.startswith(str(error.name)):
-            raise
-        return []
+    return {
+        name: [importlib.import_module(f"evenhand_{name}.{part}").build for part in PARTS[name]]
+        for name in names
+    }
