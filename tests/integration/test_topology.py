@@ -1,4 +1,5 @@
 import pytest
+from nats.aio.client import ServerVersion
 
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
@@ -18,3 +19,13 @@ async def test_a_limit_is_not_lowered_below_what_a_stream_holds(nats_url):
         await topology.declare(bus.jetstream, Settings())
         info = await bus.jetstream.stream_info(topology.PEOPLE.name)
     assert (info.state.messages, info.config.max_bytes) == (3, 10_240)  # in whole blocks
+
+
+@pytest.mark.parametrize(
+    ("version", "replicas", "retention"),
+    [("2.9.10", 3, "limits"), ("2.9.10", 1, "interest"), ("2.10.27", 3, "interest")],
+)
+def test_only_an_old_cluster_goes_without_interest_streams(version, replicas, retention):
+    assert (
+        topology.suited(topology.RESULTS, ServerVersion(version), replicas).retention == retention
+    )

@@ -111,7 +111,7 @@ class Books:
             ):
                 count += (info.num_pending or 0) + (info.num_ack_pending or 0)
         early = sa.select(sa.func.count()).select_from(early_answers)
-        return count + (await self._store.read(lambda db: db.scalar(early)) or 0)
+        return count + await self._store.read(lambda db: db.execute(early).scalar_one())
 
     async def _dead_letters(self) -> Counter[str]:
         """How many each student has, from the queues that carry accepted events."""

@@ -126,7 +126,8 @@ class Bus:
         deadline = time.monotonic() + self._patience
         while True:
             try:
-                return await topology.declare(self.jetstream, self.settings)
+                version = self.client.connected_server_version
+                return await topology.declare(self.jetstream, self.settings, version)
             except BROKER_ERRORS as error:
                 if time.monotonic() > deadline:
                     raise SetupError(

@@ -4,9 +4,10 @@ Each stage has a stream of its own: if two shared one, a full stream would stop 
 that empties it. A message leaves its stream when it is acked; the store is the lasting record.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from nats.aio.client import ServerVersion
 from nats.js import JetStreamContext, api
 from nats.js.errors import NotFoundError
 
@@ -94,10 +95,24 @@ def stream_of(subject: str) -> Stream:
     raise LookupError(f"no stream takes {subject}")
 
 
-async def declare(jetstream: JetStreamContext, settings: Settings) -> None:
+def suited(stream: Stream, server: ServerVersion | None, replicas: int) -> Stream:
+    """The stream as it must be on this server.
+
+    A cluster of 2.9 can remove a message from an interest stream before every consumer has had
+    it. There, such a stream keeps its messages for a week, acked or not.
+    """
+    old = server is not None and (server.major, server.minor) < (2, 10)
+    if old and replicas > 1 and stream.retention == api.RetentionPolicy.INTEREST:
+        return replace(stream, retention=api.RetentionPolicy.LIMITS, max_age=NOTICES.max_age)
+    return stream
+
+
+async def declare(
+    jetstream: JetStreamContext, settings: Settings, server: ServerVersion | None = None
+) -> None:
     """Create or update everything. All consumers come at once, so none misses early messages."""
     for stream in STREAMS:
-        await _declare_stream(jetstream, stream, settings)
+        await _declare_stream(jetstream, suited(stream, server, settings.stream_replicas), settings)
     for queue in QUEUES:
         await jetstream.add_consumer(
             queue.stream.name,

@@ -75,7 +75,8 @@ async def _topology(bus: Bus) -> AsyncIterator[Finding]:
     unreplicated = 0
     for stream in topology.STREAMS:
         info = await bus.jetstream.stream_info(stream.name)
-        for finding in _stream(stream, info):
+        version, replicas = bus.client.connected_server_version, info.config.num_replicas or 1
+        for finding in _stream(topology.suited(stream, version, replicas), info):
             yield finding
         clustered = bool(info.cluster and info.cluster.name)
         unreplicated += clustered and (info.config.num_replicas or 1) < _QUORUM
