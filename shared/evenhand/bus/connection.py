@@ -139,6 +139,10 @@ class Bus:
         await self.send(Letter.of(event, message_id))
 
     async def send(self, letter: Letter) -> None:
+        # Ctrl-C also restarts `up`'s own broker, and work that ends just then has no second try.
+        deadline = time.monotonic() + _PUBLISH_SECONDS
+        while self.client.is_reconnecting and time.monotonic() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
         if not self.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
         expected = {"Nats-Expected-Stream": topology.stream_of(letter.subject).name}
