@@ -1,0 +1,1 @@
+"""Running the studies: what their commands have in common."""
