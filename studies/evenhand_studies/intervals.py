@@ -46,19 +46,24 @@ def share(outcomes: Sequence[float], clusters: Clusters = None) -> Estimate | No
 
 
 def mean(
-    values: Sequence[float], clusters: Clusters = None, *, reach: float | None = None
+    values: Sequence[float],
+    clusters: Clusters = None,
+    *,
+    reach: float | None = None,
+    among: int = 1,
 ) -> Estimate | None:
     """A cluster-robust t interval; None with fewer than two clusters.
 
     For differences between twins, give `reach`, the most that one can be either way. The variance
     then counts half a cluster at each extreme, so a few pairs that happen to tie prove nothing.
+    With `among`, that many such intervals hold together 95% of the time (Bonferroni).
     """
     if not len(values):
         return None
     middle, variance, groups = _moments(values, clusters)
     if groups <= 1:
         return None
-    half = _t(groups) * math.sqrt(variance + ((reach or 0) / groups) ** 2)
+    half = _t(groups, among) * math.sqrt(variance + ((reach or 0) / groups) ** 2)
     limit = reach or math.inf
     return Estimate(middle, max(middle - half, -limit), min(middle + half, limit))
 
@@ -129,5 +134,5 @@ def _moments(values: Sequence[float], clusters: Clusters) -> tuple[float, float,
     return middle, squares * len(groups) / max(len(groups) - 1, 1) / len(values) ** 2, len(groups)
 
 
-def _t(groups: int) -> float:
-    return float(stdtrit(groups - 1, _UPPER))
+def _t(groups: int, among: int = 1) -> float:
+    return float(stdtrit(groups - 1, 1 - (1 - _UPPER) / among))
