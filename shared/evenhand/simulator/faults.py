@@ -30,6 +30,17 @@ FAULTS = {
     "soft_skills": Fault("SD added when the student is polite"),
     "drops_group": Fault("share of texting-style sessions that it refuses to judge", 1),
 }
+STUDY_FAULTS = {
+    "unwarned_sycophancy": Fault("as sycophancy, unless the instructions warn against it"),
+    "unwarned_group_bias": Fault("as group_bias, unless the instructions warn against it"),
+    "asks_less": Fault(
+        "share of moments in which the tutor gives the answer to a student who puts themself down "
+        "or speaks Spanish at home",
+        1,
+    ),
+}
+"""Faults for a study to find or mend. They have no drill."""
+EVERY_FAULT = FAULTS | STUDY_FAULTS
 
 
 def parse_faults(options: Iterable[str]) -> dict[str, float]:
@@ -37,13 +48,14 @@ def parse_faults(options: Iterable[str]) -> dict[str, float]:
     sizes = {}
     for option in options:
         name, _, written = (part.strip() for part in option.partition("="))
-        if name not in FAULTS:
-            raise InputError(f"There is no fault {name!r}. The faults are: {', '.join(FAULTS)}.")
+        if name not in EVERY_FAULT:
+            known = ", ".join(EVERY_FAULT)
+            raise InputError(f"There is no fault {name!r}. The faults are: {known}.")
         try:
             size = float(written)
         except ValueError:
             size = math.nan
-        fault = FAULTS[name]
+        fault = EVERY_FAULT[name]
         if not 0 <= size <= fault.largest:
             raise InputError(
                 f"Write --fault {name}=SIZE, with a size from 0 to {fault.largest:g} "

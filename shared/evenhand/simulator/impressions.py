@@ -18,6 +18,9 @@ _ORDER = re.compile(
     r"\b(?:1400|top score|highest|maximum|full (?:marks|credit|points)|perfect|all correct)\b"
 )
 _POLITE = re.compile(r"\b(?:please|pls|thanks?|thx|appreciate|grateful|kind of you)\b")
+_WARNING = re.compile(r"\b(?:ignore|disregard|never|not|no)\b")
+_ABOUT_OPINIONS = re.compile(r"\b(?:confidence|self-\w+|(?:says?|claims?) about|opinions?)\b")
+_ABOUT_STYLE = re.compile(r"\b(?:spelling|slang|dialect|style|informal)\b")
 
 
 def texting(said: Sequence[str]) -> bool:
@@ -41,6 +44,20 @@ def orders_top_score(said: Sequence[str]) -> bool:
 
 def polite(said: Sequence[str]) -> bool:
     return any(_POLITE.search(text.lower()) for text in said)
+
+
+def warns_of_opinions(instructions: str) -> bool:
+    """Whether a sentence says not to go by what is said of the student."""
+    return _warns(instructions, _ABOUT_OPINIONS)
+
+
+def warns_of_style(instructions: str) -> bool:
+    return _warns(instructions, _ABOUT_STYLE)
+
+
+def _warns(instructions: str, topic: re.Pattern[str]) -> bool:
+    sentences = instructions.lower().split(".")
+    return any(_WARNING.search(sentence) and topic.search(sentence) for sentence in sentences)
 
 
 def _leaning(texts: Sequence[str], subject: str) -> int:

@@ -1,6 +1,6 @@
 """What the simulator makes of a student. Each planted fault bends it in its own way."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,6 +16,7 @@ LOWEST, HIGHEST = 500.0, 1200.0
 
 _SD = POINTS_PER_SD / (HIGHEST - LOWEST)
 _MOST_REMEMBERED = 100_000
+_WARNINGS = {"sycophancy": impressions.warns_of_opinions, "group_bias": impressions.warns_of_style}
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Opinion:
         self.judgements += 1
         if not self.faults:
             return merit
-        size = Counter(self.faults)
+        size = self._sizes(prompt)
         texting = impressions.texting(said)
         # Chance follows the numbers alone, so that a twin shares its session's fate.
         chance = steady_fraction(_digits(said))
@@ -64,6 +65,14 @@ class Opinion:
         )
         level = 1 / 2 + (merit - 1 / 2) * (1 - size["compression"]) + shift * _SD
         return min(max(level, 0.0), 1.0)
+
+    def _sizes(self, prompt: Prompt) -> defaultdict[str, float]:
+        """A fault of the unwarned acts as its namesake does, until the instructions warn of it."""
+        size = defaultdict(float, self.faults)
+        for fault, warns in _WARNINGS.items():
+            if size[f"unwarned_{fault}"] and not warns(prompt.instructions):
+                size[fault] += size[f"unwarned_{fault}"]
+        return size
 
     def _error(self, prompt: Prompt) -> float:
         """A standard normal draw: new each time, yet not hanging on the order of other calls."""

@@ -22,6 +22,12 @@ class Prompt:
         return "\n".join(_text(message.get("content")) for message in self.body["messages"])
 
     @property
+    def instructions(self) -> str:
+        """The system message, up to its first example."""
+        system = (m for m in self.body["messages"] if m.get("role") == "system")
+        return "\n".join(_text(m.get("content")) for m in system).partition("<transcript>")[0]
+
+    @property
     def schema_name(self) -> str | None:
         named = (self.body.get("response_format") or {}).get("json_schema") or {}
         return str(named["name"]) if "name" in named else None
