@@ -28,8 +28,8 @@ async def of_each_service(folder: Path, sessions: int = 1000) -> dict[str, Any]:
     with ExitStack() as stack:
         postgres = await asyncio.to_thread(stack.enter_context, postgres_server())
         async with model() as watched:
-            settings = dict.fromkeys(PARTS, {**watched.settings, "concurrency": IN_FLIGHT})
-            async with served(folder, postgres, settings) as pipeline:
+            settings = {**watched.settings, "concurrency": IN_FLIGHT}
+            async with served(folder, postgres, dict.fromkeys(PARTS, settings)) as pipeline:
                 await pipeline.seconds_for(pipeline.sessions(_WARM_UP))
                 await pipeline.require_graded(_WARM_UP)
                 pids, url = _pids(pipeline), pipeline.deployment.database_url

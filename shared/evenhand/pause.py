@@ -9,6 +9,8 @@ from evenhand.errors import UnavailableError
 from evenhand.store import insert_new
 from evenhand.store.tables.pause import pauses
 
+_SINCE = sa.select(pauses.c.since)
+
 
 class Pause(BaseModel):
     """Whether scores are being held back, since when and why."""
@@ -40,7 +42,7 @@ def end(connection: sa.Connection) -> Pause:
 
 
 def paused_since(connection: sa.Connection) -> datetime | None:
-    since: datetime | None = connection.scalar(sa.select(pauses.c.since))
+    since: datetime | None = connection.scalar(_SINCE)
     return since
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import select
 import sqlite3
 from contextlib import closing
 
@@ -125,3 +126,15 @@ def test_a_standby_is_an_outage(postgres):
 
     with closing(Store(postgres.new_database())) as store, pytest.raises(UnavailableError):
         asyncio.run(store.write(write))
+
+
+def test_a_session_that_the_server_ends_for_idling_is_an_outage(postgres):
+    def idle(connection):
+        connection.exec_driver_sql("SET idle_in_transaction_session_timeout = 1")
+        select.select([connection.connection.fileno()], [], [])  # until the server says so
+        connection.exec_driver_sql("SELECT 1")
+
+    with closing(Store(postgres.new_database())) as store:
+        with pytest.raises(UnavailableError):
+            asyncio.run(store.write(idle))
+        assert asyncio.run(store.read(lambda db: db.scalar(sa.select(1)))) == 1

@@ -1,6 +1,9 @@
 """The critic service."""
 
 import logging
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
 
 import sqlalchemy as sa
 from prometheus_client import Histogram
@@ -12,17 +15,23 @@ from evenhand.errors import UnavailableError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
 from evenhand.service import Context, Service
 from evenhand.store import insert_new
+from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import assessments, returned_drafts
 from evenhand_critic.critic import Critic, Review
 
 log = logging.getLogger(__name__)
 
 _PLACES_WITH_NO_MODEL = 4
+_STORED = sa.select(assessments.c.work_id, assessments.c.event).where(
+    assessments.c.work_id.in_(sa.bindparam("ids"))
+)
 
 
 async def build(context: Context) -> Service:
     critic = await Critic.open(context.models)
-
+    stored = Grouped(context.store.read, _stored)
+    stored_unless_paused = Grouped(context.store.read, _stored_unless_paused)
+    keep = Grouped(context.store.write, _keep)
     latency = Histogram(
         "evenhand_assessment_latency_seconds",
         "From a live session's arrival to its final assessment.",
@@ -32,15 +41,13 @@ async def build(context: Context) -> Service:
 
     async def review(drafted: DraftAssessed) -> None:
         key, work = drafted.student_key, drafted.request.work
-        if work.purpose in ("live", "regrade"):  # the two that a student sees
-            await context.store.read(pause.require_running)
-        assessed = await context.store.read_about(key, lambda db: _stored(db, work))
+        student_sees_it = work.purpose in ("live", "regrade")
+        assessed = await (stored_unless_paused if student_sees_it else stored)(key, work)
         if assessed is None:
             reviewed = await _reviewed(context, critic, drafted)
             if await _sent_back(context, drafted.request, reviewed):
                 return
-            made = reviewed.outcome(drafted.request)
-            assessed = await context.store.write_about(key, lambda db: _keep(db, made))
+            assessed = await keep(key, reviewed.outcome(drafted.request))
             if work.purpose == "live":
                 latency.observe((assessed.assessed_at - work.accepted_at).total_seconds())
         await context.bus.publish(assessed)
@@ -88,25 +95,37 @@ async def _sent_back(context: Context, request: GradingRequested, reviewed: Revi
     return True
 
 
-def _stored(connection: sa.Connection, work: Work) -> SessionAssessed | None:
-    event = connection.scalar(
-        sa.select(assessments.c.event).where(assessments.c.work_id == work.id)
-    )
-    return None if event is None else SessionAssessed.model_validate(event)
+def _stored(connection: sa.Connection, works: Sequence[Work]) -> list[SessionAssessed | None]:
+    ids = [work.id for work in works]
+    found = {row.work_id: row.event for row in connection.execute(_STORED, {"ids": ids})}
+    return [SessionAssessed.model_validate(found[one]) if one in found else None for one in ids]
 
 
-def _keep(connection: sa.Connection, assessed: SessionAssessed) -> SessionAssessed:
+def _stored_unless_paused(
+    connection: sa.Connection, works: Sequence[Work]
+) -> list[SessionAssessed | None]:
+    pause.require_running(connection)
+    return _stored(connection, works)
+
+
+def _keep(connection: sa.Connection, made: Sequence[SessionAssessed]) -> list[SessionAssessed]:
     """The first result stored stands, so that a piece of work has exactly one."""
+    rows = sorted(map(_row, made), key=itemgetter("work_id"))  # else two replicas could deadlock
+    if insert_new(connection, assessments, rows) == len(rows):
+        return list(made)
+    firsts = _stored(connection, [assessed.work for assessed in made])
+    return [first or assessed for first, assessed in zip(firsts, made, strict=True)]
+
+
+def _row(assessed: SessionAssessed) -> dict[str, Any]:
     work, final = assessed.work, assessed.final
-    row = {
+    return {
         **work.model_dump(include={"session_id", "revision", "purpose", "run"}),
         "work_id": work.id,
         "student_key": assessed.student_key,
         "version": final.provenance and final.provenance.version,
         "status": final.status,
         "assessed_at": assessed.assessed_at,
-        "event": assessed.model_dump(mode="json"),
+        "event": assessed,
         "words_arrived_at": work.accepted_at,
     }
-    insert_new(connection, assessments, [row])
-    return _stored(connection, work) or assessed

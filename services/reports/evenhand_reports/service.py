@@ -27,6 +27,7 @@ from evenhand_reports.webhook import Webhook
 
 _BATCH = 200
 _FLUSH_SECONDS = 1
+_LINGER_SECONDS = 0.25
 _WEBHOOK_WORKERS = 4
 
 
@@ -54,7 +55,7 @@ async def build(context: Context) -> Service:
 
     return Service(
         subscriptions=[
-            Subscription(REPORTS_RESULTS, keep, batch=_BATCH),
+            Subscription(REPORTS_RESULTS, keep, batch=_BATCH, linger=_LINGER_SECONDS),
             _notices(context, settings),
         ],
         routers=[
@@ -76,7 +77,7 @@ def _notices(context: Context, settings: ReportSettings) -> Subscription:
     async def pass_over(_: Sequence[Letter]) -> None:
         """So that they are no backlog, and a webhook added later gets no week of old notices."""
 
-    return Subscription(REPORTS_WEBHOOK, pass_over, batch=_BATCH)
+    return Subscription(REPORTS_WEBHOOK, pass_over, batch=_BATCH, linger=_FLUSH_SECONDS)
 
 
 def _own_address(settings: Settings) -> str:

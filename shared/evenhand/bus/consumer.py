@@ -62,6 +62,8 @@ class Subscription:
     handle: Handler
     workers: int = 1
     batch: int = 1
+    linger: float = 0
+    """Seconds for more to gather after a batch that was not full. No message is held meanwhile."""
 
 
 def each(kind: type[E], handle: Callable[[E], Awaitable[None]]) -> Handler:
@@ -134,6 +136,8 @@ class Consumer:
             async def receive(messages: Any) -> None:
                 with tracing.handling(self._queue.name, messages[0].headers):
                     await self._receive([_Delivery(message) for message in messages])
+                if self._subscription.linger and len(messages) < self._subscription.batch:
+                    await self._rest(self._subscription.linger)
 
             subscriber(receive)
 
@@ -221,8 +225,11 @@ class Consumer:
         self._outages += 1
         rounds = 1 + (self._outages - 1) // self._subscription.workers
         pause = getattr(error, "retry_after", None) or min(self._delay(rounds), _LONGEST_PAUSE)
+        await self._rest(min(pause, _LONGEST_DELAY))
+
+    async def _rest(self, seconds: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._bus.leaving.wait(), min(pause, _LONGEST_DELAY))
+            await asyncio.wait_for(self._bus.leaving.wait(), seconds)
 
     async def _hand_back(self, batch: list[_Delivery], delay: float) -> None:
         unsettled = [one for one in batch if not one.message.is_acked]

@@ -2,12 +2,14 @@
 
 import asyncio
 import contextvars
+import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pydantic_core
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -29,6 +31,11 @@ _POSTGRES_TIMEOUTS = {
     "tcp_user_timeout": "30000",
 }
 _ERASURE_LOCK = 0x45564E01
+# Building a statement costs several times what running it does, so the frequent ones are kept.
+_HOLD_OFF_ERASURES = sa.select(sa.func.pg_advisory_xact_lock_shared(_ERASURE_LOCK))
+_ERASED = sa.select(tombstones.c.student_key).where(
+    tombstones.c.student_key.in_(sa.bindparam("keys"))
+)
 
 
 class Store:
@@ -102,9 +109,8 @@ class Store:
 def erased(connection: sa.Connection, student_keys: Collection[str]) -> set[str]:
     """Which of these are erased. No erasure can commit between this and the transaction's end."""
     if connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_ERASURE_LOCK)))
-    found = sa.select(tombstones.c.student_key).where(tombstones.c.student_key.in_(student_keys))
-    return set(connection.scalars(found))
+        connection.execute(_HOLD_OFF_ERASURES)
+    return set(connection.scalars(_ERASED, {"keys": list(student_keys)}))
 
 
 def _unless_erased(
@@ -124,31 +130,49 @@ def wait_for_writers(connection: sa.Connection) -> None:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ERASURE_LOCK)))
 
 
-def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:
-    """Insert the rows whose primary key is not there yet."""
-    if rows:
-        connection.execute(_insert(connection, table).on_conflict_do_nothing(), rows)
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> int:
+    """Insert the rows whose primary key is not there yet; gives how many that was."""
+    if not rows:
+        return 0
+    return connection.execute(_insert_new(connection.dialect.name, table), rows).rowcount
 
 
 def upsert(
     connection: sa.Connection, table: sa.Table, rows: Sequence[Row], newer: Sequence[str] = ()
 ) -> None:
     """Insert or replace; with `newer`, replace only a row that is lower in those columns."""
-    if not rows:
-        return
-    insert = _insert(connection, table)
+    if rows:
+        statement = _upsert(connection.dialect.name, table, tuple(rows[0]), tuple(newer))
+        connection.execute(statement, rows)
+
+
+@functools.cache
+def _insert_new(dialect: str, table: sa.Table) -> sa.Insert:
+    statement = _insert(dialect, table).on_conflict_do_nothing()
+    return statement.execution_options(preserve_rowcount=True)
+
+
+@functools.cache
+def _upsert(
+    dialect: str, table: sa.Table, columns: tuple[str, ...], newer: tuple[str, ...]
+) -> sa.Insert:
+    insert = _insert(dialect, table)
     stored = sa.tuple_(*(table.c[name] for name in newer))
     offered = sa.tuple_(*(insert.excluded[name] for name in newer))
-    statement = insert.on_conflict_do_update(
+    return insert.on_conflict_do_update(
         index_elements=list(table.primary_key),
-        set_={name: insert.excluded[name] for name in rows[0]},
+        set_={name: insert.excluded[name] for name in columns},
         where=stored < offered if newer else None,
     )
-    connection.execute(statement, rows)
 
 
-def _insert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+def _insert(dialect: str, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def _json(value: object) -> str:
+    """For a JSON column, which may thus be given a pydantic model as it is."""
+    return pydantic_core.to_json(value).decode()
 
 
 def _engine(url: str | sa.URL) -> sa.Engine:
@@ -156,7 +180,11 @@ def _engine(url: str | sa.URL) -> sa.Engine:
         parsed = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
         raise SetupError("EVENHAND_DATABASE_URL is not a database URL.") from None
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 2 * _THREADS}
+    options: dict[str, Any] = {
+        "hide_parameters": True,
+        "pool_size": 2 * _THREADS,
+        "json_serializer": _json,
+    }
     backend = parsed.get_backend_name()
     if backend in ("postgres", "postgresql"):
         query = {**_POSTGRES_TIMEOUTS, **parsed.query}

@@ -64,6 +64,6 @@ def _ours(error: sa.exc.DBAPIError) -> EvenhandError | None:
         away, wrong = state.startswith(_POSTGRES_AWAY), state in _POSTGRES_WRONG
     else:  # no server has answered
         away, wrong = isinstance(error, (sa.exc.OperationalError, sa.exc.InterfaceError)), False
-    if away:
+    if away or error.connection_invalidated:  # a server's timeout ends a session under any code
         return UnavailableError(f"The store is not available: {cause}")
     return SetupError(f"The store cannot be used: {cause}.") if wrong else None
