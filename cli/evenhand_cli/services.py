@@ -15,6 +15,7 @@ PARTS = {
         "probes.service",
         "answer_probes.service",
         "feedback.service",
+        "studies.service",
         "students",
         "pipeline",
         "reconciliation",

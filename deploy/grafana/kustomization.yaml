@@ -9,3 +9,4 @@ configMapGenerator:
       - evenhand-fairness.json=dashboards/fairness.json
       - evenhand-grader-behaviour.json=dashboards/grader-behaviour.json
       - evenhand-pipeline.json=dashboards/pipeline.json
+      - evenhand-studies.json=dashboards/studies.json

@@ -1,10 +1,10 @@
-"""The three Grafana dashboards."""
+"""The Grafana dashboards."""
 
 import json
 
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
-from deploy.generate.dashboards import fairness, grader_behaviour, pipeline
+from deploy.generate.dashboards import fairness, grader_behaviour, pipeline, studies
 
 
 def as_json() -> dict[str, str]:
@@ -12,6 +12,7 @@ def as_json() -> dict[str, str]:
         "fairness": fairness.dashboard(),
         "grader-behaviour": grader_behaviour.dashboard(),
         "pipeline": pipeline.dashboard(),
+        "studies": studies.dashboard(),
     }
     return {
         name: json.dumps(board.build(), cls=JSONEncoder, indent=1, sort_keys=True) + "\n"

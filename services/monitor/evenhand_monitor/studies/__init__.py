@@ -1,0 +1,1 @@
+"""The results that studies publish, as metrics."""
