@@ -8,6 +8,7 @@ from evenhand.study_results import MOST_FIGURES, MOST_RUNS
 from evenhand_cli import services
 from tests.support.operator import operator  # noqa: F401
 from tests.support.stack import TOKEN, Client
+from tests.support.studies import published_result as result
 
 FIGURE = "evenhand_study_figure"
 
@@ -17,15 +18,6 @@ def _only_this_part(monkeypatch):
     """Without the monitor's lock, so that a second one can stand for a restart."""
     assert "studies.service" in services.PARTS["monitor"]
     monkeypatch.setitem(services.PARTS, "monitor", ("studies.service",))
-
-
-def result(estimate=0.5, *, model="m", subject="", days_ago=0, figures=None):
-    figure = {"measure": "net", "subject": subject, "estimate": estimate, "low": -1, "high": 1}
-    return {
-        "study": "regard",
-        "finished_at": (now() - timedelta(days=days_ago)).isoformat(),
-        "runs": [{"model": model, "figures": figures or [figure, {"measure": "unknown"}]}],
-    }
 
 
 async def test_a_result_outlasts_the_monitor_until_it_is_withdrawn(start, database_url):
