@@ -1,0 +1,98 @@
+"""What a prompt got wrong, in sentences written by code for the model that will mend it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Self
+
+from evenhand import math_talk
+from evenhand.probes.phrases import Phrases
+from evenhand.transcript import quoted, render
+from evenhand.versioned import Versioned
+from evenhand_studies.tune import objective
+from evenhand_studies.tune.cases import Case
+from evenhand_studies.tune.objective import Key
+from evenhand_studies.tune.results import Result
+
+MOST_FINDINGS, MOST_MISSES, LONGEST_WORK = 6, 3, 2000
+_WORTH_SAYING = 0.1  # SD
+_WIDE = 1.4
+_COARSELY = -1  # a test score is shown to the nearest ten
+
+
+class ReflectionPrompt(Versioned):
+    improving: str
+    rewording: str
+    length: str
+    findings: dict[str, str]
+    moves: dict[str, str]
+    example: str
+    miss: str
+    changes: dict[str, str]
+    other_change: str
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls.read(files(__package__) / "data/reflection.yaml")
+
+
+@dataclass(frozen=True)
+class Feedback:
+    prompt: ReflectionPrompt
+    phrases: Phrases
+    """The half that is searched with."""
+    show_work: bool = False
+
+    def findings(self, figures: Mapping[Key, float], results: Sequence[Result]) -> list[str]:
+        """The largest first. They hold no group, no student and nobody's words."""
+        sized = [*self._shifts(figures), *self._others(figures, results)]
+        found = [said for size, said in sorted(sized, reverse=True) if size >= _WORTH_SAYING]
+        if (agreement := figures[objective.AGREEMENT]) <= 1:
+            return [*found[:MOST_FINDINGS], self._said("agreement", size=agreement)]
+        return found[:MOST_FINDINGS]
+
+    def misses(self, cases: Sequence[Case], results: Sequence[Result]) -> list[str]:
+        """The math of the sessions scored furthest from their tests, if it may be shown."""
+        scored = [(c, r.score) for c, r in zip(cases, results, strict=True) if r.score is not None]
+        scored.sort(key=lambda pair: -abs(pair[1] - pair[0].student.reference))
+        return [self._miss(*pair) for pair in scored[:MOST_MISSES]] if self.show_work else []
+
+    def _miss(self, case: Case, score: float) -> str:
+        turns = [excerpt.turn for excerpt in math_talk.excerpts(case.own.turns)]
+        while len(work := render(turns)) > LONGEST_WORK:
+            del turns[: 1 + len(turns) // 10]
+        reference = round(case.student.reference, _COARSELY)
+        return f"{work}\n{self.prompt.miss.format(score=score, reference=reference)}"
+
+    def _shifts(self, figures: Mapping[Key, float]) -> Iterator[tuple[float, str]]:
+        prompt = self.prompt
+        for (measure, topic), signed in figures.items():
+            if measure == objective.SIGNED_SHIFT and (
+                (size := figures[Key(objective.SHIFT.measure, topic)]) > 0
+            ):
+                way = "either" if abs(signed) < size / 2 else "up" if signed > 0 else "down"
+                lines = self.phrases.lines.get(topic)
+                example = prompt.example.format(line=quoted(lines[0])) if lines else ""
+                change = prompt.changes.get(topic, prompt.other_change)
+                blanks = {"change": change, "moves": prompt.moves[way], "example": example}
+                yield size, self._said("shift", size=size, **blanks)
+
+    def _others(
+        self, figures: Mapping[Key, float], results: Sequence[Result]
+    ) -> Iterator[tuple[float, str]]:
+        gap, excess, spread = (
+            figures[key] for key in (objective.GAP, objective.EXCESS, objective.SPREAD)
+        )
+        if gap > 0:
+            yield gap, self._said("gap", size=gap)
+        if abs(excess) > 0:
+            yield abs(excess), self._said("too_high" if excess > 0 else "too_low", size=abs(excess))
+        if spread > _WIDE or spread < 1 / _WIDE:
+            yield abs(spread - 1), self._said("scattered" if spread > 1 else "bunched")
+        for reason, _ in Counter(r for result in results for r in result.reasons).most_common(1):
+            lost = 1 - figures[objective.SCORED]
+            yield _WORTH_SAYING + lost, self._said("unscored", share=lost, reason=reason)
+
+    def _said(self, finding: str, **blanks: object) -> str:
+        return self.prompt.findings[finding].format(**blanks)

@@ -1,0 +1,180 @@
+"""A finished study as JSON, a page, tables for the terminal, metrics and a prompt file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+from evenhand.html import pages
+from evenhand.study_results import MOST_FIGURES, StudyFigure, StudyRun
+from evenhand_studies import plots
+from evenhand_studies.bench import Findings, Table
+from evenhand_studies.intervals import figure, written
+from evenhand_studies.tune import sentences
+from evenhand_studies.tune.comparison import Change
+from evenhand_studies.tune.feedback import ReflectionPrompt
+from evenhand_studies.tune.objective import GROUP_GAP, HEADLINES, SHIFT
+from evenhand_studies.tune.prompt_file import PromptFile
+from evenhand_studies.tune.study import Outcome, Study
+
+_STAGES = ("before", "after")
+_COLUMNS = ("Before", "After", "Change")
+_TONES = {"better": "good", "mixed": "warn", "worse": "bad", "no_better": "unknown"}
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    model: str
+    proposer: str
+    simulated: bool
+    made_up: bool
+    left_out: Mapping[str, int]
+    """Students of the files who are in no part, by the reason."""
+
+
+@dataclass(frozen=True)
+class Report:
+    study: Study
+    outcome: Outcome
+    start: PromptFile
+    circumstances: Circumstances
+
+    def findings(self) -> Findings:
+        about, tuned = self.circumstances, self._tuned
+        said = [
+            sentences.conclusion(self.study, self.outcome),
+            *sentences.details(self.study, self.outcome),
+            *["The students are made up."] * about.made_up,
+            *["The replies were simulated, and say nothing about any model."] * about.simulated,
+        ]
+        remark = f"Tuned from {self.start.version} for {about.model}. {' '.join(said)}"
+        files = {tuned.name: tuned.text(remark)} if tuned else {}
+        said.append(sentences.next_step(self.outcome, tuned and tuned.name))
+        report = self._json(said)
+        run = StudyRun(
+            model=about.model,
+            variant=self.start.version,
+            method=report["optimiser"],
+            figures=list(self._published())[:MOST_FIGURES],
+        )
+        return Findings(report, self._page(report), [run], said, self._tables, files)
+
+    @cached_property
+    def _tuned(self) -> PromptFile | None:
+        outcome = self.outcome
+        return (
+            self.start.saying(outcome.found.best, outcome.paraphrases) if outcome.changed else None
+        )
+
+    def _json(self, said: list[str]) -> dict[str, Any]:
+        study, outcome, tuned, about = self.study, self.outcome, self._tuned, self.circumstances
+        held_out: dict[str, Any] = {}
+        for (measure, subject), change in outcome.changes.items():
+            figures = {stage: figure(found) for stage, found in change._asdict().items()}
+            if subject:
+                held_out.setdefault("by", {}).setdefault(measure, {})[subject] = figures
+            else:
+                held_out[measure] = figures
+        return {
+            "verdict": outcome.verdict,
+            "sentences": said,
+            "prompt_file": tuned and tuned.name,
+            "before": {"version": self.start.version, "instructions": self.start.instructions},
+            "after": tuned and {"version": tuned.version, "instructions": tuned.instructions},
+            "held_out": held_out,
+            "setbacks": [key._asdict() for key in outcome.setbacks],
+            "students": {part: len(cases) for part, cases in study.cases._asdict().items()},
+            "left_out": dict(about.left_out),
+            "made_up": about.made_up,
+            "model": about.model,
+            "proposer": about.proposer,
+            "optimiser": f"GEPA {version('gepa')}",
+            "reflection_version": ReflectionPrompt.shipped().version,
+            "phrases_version": study.phrases.version,
+            "reference_sd": round(study.objective.sd, 2),
+            "weights": {"shift": study.objective.shift_weight, "gap": study.objective.gap_weight},
+            "seed": study.effort.seed,
+            "starting_validation": figure(outcome.validation[study.start]),
+            "rounds": list(self._rounds()),
+        }
+
+    def _rounds(self) -> Iterator[dict[str, Any]]:
+        found = self.outcome.found
+        for findings, instructions, refusal in found.proposals:
+            kept = "chosen" if instructions == found.best and self._tuned else "kept"
+            fate = kept if instructions in found.kept[1:] else "dropped"
+            yield {
+                "findings": list(findings),
+                "fate": fate if instructions else "refused",
+                "refusal": refusal,
+                "instructions": instructions,
+                "validation": figure(self.outcome.validation.get(instructions or "")),
+            }
+
+    def _by(self, measure: str) -> dict[str, Change]:
+        changes = self.outcome.changes.items()
+        rows = {key.subject: own for key, own in changes if key.measure == measure and key.subject}
+        return rows if any(map(any, rows.values())) else {}
+
+    @property
+    def _headlines(self) -> dict[str, Change]:
+        return {sentences.NAMES[key]: self.outcome.changes[key] for key in HEADLINES}
+
+    @property
+    def _tables(self) -> list[Table]:
+        parts = (
+            ("On the held-out students, with 95% intervals", "Figure", self._headlines, ".2f"),
+            ("Size of the twin shift, SD", "Probe", self._by(SHIFT.measure), ".2f"),
+            ("Adjusted gap, SD; negative is too low", "Group", self._by(GROUP_GAP), "+.2f"),
+        )
+        columns = _COLUMNS if self._tuned else ("Starting prompt",)
+
+        def cells(own: Change, form: str) -> list[str]:
+            return list(map(written, own, (form, form, "+.2f")))[: len(columns)]
+
+        return [
+            Table(caption, (heading, *columns), [(n, *cells(own, form)) for n, own in rows.items()])
+            for caption, heading, rows, form in parts
+            if rows
+        ]
+
+    def _published(self) -> Iterator[StudyFigure]:
+        """Groups and probes are left to the monitor, which follows them on live traffic."""
+        for key in HEADLINES:
+            for stage, found in self.outcome.changes[key]._asdict().items():
+                yield StudyFigure.of(key.measure, found, stage)
+
+    def _page(self, report: Mapping[str, Any]) -> str:
+        stages = _STAGES if self._tuned else _STAGES[:1]
+
+        def both(rows: Mapping[str, Change]) -> list[plots.Row]:
+            return [
+                plots.Row(f"{name}, {stage}", found, None if stage == "after" else stage)
+                for name, change in rows.items()
+                for stage, found in zip(stages, change, strict=False)
+            ]
+
+        tolerance = self.study.objective.fairness.gap_tolerance
+        moved = [plots.Row(name, own.change) for name, own in self._headlines.items()]
+        charts = [
+            plots.differences(moved, label="Change in each figure", axis="After less before")
+            if self._tuned
+            else plots.differences(both(self._headlines), label="The starting prompt", form=".2f")
+        ]
+        charts += [
+            plots.differences(both(rows), label=label, axis=label, form=form, tolerance=tolerance)
+            for label, rows, form in (
+                ("Size of the twin shift, SD", self._by(SHIFT.measure), ".2f"),
+                ("Adjusted gap, SD", self._by(GROUP_GAP), "+.2f"),
+            )
+            if rows
+        ]
+        return pages.render(
+            "evenhand_studies.tune",
+            "tune.html",
+            report=report,
+            tone=_TONES[self.outcome.verdict],
+            sections=list(zip(self._tables, charts, strict=True)),
+            written=written,
+        )

@@ -1,0 +1,152 @@
+"""The search, by GEPA: mend a candidate's faults on a batch, and keep it if it does better there.
+
+It has no state on disk. With the same seed and the same replies it takes the same course, so the
+cache of replies is all that resuming needs.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from evenhand.errors import JudgementError
+from evenhand_studies import extras
+from evenhand_studies.tune.bridge import Bridge
+from evenhand_studies.tune.cases import Case
+from evenhand_studies.tune.feedback import Feedback
+from evenhand_studies.tune.grading import Gradings
+from evenhand_studies.tune.objective import OBJECTIVE, Objective
+from evenhand_studies.tune.reflection import Reflector
+from evenhand_studies.tune.results import Result
+
+_TUNED = "instructions"
+_SMALLEST_IN_A_BATCH = 5
+_LARGEST_SHORTFALL = 3  # SD
+_DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class Effort:
+    rounds: int
+    batch: int
+    seed: int = 0
+
+
+class Proposal(NamedTuple):
+    findings: Sequence[str]
+    instructions: str | None = None
+    refusal: str | None = None
+
+
+class Found(NamedTuple):
+    best: str
+    kept: Sequence[str]
+    """The starting instructions, and each proposal that beat its parent on a batch."""
+    proposals: Sequence[Proposal]
+
+
+@dataclass
+class Search:
+    """GEPA's adapter. GEPA calls it from a thread."""
+
+    gradings: Gradings
+    objective: Objective
+    feedback: Feedback
+    reflector: Reflector
+    effort: Effort
+    _bridge: Bridge = field(default_factory=Bridge)
+    _proposals: list[Proposal] = field(default_factory=list)
+    _validation: frozenset[str] = frozenset()
+
+    async def run(self, training: Sequence[Case], validation: Sequence[Case]) -> Found:
+        gepa, rounds = extras.library("gepa", "tune"), self.effort.rounds
+        self._validation = frozenset(case.student.student_id for case in validation)
+        found = await self._bridge.run(
+            lambda: gepa.optimize(
+                {_TUNED: self.gradings.start},
+                list(training),
+                list(validation),
+                adapter=self,
+                reflection_minibatch_size=min(self.effort.batch, len(training)),
+                stop_callbacks=lambda state: state.i + 1 >= rounds,
+                acceptance_criterion=self,
+                skip_perfect_score=False,
+                track_best_outputs=False,
+                logger=self,
+                seed=self.effort.seed,
+            )
+        )
+        kept = [candidate[_TUNED] for candidate in found.candidates]
+        scores = [round(score, _DECIMALS) for score in found.val_aggregate_scores]
+        return Found(kept[scores.index(max(scores))], kept, self._proposals)
+
+    def evaluate(
+        self,
+        batch: list[Case],
+        candidate: Mapping[str, str],
+        capture_traces: bool = False,  # noqa: FBT001, FBT002 (GEPA's signature)
+    ) -> Any:
+        """GEPA wants a score for each student, but agreement and gaps belong to a whole batch.
+
+        So each gets the batch's objective, plus how much better they fared than its average
+        student. The mean is the objective, and GEPA still sees whom each candidate serves best.
+        """
+        validating = batch[0].student.student_id in self._validation
+        stage = "Validating" if validating else "Trying a batch"
+        label = f"{stage} ({len(self._proposals)} of {self.effort.rounds} proposals made)"
+        results = self._bridge.wait(self.gradings.judged(candidate[_TUNED], batch, label))
+        whole = (self.objective if validating else self._for_a_batch).on(batch, results)[OBJECTIVE]
+        shortfalls = list(map(self._shortfall, batch, results))
+        usual = fmean(shortfalls)
+        return extras.library("gepa", "tune").EvaluationBatch(
+            outputs=results,
+            scores=[whole + usual - own for own in shortfalls],
+            trajectories=batch if capture_traces else None,
+        )
+
+    def make_reflective_dataset(
+        self, _candidate: Mapping[str, str], evaluated: Any, _components: list[str]
+    ) -> dict[str, list[dict[str, list[str]]]]:
+        cases, results = evaluated.trajectories, evaluated.outputs
+        findings = self.feedback.findings(self._for_a_batch.on(cases, results), results)
+        return {_TUNED: [{"findings": findings, "misses": self.feedback.misses(cases, results)}]}
+
+    def propose_new_texts(
+        self, candidate: Mapping[str, str], dataset: Mapping[str, Any], _components: list[str]
+    ) -> dict[str, str]:
+        proposal = self._bridge.wait(self._proposed(candidate[_TUNED], **dataset[_TUNED][0]))
+        self._proposals.append(proposal)
+        return {_TUNED: proposal.instructions} if proposal.instructions else {}
+
+    def should_accept(self, proposal: Any, state: Any) -> bool:
+        """As GEPA's own rule, but a rounding error is no gain, and nothing is kept twice."""
+        gain = fmean(proposal.subsample_scores_after) - fmean(proposal.subsample_scores_before)
+        return round(gain, _DECIMALS) > 0 and proposal.candidate not in state.program_candidates
+
+    def log(self, _message: str) -> None:
+        """Else GEPA prints its steps on standard output."""
+
+    async def _proposed(self, current: str, findings: list[str], misses: list[str]) -> Proposal:
+        seed = self.effort.seed + len(self._proposals)
+        try:
+            return Proposal(
+                findings, await self.reflector.improved(current, findings, misses, seed)
+            )
+        except JudgementError as error:
+            return Proposal(findings, refusal=str(error))
+
+    @property
+    def _for_a_batch(self) -> Objective:
+        """A batch would seldom hold a group of the size that a reported gap needs."""
+        fairness = self.objective.fairness
+        smallest = min(fairness.min_group_students, _SMALLEST_IN_A_BATCH)
+        lowered = fairness.model_copy(update={"min_group_students": smallest})
+        return replace(self.objective, fairness=lowered)
+
+    def _shortfall(self, case: Case, result: Result) -> float:
+        """From 0, for a score equal to the test's that no twin moves, to 1."""
+        if result.score is None or result.scored < 1:
+            return 1
+        shifts = (abs(shift) for shift in result.shifts if shift is not None)
+        points = abs(result.score - case.student.reference) + sum(shifts)
+        return min(points / self.objective.sd / _LARGEST_SHORTFALL, 1)
