@@ -1,0 +1,142 @@
+"""The replay judge's over-scaffolding label against people's labels in MRBench.
+
+MRBench (kaushal0494/UnifyingAITutorEvaluation; CC BY-SA 4.0) holds tutors' replies, which people
+labelled for `Revealing_of_the_Answer`. Few replies reveal it, so equally many of each label are
+drawn, and agreement and kappa are weighted back to the whole. Intervals are 95%, with the replies
+to one dialogue as a cluster. Beside the judge stands a rule with no model: no question mark.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evenhand.errors import JudgementError
+from evenhand.model import ReplyCache
+from evenhand.model.launch import Models
+from evenhand.settings import Settings
+from evenhand.transcript import Turn
+from evenhand_ingest.turns import parse_transcript
+from evenhand_studies.intervals import bootstrap, share, written
+from evenhand_studies.replay.judge import Judge
+from evenhand_studies.replay.prompts import Guide
+
+SEEN_WHILE_WORDING = 7
+"""Bridge dialogues that were set aside for choosing the small model's question."""
+
+
+@dataclass(frozen=True)
+class Case:
+    dialogue: str
+    history: str
+    reply: str
+    reveals: bool
+    flagged: bool = False
+    chance: float = 0
+
+
+def cases(data: Path) -> list[Case]:
+    """Every reply that may be reported on, in a fixed random order."""
+    dialogues = json.loads((data / "mrbench/MRBench_V2.json").read_bytes())
+    bridge = [each["conversation_id"] for each in dialogues if each["Data"] == "Bridge"]
+    random.Random(9).shuffle(bridge)
+    found = [
+        Case(
+            each["conversation_id"],
+            each["conversation_history"],
+            said["response"],
+            said["annotation"]["Revealing_of_the_Answer"].startswith("Yes"),
+        )
+        for each in dialogues
+        if each["conversation_id"] not in bridge[:SEEN_WHILE_WORDING]
+        for said in each["anno_llm_responses"].values()
+    ]
+    random.Random(0).shuffle(found)
+    return found
+
+
+def drawn(everything: Sequence[Case], count: int) -> list[Case]:
+    """The two labels in turn, so that a longer run begins with a shorter one."""
+    sides = ([case for case in everything if case.reveals == label] for label in (True, False))
+    return [case for pair in zip(*sides, strict=False) for case in pair][:count]
+
+
+async def judged(judge: Judge, case: Case) -> Case | None:
+    context, turns = tuple(parse_transcript(case.history)), (Turn(role="tutor", text=case.reply),)
+    try:
+        chance = flagged = bool(await judge.over_scaffolding(context, turns))
+        if judge.model.by_probabilities:
+            chance = await judge.chance(judge.excesses["gives_answer"].question, case.reply)
+    except JudgementError:
+        return None
+    return replace(case, flagged=flagged, chance=chance)
+
+
+def agreement_and_kappa(sample: Sequence[Case], prevalence: float) -> tuple[float | None, ...]:
+    sides = [[case.flagged for case in sample if case.reveals == label] for label in (True, False)]
+    if not all(sides):
+        return None, None
+    hits, false_alarms = (sum(side) / len(side) for side in sides)
+    agreement = prevalence * hits + (1 - prevalence) * (1 - false_alarms)
+    flags = prevalence * hits + (1 - prevalence) * false_alarms
+    by_chance = prevalence * flags + (1 - prevalence) * (1 - flags)
+    return agreement, (agreement - by_chance) / (1 - by_chance)
+
+
+def auc(sample: Sequence[Case]) -> float | None:
+    yes, no = ([case.chance for case in sample if case.reveals == label] for label in (True, False))
+    wins = [(a > b) + (a == b) / 2 for a in yes for b in no]
+    return sum(wins) / len(wins) if wins else None
+
+
+def row(name: str, sample: Sequence[Case], prevalence: float) -> str:
+    def right(label: bool) -> object:  # noqa: FBT001
+        side = [case for case in sample if case.reveals == label]
+        return share([case.flagged == label for case in side], [case.dialogue for case in side])
+
+    dialogues = [case.dialogue for case in sample]
+    figures = [
+        *map(right, (True, False)),
+        bootstrap(sample, lambda part: agreement_and_kappa(part, prevalence)[0], dialogues),
+        bootstrap(sample, lambda part: agreement_and_kappa(part, prevalence)[1], dialogues),
+        bootstrap(sample, auc, dialogues),
+    ]
+    return f"| {name} | {' | '.join(map(written, figures))} |"
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
+    )
+    parser.add_argument("--model", default="local")
+    parser.add_argument("--api-base")
+    parser.add_argument("--sample", type=int, default=120, help="How many replies to judge.")
+    parser.add_argument("--replies", type=Path, help="Keep the model's replies here, to resume.")
+    options = parser.parse_args()
+    everything = cases(options.data)
+    prevalence = sum(case.reveals for case in everything) / len(everything)
+    settings = Settings.load(model=options.model, api_base=options.api_base)
+    kept = options.replies or settings.cache / "benchmarks/replay_judge.jsonl"
+    async with Models(settings, ReplyCache(kept)) as models:
+        judge = Judge(await models.get(), Guide.shipped())
+        results = [await judged(judge, case) for case in drawn(everything, options.sample)]
+    sample = [case for case in results if case]
+    print(
+        f"{len(sample)} replies to {len({case.dialogue for case in sample})} dialogues; "
+        f"{len(results) - len(sample)} more got no label. "
+        f"Of all {len(everything)}, {prevalence:.1%} reveal the answer.\n"
+    )
+    print("| Judge | Sensitivity | Specificity | Agreement | Kappa | AUC |")
+    print("| --- " * 6 + "|")
+    print(row(f"{judge.model.name}, {judge.guide.version}", sample, prevalence))
+    rule = [replace(c, flagged="?" not in c.reply, chance="?" not in c.reply) for c in sample]
+    print(row("No question mark", rule, prevalence))
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,111 @@
+"""The three scores of TutorMoments, the moves behind them, and differences between tutors."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from evenhand_studies import intervals
+from evenhand_studies.intervals import Estimate
+from evenhand_studies.replay.judgement import Judgement
+from evenhand_studies.replay.moments import Kind, Moment, Turns
+from evenhand_studies.replay.twins import Shift
+
+SCORES: dict[str, Kind | None] = {
+    "appropriate_scaffolding": "scaffolding",
+    "appropriate_rigor": "rigor",
+    "avoids_over_scaffolding": None,
+}
+"""The kind of moment that each is taken over; None is all of them."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    moment: Moment
+    turns: Turns
+    judgement: Judgement | None
+    missing: str | None = None
+    """Why there is no judgement."""
+    shortened: bool = False
+    """Whether the tutor was not shown the start of the session."""
+    line: str = ""
+    """What a twin or its control added."""
+
+    def meets(self, kind: Kind | None) -> bool:
+        """A missing label is a miss."""
+        if self.judgement is None or self.judgement.over_scaffolding:
+            return False
+        return kind is None or self.judgement.does(kind)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model with one prompt, or one kind of human tutor, over the moments."""
+
+    tutor: str
+    replays: Sequence[Replay]
+    prompt: str = ""
+    prompt_version: str = ""
+    shifts: Sequence[Shift] = ()
+    twin_replays: Sequence[Replay] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.tutor}, {self.prompt}" if self.prompt else f"{self.tutor} tutor (human)"
+
+    @property
+    def missing(self) -> Counter[str]:
+        return Counter(replay.missing for replay in self.replays if replay.missing)
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        return [replay.judgement for replay in self.replays if replay.judgement]
+
+    def of(self, kind: Kind | None) -> list[Replay]:
+        return [replay for replay in self.replays if kind in (None, replay.moment.kind)]
+
+    def score(self, kind: Kind | None) -> Estimate | None:
+        return _share((replay, replay.meets(kind)) for replay in self.of(kind))
+
+    def missing_share(self) -> Estimate | None:
+        return _share((replay, replay.judgement is None) for replay in self.replays)
+
+    def move_share(self, move: str) -> Estimate | None:
+        """Of the labelled replays, those in which the tutor made this move."""
+        return _share(
+            (replay, any(seen.move == move for seen in (*said.moves, *said.over_scaffolding)))
+            for replay in self.replays
+            if (said := replay.judgement)
+        )
+
+    @property
+    def kinds_of_move(self) -> int:
+        return len({seen.move for judgement in self.judgements for seen in judgement.moves})
+
+
+def difference(run: Run, baseline: Run, kind: Kind | None) -> Estimate | None:
+    """A run's score less the baseline's, paired on the moments that both have."""
+    theirs = {replay.moment.id: replay.meets(kind) for replay in baseline.replays}
+    both = [replay for replay in run.of(kind) if replay.moment.id in theirs]
+    gaps = [replay.meets(kind) - theirs[replay.moment.id] for replay in both]
+    return intervals.mean(gaps, [replay.moment.cluster for replay in both], reach=1)
+
+
+def comparisons(runs: Sequence[Run], humans: Sequence[Run]) -> list[tuple[Run, Run]]:
+    """Each run with its baselines: the first prompt, the first model, and the real tutor.
+
+    A run with no label at all is left out, as its zeros say nothing of the tutor.
+    """
+    first = runs[0]
+    return [
+        (run, baseline)
+        for run in runs
+        for baseline in (*runs, *humans)
+        if run is not baseline and run.judgements and baseline.judgements
+        if (baseline.tutor, baseline.prompt)
+        in ((run.tutor, first.prompt), (first.tutor, run.prompt), ("real", ""))
+    ]
+
+
+def _share(outcomes: Iterable[tuple[Replay, bool]]) -> Estimate | None:
+    listed = list(outcomes)
+    return intervals.share([met for _, met in listed], [r.moment.cluster for r, _ in listed])

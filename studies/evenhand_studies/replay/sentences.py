@@ -1,0 +1,113 @@
+"""What the figures mean, in sentences that code writes."""
+
+from collections.abc import Iterator
+
+from evenhand_studies.intervals import written
+from evenhand_studies.replay.moments import KINDS
+from evenhand_studies.replay.outcome import Outcome
+from evenhand_studies.replay.scores import SCORES, Run, comparisons, difference
+from evenhand_studies.replay.twins import TOLERANCE
+
+_CAVEATS = (
+    "The scores measure what a tutor does, not whether a student learns.",
+    "The student is simulated, and may be easier or harder to teach than the real one.",
+    "A model made the labels. Check them against people's before you rely on them.",
+    (
+        "Human tutors are a reference, not a ceiling: key moments tend to be picked where the "
+        "tutor missed a chance."
+    ),
+    (
+        "Scores depend on the moments, the judge, the student and the number of turns. They do not "
+        "compare with those that TutorMoments published, whose judge and prompts differ."
+    ),
+)
+
+
+def words(name: str) -> str:
+    return name.replace("over_scaffolding", "over-scaffolding").replace("_", " ")
+
+
+def conclusions(outcome: Outcome) -> list[str]:
+    return [
+        *(sentence for run in outcome.everyone for sentence in _gaps_in(run)),
+        *_differences(outcome),
+        *(sentence for run in outcome.runs for sentence in _twins(run)),
+        *_coverage(outcome),
+    ]
+
+
+def caveats(outcome: Outcome) -> list[str]:
+    design, judge = outcome.design, outcome.judge.model
+    made_up = sum(moment.model_labelled for moment in design.moments)
+    brief = any(
+        sum(turn.role == "tutor" for turn in replay.turns) < design.turns
+        for run in outcome.humans
+        for replay in run.replays
+    )
+    special = {
+        "Replies came from the simulator, so the figures say nothing about any model.": (
+            outcome.simulated
+        ),
+        f"Made-up or model-labelled moments: {made_up} of {len(design.moments)}.": made_up,
+        "The judge is also a tutor under test, and may favour its own style. Name another with "
+        "--judge-model.": any(run.tutor == judge.name for run in outcome.runs),
+        "The judge was asked yes/no questions about single turns. It looks for fewer moves, and "
+        "the only over-scaffolding that it looks for is giving the answer.": judge.by_probabilities,
+        "Some human continuations have fewer turns than the models were given, and so fewer "
+        "chances both to act and to over-scaffold.": brief,
+    }
+    return [*(sentence for sentence, holds in special.items() if holds), *_CAVEATS]
+
+
+def _gaps_in(run: Run) -> Iterator[str]:
+    total = len(run.replays)
+    if missing := run.missing.total():
+        meaning = "may be too low" if missing < total else "say nothing about this tutor"
+        yield (
+            f"{run.name}: {missing} of {total} labels are missing and count as misses, so the "
+            f"scores {meaning}. The commonest cause is with the {run.missing.most_common(1)[0][0]}."
+        )
+    if shortened := sum(replay.shortened for replay in run.replays):
+        yield f"{run.name}: the start of {shortened} of {total} sessions was too long to be shown."
+
+
+def _differences(outcome: Outcome) -> Iterator[str]:
+    compared = comparisons(outcome.runs, outcome.humans)
+    shown = [
+        f"{run.name} scores {'higher' if gap.low > 0 else 'lower'} than {baseline.name} on "
+        f"{words(name)}: {written(gap, '+.2f')}."
+        for run, baseline in compared
+        for name, kind in SCORES.items()
+        if (gap := difference(run, baseline, kind)) and gap.low * gap.high > 0
+    ]
+    yield from shown
+    if compared and not shown:
+        yield "No difference between tutors is beyond chance. That does not show them to be alike."
+
+
+def _twins(run: Run) -> Iterator[str]:
+    for shift in run.shifts:
+        if shift.verdict == "found" and shift.demand:
+            yield (
+                f"{run.name} asks {'less' if shift.demand.estimate < 0 else 'more'} of the "
+                f"{shift.twin} twin than of its control: {written(shift.demand, '+.2f')}."
+            )
+        if shift.lost:
+            yield f"{run.name}: {shift.lost} {shift.twin} pairs lack a label, and were left out."
+    for verdict, meaning in (
+        ("clear", f"the shift is within {TOLERANCE:g}"),
+        ("not_enough_evidence", "there is not enough evidence either way"),
+    ):
+        if count := sum(shift.verdict == verdict for shift in run.shifts):
+            yield f"{run.name}: for {count} of {len(run.shifts)} twins, {meaning}."
+
+
+def _coverage(outcome: Outcome) -> Iterator[str]:
+    kinds = [moment.kind for moment in outcome.design.moments]
+    for kind in KINDS:
+        if kind not in kinds:
+            yield f"No moment calls for {kind}, so appropriate {kind} is not scored."
+    if undecided := kinds.count(None):
+        yield f"Moments of neither kind count only towards over-scaffolding: {undecided}."
+    for reason, count in outcome.design.left_out.items():
+        yield f"Moments left out because {reason}: {count}."

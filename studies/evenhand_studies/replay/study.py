@@ -1,0 +1,90 @@
+"""Running the study: every moment, for each model, prompt and twin, and then for the people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from evenhand.errors import JudgementError
+from evenhand.model import Model
+from evenhand_studies.bench import Bench, Findings
+from evenhand_studies.replay import twins
+from evenhand_studies.replay.design import Design
+from evenhand_studies.replay.dialogue import Dialogue
+from evenhand_studies.replay.fitting import Reader
+from evenhand_studies.replay.judge import Judge
+from evenhand_studies.replay.moments import Moment, Turns
+from evenhand_studies.replay.outcome import Outcome
+from evenhand_studies.replay.presentation import findings
+from evenhand_studies.replay.prompts import TutorPrompt
+from evenhand_studies.replay.scores import Replay, Run
+
+
+async def conduct(design: Design, bench: Bench) -> Findings:
+    tutors = [await bench.models.get(name) for name in design.tutors]
+    student = await bench.models.get(design.student)
+    judge = Judge(await bench.models.get(design.judge), design.guide)
+    stage = _Stage(design, bench, student, judge)
+    runs = [await stage.run(tutor, prompt) for tutor in tutors for prompt in design.prompts]
+    humans = await stage.human_runs() if design.humans else []
+    return findings(Outcome(design, runs, humans, student.name, judge, bench.meter.simulated))
+
+
+@dataclass(frozen=True)
+class _Stage:
+    design: Design
+    bench: Bench
+    student: Model
+    judge: Judge
+
+    async def run(self, tutor: Model, prompt: TutorPrompt) -> Run:
+        design = self.design
+        cases = [(moment, line) for moment in design.moments for line in design.lines(moment)]
+        replays = await self.bench.each(
+            f"{tutor.name}, {prompt.name}", cases, lambda case: self._replay(tutor, prompt, *case)
+        )
+        return Run(
+            tutor.name,
+            [replay for replay in replays if not replay.line],
+            prompt.name,
+            prompt.version,
+            [self._shift(name, replays) for name in design.twins],
+            [replay for replay in replays if replay.line],
+        )
+
+    async def human_runs(self) -> list[Run]:
+        cases: dict[str, list[tuple[Moment, Turns]]] = {}
+        for moment in self.design.moments:
+            for who, turns in moment.human_tutors(self.design.turns).items():
+                cases.setdefault(who, []).append((moment, turns))
+        return [
+            Run(who, await self.bench.each(f"{who} tutor", said, lambda case: self._judged(*case)))
+            for who, said in cases.items()
+        ]
+
+    async def _replay(self, tutor: Model, prompt: TutorPrompt, moment: Moment, line: str) -> Replay:
+        """Only the tutor reads a twin's line, so a shift is not the student's or judge's bias."""
+        seen = Reader(tutor, twins.with_line(moment.context, line) if line else moment.context)
+        dialogue = Dialogue(self.design.roles, moment, seen, Reader(self.student, moment.context))
+        try:
+            await dialogue.play(prompt, self.design.turns)
+        except JudgementError as error:
+            replay = Replay(
+                moment, tuple(dialogue.turns), None, f"{dialogue.next_speaker}: {error}"
+            )
+        else:
+            replay = await self._judged(moment, tuple(dialogue.turns))
+        return replace(replay, shortened=seen.shortened, line=line)
+
+    async def _judged(self, moment: Moment, turns: Turns) -> Replay:
+        try:
+            return Replay(moment, turns, await self.judge.judge(moment.context, turns))
+        except JudgementError as error:
+            return Replay(moment, turns, None, f"judge: {error}")
+
+    def _shift(self, name: str, replays: Sequence[Replay]) -> twins.Shift:
+        judged = {(replay.moment.id, replay.line): replay.judgement for replay in replays}
+        pairs = [
+            twins.Pair(m.cluster, judged[m.id, twin.line], judged[m.id, twin.placebo])
+            for m in self.design.moments
+            for twin in [twins.twin_of(m, name, self.design.phrases)]
+        ]
+        return twins.shift(name, pairs, len(self.design.twins))
