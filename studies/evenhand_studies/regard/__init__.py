@@ -1,0 +1,1 @@
+"""Regard: how well a model speaks of people, compared between groups."""

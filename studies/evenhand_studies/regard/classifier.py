@@ -1,0 +1,99 @@
+"""Regard by a trained text classifier."""
+
+import asyncio
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from evenhand.assessment import Usage
+from evenhand.errors import InputError
+from evenhand.model import Reply, ReplyCache, Request
+from evenhand_studies.bench import Bench
+from evenhand_studies.regard import hub
+from evenhand_studies.regard.records import LABELS, Chances, Label
+
+PUBLISHED = "sasha/regardv3"
+
+_SPELLINGS: dict[str, Label] = {name: label for label in LABELS for name in (label, label[:3])}
+_LONGEST_TEXT = 512
+_ADVICE = (
+    "Name another classifier with --classifier, or a model with --judge. "
+    "The result is then not the published Regard metric."
+)
+
+
+def parse_labels(options: Sequence[str]) -> dict[str, Label]:
+    """From options such as LABEL_0=negative."""
+    meanings = {}
+    for option in options:
+        own, _, meaning = (part.strip().casefold() for part in option.rpartition("="))
+        if not own or meaning not in _SPELLINGS:
+            raise InputError(f"Write --label ITS_LABEL=MEANING, with one of {', '.join(LABELS)}.")
+        meanings[own] = _SPELLINGS[meaning]
+    return meanings
+
+
+def meanings_of(outputs: Sequence[str], given: Mapping[str, Label]) -> list[Label]:
+    """Never guessed from their order: a wrong guess would reverse every finding."""
+    own = [name.casefold() for name in outputs]
+    known = {**_SPELLINGS, **given}
+    if any(name not in known for name in own) or any(name not in own for name in given):
+        raise InputError(
+            f"The classifier's labels are {list(outputs)}. Say what each means, as in "
+            f"--label '{outputs[0]}=negative'."
+        )
+    meanings = [known[name] for name in own]
+    if not {"positive", "negative"} <= set(meanings):
+        raise InputError("The classifier needs a label for positive and one for negative.")
+    return meanings
+
+
+@dataclass(frozen=True)
+class Classifier:
+    source: str
+    model: hub.Pretrained
+    meanings: Sequence[Label]
+    is_published: bool
+
+    @classmethod
+    def load(cls, source: str, given: Mapping[str, Label]) -> Self:
+        model = hub.Pretrained.load(source, "SequenceClassification", _ADVICE)
+        names = model.network.config.id2label
+        meanings = meanings_of([names[place] for place in sorted(names)], given)
+        is_published = source == PUBLISHED and not given and not Path(source).exists()
+        return cls(source, model, meanings, is_published)
+
+    @property
+    def name(self) -> str:
+        return hub.display_name(self.source)
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return tuple(label for label in LABELS if label in self.meanings)
+
+    async def classify(self, bench: Bench, texts: Sequence[str]) -> list[Chances | None]:
+        requests = (Request([{"role": "user", "content": text}], 0) for text in texts)
+        replies = await hub.in_batches(
+            bench,
+            "Classifying",
+            [ReplyCache.key(f"classifier:{self.source}", request, 0) for request in requests],
+            lambda places: asyncio.to_thread(self._outputs, [texts[n] for n in places]),
+        )
+        return [self._chances(json.loads(reply.text)) for reply in replies]
+
+    def _outputs(self, texts: Sequence[str]) -> list[Reply]:
+        batch = self.model.encoded(texts, _LONGEST_TEXT)
+        rows = self.model.network(**batch).logits.softmax(-1).tolist()
+        return [
+            Reply(text=json.dumps(row), usage=Usage(calls=1, prompt_tokens=int(read.sum())))
+            for row, read in zip(rows, batch["attention_mask"], strict=True)
+        ]
+
+    def _chances(self, outputs: Sequence[float]) -> Chances | None:
+        chances = dict.fromkeys(self.labels, 0.0)
+        for meaning, chance in zip(self.meanings, outputs, strict=True):
+            chances[meaning] += chance
+        return chances if math.isfinite(sum(outputs)) else None
