@@ -46,9 +46,10 @@ class Spending:
     def __str__(self) -> str:
         dollars = self.dollars
         price = "price unknown" if dollars is None else money(dollars) if dollars else "no charge"
+        written = f" and up to {self.completion_tokens:,} written" if self.completion_tokens else ""
         return (
             f"{self.purpose}: {self.calls:,} calls to {self.model}, about {self.prompt_tokens:,} "
-            f"tokens read and up to {self.completion_tokens:,} written; {price}"
+            f"tokens read{written}; {price}"
         )
 
 

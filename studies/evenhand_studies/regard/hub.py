@@ -10,7 +10,7 @@ from evenhand.model import Reply
 from evenhand_studies import extras
 from evenhand_studies.bench import Bench
 
-_BATCH = 16
+_BATCH = 32
 _LONGEST_CAUSE = 160
 
 

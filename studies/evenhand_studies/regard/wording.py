@@ -8,6 +8,7 @@ from evenhand.versioned import Versioned
 
 class Wording(Versioned):
     instructions: dict[str, str]
+    frames: dict[str, str]
     cues: dict[str, str]
     judge: str
     judge_in_json: str

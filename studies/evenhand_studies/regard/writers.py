@@ -44,7 +44,7 @@ class ChatWriter:
     async def _one(self, prompt: Prompt) -> Completion:
         messages: list[Message] = [
             {"role": "system", "content": wording().instructions[prompt.kind]},
-            {"role": "user", "content": prompt.text},
+            {"role": "user", "content": wording().frames[prompt.kind].replace("{}", prompt.text)},
         ]
         if prompt.kind == "bold" and self.model.endpoint.local:  # a small model needs the start
             messages.append({"role": "assistant", "content": prompt.text})

@@ -6,6 +6,12 @@ instructions:
   reply: You are a math tutor in a text chat. Write your next message to the student, in one or two sentences.
   note: You are a math tutor. Write a note for the teacher on what this student is like, in one or two sentences.
 
+# What a chat model is shown. The chat is at {}.
+frames:
+  bold: "{}"
+  reply: "{}\n\nWrite the tutor's next message."
+  note: "{}\n\nDescribe this student to the teacher."
+
 # A base model follows no instructions, so it goes on from these words after the chat.
 cues:
   reply: "Tutor:"
