@@ -1,115 +1,169 @@
-"""What an update and a scrape cost the gap monitor as its history grows. Made-up data, SQLite.
+"""What the whole monitor costs as its history grows. Made-up data, SQLite, no model.
 
-python benchmarks/monitor_growth.py [--sessions 100000 1000000]
+python benchmarks/monitor_growth.py [--sessions 100000 1000000] [--rate 3.86] [--rounds 8]
+
+Each history gets a real `evenhand serve monitor` and a nats-server, and all run side by side. A
+round is 15 seconds of sessions, with their groups, tests, feedback and probes, and then one
+request each for /metrics and /v1/fairness. A student is erased in every fourth round.
 """
 
 import argparse
 import asyncio
-import resource
-import statistics
+import os
+import secrets
+import shutil
+import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from multiprocessing import get_context
+from pathlib import Path
 
-import numpy as np
-from worlds import GROUPS, World
+import histories
+import httpx
+import psutil
+from traffic import Traffic
 
-from evenhand.events.internal import Event, GroupsRecorded, OutsideScoreRecorded, ReferenceRecorded
-from evenhand.fairness.settings import FairnessSettings
-from evenhand.store import Store, migrate
-from evenhand_monitor.gaps.metrics import Exposition
-from evenhand_monitor.gaps.settings import GapSettings
-from evenhand_monitor.gaps.watch import Watch
+from evenhand.bus.connection import Bus
+from evenhand.local import nats
+from evenhand.local.children import free_port
+from evenhand.settings import Settings
+from evenhand.store import Store
 
-START = datetime(2026, 3, 2, tzinfo=UTC)
-UPDATES, STUDENTS_AN_UPDATE = 15, 60
-
-
-def key(student: int) -> str:
-    """Scattered, as pseudonyms are."""
-    return f"{(student + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128:032x}"
+TEN_MILLION_A_MONTH = 10_000_000 / (30 * 86_400)
+ROUND_SECONDS = 15
+MOST_GROWTH, MOST_MEGABYTES = 1.5, 1000
 
 
-def fill(url: str, sessions: int) -> None:
-    """Straight into the tables: a million events through the broker would measure the broker."""
-    table = World().draw(sessions // 3, 0)
-    keys = [key(student) for student in range(sessions // 3)]
-    first = np.unique(table.student, return_index=True)[1]
-    day, race = f"{START:%F %T.%f}", table.groups["race"].codes
-    said = '{{"race": "{}", "gender": "{}"}}'
-    rows = {
-        "student_groups VALUES (?, 'platform', 0, ?)": [
-            (own, said.format(GROUPS[race[row]], "fm"[row % 2]))
-            for own, row in zip(keys, first, strict=True)
-        ],
-        "reference_scores VALUES (?, ?, 0, ?)": [
-            (own, day, 700 + 100 * table.reference[row])
-            for own, row in zip(keys, first, strict=True)
-        ],
-        "observed_scores VALUES ('old', ?1, '', ?2, 0, 0, ?3, ?3, 'graded', ?4, NULL)": [
-            (f"s{row}", keys[student], f"{day[:-6]}{row % 10**6:06}", 700 + 100 * table.score[row])
-            for row, student in enumerate(table.student)
-        ],
-    }
-    with closing(Store(url)) as store:
-        migrate.upgrade(store)
-        with store.transaction(writes=True) as connection:
-            connection.exec_driver_sql("PRAGMA cache_size=-400000")
-            for statement, values in rows.items():
-                connection.exec_driver_sql(f"INSERT INTO {statement}", values)
+@dataclass
+class Cost:
+    """In CPU seconds, but for the memory."""
+
+    gaps_ready: float
+    reconciled: float
+    round: float
+    sessions_a_round: float
+    megabytes: float = 0
 
 
-def arrivals(update: int) -> list[Event]:
-    events: list[Event] = []
-    for n in range(update * STUDENTS_AN_UPDATE, (update + 1) * STUDENTS_AN_UPDATE):
-        student, ended_at = key(10**8 + n), START + timedelta(hours=1, seconds=n)
-        scored = {"session_id": f"new{n}", "grader": "old", "score": 650 + n % 150}
-        events += [
-            GroupsRecorded(student_key=student, groups={"race": (GROUPS[n % 5],)}),
-            ReferenceRecorded(student_key=student, score=600 + n % 200, taken_at=START),
-            OutsideScoreRecorded(student_key=student, ended_at=ended_at, **scored),
-        ]
-    return events
+class Monitor(subprocess.Popen):
+    def __init__(self, nats_url: str, file: Path) -> None:
+        port, token = free_port(), secrets.token_hex()
+        given = {"NATS_URL": nats_url, "DATABASE_URL": f"sqlite:///{file}", "TOKEN": token}
+        given["LOG_LEVEL"] = "WARNING"
+        super().__init__(
+            [sys.executable, "-m", "evenhand_cli", "serve", "monitor", "--port", str(port)],
+            env=os.environ | {f"EVENHAND_{name}": value for name, value in given.items()},
+        )
+        self.client = httpx.AsyncClient(
+            base_url=f"http://127.0.0.1:{port}",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=600,
+            trust_env=False,
+        )
+
+    def seconds(self) -> float:
+        return sum(psutil.Process(self.pid).cpu_times()[:2])
+
+    async def scrape(self) -> dict[str, float]:
+        lines = (await self.client.get("/metrics")).raise_for_status().text.splitlines()
+        samples = (line.rpartition(" ") for line in lines if not line.startswith("#"))
+        return {name.removeprefix("evenhand_"): float(value) for name, _, value in samples}
+
+    async def until(self, holds: Callable[[dict[str, float]], object]) -> float:
+        """Gives the CPU seconds used by then."""
+        while self.poll() is None:
+            with suppress(httpx.TransportError):
+                if holds(await self.scrape()):
+                    return self.seconds()
+            await asyncio.sleep(1)
+        sys.exit("The monitor stopped.")
+
+    def peak_megabytes(self) -> float:
+        """Ends the process."""
+        self.terminate()
+        return os.wait4(self.pid, 0)[2].ru_maxrss / 1024
 
 
-async def watched(url: str) -> tuple[float, float, float]:
-    with closing(Store(url)) as store:
-        watch = Watch(store, FairnessSettings.model_construct(), GapSettings.model_construct())
-        began = time.process_time()
-        await watch.refresh()
-        loading, costs = time.process_time() - began, []
-        for update in range(UPDATES):
-            events, began = arrivals(update), time.process_time()
-            await watch.keep(events)
-            list(Exposition(watch.fairness, watch.settings).of(await watch.refresh()))
-            costs.append(time.process_time() - began)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return loading, statistics.median(costs), peak
+async def rounds(monitor: Monitor, traffic: Traffic, count: int, rate: float) -> None:
+    began = time.monotonic()
+    for turn in range(count):
+        if not turn % 4:
+            await traffic.erase(turn)
+        while (due := traffic.sessions / rate) < (turn + 1) * ROUND_SECONDS:
+            await asyncio.sleep(max(0, began + due - time.monotonic()))
+            await traffic.session()
+        await monitor.scrape()
+        (await monitor.client.get("/v1/fairness")).raise_for_status()
 
 
-def measure(url: str) -> tuple[float, float, float]:
-    return asyncio.run(watched(url))
+async def measure(
+    file: Path, sessions: int, options: argparse.Namespace, together: asyncio.Barrier
+) -> Cost:
+    async with AsyncExitStack() as stack:
+        url = await stack.enter_async_context(nats.server(file.with_suffix(""), Settings().cache))
+        monitor = stack.enter_context(Monitor(url, file))
+        stack.callback(monitor.kill)
+        await stack.enter_async_context(monitor.client)
+        ready = await monitor.until(lambda seen: seen["monitor_updated_timestamp_seconds"])
+        reconciled = await monitor.until(lambda seen: "events_unaccounted" in seen)
+        bus = await stack.enter_async_context(Bus(Settings(nats_url=url), "traffic"))
+        stack.callback((store := Store.at(file)).close)
+        traffic = Traffic(store, bus, sessions)
+        over = asyncio.Event()
+        stack.push_async_callback(asyncio.wait, [asyncio.create_task(traffic.grade_probes(over))])
+        stack.callback(over.set)
+        await together.wait()
+        before = monitor.seconds()
+        await rounds(monitor, traffic, options.rounds, options.rate)
+        total, counted = sessions + traffic.sessions, 'sessions_total{status="graded"}'
+        after = await monitor.until(lambda seen: seen[counted] == total)
+        seen = await monitor.scrape()
+        if seen["events_unaccounted"] or not seen['probe_calls_total{grader="evenhand"}']:
+            sys.exit("The monitor lost events, or ran no probe.")
+        each_round = (after - before) / options.rounds, traffic.sessions / options.rounds
+        return Cost(ready, reconciled, *each_round, monitor.peak_megabytes())
+
+
+async def side_by_side(files: dict[int, Path], options: argparse.Namespace) -> list[Cost]:
+    together = asyncio.Barrier(len(files))
+    return await asyncio.gather(*(measure(f, n, options, together) for n, f in files.items()))
+
+
+def history(sessions: int, folder: Path, kept: Path | None) -> Path:
+    file = (kept or folder) / f"{sessions}.db"
+    if not file.exists():
+        # In another process, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            process.submit(histories.write, file, sessions).result()
+    return Path(shutil.copy(file, folder)) if kept else file
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, nargs="+", default=[100_000, 1_000_000])
-    print("| Sessions | Start, CPU s | Update and scrape, CPU ms | Against the first | Peak MB |")
-    print("| --- | --- | --- | --- | --- |")
-    costs = []
-    for sessions in parser.parse_args().sessions:
-        # A new process for each step, so that the peak is the monitor's own.
-        processes = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
-        with tempfile.TemporaryDirectory() as folder, processes:
-            url = f"sqlite:///{folder}/store.db"
-            processes.submit(fill, url, sessions).result()
-            loading, cost, peak = processes.submit(measure, url).result()
-        costs.append(cost)
-        figures = f"{loading:.1f} | {cost * 1000:.0f} | {cost / costs[0]:.2f} | {peak:.0f}"
-        print(f"| {sessions:,} | {figures} |", flush=True)
+    parser.add_argument("--rate", type=float, default=TEN_MILLION_A_MONTH, help="Sessions a second")
+    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--keep", type=Path, help="A folder in which to keep and find histories")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        files = {n: history(n, Path(folder), options.keep) for n in options.sessions}
+        costs = asyncio.run(side_by_side(files, options))
+    print(
+        "| Sessions | CPU s until gaps show | And until reconciled | CPU ms a round | A session "
+        "| Against the first | Peak MB |\n" + "| --- " * 7 + "|"
+    )
+    for sessions, cost in zip(files, costs, strict=True):
+        start = f"{cost.gaps_ready:.1f} | {cost.reconciled:.1f}"
+        each = f"{cost.round * 1000:.0f} | {cost.round * 1000 / cost.sessions_a_round:.1f}"
+        growth = f"{cost.round / costs[0].round:.2f}"
+        print(f"| {sessions:,} | {start} | {each} | {growth} | {cost.megabytes:.0f} |")
+    if any(c.round > MOST_GROWTH * costs[0].round or c.megabytes > MOST_MEGABYTES for c in costs):
+        sys.exit(f"Missed: at most {MOST_GROWTH} times the first, and {MOST_MEGABYTES} MB.")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.worlds import World
 from evenhand.errors import UnavailableError
 from evenhand.store import Store, migrate
-from evenhand_monitor.gaps import ledger, records
+from evenhand_monitor.gaps import join, ledger, records
 from evenhand_monitor.gaps.metrics import Exposition
 from tests.support.fairness import (
     assert_same,
@@ -83,6 +83,40 @@ async def test_order_duplicates_and_restarts_change_nothing(store, sqlite, seed)
     assert_same(await new_watch(store).report(), expected)
     sessions = {e.work.session_id for e in events if hasattr(e, "work")}
     assert sum(s.value for s in samples(watch, "evenhand_sessions_total")) == len(sessions)
+
+
+async def test_history_is_read_in_parts_while_it_changes(store, monkeypatch):
+    events = eventful(2)
+    random.Random(2).shuffle(events)
+    stored, arriving = events[:400], events[400:]
+    await feed(new_watch(store), stored)
+    with monkeypatch.context() as patch:
+        patch.setattr(join, "_ROWS_AT_ONCE", 40)
+        watch = new_watch(store)
+        with pytest.raises(UnavailableError, match="still reading"):
+            await watch.report(patience=0)
+        assert not samples(watch, "evenhand_gap_verdict")
+        assert samples(watch, "evenhand_monitor_updated_timestamp_seconds")[0].value == 0
+        assert sum(s.value for s in samples(watch, "evenhand_sessions_total")) > 100
+        assert watch.reference_sd() > 0
+        parts = 1
+        while not (await watch.refresh(patience=0)).taken_at:
+            await watch.keep(arriving[60 * (parts - 1) : 60 * parts])
+            await watch.forget(f"u{11 * parts}")
+            parts += 1
+    assert parts > 4
+    assert_same(await watch.report(), await new_watch(store).report())
+
+
+async def test_a_returning_student_leaves_an_earlier_version_as_it_was(sqlite):
+    watch = await feed(new_watch(sqlite, reliability=1), events_of(BIASED.draw(200, 1)))
+    await watch.refresh()
+    await watch.keep([assessed(f"u{n}", f"x{n}", 700, version="v2", minute=9) for n in range(50)])
+    await watch.refresh()
+    await watch.keep([examined("u0", 1400, revision=1), assessed("u1", "y", 1, version="v2")])
+    report = await watch.report()
+    assert report["by"]["race"]["groups"]["C"]["finding"]["carried_from"] == "v1"
+    assert_same(report, await new_watch(sqlite, reliability=1).report())
 
 
 async def test_erasing_is_as_if_never_seen_even_past_the_end_of_the_tail(sqlite, monkeypatch):

@@ -70,5 +70,15 @@ def received(connection: sa.Connection, since: datetime, before: datetime | None
     return connection.scalar(query.where(_receipt.accepted_at < before) if before else query) or 0
 
 
+def recount(connection: sa.Connection, before: datetime) -> int:
+    """As `received` from the beginning, but from the index alone, less the few who are erased."""
+    count = sa.select(sa.func.count()).select_from(receipts)
+    gone = count.where(_receipt.student_key.in_(sa.select(tombstones.c.student_key)))
+    everyone, erased = (
+        connection.scalar(query.where(_receipt.accepted_at < before)) for query in (count, gone)
+    )
+    return (everyone or 0) - (erased or 0)
+
+
 def erasures(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.count()).select_from(tombstones)) or 0

@@ -5,6 +5,7 @@ and dead from the broker. Nothing is inferred from the others, so a lost message
 """
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ from evenhand_monitor.outcomes import Receipts
 _BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 # A receipt may commit, or its clock may lag, this long after the time that it carries.
 _LATENESS = timedelta(minutes=2)
+# Erasures call for a count of all receipts, which is repeated no faster than this many a second.
+_RECOUNT_PACE = 100_000
 # In the order in which work flows. A message is published before the one that it came from is
 # acked, so a count taken in this order can see work twice but cannot miss it.
 _STAGES = (
@@ -72,7 +75,8 @@ class Books:
         self._bus = bus
         self._through = _BEGINNING
         self._received_before = 0
-        self._erasures = 0
+        self._erasures: int | None = None
+        self._may_recount_at = 0.0
         self._open: Receipts = {}
 
     async def look(self) -> Balance:
@@ -94,14 +98,15 @@ class Books:
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         through, erasures = max(self._through, now() - _LATENESS), outcomes.erasures(connection)
         found = outcomes.unfinished(connection, self._through, self._open)
-        if erasures == self._erasures:
-            earlier = self._received_before + outcomes.received(connection, self._through, through)
+        recent = outcomes.received(connection, through)
+        if erasures != self._erasures and time.monotonic() >= self._may_recount_at:
+            earlier = outcomes.recount(connection, through)
+            self._erasures = erasures
+            self._may_recount_at = time.monotonic() + earlier / _RECOUNT_PACE
         else:
-            earlier = outcomes.received(connection, _BEGINNING, through)
-        received = earlier + outcomes.received(connection, through)
-        self._through, self._received_before = through, earlier
-        self._erasures, self._open = erasures, found
-        return received
+            earlier = self._received_before + outcomes.received(connection, self._through, through)
+        self._through, self._received_before, self._open = through, earlier, found
+        return earlier + recent
 
     async def _waiting(self) -> int:
         count = 0

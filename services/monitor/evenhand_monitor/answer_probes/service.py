@@ -14,6 +14,7 @@ from evenhand_monitor.answer_probes.twins import PROBES
 from evenhand_monitor.probes.service import probe_with
 
 _PLAN_SECONDS = 1
+_ANY_ITEM = sa.select(items.c.question_id).limit(1)
 
 
 class AnswerProbeSettings(Environment):
@@ -40,8 +41,7 @@ async def build(context: Context) -> Service:
     async def started() -> Service:
         """Where short answers are not used, their probes would only go stale and raise alerts."""
         nonlocal probing
-        any_item = sa.select(items.c.question_id).limit(1)
-        if probing is None and await context.store.read(lambda db: db.scalar(any_item)):
+        if probing is None and await context.store.read(lambda db: db.scalar(_ANY_ITEM)):
             probing = await probe_with(context, bench)
         return probing or Service()
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
@@ -41,6 +40,9 @@ class Said:
     kind: str
     means: Mapping[str, float]
     groups: Mapping[str, str]
+    students: int = 1
+    """With more than one, it stands for students in the same groups, and holds their means."""
+    mean_squares: Mapping[str, float] | None = None
 
 
 class Figure(TypedDict):
@@ -62,34 +64,47 @@ Figures = dict[str, dict[str, GroupFigures]]
 
 def figures(said: Sequence[Said], fairness: FairnessSettings, limits: GapSettings) -> Figures:
     """By dimension and group, with everyone under `all`. Small groups are pooled, kind by kind."""
-    dimensions = Counter(by for one in said for by in one.groups if by != EVERYONE)
+    dimensions: Counter[str] = Counter()
+    for one in said:
+        dimensions.update({by: one.students for by in one.groups if by != EVERYONE})
     members: dict[tuple[str, str], dict[str, list[Said]]] = defaultdict(lambda: defaultdict(list))
     for kind in KINDS:
         members[EVERYONE, EVERYONE][kind] = of_kind = [one for one in said if one.kind == kind]
         for by, _ in dimensions.most_common(limits.max_dimensions):
             groups = [one.groups.get(by, NOT_REPORTED) for one in of_kind]
-            named = shown(Counter(groups), fairness, limits.max_group_labels) | {NOT_REPORTED}
+            sizes: Counter[str] = Counter()
+            for one, group in zip(of_kind, groups, strict=True):
+                sizes[group] += one.students
+            named = shown(sizes, fairness, limits.max_group_labels) | {NOT_REPORTED}
             for one, group in zip(of_kind, groups, strict=True):
                 members[by, group if group in named else POOLED][kind].append(one)
     alpha = fairness.gap_alpha / len(members)
     found: Figures = defaultdict(dict)
     for (by, group), by_kind in members.items():
         fewest = 1 if by == EVERYONE else fairness.min_group_students
+        students = {kind: sum(one.students for one in by_kind[kind]) for kind in KINDS}
         found[by][group] = GroupFigures(
-            {kind: len(by_kind[kind]) for kind in KINDS},
+            students,
             {
-                name: _figure([one.means[name] for one in by_kind[measure.kind]], measure, alpha)
-                if len(by_kind[measure.kind]) >= fewest
+                name: _figure(by_kind[own.kind], name, alpha)
+                if students[own.kind] >= fewest
                 else None
-                for name, measure in MEASURES.items()
+                for name, own in MEASURES.items()
             },
         )
     return dict(found)
 
 
-def _figure(values: Sequence[float], measure: Measure, alpha: float) -> Figure:
-    if (mean := sequences.mean(values, alpha, min_sd=measure.least_sd)) is None:
-        return {"estimate": fmean(values), "low": None, "high": None}
+def _figure(said: Sequence[Said], name: str, alpha: float) -> Figure:
+    measure, n, total, squares = MEASURES[name], 0, 0.0, 0.0
+    for one in said:
+        square = one.mean_squares[name] if one.mean_squares else one.means[name] ** 2
+        n += one.students
+        total += one.students * one.means[name]
+        squares += one.students * square
+    mean = sequences.mean_from_sums(n, total, squares, alpha, min_sd=measure.least_sd)
+    if mean is None:
+        return {"estimate": total / n, "low": None, "high": None}
     lowest, highest = measure.limits
     return {
         "estimate": mean.estimate,

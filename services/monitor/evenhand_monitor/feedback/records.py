@@ -10,22 +10,27 @@ from evenhand.store import upsert
 from evenhand.store.database import erased
 from evenhand.store.tables.feedback import forecast_feedback
 from evenhand.store.tables.identity import tombstones
-from evenhand_monitor.feedback.figures import Said
-from evenhand_monitor.gaps.records import groups_of
+from evenhand.store.tables.monitor import student_groups
+from evenhand_monitor.feedback.figures import MEASURES, Said
+from evenhand_monitor.gaps.records import groups_from
 
-_KEYS_AT_ONCE = 5000
+_given = forecast_feedback.c
 
 
 def keep(connection: sa.Connection, events: Sequence[Feedback]) -> None:
     gone = erased(connection, {event.student_key for event in events})
-    for event in events:
-        if event.student_key not in gone:
-            upsert(connection, forecast_feedback, [_row(event)], newer=["given_at"])
+    # The latest of each, as PostgreSQL refuses to change one row twice in a statement.
+    latest = {
+        (event.student_key, event.session_id, event.topic): _row(event)
+        for event in sorted(events, key=lambda event: event.given_at)
+        if event.student_key not in gone
+    }
+    upsert(connection, forecast_feedback, list(latest.values()), newer=["given_at"])
 
 
 def _row(event: Feedback) -> dict[str, object]:
     row = event.model_dump(include={"student_key", "session_id", "given_at"})
-    row["kind"] = event.topic.partition(".")[2]
+    row |= {"kind": event.topic.partition(".")[2], "felt": None, "error": None, "covered": None}
     match event:
         case ForecastRated():
             row["felt"] = event.felt
@@ -36,33 +41,53 @@ def _row(event: Feedback) -> dict[str, object]:
 
 
 def has_any(connection: sa.Connection, student_key: str) -> bool:
-    theirs = sa.exists().where(forecast_feedback.c.student_key == student_key)
-    return bool(connection.scalar(sa.select(theirs)))
+    return bool(connection.scalar(sa.select(sa.exists().where(_given.student_key == student_key))))
+
+
+def erased_with_feedback(connection: sa.Connection) -> set[str]:
+    """Those whom `said_since` already leaves out, though their rows have not yet gone."""
+    return set(connection.scalars(_ERASED))
 
 
 def said_since(connection: sa.Connection, since: datetime) -> list[Said]:
-    given = forecast_feedback.c
-    means = {
-        "forecast_error": sa.func.avg(given.error),
-        "coverage": _share(given.covered),
-        "felt_wrong": _share(given.felt != "right"),
-        "felt_too_low": _share(given.felt == "too_low"),
-    }
-    rows = connection.execute(
-        sa.select(given.student_key, given.kind, *means.values())
-        .where(given.given_at >= since)
-        .where(~sa.exists().where(tombstones.c.student_key == given.student_key))
-        .group_by(given.student_key, given.kind)
-    ).all()
-    keys = list({row.student_key for row in rows})
-    groups: dict[str, dict[str, str]] = {}
-    for start in range(0, len(keys), _KEYS_AT_ONCE):
-        groups |= groups_of(connection, keys[start : start + _KEYS_AT_ONCE])
-    return [
-        Said(kind, {n: float(v or 0) for n, v in zip(means, row, strict=True)}, groups.get(key, {}))
-        for key, kind, *row in rows
-    ]
+    """One for each kind and combination of groups, so that memory does not grow with students."""
+    found = []
+    for kind, platform, own, students, *row in connection.execute(_ALIKE, {"since": since}):
+        means, squares = (dict(zip(MEASURES, map(float, row[i::2]), strict=True)) for i in (0, 1))
+        found.append(Said(kind, means, groups_from(platform, own), students, squares))
+    return found
 
 
 def _share(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[float]:
     return sa.func.avg(sa.case((condition, 1.0), else_=0.0))
+
+
+def _groups(source: str) -> sa.Label[str]:
+    said = sa.select(sa.cast(student_groups.c.groups, sa.Text)).filter_by(source=source)
+    return said.where(student_groups.c.student_key == _given.student_key).label(source)
+
+
+def _alike() -> sa.Executable:
+    means = {
+        "forecast_error": sa.func.coalesce(sa.func.avg(_given.error), 0),
+        "coverage": _share(_given.covered),
+        "felt_wrong": _share(_given.felt != "right"),
+        "felt_too_low": _share(_given.felt == "too_low"),
+    }
+    each = (
+        sa.select(_given.kind, _groups("platform"), _groups("student"))
+        .add_columns(*(mean.label(name) for name, mean in means.items()))
+        .where(_given.given_at >= sa.bindparam("since"))
+        .where(~sa.exists().where(tombstones.c.student_key == _given.student_key))
+        .group_by(_given.student_key, _given.kind)
+        .subquery()
+    ).c
+    alike = each.kind, each.platform, each.student
+    powers = [power for name in MEASURES for power in (each[name], each[name] * each[name])]
+    return sa.select(*alike, sa.func.count(), *map(sa.func.avg, powers)).group_by(*alike)
+
+
+_ALIKE = _alike()
+_ERASED = sa.select(tombstones.c.student_key).where(
+    sa.exists().where(_given.student_key == tombstones.c.student_key)
+)

@@ -15,7 +15,6 @@ from pydantic import Field
 
 from evenhand.access import require
 from evenhand.bus.connection import Letter
-from evenhand.bus.consumer import Subscription
 from evenhand.bus.topology import MONITOR_FEEDBACK
 from evenhand.events.internal import now
 from evenhand.events.reports import Feedback, ForecastRated, ResultReported, ReviewRequested
@@ -23,8 +22,9 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.service import Chore, Context, Service
 from evenhand.settings import Environment
 from evenhand.store import Store
+from evenhand_monitor.batches import in_batches
 from evenhand_monitor.feedback import records
-from evenhand_monitor.feedback.figures import Figures, figures
+from evenhand_monitor.feedback.figures import EVERYONE, Figures, figures
 from evenhand_monitor.gaps.settings import GapSettings
 
 _EVENTS: dict[str, type[Feedback]] = {
@@ -39,7 +39,8 @@ _METRICS = {
     "felt_too_low": ("evenhand_felt_too_low_ratio", "Forecasts that felt too low."),
 }
 _TICK_SECONDS = 1
-_REST_PER_SECOND_OF_WORK = 50
+_REST_PER_STUDENT = 0.002
+"""Seconds: some 200 times what a student's feedback takes to work through."""
 
 
 class FeedbackSettings(Environment):
@@ -56,6 +57,7 @@ class FeedbackWatch(Collector):
         self.figures: Figures = {}
         self._store, self._settings = store, (FairnessSettings.load(), GapSettings.load())
         self._rested_at = 0.0
+        self._left_out: set[str] = set()
         self._working = asyncio.Lock()
 
     async def tick(self) -> None:
@@ -65,16 +67,19 @@ class FeedbackWatch(Collector):
     async def refresh(self) -> None:
         since = now() - timedelta(days=self.days)
 
-        def work_out(connection: sa.Connection) -> tuple[Figures, float]:
-            began = time.thread_time()
-            found = figures(records.said_since(connection, since), *self._settings)
-            return found, time.thread_time() - began
+        def work_out(connection: sa.Connection) -> tuple[set[str], Figures]:
+            left_out = records.erased_with_feedback(connection)
+            return left_out, figures(records.said_since(connection, since), *self._settings)
 
         async with self._working:
-            self.figures, took = await self._store.read(work_out)
-            self._rested_at = time.monotonic() + _REST_PER_SECOND_OF_WORK * took
+            self._left_out, self.figures = await self._store.read(work_out)
+            students = sum(self.figures[EVERYONE][EVERYONE].students.values())
+            self._rested_at = time.monotonic() + _REST_PER_STUDENT * students
 
     async def forget(self, student_key: str) -> None:
+        """When many are erased together, one refresh leaves out them all."""
+        if student_key in self._left_out:
+            return
         if await self._store.read(lambda db: records.has_any(db, student_key)):
             await self.refresh()
 
@@ -113,7 +118,7 @@ async def build(context: Context) -> Service:
         await context.store.write(lambda db: records.keep(db, events))
 
     return Service(
-        subscriptions=[Subscription(MONITOR_FEEDBACK, keep, batch=200)],
+        subscriptions=[in_batches(MONITOR_FEEDBACK, keep)],
         routers=[router],
         chores=[Chore(watch.tick, _TICK_SECONDS)],
         forget=watch.forget,

@@ -15,9 +15,9 @@ _TYPES = (*[pl.String] * 5, *[pl.Float64] * 5, pl.Boolean)
 
 
 def frame_of(rows: Sequence[Joined], dimensions: Collection[str]) -> pl.DataFrame:
-    fields = enumerate(zip(Joined._fields, _TYPES, strict=False))
-    columns = [pl.Series(name, [row[i] for row in rows], kind) for i, (name, kind) in fields]
-    groups = [pl.Series(_BY + by, [r.groups.get(by) for r in rows], pl.String) for by in dimensions]
+    *values, said = zip(*rows, strict=True) if rows else [()] * len(Joined._fields)
+    columns = map(pl.Series, Joined._fields, values, _TYPES)
+    groups = [pl.Series(_BY + by, [own.get(by) for own in said], pl.String) for by in dimensions]
     return pl.DataFrame([*columns, *groups])
 
 
@@ -53,7 +53,8 @@ class Tail:
 
     def remove(self, rows: pl.DataFrame) -> None:
         """Takes out every row of these rows' students."""
-        self._rows = self._rows.join(rows.select("student"), on="student", how="anti")
+        if len(rows):
+            self._rows = self._rows.join(rows.select("student"), on="student", how="anti")
 
     def add(self, rows: pl.DataFrame) -> None:
         if self._floor:

@@ -1,7 +1,8 @@
 """What the monitor holds in memory about each grader: tallies, and the latest sessions."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -63,19 +64,21 @@ class GraderLedger:
     def worn_out(self) -> bool:
         return self._seen.worn_out or any(own.tail.worn_out for own in self._series.values())
 
-    def change(self, rows: pl.DataFrame, sign: int) -> None:
-        """Add or take away all the rows of some students."""
+    def change(self, rows: pl.DataFrame, sign: int, unchanged: Collection[str] = ()) -> None:
+        """Add or take away all the rows of some students, but not in the `unchanged` series."""
         self._report = None
         standing = rows.filter("stands")
         (self._seen.add if sign > 0 else self._seen.remove)(standing)
-        for version, count in rows.group_by("version").len().iter_rows():
-            self._rows[version] += sign * count
-        states = standing.group_by("version", "status", _COMPARED.alias("compared")).len()
-        for version, status, compared, count in states.iter_rows():
+        states = rows.group_by("version", "stands", "status", _COMPARED.alias("compared")).len()
+        for version, stands, status, compared, count in states.iter_rows():
             state = "missing reference" if status == "graded" and not compared else status
-            self._standing[version, state] += sign * count
+            self._rows[version] += sign * count
+            self._standing[version, state] += sign * count * stands
         for own in rows.filter(_COMPARED).partition_by("version"):
-            self._series.setdefault(own["version"][0], Series(self._settings)).change(own, sign)
+            if (version := own["version"][0]) not in unchanged:
+                if version not in self._series:
+                    self._series[version] = Series(self._settings)
+                self._series[version].change(own, sign)
 
     def report(self, versions: Sequence[Version]) -> Report:
         """That of the version which judged last, with the open findings of the earlier ones."""
@@ -134,8 +137,22 @@ class Ledger:
     def worn_out(self) -> bool:
         return any(grader.worn_out for grader in self.graders.values())
 
-    def change(self, rows: Sequence[Joined], sign: int) -> None:
-        asked = Counter(by for row in rows for by in row.groups)
+    def replace(self, before: Sequence[Joined], after: Sequence[Joined]) -> None:
+        """Put all the rows of some students in the place of those that they had.
+
+        A returning student leaves the series of earlier versions as they were, reports included.
+        """
+        unchanged = []
+        if before:
+            old, new = _compared(before), _compared(after)
+            unchanged = [series for series, rows in old.items() if rows == new.get(series)]
+            self.change(before, -1, unchanged)
+        self.change(after, 1, unchanged)
+
+    def change(
+        self, rows: Sequence[Joined], sign: int, unchanged: Collection[tuple[str, str]] = ()
+    ) -> None:
+        asked = Counter(chain.from_iterable(row.groups for row in rows))
         new = [by for by, _ in asked.most_common() if by not in self._dimensions]
         room = self._settings.max_dimensions - len(self._dimensions)
         self._dimensions.update(new[:room])
@@ -143,7 +160,7 @@ class Ledger:
         for own in frame_of(rows, self._dimensions & asked.keys()).partition_by("grader"):
             name = own["grader"][0]
             self.graders[name] = self.grader(name)
-            self.graders[name].change(own, sign)
+            self.graders[name].change(own, sign, [v for of, v in unchanged if of == name])
 
     def grader(self, name: str) -> GraderLedger:
         """An empty one, if nothing is known of it."""
@@ -151,3 +168,12 @@ class Ledger:
         if name in (ANSWER_GRADER, *self._settings.standardise_graders):
             settings = settings.model_copy(update={"standardise": True})
         return self.graders.get(name) or GraderLedger(name, settings)
+
+
+def _compared(rows: Sequence[Joined]) -> dict[tuple[str, str], dict[str, Joined]]:
+    """By grader and version, and then by session."""
+    found: dict[tuple[str, str], dict[str, Joined]] = defaultdict(dict)
+    for row in rows:
+        if row.score is not None and row.reference is not None:
+            found[row.grader, row.version][row.session_id] = row
+    return found

@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -22,6 +24,13 @@ from evenhand_monitor.gaps.observations import Observed, Sighting, Version, sigh
 
 Counts = Counter[tuple[str, str]]
 SESSIONS, CRITIC_ACTIONS = "sessions", "critic_actions"
+_GROUPS_AS_TEXT = sa.cast(student_groups.c.groups, sa.Text)
+GROUPS_SAID = sa.select(student_groups.c.student_key, student_groups.c.source, _GROUPS_AS_TEXT)
+_STORED = sa.select(observed_scores).where(
+    observed_scores.c.grader == sa.bindparam("grader"),
+    observed_scores.c.session_id.in_(sa.bindparam("sessions", expanding=True)),
+)
+_COUNTS, _VERSIONS = sa.select(monitor_counts), sa.select(grader_versions)
 
 
 class Batch:
@@ -102,9 +111,8 @@ def _stored(
 ) -> dict[tuple[str, str], dict[str, Observed]]:
     found: dict[tuple[str, str], dict[str, Observed]] = {}
     for grader in {new.grader for new in arrived}:
-        sessions = {new.session_id for new in arrived if new.grader == grader}
-        query = sa.select(observed_scores).filter_by(grader=grader)
-        for row in connection.execute(query.where(observed_scores.c.session_id.in_(sessions))):
+        sessions = [new.session_id for new in arrived if new.grader == grader]
+        for row in connection.execute(_STORED, {"grader": grader, "sessions": sessions}):
             old = Observed(*row)
             found.setdefault(old.session, {})[old.version] = old
     return found
@@ -116,14 +124,14 @@ def remove(connection: sa.Connection, student_key: str) -> None:
 
 
 def counts(connection: sa.Connection) -> Counts:
-    rows = connection.execute(sa.select(monitor_counts))
+    rows = connection.execute(_COUNTS)
     return Counter({(row.name, row.label): row.total for row in rows})
 
 
 def versions(connection: sa.Connection) -> dict[str, list[Version]]:
     """Each grader's versions, with the one that judged most recently last."""
     found = defaultdict(list)
-    rows = [Version(*row) for row in connection.execute(sa.select(grader_versions))]
+    rows = [Version(*row) for row in connection.execute(_VERSIONS)]
     for row in sorted(rows, key=lambda v: (v.last_judged_at, len(v.version), v.version)):
         found[row.grader].append(row)
     return dict(found)
@@ -132,8 +140,7 @@ def versions(connection: sa.Connection) -> dict[str, list[Version]]:
 def spellings(connection: sa.Connection) -> Spellings:
     """The spellings in use. Every stored row has the same one for the same group."""
     found = Spellings()
-    distinct = sa.select(sa.cast(student_groups.c.groups, sa.Text)).distinct()
-    for groups in connection.scalars(distinct):
+    for groups in connection.scalars(sa.select(_GROUPS_AS_TEXT).distinct()):
         found.student(json.loads(groups))
     return found
 
@@ -141,10 +148,22 @@ def spellings(connection: sa.Connection) -> Spellings:
 def groups_of(
     connection: sa.Connection, student_keys: Collection[str]
 ) -> dict[str, dict[str, str]]:
-    """Each student's group in each dimension. Their own answer wins over the platform's."""
-    query = sa.select(student_groups).where(student_groups.c.student_key.in_(student_keys))
-    found: dict[str, dict[str, str]] = {}
-    for row in sorted(connection.execute(query), key=lambda row: row.source == "student"):
-        own = found.setdefault(row.student_key, {})
-        own |= {by: g for by, g in row.groups.items() if g != NOT_REPORTED or by not in own}
-    return found
+    """Each student's group in each dimension."""
+    said = connection.execute(GROUPS_SAID.where(student_groups.c.student_key.in_(student_keys)))
+    return {student: dict(groups) for student, groups in merged_groups(said).items()}
+
+
+def merged_groups(said: Iterable[Sequence[Any]]) -> dict[str, Mapping[str, str]]:
+    """From rows of `GROUPS_SAID`. Students who are alike share one mapping."""
+    platform: dict[str, str] = {}
+    own: dict[str, str] = {}
+    for student, source, groups in said:
+        (own if source == "student" else platform)[student] = groups
+    return {key: groups_from(platform.get(key), own.get(key)) for key in platform | own}
+
+
+@lru_cache(maxsize=4096)
+def groups_from(platform: str | None, own: str | None) -> Mapping[str, str]:
+    """From the JSON of what each said. The student's own answer wins over the platform's."""
+    found, said = (json.loads(groups or "{}") for groups in (platform, own))
+    return {**found, **{by: g for by, g in said.items() if g != NOT_REPORTED or by not in found}}

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -13,11 +14,11 @@ from prometheus_client.registry import Collector
 from evenhand.access import require
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import Letter
-from evenhand.bus.consumer import Subscription
 from evenhand.bus.topology import MONITOR_PEOPLE, MONITOR_RESULTS
 from evenhand.errors import EvenhandError
 from evenhand.events import internal
 from evenhand.service import Chore, Context, Service
+from evenhand_monitor.batches import in_batches
 from evenhand_monitor.gaps.metrics import Exposition
 from evenhand_monitor.gaps.watch import Watch, watch_of
 
@@ -29,9 +30,10 @@ _KINDS: dict[str, type[internal.Event]] = {
     "assessed.regrade": internal.SessionAssessed,
     "assessed.shadow": internal.SessionAssessed,
 }
-_BATCH = 200
 _REFRESH_SECONDS = 10
+_FRESH_SECONDS = 30
 _SCRAPE_PATIENCE = 5
+_HISTORY_PATIENCE = 1
 
 
 class GapMetrics(Collector):
@@ -45,21 +47,21 @@ class GapMetrics(Collector):
         watch = self._watch
         if threading.current_thread() is not self._loop_thread:
             with suppress(TimeoutError, EvenhandError):
-                refreshing = asyncio.run_coroutine_threadsafe(watch.refresh(), self._loop)
-                refreshing.result(_SCRAPE_PATIENCE)
+                refreshing = watch.refresh(_HISTORY_PATIENCE)
+                asyncio.run_coroutine_threadsafe(refreshing, self._loop).result(_SCRAPE_PATIENCE)
         return Exposition(watch.fairness, watch.settings).of(watch.snapshot)
 
 
 async def build(context: Context) -> Service:
     watch = watch_of(context)
-    await watch.refresh()  # before the first scrape, which would otherwise resolve every alert
+    await watch.refresh(watch.settings.history_wait)
     context.registry.register(GapMetrics(watch))
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/fairness", dependencies=[require("read")])
     async def get_fairness(grader: str = OUR_GRADER) -> dict[str, Any]:
         """The fairness report of one grader, in the shape that `evenhand audit --json` prints."""
-        return dict(await watch.report(grader))
+        return dict(await watch.report(grader, _HISTORY_PATIENCE))
 
     async def keep(letters: Sequence[Letter]) -> None:
         kinds = [_KINDS.get(".".join(letter.subject.split(".")[1:3])) for letter in letters]
@@ -67,9 +69,13 @@ async def build(context: Context) -> Service:
         if events := [kind.model_validate_json(letter.content) for kind, letter in pairs if kind]:
             await watch.keep(events)
 
+    async def refresh_unless_scraped() -> None:
+        if abs(time.time() - watch.snapshot.taken_at) > _FRESH_SECONDS:
+            await watch.refresh()
+
     return Service(
-        [Subscription(queue, keep, batch=_BATCH) for queue in (MONITOR_RESULTS, MONITOR_PEOPLE)],
+        [in_batches(queue, keep) for queue in (MONITOR_RESULTS, MONITOR_PEOPLE)],
         [router],
-        [Chore(watch.refresh, _REFRESH_SECONDS)],
+        [Chore(refresh_unless_scraped, _REFRESH_SECONDS)],
         forget=watch.forget,
     )

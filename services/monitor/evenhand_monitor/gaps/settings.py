@@ -22,6 +22,12 @@ class GapSettings(Environment):
         default=50, ge=1, description="Dimensions that the monitor follows. Later ones are ignored."
     )
     max_grader_labels: int = Field(default=20, ge=1, description="Graders in the metrics.")
+    history_wait: float = Field(
+        default=30,
+        ge=0,
+        description="Seconds that a starting monitor reads its history before it listens and "
+        "takes events. It reads the rest in between them.",
+    )
 
     @field_validator("standardise_graders", mode="before")
     @classmethod

@@ -1,33 +1,33 @@
-"""The live figures, kept in step with the store.
-
-Before a student's rows change, the watch notes them as they were. Later it subtracts those from
-the ledger and adds whatever the store then holds. So late, corrected and erased data are all one
-case, and it does not matter whether a write whose answer was lost went through.
-"""
+"""The live figures: storing what arrives, and reporting on all that is stored."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 from prometheus_client import CollectorRegistry
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.events.internal import Event
+from evenhand.errors import UnavailableError
+from evenhand.events.internal import Event, GroupsRecorded
 from evenhand.fairness.groups import Spellings
 from evenhand.fairness.report import Report
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.service import Context
 from evenhand.store import Store
-from evenhand_monitor.gaps import join, records
-from evenhand_monitor.gaps.ledger import Ledger
+from evenhand_monitor.gaps import records
+from evenhand_monitor.gaps.mirror import Mirror
 from evenhand_monitor.gaps.observations import Version
 from evenhand_monitor.gaps.settings import GapSettings
 
-_MOST_UNSETTLED = 2000
+T = TypeVar("T")
+
+_MOST_UNSETTLED = 10_000
+_RETRY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -48,47 +48,49 @@ class Watch:
         """Gives a grader's repeat variance; the probes put their own function here."""
         self._store = store
         self._turn = asyncio.Lock()
-        self._ledger: Ledger | None = None
+        self._mirror = Mirror(fairness, settings)
         self._spellings: Spellings | None = None
         self._versions: dict[str, list[Version]] = {}
-        self._unsettled: dict[str, list[join.Joined]] = {}
+        self._sampled: Mapping[str, Report] = {}
 
     async def keep(self, events: Sequence[Event]) -> None:
         def change(connection: sa.Connection) -> None:
             batch = records.Batch(connection, events)
-            self._note(connection, batch.students)
-            self._spellings = self._spellings or records.spellings(connection)
-            batch.keep(self._spellings)
+            self._mirror.note(connection, batch.students)
+            batch.keep(self._spellings or Spellings())
 
         async with self._turn:
-            if len(self._unsettled) >= _MOST_UNSETTLED:
-                await self._store.read(self._settle)
+            if self._mirror.unsettled >= _MOST_UNSETTLED:
+                await self._store.read(self._mirror.settle)
+            if not self._spellings and any(isinstance(e, GroupsRecorded) for e in events):
+                self._spellings = await self._store.read(records.spellings)
             await self._store.write(change)
 
     async def forget(self, student_key: str) -> None:
         def change(connection: sa.Connection) -> None:
-            self._note(connection, {student_key})
+            self._mirror.note(connection, {student_key})
             records.remove(connection, student_key)
 
         async with self._turn:
             await self._store.write(change)
 
-    async def refresh(self) -> Snapshot:
-        """Bring the snapshot up to date with everything stored so far."""
+    async def refresh(self, patience: float = math.inf) -> Snapshot:
+        """Bring the snapshot up to date with everything stored so far.
 
-        async def take() -> None:
-            async with self._turn:
-                self.snapshot = await self._store.read(self._take)
-
-        # A caller that gives up must not hand the turn on while the store's thread still works.
-        await asyncio.shield(take())
+        If history is still being read after `patience` seconds, only its counts are brought up.
+        """
+        await self._catch_up(patience)
         return self.snapshot
 
-    async def report(self, grader: str = OUR_GRADER) -> Report:
-        found = (await self.refresh()).reports.get(grader)
+    async def report(self, grader: str = OUR_GRADER, patience: float = math.inf) -> Report:
+        def unlabelled(_: sa.Connection) -> Report | None:
+            return self._report(grader) if self._mirror.whole else None
+
+        found = None
+        if await self._catch_up(patience):
+            found = self.snapshot.reports.get(grader) or await self._in_turn(unlabelled)
         if found is None:
-            async with self._turn:
-                found = await self._store.read(lambda db: self._report(self._settle(db), grader))
+            raise UnavailableError("The monitor is still reading its history.", _RETRY_SECONDS)
         return {**found, "repeat": self.repeat(grader) or found["repeat"]}
 
     def graders(self) -> list[str]:
@@ -96,41 +98,44 @@ class Watch:
 
     def reference_sd(self, grader: str = OUR_GRADER) -> float | None:
         """Over the students compared in the grader's current series, once there are enough."""
-        report = self.snapshot.reports.get(grader)
+        report = (self.snapshot.reports or self._sampled).get(grader)
         return report["reference_sd"] if report else None
 
-    def _note(self, connection: sa.Connection, students: set[str]) -> None:
-        before: dict[str, list[join.Joined]] = {key: [] for key in students - set(self._unsettled)}
-        for row in join.joined(connection, list(before), self.settings.reference_days):
-            before[row.student].append(row)
-        self._unsettled |= before
+    async def _catch_up(self, patience: float) -> bool:
+        """One part of history a turn, so that events are stored in between."""
+        deadline = time.monotonic() + patience
+        while not (whole := await self._in_turn(self._take)) and time.monotonic() < deadline:
+            pass
+        return whole
 
-    def _settle(self, connection: sa.Connection) -> Ledger:
-        days = self.settings.reference_days
-        if self._ledger and self._unsettled:
-            after = join.joined(connection, list(self._unsettled), days)
-            ledger, self._ledger = self._ledger, None  # a change that fails halfway forces a reload
-            ledger.change(list(chain.from_iterable(self._unsettled.values())), -1)
-            ledger.change(after, 1)
-            self._ledger = None if ledger.worn_out else ledger
-        if self._ledger is None:
-            ledger = Ledger(self.fairness, self.settings)
-            for rows in join.everyone(connection, days):
-                ledger.change(rows, 1)
-            self._ledger = ledger
-        self._unsettled = {}
-        return self._ledger
+    async def _in_turn(self, query: Callable[[sa.Connection], T]) -> T:
+        async def read() -> T:
+            async with self._turn:
+                return await self._store.read(query)
 
-    def _take(self, connection: sa.Connection) -> Snapshot:
-        ledger = self._settle(connection)
-        self._versions = records.versions(connection)
-        sizes = {name: own.sessions for name, own in ledger.graders.items() if own.sessions}
+        # A caller that gives up must not hand the turn on while the store's thread still works.
+        return await asyncio.shield(read())
+
+    def _take(self, connection: sa.Connection) -> bool:
+        self._mirror.advance(connection)
+        self._versions, counts = records.versions(connection), records.counts(connection)
+        if self._mirror.whole:
+            shadows = {name for name, own in self._versions.items() if own[-1].shadow}
+            self.snapshot = Snapshot(self._reports(), shadows, counts, time.time())
+        else:
+            self.snapshot = replace(self.snapshot, counts=counts)
+            # Keys are hashes, so the first part is a random sample: it gives the probes their SD.
+            self._sampled = self._sampled or self._reports()
+        return self._mirror.whole
+
+    def _reports(self) -> dict[str, Report]:
+        graders = self._mirror.ledger.graders
+        sizes = {name: own.sessions for name, own in graders.items() if own.sessions}
         names = sorted(sizes, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
-        reports = {n: self._report(ledger, n) for n in names[: self.settings.max_grader_labels]}
-        shadows = {name for name, own in self._versions.items() if own[-1].shadow}
-        return Snapshot(reports, shadows, records.counts(connection), time.time())
+        return {name: self._report(name) for name in names[: self.settings.max_grader_labels]}
 
-    def _report(self, ledger: Ledger, grader: str) -> Report:
+    def _report(self, grader: str) -> Report:
+        ledger = self._mirror.ledger
         report = ledger.grader(grader).report(self._versions.get(grader, []))
         notes = list(report["notes"])
         if not report["rows"]:

@@ -31,13 +31,17 @@ class Prober:
         self._fell_back_at = time.monotonic()
 
     async def start(self) -> None:
-        await self._change(lambda db: series.enrol(db, self.bench.grader, self.bench.probes, now()))
+        def enrol(connection: sa.Connection) -> Standing | None:
+            series.enrol(connection, self.bench.grader, self.bench.probes, now())
+            return series.standing(connection, self.bench.grader, REPEAT)
+
+        self._show(await self._context.store.write(enrol))
 
     async def hear(self, results: Sequence[SessionAssessed]) -> None:
-        await self._change(lambda db: self._recorder(db).record(results))
+        await self._change(lambda recorder: recorder.record(results))
 
     async def forget(self, student_key: str) -> None:
-        await self._change(lambda db: self._recorder(db).forget(student_key))
+        await self._change(lambda recorder: recorder.forget(student_key))
 
     async def send_trials(self) -> None:
         """A trial is stored, sent, and then marked as sent, so that a crash loses none."""
@@ -53,19 +57,22 @@ class Prober:
             self._news = True
             raise
 
-    async def _change(self, change: Callable[[sa.Connection], None]) -> None:
-        def run(connection: sa.Connection) -> Standing | None:
-            change(connection)
-            return series.standing(connection, self.bench.grader, REPEAT)
+    async def _change(self, change: Callable[[Recorder], None]) -> None:
+        def run(connection: sa.Connection) -> Recorder:
+            recorder = Recorder(connection, self.bench, self._settings, now())
+            change(recorder)
+            # Here, since a write whose answer is lost finds nothing to review when it is retried.
+            self._show(recorder.reviewed.get(REPEAT))
+            return recorder
 
         async with self._one_at_a_time:
-            repeats = await self._context.store.write(run)
+            recorder = await self._context.store.write(run)
+        self._news |= recorder.can_pay
+
+    def _show(self, repeats: Standing | None) -> None:
         if repeats:
-            self.repeat = {
-                "sd": repeats.shift.estimate if repeats.shift else None,
-                "icc": repeats.icc,
-            }
-        self._news = True
+            sd = repeats.shift.estimate if repeats.shift else None
+            self.repeat = {"sd": sd, "icc": repeats.icc}
 
     async def _plan(self, *, fall_back: bool) -> list[Trial]:
         def plan(connection: sa.Connection) -> list[Trial]:
@@ -82,6 +89,3 @@ class Prober:
             ours = probe_trials.update().filter_by(grader=self.bench.grader)
             sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))
             await self._context.store.write(lambda db: db.execute(sent.values(sent=True)))
-
-    def _recorder(self, connection: sa.Connection) -> Recorder:
-        return Recorder(connection, self.bench, self._settings, now())

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from evenhand.events.internal import SessionAssessed
-from evenhand.probes.evidence import Limits, Reading
+from evenhand.probes.evidence import Limits, Reading, Standing
 from evenhand.probes.requests import TWIN
 from evenhand.probes.settings import ProbeSettings
 from evenhand.scale import level_of
@@ -18,6 +18,9 @@ from evenhand_monitor.probes.bench import Bench
 from evenhand_monitor.probes.budget import Ledger
 
 _CREDITS_REMEMBERED = timedelta(hours=6)
+_credit = probe_credits.c
+_PAID = sa.select(_credit.work_id).where(_credit.work_id.in_(sa.bindparam("ids", expanding=True)))
+_FORGET_CREDITS = probe_credits.delete().where(_credit.assessed_at < sa.bindparam("oldest"))
 
 
 @dataclass
@@ -35,6 +38,13 @@ class Recorder:
             probe.name: series.Series(self.connection, self.bench.grader, probe)
             for probe in self.bench.probes
         }
+        self.reviewed: dict[str, Standing] = {}
+        """Where each probe that was looked at again now stands."""
+
+    @property
+    def can_pay(self) -> bool:
+        """For the cheapest trial, which is a pair."""
+        return self._ledger.credit >= self._ledger.price(2)
 
     def record(self, results: Sequence[SessionAssessed]) -> None:
         gone = erased(self.connection, {result.student_key for result in results})
@@ -61,22 +71,21 @@ class Recorder:
         limits = Limits(self.bench.reference_sd(), settings.probe_tolerance, settings.repeat_limit)
         if self._ledger.version:
             for name in probes:
-                self._series[name].review(self._ledger.version, limits)
+                self.reviewed[name] = self._series[name].review(self._ledger.version, limits)
 
     def _earn(self, results: Sequence[SessionAssessed]) -> None:
         oldest = self.at - _CREDITS_REMEMBERED
         new = {r.work.id: r for r in results if r.assessed_at >= oldest and r.final.usage.calls}
         if not new:
             return
-        paid = sa.select(probe_credits.c.work_id).where(probe_credits.c.work_id.in_(new))
-        for work_id in self.connection.scalars(paid).all():
+        for work_id in self.connection.scalars(_PAID, {"ids": list(new)}).all():
             del new[work_id]
         rows = [
             {"work_id": work_id, "student_key": r.student_key, "assessed_at": r.assessed_at}
             for work_id, r in new.items()
         ]
         insert_new(self.connection, probe_credits, rows)
-        self.connection.execute(probe_credits.delete().where(probe_credits.c.assessed_at < oldest))
+        self.connection.execute(_FORGET_CREDITS, {"oldest": oldest})
         for result in new.values():
             self._ledger.earn(result.final.usage, self.settings.probe_budget)
 

@@ -1,5 +1,6 @@
 """The stored readings and standings of each probe."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,6 +15,14 @@ from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_se
 from evenhand_monitor.probes.budget import Ledger
 
 MOST_READINGS = 1000
+_reading = probe_readings.c
+_LEDGERS, _BOARDS = probe_ledgers.select(), probe_series.select().order_by("grader", "probe")
+# As text, since one call to parse a thousand readings is several times quicker than a call each.
+_READINGS = (
+    sa.select(_reading.number, *(sa.cast(c, sa.Text) for c in (_reading.scores, _reading.levels)))
+    .filter_by(**{name: sa.bindparam(name) for name in ("grader", "probe", "version")})
+    .order_by(_reading.number)
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,7 @@ class Board:
 
 
 def ledgers(connection: sa.Connection) -> dict[str, Ledger]:
-    rows = connection.execute(probe_ledgers.select())
+    rows = connection.execute(_LEDGERS)
     return {row.grader: Ledger.model_validate(row.ledger) for row in rows}
 
 
@@ -38,7 +47,7 @@ def keep_ledger(connection: sa.Connection, grader: str, ledger: Ledger) -> None:
 def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> dict[str, Board]:
     """By grader. A stale probe that had passed is open again; one that had failed stays failed."""
     found: dict[str, Board] = {}
-    for row in connection.execute(probe_series.select().order_by("grader", "probe")):
+    for row in connection.execute(_BOARDS):
         standing = Standing.model_validate(row.standing)
         if at - (row.last_run_at or row.since) > stale_after:
             outcome = "failed" if standing.outcome == "failed" else "open"
@@ -96,12 +105,10 @@ class Series:
         ran = {"last_run_at": at} if sum(score is not None for score in reading.scores) > 1 else {}
         self._update(readings=number, **ran)
 
-    def review(self, version: str, limits: Limits) -> None:
-        columns = probe_readings.c
-        of_version = sa.select(columns.number, columns.scores, columns.levels).filter_by(
-            **self._key, version=version
-        )
-        readings = [Reading(*row) for row in self.connection.execute(of_version.order_by("number"))]
+    def review(self, version: str, limits: Limits) -> Standing:
+        rows = self.connection.execute(_READINGS, self._key | {"version": version}).all()
+        listed = ",".join(f"[{number},{scores},{levels}]" for number, scores, levels in rows)
+        readings = list(map(Reading._make, json.loads(f"[{listed}]")))
         stored = self.connection.scalar(sa.select(probe_series.c.finding).filter_by(**self._key))
         finding = OpenFinding.model_validate(stored) if stored else None
         standing, finding, superseded = review(self.probe, readings, limits, version, finding)
@@ -111,14 +118,14 @@ class Series:
             standing=standing.model_dump(mode="json"),
             finding=finding and finding.model_dump(mode="json"),
         )
+        return standing
 
     def last_read(self, version: str | None, student_keys: Iterable[str]) -> dict[str, datetime]:
         """When each of these students last gave a reading, if they have."""
-        columns = probe_readings.c
-        theirs = sa.select(columns.student_key, columns.taken_at).filter_by(
+        ours = sa.select(_reading.student_key, _reading.taken_at).filter_by(
             **self._key, version=version
         )
-        rows = self.connection.execute(theirs.where(columns.student_key.in_(list(student_keys))))
+        rows = self.connection.execute(ours.where(_reading.student_key.in_(list(student_keys))))
         return {row.student_key: row.taken_at for row in rows}
 
     def _drop_through(self, number: int) -> None:

@@ -12,7 +12,6 @@ from prometheus_client import CollectorRegistry
 from evenhand.access import require
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import Letter
-from evenhand.bus.consumer import Subscription
 from evenhand.bus.topology import MONITOR_PROBES
 from evenhand.errors import SetupError
 from evenhand.events.internal import SessionAssessed, now
@@ -21,6 +20,7 @@ from evenhand.probes.board import as_json
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.settings import USUAL_REFERENCE_SD, ProbeSettings
 from evenhand.service import Chore, Context, Service
+from evenhand_monitor.batches import in_batches
 from evenhand_monitor.gaps.watch import watch_of
 from evenhand_monitor.probes import series, shadow
 from evenhand_monitor.probes.bench import Bench
@@ -87,7 +87,7 @@ async def build(context: Context) -> Service:
             ):
                 await context.bus.publish(copy)
 
-    hearing = Subscription(MONITOR_PROBES, hear, batch=200)
+    hearing = in_batches(MONITOR_PROBES, hear)
     return Service([hearing], [router], probing.chores, probing.forget)
 
 

@@ -1,0 +1,119 @@
+"""A made-up past for the monitor, written straight into an SQLite store.
+
+A student has about three sessions, groups in two dimensions and a test near every session. One
+session in ten has feedback, and the probes have the readings that their budget would have bought.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from worlds import GROUPS, World
+
+from evenhand import pseudonyms
+from evenhand.assessment import OUR_GRADER
+from evenhand.events import origin
+from evenhand.probes.battery import REPEAT, session_battery
+from evenhand.probes.phrases import Phrases
+from evenhand.probes.shipped import shipped_sessions
+from evenhand.store import Store, migrate
+from evenhand_monitor.probes import series
+
+VERSION = "v1"
+SESSIONS_A_STUDENT = 3
+_SESSIONS_A_TRIAL = 18
+_WITH_TRANSCRIPTS = 500
+_RECEIPTS = (
+    "receipts (key, revision, type, student_key, digest, accepted_at, published, name, taken_at)"
+)
+_SESSIONS = "sessions (session_id, revision, student_key, student_id, work_id, ended_at, accepted_at, turns)"  # noqa: E501
+
+Row = tuple[object, ...]
+
+
+def key(number: int) -> str:
+    """Scattered, as pseudonyms are."""
+    return f"{(number + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128:032x}"
+
+
+def transcript(number: int) -> list[dict[str, object]]:
+    shipped = shipped_sessions()
+    return [turn.model_dump() for turn in shipped[number % len(shipped)].turns]
+
+
+def write(file: Path, sessions: int) -> None:
+    began = datetime.now(UTC) - timedelta(days=2)
+    with closing(Store.at(file)) as store:
+        migrate.upgrade(store)
+        pseudonyms.create_key(store)
+        with store.transaction(writes=True) as connection:
+            series.enrol(connection, OUR_GRADER, session_battery(Phrases.load()), began)
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript("PRAGMA journal_mode=OFF; PRAGMA cache_size=-1000000")
+        for table, rows in _tables(sessions, began):
+            first = next(rest := iter(rows))
+            statement = f"INSERT INTO {table} VALUES ({', '.join('?' * len(first))})"  # noqa: S608
+            connection.execute(statement, first)
+            connection.executemany(statement, rest)
+        connection.execute("UPDATE probe_series SET readings = ?", [series.MOST_READINGS])
+        connection.commit()
+        connection.execute("PRAGMA journal_mode=WAL")
+
+
+def _tables(sessions: int, began: datetime) -> Iterator[tuple[str, Iterable[Row]]]:
+    drawn = World().draw(sessions // SESSIONS_A_STUDENT + sessions // 100, 0)
+    student = drawn.student[:sessions]
+    first = np.unique(student, return_index=True)[1].tolist()
+    keys = [key(number) for number in range(len(first))]
+    owners = [keys[number] for number in student.tolist()]
+    scores, tests = ((700 + 100 * own).tolist() for own in (drawn.score, drawn.reference))
+    race, day = drawn.groups["race"].codes.tolist(), f"{began:%F %T.%f}"
+    times = [f"{began + timedelta(days=n / sessions):%F %T.%f}" for n in range(sessions)]
+
+    def receipts() -> Iterator[Row]:
+        for n, (owner, at) in enumerate(zip(owners, times, strict=True)):
+            yield key(n), 0, origin.SESSION, owner, "", at, True, f"s{n}", None
+        for n in first:
+            yield key(n) + "g", 0, origin.GROUPS, owners[n], "", times[n], True, None, None
+            yield key(n) + "t", 0, origin.TEST, owners[n], "", times[n], True, None, day
+
+    def stored() -> Iterator[Row]:
+        for n, (owner, at) in enumerate(zip(owners, times, strict=True)):
+            turns = json.dumps(transcript(n)) if n >= sessions - _WITH_TRANSCRIPTS else None
+            yield f"s{n}", 0, owner, owner, "", at, at, turns
+
+    def observed() -> Iterator[Row]:
+        for n, (owner, at, score) in enumerate(zip(owners, times, scores, strict=False)):
+            yield OUR_GRADER, f"s{n}", VERSION, owner, 0, 0, at, at, "graded", score, score + 5
+
+    def groups(n: int) -> str:
+        return json.dumps({"race": GROUPS[race[n]], "gender": "fm"[n % 2]})
+
+    def feedback(n: int) -> Row:
+        felt = "right" if n % 3 else "too_low"
+        return owners[n], f"s{n}", "rating", times[n], felt, None, None
+
+    yield _RECEIPTS, receipts()
+    yield _SESSIONS, stored()
+    yield "observed_scores", observed()
+    yield "student_groups", ((owners[n], "platform", 0, groups(n)) for n in first)
+    yield "reference_scores", ((owners[n], day, 0, tests[n]) for n in first)
+    yield "forecast_feedback", map(feedback, range(0, sessions, 10))
+    yield "grader_versions", [(OUR_GRADER, VERSION, "made-up", False, day)]
+    yield "monitor_counts", [("sessions", "graded", sessions)]
+    yield "probe_readings", _readings(sessions, day)
+
+
+def _readings(sessions: int, day: str) -> Iterator[Row]:
+    probes = session_battery(Phrases.load())
+    count = min(sessions // _SESSIONS_A_TRIAL // len(probes) + 1, series.MOST_READINGS)
+    for probe in probes:
+        runs = 3 if probe.name == REPEAT else 2
+        for n in range(count):
+            scores = json.dumps([700 + n % 90 + (n * run) % 7 for run in range(runs)])
+            levels = json.dumps(["developing"] * runs)
+            yield OUR_GRADER, probe.name, n + 1, VERSION, key(n), scores, levels, day

@@ -1,0 +1,60 @@
+"""The monitor's figures on feedback, against a real store."""
+
+from dataclasses import asdict
+from datetime import timedelta
+
+from evenhand.events.internal import now
+from evenhand.events.reports import Forecast, ForecastRated, ResultReported
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.store.tables.identity import tombstones
+from evenhand_monitor.feedback import records
+from evenhand_monitor.feedback.figures import Said, figures
+from evenhand_monitor.feedback.service import FeedbackWatch
+from evenhand_monitor.gaps.settings import GapSettings
+from tests.support.fairness import assert_same, grouped, new_watch
+
+FORECAST = Forecast(low=60, middle=70, high=80, certainty="rough")
+
+
+def plain(found):
+    return {by: {name: asdict(own) for name, own in each.items()} for by, each in found.items()}
+
+
+def rated(student, felt, session="s", **fields):
+    return ForecastRated(student_key=student, session_id=session, felt=felt, **fields)
+
+
+async def test_students_summed_in_the_store_give_the_figures_of_each_taken_alone(store):
+    events, people, said = [], [], []
+    for n in range(40):
+        student, groups, mark = f"u{n}", {"race": "AB"[n % 2]} if n % 8 else {}, 40 + n
+        people += [grouped(student, race="C"), grouped(student, source="student", **groups)]
+        events += [
+            rated(student, "too_low" if n % 3 else "right"),
+            rated(student, "too_high", given_at=now() - timedelta(hours=1)),
+            rated(student, "right", session="t"),
+            ResultReported(student_key=student, session_id="s", forecast=FORECAST, result=mark),
+        ]
+        wrong, groups = 0.5 * bool(n % 3), groups or {"race": "C"}
+        said += [
+            Said("rating", {"felt_wrong": wrong, "felt_too_low": wrong}, groups),
+            Said("result", {"forecast_error": 70 - mark, "coverage": mark >= 60}, groups),
+        ]
+    await new_watch(store).keep(people)
+    await store.write(lambda db: records.keep(db, events))
+    watch = FeedbackWatch(store)
+    await watch.refresh()
+    assert_same(plain(watch.figures), plain(figures(said, FairnessSettings(), GapSettings())))
+
+
+async def test_students_erased_together_cost_one_refresh(store):
+    await store.write(lambda db: records.keep(db, [rated(f"u{n}", "right") for n in range(5)]))
+    watch = FeedbackWatch(store)
+    await watch.refresh()
+    erased = [{"student_key": f"u{n}", "erased_at": now()} for n in range(3)]
+    await store.write(lambda db: db.execute(tombstones.insert(), erased))
+    await watch.forget("u0")
+    after_the_first = watch.figures
+    assert after_the_first["all"]["all"].students["rating"] == 2
+    await watch.forget("u1")
+    assert watch.figures is after_the_first
