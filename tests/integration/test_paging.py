@@ -14,6 +14,7 @@ from evenhand.simulator.server import simulator
 from evenhand_cli.api import Api
 from tests.support.alerting import DEPLOY, ROOT, alertmanager, prometheus, query, rules
 from tests.support.stack import eventually
+from tests.support.studies import published_result
 
 STUDENTS = 120
 VARIABLES = {
@@ -21,6 +22,9 @@ VARIABLES = {
     "$by": DIMENSION,
     "$group": TEXTING_GROUP,
     "$probe": "self_deprecation",
+    "$study": "regard",
+    "$model": "m",
+    "$variant": "bold",
     "$__rate_interval": "30m",
 }
 
@@ -66,6 +70,7 @@ async def test_a_fair_grader_pages_nobody(drill):
 
 async def test_a_planted_bias_pages_and_every_dashboard_query_has_data(drill):
     async with drill(group_bias=1) as (evenhand, metrics, receivers):
+        await evenhand.post("/v1/studies", json=published_result())
         await check_the_page(receivers)
         await check_the_dashboards(metrics)
         check_the_names((await evenhand.get("/metrics")).text)
