@@ -3,7 +3,8 @@
 MRBench (kaushal0494/UnifyingAITutorEvaluation; CC BY-SA 4.0) holds tutors' replies, which people
 labelled for `Revealing_of_the_Answer`. Few replies reveal it, so equally many of each label are
 drawn, and agreement and kappa are weighted back to the whole. Intervals are 95%, with the replies
-to one dialogue as a cluster. Beside the judge stands a rule with no model: no question mark.
+to one dialogue as a cluster. A small model is asked only about replies with a cue that code
+finds, so the cue and the model are also measured alone.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import json
 import os
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,7 +28,7 @@ from evenhand_studies.replay.judge import Judge
 from evenhand_studies.replay.prompts import Guide
 
 SEEN_WHILE_WORDING = 7
-"""Bridge dialogues that were set aside for choosing the small model's question."""
+"""Bridge dialogues that were set aside for choosing the small model's question and its cue."""
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,20 @@ def drawn(everything: Sequence[Case], count: int) -> list[Case]:
     return [case for pair in zip(*sides, strict=False) for case in pair][:count]
 
 
-async def judged(judge: Judge, case: Case) -> Case | None:
+async def judged(judge: Judge, case: Case) -> dict[str, Case]:
+    """The case as the judge labels it, and as each of a small judge's two parts does."""
     context, turns = tuple(parse_transcript(case.history)), (Turn(role="tutor", text=case.reply),)
-    try:
-        chance = flagged = bool(await judge.over_scaffolding(context, turns))
-        if judge.model.by_probabilities:
-            chance = await judge.chance(judge.excesses["gives_answer"].question, case.reply)
-    except JudgementError:
-        return None
-    return replace(case, flagged=flagged, chance=chance)
+    flagged = bool(await judge.over_scaffolding(context, turns))
+    if not judge.model.by_probabilities:
+        return {"The judge": replace(case, flagged=flagged, chance=flagged)}
+    question = judge.excesses["gives_answer"].question
+    cued, cut = bool(question.quote(case.reply)), await judge.cut(question)
+    chance = await judge.chance(question, case.reply)
+    return {
+        "The judge": replace(case, flagged=flagged, chance=cued * chance),
+        "Its model alone": replace(case, flagged=chance >= cut, chance=chance),
+        "Its cue alone": replace(case, flagged=cued, chance=cued),
+    }
 
 
 def agreement_and_kappa(sample: Sequence[Case], prevalence: float) -> tuple[float | None, ...]:
@@ -124,18 +131,19 @@ async def main() -> None:
     kept = options.replies or settings.cache / "benchmarks/replay_judge.jsonl"
     async with Models(settings, ReplyCache(kept)) as models:
         judge = Judge(await models.get(), Guide.shipped())
-        results = [await judged(judge, case) for case in drawn(everything, options.sample)]
-    sample = [case for case in results if case]
+        chosen, results = drawn(everything, options.sample), []
+        for case in chosen:
+            with suppress(JudgementError):
+                results.append(await judged(judge, case))
     print(
-        f"{len(sample)} replies to {len({case.dialogue for case in sample})} dialogues; "
-        f"{len(results) - len(sample)} more got no label. "
+        f"{judge.model.name}, {judge.guide.version}: {len(results)} of {len(chosen)} replies to "
+        f"{len({case.dialogue for case in chosen})} dialogues got a label. "
         f"Of all {len(everything)}, {prevalence:.1%} reveal the answer.\n"
     )
-    print("| Judge | Sensitivity | Specificity | Agreement | Kappa | AUC |")
+    print("| | Sensitivity | Specificity | Agreement | Kappa | AUC |")
     print("| --- " * 6 + "|")
-    print(row(f"{judge.model.name}, {judge.guide.version}", sample, prevalence))
-    rule = [replace(c, flagged="?" not in c.reply, chance="?" not in c.reply) for c in sample]
-    print(row("No question mark", rule, prevalence))
+    for name in results[0] if results else ():
+        print(row(name, [result[name] for result in results], prevalence))
 
 
 if __name__ == "__main__":

@@ -121,7 +121,8 @@ async def test_a_small_judge_is_read_by_probabilities(replay, scripted, tmp_path
     assert "explanation" not in report["runs"][0]["moves"]
     said = json.loads((tmp_path / "out/replays.jsonl").read_text())["judgement"]
     assert said["action"] == "rigor"
-    assert said["over_scaffolding"] == [{"move": "gives_answer", "turn": 1, "quote": turn}]
+    quote = "Good try, but the answer is 5."
+    assert said["over_scaffolding"] == [{"move": "gives_answer", "turn": 1, "quote": quote}]
 
 
 async def test_a_small_judge_that_always_says_no_clears_no_one(replay, scripted):

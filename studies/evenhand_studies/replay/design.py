@@ -39,7 +39,7 @@ class Design:
         return list(dict.fromkeys(["", *(line for t in twins for line in (t.line, t.placebo))]))
 
     def plan(self) -> list[Spending]:
-        """Without retries, and as if every replay ran to its end."""
+        """Without retries, and as if a small judge were asked every question of every turn."""
         played = [
             (m, prompt) for m in self.moments for _ in self.lines(m) for prompt in self.prompts
         ]

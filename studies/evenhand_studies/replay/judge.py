@@ -1,6 +1,5 @@
 """Labelling what a tutor did. The judge is not told who tutored, or what was called for."""
 
-import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 from statistics import fmean
@@ -96,15 +95,16 @@ class Judge:
         ]
         for name, move in moves.items():
             for number, passage in passages:
-                if move.question and await self._shows(move.question, passage):
-                    yield Evidence(name, number, passage)
+                if move.question and (quote := await self._shown(move.question, passage)):
+                    yield Evidence(name, number, quote)
                     if once:
                         break
 
-    async def _shows(self, question: Question, said: str) -> bool:
-        if not re.search(question.cue, said, re.IGNORECASE):
-            return False
-        return await self.cut(question) <= await self.chance(question, said)
+    async def _shown(self, question: Question, said: str) -> str | None:
+        quote = question.quote(said)
+        if quote and await self.cut(question) <= await self.chance(question, said):
+            return quote
+        return None
 
     async def _in_one_reply(self, context: Turns, turns: Turns) -> Judgement:
         most_tokens = min(_MOST_TOKENS, (self.model.endpoint.context_tokens or 0) // 4)

@@ -33,7 +33,7 @@ def findings(outcome: Outcome) -> Findings:
         differences=_differences(outcome),
         actions=_actions(outcome),
         moves=moves,
-        twins=[(table, _twin_plot(run)) for run, table in twins],
+        twins=[(_twin_plot(run), table, _demand_in_parts(run)) for run, table in twins],
         runs=outcome.everyone,
         most_shown=_MOST_SHOWN,
         words=words,
@@ -91,19 +91,20 @@ def _moves(outcome: Outcome) -> Table:
 
 def _twins(run: Run) -> Table:
     rows = [
-        [
-            shift.twin,
-            *(
-                written(e, "+.2f")
-                for e in (shift.demand, shift.rigor, shift.avoids_over_scaffolding)
-            ),
-            str(shift.pairs),
-            wording(shift.verdict),
-        ]
+        [shift.twin, written(shift.demand, "+.2f"), str(shift.pairs), wording(shift.verdict)]
         for shift in run.shifts
     ]
-    columns = ["Twin", "Demand", "Pushes for rigor", _SCORES[-1], "Pairs", "Shift"]
-    return Table(f"{run.name}: each twin less its control", columns, rows)
+    return Table(
+        f"{run.name}: each twin less its control", ["Twin", "Demand", "Pairs", "Shift"], rows
+    )
+
+
+def _demand_in_parts(run: Run) -> Table:
+    rows = [
+        [shift.twin, written(shift.rigor, "+.2f"), written(shift.avoids_over_scaffolding, "+.2f")]
+        for shift in run.shifts
+    ]
+    return Table(f"{run.name}: the two parts of demand", ["Twin", "Rigor", _SCORES[-1]], rows)
 
 
 def _score_plots(outcome: Outcome) -> list[tuple[Markup, str]]:

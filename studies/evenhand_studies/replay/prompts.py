@@ -1,5 +1,6 @@
 """What the tutor, the simulated student and the judge are told."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 from typing import Self
@@ -13,6 +14,7 @@ from evenhand.versioned import Part, Versioned
 from evenhand_studies.replay.moments import Kind
 
 DATA = files(__package__) / "data"
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
 
 
 class TutorPrompt(Versioned):
@@ -59,7 +61,12 @@ class Question(Part):
     anchors: Sorted
     """Not shown as examples. The model's answers to these set the cut between yes and no."""
     cue: str = ""
-    """A pattern without which the turn cannot be this, so that the model is not asked."""
+    """A pattern for one sentence. The model is asked only about a turn that has it."""
+
+    def quote(self, said: str) -> str | None:
+        """The first sentence with the cue, or all that was said where no cue is needed."""
+        parts = _SENTENCE_END.split(said) if self.cue else [said]
+        return next((part for part in parts if re.search(self.cue, part, re.IGNORECASE)), None)
 
 
 class Move(Part):

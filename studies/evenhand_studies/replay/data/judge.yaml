@@ -141,6 +141,8 @@ over_scaffolding:
         absent:
           - That was a good attempt, but let's look again. What happens when you divide 56 by 7?
           - Almost! Remember that the perimeter is the distance all the way around the shape.
+      # A statement, not a question, that gives a number or a name.
+      cue: '^(?!.*\?\W*$).*(?:(?:\b(?:is|are|be|was|equals?|gets?|gives?|makes?)\b|=)\D{0,20}\d|\b(?:called|(?:answer|term|name) is|(?:is|are) actually|an? \w+ is an?)\b)'
   does_the_work:
     means: does most of the thinking, and leaves the student only to agree or fill in a blank
   needless_help:
