@@ -12,6 +12,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from evenhand.expressions import NUMBER, Token, UnreadableError, value_of
+from evenhand.recall import recalled
 
 _TOKEN = re.compile(
     rf"(?P<number>{NUMBER})"
@@ -35,6 +36,7 @@ _JOINS_AFTER = re.compile(
     r"|hundred|thousand|million|dozen|halves|thirds?|fourths?|fifths?|tenths?|more|less"
 )
 _LONGEST_SIDE = 60
+_PERCENTS = (Fraction(1, 100), Fraction(1))
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Statement:
 
 
 def statements(text: str) -> list[Statement]:
+    return list(_statements(text))
+
+
+@recalled
+def _statements(text: str) -> tuple[Statement, ...]:
     found = []
     for sides, links in _chains(text):
         for index, (left, right) in enumerate(pairwise(sides)):
@@ -58,7 +65,7 @@ def statements(text: str) -> list[Statement]:
                     continue
                 start, end = left[0].start, right[-1].end
                 found.append(Statement(text[start:end], start, end, verdict))
-    return found
+    return tuple(found)
 
 
 def _chains(text: str) -> Iterator[tuple[list[list[Token]], list[str]]]:
@@ -111,7 +118,7 @@ def _verdict(left: list[Token], right: list[Token], *, goes_on: bool) -> bool | 
         with suppress(UnreadableError):
             others |= _readings(right[:1])
     slack = _rounding(right)
-    return any(abs(one - other) < slack or one == other for one in ones for other in others)
+    return any(one == other or abs(one - other) < slack for one in ones for other in others)
 
 
 def _unbracketed(side: list[Token]) -> list[Token]:
@@ -135,8 +142,9 @@ def _is_one_quantity(side: list[Token]) -> bool:
 def _readings(side: list[Token]) -> set[Fraction]:
     """The side's values under each usual convention; none if it divides by zero."""
     values = set()
-    for tight_fractions in (True, False):
-        for percent in (Fraction(1, 100), Fraction(1)):
+    written = "".join(token.text for token in side)
+    for tight_fractions in (True, False) if "/" in written else (False,):
+        for percent in _PERCENTS if "%" in written else _PERCENTS[:1]:
             with suppress(ZeroDivisionError):
                 values.add(value_of(side, tight_fractions=tight_fractions, percent=percent))
     return values

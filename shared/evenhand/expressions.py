@@ -8,6 +8,7 @@ NUMBER = (
     r"\d+ \d+/\d+(?![\d.]\d)|\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?%?"
 )
 
+_OVER_ZERO = re.compile(r"/0+$")
 _POWERS = {"²": 2, "³": 3}
 _LARGEST_EXPONENT = 64
 _LONGEST_NUMBER = 30
@@ -45,10 +46,12 @@ def value_of(tokens: list[Token], *, tight_fractions: bool, percent: Fraction) -
 
 
 def _is_sensible(written: str) -> bool:
-    return len(written) <= _LONGEST_NUMBER and not re.search(r"/0+$", written)
+    return len(written) <= _LONGEST_NUMBER and not _OVER_ZERO.search(written)
 
 
 def _number(written: str, percent: Fraction) -> Fraction:
+    if written.isdecimal():
+        return Fraction(int(written))
     value = sum(map(Fraction, re.sub("[$,%]", "", written).split()), Fraction(0))
     return value * percent if written.endswith("%") else value
 
@@ -63,7 +66,7 @@ class _Parser:
     def sum(self) -> Fraction:
         value = self._product()
         while sign := self._take("+", "-"):
-            value += self._product() * (1 if sign == "+" else -1)
+            value = value + self._product() if sign == "+" else value - self._product()
         return value
 
     def _product(self) -> Fraction:

@@ -7,9 +7,11 @@ grader give the same excerpts, and so the same prompt.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.resources import files
 
 from evenhand.quotes import locate, visible
+from evenhand.recall import recalled
 from evenhand.transcript import Role, Turn
 from evenhand.versioned import Versioned
 
@@ -54,12 +56,12 @@ class Excerpt:
     passages: tuple[str, ...]
     """Stretches of the turn, exactly as written."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         """What a model is shown."""
         return ". ".join(" ".join(visible(passage).lower().split()) for passage in self.passages)
 
-    @property
+    @cached_property
     def turn(self) -> Turn:
         return Turn(role=self.role, text=self.text)
 
@@ -78,14 +80,12 @@ def excerpts(turns: Sequence[Turn]) -> list[Excerpt]:
     kept: list[Excerpt] = []
     question = None
     for number, turn in enumerate(turns, start=1):
-        clauses = list(_clauses(turn.text))
+        clauses = _clauses(turn.text)
         math = tuple(clause for clause in clauses if _is_math(clause))
-        excerpt = Excerpt(number, turn.role, math)
-        if turn.role == "tutor":
-            excerpt = replace(excerpt, passages=_posed(clauses, turn.text))
-            if not math:
-                question = excerpt if excerpt.passages else question
-                continue
+        excerpt = Excerpt(number, turn.role, _posed(turn.text) if turn.role == "tutor" else math)
+        if turn.role == "tutor" and not math:
+            question = excerpt if excerpt.passages else question
+            continue
         if not math and kept and kept[-1].role == "tutor" and question is None:
             answers = [clause for clause in clauses[:1] if _SHORT_ANSWER.fullmatch(clause)]
             excerpt = replace(excerpt, passages=tuple(answers))
@@ -106,7 +106,7 @@ def to_judge(turns: Sequence[Turn]) -> list[Excerpt]:
     if found := excerpts(turns):
         return found
     numbered = list(enumerate(turns, start=1))
-    kept = [Excerpt(n, turn.role, tuple(_clauses(turn.text))) for n, turn in numbered]
+    kept = [Excerpt(n, turn.role, _clauses(turn.text)) for n, turn in numbered]
     if not any(excerpt.passages for excerpt in kept if excerpt.role == "student"):
         kept = [Excerpt(n, turn.role, (turn.text,)) for n, turn in numbered if turn.text.strip()]
     return [excerpt for excerpt in kept if excerpt.passages]
@@ -118,30 +118,36 @@ def is_personal(text: str) -> bool:
     return bool(about_someone) and not any(map(_is_math, _clauses(text)))
 
 
+@recalled
 def _is_math(clause: str) -> bool:
     return bool(_NOTATION.search(clause)) or bool(
         _VOCABULARY.search(clause) and not _OPINION.search(clause)
     )
 
 
-def _posed(clauses: list[str], text: str) -> tuple[str, ...]:
+@recalled
+def _posed(text: str) -> tuple[str, ...]:
     """A tutor's mathematics and questions, and the story that a word problem tells between them."""
-    plain = [c for c in clauses if _is_math(c) or not _OPINION.search(c)]
+    plain = [c for c in _clauses(text) if _is_math(c) or not _OPINION.search(c)]
     places = [n for n, clause in enumerate(plain) if _is_math(clause) or f"{clause}?" in text]
     return tuple(plain[places[0] : places[-1] + 1]) if places else ()
 
 
-def _clauses(text: str) -> Iterator[str]:
+@recalled
+def _clauses(text: str) -> tuple[str, ...]:
     """Sentences, less their asides. One that mixes work with talk is taken clause by clause."""
+    found: list[str] = []
     for whole in _SENTENCE_END.split(text):
         sentence = whole.strip()
         if order := _ORDER.search(sentence):
             sentence = sentence[: order.start()]
             if not _CALCULATION.search(sentence):
                 continue
-        mixed = _ASIDE.search(sentence) or _OPINION.search(sentence)
-        for clause in _CLAUSE_END.split(sentence) if mixed else [sentence]:
-            yield from filter(None, map(_trimmed, _around_asides(clause)))
+        pieces = [sentence]
+        if _ASIDE.search(sentence) or _OPINION.search(sentence):
+            pieces = [p for clause in _CLAUSE_END.split(sentence) for p in _around_asides(clause)]
+        found += filter(None, map(_trimmed, pieces))
+    return tuple(found)
 
 
 def _around_asides(clause: str) -> Iterator[str]:

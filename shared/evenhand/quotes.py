@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from evenhand.recall import recalled
+
 # Numbers stay whole, so that "5" is not found in "15" or "2.5". Signs count; punctuation does not.
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s.,;:!?'\"‘’“”`…]")
 _SAME_SIGN = str.maketrans("−–—×·÷", "---**/")
@@ -18,21 +20,18 @@ def locate(quote: str, text: str) -> str | None:
 
     Case, spacing, punctuation and invisible characters may differ; words, numbers and signs not.
     """
-    wanted = [token for token, _, _ in _tokens(quote)]
-    if not wanted:
+    wanted, words = _words(quote), _words(text)
+    if wanted.isspace() or (at := words.find(wanted)) < 0:
         return None
-    found = _tokens(text)
-    words = [token for token, _, _ in found]
-    for first, word in enumerate(words):
-        if word == wanted[0] and words[first : first + len(wanted)] == wanted:
-            return text[found[first][1] : found[first + len(wanted) - 1][2]]
-    return None
-
-
-def _tokens(text: str) -> list[tuple[str, int, int]]:
+    first = words.count(" ", 0, at)
     shown = visible(text)
+    found = list(_TOKEN.finditer(shown))[first : first + wanted.count(" ") - 1]
     places = range(len(text)) if shown == text else [n for n, c in enumerate(text) if visible(c)]
-    return [
-        (m[0].casefold().translate(_SAME_SIGN), places[m.start()], places[m.end() - 1] + 1)
-        for m in _TOKEN.finditer(shown)
-    ]
+    return text[places[found[0].start()] : places[found[-1].end() - 1] + 1]
+
+
+@recalled
+def _words(text: str) -> str:
+    """The tokens with a space on each side, so that a search finds only whole ones."""
+    words = " ".join(_TOKEN.findall(visible(text))).casefold()
+    return f" {words if words.isascii() else words.translate(_SAME_SIGN)} "

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 Role = Literal["student", "tutor"]
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class Turn(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -22,7 +24,7 @@ def student_words(turns: Iterable[Turn]) -> int:
 
 def quoted(text: str) -> str:
     """Text as one line of data, in which no line break, quote or tag can act as structure."""
-    line = json.dumps(" ".join(text.split()), ensure_ascii=False)
+    line = _as_json(" ".join(text.split()))
     # "x < 4" is math and stays; "</transcript>" and "<|im_end|>" are broken up.
     return "< ".join(part.removeprefix(" ") for part in line.split("<"))
 

@@ -1,6 +1,7 @@
 """One model's judgement of one session, and what makes one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from evenhand.assessment import Observation, Problem, Scoring
@@ -19,7 +20,7 @@ class Judgement:
     observations: tuple[Observation, ...] = ()
     parts: int = 1
 
-    @property
+    @cached_property
     def score(self) -> float:
         return raw_score(self.scoring, self.observations)
 

@@ -142,10 +142,7 @@ class Structured:
     def _request(self, request: GradingRequested, transcript: str, draw: Draw) -> Request:
         prompt = self.prompt
         wording = variant((prompt, *prompt.paraphrases), request.prompt.wording)
-        examples = (
-            f"Example:\n{example.transcript}\n{example.reply.model_dump_json()}"
-            for example in variant(prompt.example_sets, request.prompt.examples)
-        )
+        examples = variant(self._examples, request.prompt.examples)
         standing = "\n\n".join((wording.instructions, self._reference, prompt.form, *examples))
         faults = objections(prompt.objections, request.objections)
         return Request(
@@ -158,6 +155,13 @@ class Structured:
             seed=draw.number,
             schema=self._schema,
         )
+
+    @cached_property
+    def _examples(self) -> list[list[str]]:
+        return [
+            [f"Example:\n{one.transcript}\n{one.reply.model_dump_json()}" for one in examples]
+            for examples in self.prompt.example_sets
+        ]
 
     @cached_property
     def _reference(self) -> str:

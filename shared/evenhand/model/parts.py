@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from evenhand.errors import ContextTooLongError
@@ -27,7 +28,7 @@ class Part:
     def size(self) -> int:
         return sum(len(turn.text) + _LABEL for _, turn in self.numbered)
 
-    @property
+    @cached_property
     def student_turns(self) -> Mapping[int, Turn]:
         return {number: turn for number, turn in self.numbered if turn.role == "student"}
 
