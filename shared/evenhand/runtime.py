@@ -1,12 +1,13 @@
 """Running services: the one place where the real broker, store and models are wired in."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -27,6 +28,7 @@ from evenhand.store import Store, migrate
 log = logging.getLogger(__name__)
 
 _CONNECTION_CHECK_SECONDS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's 700, one batch of events sets off dozens
 
 
 class Startup(Environment):
@@ -95,6 +97,7 @@ async def running(
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
             services += [*parts, erasure.part(up.context, owner, parts)]
+        stack.enter_context(_fewer_collections())
         for service in services:
             for subscription in service.subscriptions:
                 Consumer(bus, subscription, up.stop, store).attach()
@@ -106,6 +109,19 @@ async def running(
         app = application(up.context, routers, tokens)
         up.url = await stack.enter_async_context(web.serving(app, listener))
         yield up
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """The garbage collector need not walk, again and again, what the imports left for good."""
+    thresholds = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
 
 
 async def _prepare(store: Store, bus: Bus, patience: float) -> None:

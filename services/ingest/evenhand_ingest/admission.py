@@ -58,7 +58,7 @@ class Admission:
 
     def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
         texts = [message.text for message in arrived.messages or ()] or [arrived.transcript]
-        if sum(len(text or "") for text in texts) > (most := self.limits.max_session_characters):
+        if sum(map(len, filter(None, texts))) > (most := self.limits.max_session_characters):
             raise InputError(f"a session may have {most} characters at most")
         if len(texts) > (most := self.limits.max_messages) or len(said := turns_of(arrived)) > most:
             raise InputError(f"a session may have {most} messages at most")
@@ -68,7 +68,10 @@ class Admission:
         self, arrived: inbound.SessionEnded, said: list[Turn], student_key: str, now: datetime
     ) -> tuple[internal.Event, dict[str, Any]]:
         redact = Redactor(arrived.names or ())
-        turns = tuple(Turn(role=turn.role, text=redact(turn.text)) for turn in said)
+        turns = tuple(
+            turn if (text := redact(turn.text)) == turn.text else Turn(role=turn.role, text=text)
+            for turn in said
+        )
         concept = arrived.concept and redact(arrived.concept)
         work = internal.Work(
             session_id=arrived.session_id,
@@ -86,7 +89,7 @@ class Admission:
             "student_id": arrived.student_id,
             "work_id": work.id,
             "concept": concept,
-            "turns": None if reason else [turn.model_dump() for turn in turns],
+            "turns": None if reason else [dict(vars(turn)) for turn in turns],
             "ineligible": reason,
         }
         if reason:
@@ -99,7 +102,7 @@ class Admission:
 
 
 def _about_the_student(arrived: inbound.Inbound, student_key: str, now: datetime) -> internal.Event:
-    fields = {**dict(arrived), "student_key": student_key}
+    fields = {**vars(arrived), "student_key": student_key}
     match arrived:
         case inbound.StudentDescribed():
             groups = {by: _labels(said) for by, said in arrived.groups.items()}

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from pydantic import ValidationError
@@ -14,6 +13,7 @@ from evenhand_ingest import upchieve
 MOST_NESTING = 32
 _MOST_PROBLEMS = 3
 _VALUES_PER_EVENT = 25
+_CONTAINERS = (dict, list)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
@@ -91,18 +91,21 @@ def _refuse_crowds(text: str, most: int) -> None:
     def values(json_text: str) -> int:
         return sum(map(json_text.count, ",[{\r\n"))
 
-    if values(text) > most and (text.count('"') > 8 * most or values(_STRING.sub("", text)) > most):
+    if len(text) <= most or values(text) <= most:
+        return
+    if text.count('"') > 8 * most or values(_STRING.sub("", text)) > most:
         raise TooLargeError(f"A batch may hold {most} JSON values at most. Send fewer at a time.")
 
 
 def _is_too_deep(item: dict[str, Any]) -> bool:
     level: list[Any] = [item]
     for _ in range(MOST_NESTING):
-        level = [v for held in level for v in _values(held) if isinstance(v, dict | list)]
+        level = [
+            value
+            for held in level
+            for value in (held.values() if isinstance(held, dict) else held)
+            if isinstance(value, _CONTAINERS)
+        ]
         if not level:
             return False
     return True
-
-
-def _values(container: dict[str, Any] | list[Any]) -> Iterable[Any]:
-    return container.values() if isinstance(container, dict) else container

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from enum import Enum
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -21,6 +23,21 @@ Key = tuple[str, int]
 
 GRACE = timedelta(seconds=15)
 """How long a message in the outbox is left to whoever is publishing it."""
+
+
+def _chosen(table: sa.Table) -> sa.ColumnElement[bool]:
+    return table.c.key.in_(sa.bindparam("_keys")) & (table.c.revision == sa.bindparam("_revision"))
+
+
+_PUBLISHED = receipts.update().where(_chosen(receipts)).values(published=True, fate=None)
+_SENT = outbox.delete().where(_chosen(outbox))
+
+
+class _Receipt(NamedTuple):
+    digest: str
+    accepted_at: datetime
+    published: bool = False
+    fate: str | None = None
 
 
 class Standing(Enum):
@@ -44,8 +61,11 @@ def record(
         if item.event.student_key not in gone:
             firsts.setdefault(key_of(item), item)
     # In key order, so that two replicas with overlapping batches cannot deadlock.
-    insert_new(connection, receipts, [_receipt(firsts[key], now) for key in sorted(firsts)])
-    stored = _locked(connection, firsts)
+    rows = [_receipt(firsts[key], now) for key in sorted(firsts)]
+    if insert_new(connection, receipts, rows) == len(rows):  # as usual: nothing to read back
+        stored = {key: _Receipt(item.digest, now) for key, item in firsts.items()}
+    else:
+        stored = _locked(connection, firsts)
 
     def standing(item: Admitted) -> Standing:
         if item.event.student_key in gone:
@@ -71,10 +91,14 @@ def record(
 
 def mark_published(connection: sa.Connection, keys: Collection[Key]) -> bool:
     """False if a receipt is gone: its student was erased, or another replica withdrew it."""
-    if found := [{"key": key, "revision": number} for key, number in _locked(connection, keys)]:
-        _for_each(connection, receipts.update().values(published=True, fate=None), found)
-    _for_each(connection, outbox.delete(), [{"key": k, "revision": r} for k, r in sorted(keys)])
-    return len(found) == len(keys)
+    if connection.dialect.name == "postgresql":  # an update takes its locks in any order
+        _locked(connection, keys)
+    found = 0
+    for revision, same in groupby(sorted(keys, key=itemgetter(1)), itemgetter(1)):
+        chosen = {"_keys": [key for key, _ in same], "_revision": revision}
+        found += connection.execute(_PUBLISHED, chosen).rowcount
+        connection.execute(_SENT, chosen)
+    return found == len(keys)
 
 
 def withdraw(connection: sa.Connection, batch: Sequence[Admitted], recorded_at: datetime) -> None:
@@ -109,12 +133,15 @@ def _contents(batch: Sequence[Admitted]) -> Iterator[tuple[sa.Table, list[dict[s
     yield answers, [item.answer for item in batch if item.answer]
 
 
-def _locked(connection: sa.Connection, keys: Collection[Key]) -> dict[Key, sa.Row[Any]]:
+def _locked(connection: sa.Connection, keys: Collection[Key]) -> dict[Key, _Receipt]:
     """The receipts, locked in key order. Every writer takes them before any other row."""
-    query = sa.select(receipts).where(receipts.c.key.in_({key for key, _ in keys}))
+    query = sa.select(*receipts.primary_key, *(receipts.c[name] for name in _Receipt._fields))
+    query = query.where(receipts.c.key.in_({key for key, _ in keys}))
     rows = connection.execute(query.order_by(*receipts.primary_key).with_for_update())
     wanted = set(keys)
-    return {(row.key, row.revision): row for row in rows if (row.key, row.revision) in wanted}
+    return {
+        (key, number): _Receipt(*rest) for key, number, *rest in rows if (key, number) in wanted
+    }
 
 
 def _for_each(

@@ -39,11 +39,17 @@ class Names:
         self._unspaced = sorted(unspaced, key=lambda name: (-len(name), name))
 
     def remove(self, text: str) -> str:
-        if self._words:
+        if self._could_be_in(text):
             text = _WORD.sub(self._replacement, text)
         for name in self._unspaced:
             text = text.replace(name, PLACEHOLDER)
-        return _RUN.sub(PLACEHOLDER, text)
+        return _RUN.sub(PLACEHOLDER, text) if PLACEHOLDER in text else text
+
+    def _could_be_in(self, text: str) -> bool:
+        """Most messages name nobody, and this says so far faster than going word by word."""
+        if not self._words:
+            return False
+        return not text.isascii() or any(map(_folded(text).__contains__, self._words))
 
     def _replacement(self, found: re.Match[str]) -> str:
         word = found[0]

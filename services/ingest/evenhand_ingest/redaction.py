@@ -56,8 +56,10 @@ _PHONE_WORDS = re.compile(
 _OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|\d ?[+/−-]) ?$")
 _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^]|[+*/−-] ?\(?\d{1,6}(?![\d-]))")
 # Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(rf"[@#]|://|www\.|\.[a-z]{{2}}|dot|(?:{_APPS})[ :]")
-_COULD_HOLD_A_PHONE = re.compile(r"\d(?:[ .()-]{0,3}\d){6}")
+_COULD_HOLD_DETAILS = re.compile(
+    rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{'[ :]|'.join(_APPS.split('|'))}[ :]"
+)
+_COULD_HOLD_A_PHONE = re.compile(r"\d(?:[ .()-]{0,3}+\d){6}")
 _FEWEST_PHONE_DIGITS = 7
 _NEAR = 40
 

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from pydantic import TypeAdapter
+
 from evenhand.errors import InputError
 from evenhand.events.inbound import SessionEnded
 from evenhand.transcript import Role, Turn
@@ -15,6 +17,7 @@ _SPEAKERS: dict[str, Role | None] = {
 }
 ROLES: dict[str, Role | None] = {**_SPEAKERS, "user": "student", "assistant": "tutor"}
 
+_TURNS = TypeAdapter(list[Turn])  # at half the cost of making them one by one
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})"
 _CLOCK = (
@@ -45,7 +48,10 @@ def turns_of(session: SessionEnded) -> list[Turn]:
     for index, message in enumerate(session.messages):
         if (role := message.role.strip().casefold()) not in ROLES:
             raise InputError(f"messages.{index}.role: should be one of {', '.join(ROLES)}")
-        said.append((ROLES[role], _LINE_BREAK.split(message.text or "")))
+        text = message.text or ""
+        said.append(
+            (ROLES[role], _LINE_BREAK.split(text) if "\n" in text or "\r" in text else [text])
+        )
     return _turns(said)
 
 
@@ -85,7 +91,9 @@ def _refuse_unknown_speakers(
 
 def _turns(said: Iterable[tuple[Role | None, list[str]]]) -> list[Turn]:
     joined = (
-        (role, "\n".join(line.strip() for line in lines).removeprefix("\ufeff").strip())
+        (role, "\n".join(map(str.strip, lines)).removeprefix("\ufeff").strip())
         for role, lines in said
     )
-    return [Turn(role=role, text=text) for role, text in joined if role and text]
+    return _TURNS.validate_python(
+        [{"role": role, "text": text} for role, text in joined if role and text]
+    )

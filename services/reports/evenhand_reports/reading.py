@@ -14,6 +14,10 @@ from evenhand_reports import history, standing
 from evenhand_reports.messages import Messages
 from evenhand_reports.report import Report, Writer
 
+_STUDENT_ID = (
+    sa.select(sessions.c.student_id).filter_by(student_key=sa.bindparam("student")).limit(1)
+)
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -52,6 +56,5 @@ class Reader:
 
 
 def student_id_of(connection: sa.Connection, student_key: str) -> str | None:
-    found = sa.select(sessions.c.student_id).filter_by(student_key=student_key).limit(1)
-    student_id: str | None = connection.scalar(found)
+    student_id: str | None = connection.scalar(_STUDENT_ID, {"student": student_key})
     return student_id

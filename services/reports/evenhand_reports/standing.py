@@ -18,6 +18,12 @@ from evenhand_reports.history import Visit
 FOR_STUDENTS = ("live", "regrade")
 _PRECEDENCE = ("revision", "review", "assessed_at")
 _MOST_VISITS = 300
+_VISITS = (
+    sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
+    .filter_by(student_key=sa.bindparam("student"), grader=OUR_GRADER)
+    .order_by(standing_results.c.ended_at.desc())
+    .limit(_MOST_VISITS)
+)
 
 
 def keep(connection: sa.Connection, results: Sequence[SessionAssessed], sample: float) -> None:
@@ -74,13 +80,7 @@ def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAss
 
 
 def visits(connection: sa.Connection, student_key: str) -> list[Visit]:
-    found = (
-        sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
-        .filter_by(student_key=student_key, grader=OUR_GRADER)
-        .order_by(standing_results.c.ended_at.desc())
-        .limit(_MOST_VISITS)
-    )
-    return [Visit(*row) for row in connection.execute(found)]
+    return [Visit(*row) for row in connection.execute(_VISITS, {"student": student_key})]
 
 
 def observations(

@@ -23,7 +23,7 @@ def in_blocks(size: int) -> int:
 def padded(subject: str, headers: Mapping[str, str], body: bytes) -> dict[str, str]:
     """The headers, with one more that brings the stored message to a whole number of blocks."""
     whole = {**headers, _PADDING: "."}
-    lines = sum(len(f"{name}: {value.strip()}\r\n".encode()) for name, value in whole.items())
+    lines = len("".join([f"{name}: {value.strip()}\r\n" for name, value in whole.items()]).encode())
     size = _RECORD_FRAMING + len(subject) + _HEADER_FRAMING + lines + len(body)
     whole[_PADDING] += "." * (in_blocks(size) - size)
     return whole

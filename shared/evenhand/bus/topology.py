@@ -52,6 +52,7 @@ NOTICES = Stream(
     "EVENHAND_NOTICES", ("evenhand.report.>",), api.RetentionPolicy.LIMITS, max_age=7 * 86400
 )
 STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD)
+_PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
 _LANES = ("live", "background", "shadow", "answers", "answerprobes")
 
@@ -89,8 +90,8 @@ QUEUES = (
 
 
 def stream_of(subject: str) -> Stream:
-    for stream in STREAMS:
-        if any(subject.startswith(pattern.removesuffix(">")) for pattern in stream.subjects):
+    for prefix, stream in _PREFIXES:
+        if subject.startswith(prefix):
             return stream
     raise LookupError(f"no stream takes {subject}")
 
