@@ -117,8 +117,10 @@ def _verdict(left: list[Token], right: list[Token], *, goes_on: bool) -> bool | 
     if goes_on:  # "3 x 4 = 12 + 5 = 17" is a running total, as people write them
         with suppress(UnreadableError):
             others |= _readings(right[:1])
+    if not ones.isdisjoint(others):
+        return True
     slack = _rounding(right)
-    return any(one == other or abs(one - other) < slack for one in ones for other in others)
+    return any(abs(one - other) < slack for one in ones for other in others)
 
 
 def _unbracketed(side: list[Token]) -> list[Token]:

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 NUMBER = (
     r"\d+ \d+/\d+(?![\d.]\d)|\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?%?"
 )
 
+_Exact = Fraction | int  # most numbers are whole, and an int is many times quicker
 _OVER_ZERO = re.compile(r"/0+$")
 _POWERS = {"²": 2, "³": 3}
 _LARGEST_EXPONENT = 64
@@ -19,8 +21,7 @@ class UnreadableError(ValueError):
     """The tokens are not one expression of a sensible size."""
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     text: str
     start: int
     end: int
@@ -33,7 +34,7 @@ class Token:
 def numbers(text: str) -> list[Fraction]:
     """The numbers written in digits, in order; "25%" counts as 25."""
     written = re.findall(NUMBER, text)
-    return [_number(one, Fraction(1)) for one in written if _is_sensible(one)]
+    return [Fraction(_number(one, Fraction(1))) for one in written if _is_sensible(one)]
 
 
 def value_of(tokens: list[Token], *, tight_fractions: bool, percent: Fraction) -> Fraction:
@@ -42,16 +43,16 @@ def value_of(tokens: list[Token], *, tight_fractions: bool, percent: Fraction) -
     value = parser.sum()
     if parser.left:
         raise UnreadableError
-    return value
+    return Fraction(value)
 
 
 def _is_sensible(written: str) -> bool:
     return len(written) <= _LONGEST_NUMBER and not _OVER_ZERO.search(written)
 
 
-def _number(written: str, percent: Fraction) -> Fraction:
+def _number(written: str, percent: Fraction) -> _Exact:
     if written.isdecimal():
-        return Fraction(int(written))
+        return int(written)
     value = sum(map(Fraction, re.sub("[$,%]", "", written).split()), Fraction(0))
     return value * percent if written.endswith("%") else value
 
@@ -63,19 +64,19 @@ class _Parser:
     tight_fractions: bool
     percent: Fraction
 
-    def sum(self) -> Fraction:
+    def sum(self) -> _Exact:
         value = self._product()
         while sign := self._take("+", "-"):
             value = value + self._product() if sign == "+" else value - self._product()
         return value
 
-    def _product(self) -> Fraction:
+    def _product(self) -> _Exact:
         value = self._signed()
         while (sign := self._take("*", "/")) or (self.left and self.left[-1].text == "("):
-            value = value / self._signed() if sign == "/" else value * self._signed()
+            value = Fraction(value, self._signed()) if sign == "/" else value * self._signed()
         return value
 
-    def _signed(self) -> Fraction:
+    def _signed(self) -> _Exact:
         match self.left[-2:]:
             case [operand, Token("-") as minus] if minus.end == operand.start:  # else a dash
                 self.left.pop()
@@ -87,9 +88,9 @@ class _Parser:
         size = max(base.numerator.bit_length(), base.denominator.bit_length())
         if exponent.denominator != 1 or abs(exponent) > _LARGEST_EXPONENT or size > _MOST_BITS:
             raise UnreadableError
-        return base**exponent.numerator
+        return Fraction(base) ** exponent.numerator
 
-    def _atom(self) -> Fraction:
+    def _atom(self) -> _Exact:
         if self._take("("):
             value = self.sum()
             if not self._take(")"):
@@ -101,10 +102,10 @@ class _Parser:
             case [bottom, Token("/") as bar] if self.tight_fractions and top and bottom.is_number:
                 if (top.end, bar.end) == (bar.start, bottom.start):
                     self.left.pop()
-                    return value / self._plain()
+                    return Fraction(value, self._plain())
         return value
 
-    def _plain(self) -> Fraction:
+    def _plain(self) -> _Exact:
         if not (self.left and self.left[-1].is_number and _is_sensible(self.left[-1].text)):
             raise UnreadableError
         return _number(self.left.pop().text, self.percent)
