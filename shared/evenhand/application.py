@@ -1,6 +1,8 @@
 """The HTTP application that every service has: its own routes, plus health and metrics."""
 
+import logging
 import math
+import time
 from collections.abc import Iterable
 from importlib.metadata import version
 
@@ -14,6 +16,10 @@ from evenhand.errors import InputError, UnavailableError
 from evenhand.service import Context
 from evenhand.tracing import Correlation
 
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_WARNINGS = 10
+
 
 def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) -> FastAPI:
     # The stock documentation pages load scripts from other sites, so only the JSON is served.
@@ -23,8 +29,14 @@ def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) 
     for router in (*routers, _operations(context)):
         app.include_router(router)
 
+    warned_at = -math.inf
+
     @app.exception_handler(UnavailableError)
     async def unavailable(_: Request, error: UnavailableError) -> Response:
+        nonlocal warned_at
+        if time.monotonic() - warned_at >= _SECONDS_BETWEEN_WARNINGS:
+            warned_at = time.monotonic()
+            log.warning("Requests are answered with 503: %s", error)
         wait = {"Retry-After": str(math.ceil(error.retry_after or 2))}
         return JSONResponse({"detail": str(error)}, status.HTTP_503_SERVICE_UNAVAILABLE, wait)
 
