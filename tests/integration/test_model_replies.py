@@ -1,13 +1,17 @@
 import time
+from dataclasses import replace
 
 import pytest
 
 from evenhand.bus import topology
 from evenhand.errors import ModelRejectedError, ModelUnavailableError
 from evenhand.model import Request
+from evenhand.model import provider as calls
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
+from evenhand_grader.grader import Grader
 from evenhand_grader.prompts import DATA
+from evenhand_grader.settings import GraderSettings
 from evenhand_grader.structured import StructuredPrompt
 from tests.support import grading
 from tests.support.events import session
@@ -163,6 +167,49 @@ async def test_claude_is_asked_to_cache_the_instructions(scripted):
         reply = await (await models.get()).complete(Request.yes_or_no("Answer.", "Well?"))
     assert bodies[0]["system"][0]["cache_control"] == {"type": "ephemeral"}
     assert (reply.usage.cached_tokens, reply.usage.cost_usd > 0) == (2000, True)
+
+
+@pytest.mark.parametrize("repeated", [False, True])
+async def test_a_transcript_is_cached_only_if_it_will_be_read_again(
+    scripted, monkeypatch, repeated
+):
+    bodies = []
+
+    @scripted.app.post("/model/{name}/converse")
+    async def converse(body: dict):
+        bodies.append(body)
+        said = {"message": {"role": "assistant", "content": [{"text": "Yes"}]}}
+        used = {"inputTokens": 5, "outputTokens": 1, "totalTokens": 6, "cacheReadInputTokens": 9}
+        return {"output": said, "stopReason": "end_turn", "usage": used}
+
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "made-up")
+    monkeypatch.setenv("AWS_REGION_NAME", "us-east-1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    base = scripted.url.removesuffix("/v1")
+    request = replace(Request.yes_or_no("Answer.", "Well?"), repeated=repeated)
+    async with Models(Settings(model="bedrock/amazon.nova-lite-v1:0", api_base=base)) as models:
+        reply = await (await models.get()).complete(request)
+    assert "cachePoint" in bodies[0]["system"][-1]
+    assert ("cachePoint" in bodies[0]["messages"][-1]["content"][-1]) == repeated
+    assert reply.usage.cached_tokens == 9
+
+
+@pytest.mark.parametrize(("samples", "marks"), [(1, [False]), (None, [True, True])])
+async def test_the_grader_says_when_a_second_sample_will_follow(
+    scripted, monkeypatch, samples, marks
+):
+    asked, call = [], calls.call
+
+    async def noted(endpoint, request, seconds):
+        asked.append(request.repeated)
+        return await call(endpoint, request, seconds)
+
+    monkeypatch.setattr(calls, "call", noted)
+    grader_says(scripted, GOOD)
+    async with Models(Settings(model=scripted.name, api_base=scripted.url)) as models:
+        await (await Grader.open(models, GraderSettings(samples=samples))).grade(requested())
+    assert asked == marks
 
 
 async def test_a_wrong_key_leaves_the_sessions_queued(start, scripted):

@@ -77,7 +77,8 @@ class Grader:
     ) -> Assessment:
         async def sample(number: int) -> Judgement:
             lap, member = divmod(number, len(self.panel))
-            return await self.panel[member][1].judge(request, Draw(conversations[member], lap))
+            draw = Draw(conversations[member], lap, repeated=self.plan.first > len(self.panel))
+            return await self.panel[member][1].judge(request, draw)
 
         wordings, example_sets = self.variants
         if (request.prompt.wording and wordings == 1) or (

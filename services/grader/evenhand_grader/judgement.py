@@ -31,6 +31,8 @@ class Draw:
 
     conversation: Conversation
     number: int = 0
+    repeated: bool = False
+    """Whether this model gives more than one."""
 
     @property
     def temperature(self) -> float:

@@ -154,6 +154,7 @@ class Structured:
             temperature=draw.temperature,
             seed=draw.number,
             schema=self._schema,
+            repeated=draw.repeated,
         )
 
     @cached_property

@@ -25,7 +25,9 @@ class ReplyCache:
 
     @staticmethod
     def key(model: str, request: Request, run: int) -> str:
-        asked = json.dumps([model, asdict(request), run], sort_keys=True)
+        fields = asdict(request)
+        del fields["repeated"]  # it has no bearing on the reply
+        asked = json.dumps([model, fields, run], sort_keys=True)
         return hashlib.sha256(asked.encode()).hexdigest()
 
     def get(self, key: str) -> Reply | None:

@@ -37,6 +37,7 @@ _NO_OPTION = re.compile(r"unsupported (param|value)|unrecognized request argumen
 _SIGNS_OF_A_FAULT = re.compile(
     "|".join(sign.pattern for sign in (_NO_KEY, _NO_CREDIT, _NO_MODEL, _NO_OPTION))
 )
+_CACHES_IF_ASKED = re.compile(r"claude|amazon\.nova")  # others cache a shared prefix unasked
 _WITHOUT_SCHEMAS: set[Endpoint] = set()
 
 
@@ -53,6 +54,12 @@ def library() -> Any:
     litellm.suppress_debug_info = True
     litellm.drop_params = True
     return litellm
+
+
+async def warm_up() -> None:
+    """Have litellm import now what it leaves until a first call. Nothing is sent."""
+    messages = [{"role": "user", "content": "."}]
+    await library().acompletion("openai/none", messages, api_key="none", mock_response=".")
 
 
 def check(endpoint: Endpoint) -> None:
@@ -104,9 +111,12 @@ def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
     if request.grammar and endpoint.local:
         arguments["extra_body"] = {"grammar": request.grammar}
-    if "claude" in endpoint.route and listed(endpoint).get("supports_prompt_caching"):
-        # Other providers cache a shared prefix unasked.
-        arguments["cache_control_injection_points"] = [{"location": "message", "role": "system"}]
+    if _CACHES_IF_ASKED.search(endpoint.route) and listed(endpoint).get("supports_prompt_caching"):
+        # A write to the cache costs more than a plain reading, so only what is read again goes in.
+        points: list[dict[str, Any]] = [{"location": "message", "role": "system"}]
+        if request.repeated:
+            points.append({"location": "message", "index": -1})
+        arguments["cache_control_injection_points"] = points
     if endpoint.route.startswith("ollama"):  # else Ollama silently drops the start of a prompt
         arguments["num_ctx"] = endpoint.context_tokens
     if request.top_logprobs:

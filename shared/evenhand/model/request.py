@@ -40,6 +40,8 @@ class Request:
     stop: tuple[str, ...] = ()
     grammar: str | None = None
     """A GBNF grammar for the reply. Only the local server is sent it."""
+    repeated: bool = False
+    """The same messages will be sent again soon, so a provider's cache should keep them whole."""
 
     @classmethod
     def yes_or_no(cls, instructions: str, question: str, seed: int = 0) -> "Request":
