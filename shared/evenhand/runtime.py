@@ -19,6 +19,7 @@ from evenhand.application import application
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.bus.consumer import Consumer
 from evenhand.errors import SetupError, UnavailableError
+from evenhand.model import provider
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
 from evenhand.service import Builder, Chore, Context, Service
@@ -97,6 +98,8 @@ async def running(
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
             services += [*parts, erasure.part(up.context, owner, parts)]
+        if models.opened:
+            await provider.warm_up()
         stack.enter_context(_fewer_collections())
         for service in services:
             for subscription in service.subscriptions:

@@ -120,6 +120,19 @@ async def test_a_part_of_a_batch_does_not_wait_for_the_rest(bus):
     assert handled == ["a", "b", "c"]
 
 
+async def test_a_lingering_worker_holds_no_message(bus):
+    handled = []
+
+    async def handle(event):
+        handled.append(event.student_key)
+
+    await consume(bus, handle, ["a", "b", "c"], batch=2, linger=3600)
+    await drained(bus)
+    await bus.publish(GroupsRecorded(student_key="d", groups={}))
+    state = await bus.jetstream.consumer_info(QUEUE.stream.name, QUEUE.name)
+    assert (handled, state.num_pending, state.num_ack_pending) == (["a", "b", "c"], 1, 0)
+
+
 async def test_a_message_on_which_alone_the_model_fails_is_set_aside(bus, monkeypatch):
     monkeypatch.setenv("EVENHAND_STUCK_SECONDS", "0")
     calls, model = [], {"answered_at": time.time()}

@@ -55,7 +55,8 @@ class Attempts:
             await self._store.write(lambda db: upsert(db, self._table, rows))
 
     async def forget(self, messages: Collection[str]) -> None:
+        if not messages:
+            return
         column = self._table.c
         gone = column.message.in_(messages) | (column.written < time.time() - _KEPT_SECONDS)
-        if messages:
-            await self._store.write(lambda db: db.execute(self._table.delete().where(gone)))
+        await self._store.write(lambda db: db.execute(self._table.delete().where(gone)))

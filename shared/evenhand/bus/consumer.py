@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -142,7 +142,7 @@ class Consumer:
             subscriber(receive)
 
     async def _receive(self, batch: list[_Delivery]) -> None:
-        async with _kept_alive(batch, self._bus.settings.ack_wait / 3):
+        with _kept_alive(batch, self._bus.settings.ack_wait / 3):
             try:
                 await self._work_through(batch)
             except SetupError as error:
@@ -252,8 +252,8 @@ def _singled_out(one: _Delivery, error: UnavailableError) -> bool:
     return answered_at is not None and answered_at > since
 
 
-@asynccontextmanager
-async def _kept_alive(batch: list[_Delivery], seconds: float) -> AsyncIterator[None]:
+@contextmanager
+def _kept_alive(batch: list[_Delivery], seconds: float) -> Iterator[None]:
     async def beat() -> None:
         while True:
             await asyncio.sleep(seconds)

@@ -30,13 +30,15 @@ def simulator(
 
     @app.post("/v1/chat/completions")
     async def complete(request: Request) -> JSONResponse:
+        due = time.monotonic() + latency
         try:
             prompt = Prompt(await request.json())
             given = answer(prompt, opinion)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise HTTPException(status.HTTP_400_BAD_REQUEST, "Not a chat request.") from None
-        await asyncio.sleep(latency)
-        return JSONResponse(_completion(prompt, given))
+        response = JSONResponse(_completion(prompt, given))
+        await asyncio.sleep(max(0, due - time.monotonic()))
+        return response
 
     return app
 
