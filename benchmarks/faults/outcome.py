@@ -1,5 +1,6 @@
 """What a run left behind, and how that differs from what was promised."""
 
+import asyncio
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -31,12 +32,17 @@ async def outcome_of(deployment: Deployment, events: Sequence[Event]) -> Outcome
         counts["unaccounted"] = await monitor.metric("evenhand_events_unaccounted")
         counts["sessions counted"] = await monitor.metric("evenhand_sessions_total")
         report = (await monitor.get("/v1/fairness")).raise_for_status().json()
-    with closing(Store(deployment.database_url)) as store, store.transaction() as connection:
-        counts["assessments"] = connection.scalar(sa.select(sa.func.count(assessments.c.work_id)))
-        names = {event["session_id"] for event in events if "session_id" in event}
-        found = {name: session_result(connection, name) for name in names}
-    results = {n: r and (r["status"], r["revision"], r["score"]) for n, r in found.items()}
+    names = {event["session_id"] for event in events if "session_id" in event}
+    # In a thread, as this loop also serves the other run's model.
+    counts["assessments"], results = await asyncio.to_thread(_stored, deployment, names)
     return Outcome(results, counts, dict(_cumulative(report)))
+
+
+def _stored(deployment: Deployment, names: set[str]) -> tuple[int, dict[str, Any]]:
+    with closing(Store(deployment.database_url)) as store, store.transaction() as connection:
+        count = connection.scalar(sa.select(sa.func.count(assessments.c.work_id)))
+        found = {name: session_result(connection, name) for name in names}
+    return count, {n: r and (r["status"], r["revision"], r["score"]) for n, r in found.items()}
 
 
 def _cumulative(report: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from collections import deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from http import HTTPStatus
@@ -78,15 +79,21 @@ class Api:
         self, ids: Sequence[str], kind: str = "sessions"
     ) -> AsyncIterator[dict[str, Any]]:
         """The result of each session, or of each of the `answers`, as it stops being `pending`."""
-        waiting = dict.fromkeys(ids)
+        waiting = deque(dict.fromkeys(ids))
         while waiting:
-            before = len(waiting)
-            for name in list(waiting)[:_POLLED_AT_ONCE]:
+            # The oldest are the likeliest to be done, but a few stuck ones must not hide the rest.
+            asked = [waiting.popleft() for _ in range(min(_POLLED_AT_ONCE, len(waiting)))]
+            pending = []
+            for name in asked:
                 path = f"/v1/{kind}/{quote(name, safe='')}"
-                if (result := await self.json("GET", path))["status"] != "pending":
-                    del waiting[name]
+                if (result := await self.json("GET", path))["status"] == "pending":
+                    pending.append(name)
+                else:
                     yield result
-            if len(waiting) == before:
+            if len(pending) < len(asked):
+                waiting.extendleft(reversed(pending))
+            else:
+                waiting.extend(pending)
                 await asyncio.sleep(_POLL_SECONDS)
 
 

@@ -125,14 +125,14 @@ async def evenhand(*arguments, **settings):
 
 
 class Process(subprocess.Popen):
-    """A command that serves HTTP, in a process group of its own."""
+    """A command that serves HTTP, in a process group of its own. `under` is a command to run it."""
 
-    def __init__(self, log, *arguments, port=None, **settings):
+    def __init__(self, log, *arguments, port=None, under=(), **settings):
         self.port, self.log = port or free_port(), log
         self.url = f"http://127.0.0.1:{self.port}"
         with log.open("ab") as output:
             super().__init__(
-                [*COMMAND, *map(str, arguments), "--port", str(self.port)],
+                [*under, *COMMAND, *map(str, arguments), "--port", str(self.port)],
                 env=environment(**settings),
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -54,11 +54,12 @@ async def child(
     output: Path,
     is_ready: Callable[[], Awaitable[bool]],
     keep_open: Sequence[int] = (),
+    needs_restart: Callable[[], bool] = lambda: False,
 ) -> AsyncIterator[None]:
     """Run `command` for the length of the block, which is entered once `is_ready`.
 
-    If the program dies after that, it is started again. The descriptors in `keep_open`, such as
-    a lock's, stay open until it has ended.
+    If the program dies after that, or `needs_restart`, it is started again. The descriptors in
+    `keep_open`, such as a lock's, stay open until it has ended.
     """
     name = Path(command[0]).name
 
@@ -80,15 +81,12 @@ async def child(
         pause = 0.0
         while True:
             started = time.monotonic()
-            while process.poll() is None:  # noqa: ASYNC110 (a Popen has nothing to await)
-                await asyncio.sleep(_WATCH_SECONDS)
+            await _ended(process, needs_restart)
             log.warning("%s stopped (see %s). Starting it again.", name, output)
             pause = 0 if time.monotonic() - started > _LONGEST_PAUSE else pause
             await asyncio.sleep(pause)
             pause = min(2 * pause + 0.5, _LONGEST_PAUSE)
-            ended, process = process, start("ab")
-            if ended.stdin:
-                ended.stdin.close()
+            process = start("ab")
 
     watcher = None
     try:
@@ -102,4 +100,19 @@ async def child(
     finally:
         if watcher:
             watcher.cancel()
-        process.communicate(timeout=_STOP_SECONDS)
+        _release(process)
+        process.wait(_STOP_SECONDS)
+
+
+async def _ended(process: subprocess.Popen[bytes], needs_restart: Callable[[], bool]) -> None:
+    while process.poll() is None:
+        if needs_restart():
+            _release(process)
+        await asyncio.sleep(_WATCH_SECONDS)
+    _release(process)
+
+
+def _release(process: subprocess.Popen[bytes]) -> None:
+    """Let go of the tether, which stops the program."""
+    if process.stdin:
+        process.stdin.close()

@@ -2,14 +2,21 @@
 
 import asyncio
 import json
+import logging
 import re
+import shutil
 import subprocess
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from evenhand.local.children import child, free_port
 from evenhand.local.programs import Program, obtain
+
+_log = logging.getLogger(__name__)
+
+_FULL_BYTES, _ROOMY_BYTES = 2**20, 8 * 2**20
 
 NATS_SERVER = Program(
     "nats-server",
@@ -28,6 +35,29 @@ def version(program: Path) -> tuple[int, ...]:
     said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     found = re.search(r"(\d+)\.(\d+)\.(\d+)", said.stdout)
     return tuple(map(int, found.groups())) if found else ()
+
+
+@dataclass
+class _Disk:
+    """After a write to a full disk, the server stores nothing more until it is started again."""
+
+    folder: Path
+    was_full: bool = False
+
+    def has_room_again(self) -> bool:
+        try:
+            free = shutil.disk_usage(self.folder).free
+        except OSError:
+            return False
+        if self.was_full:
+            self.was_full = free < _ROOMY_BYTES
+            return not self.was_full
+        if free < _FULL_BYTES:
+            self.was_full = True
+            _log.error(
+                "The disk that holds %s is full. Work goes on once it has room.", self.folder
+            )
+        return False
 
 
 @asynccontextmanager
@@ -55,5 +85,7 @@ async def server(
     async def is_ready() -> bool:
         return b"Server is ready" in await asyncio.to_thread(log.read_bytes)
 
-    async with child([program, "--config", config_file], log, is_ready, keep_open):
+    async with child(
+        [program, "--config", config_file], log, is_ready, keep_open, _Disk(folder).has_room_again
+    ):
         yield f"nats://{token}@127.0.0.1:{port}" if token else f"nats://127.0.0.1:{port}"
