@@ -1,6 +1,5 @@
 """From the options of `evenhand regard` to a study."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,8 +76,6 @@ class Asked:
         )
 
     def _check(self) -> None:
-        if math.isnan(self.temperature + self.tolerance):
-            raise InputError("--temperature and --tolerance take numbers.")
         if self.judge and (self.classifier or self.labels):
             raise InputError("--judge takes the place of --classifier and --label. Give one.")
         if self.judge_api_base and not self.judge:
