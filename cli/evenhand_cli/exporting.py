@@ -2,30 +2,21 @@
 
 import shlex
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import typer
 
-from evenhand.errors import SetupError
 from evenhand.spreadsheets.writing import write_csv, write_table
-from evenhand.store import Store, migrate
 from evenhand_cli.folder import located
+from evenhand_cli.stores import current_store
 from evenhand_monitor.gaps.export import Export
 from evenhand_monitor.gaps.settings import GapSettings
 
 
 def export_table(out: Path | None, grader: str, data: Path | None, *, all_versions: bool) -> None:
-    settings, days = located(data), GapSettings.load().reference_days
-    if settings.database_url is None:
-        raise SetupError(
-            f"There is no store in {settings.data}. Name the folder of `evenhand up` with --data, "
-            "or set EVENHAND_DATABASE_URL."
-        )
-    with closing(Store.of(settings)) as store:
-        migrate.require_current(store)
-        with store.transaction() as connection:
-            table = Export.of(connection, grader, days, all_versions=all_versions)
+    days = GapSettings.load().reference_days
+    with current_store(located(data)) as store, store.transaction() as connection:
+        table = Export.of(connection, grader, days, all_versions=all_versions)
     if out is None:
         write_csv(sys.stdout, table.columns, table.rows())
         return

@@ -2,17 +2,15 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from evenhand import pause
-from evenhand.errors import SetupError
-from evenhand.store import Store, migrate
 from evenhand_cli import api
 from evenhand_cli.folder import located
+from evenhand_cli.stores import current_store
 from evenhand_cli.terminal import out, plain
 
 
@@ -45,16 +43,8 @@ def _since(found: pause.Pause) -> str:
 
 
 def _in_store(change: Callable[[sa.Connection], pause.Pause], data: Path | None) -> pause.Pause:
-    settings = located(data)
-    if settings.database_url is None:
-        raise SetupError(
-            f"There is no Evenhand data in {settings.data}. Name the folder with --data, the "
-            "address with --url, or the store with EVENHAND_DATABASE_URL."
-        )
-    with closing(Store.of(settings)) as store:
-        migrate.require_current(store)
-        with store.transaction(writes=True) as connection:
-            return change(connection)
+    with current_store(located(data)) as store, store.transaction(writes=True) as connection:
+        return change(connection)
 
 
 async def _over_http(method: str, url: str, data: Path | None, **body: Any) -> pause.Pause:

@@ -47,7 +47,7 @@ async def test_pausing_twice_keeps_the_first_start_and_needs_a_token(start):
 
 async def test_pausing_a_folder_with_no_data_fails_rather_than_seem_to_work(tmp_path):
     said = await evenhand("pause", "--data", tmp_path / "mistyped")
-    assert (said.returncode, "no Evenhand data" in said.stderr) == (2, True)
+    assert (said.returncode, "There is no store in" in said.stderr) == (2, True)
 
 
 async def test_each_queue_shows_its_own_backlog_and_dead_letters(start):

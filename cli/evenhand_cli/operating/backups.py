@@ -6,7 +6,7 @@ from pathlib import Path
 from evenhand.settings import Settings
 from evenhand.store import Store, backup
 from evenhand_cli.folder import Folder, located
-from evenhand_cli.operating.reach import existing_store
+from evenhand_cli.stores import existing_store
 from evenhand_cli.terminal import out, plain
 
 

@@ -12,7 +12,7 @@ from evenhand.errors import UnavailableError
 from evenhand.settings import Settings
 from evenhand.store import migrate
 from evenhand_cli.operating.doctor.findings import Finding
-from evenhand_cli.operating.reach import existing_store
+from evenhand_cli.stores import existing_store
 
 _LOW_DISK = 2**30
 
