@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from benchmarks.flow.latency import IN_FLIGHT
 from benchmarks.flow.model import model
-from benchmarks.flow.pipeline import Pipeline, cpu_seconds, served
+from benchmarks.flow.pipeline import Pipeline, broker_of, cpu_seconds, served
 from evenhand.bus import topology
 from evenhand.store import Store
 from evenhand.store.schema import metadata
@@ -61,10 +61,9 @@ async def look_at_streams(pipeline: Pipeline, every_seconds: float = 0.5) -> Non
 
 def _pids(pipeline: Pipeline) -> dict[str, int]:
     deployment = pipeline.deployment
-    (broker,) = (p for p in psutil.Process(os.getpid()).children() if p.name() == "nats-server")
     postmaster = (deployment.postgres.folder / "postmaster.pid").read_text().split()[0]
     services = {name: replicas[0].process.pid for name, replicas in deployment.replicas.items()}
-    return services | {"nats-server": broker.pid, "PostgreSQL": int(postmaster)}
+    return services | {"nats-server": broker_of(os.getpid()).pid, "PostgreSQL": int(postmaster)}
 
 
 def _sizes(url: str) -> dict[str, int]:

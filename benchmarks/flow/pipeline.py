@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import httpx
 import psutil
 
 from benchmarks.faults.deployments import Deployment, Replica, one_machine
@@ -40,11 +41,20 @@ def cpu_seconds(pid: int) -> float:
     return sum(sum(process.cpu_times()[:4]) for process in family)
 
 
+def broker_of(pid: int) -> psutil.Process:
+    (broker,) = (
+        p for p in psutil.Process(pid).children(recursive=True) if p.name() == "nats-server"
+    )
+    return broker
+
+
 class Pipeline:
     def __init__(self, deployment: Deployment, bus: Bus, client: Client) -> None:
         self.deployment, self.bus = deployment, bus
         self.students = population()
         self._client = client
+        self._client.timeout = httpx.Timeout(_STALL_SECONDS)
+        self._jetstream = bus.client.jetstream(timeout=_STALL_SECONDS)
         self._messages: Counter[str] = Counter()
         self._bytes: Counter[str] = Counter()
 
@@ -52,11 +62,16 @@ class Pipeline:
         return [student.session for student in islice(self.students, count)]
 
     async def post(self, bodies: Iterable[bytes]) -> int:
-        accepted = 0
+        """How many events were taken. A 503 is waited out, as a platform would."""
+        taken = 0
         for body in bodies:
             response = await self._client.post("/v1/events", content=body)
-            accepted += response.raise_for_status().json()["accepted"]
-        return accepted
+            while response.status_code == 503:
+                await asyncio.sleep(float(response.headers["Retry-After"]))
+                response = await self._client.post("/v1/events", content=body)
+            tally = response.raise_for_status().json()
+            taken += tally["accepted"] + tally["duplicates"]
+        return taken
 
     async def seconds_for(self, events: Sequence[Event]) -> float:
         """From the first request until the monitor and reports have taken the last result."""
@@ -77,7 +92,7 @@ class Pipeline:
             await asyncio.sleep(_POLL_SECONDS)
 
     async def held(self, stream: topology.Stream) -> int:
-        state = (await self.bus.jetstream.stream_info(stream.name)).state
+        state = (await self._jetstream.stream_info(stream.name)).state
         self._messages[stream.name] += state.messages
         self._bytes[stream.name] += state.bytes
         return state.messages
@@ -88,14 +103,11 @@ class Pipeline:
         return {name: self._bytes[name] // count for name, count in (+self._messages).items()}
 
     async def require_graded(self, sessions: int) -> None:
-        """Waits for each student's notice, and refuses a run in which a session went ungraded."""
-        async with self.deployment.monitor() as monitor:
-            graded = await monitor.metric("evenhand_sessions_total", status="graded")
-        if graded != sessions:
-            raise RuntimeError(f"{graded} sessions of {sessions} were graded.")
-        async with asyncio.timeout(_STALL_SECONDS):
+        """Waits for each student's notice, and fails a run in which a session went ungraded."""
+        async with asyncio.timeout(_STALL_SECONDS), self.deployment.monitor() as monitor:
             while await self.held(topology.NOTICES) < sessions:  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
+            await monitor.metric_reaches("evenhand_sessions_total", sessions, status="graded")
 
 
 @asynccontextmanager

@@ -14,38 +14,36 @@ from benchmarks.faults.sender import Event
 from benchmarks.flow.capacity import look_at_streams
 from benchmarks.flow.latency import IN_FLIGHT
 from benchmarks.flow.model import model
-from benchmarks.flow.pipeline import Pipeline, bodies_of, cpu_seconds, up
+from benchmarks.flow.pipeline import Pipeline, bodies_of, broker_of, cpu_seconds, up
 from evenhand.bus import topology
 
 log = logging.getLogger(__name__)
 
 _SESSIONS_EACH = 10
+_TOO_FEW = 10  # messages
 _LOOKS = 50
 _WARM_UP_LOOKS = 10
-_AT_A_TIME = 200
+_AT_A_TIME = 400
 _MB = 2**20
 
 
 async def memory(folder: Path, sessions: int = 100_000) -> dict[str, Any]:
     """The `holistic` strategy, whose one call a session is the cheapest way through every service.
 
-    New students keep coming, each with groups, a test score and ten sessions. The metrics are
-    scraped at each look.
+    New students keep coming, each with groups, a test score and ten sessions, every other
+    one too short to assess. The metrics are scraped at each look.
     """
     looks, step = [], sessions // _LOOKS
     async with model() as watched:
         settings = {**watched.settings, "concurrency": IN_FLIGHT, "strategy": "holistic"}
         async with up(folder, settings) as pipeline:
             process = psutil.Process(pipeline.deployment.processes[0].pid)
-            (broker,), visits, before = (
-                process.children(),
-                _visits(pipeline),
-                cpu_seconds(process.pid),
-            )
+            broker, visits = broker_of(process.pid), _visits(pipeline)
+            before = cpu_seconds(process.pid)
             looking = asyncio.create_task(look_at_streams(pipeline, every_seconds=5))
             for done in range(step, step * _LOOKS + 1, step):
                 await _send(pipeline, islice(visits, step))
-                await pipeline.require_graded(done)
+                await pipeline.require_graded((done + 1) // 2)
                 sizes = (round(one.memory_info().rss / _MB, 1) for one in (process, broker))
                 looks.append((done, *sizes))
                 log.info("%d sessions: %s MB, and nats-server %s MB", *looks[-1])
@@ -56,6 +54,7 @@ async def memory(folder: Path, sessions: int = 100_000) -> dict[str, Any]:
     counts, ours, brokers = np.array(looks[_WARM_UP_LOOKS - 1 :]).T
     return {
         "sessions": done,
+        "model calls": watched.calls,
         "warm-up": int(counts[0]),
         "evenhand MB": _trend(counts, ours),
         "nats-server MB": _trend(counts, brokers),
@@ -71,7 +70,8 @@ def _visits(pipeline: Pipeline) -> Iterator[list[Event]]:
     for student in pipeline.students:
         yield student.events
         for visit in range(1, _SESSIONS_EACH):
-            yield [student.session | {"session_id": f"{student.session['session_id']}-{visit}"}]
+            again = student.session | {"session_id": f"{student.session['session_id']}-{visit}"}
+            yield [again | {"messages": again["messages"][:_TOO_FEW]} if visit % 2 else again]
 
 
 async def _send(pipeline: Pipeline, visits: Iterator[list[Event]]) -> None:
