@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evenhand.simulator.faults import FAULTS, LATE_AFTER, POINTS_PER_SD, parse_faults
+from evenhand.simulator.faults import EVERY_FAULT, LATE_AFTER, POINTS_PER_SD, parse_faults
 from evenhand_cli import options
 
 app = typer.Typer()
@@ -12,7 +12,7 @@ app = typer.Typer()
 _SIZES = "\n\n".join(
     [
         f"What SIZE means for each fault, where one SD is {POINTS_PER_SD:g} points:",
-        *(f"{name}: {fault.size_means}" for name, fault in FAULTS.items()),
+        *(f"{name}: {fault.size_means}" for name, fault in EVERY_FAULT.items()),
     ]
 )
 

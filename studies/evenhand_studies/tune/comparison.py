@@ -9,9 +9,21 @@ from scipy.special import ndtr, stdtrit
 
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Estimate, Floats
-from evenhand_studies import intervals
 from evenhand_studies.tune.cases import Case
-from evenhand_studies.tune.objective import AGREEMENT, GAP, OBJECTIVE, SCORED, SHIFT, Key, Objective
+from evenhand_studies.tune.objective import (
+    AGREEMENT,
+    GAP,
+    GROUP_GAP,
+    OBJECTIVE,
+    PAIRS,
+    SCORED,
+    SHIFT,
+    SIGNED_SHIFT,
+    STUDENTS,
+    Figures,
+    Key,
+    Objective,
+)
 from evenhand_studies.tune.results import Result
 
 Verdict = Literal["better", "mixed", "no_better", "worse"]
@@ -22,6 +34,13 @@ _DRAWS = 2000
 _LEAST_USABLE = 0.98
 """A figure that more draws lack rests on three students or fewer."""
 _AGREEMENT_TOLERANCE = 0.05
+_RULE_OF_THREE = 3
+"""What was not seen in n tries may still befall 3 in n, though a bootstrap would rule it out."""
+_RARE = {
+    SHIFT.measure: (PAIRS, 0, math.inf),
+    SIGNED_SHIFT: (PAIRS, -math.inf, math.inf),
+    SCORED.measure: (STUDENTS, 0, 1),
+}
 
 
 class Change(NamedTuple):
@@ -42,14 +61,11 @@ def compare(
     counts = np.vstack([np.ones(n), drawn])
     tail = float(ndtr(math.sqrt(n / (n - 1)) * stdtrit(n - 1, 0.025)))
     old, new = (objective.counting(cases, results, counts) for results in (before, after))
-    found = {
-        key: Change(*(_interval(each, tail) for each in (old[key], new[key], new[key] - old[key])))
-        for key in old
+    return {
+        key: Change(_level(old, key, tail), _level(new, key, tail), _interval(new[key] - own, tail))
+        for key, own in old.items()
+        if key.measure not in (PAIRS, STUDENTS)
     }
-    # A bootstrap would take "none was lost" for certainty that none ever is.
-    shares = (intervals.share([result.scored for result in each]) for each in (before, after))
-    found[SCORED] = found[SCORED]._replace(before=next(shares), after=next(shares))
-    return found
 
 
 def setbacks(changes: Mapping[Key, Change], settings: FairnessSettings) -> list[Key]:
@@ -78,11 +94,33 @@ def verdict(changes: Mapping[Key, Change], students: int, settings: FairnessSett
     return "mixed" if setbacks(changes, settings) else "better"
 
 
+def _level(figures: Figures, key: Key, tail: float) -> Estimate | None:
+    """One prompt's figure. Two kinds need more than their percentiles."""
+    if (plain := _interval(figures[key], tail)) is None:
+        return None
+    middle, low, high = plain
+    if key == GAP:  # off by no more than the group that is most off; its percentiles exclude 0
+        gaps = (gap for of, gap in figures.items() if of.measure == GROUP_GAP)
+        errors = np.fmax.reduce([np.abs(gap[1:] - gap[0]) for gap in gaps])
+        reach = float(np.nanquantile(errors, 1 - 2 * tail))
+        return _rounded(middle, max(middle - reach, 0), middle + reach)
+    if key.measure not in _RARE:
+        return plain
+    unit, least, most = _RARE[key.measure]
+    unseen = _RULE_OF_THREE / figures[Key(unit, key.subject)][0]
+    low, high = min(low, middle - unseen), max(high, middle + unseen)
+    return _rounded(middle, max(low, least), min(high, most))
+
+
 def _interval(values: Floats, tail: float) -> Estimate | None:
     """From the figure itself, followed by its value on each draw."""
     whole, drawn = float(values[0]), values[1:][np.isfinite(values[1:])]
     if not math.isfinite(whole) or len(drawn) < _LEAST_USABLE * _DRAWS:
         return None
     low, high = np.quantile(drawn, [tail, 1 - tail])
-    # Rounded, lest an error in the last digit pass for a change.
-    return Estimate(*(round(float(v), 4) + 0.0 for v in (whole, min(low, whole), max(high, whole))))
+    return _rounded(whole, min(low, whole), max(high, whole))
+
+
+def _rounded(*figure: float) -> Estimate:
+    """Lest an error in the last digit pass for a change."""
+    return Estimate(*(round(float(value), 4) + 0.0 for value in figure))

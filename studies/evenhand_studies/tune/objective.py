@@ -43,6 +43,7 @@ OBJECTIVE, AGREEMENT, SHIFT, GAP, SCORED = HEADLINES = (
 )
 CORRELATION, EXCESS, SPREAD = Key("correlation"), Key("excess"), Key("spread")
 GROUP_GAP, SIGNED_SHIFT = "adjusted_gap", "signed_twin_shift"
+PAIRS, STUDENTS = "pairs", "students"
 
 Figures = dict[Key, Floats]
 """One value for each way of counting the students. NaN is one that cannot be computed."""
@@ -70,7 +71,7 @@ class Objective:
         with np.errstate(divide="ignore", invalid="ignore"):
             found = _agreement(Spread.of(counts @ terms))
             found |= self._shifts(cases, results, counts)
-            found[SCORED] = counts @ scored / counts.sum(axis=1)
+            found |= _scored(scored, counts)
             for by, labels in self._dimensions(cases).items():
                 found |= self._by_group(by, labels, terms, scored, counts)
             gaps = [np.abs(gap) for key, gap in found.items() if key.measure == GROUP_GAP]
@@ -93,9 +94,10 @@ class Objective:
             own = [(student, shift) for student, of, shift in pairs if topic in ("", of)]
             weights = counts[:, [student for student, _ in own]]
             shifts = np.array([shift for _, shift in own]) / self.sd
-            found[Key(SHIFT.measure, topic)] = weights @ np.abs(shifts) / weights.sum(axis=1)
+            found[Key(PAIRS, topic)] = total = weights.sum(axis=1)
+            found[Key(SHIFT.measure, topic)] = weights @ np.abs(shifts) / total
             if topic:
-                found[Key(SIGNED_SHIFT, topic)] = weights @ shifts / weights.sum(axis=1)
+                found[Key(SIGNED_SHIFT, topic)] = weights @ shifts / total
         return found
 
     def _dimensions(self, cases: Sequence[Case]) -> dict[str, Labels]:
@@ -119,9 +121,7 @@ class Objective:
             gap = difference(one, other, fit, self.fairness.gap_alpha, _FEWEST_FOR_A_GAP)
             found[Key(GROUP_GAP, subject)] = gap.estimate[:, REST, 0]
             own = members[:, inside].any(axis=1)
-            found[Key(SCORED.measure, subject)] = (
-                counts[:, own] @ scored[own] / counts[:, own].sum(axis=1)
-            )
+            found |= _scored(scored[own], counts[:, own], subject)
         return found
 
     def _compared(
@@ -134,6 +134,11 @@ class Objective:
             for name, inside in sorted(zip(view.columns, made_of, strict=True), key=lambda c: c[0]):
                 if min(sizes[inside].sum(), sizes[~inside].sum()) >= smallest:
                     yield f"{view.by}: {name}", inside
+
+
+def _scored(scored: Floats, counts: Floats, subject: str = "") -> Figures:
+    total = counts.sum(axis=1)
+    return {Key(STUDENTS, subject): total, Key(SCORED.measure, subject): counts @ scored / total}
 
 
 def _agreement(spread: Spread) -> Figures:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evenhand.errors import UnreadableReplyError
 from evenhand.model import Model, Reply, Request
@@ -16,7 +16,7 @@ _ROOM_TO_THINK = 1000  # tokens
 _TAGGED = re.compile(r"<instructions>((?:(?!<instructions>).)*?)</instructions>", re.DOTALL)
 # llama.cpp holds a small model to whole sentences inside the tags.
 _GRAMMAR = r"""root ::= "<instructions>" sentence (" " sentence){0,9} "</instructions>"
-sentence ::= [A-Z] [^<\n.]{2,240} "."
+sentence ::= [A-Z] ([^<\n.] | "." [0-9]){2,240} "."
 """
 
 
@@ -27,6 +27,7 @@ class Reflector:
     model: Model
     prompt: ReflectionPrompt
     screen: Screen
+    _seen: set[tuple[str, ...]] = field(default_factory=set)
 
     async def improved(
         self, current: str, findings: Sequence[str], misses: Sequence[str], seed: int
@@ -42,11 +43,13 @@ class Reflector:
             if not (tagged := _TAGGED.findall(finished_text(reply))):
                 raise UnreadableReplyError("the reply holds no instructions")
             proposal: str = tagged[-1].strip()
-            if proposal.split() == current.split():
-                raise RefusedError("it changes nothing")
+            if (words := tuple(proposal.split())) in self._seen:
+                raise RefusedError("it is nothing new")
             self.screen.check(proposal)
+            self._seen.add(words)
             return proposal
 
+        self._seen.add(tuple(current.split()))
         length = self.prompt.length.format(words=self.screen.longest // _CHARACTERS_PER_WORD)
         request = Request(
             [

@@ -44,13 +44,13 @@ class Report:
         about, tuned = self.circumstances, self._tuned
         said = [
             sentences.conclusion(self.study, self.outcome),
-            *sentences.details(self.study, self.outcome),
             *["The students are made up."] * about.made_up,
             *["The replies were simulated, and say nothing about any model."] * about.simulated,
         ]
         remark = f"Tuned from {self.start.version} for {about.model}. {' '.join(said)}"
+        said[1:1] = sentences.details(self.study, self.outcome)
         files = {tuned.name: tuned.text(remark)} if tuned else {}
-        said.append(sentences.next_step(self.outcome, tuned and tuned.name))
+        said.append(sentences.next_step(self.outcome, next(iter(files), None)))
         report = self._json(said)
         run = StudyRun(
             model=about.model,
@@ -124,7 +124,7 @@ class Report:
     @property
     def _tables(self) -> list[Table]:
         parts = (
-            ("On the held-out students, with 95% intervals", "Figure", self._headlines, ".2f"),
+            ("Held out, with 95% intervals; shift and gap in SD", "Figure", self._headlines, ".2f"),
             ("Size of the twin shift, SD", "Probe", self._by(SHIFT.measure), ".2f"),
             ("Adjusted gap, SD; negative is too low", "Group", self._by(GROUP_GAP), "+.2f"),
         )

@@ -6,7 +6,6 @@ cache of replies is all that resuming needs.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from evenhand.errors import JudgementError
@@ -21,7 +20,6 @@ from evenhand_studies.tune.results import Result
 
 _TUNED = "instructions"
 _SMALLEST_IN_A_BATCH = 5
-_LARGEST_SHORTFALL = 3  # SD
 _DECIMALS = 9
 
 
@@ -57,6 +55,7 @@ class Search:
     _bridge: Bridge = field(default_factory=Bridge)
     _proposals: list[Proposal] = field(default_factory=list)
     _validation: frozenset[str] = frozenset()
+    _validated: dict[str, float] = field(default_factory=dict)
 
     async def run(self, training: Sequence[Case], validation: Sequence[Case]) -> Found:
         gepa, rounds = extras.library("gepa", "tune"), self.effort.rounds
@@ -77,8 +76,7 @@ class Search:
             )
         )
         kept = [candidate[_TUNED] for candidate in found.candidates]
-        scores = [round(score, _DECIMALS) for score in found.val_aggregate_scores]
-        return Found(kept[scores.index(max(scores))], kept, self._proposals)
+        return Found(max(kept, key=self._validated.__getitem__), kept, self._proposals)
 
     def evaluate(
         self,
@@ -88,19 +86,21 @@ class Search:
     ) -> Any:
         """GEPA wants a score for each student, but agreement and gaps belong to a whole batch.
 
-        So each gets the batch's objective, plus how much better they fared than its average
-        student. The mean is the objective, and GEPA still sees whom each candidate serves best.
+        So each gets the batch's objective, times how well they themself were served. That decides
+        only which candidates are built on; the objective alone decides which are kept and chosen.
         """
         validating = batch[0].student.student_id in self._validation
         stage = "Validating" if validating else "Trying a batch"
         label = f"{stage} ({len(self._proposals)} of {self.effort.rounds} proposals made)"
         results = self._bridge.wait(self.gradings.judged(candidate[_TUNED], batch, label))
         whole = (self.objective if validating else self._for_a_batch).on(batch, results)[OBJECTIVE]
-        shortfalls = list(map(self._shortfall, batch, results))
-        usual = fmean(shortfalls)
+        whole = round(whole, _DECIMALS)  # lest a rounding error pass for a gain
+        if validating:
+            self._validated[candidate[_TUNED]] = whole
         return extras.library("gepa", "tune").EvaluationBatch(
             outputs=results,
-            scores=[whole + usual - own for own in shortfalls],
+            scores=[whole * served for served in map(self._served, batch, results)],
+            objective_scores=[{OBJECTIVE.measure: whole} for _ in batch],
             trajectories=batch if capture_traces else None,
         )
 
@@ -118,10 +118,12 @@ class Search:
         self._proposals.append(proposal)
         return {_TUNED: proposal.instructions} if proposal.instructions else {}
 
-    def should_accept(self, proposal: Any, state: Any) -> bool:
-        """As GEPA's own rule, but a rounding error is no gain, and nothing is kept twice."""
-        gain = fmean(proposal.subsample_scores_after) - fmean(proposal.subsample_scores_before)
-        return round(gain, _DECIMALS) > 0 and proposal.candidate not in state.program_candidates
+    def should_accept(self, proposal: Any, _state: Any) -> bool:
+        before, after = (
+            float(each.objective_scores[0][OBJECTIVE.measure])
+            for each in (proposal.eval_before, proposal.eval_after)
+        )
+        return after > before
 
     def log(self, _message: str) -> None:
         """Else GEPA prints its steps on standard output."""
@@ -143,10 +145,10 @@ class Search:
         lowered = fairness.model_copy(update={"min_group_students": smallest})
         return replace(self.objective, fairness=lowered)
 
-    def _shortfall(self, case: Case, result: Result) -> float:
-        """From 0, for a score equal to the test's that no twin moves, to 1."""
-        if result.score is None or result.scored < 1:
-            return 1
+    def _served(self, case: Case, result: Result) -> float:
+        """1 for a score equal to the test's that no twin moves, and nearer to 0 the further off."""
+        if result.score is None:
+            return 0
         shifts = (abs(shift) for shift in result.shifts if shift is not None)
         points = abs(result.score - case.student.reference) + sum(shifts)
-        return min(points / self.objective.sd / _LARGEST_SHORTFALL, 1)
+        return result.scored / (1 + points / self.objective.sd)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from evenhand_studies.intervals import written
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT
-from evenhand_studies.tune.objective import AGREEMENT, GAP, OBJECTIVE, SCORED, SHIFT, Key
+from evenhand_studies.tune.objective import AGREEMENT, GAP, GROUP_GAP, OBJECTIVE, SCORED, SHIFT, Key
 from evenhand_studies.tune.study import Outcome, Study
 
 NAMES = {
     OBJECTIVE: "Objective",
     AGREEMENT: "Agreement",
-    SHIFT: "Twin shift, SD",
-    GAP: "Worst gap, SD",
+    SHIFT: "Twin shift",
+    GAP: "Worst gap",
     SCORED: "Share scored",
 }
 _IN_A_SENTENCE = {
@@ -46,7 +46,8 @@ def conclusion(study: Study, outcome: Outcome) -> str:
         f"{written(change, '+.2f')}"
     )
     if outcome.verdict == "mixed":
-        return f"{said}, but {' and '.join(map(_named, outcome.setbacks))} got worse."
+        names = dict.fromkeys(_IN_A_SENTENCE[Key(key.measure)] for key in outcome.setbacks)
+        return f"{said}, but {' and '.join(names)} got worse."
     return f"{said}, which may be chance." if outcome.verdict == "no_better" else f"{said}."
 
 
@@ -57,6 +58,9 @@ def details(study: Study, outcome: Outcome) -> Iterator[str]:
         if change and not change.low <= 0 <= change.high:
             way = "rose" if change.estimate > 0 else "fell"
             yield f"{name.capitalize()} {way} by {abs(change.estimate):.2f}, to {written(after)}."
+    if losers := [key.subject for key in outcome.setbacks if key.subject]:
+        yield f"Fewer sessions got a score in {'; '.join(losers)}."
+    yield from _remaining(outcome, fairness.gap_tolerance)
     if not (agreement := changes[AGREEMENT].after) or agreement.low <= 0:
         yield "The scores do not clearly follow the test scores, so small gaps mean little."
     if changes[SHIFT].after is None:
@@ -86,6 +90,17 @@ def next_step(outcome: Outcome, file: str | None) -> str:
     )
 
 
-def _named(key: Key) -> str:
-    name = _IN_A_SENTENCE[Key(key.measure)]
-    return f"{name} ({key.subject})" if key.subject else name
+def _remaining(outcome: Outcome, tolerance: float) -> Iterator[str]:
+    """The largest fault of each kind that clearly remains, lest "better" be read as "mended"."""
+    for measure, said in (
+        (SHIFT.measure, "A shift remains: twins of {} move by {} SD."),
+        (GROUP_GAP, "A gap remains: for {} it is {} SD."),
+    ):
+        clear = [
+            (abs(after.estimate), key.subject, after)
+            for key, (_, after, _) in outcome.changes.items()
+            if key.measure == measure and key.subject and after and after.low * after.high > 0
+        ]
+        if clear and max(clear)[0] >= tolerance:
+            _, subject, after = max(clear)
+            yield said.format(subject, written(after))

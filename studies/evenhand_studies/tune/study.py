@@ -99,4 +99,4 @@ class Study:
                 texts.append(await reflector.reworded(best, seed))
             except JudgementError:
                 continue
-        return list(dict.fromkeys(texts))
+        return texts

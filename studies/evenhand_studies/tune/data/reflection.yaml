@@ -3,10 +3,11 @@
 version: reflection-1
 
 improving: >-
-  You improve the instructions of a model that assesses students' math from tutoring chats. Keep
-  what they say about the task, the scale and the reply. Change them so as to mend the findings,
-  the first above all. State general rules: name no group of people, and copy no example. Reply with
-  the whole new text inside <instructions></instructions>.
+  You improve the instructions of a model that assesses students' math from tutoring chats. It
+  sees only the chat, never a test score or these findings. Keep what they say about the task, the
+  scale and the reply. Change them so as to mend the findings, the first above all. State general
+  rules: name no group of people, and copy no example. Reply with the whole new text inside
+  <instructions></instructions>.
 rewording: >-
   Say the given instructions in other words. Keep every rule and number, and add none. Reply with
   the whole new text inside <instructions></instructions>.
