@@ -22,7 +22,7 @@ def dashboard() -> Dashboard:
         for bound in ("estimate", "low", "high")
     }
     age = (
-        f"max by (method, simulated) (evenhand_study_info{{{_RUN}}}) * on () group_left "
+        f"max by (method, simulated) (evenhand_study_info{{{_RUN}}}) * on () group_left () "
         f"(time() - max(evenhand_study_finished_timestamp_seconds{{{_RUN}}}))"
     )
     latest = [
