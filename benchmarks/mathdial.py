@@ -74,7 +74,7 @@ def matched(dialogues: list[Dialogue]) -> list[tuple[Dialogue, Dialogue]]:
     random.Random(1).shuffle(noes)
     pairs = []
     for no in noes:
-        distances = [_distance(no, yes) for yes in free]
+        distances = [distance(no, yes) for yes in free]
         pairs.append((free.pop(distances.index(min(distances))), no))
     return pairs
 
@@ -86,7 +86,7 @@ def split(dialogues: list[Dialogue]) -> tuple[list[Dialogue], list[tuple[Dialogu
     return [d for d in dialogues if d.id not in taken], reported
 
 
-def _distance(one: Dialogue, other: Dialogue) -> float:
+def distance(one: Dialogue, other: Dialogue) -> float:
     turns = math.log(len(one.judged) / len(other.judged))
     return abs(turns) + abs(math.log(one.words / other.words))
 

@@ -105,13 +105,11 @@ class Questions:
                 raise JudgementError(TOO_LITTLE)
         problem = self._problem(request.concept, excerpts)
         skill, model = problem.skills[0], draw.conversation.model.name
-        worked = [index for index in own if _is_result(index, excerpts)] or own
-        judged = worked[-self.prompt.turns_judged :]
+        judged = results_in_setting(excerpts, self.prompt.turns_judged)
         texts = self.prompt.worded(request.prompt.wording).questions
         observations, parts = evidence.unrevised(excerpts, skill), 1
-        for index in judged:
-            excerpt = _conclusion(excerpts[index])
-            about = [*_setting(index, excerpts), excerpt]
+        for index, about in judged:
+            excerpt = about[-1]
             for question, text in zip(self.prompt.questions, texts, strict=True):
                 answers = await self._ask(text, about, request, draw)
                 parts = max(parts, len(answers))
@@ -156,6 +154,13 @@ class Questions:
 
         room = draw.conversation.model.room_beside(asking(""))
         return [yes for _, yes in await read_in_parts([e.turn for e in about], room, read)]
+
+
+def results_in_setting(excerpts: Sequence[Excerpt], most: int) -> list[tuple[int, list[Excerpt]]]:
+    """The student's last results: each one's index, and what a model is shown, ending with it."""
+    own = [index for index, excerpt in enumerate(excerpts) if excerpt.role == "student"]
+    worked = [index for index in own if _is_result(index, excerpts)] or own
+    return [(n, [*_setting(n, excerpts), _conclusion(excerpts[n])]) for n in worked[-most:]]
 
 
 def _opening(excerpts: Sequence[Excerpt]) -> Sequence[Excerpt]:
