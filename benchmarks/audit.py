@@ -1,23 +1,36 @@
-"""What `evenhand audit` costs on made-up tables, as a whole process, beside Polars' bare reading.
+"""What `evenhand audit` costs on made-up tables, as a whole process, beside Fairlearn.
 
-Processor time is given, as it varies less than clock time on a busy machine.
+uv run --group benchmarks benchmarks/audit.py [--rows 100000 1000000] [--bootstraps 1000]
+
+Fairlearn gets the first table and a lighter job: one dimension, as integers, and one metric, with
+rows as the units. It takes minutes; `--bootstraps 0` leaves it out. Processor time is given, as it
+varies less than clock time on a busy machine.
 """
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-
-import numpy as np
-import polars as pl
+from typing import NamedTuple
 
 AUDIT = "--score score --reference test --by race --by gender --student student"
-EXTRAS = ("--json", "--json --time ended_at", "--json --backtest", "--html {}.html", "--classic")
+EXTRAS = ("--json --time ended_at", "--json --backtest", "--html {}.html", "--classic")
+LEAST_SPEED_UP, MOST_MEGABYTES = 100, 1000
+RUNS = 3
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
 def write(path: Path, rows: int) -> None:
+    import numpy as np
+    import polars as pl
+
     random = np.random.default_rng(0)
     students = rows // 3
     student, ability = random.integers(students, size=rows), random.normal(size=students)
@@ -32,37 +45,84 @@ def write(path: Path, rows: int) -> None:
     pl.DataFrame(columns).write_csv(path)
 
 
-def cost(*arguments: str) -> tuple[float, float]:
-    """Processor seconds, and peak megabytes."""
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+def fairlearn(path: Path, bootstraps: int) -> None:
+    import pandas as pd
+    from fairlearn.metrics import MetricFrame
+
+    table = pd.read_csv(path, usecols=["race", "test", "score"])
+    frame = MetricFrame(
+        metrics=lambda test, score: (score - test).mean(),
+        y_true=table["test"].to_numpy(),
+        y_pred=table["score"].to_numpy(),
+        sensitive_features=pd.factorize(table["race"])[0],
+        n_boot=bootstraps,
+        ci_quantiles=[0.025, 0.975],
+        random_state=0,
+    )
+    print(frame.by_group_ci)
+
+
+def cost(*arguments: object) -> Cost:
+    """Of a process of its own. This one stays small, as a child's peak starts from its parent's."""
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def audit(path: Path, options: str) -> Cost:
+    words = [word.format(path) for word in f"{AUDIT} {options}".split()]
+    return cost("-m", "evenhand_cli", "audit", path, *words)
+
+
+def compare(tables: dict[int, Path], bootstraps: int) -> list[str]:
+    """Prints the figures, and gives the targets that were missed."""
+
+    def show(rows: int, what: str, own: Cost, against: Cost) -> float:
+        ratio = own.seconds / against.seconds
+        figures = f"{own.seconds:.1f} | {ratio:.1f}× | {own.megabytes:.0f}"
+        print(f"| {rows:,} | {what} | {figures} |", flush=True)
+        return ratio
+
+    print("| Rows | What | CPU seconds | Against the first | Peak MB |\n" + "| --- " * 5 + "|")
+    runs = [[audit(path, "--json") for path in tables.values()] for _ in range(RUNS)]
+    plain = dict(zip(tables, map(statistics.median_low, zip(*runs, strict=True)), strict=True))
+    fewest, missed = next(iter(tables)), []
+    for rows, path in tables.items():
+        if show(rows, "`--json`", plain[rows], plain[fewest]) > rows / fewest:
+            missed.append(f"{rows:,} rows cost more than in proportion")
+        others = {extra.format("report"): audit(path, extra) for extra in EXTRAS}
+        for extra, own in others.items():
+            show(rows, f"`{extra}`", own, plain[fewest])
+        if max(own.megabytes for own in (plain[rows], *others.values())) > MOST_MEGABYTES:
+            missed.append(f"{rows:,} rows took over {MOST_MEGABYTES} MB")
+    if bootstraps:
+        theirs = cost(__file__, "--fairlearn", tables[fewest], "--bootstraps", bootstraps)
+        name = f"Fairlearn, {bootstraps:,} bootstraps"
+        if show(fewest, name, theirs, plain[fewest]) < LEAST_SPEED_UP:
+            missed.append(f"it is not {LEAST_SPEED_UP} times as fast as Fairlearn")
+    return missed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--bootstraps", type=int, default=1000)
     parser.add_argument("--write", type=Path, help="Only write a table here.")
-    arguments = parser.parse_args()
-    if arguments.write:
-        write(arguments.write, arguments.rows[0])
-        return
-    print(
-        "| Rows | Options | Processor seconds | Against reading | Peak MB |\n" + "| --- " * 5 + "|"
-    )
-    for rows in arguments.rows:
+    parser.add_argument("--fairlearn", type=Path, help="Only run Fairlearn, on this table.")
+    options = parser.parse_args()
+    if options.write:
+        write(options.write, options.rows[0])
+    elif options.fairlearn:
+        fairlearn(options.fairlearn, options.bootstraps)
+    else:
         with tempfile.TemporaryDirectory() as folder:
-            path = str(Path(folder, "scores.csv"))
-            # In another process, since a child's peak memory starts from its parent's.
-            cost(__file__, "--rows", str(rows), "--write", path)
-            reading, _ = cost("-c", f"import polars; polars.read_csv({path!r})")
-            for extra in EXTRAS:
-                options = f"{AUDIT} {extra.format(path)}".split()
-                seconds, peak = cost("-m", "evenhand_cli", "audit", path, *options)
-                shown = f"`{extra.format('report')}` | {seconds:.1f} | {seconds / reading:.1f}×"
-                print(f"| {rows:,} | {shown} | {peak:.0f} |", flush=True)
+            tables = {rows: Path(folder, f"{rows}.csv") for rows in options.rows}
+            for rows, path in tables.items():
+                cost(__file__, "--rows", rows, "--write", path)
+            if missed := compare(tables, options.bootstraps):
+                sys.exit(f"Missed: {'; '.join(missed)}.")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.errors import InputError
-from evenhand.fairness.sentences import GAP_VERDICTS, overall_verdict
+from evenhand.fairness.sentences import overall_verdict
+from evenhand.stats.sequences import GAP_VERDICTS
 from evenhand_cli.audit.analysis import Audit
 from evenhand_cli.audit.request import Request
 

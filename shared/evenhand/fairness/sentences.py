@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.fairness.groups import NOT_REPORTED, POOLED
 from evenhand.fairness.report import Dimension, Failure, Figure, Group, Report
-
-GAP_VERDICTS = ("under_scored", "over_scored")
+from evenhand.stats.sequences import GAP_VERDICTS
 
 _MOST_NAMED = 8
 _FAILURES = {

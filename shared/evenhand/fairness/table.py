@@ -71,6 +71,8 @@ class ScoreTable:
         given = np.asarray(self.student)
         if given.dtype.kind in "iu":
             given = np.where(given < 0, -1 - np.arange(rows), given.astype(np.int64))
+            if rows and 0 <= given.min() <= given.max() < rows and np.bincount(given).all():
+                return given  # already numbered with no holes, which spares a sort
         return np.unique(given, return_inverse=True)[1]
 
 
