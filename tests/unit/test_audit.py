@@ -99,6 +99,17 @@ def test_every_way_of_saving_gives_the_same_report(audit, saved, tmp_path):
         assert audit(tmp_path / name) == clean, name
 
 
+def test_slips_that_would_mislead_get_a_note(audit, saved):
+    table = pl.read_csv(EXAMPLE).rename({"student": "Student ID", "language": "group"})
+    assert audit(saved(table), f"{BASIC} --student student_id")["notes"] == []
+    coded = pl.when(pl.int_range(pl.len()) % 200 == 5).then(-99).otherwise("test").alias("test")
+    far, repeated = audit(saved(table.with_columns(coded)))["notes"]
+    assert "8 values far from the rest, such as -99 on row 7" in far
+    assert "--student 'Student ID'" in repeated
+    same = audit(saved(table), "--score test --reference TEST --by group --student student_id")
+    assert same["notes"] == ["The score is the reference itself, so no gap can show."]
+
+
 def test_rows_are_dropped_by_reason_and_zero_is_a_score(audit, saved):
     file = saved(
         "id,group,score,test,status\na,x,0,0,graded\nb,,2,3,graded\nc,x,NA,1,\nd,x,soon,1,\n"

@@ -14,13 +14,13 @@ from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.spreadsheets.reading import read_table
 from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
 from evenhand.stats.sequences import Floats
+from evenhand_cli.audit import remarks
 from evenhand_cli.audit.request import Request
 
 Mask = NDArray[np.bool_]
 
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
 _SUMMARY_ROWS = 4
-_FAR_IN_RANGES = 5
 _MOST_LEVELS = 50
 # With nothing else to go by: a score of 3.125 or 52.500 is likelier than one of 3125 or 52500.
 _SMALL = 20.0
@@ -54,6 +54,7 @@ class Columns:
         self._numbers = self._read_numbers()
         self.reference = self._numbers[request.reference].values
         self.student = None if request.student is None else table.labels(request.student)[0]
+        self.notes += remarks.choices(table, request)
         self.ended_at = self._read_times()
         self._groups = {by: Labels(*table.labels(by)) for by in request.dimensions}
         self._status = None if request.status is None else Labels(*table.labels(request.status))
@@ -123,7 +124,8 @@ class Columns:
         near = next((float(np.median(np.abs(values))) for values in known if len(values)), _SMALL)
         found |= {name: self._read(name, near) for name in names if name not in found}
         for name in names:
-            self._remark_on(name, found[name])
+            self.notes += remarks.unread(self._table, name, found[name].unreadable, "a number")
+            self.notes += remarks.far_values(self._table, name, found[name].values)
         return found
 
     def _read(self, name: str, near: float | None = None) -> Numbers:
@@ -137,29 +139,6 @@ class Columns:
             unreadable &= ~table.missing(name)
         return Numbers(np.where(np.isin(values, request.missing), np.nan, values), unreadable)
 
-    def _remark_on(self, name: str, column: Numbers) -> None:
-        self._remark_on_unread(name, column.unreadable, "a number")
-        known = column.values[np.isfinite(column.values)]
-        if not len(known):
-            return
-        low, high = np.quantile(known, [0.1, 0.9])
-        reach = _FAR_IN_RANGES * (high - low)
-        far = np.flatnonzero((column.values < low - reach) | (column.values > high + reach))
-        if reach and len(far):
-            value = column.values[far[0]]
-            self.notes.append(
-                f"{name} has {counted(len(far), 'value')} far from the rest, such as {value:g} on "
-                f"row {self._table.rows[far[0]]}. If that means no score, pass --missing={value:g}."
-            )
-
-    def _remark_on_unread(self, name: str, unread: Mask, kind: str) -> None:
-        if len(places := np.flatnonzero(unread)):
-            cell = self._table.without(np.arange(len(unread)) != places[0]).text(name)[0] or ""
-            self.notes.append(
-                f"{name} is not {kind} on {counted(len(places), 'row')}, "
-                f"such as {cell[:40]!r} on row {self._table.rows[places[0]]}."
-            )
-
     def _read_times(self) -> Floats | None:
         if (name := self._request.time) is None:
             return None
@@ -172,7 +151,8 @@ class Columns:
             self._table.seconds(name, day_first=self._request.day_first)
             raise InputError(f"{self._table.name} has no dates in column {name!r}.")
         if unknown.any():
-            self._remark_on_unread(name, unknown & ~self._table.missing(name), "a date")
+            written = unknown & ~self._table.missing(name)
+            self.notes += remarks.unread(self._table, name, written, "a date")
             self.notes.append(
                 f"Taken to come first, with no time: {counted(unknown.sum(), 'row')}."
             )
