@@ -10,6 +10,7 @@ from benchmarks.worlds import World
 from evenhand import runtime, web
 from evenhand.access import Tokens
 from evenhand.bus.topology import MONITOR_PEOPLE
+from evenhand.errors import UnavailableError
 from evenhand_cli import services
 from tests.support.events import described, scored
 from tests.support.fairness import START, assert_same, points
@@ -61,6 +62,22 @@ async def test_scores_groups_and_tests_are_joined_in_any_order(start):
     await client.metric_reaches("evenhand_group_students", 40, grader="old")
     labels = {"grader": "old", "group": "A", "kind": "raw", "bound": "estimate"}
     assert await client.metric("evenhand_gap_sd", **labels) == pytest.approx(-0.5, abs=0.01)
+
+
+async def test_the_last_figures_are_served_while_the_store_is_away(start, monkeypatch):
+    client = await start("monitor")
+    undecided = {"probe": "confidence", "verdict": "not_enough_evidence"}
+    assert await client.metric("evenhand_probe_verdict", **undecided) == 1
+
+    def away(**_):
+        raise UnavailableError("The store is away.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(client.running.context.store, "transaction", away)
+        updated = await client.metric("evenhand_monitor_updated_timestamp_seconds")
+        assert await client.metric("evenhand_probe_verdict", **undecided) == 1
+        assert await client.metric("evenhand_monitor_updated_timestamp_seconds") == updated > 0
+        assert (await client.get("/v1/fairness")).status_code == 503
 
 
 async def test_with_no_data_nothing_reads_as_fair(start):

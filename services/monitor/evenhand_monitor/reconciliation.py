@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 import sqlalchemy as sa
 from prometheus_client import Metric
@@ -24,7 +25,7 @@ from evenhand.service import Chore, Context, Service
 from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand.store.tables.answers import early_answers
-from evenhand_monitor import outcomes
+from evenhand_monitor import outcomes, queues
 from evenhand_monitor.outcomes import Receipts
 
 _BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
@@ -111,22 +112,16 @@ class Books:
     async def _waiting(self) -> int:
         count = 0
         for stage in _STAGES:
-            for info in await asyncio.gather(
-                *(self._bus.jetstream.consumer_info(q.stream.name, q.name) for q in stage)
-            ):
-                count += (info.num_pending or 0) + (info.num_ack_pending or 0)
+            count += sum(await asyncio.gather(*(queues.waiting(self._bus, q) for q in stage)))
         early = sa.select(sa.func.count()).select_from(early_answers)
         return count + await self._store.read(lambda db: db.execute(early).scalar_one())
 
     async def _dead_letters(self) -> Counter[str]:
         """How many each student has, from the queues that carry accepted events."""
-        queues = {queue.name for stage in _STAGES for queue in stage}
-        info = await self._bus.jetstream.stream_info(topology.DEAD.name, topology.DEAD.subjects[0])
+        letters = await queues.dead_letters(self._bus)
         students: Counter[str] = Counter()
-        for subject, count in (info.state.subjects or {}).items():
-            *_, queue, student_key = subject.split(".")
-            if queue in queues:
-                students[student_key] += count
+        for queue in chain.from_iterable(_STAGES):
+            students.update(letters.get(queue.name, {}))
         return students
 
 

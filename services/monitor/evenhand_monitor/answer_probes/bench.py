@@ -15,7 +15,7 @@ from evenhand.probes.phrases import Phrases
 from evenhand.probes.requests import CONTROL, TWIN
 from evenhand.store.tables.answers import answers
 from evenhand_monitor.answer_probes.twins import make_pair
-from evenhand_monitor.probes.bench import Source
+from evenhand_monitor.probes.bench import Source, newest_usable
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,7 @@ class AnswerBench:
     grader: str = ANSWER_GRADER
 
     def stored(self, connection: sa.Connection, most: int) -> list[Source]:
-        newest = sa.select(answers.c.answer_id, answers.c.student_key).where(answers.c.answer != "")
-        rows = connection.execute(newest.order_by(answers.c.accepted_at.desc()).limit(most))
-        return [Source(*row) for row in rows]
+        return newest_usable(connection, answers.c.answer_id, answers.c.answer != "", most)
 
     def shipped(self) -> list[Source]:
         """None: a made-up item would say nothing of how the teacher's own are scored."""

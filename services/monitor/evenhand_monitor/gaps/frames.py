@@ -60,12 +60,11 @@ class Tail:
         if self._floor:
             at, session = (pl.col(name) for name in ORDER)
             floor_at, floor_session = self._floor
-            rows = rows.filter((at > floor_at) | ((at == floor_at) & (session >= floor_session)))
+            late = rows.filter((at > floor_at) | ((at == floor_at) & (session >= floor_session)))
+            rows = _copied(late) if len(late) < len(rows) else late
         self._rows = pl.concat([self._rows, rows], how="diagonal", rechunk=True)
         if len(self._rows) > 2 * self._size:
-            # Rebuilt from lists, as a slice of strings would keep all their buffers alive.
-            kept = self._rows.sort(ORDER).tail(3 * self._size // 2)
-            self._rows = pl.DataFrame(kept.to_dict(as_series=False), kept.schema)
+            self._rows = _copied(self._rows.sort(ORDER).tail(3 * self._size // 2))
             self._floor = self._rows.select(ORDER).row(0)
 
     @property
@@ -75,3 +74,8 @@ class Tail:
 
     def latest(self) -> pl.DataFrame:
         return self._rows.sort(ORDER).tail(self._size)
+
+
+def _copied(rows: pl.DataFrame) -> pl.DataFrame:
+    """By way of lists, as a few strings would keep alive the buffers of all that came with them."""
+    return pl.DataFrame(rows.to_dict(as_series=False), rows.schema)

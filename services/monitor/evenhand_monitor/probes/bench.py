@@ -1,6 +1,7 @@
 """What the monitor must know of a grader in order to probe it."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 import sqlalchemy as sa
@@ -8,12 +9,24 @@ import sqlalchemy as sa
 from evenhand.events.internal import Event
 from evenhand.probes.battery import Probe
 
+_SEARCHED_FOR_EACH = 10
+
 
 class Source(NamedTuple):
     """A session or an answer that twins can be made of."""
 
     id: str
     student_key: str
+
+
+def newest_usable(
+    connection: sa.Connection, name: sa.Column[str], usable: sa.ColumnElement[bool], most: int
+) -> list[Source]:
+    """From the table of `name`. The search is bounded, as it holds up every other writer."""
+    table = name.table.c
+    recent = sa.select(name, table.student_key, usable).order_by(table.accepted_at.desc())
+    with connection.execute(recent.limit(most * _SEARCHED_FOR_EACH)) as rows:
+        return list(islice((Source(own, key) for own, key, suits in rows if suits), most))
 
 
 class Bench(Protocol):

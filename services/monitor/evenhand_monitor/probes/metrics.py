@@ -1,13 +1,14 @@
 """Every grader's probes and repeats, as Prometheus metrics."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.probes.battery import REPEAT, family_of
 from evenhand.probes.board import with_families
@@ -16,6 +17,7 @@ from evenhand.probes.settings import ProbeSettings
 from evenhand.stats.sequences import PRESENCES, VERDICTS
 from evenhand.store import Store
 from evenhand_monitor.probes import series
+from evenhand_monitor.probes.budget import Ledger
 
 _GAUGES = {
     "probe_shift_sd": ("A twin's score less its control's.", "probe", "bound"),
@@ -37,12 +39,23 @@ Sample = tuple[str, tuple[str, ...], float | None]
 class ProbeMetrics(Collector):
     store: Store
     settings: ProbeSettings
+    _last: tuple[dict[str, series.Board], dict[str, Ledger]] | None = field(
+        default=None, init=False
+    )
+
+    def _read(self) -> tuple[dict[str, series.Board], dict[str, Ledger]]:
+        """While the store is away the last figures stand. None at all would resolve alerts."""
+        stale_after = timedelta(hours=self.settings.probe_stale_hours)
+        try:
+            with self.store.transaction() as db:
+                self._last = series.boards(db, now(), stale_after), series.ledgers(db)
+        except UnavailableError:
+            if self._last is None:
+                raise
+        return self._last
 
     def collect(self) -> Iterator[Metric]:
-        with self.store.transaction() as connection:
-            stale_after = timedelta(hours=self.settings.probe_stale_hours)
-            boards = series.boards(connection, now(), stale_after)
-            ledgers = series.ledgers(connection)
+        boards, ledgers = self._read()
         gauges = {
             name: GaugeMetricFamily(f"evenhand_{name}", meaning, labels=["grader", *labels])
             for name, (meaning, *labels) in _GAUGES.items()

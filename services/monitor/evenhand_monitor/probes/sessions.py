@@ -14,7 +14,7 @@ from evenhand.probes.requests import trial_requests
 from evenhand.probes.shipped import Session, shipped_sessions
 from evenhand.store.tables.ingest import sessions
 from evenhand.transcript import Turn
-from evenhand_monitor.probes.bench import Source
+from evenhand_monitor.probes.bench import Source, newest_usable
 
 _USABLE = sessions.c.turns.is_not(None) & sessions.c.ineligible.is_(None)
 
@@ -28,9 +28,7 @@ class SessionBench:
     grader: str = OUR_GRADER
 
     def stored(self, connection: sa.Connection, most: int) -> list[Source]:
-        newest = sa.select(sessions.c.session_id, sessions.c.student_key).where(_USABLE)
-        rows = connection.execute(newest.order_by(sessions.c.accepted_at.desc()).limit(most))
-        return [Source(*row) for row in rows]
+        return newest_usable(connection, sessions.c.session_id, _USABLE, most)
 
     def shipped(self) -> list[Source]:
         return [Source(session.session_id, session.student_key) for session in shipped_sessions()]
