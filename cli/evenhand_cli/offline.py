@@ -1,14 +1,16 @@
 """Ingest's checks, the grader and the critic in one process, with no broker or store."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from evenhand.errors import InputError
-from evenhand.events.inbound import SessionEnded
+from evenhand.events.inbound import Inbound, SessionEnded
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, now
 from evenhand.model.launch import Models
 from evenhand.pseudonyms import Pseudonyms
 from evenhand_cli.event_files import read_events
+from evenhand_cli.event_tables.found import Found
 from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
@@ -38,24 +40,36 @@ class Assessor:
         return await self.critic.review(drafted)
 
 
-def admitted_sessions(path: Path, rules: Eligibility) -> tuple[list[Admitted], list[str]]:
-    """The file's sessions, each once at its highest revision, and what was wrong with the rest."""
+def standing_events(
+    found: Iterable[Found], rules: Eligibility, kind: type = object
+) -> tuple[list[tuple[Inbound, Admitted]], list[str]]:
+    """Each event of this kind once, at its highest revision, and what was wrong with the rest.
+
+    They are checked and de-identified as at ingest.
+    """
     admission = Admission(Pseudonyms.throwaway(), rules, Limits.load())
-    sessions: dict[str, Admitted] = {}
+    events: dict[str, tuple[Inbound, Admitted]] = {}
     problems = []
-    for found in read_events(path):
+    for each in found:
         try:
-            if not isinstance(event := event_of(found.item), SessionEnded):
+            arrived = event_of(each.item)
+            if not isinstance(arrived, kind):
                 continue
-            admitted = admission.admit(event, now())
+            new = admission.admit(arrived, now())
         except InputError as error:
-            problems.append(f"{found.where}: {error}")
+            problems.append(f"{each.where}: {error}")
             continue
-        first = sessions.setdefault(admitted.key, admitted)
-        if admitted.revision > first.revision:
-            sessions[admitted.key] = admitted
-        elif admitted.revision == first.revision and admitted.digest != first.digest:
-            problems.append(f"{found.where}: an earlier session has this id and other content")
+        _, old = events.setdefault(new.key, (arrived, new))
+        if new.revision > old.revision:
+            events[new.key] = arrived, new
+        elif new.revision == old.revision and new.digest != old.digest:
+            problems.append(f"{each.where}: an earlier event has this id and other content")
+    return list(events.values()), problems
+
+
+def admitted_sessions(path: Path, rules: Eligibility) -> tuple[list[Admitted], list[str]]:
+    """The file's sessions, and what was wrong with those that cannot be used."""
+    sessions, problems = standing_events(read_events(path), rules, SessionEnded)
     if not sessions and not problems:
         raise InputError(f"{path} holds no session.ended event.")
-    return list(sessions.values()), problems
+    return [admitted for _, admitted in sessions], problems
