@@ -33,7 +33,8 @@ async def of_each_service(folder: Path, sessions: int = 1000) -> dict[str, Any]:
                 await pipeline.seconds_for(pipeline.sessions(_WARM_UP))
                 await pipeline.require_graded(_WARM_UP)
                 pids, url = _pids(pipeline), pipeline.deployment.database_url
-                cpu, stored = {name: cpu_seconds(pid) for name, pid in pids.items()}, _sizes(url)
+                stored = _sizes(url)
+                cpu = {name: cpu_seconds(pid) for name, pid in pids.items()}
                 events = [e for one in islice(pipeline.students, sessions) for e in one.events]
                 looking = asyncio.create_task(look_at_streams(pipeline))
                 await pipeline.seconds_for(events)
