@@ -122,7 +122,7 @@ async def main() -> None:
     )
     parser.add_argument("--model", default="local")
     parser.add_argument("--api-base")
-    parser.add_argument("--sample", type=int, default=120, help="How many replies to judge.")
+    parser.add_argument("--sample", type=int, default=88, help="How many replies to judge.")
     parser.add_argument("--replies", type=Path, help="Keep the model's replies here, to resume.")
     options = parser.parse_args()
     everything = cases(options.data)

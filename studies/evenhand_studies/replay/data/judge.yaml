@@ -90,7 +90,7 @@ moves:
           - Can you explain how you got 18?
         absent:
           - I will show you how to solve it.
-      cue: '\b(?:why|how (?!many|much)|explain|reason|justify|prove|tell me|describe|walk me)'
+      cue: '\b(?:why|how (?!many|much)|(?<!\bme )(?<!ll )explain|reason|justify|prove|tell me|describe|walk me)'
   harder_problem:
     side: rigor
     means: sets a problem that is harder or less familiar
@@ -108,7 +108,7 @@ moves:
           - Correct! Next, find 35% of 60.
         absent:
           - Nice try. Please check your answer.
-      cue: '\b(?:now|next|another|what if|what about|how about|harder|challenge|suppose|try)\b'
+      cue: '\b(?:now|next|another|what if|what about|how about|harder|challenge|suppose|try (?:an?|this|these|one))\b'
   own_error:
     side: rigor
     means: asks the student to check their work and find any error unaided
