@@ -1,24 +1,21 @@
 """From files of events to students, each with one session, a test score and their groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from evenhand.errors import InputError
-from evenhand.events.inbound import Inbound, SessionEnded
-from evenhand.events.internal import GradingRequested, GroupsRecorded, ReferenceRecorded, now
+from evenhand.events.inbound import SessionEnded
+from evenhand.events.internal import GradingRequested, GroupsRecorded, ReferenceRecorded
 from evenhand.fairness.groups import Spellings
 from evenhand.probes.shipped import Session
-from evenhand.pseudonyms import Pseudonyms
 from evenhand.simulator.population import population
 from evenhand_cli import terminal
 from evenhand_cli.event_files import read_events
 from evenhand_cli.event_tables.found import Found
-from evenhand_ingest.admission import Admission, Admitted
-from evenhand_ingest.envelope import event_of
-from evenhand_ingest.settings import Eligibility, Limits
+from evenhand_cli.offline import standing_events
+from evenhand_ingest.settings import Eligibility
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_studies.tune.students import Student
 
@@ -36,10 +33,12 @@ class _Record:
 def students_in(files: Sequence[Path], groups: Sequence[str]) -> tuple[list[Student], Counter[str]]:
     """Also counts those left out, by the reason. With no file, the students are made up."""
     found = [each for path in files for each in read_events(path, groups)] if files else _made_up()
+    events, problems = standing_events(found, Eligibility.load())
+    terminal.refuse(problems)
     records: defaultdict[str, _Record] = defaultdict(_Record)
     spellings = Spellings()
-    for arrived, event in ((arrived, each.event) for arrived, each in _standing(found)):
-        record = records[arrived.student_id]
+    for arrived, admitted in events:
+        record, event = records[arrived.student_id], admitted.event
         if isinstance(event, GradingRequested) and isinstance(arrived, SessionEnded):
             record.sessions.append((event, arrived.ended_at is not None))
         elif isinstance(event, ReferenceRecorded):
@@ -62,27 +61,6 @@ def students_in(files: Sequence[Path], groups: Sequence[str]) -> tuple[list[Stud
 
 def _made_up() -> list[Found]:
     return [Found("", event) for each in islice(population(), MADE_UP) for event in each.events]
-
-
-def _standing(found: Iterable[Found]) -> Iterator[tuple[Inbound, Admitted]]:
-    """Each event once, at its highest revision, checked and de-identified as at ingest."""
-    admission = Admission(Pseudonyms.throwaway(), Eligibility.load(), Limits.load())
-    events: dict[str, tuple[Inbound, Admitted]] = {}
-    problems = []
-    for each in found:
-        try:
-            arrived = event_of(each.item)
-            new = admission.admit(arrived, now())
-        except InputError as error:
-            problems.append(f"{each.where}: {error}")
-            continue
-        _, old = events.setdefault(new.key, (arrived, new))
-        if new.revision > old.revision:
-            events[new.key] = arrived, new
-        elif new.revision == old.revision and new.digest != old.digest:
-            problems.append(f"{each.where}: an earlier event has this key and other content")
-    terminal.refuse(problems)
-    yield from events.values()
 
 
 def _matched(student_id: str, record: _Record, days: int) -> Student | None:
