@@ -9,7 +9,7 @@ from evenhand.assessment import Assessment
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested
 from evenhand.model.launch import Models
-from evenhand.model.settings import ReadingSettings
+from evenhand.model.settings import ReadingSettings, is_local
 from evenhand.versioned import Versioned
 from evenhand_cli.offline import Assessor
 from evenhand_grader.holistic import HolisticPrompt
@@ -74,7 +74,5 @@ class Graders:
 def _kind(model: str, settings: GraderSettings) -> Kind:
     if settings.strategy == "holistic":
         return _HOLISTIC
-    reading, local = ReadingSettings.load().reading, model.partition(":")[0] == "local"
-    return (
-        _QUESTIONS if reading == "probabilities" or (reading == "auto" and local) else _STRUCTURED
-    )
+    brief = ReadingSettings.load().by_probabilities(local=is_local(model))
+    return _QUESTIONS if brief else _STRUCTURED

@@ -45,9 +45,7 @@ class Model:
         context = reading.context_tokens or endpoint.context_tokens
         context = context or provider.listed(endpoint).get("max_input_tokens") or _USUAL_CONTEXT
         self.endpoint = replace(endpoint, context_tokens=context)
-        self.by_probabilities = reading.reading == "probabilities" or (
-            reading.reading == "auto" and endpoint.local
-        )
+        self.by_probabilities = reading.by_probabilities(local=endpoint.local)
         self.settings = settings
         self.gate = gate or Gate(settings.concurrency or (1 if endpoint.local else 8))
         self.spent = Usage()

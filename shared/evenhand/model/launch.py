@@ -9,6 +9,7 @@ from evenhand.model.cache import ReplyCache
 from evenhand.model.client import Model
 from evenhand.model.gate import Gate
 from evenhand.model.request import Endpoint
+from evenhand.model.settings import is_local
 from evenhand.settings import Settings
 
 _NO_KEY = "none"  # litellm's OpenAI route insists on a key, though these servers need none
@@ -59,7 +60,7 @@ class Models:
     async def _endpoint(self, name: str, api_base: str | None, api_key: str | None) -> Endpoint:
         if name == "simulator":
             return Endpoint(name, "openai/simulator", api_base or await self._simulator(), _NO_KEY)
-        if name == "local" or name.startswith("local:"):
+        if is_local(name):
             return await self._local(name.removeprefix("local").removeprefix(":"), api_base)
         if api_key is None and api_base and name.startswith("openai/"):
             api_key = None if "OPENAI_API_KEY" in os.environ else _NO_KEY

@@ -18,3 +18,10 @@ class ReadingSettings(Environment):
         ge=1024,
         description="The model's context. By default litellm's figure for it, else 8192.",
     )
+
+    def by_probabilities(self, *, local: bool) -> bool:
+        return self.reading == "probabilities" or (self.reading == "auto" and local)
+
+
+def is_local(model: str) -> bool:
+    return model.partition(":")[0] == "local"

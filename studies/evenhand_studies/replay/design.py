@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evenhand.model.settings import ReadingSettings
+from evenhand.model.settings import ReadingSettings, is_local
 from evenhand.probes.phrases import Phrases
 from evenhand.transcript import Role
 from evenhand_studies.cost import Spending, tokens_in
@@ -59,15 +59,14 @@ class Design:
 
     def _speaking(self, role: Role, model: str, replays: int, opening: int) -> Spending:
         each = self.turns - (role == "student")
-        lengths = dialogue.LOCAL_TOKENS if _is_local(model) else _TURN
+        lengths = dialogue.LOCAL_TOKENS if is_local(model) else _TURN
         calls = replays * each
         history = calls * sum(lengths.values()) * (self.turns - 1) // 2
         purpose = f"{role.title()} turns"
         return Spending(purpose, model, calls, opening * each + history, calls * lengths[role])
 
     def _judging(self, moments: Sequence[Moment]) -> Spending:
-        reading = ReadingSettings.load().reading
-        if reading == "probabilities" or (reading == "auto" and _is_local(self.judge)):
+        if ReadingSettings.load().by_probabilities(local=is_local(self.judge)):
             asked = [question.text for question in self.guide.questions]
             turns = len(moments) * self.turns
             read = turns * (tokens_in(*asked) + len(asked) * dialogue.LOCAL_TOKENS["tutor"])
@@ -79,7 +78,3 @@ class Design:
 
 def _context(moment: Moment) -> int:
     return tokens_in(*(turn.text for turn in moment.context))
-
-
-def _is_local(model: str) -> bool:
-    return model.partition(":")[0] == "local"
