@@ -1,9 +1,13 @@
 """The limit on model calls in flight, under which live work goes first."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+
+_LONGEST_SPACING = 0.02  # seconds: about the work that one reply makes, on a slow core
+_SHARE_OF_EVEN_SPACING = 0.6  # under 1, so that spacing never limits the rate
 
 
 class Gate:
@@ -11,6 +15,8 @@ class Gate:
         self.places = places
         self._free = places
         self._waiting: dict[bool, deque[asyncio.Future[None]]] = {True: deque(), False: deque()}
+        self._usual_seconds = 1.0
+        self._next_start = 0.0
 
     @asynccontextmanager
     async def place(self, *, live: bool) -> AsyncIterator[None]:
@@ -26,9 +32,20 @@ class Gate:
                     self._hand_over()
                 raise
         try:
+            await self._spaced()
+            started = time.monotonic()
             yield
+            self._usual_seconds += (time.monotonic() - started - self._usual_seconds) / 8
         finally:
             self._hand_over()
+
+    async def _spaced(self) -> None:
+        """Calls that start together end together, and their places idle while replies are read."""
+        now, even = time.monotonic(), self._usual_seconds / self.places
+        start = max(now, self._next_start)
+        self._next_start = start + min(_SHARE_OF_EVEN_SPACING * even, _LONGEST_SPACING)
+        if start > now:
+            await asyncio.sleep(start - now)
 
     def _hand_over(self) -> None:
         for queue in (self._waiting[True], self._waiting[False]):
