@@ -23,6 +23,7 @@ from evenhand.store.tables.identity import secrets
 from evenhand_cli.one_machine import everything
 from tests.support.events import described, scored, session, write_lines
 from tests.support.stack import TOKEN, Client, eventually
+from tests.support.studies import published_result
 
 FOLDER = Path(__file__).parents[1] / "tests/fixtures/versions" / version("evenhand")
 EVENTS = [
@@ -70,12 +71,15 @@ async def record(data: Path) -> None:
         await eventually(lambda: client.delete("/v1/students/erased"))
         await client.metric_reaches("evenhand_events", len(EVENTS), state="finished")
         results = [await client.result(name) for name in ("right", "corrected", "short")]
+        (await client.post("/v1/studies", json=published_result())).raise_for_status()
+        studies = (await client.get("/v1/studies")).json()
         backup.back_up(up.context.store, data / "backup.db")
     FOLDER.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(data / "backup.db")) as copy:
         (FOLDER / "store.sql").write_text("\n".join([*copy.iterdump(), ""]), encoding="utf-8")
     write_lines(FOLDER / "events.jsonl", EVENTS)
     write_lines(FOLDER / "messages.jsonl", messages)
+    write_lines(FOLDER / "studies.jsonl", [studies])
     kept = ("session_id", "revision", "status", "score")
     write_lines(FOLDER / "results.jsonl", [{name: r[name] for name in kept} for r in results])
 

@@ -42,6 +42,8 @@ async def test_an_earlier_store_opens_whole(written, start, database_url, tmp_pa
     assert (await client.get("/v1/fairness")).json()["used"] == 2
     assert (await client.get("/v1/students/u1/report")).is_success
     assert (await client.get("/v1/answers/a1")).json()["status"] == "graded"
+    if (studies := written / "studies.jsonl").exists():
+        assert [(await client.get("/v1/studies")).json()] == lines(studies)
     assert (await client.post("/v1/events", json=events[0] | {"student_id": "erased"})).is_error
 
 

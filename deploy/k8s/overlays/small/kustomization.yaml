@@ -9,7 +9,7 @@ components:
 
 # Yours to set: the image, the address, and the label by which your Prometheus selects rules.
 images:
-  - {name: evenhand, newName: evenhand, newTag: 0.1.0}
+  - {name: evenhand, newName: evenhand, newTag: 0.2.0}
 labels:
   - pairs: {release: kube-prometheus-stack}
 configMapGenerator:
