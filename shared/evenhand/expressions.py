@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 NUMBER = (
     r"\d+ \d+/\d+(?![\d.]\d)|\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?%?"
@@ -21,7 +20,8 @@ class UnreadableError(ValueError):
     """The tokens are not one expression of a sensible size."""
 
 
-class Token(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Token:
     text: str
     start: int
     end: int

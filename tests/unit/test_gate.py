@@ -1,10 +1,15 @@
 import asyncio
+from types import SimpleNamespace
 
 from evenhand.model.gate import Gate
 
 
-async def test_every_place_is_used_and_one_given_up_before_its_start_comes_back():
+async def test_every_place_is_used_and_one_given_up_before_its_start_comes_back(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr("evenhand.model.gate.time", clock)
     gate, inside, full = Gate(3), [], asyncio.Event()
+    async with gate.place(live=True):  # a slow call, after which starts are spaced
+        clock.monotonic = lambda: 8
 
     async def call(name):
         async with gate.place(live=True):

@@ -15,7 +15,7 @@ class Gate:
         self.places = places
         self._free = places
         self._waiting: dict[bool, deque[asyncio.Future[None]]] = {True: deque(), False: deque()}
-        self._usual_seconds = 1.0
+        self._usual_seconds = 0.0  # no spacing until calls are known to take time
         self._next_start = 0.0
 
     @asynccontextmanager
