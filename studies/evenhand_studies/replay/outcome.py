@@ -68,7 +68,7 @@ class Outcome:
     def published(self) -> list[StudyRun]:
         return [
             StudyRun(
-                model=run.tutor if run.prompt else "human",
+                model=run.tutor if run.prompt else "human" if run.is_human else "file",
                 variant=run.prompt or run.tutor,
                 method=self.judge.model.name,
                 figures=list(_figures(run))[:MOST_FIGURES],

@@ -57,7 +57,7 @@ def _scores(outcome: Outcome) -> Table:
         ]
         for run in outcome.everyone
     ]
-    return Table("Scores, with 95% intervals", ["Tutor", *_SCORES, "Labels missing"], rows)
+    return Table("Scores, with 95% intervals", ["Tutor", *_SCORES, "No label"], rows)
 
 
 def _differences(outcome: Outcome) -> Table:

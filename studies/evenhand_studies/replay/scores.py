@@ -50,7 +50,14 @@ class Run:
 
     @property
     def name(self) -> str:
-        return f"{self.tutor}, {self.prompt}" if self.prompt else f"{self.tutor} tutor (human)"
+        if self.prompt:
+            return f"{self.tutor}, {self.prompt}"
+        return f"{self.tutor} tutor (human)" if self.is_human else "the file's own tutor"
+
+    @property
+    def is_human(self) -> bool:
+        """The continuation of a model-labelled moment may be made up too."""
+        return not (self.prompt or any(replay.moment.model_labelled for replay in self.replays))
 
     @property
     def missing(self) -> Counter[str]:
