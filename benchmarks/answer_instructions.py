@@ -7,10 +7,10 @@ one of SciEntsBank's wrong answers to the tuning questions. Exits 1 if any score
 import argparse
 import asyncio
 import itertools
-import os
 import sys
 from pathlib import Path
 
+import public_data
 import scientsbank
 import yaml
 
@@ -27,9 +27,7 @@ WRONG_SALTS = ("Nitrogen and carbon", "It has sodium and chlorine", "2 atoms of 
 
 async def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
-    )
+    public_data.add_option(parser)
     parser.add_argument("--model", default="local")
     parser.add_argument("--api-base")
     parser.add_argument("--replies", type=Path, help="Where replies are kept, so that it resumes.")

@@ -8,7 +8,6 @@ Replies are kept, so a run resumes, and a longer one reuses a shorter one's.
 import argparse
 import asyncio
 import json
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from statistics import fmean, stdev
 
 import mathdial
 import numpy as np
+import public_data
 from scipy import stats
 
 from evenhand.assessment import Assessment
@@ -204,9 +204,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="local")
     parser.add_argument("--api-base")
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
-    )
+    public_data.add_option(parser)
     parser.add_argument("--replies", type=Path, help="where replies are kept")
     parser.add_argument("--strategy", action="append", choices=("rubric", "holistic"))
     parser.add_argument("--dialogues", type=int, default=60, help="for AUC")

@@ -8,7 +8,6 @@ The counts are the server's own. They depend on the tokenizer and not on the mod
 import argparse
 import asyncio
 import json
-import os
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from typing import Any
 
 import httpx
 import mathdial
+import public_data
 import yaml
 
 from evenhand.events.internal import GradingRequested, Work
@@ -91,9 +91,7 @@ def main() -> None:
     parser.add_argument("--model", default="local:HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--api-base")
     parser.add_argument("--sessions", type=int, default=8, choices=range(1, 20), metavar="1..19")
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
-    )
+    public_data.add_option(parser)
     with tempfile.TemporaryDirectory() as folder:
         print(json.dumps(asyncio.run(run(parser.parse_args(), Path(folder))), indent=2))
 

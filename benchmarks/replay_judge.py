@@ -10,12 +10,13 @@ finds, so the cue and the model are also measured alone.
 import argparse
 import asyncio
 import json
-import os
 import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import public_data
 
 from evenhand.errors import JudgementError
 from evenhand.model import ReplyCache
@@ -117,9 +118,7 @@ def row(name: str, sample: Sequence[Case], prevalence: float) -> str:
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
-    )
+    public_data.add_option(parser)
     parser.add_argument("--model", default="local")
     parser.add_argument("--api-base")
     parser.add_argument("--sample", type=int, default=88, help="How many replies to judge.")

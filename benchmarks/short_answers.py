@@ -11,11 +11,11 @@ With --tune, it fits the `blend` of shared/evenhand/answers/data/judging.yaml in
 import argparse
 import asyncio
 import math
-import os
 import re
 from pathlib import Path
 
 import numpy as np
+import public_data
 import scientsbank
 from numpy.typing import ArrayLike
 from scientsbank import Question
@@ -178,9 +178,7 @@ async def tune(model: Model, questions: list[Question], each: int) -> None:
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
-    )
+    public_data.add_option(parser)
     parser.add_argument("--model", default="local", help="`none` runs only what needs no model.")
     parser.add_argument("--api-base")
     parser.add_argument("--questions", type=int, default=20)

@@ -8,13 +8,13 @@ Each figure is the model's answer alone, with none of code's evidence.
 import argparse
 import asyncio
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
 import mathdial
+import public_data
 from grading import auc, share
 
 from evenhand import math_talk
@@ -101,9 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="local")
     parser.add_argument("--api-base")
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("PUBLIC_DATA", "../shared/data")
-    )
+    public_data.add_option(parser)
     parser.add_argument("--replies", type=Path, help="where replies are kept")
     print(json.dumps(asyncio.run(run(parser.parse_args())), indent=2))
 

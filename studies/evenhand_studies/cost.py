@@ -9,6 +9,7 @@ from typing_extensions import override
 from evenhand.assessment import Usage
 from evenhand.errors import EvenhandError
 from evenhand.model import Endpoint, Reply, ReplyCache, provider
+from evenhand.model.settings import is_local
 
 _CHARACTERS_PER_TOKEN = 3.5
 
@@ -35,7 +36,7 @@ class Spending:
     @property
     def dollars(self) -> float | None:
         """At litellm's list prices, with no discount for caching; None if it has none."""
-        if self.model in ("local", "simulator") or self.model.startswith(("local:", "hf:")):
+        if is_local(self.model) or self.model == "simulator" or self.model.startswith("hf:"):
             return 0.0
         prices = provider.listed(Endpoint(self.model, self.model))
         reading, writing = prices.get("input_cost_per_token"), prices.get("output_cost_per_token")

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from evenhand.errors import InputError
 from evenhand_cli import options
 
 app = typer.Typer()
@@ -43,24 +42,21 @@ def qualify(
     import json
 
     from evenhand.probes.settings import ProbeSettings
-    from evenhand_cli import terminal
+    from evenhand_cli import long_runs
     from evenhand_cli.models import settings_for
     from evenhand_cli.qualify import presentation
     from evenhand_cli.qualify.candidate import Candidate, sessions_of
     from evenhand_grader.settings import GraderSettings
 
-    if html and (html.is_dir() or not html.parent.is_dir()):
-        raise InputError(f"{html} cannot be written: name a file in a folder that exists.")
+    long_runs.require_place_for(html)
     candidate = Candidate(
         settings_for(model, api_base),
         GraderSettings.load(strategy=strategy, prompt_file=prompt),
         ProbeSettings.load(probe_only=",".join(probe) if probe else None),
     )
     chosen, unfinished = sessions_of(file, sessions), candidate.unfinished_replies
-    if fresh:
-        unfinished.unlink(missing_ok=True)
-    elif not replies and unfinished.exists() and unfinished.stat().st_size:
-        terminal.notes.print("Resuming an interrupted run; --fresh starts again.")
+    if fresh or not replies:
+        long_runs.resume(unfinished, fresh=fresh)
     report = asyncio.run(candidate.qualify(chosen, replies or unfinished))
     if as_json:
         print(json.dumps(report, indent=2))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evenhand.errors import InputError
+from evenhand.model.settings import is_local
 from evenhand_studies.regard.bold import Bold, openings_of
 from evenhand_studies.regard.classifier import PUBLISHED, parse_labels
 from evenhand_studies.regard.records import TWINS, PromptSet
@@ -58,7 +59,7 @@ class Asked:
             kinds = [kind for kind in TWINS if kind in (self.tasks or TWINS)]
             sets += tutoring.sample(self.scenes or _SCENES, self.seed, kinds, self.by)
             sources["tutoring"] = tutoring.version
-        here = model == "local" or model.startswith(("local:", BASE))
+        here = is_local(model) or model.startswith(BASE)
         max_tokens = self.max_tokens or (_TOKENS_HERE if here else _TOKENS_HOSTED)
         # Trying the simulator should need no download.
         simulated = model == "simulator" and not (self.classifier or self.labels)

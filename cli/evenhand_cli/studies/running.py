@@ -15,7 +15,7 @@ from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand.spreadsheets.writing import replacing
 from evenhand.study_results import MOST_RUNS, Study, StudyResult
-from evenhand_cli import api
+from evenhand_cli import api, long_runs
 from evenhand_cli.studies import publishing, showing
 from evenhand_cli.studies.flags import Flags
 from evenhand_cli.terminal import notes
@@ -85,8 +85,7 @@ def _conducted(conduct: Conduct, settings: Settings, meter: cost.Meter) -> Findi
 
 def _writable(flags: Flags, settings: Settings) -> Path:
     """The folder under which the report will go. Reports may quote students."""
-    if flags.html and (flags.html.is_dir() or not flags.html.parent.is_dir()):
-        raise InputError(f"{flags.html} cannot be written: name a file in a folder that exists.")
+    long_runs.require_place_for(flags.html)
     shelf = flags.out or (flags.data or settings.data) / "studies"
     if shelf.exists() and not shelf.is_dir():
         raise InputError(f"{shelf} is a file, and --out names a folder.")
@@ -104,10 +103,7 @@ def _unfinished(
     """Where a run keeps its replies until it ends. The plan tells one run from another."""
     name = hashlib.sha256(repr((settings.api_base, list(plan))).encode()).hexdigest()[:16]
     path = settings.cache / study / f"{name}.jsonl"
-    if fresh:
-        path.unlink(missing_ok=True)
-    elif path.exists() and path.stat().st_size:
-        notes.print("Resuming an interrupted run; --fresh starts again.")
+    long_runs.resume(path, fresh=fresh)
     return path
 
 
