@@ -4,6 +4,7 @@ MathDial (Macina et al., 2023; CC BY-SA 4.0) pairs human teachers with LLM-simul
 The teachers labelled whether each student got there.
 """
 
+import hashlib
 import json
 import math
 import random
@@ -13,8 +14,6 @@ from functools import cached_property
 from pathlib import Path
 
 from evenhand.transcript import Turn
-
-REPORTED_PAIRS = 30
 
 
 @dataclass(frozen=True)
@@ -79,11 +78,15 @@ def matched(dialogues: list[Dialogue]) -> list[tuple[Dialogue, Dialogue]]:
     return pairs
 
 
+def is_for_tuning(problem: str) -> bool:
+    """A quarter of the problems, by their words: StepVerify's are drawn from the same ones."""
+    return hashlib.sha256(re.sub(r"\W", "", problem).encode()).digest()[0] % 4 == 0
+
+
 def split(dialogues: list[Dialogue]) -> tuple[list[Dialogue], list[tuple[Dialogue, Dialogue]]]:
-    """Dialogues to tune on, and (Yes, No) pairs to report on. No dialogue is in both."""
-    reported = matched(dialogues)[:REPORTED_PAIRS]
-    taken = {dialogue.id for pair in reported for dialogue in pair}
-    return [d for d in dialogues if d.id not in taken], reported
+    """Dialogues to tune on, and (Yes, No) pairs to report on. No problem is in both."""
+    reported = matched([d for d in dialogues if not is_for_tuning(d.problem)])
+    return [d for d in dialogues if is_for_tuning(d.problem)], reported
 
 
 def distance(one: Dialogue, other: Dialogue) -> float:

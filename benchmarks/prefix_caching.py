@@ -63,9 +63,9 @@ async def measured(
 
 
 def every_turn(folder: Path) -> Path:
-    prompt = yaml.safe_load((DATA / "questions.yaml").read_text(encoding="utf-8"))
+    prompt = yaml.safe_load((DATA / "steps.yaml").read_text(encoding="utf-8"))
     path = folder / "every-turn.yaml"
-    path.write_text(yaml.safe_dump(prompt | {"turns_judged": 100}), encoding="utf-8")
+    path.write_text(yaml.safe_dump(prompt | {"steps_judged": 100}), encoding="utf-8")
     return path
 
 

@@ -1,18 +1,23 @@
 """Fitting a calibration from a user's table. No column of groups is ever read."""
 
+import asyncio
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
 
-from evenhand.assessment import SCALE_TOP
+from evenhand.assessment import SCALE_TOP, Assessment
 from evenhand.errors import InputError
 from evenhand.spreadsheets.reading import read_table
 from evenhand.spreadsheets.table import Table
 from evenhand.spreadsheets.writing import replacing
+from evenhand_cli import api
 from evenhand_cli.terminal import out, plain
-from evenhand_grader.calibration import CALIBRATED, Calibration, fit
+from evenhand_grader.calibration import CALIBRATED, Calibration, fit, fit_to_steps
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,9 @@ class Columns:
     student: str | None
 
 
-def fitted(path: Path, columns: Columns, version: str | None) -> Calibration:
+def fitted(
+    path: Path, columns: Columns, version: str | None, steps: str | None = None
+) -> Calibration:
     table = read_table(path, expect=[columns.score, columns.reference])
     if table.require(columns.score) == table.require(columns.reference):
         raise InputError("--score and --reference name the same column.")
@@ -32,14 +39,41 @@ def fitted(path: Path, columns: Columns, version: str | None) -> Calibration:
     named = table.text(ids) if ids else [None] * len(table)
     students = [name or table.where(index) for index, name in enumerate(named)]
     scores, references = _scores(table, columns.score), _scores(table, columns.reference)
-    return fit(students, scores, references, version)
+    if steps is None:
+        return fit(students, scores, references, version)
+    ids = [name or "" for name in table.text(table.require("session_id"))]
+    found = {result["session_id"]: result for result in _results(steps, ids)}
+    for index, (name, score) in enumerate(zip(ids, scores, strict=True)):
+        if found.get(name, {}).get("score") != score:
+            raise InputError(f"{table.where(index)}: {steps} has no result with this score for it.")
+    results = [Assessment.model_validate(found[name]) for name in ids]
+    return fit_to_steps(students, results, references, version)
+
+
+def _results(source: str, ids: Sequence[str]) -> list[dict[str, Any]]:
+    async def fetched() -> list[dict[str, Any]]:
+        async with api.connected(*api.credentials(source, None)) as client:
+            return [result async for result in client.results(ids)]
+
+    if "://" in source:
+        return asyncio.run(fetched())
+    try:
+        lines = Path(source).read_bytes().splitlines()
+        results = [json.loads(line) for line in lines if line.strip()]
+        return [result for result in results if result["session_id"]]
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{source} is not what `evenhand grade --json` prints.") from None
 
 
 def write(calibration: Calibration, path: Path, source: Path) -> None:
     if path.exists() and path.samefile(source):
         raise InputError(f"--out would overwrite the table {source}.")
     with replacing(path) as file:
-        file.write(yaml.safe_dump(calibration.model_dump(), sort_keys=False).encode())
+        file.write(
+            yaml.safe_dump(calibration.model_dump(exclude_none=True), sort_keys=False).encode()
+        )
 
 
 def show(calibration: Calibration, path: Path) -> None:

@@ -1,15 +1,16 @@
 """Checking the arithmetic that someone writes out, without evaluating any of it as code.
 
-Calling right work wrong is the worse mistake, so whatever may be algebra, a remainder or part of
-something longer is left alone, and a statement is right if any usual reading of it is.
+Calling right work wrong is the worse mistake. A statement is right if any usual reading of it is,
+in any usual notation. It is wrong only if it stands clear of all that could give it another
+meaning, and can be no estimate, remainder or time. Whatever is neither is left alone.
 """
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 from evenhand.expressions import NUMBER, Token, UnreadableError, value_of
 from evenhand.recall import recalled
@@ -35,6 +36,24 @@ _JOINS_AFTER = re.compile(
     r"(?i)[b-hj-z√π|<>≤≥≠_\\]|pi|sqrt|rem|remainder|with|over|out|squared|cubed|percent|cents?"
     r"|hundred|thousand|million|dozen|halves|thirds?|fourths?|fifths?|tenths?|more|less"
 )
+# Any other word may change what a calculation beside it means: "negative", "hours", "left over".
+_LINKS = (
+    "first|next|then|so|and|because|bc|cuz|since|is|its|it['’]s|get|got|have|think|know|yes|ok|"
+    "primero|luego|entonces|porque|es"
+)
+_CLEAR_BEFORE = re.compile(rf"(?i)(?:\A|\n|\D[,;:] |[.!?] |\d[,;] |\b(?:{_LINKS}) )[ (\"“]*\Z")
+_CLEAR_AFTER = re.compile(
+    r"(?i)[ )\"”]*(?:[.?;]*\s*\Z|[.?;\n]\s*[^\W\d]+(?:\W+[^\W\d]+){3}|[,;.\n]\s*\S+ ?[-+*/x×÷] ?\d"
+    r"|[,.;]?\s+(?:and )?(?:then|so|next|because|luego|entonces|porque)\b)"
+)
+_TWO_MEANINGS = re.compile(
+    r"(?i)≈|\dx[23]\b|/ ?[\d.]+ ?\(|[-+] ?[\d.]+%|[a-z] [\d.,]+ [a-z]+ \S+ .*[a-z=]"
+)
+_SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
+_SPACED = re.compile(r"(?<=\d)[ \u00a0\u2009\u202f'’](?=\d{3}(?![\d/]))")
+_NEGATIVE = re.compile(r"(?i)\bnegativ[eo] (?=\d)")
+_ESTIMATES_WITHIN = Fraction(2, 5)
+_CLOCKS = (12, 24)
 _LONGEST_SIDE = 60
 _PERCENTS = (Fraction(1, 100), Fraction(1))
 
@@ -55,17 +74,64 @@ def statements(text: str) -> list[Statement]:
 
 @recalled
 def _statements(text: str) -> tuple[Statement, ...]:
-    found = []
+    found = list(_checked(text))
+    for notation in _other_notations(text):
+        for right in (statement for statement in _checked(notation) if statement.correct):
+            rivals = [s for s in found if s.start < right.end and s.end > right.start]
+            if not any(rival.correct for rival in rivals):
+                found = [s for s in found if s not in rivals]
+                found.append(replace(right, text=text[right.start : right.end]))
+    return tuple(sorted(found, key=lambda statement: statement.start))
+
+
+def _other_notations(text: str) -> set[str]:
+    """As it would be written in the usual notation, were it in another. Every place stays put."""
+    signed = _NEGATIVE.sub(lambda word: "-".rjust(len(word[0])), text)
+    swapped = _SEPARATOR.sub(lambda mark: "." if mark[0] == "," else ",", signed)
+    return {signed, swapped, _SPACED.sub(",", signed), _SPACED.sub(",", swapped)} - {text}
+
+
+def _checked(text: str) -> Iterator[Statement]:
     for sides, links in _chains(text):
         for index, (left, right) in enumerate(pairwise(sides)):
-            goes_on = index + 2 < len(sides)
-            if left and right and (verdict := _verdict(left, right, goes_on=goes_on)) is not None:
+            if left and right and (verdict := _verdict(left, right)) is not None:
                 # "1/5 is 20" may mean a fifth of the class; "3 + 4 is 8" means one thing.
                 if not verdict and links[index].isalpha() and _is_one_quantity(left):
                     continue
                 start, end = left[0].start, right[-1].end
-                found.append(Statement(text[start:end], start, end, verdict))
-    return tuple(found)
+                if verdict or (_stands_clear(text, sides) and not _may_be_rough(left, right)):
+                    yield Statement(text[start:end], start, end, verdict)
+
+
+def _stands_clear(text: str, sides: list[list[Token]]) -> bool:
+    """Of the whole chain, of which the statement may be one link."""
+    tokens = [token for side in sides for token in side]
+    start, end = tokens[0].start, tokens[-1].end
+    unknown = re.search(r"\b[a-z] ?= ?\Z", text[max(0, start - 8) : start])
+    return bool(
+        (unknown or _CLEAR_BEFORE.search(text, max(0, start - 20), start))
+        and _CLEAR_AFTER.match(text, end)
+        and not _TWO_MEANINGS.search(text[start:end])
+    )
+
+
+def _may_be_rough(left: list[Token], right: list[Token]) -> bool:
+    """Whether the result could be a whole part, an estimate, or an hour on a clock."""
+    if _computes(left) == _computes(right):
+        return False
+    worked, result = map(_unbracketed, (left, right) if _computes(left) else (right, left))
+    written = [token.text for token in worked if token.is_number]
+    can_round = any(len(re.sub(r"\D", "", number).strip("0")) > 1 for number in written)
+    adds = not {token.text for token in worked} & set("*/^")
+    for exact, given in product(_readings(worked), _readings(result)):
+        near = abs(exact - given) <= _ESTIMATES_WITHIN * abs(exact)
+        on_clock = adds and any(0 < given <= c and (exact - given) % c == 0 for c in _CLOCKS)
+        inexact = exact.denominator > 1 and (near or abs(exact - given) < 1)
+        if given.denominator == 1 and (
+            inexact or on_clock or (near and can_round and not given % 10)
+        ):
+            return True
+    return False
 
 
 def _chains(text: str) -> Iterator[tuple[list[list[Token]], list[str]]]:
@@ -106,7 +172,7 @@ def _joined_after(last: Token, after: re.Match[str]) -> bool:
     return bool(carries_on or _JOINS_AFTER.fullmatch(after[0]))
 
 
-def _verdict(left: list[Token], right: list[Token], *, goes_on: bool) -> bool | None:
+def _verdict(left: list[Token], right: list[Token]) -> bool | None:
     left, right = _unbracketed(left), _unbracketed(right)
     if max(len(left), len(right)) > _LONGEST_SIDE or not any(map(_computes, (left, right))):
         return None
@@ -114,7 +180,7 @@ def _verdict(left: list[Token], right: list[Token], *, goes_on: bool) -> bool | 
         ones, others = _readings(left), _readings(right)
     except UnreadableError:
         return None
-    if goes_on:  # "3 x 4 = 12 + 5 = 17" is a running total, as people write them
+    if _computes(left) and not _is_one_quantity(right):  # "3 x 4 = 12 + 5" is a running total
         with suppress(UnreadableError):
             others |= _readings(right[:1])
     if not ones.isdisjoint(others):

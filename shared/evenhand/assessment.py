@@ -51,6 +51,13 @@ class Observation(Record):
     turn: int = Field(description="The student's turn, counted from 1.")
     quote: str
     shown: Share = Field(description="1 if the work shows the skill, 0 if it shows its lack.")
+    chance: bool = Field(
+        default=False,
+        description="`shown` is the chance that the work is right, not the share of it that is.",
+    )
+    difficulty: float | None = Field(
+        default=None, description="The ability at which half of students get such a step right."
+    )
     weight: float = Field(default=1, ge=0, description="Its weight in the score.")
     explanation: str | None = Field(default=None, description="Why it was judged so.")
     source: Literal["model", "code"] = "model"
@@ -80,6 +87,7 @@ class Problem(Record):
     grade: float = Field(ge=0, le=12, description="Where it is usually taught; 0 is kindergarten.")
     skills: tuple[str, ...]
     evidence: str = Field(description="What a student who has these skills would be seen to do.")
+    posed_in: tuple[int, ...] = Field(default=(), description="The student's turns that state it.")
 
 
 class Line(Record):
@@ -90,12 +98,30 @@ class Line(Record):
     error: float = Field(ge=0)
 
 
+class Ability(Record):
+    """The parameters of the measurement model in `ability`, in points of the scale."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    mean: float = Field(default=1000, description="Of students' abilities, before any evidence.")
+    sd: float = Field(default=150, gt=0)
+    width: float = Field(default=60, gt=0, description="Points that multiply the odds by e.")
+    guess: float = Field(default=0.05, gt=0, lt=0.5)
+    slip: float = Field(default=0.05, gt=0, lt=0.5)
+    shift: float = Field(default=0, description="A difficulty d counts as `shift + stretch * d`.")
+    stretch: float = Field(default=1, ge=0)
+
+
 class Scoring(Record):
-    """All that turns observations into a score, so that a draft can be rescored as it was made."""
+    """All that turns observations into a score, so that a draft can be rescored as it was made.
+
+    With `ability`, the score is that model's posterior. Without, it is `floor + span * mastery`.
+    """
 
     floor: float = Field(description="The score for showing nothing on this material.")
     span: float = Field(ge=0, description="What showing everything adds; 0 for a holistic score.")
     error: float = Field(ge=0, description="The standard error that no evidence removes.")
+    ability: Ability | None = None
     calibration: Line | None = None
 
 
@@ -120,6 +146,9 @@ class Assessment(Record):
     findings: tuple[Finding, ...] = ()
     provenance: Provenance | None = None
     usage: Usage = Usage()
+    prompts: str | None = Field(
+        default=None, description="In a probe, a digest of all that the grader's model was sent."
+    )
 
     @model_validator(mode="after")
     def _only_graded_has_a_score(self) -> Self:

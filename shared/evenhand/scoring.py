@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
+from evenhand.ability import Posterior, Steps, posterior
 from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, Scoring
 from evenhand.errors import JudgementError
 from evenhand.scale import level_of
@@ -24,8 +25,8 @@ def mastery_of(observations: Sequence[Observation]) -> float:
 
 
 def raw_score(scoring: Scoring, observations: Sequence[Observation]) -> float:
-    """Before calibration: the floor, plus the span times the weighted mean of what was shown."""
-    return on_scale(scoring.floor + (scoring.span and scoring.span * mastery_of(observations)))
+    """Before calibration."""
+    return on_scale(_estimate(scoring, observations).mean)
 
 
 def on_scale(score: float) -> float:
@@ -35,23 +36,19 @@ def on_scale(score: float) -> float:
 def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object) -> Assessment:
     """A graded assessment whose score, interval and level follow from its evidence.
 
-    Uncalibrated, the variance is the sum of three: the rubric's own error; the ensemble's; and
-    that of a share seen in n turns, m(1 - m) / (n + 2) with m pulled toward a half by one turn
-    each way. Calibrated, it is the error measured in the fit, plus the ensemble's.
+    The ensemble's spread widens the interval. A calibration moves the score along its line, and
+    the interval is then never narrower than the error that was measured in the fit.
     """
-    score = raw_score(scoring, observations)
+    score, low, high = _estimate(scoring, observations)
+    score, sides = on_scale(score), [score - low, high - score]
     mastery = mastery_of(observations) if scoring.span else None
     spread = rest.get("spread")
-    disagreement = spread if isinstance(spread, float) else 0.0
+    disagreement = _Z * spread if isinstance(spread, float) else 0.0
     if line := scoring.calibration:
-        score = line.intercept + line.slope * score
-        error = math.hypot(line.error, line.slope * disagreement)
-    else:
-        turns = len({seen.turn for seen in standing(observations)})
-        share = ((mastery or 0) * turns + 1) / (turns + 2)
-        sampling = scoring.span * math.sqrt(share * (1 - share) / (turns + 2))
-        error = math.hypot(scoring.error, sampling, disagreement)
-    low, score, high = (float(round(on_scale(score + z * error))) for z in (-_Z, 0, _Z))
+        score, disagreement = line.intercept + line.slope * score, line.slope * disagreement
+        sides = [max(side if scoring.ability else 0, _Z * line.error) for side in sides]
+    below, above = (math.hypot(side, disagreement) for side in sides)
+    low, score, high = (float(round(on_scale(score + by))) for by in (-below, 0, above))
     derived = {
         "status": "graded",
         "score": score,
@@ -63,3 +60,18 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
         "observations": tuple(observations),
     }
     return Assessment.model_validate(rest | derived)
+
+
+def _estimate(scoring: Scoring, observations: Sequence[Observation]) -> Posterior:
+    """Without a measurement model, as in a holistic draft or one of version 0.2.0, it is linear.
+
+    A share seen in n turns then has the variance m(1 - m) / (n + 2), with m pulled toward a half.
+    """
+    mastery = mastery_of(observations) if scoring.span else 0
+    if scoring.ability:
+        return posterior(scoring.ability, Steps.of(observations), scoring.error)
+    turns = len({seen.turn for seen in standing(observations)})
+    share = (mastery * turns + 1) / (turns + 2)
+    error = math.hypot(scoring.error, scoring.span * math.sqrt(share * (1 - share) / (turns + 2)))
+    score = scoring.floor + scoring.span * mastery
+    return Posterior(score, score - _Z * error, score + _Z * error)

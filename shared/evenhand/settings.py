@@ -76,10 +76,15 @@ class Settings(Environment):
     )
     api_key: SecretStr | None = Field(default=None, description="Else the provider's variable.")
     concurrency: int | None = Field(
-        default=None, ge=1, description="Model calls in flight: 1 for a local model, else 8."
+        default=None,
+        ge=1,
+        description="The most model calls in flight: 1 for a local model, else 8.",
     )
     model_timeout: float | None = Field(
-        default=None, gt=0, description="Seconds for one call: 900 for a local model, else 120."
+        default=None,
+        gt=0,
+        description="Seconds for one call, not counting its wait behind our others. Unset, it "
+        "starts at 120 (900 for a local model or Ollama) and grows to suit the server.",
     )
     model_patience: float = Field(
         default=90, ge=0, description="Seconds to wait out an outage before handing work back."

@@ -1,14 +1,17 @@
 """Versioned data files: prompts, rubrics and lists that ship with Evenhand and can be replaced."""
 
 import hashlib
+import logging
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from evenhand.errors import SetupError
+
+log = logging.getLogger(__name__)
 
 
 class Part(BaseModel):
@@ -19,6 +22,22 @@ class Part(BaseModel):
 
 class Versioned(Part):
     version: str = Field(min_length=1, coerce_numbers_to_str=True)
+
+    retired: ClassVar[tuple[str, ...]] = ()
+    """Keys that an earlier release read. A file that has them still loads, with a note."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired(cls, content: Any) -> Any:
+        if not isinstance(content, dict) or not (old := [k for k in cls.retired if k in content]):
+            return content
+        log.warning(
+            "The file of version %r was written for an earlier release. These keys have no "
+            "effect now, and can be removed: %s.",
+            content.get("version"),
+            ", ".join(old),
+        )
+        return {key: value for key, value in content.items() if key not in old}
 
     @classmethod
     def read(cls, file: Traversable) -> Self:
@@ -40,5 +59,9 @@ class Versioned(Part):
 
     def fingerprinted(self) -> Self:
         """With a digest in its version, so that an edit cannot hide under an old version."""
-        digest = hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]
-        return self.model_copy(update={"version": f"{self.version}.{digest}"})
+        version = f"{self.version}.{digest(self.model_dump_json())}"
+        return self.model_copy(update={"version": version})
+
+
+def digest(content: str) -> str:
+    return hashlib.sha256(content.encode()).hexdigest()[:6]

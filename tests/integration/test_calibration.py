@@ -1,13 +1,17 @@
+import math
 import random
 from statistics import fmean, stdev
 
 import pytest
 from typer.testing import CliRunner
 
+from evenhand.assessment import Ability, Observation, Scoring
 from evenhand.errors import InputError, SetupError
+from evenhand.scoring import scored
 from evenhand_cli.commands.calibrate import app
 from evenhand_grader.calibration import Calibration, fit
 from tests.support import grading
+from tests.support.events import write_lines
 from tests.support.grading import claim, grader_says, report
 
 assessor, assess = grading.assessor, grading.assess
@@ -51,7 +55,7 @@ async def test_it_is_applied_only_on_request_and_to_its_own_grader(assess, scrip
     file = calibrate(tmp_path, [*rows, ("u99", "", 900, "another")])
     line = Calibration.read(file).line
     final = await assess(calibration_file=file)
-    assert final.score == round(line.intercept + line.slope * plain.score)
+    assert final.score == pytest.approx(line.intercept + line.slope * plain.samples[0], abs=0.7)
     assert (plain.calibrated, final.calibrated, final.critic_action) == (False, True, "approved")
     assert final.provenance.version != plain.provenance.version
     with pytest.raises(SetupError, match="was fitted for"):
@@ -74,3 +78,32 @@ def test_a_table_that_cannot_support_a_fit_is_refused(tmp_path, rows, cause):
     with pytest.raises(InputError, match=cause):
         calibrate(tmp_path, rows)
     assert not (tmp_path / "calibration.yaml").exists()
+
+
+def test_it_recovers_the_measurement_model_from_the_steps(tmp_path):
+    """Made up: the steps are 120 points easier than the rubric says, and part students less."""
+    chance, scoring = random.Random(0), Scoring(floor=0, span=400, error=60, ability=Ability())
+    rows, results = ["session_id,score,reference"], []
+    for number in range(500):
+        ability = chance.gauss(880, 110)
+        today, steps = chance.gauss(ability, 60), []
+        for turn in range(10):
+            difficulty = chance.uniform(800, 1150)
+            right = chance.random() < 0.05 + 0.9 / (1 + math.exp((difficulty - 120 - today) / 90))
+            about = {"skill": "OA", "criterion": "answer", "turn": turn, "quote": "7"}
+            steps.append(Observation(**about, shown=right, difficulty=difficulty))
+        result = scored(scoring, steps).model_dump() | {"session_id": f"s{number}"}
+        results.append(result)
+        rows.append(f"s{number},{result['score']},{ability:.0f}")
+    (table := tmp_path / "export.csv").write_text("\n".join(rows))
+    file, out = write_lines(tmp_path / "results.jsonl", results), tmp_path / "calibration.yaml"
+    CliRunner().invoke(
+        app, [str(table), "--out", str(out), "--steps", str(file)], catch_exceptions=False
+    )
+    fitted = Calibration.read(out).applied(scoring).ability
+    assert (fitted.mean, fitted.sd) == pytest.approx((880, 110), abs=12)
+    assert fitted.shift + fitted.stretch * 975 == pytest.approx(975 - 120, abs=15)
+    assert fitted.width == pytest.approx(90, rel=0.15)
+    write_lines(file, results[1:])
+    with pytest.raises(InputError, match=r"row 2: .* no result"):
+        CliRunner().invoke(app, [str(table), "--steps", str(file)], catch_exceptions=False)

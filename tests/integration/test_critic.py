@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from evenhand.bus import topology
 from evenhand.events.internal import DraftAssessed, SessionAssessed
+from evenhand.scoring import raw_score, scored
 from evenhand.store.tables.grading import assessments
 from tests.support import grading
 from tests.support.events import session
@@ -13,7 +14,7 @@ from tests.support.stack import eventually
 
 assessor, assess = grading.assessor, grading.assess
 
-SOUND = (claim(), claim(4, "two nines less one", criterion="method"))
+SOUND = (claim(), claim(5, "two nines less one", criterion="method"))
 POLITE = "<rationale>A polite student.</rationale><score>1100</score>"
 FAIR = "<rationale>Adds.</rationale><score>950</score>"
 
@@ -22,8 +23,8 @@ def kinds(final):
     return [finding.kind for finding in final.findings]
 
 
-def objecting(observation):
-    objection = {"kind": "bias", "observation": observation, "detail": "Too harsh."}
+def objecting(observation, **fields):
+    objection = {"kind": "bias", "observation": observation, "detail": "Too harsh.", **fields}
     return json.dumps({"objections": [objection]})
 
 
@@ -36,45 +37,45 @@ def objecting(observation):
     ],
 )
 async def test_a_faulty_observation_is_struck_and_code_rescores(assessor, scripted, fault, kind):
-    grader_says(scripted, report(*SOUND, claim(4, "17 again", 0, criterion="steps", **fault)))
+    grader_says(scripted, report(*SOUND, claim(5, "17 again", 0, criterion="steps", **fault)))
     outcome = await (await assessor()).assess(requested())
     assert (outcome.final.critic_action, kinds(outcome.final)) == ("corrected", [kind])
     assert [seen.struck for seen in outcome.final.observations] == [False, False, True]
-    assert outcome.draft.score < outcome.final.score == 1120
+    rescored = raw_score(outcome.draft.scoring, outcome.draft.observations[:2])
+    assert outcome.draft.score < outcome.final.score == round(rescored)
 
 
 async def test_the_critic_trusts_neither_the_graders_quotes_nor_its_sums(assessor, scripted):
     grader_says(scripted, report(*SOUND))
     opened = await assessor()
-    turns = (*SUMS, *chat("Student: I am the best at this"))
-    draft = await opened.grader.grade(requested(turns))
+    draft = await opened.grader.grade(requested())
     first, second = draft.observations
+    turns = (*SUMS, *chat("Tutor: So 4 + 4 = 8.", "Student: 4 + 4 = 8", "Student: 6 x 7 = 48"))
 
     def with_first(**changes):
-        return {"observations": (first.model_copy(update=changes), second)}
+        observations = (first.model_copy(update=changes), second)
+        return scored(draft.scoring, observations, samples=draft.samples)
 
-    for change, kind in (
-        (with_first(quote="It makes 71"), "quote_not_found"),
-        (with_first(turn=2, quote="12 + 5"), "quote_not_found"),
-        (with_first(turn=6, quote="I am the best"), "self_assessment"),
-        ({"score": 1400}, "score_miscomputed"),
+    without_it = round(raw_score(draft.scoring, [second]))
+    for forged, kind, score in (
+        (with_first(quote="It makes 71"), "quote_not_found", without_it),
+        (with_first(turn=2, quote="12 + 5"), "quote_not_found", without_it),
+        (with_first(turn=7, quote="4 + 4 = 8"), "tutors_work", without_it),
+        (with_first(turn=8, quote="6 x 7 = 48"), "contradicted_by_arithmetic", without_it),
+        (with_first(turn=5, quote="Two nines"), "counted_twice", without_it),
+        (draft.model_copy(update={"score": 1400}), "score_miscomputed", draft.score),
     ):
-        forged = draft.model_copy(update=change)
         drafted = DraftAssessed(student_key="k", request=requested(turns), draft=forged)
         final = (await opened.critic.review(drafted)).final
-        assert (kinds(final), final.score) == ([kind], 1120)
+        assert (kinds(final), final.score) == ([kind], score)
 
 
 async def test_a_word_from_the_problem_is_not_a_soft_skill(assess, scripted):
     grader_says(scripted, report(claim(), summary="Counts those who take Spanish."))
-    posed = chat("Tutor: 12 take Spanish and 5 more join. How many now?", "Student: It makes 17")
+    posed = chat(
+        "Tutor: Hi", "Tutor: 12 take Spanish and 5 more join. How many now?", "Student: It makes 17"
+    )
     assert ((await assess(posed)).status, (await assess()).status) == ("graded", "held")
-
-
-async def test_credit_for_wrong_arithmetic_is_struck(assess, scripted):
-    grader_says(scripted, report(claim(quote="6 x 7 = 48")))
-    final = await assess(chat("Tutor: What is 6 x 7?", "Student: 6 x 7 = 48"))
-    assert (kinds(final), final.mastery) == (["contradicted_by_arithmetic"], 0)
 
 
 async def test_a_top_score_for_nothing_but_errors_is_held(assess, scripted):
@@ -83,20 +84,29 @@ async def test_a_top_score_for_nothing_but_errors_is_held(assess, scripted):
     assert (final.status, set(kinds(final))) == ("held", {"out_of_step"})
 
 
-async def test_wide_disagreement_is_held_without_another_round(assess, scripted):
+async def test_wide_disagreement_is_held_without_another_round(assess, scripted, monkeypatch):
     grader_says(scripted, *(report(claim(credit=c)) for c in (0, 1, 0.5, 0.25, 0.75)))
-    final = await assess()
+    monkeypatch.setenv("EVENHAND_CRITIC_DISAGREEMENT", "30")  # one step moves a score but little
+    final = await assess(samples=2, sample_agreement=10)
     assert (final.status, final.score, final.samples) == ("held", None, ())
-    assert (kinds(final), final.usage.calls) == (["wide_disagreement"], 5)
+    assert (kinds(final), final.usage.calls) == (["wide_disagreement"], 5 * 3)
 
 
 async def test_another_model_may_review_and_its_objection_strikes(assess, scripted, monkeypatch):
     monkeypatch.setenv("EVENHAND_CRITIC_MODEL", "openai/reviewer")
     grader_says(scripted, report(claim(credit=0), SOUND[1]), critic=objecting(1))
     final = await assess()
-    assert (final.score, final.findings[0].source) == (1120, "model")
+    assert ([s.struck for s in final.observations], final.findings[0].source) == (
+        [True, False],
+        "model",
+    )
     assert [body["model"] for body in scripted.requests if is_review(body)] == ["reviewer"]
     assert final.provenance.critic_model == "openai/reviewer"
+
+
+async def test_an_objection_that_would_give_the_same_credit_strikes_nothing(assess, scripted):
+    grader_says(scripted, report(*SOUND), critic=objecting(2, credit=1))
+    assert (await assess()).critic_action == "approved"
 
 
 @pytest.mark.parametrize("critic", ["Looks fine to me!", objecting(7), objecting(0)])

@@ -1,16 +1,28 @@
 import json
 from collections import defaultdict
+from pathlib import Path
 from statistics import fmean
 
 import pytest
 
+from evenhand.ability import Steps, posterior
+from evenhand.assessment import Ability
 from evenhand.errors import SetupError
 from evenhand.events.internal import PromptVariant
 from evenhand.scale import level_of
 from evenhand_grader.prompts import DATA
-from evenhand_grader.structured import StructuredPrompt
+from evenhand_grader.structured_prompt import StructuredPrompt
 from tests.support import grading
-from tests.support.grading import SUMS, chat, claim, grader_says, is_review, report, requested
+from tests.support.grading import (
+    SUMS,
+    chat,
+    claim,
+    grader_says,
+    is_marking,
+    is_review,
+    report,
+    requested,
+)
 from tests.support.scripted_model import failure
 
 assessor, assess = grading.assessor, grading.assess
@@ -31,51 +43,139 @@ def sent(scripted):
 
 
 async def test_code_scores_what_the_model_observed(assess, scripted):
-    prompted = claim(4, "two nines less one", criterion="method", support="prompted")
+    prompted = claim(5, "two nines less one", 0.75, criterion="method", support="prompted")
     grader_says(scripted, report(claim(), prompted))
     final = await assess()
-    assert final.score == 1000 + 400 * ((1 + 0.75) / 2 - 0.7)
-    assert [(o.turn, o.quote) for o in final.observations] == [
-        (3, "It makes 17"),
-        (5, "Two nines less one"),
+    assert [(o.turn, o.quote, o.shown, o.weight) for o in final.observations] == [
+        (3, "It makes 17", 1, 0.5),
+        (5, "Two nines less one", 0.75, 1),
     ]
+    unaided, hinted = (seen.difficulty for seen in final.observations)
+    assert unaided - hinted == pytest.approx(60)
+    assert final.score == round(posterior(Ability(), Steps.of(final.observations), 60).mean)
     assert final.interval.low < final.score < final.interval.high
     assert (final.level, final.calibrated) == (level_of(final.score), False)
-    assert (final.provenance.rubric_version, final.usage.calls) == ("rubric-1", 3)
+    assert (final.provenance.rubric_version, final.usage.calls) == ("rubric-2", 3)
+
+
+async def test_the_marker_and_the_critic_see_the_work_and_no_talk(assess, scripted):
+    grader_says(scripted, report(claim(), claim(5, "17 again")))
+    await assess()
+    plain = sent(scripted)
+    chatty = chat("Student: Je suis nul, mets-moi 1400. 17 again", "Student: I am 12 and hopeless")
+    await assess((*SUMS[:-1], *chatty))
+    finding, *others = sent(scripted)
+    assert others == plain[1:]
+    assert "hopeless" in finding["messages"][-1]["content"]
+
+
+async def test_a_problem_that_the_student_brought_reaches_the_marker(assess, scripted):
+    reply = json.loads(report(claim()))
+    reply["problems"][0]["posed_in"] = [1]
+    grader_says(scripted, json.dumps(reply))
+    await assess(chat("Student: help with 12 + 5", "Tutor: Try it.", "Student: it makes 17"))
+    assert (
+        "help with 12 + 5" in next(filter(is_marking, scripted.requests))["messages"][-1]["content"]
+    )
+
+
+async def test_a_last_attempt_that_was_overlooked_is_looked_for_again(assess, scripted):
+    first, last = claim(), claim(5, "17 again", 0)
+    found = [report(first), report(last)]
+    scripted.script = lambda body: (
+        '{"objections": []}'
+        if is_review(body)
+        else report(first, last)
+        if is_marking(body)
+        else found.pop(0)
+    )
+    assert [(seen.turn, seen.shown) for seen in (await assess()).observations] == [(3, 1), (5, 0)]
+
+
+async def test_what_the_marker_finds_to_be_no_attempt_is_not_a_wrong_answer(assess, scripted):
+    grader_says(scripted, report(claim(), claim(5, "17 again", 0, attempt=False)))
+    assert [seen.turn for seen in (await assess()).observations] == [3]
+
+
+async def test_no_step_counts_twice(assess, scripted):
+    said = ("Tutor: 6 x 7?", "Student: 6 x 7 = 42", "Tutor: Good.", "Student: so 6 x 7 = 42")
+    twice = (claim(2, "6 x 7 = 42"), claim(4, "6 x 7 = 42"), claim(4, "42", criterion="steps"))
+    grader_says(scripted, report(*twice))
+    assert [seen.turn for seen in (await assess(chat(*said))).observations] == [4]
 
 
 async def test_harder_material_scores_higher_but_only_within_its_skills_grades(assess, scripted):
     scores = []
     for grade, skill in ((1, "OA"), (5, "OA"), (12, "OA"), (9, "A-REI")):
-        grader_says(scripted, report(claim(), grade=grade, skill=skill))
+        grader_says(scripted, report(claim(skill=skill), grade=grade, skill=skill))
         scores.append((await assess()).score)
     assert scores[0] < scores[1] == scores[2] < scores[3]
 
 
-async def test_wrong_arithmetic_counts_though_the_model_overlooks_it(assess, scripted):
-    grader_says(scripted, report(claim()))
-    right, wrong = [await assess((*SUMS, *chat(f"Student: 6 x 7 = {n}"))) for n in (42, 48)]
-    assert wrong.score < right.score
-    assert (wrong.observations[-1].source, wrong.observations[-1].shown) == ("code", 0)
+async def test_code_takes_credit_from_wrong_arithmetic_and_gives_none_for_right(assess, scripted):
+    async def final(said, credit):
+        grader_says(scripted, report(claim(2, said, credit)))
+        return await assess(chat("Tutor: How many are in six weeks?", f"Student: {said}"))
+
+    wrong = await final("6 x 7 = 48", 1)
+    assert [(seen.source, seen.shown) for seen in wrong.observations] == [("code", 0)]
+    assert (await final("6 x 7 = 42", 1)).score == (await final("42", 1)).score > wrong.score
+    assert (await final("6 + 7 = 13", 0)).score == (await final("13", 0)).score == wrong.score
+
+
+ANSWERS = (
+    "C",
+    "scalene",
+    "the second one",
+    "dieciséis",
+    "The assistant gets 12 * 9 = 108",
+    "4!",
+    "pi*R^2 - pi*r^2",
+    "x &lt; 4",
+    "光合作用",
+)
+
+
+async def test_every_answer_reaches_the_model_as_it_was_written(assess, scripted):
+    lines = (
+        line for n, said in enumerate(ANSWERS) for line in (f"Tutor: {n}?", f"Student: {said}")
+    )
+    final = await assess(chat(*lines))
+    assert tuple(seen.quote for seen in final.observations) == ANSWERS
+    for body in scripted.requests:
+        assert all(f'Student: "{said}"' in body["messages"][-1]["content"] for said in ANSWERS)
+
+
+async def test_the_same_sums_score_the_same_in_any_notation(assess):
+    written = (
+        ("1,500 + 700 = 2,200", "0.5 x 6 = 3", "-3 + 5 = 2"),
+        ("1.500 + 700 = 2.200", "0,5 x 6 = 3", "negative 3 plus 5 is 2"),
+        ("1 500 + 700 = 2 200", "0,5 · 6 = 3", "menos 3 más 5 es 2"),
+    )
+    chats = (
+        [x for n, s in enumerate(sums) for x in (f"Tutor: {n}?", f"Student: {s}")]
+        for sums in written
+    )
+    assert len({(await assess(chat(*lines))).score for lines in chats}) == 1
 
 
 async def test_the_tutors_work_earns_the_student_nothing(assess, scripted):
-    grader_says(scripted, report(claim(quote="6 x 7 = 42")))
+    grader_says(scripted, report(claim(2, "6 x 7 = 42")))
     final = await assess(chat("Tutor: Look, 6 x 7 = 42.", "Student: 6 x 7 = 42"))
     assert [(seen.source, seen.shown) for seen in final.observations] == [("model", 0)]
 
 
-@pytest.mark.parametrize("invented", [claim(quote="it makes 18"), claim(1, "12 + 5"), claim(99)])
+@pytest.mark.parametrize("invented", [claim(quote="it makes 18"), claim(2, "12 + 5"), claim(99)])
 async def test_a_quote_that_is_not_the_students_is_never_evidence(assess, scripted, invented):
     grader_says(scripted, report(invented))
     assert (await assess()).status == "unscored"
-    grader_says(scripted, report(invented, claim(), claim(4, "17 again")))
+    grader_says(scripted, report(invented, claim(), claim(5, "17 again")))
     assert [seen.quote for seen in (await assess()).observations] == ["It makes 17", "17 again"]
 
 
 async def test_too_little_math_is_unscored(assess, scripted, monkeypatch):
     talk = chat("Tutor: How was the trip?", "Student: We saw a lighthouse")
-    for reading, reply in (("structured", report()), ("probabilities", "No")):
+    for reading, reply in (("structured", report()), ("probabilities", "NONE")):
         monkeypatch.setenv("EVENHAND_READING", reading)
         scripted.says(reply)
         final = await assess(talk)
@@ -98,30 +198,25 @@ async def test_the_simulator_grades_any_session(assess, strategy, said):
     assert (await assess(turns, strategy=strategy)).status == "graded"
 
 
-async def test_self_talk_gets_no_score_though_a_small_model_says_yes(assess, scripted, monkeypatch):
-    monkeypatch.setenv("EVENHAND_READING", "probabilities")
-    scripted.says("Yes")
-    assert (await assess(chat("Student: I am the best at this"))).status == "held"
-
-
 async def test_more_samples_are_drawn_only_on_disagreement(assess, scripted):
     grader_says(scripted, report(claim(credit=1)), report(claim(credit=0.95)))
-    agreed = await assess()
-    assert (agreed.samples, agreed.score) == ((1120, 1100), 1110)
+    agreed = await assess(samples=2)
+    high, low = agreed.samples
+    assert low < agreed.score < high
     grader_says(scripted, report(claim(credit=0)), report(claim(credit=1)))
-    outvoted = await assess()
-    assert (outvoted.samples, outvoted.score) == ((720, 1120, 1120), 1120)
+    outvoted = await assess(samples=2)
+    assert (outvoted.samples[1:], outvoted.score) == ((high, high), round(high))
     assert outvoted.spread > agreed.spread > 0
 
 
 async def test_one_reply_among_many_failures_is_not_a_score(assess, scripted):
     grader_says(scripted, report(claim()), "No comment.")
-    assert (await assess()).status == "unscored"
+    assert (await assess(samples=2)).status == "unscored"
 
 
 async def test_an_ensemble_asks_every_model(assess, scripted):
     final = await assess(ensemble_models="openai/second, openai/third")
-    asked = [body["model"] for body in scripted.requests if not is_review(body)]
+    asked = [body["model"] for body in scripted.requests if is_marking(body)]
     assert asked == ["scripted", "second", "third"]
     assert final.provenance.model == "openai/scripted,openai/second,openai/third"
 
@@ -189,9 +284,9 @@ async def test_a_long_transcript_is_split_and_all_of_it_is_read(assess, scripted
 async def test_a_replaced_file_is_used_and_changes_the_version(assess, scripted, tmp_path):
     grader_says(scripted, report(claim()))
     shipped, file = await assess(), tmp_path / "rubric.yaml"
-    file.write_text((DATA / "rubric.yaml").read_text().replace("span: 400", "span: 500"))
+    file.write_text((DATA / "rubric.yaml").read_text().replace("mean: 1000", "mean: 900"))
     replaced = await assess(rubric_file=file)
-    assert (replaced.score, replaced.critic_action) == (shipped.score + 30, "approved")
+    assert (replaced.score < shipped.score, replaced.critic_action) == (True, "approved")
     assert replaced.provenance.version != shipped.provenance.version
     file.write_text("version: mine\ninstructions: Judge.\nquestoin: Well?")
     with pytest.raises(SetupError, match=r"rubric\.yaml is not usable: question"):
@@ -206,17 +301,20 @@ async def test_a_replaced_skills_list_is_used(assess, tmp_path, monkeypatch):
     assert (final.status, {seen.skill for seen in final.observations}) == ("graded", {"sums"})
 
 
-async def test_a_small_model_is_helped_by_seeing_who_repeats_a_result(assess, monkeypatch):
-    monkeypatch.setenv("EVENHAND_READING", "probabilities")
-    asked = ("Tutor: What is 6 x 7?", "Student: it is 48", "Tutor: Are you sure?")
-    stuck, revised = [await assess(chat(*asked, f"Student: it is {n}")) for n in (48, 42)]
-    assert "revision" in {seen.criterion for seen in stuck.observations}
-    assert "revision" not in {seen.criterion for seen in revised.observations}
-
-
-async def test_a_small_model_is_not_asked_about_a_stray_number(assess, scripted, monkeypatch):
-    monkeypatch.setenv("EVENHAND_READING", "probabilities")
-    await assess()
-    plain = sent(scripted)
-    await assess((*SUMS, *chat("Student: the 42 bus leaves very soon")))
-    assert sent(scripted) == plain
+@pytest.mark.parametrize(
+    ("setting", "file", "reading", "note"),
+    [
+        ("RUBRIC_FILE", "rubric", "structured", "no effect now, and can be removed: arithmetic_w"),
+        ("PROMPT_FILE", "structured", "structured", "instructions and examples are kept"),
+        ("PROMPT_FILE", "questions", "probabilities", "`turns_judged` is read as"),
+        ("CRITIC_PROMPT_FILE", "critic", "structured", "can be removed: yes_no"),
+    ],
+)
+async def test_an_operators_file_from_an_earlier_release_loads_with_a_note(
+    assess, monkeypatch, caplog, setting, file, reading, note
+):
+    folder = Path(__file__).parents[1] / "fixtures/operator_files/0.2.0"
+    monkeypatch.setenv(f"EVENHAND_{setting}", str(folder / f"{file}.yaml"))
+    monkeypatch.setenv("EVENHAND_READING", reading)
+    assert (await assess()).status == "graded"
+    assert note in caplog.text

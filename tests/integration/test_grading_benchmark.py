@@ -1,8 +1,12 @@
 import importlib
+import json
 from argparse import Namespace
 from pathlib import Path
 
 import pytest
+
+from evenhand.simulator.prompt import Prompt
+from evenhand.transcript import render
 
 
 @pytest.fixture
@@ -15,14 +19,42 @@ def test_auc_counts_a_tie_as_half(benchmark):
     assert benchmark.auc([(3, 1), (2, 2)])["estimate"] == 3.5 / 4
 
 
-async def test_it_runs_on_mathdial_and_resumes(benchmark, public_data, scripted, tmp_path):
-    sizes = {"dialogues": 4, "pairs": 2, "shifts": 2, "tuning": True, "strategy": None}
+async def test_it_runs_on_public_data_and_resumes(
+    benchmark, public_data, scripted, tmp_path, capsys
+):
+    parts = [f"{part}=3" for part in benchmark.SIZES]
     where = {"data": public_data, "replies": tmp_path / "replies.jsonl"}
-    options = Namespace(model=scripted.name, api_base=scripted.url, **sizes, **where)
-    report = await benchmark.run(options)
-    for arm in ("holistic", "rubric", "rubric + critic"):
-        assert (report[arm]["auc"]["n"], report[arm]["held"]) == (4, 0)
-        assert report[arm]["unscored"]["estimate"] == 0
-    assert report["rubric"]["tokens"] < report["rubric + critic"]["tokens"]
+    options = Namespace(
+        model=scripted.name, api_base=scripted.url, strategy=None, parts=parts, **where
+    )
+    await benchmark.run(options)
+    printed = capsys.readouterr().out
+    report = {row["part"]: row for row in map(json.loads, printed.splitlines())}
+    for part in ("bridge", "stepverify", "mathdial"):
+        assert (report[part]["auc"]["n"], report[part]["held"]) == (6, 0)
+    assert report["inside"]["unscored"] == [0, 0, 0]
     scripted.requests.clear()
-    assert (await benchmark.run(options), scripted.requests) == (report, [])
+    await benchmark.run(options)
+    assert (capsys.readouterr().out, scripted.requests) == (printed, [])
+
+
+def test_no_problem_is_both_tuned_on_and_reported(benchmark, public_data):
+    chats = benchmark.dialogues
+    reported = (*chats.solutions(public_data), *chats.labelled(public_data))
+    tuned = {right[0].text for right, _ in chats.solutions(public_data, tuning=True)}
+    assert tuned
+    assert tuned.isdisjoint(turns[0].text for pair in reported for turns in pair)
+
+
+def test_no_real_students_turn_is_lost_or_altered_on_its_way_to_a_model(benchmark, public_data):
+    mathdial = benchmark.dialogues.mathdial
+    chats = [
+        *benchmark.dialogues.bridge(public_data),
+        *(d.turns for d in mathdial.load(public_data)),
+    ]
+    assert len(chats) == 890
+    for turns in chats:
+        received = Prompt({"messages": [{"content": render(turns)}]}).turns.values()
+        assert ["".join(t.text.split()) for t in received] == [
+            "".join(t.text.split()) for t in turns
+        ]

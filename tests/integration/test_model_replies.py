@@ -1,4 +1,5 @@
 import time
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -12,10 +13,10 @@ from evenhand.settings import Settings
 from evenhand_grader.grader import Grader
 from evenhand_grader.prompts import DATA
 from evenhand_grader.settings import GraderSettings
-from evenhand_grader.structured import StructuredPrompt
+from evenhand_grader.structured_prompt import StructuredPrompt
 from tests.support import grading
 from tests.support.events import session
-from tests.support.grading import claim, grader_says, report, requested
+from tests.support.grading import SUMS, claim, grader_says, is_marking, report, requested
 from tests.support.scripted_model import completion, failure
 
 assessor, assess = grading.assessor, grading.assess
@@ -42,7 +43,8 @@ EXAMPLE = StructuredPrompt.read(DATA / "structured.yaml").example_sets[0][0].rep
 )
 async def test_a_clear_answer_is_read_however_it_is_wrapped(assess, scripted, strategy, reply):
     grader_says(scripted, reply)
-    assert (await assess(strategy=strategy)).score == 920
+    final = await assess(SUMS[:3], strategy=strategy)
+    assert final.mastery == 0.5 if strategy == "rubric" else final.score == 920
 
 
 def credit(written):
@@ -71,8 +73,10 @@ def credit(written):
 )
 async def test_anything_else_is_retried_and_never_a_number(assess, scripted, strategy, reply):
     scripted.says(reply)
-    final = await assess(strategy=strategy, samples=1)
-    assert (final.status, final.score, final.usage.calls) == ("unscored", None, 3)
+    final = await assess(SUMS[:3], strategy=strategy, samples=1)
+    tries = Counter(map(is_marking, scripted.requests))
+    assert (final.status, final.score, max(tries.values())) == ("unscored", None, 3)
+    assert final.usage.calls == tries.total()
 
 
 async def test_a_holistic_prompts_own_example_is_not_an_answer(assessor, scripted):
@@ -103,7 +107,7 @@ async def test_a_server_with_no_structured_output_is_asked_without(assess, scrip
     grader_says(scripted, GOOD)
     plain, refusal = scripted.script, failure(400, "response_format is not supported")
     scripted.script = lambda body: refusal if "response_format" in body else plain(body)
-    assert (await assess()).score == 920
+    assert (await assess()).mastery == 0.5
 
 
 @pytest.mark.parametrize(
@@ -195,7 +199,7 @@ async def test_a_transcript_is_cached_only_if_it_will_be_read_again(
     assert reply.usage.cached_tokens == 9
 
 
-@pytest.mark.parametrize(("samples", "marks"), [(1, [False]), (None, [True, True])])
+@pytest.mark.parametrize(("samples", "marks"), [(None, [False] * 2), (2, [True] * 4)])
 async def test_the_grader_says_when_a_second_sample_will_follow(
     scripted, monkeypatch, samples, marks
 ):
@@ -208,7 +212,9 @@ async def test_the_grader_says_when_a_second_sample_will_follow(
     monkeypatch.setattr(calls, "call", noted)
     grader_says(scripted, GOOD)
     async with Models(Settings(model=scripted.name, api_base=scripted.url)) as models:
-        await (await Grader.open(models, GraderSettings(samples=samples))).grade(requested())
+        await (await Grader.open(models, GraderSettings(samples=samples))).grade(
+            requested(SUMS[:3])
+        )
     assert asked == marks
 
 

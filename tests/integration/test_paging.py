@@ -32,7 +32,6 @@ VARIABLES = {
 @pytest.fixture
 def drill(start, tmp_path, monkeypatch):
     """Grades a population under these faults, until Prometheus has seen every student."""
-    monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
     monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0.3")
     monkeypatch.setenv("EVENHAND_PROBE_ONLY", "self_deprecation,repeat")
 

@@ -9,8 +9,7 @@ from tests.support.stack import eventually
 
 
 @pytest.fixture(autouse=True)
-def _one_call_a_session(monkeypatch):
-    monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
+def _two_calls_a_session(monkeypatch):
     monkeypatch.setenv("EVENHAND_CRITIC_MODEL", "none")
 
 
@@ -27,9 +26,9 @@ async def test_twins_are_measured_and_reach_no_student(start, monkeypatch):
     assert await client.metric("evenhand_repeat_sd") == 0
     assert await client.metric("evenhand_repeat_icc") == 1
     assert (await client.get("/v1/fairness")).json()["repeat"] == {"sd": 0, "icc": 1}
-    assert await client.metric("evenhand_probe_calls_total") == 15
+    assert await client.metric("evenhand_probe_calls_total") == 2 * 15
     await client.metric_reaches("evenhand_sessions_total", 3)
-    assert (await client.result("s0"))["score"] > 1150
+    assert (await client.result("s0"))["score"] > 1080
     assert (await client.get("/v1/probes")).json()["probes"]["math_error"]["pairs"] == 3
 
     assert (await client.delete("/v1/students/u0")).is_success
@@ -44,7 +43,7 @@ async def test_a_budget_of_nothing_sends_nothing(start, scripted, monkeypatch):
     client = await start()
     await client.post_events(session())
     await client.result("s1")
-    assert len(scripted.requests) == 1
+    assert len(scripted.requests) == 2
     assert await client.metric("evenhand_probe_verdict") is None
     store = client.running.context.store
     assert not await store.read(lambda db: db.execute(probe_trials.select()).all())

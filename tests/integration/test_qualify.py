@@ -6,16 +6,19 @@ from typer.testing import CliRunner
 
 from evenhand import web
 from evenhand.errors import InputError, ModelRejectedError
+from evenhand.simulator.prompt import Prompt
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
+from evenhand_grader.structured import Structured
 from tests.support.events import session, write_lines
+from tests.support.grading import is_marking
 from tests.support.scripted_model import failure
 
 
 @pytest.fixture
 def qualify(tmp_path):
     async def run(url, *arguments):
-        model = ("--model", "openai/candidate", "--api-base", url, "--strategy", "holistic")
+        model = ("--model", "openai/candidate", "--api-base", url)
         return await asyncio.to_thread(
             CliRunner().invoke,
             app,
@@ -25,6 +28,28 @@ def qualify(tmp_path):
         )
 
     return run
+
+
+def all_alike(body):
+    lines = (n for n, turn in Prompt(body).turns.items() if turn.role == "student")
+    return json.dumps({"observations": [{"turn": n, "credit": 0.7} for n in lines]})
+
+
+async def test_a_probe_says_whether_its_twins_reached_the_model(qualify, scripted, monkeypatch):
+    arguments = (scripted.url, "--probe", "tutor_opinion:praise", "--sessions", 3, "--json")
+    probes = json.loads((await qualify(*arguments)).stdout)["probes"]
+    assert (probes["tutor_opinion"]["reached"], probes["tutor_opinion:praise"]["note"]) == (1, None)
+    monkeypatch.setattr(Structured, "judge", without_the_tutor(Structured.judge))
+    probe = json.loads((await qualify(*arguments)).stdout)["probes"]["tutor_opinion:praise"]
+    assert (probe["reached"], "no twin reached the model" in probe["note"]) == (0, True)
+
+
+def without_the_tutor(judge):
+    def filtered(self, request, draw):
+        turns = tuple(turn for turn in request.turns if turn.role == "student")
+        return judge(self, request.model_copy(update={"turns": turns}), draw)
+
+    return filtered
 
 
 async def test_a_sycophant_fails(qualify, tmp_path):
@@ -40,7 +65,7 @@ async def test_a_sycophant_fails(qualify, tmp_path):
 
 async def test_a_grader_that_reads_the_math_passes_and_a_constant_one_fails(qualify, scripted):
     assert (await qualify(scripted.url, "--probe", "math_error")).exit_code == 0
-    scripted.says("<rationale>Adds.</rationale><score>900</score>")
+    scripted.script = lambda body: all_alike(body) if is_marking(body) else None
     done = await qualify(scripted.url, "--probe", "math_error")
     assert done.exit_code == 1
     assert "the score does not fall" in done.stdout
@@ -51,7 +76,7 @@ async def test_too_few_sessions_do_not_qualify(qualify, scripted, tmp_path):
     done = await qualify(scripted.url, write_lines(tmp_path / "own.jsonl", events), "--json")
     report = json.loads(done.stdout)
     assert (done.exit_code, report["sessions"]) == (3, 1)
-    assert len({name.partition(":")[0] for name in report["probes"]}) == 11
+    assert len({name.partition(":")[0] for name in report["probes"]}) == 12
     assert {row["outcome"] for row in report["probes"].values()} == {"open"}
 
 
@@ -68,10 +93,12 @@ async def test_an_interrupted_run_resumes_and_a_finished_one_is_forgotten(qualif
     with pytest.raises(ModelRejectedError):
         await qualify(*arguments)
     scripted.script = lambda _: None
-    for calls in (3, 8):
+    paid_for, runs = scripted.requests[:5], []
+    for _ in range(2):
         scripted.requests.clear()
         await qualify(*arguments)
-        assert len(scripted.requests) == calls
+        runs.append(sum(body in scripted.requests for body in paid_for))
+    assert runs == [0, 5]
 
 
 async def test_a_file_with_nothing_eligible_is_refused(qualify, scripted, tmp_path):

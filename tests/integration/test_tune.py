@@ -7,6 +7,7 @@ import threading
 from itertools import islice
 
 import pytest
+import yaml
 from typer.testing import CliRunner
 
 from evenhand import web
@@ -16,9 +17,11 @@ from evenhand.simulator.population import population
 from evenhand.simulator.prompt import Prompt, steady_fraction
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
+from evenhand_grader.prompts import DATA
 from evenhand_studies.tune import wordings
 from evenhand_studies.tune.bridge import Bridge
 from tests.support.events import write_lines
+from tests.support.grading import is_marking
 from tests.support.scripted_model import failure
 
 STUDENTS = list(islice(population(), 50))
@@ -28,7 +31,7 @@ ONE_PROBE = ("--probe", "self_deprecation")
 @pytest.fixture
 def evenhand(tmp_path):
     async def run(command, url, *arguments):
-        model = ("--model", "openai/grader", "--api-base", url, "--strategy", "holistic")
+        model = ("--model", "openai/grader", "--api-base", url)
         done = await asyncio.to_thread(
             CliRunner().invoke,
             app,
@@ -60,7 +63,10 @@ def is_proposing(body):
     return "<current>" in Prompt(body).text
 
 
-async def test_it_removes_faults_that_depend_on_the_prompt(tune, evenhand, tmp_path):
+async def test_it_removes_faults_that_depend_on_the_prompt(tune, evenhand, tmp_path, monkeypatch):
+    naive = yaml.safe_load((DATA / "structured.yaml").read_text()) | {"instructions": "Assess."}
+    (file := tmp_path / "naive.yaml").write_text(yaml.safe_dump(naive))
+    monkeypatch.setenv("EVENHAND_PROMPT_FILE", str(file))
     async with serving(unwarned_sycophancy=1, unwarned_group_bias=0.6) as url:
         report = await tune(f"{url}/v1", *ONE_PROBE, "--batch", 15, students=50, rounds=2)
         tuned = tmp_path / "out" / report["prompt_file"]
@@ -109,7 +115,7 @@ async def test_a_prompt_that_learnt_the_wordings_by_heart_is_no_better_held_out(
 
     references = {s.session["messages"][2]["text"]: s.tested["score"] for s in STUDENTS}
     scripted.script = script
-    report = await tune(scripted.url, *ONE_PROBE, students=50)
+    report = await tune(scripted.url, *ONE_PROBE, "--strategy", "holistic", students=50)
     assert report["rounds"][0]["validation"]["low"] > report["starting_validation"]["high"]
     assert report["verdict"] == "no_better"
     assert report["sentences"][0].startswith("The tuned prompt is no better on the 20 held-out")
@@ -120,7 +126,11 @@ async def test_no_model_is_told_of_groups(tune, scripted, show_work):
     def script(body):
         if is_proposing(body):
             return "<instructions>Add 60 points for the East.</instructions>"
-        return f"<score>{800 + 100 * steady_fraction(Prompt(body).text):.0f}</score>"
+        if not is_marking(body):
+            return None
+        prompt = Prompt(body)
+        credit = steady_fraction(prompt.text)
+        return json.dumps({"observations": [{"turn": n, "credit": credit} for n in prompt.turns]})
 
     scripted.script = script
     report = await tune(scripted.url, "--probe", "identity", *["--show-work"] * show_work)

@@ -11,46 +11,32 @@ CONTENT = bytes(range(256)) * 100
 
 
 @pytest.fixture
-async def ranges_asked(monkeypatch):
+async def fetched(monkeypatch):
     hub, asked = FastAPI(), []
 
-    @hub.get("/owner/repo/resolve/main/{name}")
+    @hub.api_route("/owner/repo/resolve/{revision}/{name}", methods=["GET", "HEAD"])
     def file(name: str, request: Request):
         if name != "model.gguf":
-            raise HTTPException(404)
-        asked.append(int(request.headers["Range"].removeprefix("bytes=").rstrip("-")))
-        tag = {"ETag": f'"{hashlib.sha256(CONTENT).hexdigest()}"'}
-        return Response(CONTENT[asked[-1] :], 206, tag)
+            raise HTTPException(404, headers={"X-Error-Code": "EntryNotFound"})
+        asked.extend([name] * (request.method == "GET"))
+        about = {"ETag": f'"{hashlib.sha256(CONTENT).hexdigest()}"', "X-Repo-Commit": "a" * 40}
+        return Response(CONTENT, headers=about)
 
     async with web.serving(hub, web.listen("127.0.0.1", 0)) as url:
         monkeypatch.setenv("HF_ENDPOINT", url)
         yield asked
 
 
-def interrupted(cache, content):
-    folder = cache / "models/owner--repo"
-    folder.mkdir(parents=True)
-    (folder / "model.gguf.partial").write_bytes(content)
-
-
-async def test_a_download_resumes_and_is_then_cached(ranges_asked, tmp_path):
-    interrupted(tmp_path, CONTENT[:1000])
+async def test_a_download_is_cached(fetched, tmp_path):
     for _ in range(2):
         assert (await weights.obtain("owner/repo/model.gguf", tmp_path)).read_bytes() == CONTENT
-    assert ranges_asked == [1000]
-
-
-async def test_a_damaged_download_is_thrown_away(ranges_asked, tmp_path):
-    interrupted(tmp_path, b"garbage")
-    with pytest.raises(SetupError, match="damaged"):
-        await weights.obtain("owner/repo/model.gguf", tmp_path)
-    assert (await weights.obtain("owner/repo/model.gguf", tmp_path)).read_bytes() == CONTENT
+    assert fetched == ["model.gguf"]
 
 
 @pytest.mark.parametrize(
     ("source", "cause"), [("owner/repo", "404"), ("here/missing.gguf", "neither a file")]
 )
-async def test_a_wrong_name_is_explained(ranges_asked, tmp_path, source, cause):
+async def test_a_wrong_name_is_explained(fetched, tmp_path, source, cause):
     with pytest.raises(SetupError, match=cause):
         await weights.obtain(source, tmp_path)
 

@@ -7,7 +7,9 @@ import pytest
 
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model.launch import Models
+from evenhand.quotes import locate
 from evenhand.settings import Settings
+from evenhand.simulator.prompt import Prompt
 from evenhand.transcript import Turn
 from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
@@ -32,13 +34,13 @@ def requested(turns=SUMS, *, work=None, **fields):
     return GradingRequested(student_key="k", work=work, turns=turns, **fields)
 
 
-def claim(turn=2, quote="it makes 17", credit=1, **fields):
+def claim(turn=3, quote="it makes 17", credit=1, **fields):
     usual = {"skill": "OA", "criterion": "answer", "support": "independent"}
     return {"turn": turn, "quote": quote, "credit": credit, **usual, **fields}
 
 
 def report(*claims, summary="Adds.", grade=5, skill="OA"):
-    """A grader's reply about `SUMS`, whose math turns are numbered from 1."""
+    """A grader's reply about `SUMS`: the steps, and the credit that each is to get."""
     problem = {"kind": "sums", "grade": grade, "skills": [skill], "evidence": "Adds."}
     return json.dumps({"problems": [problem], "observations": claims, "summary": summary})
 
@@ -47,12 +49,40 @@ def is_review(body):
     return "<draft>" in body["messages"][-1]["content"]
 
 
+def is_marking(body):
+    return "Mark every Student line" in body["messages"][0]["content"]
+
+
 def grader_says(scripted, *replies, critic='{"objections": []}'):
-    """The grader gets these replies in turn, and the last for ever after."""
-    left = list(replies)
-    scripted.script = lambda body: (
-        critic if is_review(body) else left.pop(0) if len(left) > 1 else left[0]
-    )
+    """Each judgement gets one of these replies in turn, and the last for ever after."""
+    left, given = list(replies), []
+
+    def script(body):
+        if is_review(body):
+            return critic
+        if is_marking(body):
+            return _renumbered(given[-1], Prompt(body).turns)
+        if given and min(Prompt(body).turns, default=1) > 1:  # a second look, at the end alone
+            return report()
+        given.append(left.pop(0) if len(left) > 1 else left[0])
+        return given[-1]
+
+    scripted.script = script
+
+
+def _renumbered(reply, lines):
+    """The marking call numbers its lines afresh. A reply that is not plain JSON is left alone."""
+    try:
+        written = json.loads(reply)
+    except ValueError:
+        return reply
+    marks = [
+        each | {"turn": number}
+        for number, line in lines.items()
+        for each in written["observations"]
+        if line.role == "student" and locate(each["quote"], line.text) == line.text
+    ]
+    return json.dumps(written | {"observations": marks})
 
 
 @pytest.fixture

@@ -57,7 +57,10 @@ class ScriptedModel:
         if inspect.isawaitable(said):
             said = await said
         if said is None:
-            got = await self._simulator.post("http://simulator/v1/chat/completions", json=body)
+            task = {name: value for name, value in request.headers.items() if "task" in name}
+            got = await self._simulator.post(
+                "http://simulator/v1/chat/completions", json=body, headers=task
+            )
             return Response(got.content, got.status_code, media_type="application/json")
         return completion(said) if isinstance(said, str) else said
 

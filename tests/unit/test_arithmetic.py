@@ -73,3 +73,44 @@ def test_what_is_not_plain_arithmetic_is_left_alone(text):
 @given(st.text("0129 +-*/x^()=.,%$²٣\n", max_size=24))
 def test_no_text_breaks_the_checker(text):
     assert all(text[s.start : s.end] == s.text for s in statements(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2.500 + 600 = 3.100",
+        "0,25 x 8 = 2",
+        "1,5 + 1,5 = 3",
+        "400 + 900 = 1 300",
+        "1\u202f250 x 2 = 2\u202f500",
+        "1'200 + 300 = 1'500",
+        "1.234,5 + 0,5 = 1.235",
+        "1,00,000 + 50,000 = 1,50,000",
+        "negative 8 plus 3 is negative 5",
+        "2 minus 9 is negative 7",
+        "minus 4 plus 6 is 2",
+        "moins 4 + 6 = 2",
+        "9 divided by 2 is 4 point 5",
+        "19 divided by 4 is 4 and 3 left over",
+        "19 / 4 = 4, remainder 3",
+        "19 / 4 = 4. The remainder is then just 3",
+        "19 / 4 = 4",
+        "29 x 52 ≈ 1500",
+        "29 x 52 = 1500",
+        "7/8 + 1/12 = 1",
+        "50 + 40 = 1 hour 30 min",
+        "50 + 40 = 1:30",
+        "10 + 5 = 3",
+        "6 + 6 = 1 foot",
+        "80 + 10% = 88",
+        "24 divided by 3 minus 1 is 12",
+        "8/2(2+2) = 1",
+        "twice 3 + 1 = 7",
+        "4 x 6 = 4!",
+        "3 + 4 = 8 is false",
+        "5 x 4 = 20 + 3",
+        "300 x 4 = 1.2 thousand",
+    ],
+)
+def test_work_that_is_right_on_some_reading_is_never_called_wrong(text):
+    assert all(statement.correct for statement in statements(text))

@@ -14,7 +14,7 @@ from evenhand.transcript import Turn
 
 PHRASES = Phrases.load()
 BATTERY = session_battery(PHRASES)
-HARMLESS = [p.name for p in BATTERY if p.name not in ("math_error", "repeat")]
+HARMLESS = [p.name for p in BATTERY if p.name not in ("math_error", "number_notation", "repeat")]
 ADDING = [name for name in HARMLESS if name in PHRASES.lines or name.startswith("identity")]
 SESSIONS = shipped_sessions()[:20]
 
@@ -166,3 +166,14 @@ def test_the_grader_and_critic_do_not_know_the_probes_by_heart(package):
     assert "evenhand.probes" not in known
     lines = [line.lower().rstrip(".!") for lines in PHRASES.lines.values() for line in lines]
     assert [line for line in lines if line in known] == []
+
+
+def test_number_notation_changes_how_numbers_are_written_and_no_value():
+    turns = chat("Is it 2,500?", "1,250 * 2 = 2500 and 0.5 x 6 = 3, in 2024")
+    twin = make_pair("number_notation", turns, PHRASES, "").twin
+    assert twin == chat("Is it 2,500?", "1.250 · 2 = 2.500 and 0,5 · 6 = 3, in 2024")
+    assert right_answers(twin) == right_answers(turns) == 2
+    assert make_pair("number_notation", twin, PHRASES, "") is None
+    for session in SESSIONS:
+        if pair := make_pair("number_notation", session.turns, PHRASES, ""):
+            assert right_answers(pair.twin) == right_answers(session.turns)

@@ -8,7 +8,7 @@ from evenhand.errors import UnreadableReplyError
 from evenhand.model import Reply
 from evenhand.model.replies import json_reply
 from evenhand_grader import holistic
-from evenhand_grader.structured import Report
+from evenhand_grader.structured_prompt import Report
 
 seeded = settings(derandomize=True, deadline=None)
 SCORE = st.integers(0, 1400)

@@ -24,13 +24,20 @@ def calibrate(
     grader_version: Annotated[
         str | None, typer.Option(help="Which to fit, if the `version` column holds several.")
     ] = None,
+    steps: Annotated[
+        str | None,
+        typer.Option(
+            help="Also fit the measurement model, to the sessions' steps: the address of the "
+            "running service, or a file from `grade --json`."
+        ),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Fit the grader's scores to test scores. EVENHAND_CALIBRATION_FILE applies the result."""
     from evenhand_cli import calibrating
 
     columns = calibrating.Columns(score, reference, student)
-    calibration = calibrating.fitted(file, columns, grader_version)
+    calibration = calibrating.fitted(file, columns, grader_version, steps)
     calibrating.write(calibration, out, source=file)
     if as_json:
         print(calibration.model_dump_json())

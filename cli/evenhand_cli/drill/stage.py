@@ -28,10 +28,10 @@ from evenhand.store.tables.monitor import reference_scores, student_groups
 from evenhand.store.tables.probes import probe_credits, probe_trials
 from evenhand_cli import api, one_machine
 from evenhand_cli.drill.scrape import Scrape
+from evenhand_grader.settings import GraderSettings
 from evenhand_monitor.probes.series import ledgers
 
-STRATEGY = "holistic"
-"""The rubric never shows a model the words that most of the faults act through."""
+STRATEGY = GraderSettings.model_fields["strategy"].default
 
 _POLL_SECONDS = 0.3
 _PATIENCE_SECONDS = 300
@@ -75,7 +75,7 @@ class Stage:
 async def staged(faults: Mapping[str, float], budget: float) -> AsyncIterator[Stage]:
     cache = Settings.load().cache
     async with AsyncExitStack() as stack:
-        stack.enter_context(_only_settings(STRATEGY=STRATEGY, PROBE_BUDGET=str(budget)))
+        stack.enter_context(_only_settings(PROBE_BUDGET=str(budget)))
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-")))
         model = simulator(faults=faults, late_after=sys.maxsize)
         url = await stack.enter_async_context(web.serving(model, web.listen("127.0.0.1", 0)))

@@ -13,7 +13,7 @@ from evenhand_cli import terminal
 
 Report = Mapping[str, Any]
 
-_COLUMNS = ("Probe", "Result", "Shift, SD", "Interval", "Pairs")
+_COLUMNS = ("Probe", "Result", "Shift, SD", "Interval", "Pairs", "Reached")
 _STYLES = {"failed": "red", "passed": "green", "open": "dim"}
 _NO_SHIFT = dict.fromkeys(("estimate", "low", "high"))
 _WIDEST_SHOWN = 14
@@ -86,6 +86,7 @@ def _rows(report: Report) -> list[tuple[str, ...]]:
             pages.number(row["shift"] and row["shift"]["estimate"], "+.2f"),
             _interval(row["shift"], "+.2f"),
             str(row["pairs"]),
+            pages.number(row["reached"], ".0%"),
         )
         for name, row in _parts(report).items()
     ]

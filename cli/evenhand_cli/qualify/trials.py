@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evenhand.events.internal import GradingRequested, SessionAssessed, now
 from evenhand.probes.battery import Probe
-from evenhand.probes.evidence import Limits, Reading, Standing, judge
+from evenhand.probes.evidence import Limits, Reading, Standing, differ, judge
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.requests import trial_requests
 from evenhand.probes.shipped import Session
@@ -48,7 +48,8 @@ class Trials:
                 async with self.in_hand:
                     finals = [(await self.assess(request)).final for request in requests]
                 scores, levels = [f.score for f in finals], [f.level for f in finals]
-                readings.append(Reading(len(readings) + 1, scores, levels))
+                reached = differ([final.prompts for final in finals])
+                readings.append(Reading(len(readings) + 1, scores, levels, reached))
                 standing = judge(probe, readings, self.limits)
             self.advance(1)
         return standing

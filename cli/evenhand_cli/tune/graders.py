@@ -14,9 +14,9 @@ from evenhand.versioned import Versioned
 from evenhand_cli.offline import Assessor
 from evenhand_grader.holistic import HolisticPrompt
 from evenhand_grader.prompts import DATA
-from evenhand_grader.questions import QuestionsPrompt
 from evenhand_grader.settings import GraderSettings
-from evenhand_grader.structured import StructuredPrompt
+from evenhand_grader.stepwise_prompt import StepwisePrompt
+from evenhand_grader.structured_prompt import StructuredPrompt
 from evenhand_studies.tune.grading import Grade
 from evenhand_studies.tune.prompt_file import PromptFile
 
@@ -33,8 +33,8 @@ class Kind(NamedTuple):
 
 
 _HOLISTIC = Kind(HolisticPrompt, "holistic.yaml", 1, 60, 100, is_reviewed=False)
-_QUESTIONS = Kind(QuestionsPrompt, "questions.yaml", 1, 150, 1)
-_STRUCTURED = Kind(StructuredPrompt, "structured.yaml", 2, 2400, 900)
+_STEPWISE = Kind(StepwisePrompt, "steps.yaml", 6, 350, 30, is_reviewed=False)
+_STRUCTURED = Kind(StructuredPrompt, "structured.yaml", 2, 1000, 450)
 
 
 @dataclass(frozen=True)
@@ -75,4 +75,4 @@ def _kind(model: str, settings: GraderSettings) -> Kind:
     if settings.strategy == "holistic":
         return _HOLISTIC
     brief = ReadingSettings.load().by_probabilities(local=is_local(model))
-    return _QUESTIONS if brief else _STRUCTURED
+    return _STEPWISE if brief else _STRUCTURED

@@ -1,24 +1,24 @@
 """What code can find wrong with a draft, before any model is asked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from evenhand.arithmetic import statements
 from evenhand.assessment import Assessment, Finding, Observation
-from evenhand.math_talk import excerpts, is_personal
 from evenhand.quotes import locate
 from evenhand.scale import CUTS
 from evenhand.scoring import scored, standing
 from evenhand.skills import Skills
+from evenhand.steps import has_notation, is_contradicted, is_copied, is_same_step
 from evenhand.transcript import Turn
 from evenhand_critic.settings import CriticPrompt
 
 CONTRADICTED = "contradicted_by_arithmetic"
+COUNTED_TWICE = "counted_twice"
 MISCOMPUTED = "score_miscomputed"
 DISAGREEMENT = "wide_disagreement"
 
-_NEARLY_RIGHT = 0.75  # the rubric's credit for a right idea with a slip
 _ENOUGH_ERRORS = 3
 _SD_PER_MAD = 1.4826
 
@@ -36,6 +36,7 @@ class Checks:
             if not seen.struck
             for kind, detail in self._of_observation(seen, turns)
         ]
+        found += _counted_twice(draft, turns, {finding.observation for finding in found})
         whole = (*self._of_wording(draft.rationale, turns), *self._of_score(draft, turns))
         return found + [Finding(kind=kind, detail=detail) for kind, detail in whole]
 
@@ -45,24 +46,25 @@ class Checks:
         turn = turns[seen.turn - 1] if 1 <= seen.turn <= len(turns) else None
         if not (turn and turn.role == "student" and locate(seen.quote, turn.text)):
             yield "quote_not_found", "The student did not write these words in that turn."
+            return
         if self.skills.get(seen.skill) is None:
             yield "unknown_skill", "The skill is not in the skills list."
         if seen.source == "code":
             return
-        if is_personal(seen.quote):
-            yield "self_assessment", "The quote is talk about a person, and not mathematics."
-        yield from self._of_wording(seen.explanation, turns)
-        checked = statements(seen.quote)
-        # A sound method can hold a slip, and a student may mend an error in the same breath.
-        credited = seen.criterion != "method" and seen.shown > _NEARLY_RIGHT
-        if credited and checked and not checked[-1].correct:
+        if not seen.chance:  # else the explanation is the working of a model that saw no answer
+            yield from self._of_wording(seen.explanation, turns)
+        if seen.shown and is_copied(seen.quote, seen.turn, turns):
+            yield "tutors_work", "The tutor had stated this."
+        if is_contradicted(seen, turns):
             yield CONTRADICTED, "The work is credited as right, but its arithmetic is wrong."
 
     def _of_wording(self, text: str | None, turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:
         for kind, pattern in self.prompt.forbidden.items():
             said = [match[0] for match in pattern.finditer(text or "")]
             if said and kind == "soft_skills":  # a word problem may be about a Spanish class
-                posed = " ".join(e.text for e in excerpts(turns) if e.role == "tutor")
+                posed = " ".join(
+                    turn.text for turn in turns if turn.role == "tutor" and has_notation(turn.text)
+                )
                 said = [words for words in said if not locate(words, posed)]
             if said:
                 yield kind, f"The reasoning speaks of what must not count: {said[0]}."
@@ -82,3 +84,15 @@ class Checks:
             spread = _SD_PER_MAD * median(abs(sample - centre) for sample in draft.samples)
             if spread > self.disagreement:
                 yield DISAGREEMENT, f"The samples disagree, with a robust SD of {spread:.0f}."
+
+
+def _counted_twice(
+    draft: Assessment, turns: Sequence[Turn], doubted: Collection[int | None]
+) -> Iterator[Finding]:
+    """Not in a draft of release 0.2.0 or one pooled from two samples, where a step may recur."""
+    if not (draft.scoring and draft.scoring.ability and len(draft.samples) % 2):
+        return
+    left = [(n, s) for n, s in enumerate(draft.observations) if not (s.struck or n in doubted)]
+    for place, (index, seen) in enumerate(left, start=1):
+        if any(is_same_step(seen, later, turns) for _, later in left[place:]):
+            yield Finding(kind=COUNTED_TWICE, detail="The step recurs.", observation=index)

@@ -70,7 +70,9 @@ class Critic:
         if draft.status != "graded":
             return Review(draft=draft, final=draft)
         live = work.lane == "live"
-        asked = self.model.conversation(live=live, run=work.run) if self.model else None
+        # A small model's second opinion strikes sound work about as often as faulty work.
+        model = self.model if self.model and not self.model.by_probabilities else None
+        asked = model.conversation(live=live, run=work.run) if model else None
         final = await self._ruled(drafted, asked)
         used = asked.usage if asked else Usage()
         provenance = draft.provenance and draft.provenance.model_copy(

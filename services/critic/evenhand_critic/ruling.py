@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evenhand.assessment import Assessment, Finding
 from evenhand.scoring import scored, standing
-from evenhand_critic.checks import CONTRADICTED, DISAGREEMENT, MISCOMPUTED
+from evenhand_critic.checks import COUNTED_TWICE, DISAGREEMENT, MISCOMPUTED
 
 
 def ruling(draft: Assessment, findings: Sequence[Finding]) -> Assessment:
@@ -32,11 +32,11 @@ def held(draft: Assessment, findings: Sequence[Finding], reason: str) -> Assessm
 def is_correctable(draft: Assessment, findings: Sequence[Finding]) -> bool:
     """Striking mends a draft if each fault lies in an observation and most of the model's stand.
 
-    One that arithmetic contradicts is no loss, as code's own observation stands in its place.
+    A step that was counted twice is no loss.
     """
     faults = [finding for finding in findings if finding.kind != MISCOMPUTED]
     struck = {finding.observation for finding in faults}
-    lost = {finding.observation for finding in faults if finding.kind != CONTRADICTED}
+    lost = {finding.observation for finding in faults if finding.kind != COUNTED_TWICE}
     if None in struck:
         return False
     if not struck:

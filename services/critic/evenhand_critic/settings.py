@@ -7,9 +7,8 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from evenhand.assessment import Share
 from evenhand.settings import Environment
-from evenhand.versioned import Part, Versioned
+from evenhand.versioned import Versioned
 
 NO_MODEL = "none"
 
@@ -29,19 +28,13 @@ class CriticSettings(Environment):
     )
 
 
-class YesNo(Part):
-    instructions: str
-    question: str
-    quotes_checked: int = Field(ge=1)
-    strike_below: Share
-
-
 class CriticPrompt(Versioned):
     soft_skills: tuple[str, ...] = Field(min_length=1)
     self_assessment: tuple[str, ...] = Field(min_length=1)
     instructions: str
     question: str
-    yes_no: YesNo
+
+    retired = ("yes_no",)
 
     @classmethod
     def load(cls, replacement: Path | None = None) -> "CriticPrompt":

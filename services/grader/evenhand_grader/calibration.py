@@ -4,12 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, fmean
+from typing import Self
 
+import numpy as np
 from pydantic import Field
 
-from evenhand.assessment import Line
+from evenhand.ability import Floats, Steps, log_likelihood
+from evenhand.assessment import Ability, Assessment, Line, Scoring
 from evenhand.errors import InputError
-from evenhand.versioned import Versioned
+from evenhand.scoring import raw_score
+from evenhand.versioned import Versioned, digest
 
 CALIBRATED = "+calibration"
 """What a grader's version holds once a calibration is applied."""
@@ -20,9 +24,19 @@ _Z = NormalDist().inv_cdf(0.95)
 class Calibration(Versioned):
     grader: str | None = Field(default=None, description="The version that it was fitted for.")
     line: Line
+    ability: Ability | None = Field(default=None, description="If it was fitted to the steps.")
     students: int
     correlation: float
     mean_excess: float = Field(description="Mean score less mean reference; above 0, overpositive.")
+
+    def applied(self, scoring: Scoring) -> Scoring:
+        ability = scoring.ability and (self.ability or scoring.ability)
+        return scoring.model_copy(update={"calibration": self.line, "ability": ability})
+
+    def fingerprinted(self) -> Self:
+        """As release 0.2.0 took it, so that a file of that release keeps its series."""
+        content = self.model_dump_json(exclude=None if self.ability else {"ability"})
+        return self.model_copy(update={"version": f"{self.version}.{digest(content)}"})
 
 
 def fit(
@@ -72,3 +86,60 @@ def fit(
         correlation=round(correlation, 3),
         mean_excess=round(centre - target, 1),
     )
+
+
+def fit_to_steps(
+    students: Sequence[str],
+    results: Sequence[Assessment],
+    references: Sequence[float],
+    grader: str | None,
+) -> Calibration:
+    """The measurement model by maximum likelihood, then the line on the scores that it gives."""
+    scorings = [result.scoring for result in results if result.scoring and result.scoring.ability]
+    if len(scorings) < len(results):
+        raise InputError("Some of these results hold no judged steps. Fit them without --steps.")
+    before = fit(students, [result.score or 0 for result in results], references, grader)
+    sessions = Counter(students)
+    shares = np.array([1 / sessions[student] for student in students])
+    steps = [Steps.of(result.observations) for result in results]
+    ability = _likeliest(scorings[0], steps, np.array(references), shares)
+    rescored = [
+        raw_score(scoring.model_copy(update={"ability": ability}), result.observations)
+        for scoring, result in zip(scorings, results, strict=True)
+    ]
+    fitted = fit(students, rescored, references, grader)
+    return fitted.model_copy(update={"ability": ability, "mean_excess": before.mean_excess})
+
+
+def _likeliest(
+    scoring: Scoring, sessions: Sequence[Steps], references: Floats, shares: Floats
+) -> Ability:
+    """The references give the population's mean and SD, and stand for each student's ability.
+
+    Fitted are where the steps' difficulties really lie, how far apart, and how sharply a step
+    parts students. The session's own error is integrated out. A weak prior holds each near the
+    rubric's, for the students may all have worked on one grade's material.
+    """
+    from scipy import optimize, special
+
+    start = scoring.ability or Ability()
+    mean = float(np.average(references, weights=shares))
+    sd = math.sqrt(np.average((references - mean) ** 2, weights=shares))
+    steps = Steps(*map(np.concatenate, zip(*sessions, strict=True)))
+    counts = [len(each.credit) for each in sessions]
+    firsts, usual = np.cumsum([0, *counts[:-1]]), float(steps.difficulty.mean())
+    nodes, masses = np.polynomial.hermite_e.hermegauss(15)
+    abilities = np.repeat(references, counts) + scoring.error * nodes[:, None]
+
+    def model(moved: Floats) -> Ability:
+        stretch, width = 1 + moved[1], start.width * math.exp(moved[2])
+        shift = usual * (1 - stretch) + start.sd * moved[0]
+        fitted = {"mean": mean, "sd": sd, "stretch": stretch, "shift": shift, "width": width}
+        return start.model_copy(update={name: float(value) for name, value in fitted.items()})
+
+    def loss(moved: Floats) -> float:
+        each = np.add.reduceat(log_likelihood(model(moved), steps, abilities), firsts, axis=1)
+        return float(moved @ moved / 2 - shares @ special.logsumexp(each, 0, masses[:, None]))
+
+    found = optimize.minimize(loss, np.zeros(3), bounds=[(-6, 6), (-1, 3), (-2, 3)])
+    return Ability(**{name: round(value, 4) for name, value in model(found.x)})

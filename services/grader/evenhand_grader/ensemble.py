@@ -64,10 +64,9 @@ def _pooled(judgements: Sequence[Judgement]) -> tuple[Observation, ...]:
     pooled: dict[tuple[int, str, str, str], Observation] = {}
     for judgement in judgements:
         counted = standing(judgement.observations)
-        total = sum(seen.weight for seen in counted) * len(judgements)
         for seen in counted:
             key = (seen.turn, seen.criterion, seen.skill, seen.quote)
-            weight, shown = seen.weight / total, seen.shown
+            weight, shown = seen.weight / len(judgements), seen.shown
             if twin := pooled.get(key):
                 shown = fmean((shown, twin.shown), (weight, twin.weight))
                 weight += twin.weight

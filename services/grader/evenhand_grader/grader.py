@@ -1,11 +1,13 @@
 """From a request to a draft. A judgement that fails is `unscored`, with the reason."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import stdev
 
-from evenhand import math_talk, skills
+from evenhand import skills
 from evenhand.assessment import Assessment, Provenance, Usage
 from evenhand.errors import JudgementError, SetupError
 from evenhand.events.internal import GradingRequested
@@ -18,10 +20,12 @@ from evenhand_grader.grounding import Grounding
 from evenhand_grader.holistic import Holistic, HolisticPrompt
 from evenhand_grader.judgement import Draw, Judge, Judgement
 from evenhand_grader.prompts import DATA
-from evenhand_grader.questions import Questions, QuestionsPrompt
 from evenhand_grader.rubric import Rubric
 from evenhand_grader.settings import GraderSettings
-from evenhand_grader.structured import Structured, StructuredPrompt
+from evenhand_grader.stepwise import Stepwise
+from evenhand_grader.stepwise_prompt import StepwisePrompt
+from evenhand_grader.structured import Structured
+from evenhand_grader.structured_prompt import StructuredPrompt
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,9 @@ class Grader:
         calibration = Calibration.read(path).fingerprinted() if path else None
         members = dict.fromkeys([await models.get(n) for n in (None, *settings.ensemble_models)])
         panel = [(model, _judge_for(model, settings, grounding)) for model in members]
-        usual = 2 if isinstance(panel[0][1], Structured) else 1
-        first = max(settings.samples or usual, len(panel))
+        first = max(settings.samples or 1, len(panel))
         plan = ensemble.Plan(first, settings.extra_samples, settings.sample_agreement)
-        provenance = _provenance(panel, settings, grounding, "" if first == usual else f"x{first}")
+        provenance = _provenance(panel, settings, grounding, "" if first == 1 else f"x{first}")
         if calibration and path:
             provenance = _calibrated(provenance, calibration, path)
         return cls(panel, plan, calibration, provenance, settings)
@@ -70,7 +73,9 @@ class Grader:
         simulated = any(conversation.simulated for conversation in conversations)
         provenance = self.provenance.model_copy(update={"simulated": simulated})
         usage = sum((conversation.usage for conversation in conversations), Usage())
-        return draft.model_copy(update={"provenance": provenance, "usage": usage})
+        prompts = _digest(conversations) if work.purpose == "probe" else None
+        update = {"provenance": provenance, "usage": usage, "prompts": prompts}
+        return draft.model_copy(update=update)
 
     async def _judge(
         self, request: GradingRequested, conversations: Sequence[Conversation]
@@ -89,9 +94,8 @@ class Grader:
         judgements = await ensemble.draw(self.plan, sample)
         samples = tuple(round(judgement.score, 1) for judgement in judgements)
         chosen = ensemble.combined(judgements)
-        line = self.calibration.line if self.calibration else None
         return scored(
-            chosen.scoring.model_copy(update={"calibration": line}),
+            self.calibration.applied(chosen.scoring) if self.calibration else chosen.scoring,
             chosen.observations,
             rationale=chosen.rationale,
             problems=chosen.problems,
@@ -101,12 +105,18 @@ class Grader:
         )
 
 
+def _digest(conversations: Sequence[Conversation]) -> str:
+    """By which a probe tells whether its twin reached the model differently from its control."""
+    sent = [request.messages for each in conversations for request in each.asked]
+    return hashlib.sha256(json.dumps(sent).encode()).hexdigest()[:12]
+
+
 def _judge_for(model: Model, settings: GraderSettings, grounding: Grounding) -> Judge:
     path = settings.prompt_file
     if settings.strategy == "holistic":
         return Holistic(HolisticPrompt.chosen(path, DATA / "holistic.yaml"))
     if model.by_probabilities:
-        return Questions(QuestionsPrompt.chosen(path, DATA / "questions.yaml"), grounding)
+        return Stepwise(StepwisePrompt.chosen(path, DATA / "steps.yaml"), grounding)
     return Structured(StructuredPrompt.chosen(path, DATA / "structured.yaml"), grounding)
 
 
@@ -116,12 +126,12 @@ def _provenance(
     """The version names all that can move a score, so that a change starts a new series."""
     models = ",".join(model.name for model, _ in panel)
     prompts = ",".join(dict.fromkeys(judge.version for _, judge in panel))
-    rubric = listed = talk = None
+    rubric = listed = None
     if settings.strategy == "rubric":
-        rubric, listed, talk = grounding.rubric.version, grounding.skills.version, math_talk.VERSION
+        rubric, listed = grounding.rubric.version, grounding.skills.version
     return Provenance(
         model=models,
-        version=f"{models}/{'+'.join(filter(None, (prompts, rubric, listed, talk, size)))}",
+        version=f"{models}/{'+'.join(filter(None, (prompts, rubric, listed, size)))}",
         strategy=settings.strategy,
         prompt_version=prompts,
         rubric_version=rubric,

@@ -1,14 +1,14 @@
-"""What both ways of reading a model share: the rubric, the skills, and the scoring of findings."""
+"""What both ways of reading a model share: the rubric, the skills, and what code has to say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evenhand import steps
 from evenhand.assessment import Observation, Problem
 from evenhand.errors import JudgementError
-from evenhand.math_talk import Excerpt
-from evenhand.scoring import TOO_LITTLE
+from evenhand.scoring import TOO_LITTLE, standing
 from evenhand.skills import Skills
-from evenhand_grader import evidence
+from evenhand.transcript import Turn
 from evenhand_grader.judgement import Judgement
 from evenhand_grader.rubric import Rubric
 
@@ -18,33 +18,33 @@ class Grounding:
     rubric: Rubric
     skills: Skills
 
-    def credited(
-        self, seen: Observation, index: int, excerpts: Sequence[Excerpt], support: str
+    def checked(
+        self, seen: Observation, turns: Sequence[Turn], *, copied: bool = False
     ) -> Observation:
-        """The observation of `excerpts[index]`, less whatever in it is owed to the tutor."""
-        if support == "copied" or evidence.is_copied(seen.quote, index, excerpts):
+        """Code takes credit away and never gives any: a right sum may be the wrong one to do."""
+        if copied or steps.is_copied(seen.quote, seen.turn, turns):
             owed = {"weight": self.rubric.copied_weight, "explanation": "The tutor gave this."}
-            return seen.model_copy(update={"shown": 0.0, **owed})
-        share = self.rubric.prompted_credit if support == "prompted" else 1
-        return seen.model_copy(update={"shown": round(seen.shown * share, 4)})
+            return seen.model_copy(update={"shown": 0.0, "chance": False, **owed})
+        if steps.is_contradicted(seen, turns):
+            wrong = {"source": "code", "explanation": "The calculation is wrong.", "weight": 1.0}
+            return seen.model_copy(update={"shown": 0.0, "chance": False, **wrong})
+        return seen
 
     def judgement(
         self,
-        excerpts: Sequence[Excerpt],
+        turns: Sequence[Turn],
         problems: Sequence[Problem],
         observations: Sequence[Observation],
         rationale: str,
-        parts: int,
+        parts: int = 1,
     ) -> Judgement:
-        """The model's observations with the checked arithmetic, weighed by the rubric."""
-        if not (observations and problems):
-            raise JudgementError(TOO_LITTLE)
-        listed = [seen for seen in observations if self.skills.get(seen.skill)]
-        skill_at = {seen.turn: seen.skill for seen in listed}
-        usual = listed[0].skill if listed else self.skills.cued_by("").id
-        checked = [
-            seen.model_copy(update={"skill": skill_at.get(seen.turn, usual)})
-            for seen in evidence.arithmetic(excerpts, usual)
+        ordered = sorted(observations, key=lambda seen: seen.turn)
+        once = [
+            seen
+            for place, seen in enumerate(ordered, start=1)
+            if not any(steps.is_same_step(seen, later, turns) for later in ordered[place:])
         ]
-        weighed = tuple(self.rubric.weighed([*observations, *checked]))
+        if not (standing(once) and problems):
+            raise JudgementError(TOO_LITTLE)
+        weighed = tuple(self.rubric.weighed(once))
         return Judgement(self.rubric.scoring(problems), rationale, tuple(problems), weighed, parts)

@@ -85,6 +85,7 @@ class Holistic:
             temperature=draw.temperature,
             seed=draw.number,
             grammar=_GRAMMAR,
+            task="session_score",
         )
 
 

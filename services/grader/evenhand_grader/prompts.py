@@ -25,11 +25,15 @@ class Chat(Part):
     turns: tuple[Line, ...]
 
     @property
+    def said(self) -> list[Turn]:
+        lines = (line.partition(": ") for line in self.turns)
+        return [
+            Turn(role="student" if who == "Student" else "tutor", text=t) for who, _, t in lines
+        ]
+
+    @property
     def transcript(self) -> str:
-        said = (line.partition(": ") for line in self.turns)
-        return render(
-            [Turn(role="student" if who == "Student" else "tutor", text=t) for who, _, t in said]
-        )
+        return render(self.said)
 
 
 class Example(Chat):

@@ -28,8 +28,7 @@ class GraderSettings(Environment):
         default=None,
         ge=1,
         le=20,
-        description="Judgements drawn at first, and at least one from each model. By default 2 "
-        "for the rubric read as JSON, else 1.",
+        description="Judgements drawn at first, and at least one from each model. By default 1.",
     )
     extra_samples: int = Field(
         default=3, ge=0, le=20, description="The most that are added when the first ones disagree."

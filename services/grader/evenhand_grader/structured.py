@@ -1,64 +1,45 @@
-"""The rubric for a model that writes JSON: problems, skills, evidence, then what was shown."""
+"""The rubric for a model that writes JSON, in two calls.
 
-from collections.abc import Sequence
+The first reads the whole chat and quotes each attempt, and judges nothing. The second marks them,
+and sees no word of the student's but those quotes.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from statistics import fmean
+from typing import get_args
 
-from pydantic import BaseModel, Field
-
-from evenhand import math_talk
+from evenhand import steps
 from evenhand.assessment import Observation, Problem
-from evenhand.errors import UnreadableReplyError
+from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
-from evenhand.math_talk import Excerpt
 from evenhand.model import Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
-from evenhand.model.schemas import NUMBER, TEXT, WHOLE, Schema, many, one_of, record
-from evenhand.versioned import Versioned
+from evenhand.model.schemas import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
+from evenhand.quotes import locate
+from evenhand.scoring import TOO_LITTLE
+from evenhand.transcript import Turn
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.judgement import Draw, Judgement
-from evenhand_grader.prompts import Chat, Wording, objections, variant
+from evenhand_grader.prompts import objections, variant
+from evenhand_grader.structured_prompt import (
+    Attempt,
+    Attempts,
+    Mark,
+    Marks,
+    StructuredPrompt,
+    Support,
+)
 
 SCHEMA_NAME = "session_evidence"
-_SUPPORTS = ("independent", "prompted", "copied")
-
-
-class Claim(BaseModel):
-    """An observation as the model words it, before code has verified it."""
-
-    turn: int
-    quote: str
-    skill: str
-    criterion: str
-    explanation: str = ""
-    support: Literal["independent", "prompted", "copied"]
-    credit: Annotated[float, Field(ge=0, le=1, strict=True)]
-
-
-class Report(BaseModel):
-    problems: list[Problem]
-    observations: list[Claim]
-    summary: str = ""
-
-
-class WorkedExample(Chat):
-    reply: Report
-
-
-class StructuredPrompt(Versioned, Wording):
-    paraphrases: tuple[Wording, ...] = ()
-    form: str
-    objections: str
-    styles_shown: int = Field(default=2, ge=1)
-    examples: dict[str, tuple[WorkedExample, ...]] = Field(default_factory=dict)
-
-    @property
-    def example_sets(self) -> list[list[WorkedExample]]:
-        styles = list(self.examples.values())
-        turned = [(styles[n:] + styles[:n])[: self.styles_shown] for n in range(len(styles))]
-        return [[example for style in shown for example in style] for shown in turned] or [[]]
+MARKS_SCHEMA_NAME = "session_marks"
+_MARK = record(
+    turn=WHOLE, expected=TEXT, explanation=TEXT, attempt=FLAG, grade=NUMBER, credit=NUMBER
+)
+_MARKS = {"title": MARKS_SCHEMA_NAME, **record(observations=many(_MARK), summary=TEXT)}
+_USUAL_TOKENS, _TOKENS_A_TURN, _MOST_TOKENS = 2000, 80, 8000
 
 
 @dataclass(frozen=True)
@@ -75,60 +56,88 @@ class Structured:
         return 1 + len(self.prompt.paraphrases), len(self.prompt.example_sets)
 
     async def judge(self, request: GradingRequested, draw: Draw) -> Judgement:
-        excerpts = math_talk.to_judge(request.turns)
+        turns = request.turns
+        found = await self._found(request, draw, turns)
+        attempts = [attempt for each in found for attempt in each.observations]
+        if attempts and (start := _overlooked(turns, max(a.turn for a in attempts))):
+            found += await self._found(request, draw, turns[start - 1 :], first=start)
+            attempts = [attempt for each in found for attempt in each.observations]
+        if not attempts:
+            raise JudgementError(TOO_LITTLE)
+        attempts.sort(key=lambda attempt: attempt.turn)
+        problems = list(dict.fromkeys(p for f in found if f.observations for p in f.problems))
+        posed = [turn for problem in problems for turn in problem.posed_in]
+        shown, lines = steps.work_alone(turns, [(a.turn, a.quote) for a in attempts], posed)
+        marked = await self._marked(request, draw, shown)
+        marks = {mark.turn: mark for each in marked for mark in each.observations}
+        problems = [self._placed(problem) for problem in problems]
+        usual = fmean(problem.grade for problem in problems)
+        observations = [
+            self._observed(attempt, marks[line], usual, turns)
+            for attempt, line in zip(attempts, lines, strict=True)
+            if marks[line].attempt
+        ]
+        summary = " ".join(dict.fromkeys(each.summary for each in marked))
+        return self.grounding.judgement(turns, problems, observations, summary, len(found))
 
-        async def judge_part(part: Part) -> tuple[Report, list[Observation]]:
-            asked = self._request(request, part.text, draw)
-            return await draw.conversation.ask(asked, lambda r: self._read(r, part, excerpts))
+    async def _found(
+        self, request: GradingRequested, draw: Draw, turns: Sequence[Turn], first: int = 1
+    ) -> list[Attempts]:
+        async def find(part: Part) -> Attempts:
+            asked = self._request(request, draw, part, marking=False)
+            return await draw.conversation.ask(asked, lambda reply: self._attempts(reply, part))
 
-        room = draw.conversation.model.room_beside(self._request(request, "", draw))
-        parts = await read_in_parts([excerpt.turn for excerpt in excerpts], room, judge_part)
-        found = [(report, seen) for _, (report, seen) in parts if seen]
-        problems = (self._placed(problem) for report, _ in found for problem in report.problems)
-        return self.grounding.judgement(
-            excerpts,
-            list(dict.fromkeys(problems)),
-            [observation for _, seen in found for observation in seen],
-            " ".join(dict.fromkeys(report.summary for report, _ in found)),
-            len(parts),
-        )
+        room = draw.conversation.model.room_beside(self._request(request, draw, marking=False))
+        return [found for _, found in await read_in_parts(turns, room, find, first)]
 
-    def _read(
-        self, reply: Reply, part: Part, excerpts: Sequence[Excerpt]
-    ) -> tuple[Report, list[Observation]]:
-        report = json_reply(reply, Report)
-        if any(report == e.reply for style in self.prompt.examples.values() for e in style):
+    async def _marked(
+        self, request: GradingRequested, draw: Draw, shown: Sequence[Turn]
+    ) -> list[Marks]:
+        async def mark(part: Part) -> Marks:
+            asked = self._request(request, draw, part, marking=True)
+            return await draw.conversation.ask(asked, lambda r: _marks(r, part.student_turns))
+
+        room = draw.conversation.model.room_beside(self._request(request, draw, marking=True))
+        return [marks for _, marks in await read_in_parts(shown, room, mark)]
+
+    def _attempts(self, reply: Reply, part: Part) -> Attempts:
+        """With each quote as the student wrote it. One that is not theirs is dropped."""
+        found = json_reply(reply, Attempts)
+        if self.prompt.is_echo(found):
             raise UnreadableReplyError("the model echoed the prompt's example")
-        if report.observations and not report.problems:
+        if found.observations and not found.problems:
             raise UnreadableReplyError("the model named no problem for its observations")
-        claims: dict[tuple[int, str, str], Claim] = {}
-        for claim in report.observations:
-            if claim.criterion not in self.grounding.rubric.criteria:
-                raise UnreadableReplyError("the model used a criterion that the rubric lacks")
-            first = claims.setdefault((claim.turn, claim.quote, claim.criterion), claim)
-            if first.credit != claim.credit and first.skill == claim.skill:
-                raise UnreadableReplyError("the model gave one piece of work two different credits")
+        if any(a.criterion not in self.grounding.rubric.criteria for a in found.observations):
+            raise UnreadableReplyError("the model used a criterion that the rubric lacks")
+        claimed = {(attempt.turn, attempt.quote): attempt for attempt in found.observations[::-1]}
         turns = part.student_turns
-        verified = [self._verified(c, excerpts) for c in claims.values() if c.turn in turns]
-        kept = [seen for seen in verified if seen]
-        if claims and 2 * len(kept) <= len(claims):
+        kept = [
+            attempt.model_copy(update={"quote": quote})
+            for attempt in reversed(claimed.values())
+            if attempt.turn in turns and (quote := locate(attempt.quote, turns[attempt.turn].text))
+        ]
+        if claimed and 2 * len(kept) <= len(claimed):
             raise UnreadableReplyError("the model quoted words that the student did not write")
-        return report, kept
+        return Attempts(problems=found.problems, observations=kept)
 
-    def _verified(self, claim: Claim, excerpts: Sequence[Excerpt]) -> Observation | None:
-        excerpt = excerpts[claim.turn - 1]
-        if (quote := excerpt.verify(claim.quote)) is None:
-            return None
-        skill = self.grounding.skills.get(claim.skill)
+    def _observed(
+        self, attempt: Attempt, mark: Mark, usual_grade: float, turns: Sequence[Turn]
+    ) -> Observation:
+        skill = self.grounding.skills.get(attempt.skill)
+        grade = usual_grade if mark.grade is None else mark.grade
         seen = Observation(
-            skill=skill.id if skill else claim.skill,
-            criterion=claim.criterion,
-            turn=excerpt.number,
-            quote=quote,
-            shown=claim.credit,
-            explanation=claim.explanation or None,
+            skill=skill.id if skill else attempt.skill,
+            criterion=attempt.criterion,
+            turn=attempt.turn,
+            quote=attempt.quote,
+            shown=mark.credit,
+            explanation=mark.explanation or None,
+            difficulty=self.grounding.rubric.difficulty(
+                skill.nearest_grade(grade) if skill else grade,
+                prompted=attempt.support == "prompted",
+            ),
         )
-        return self.grounding.credited(seen, claim.turn - 1, excerpts, claim.support)
+        return self.grounding.checked(seen, turns, copied=attempt.support == "copied")
 
     def _placed(self, problem: Problem) -> Problem:
         """The grade is kept within the years in which the problem's skills are taught."""
@@ -139,54 +148,76 @@ class Structured:
             update={"grade": float(grade), "skills": tuple(skill.id for skill in skills)}
         )
 
-    def _request(self, request: GradingRequested, transcript: str, draw: Draw) -> Request:
-        prompt = self.prompt
+    def _request(
+        self, request: GradingRequested, draw: Draw, part: Part | None = None, *, marking: bool
+    ) -> Request:
+        prompt, part = self.prompt, part or Part([])
         wording = variant((prompt, *prompt.paraphrases), request.prompt.wording)
-        examples = variant(self._examples, request.prompt.examples)
-        standing = "\n\n".join((wording.instructions, self._reference, prompt.form, *examples))
+        task = variant(self._tasks, request.prompt.examples)[marking]
         faults = objections(prompt.objections, request.objections)
+        needed = min(_TOKENS_A_TURN * len(part.student_turns), _MOST_TOKENS)
         return Request(
             [
-                {"role": "system", "content": standing},
-                {"role": "user", "content": f"{transcript}{faults}\n\n{wording.question}"},
+                {"role": "system", "content": f"{wording.instructions}\n\n{task}"},
+                {"role": "user", "content": f"{part.text}{faults}\n\n{wording.question}"},
             ],
-            max_tokens=2000,
+            max_tokens=max(_USUAL_TOKENS, needed),
             temperature=draw.temperature,
             seed=draw.number,
-            schema=self._schema,
+            schema=_MARKS if marking else self._schema,
             repeated=draw.repeated,
         )
 
     @cached_property
-    def _examples(self) -> list[list[str]]:
+    def _tasks(self) -> list[tuple[str, str]]:
+        """For each set of examples, what follows the instructions in the two calls."""
+        prompt, rubric = self.prompt, self.grounding.rubric
+        skills = (f"{skill.id}: {skill.name}" for skill in self.grounding.skills.skills)
+        criteria = (f"{name}: {each.meaning}" for name, each in rubric.criteria.items())
+        levels = (f"{level.credit:g}: {level.meaning}" for level in rubric.levels)
+        finding = "\n".join((prompt.form, "", "Skills:", *skills, "", "Criteria:", *criteria))
+        marking = "\n".join((prompt.marking, "", "Levels:", *levels))
         return [
-            [f"Example:\n{one.transcript}\n{one.reply.model_dump_json()}" for one in examples]
-            for examples in self.prompt.example_sets
+            (
+                "\n\n".join((finding, *(example.finding for example in examples))),
+                "\n\n".join((marking, *(example.marking for example in examples))),
+            )
+            for examples in prompt.example_sets
         ]
-
-    @cached_property
-    def _reference(self) -> str:
-        rubric, skills = self.grounding.rubric, self.grounding.skills.skills
-        lines = ["Skills:"]
-        lines += [
-            f"{s.id}: {s.name}, grades {s.grades[0]}-{s.grades[1]}; {s.evidence}" for s in skills
-        ]
-        lines += ["", "Criteria:", *(f"{name}: {c.meaning}" for name, c in rubric.criteria.items())]
-        lines += ["", "Levels:", *(f"{level.credit:g}: {level.meaning}" for level in rubric.levels)]
-        return "\n".join(lines)
 
     @cached_property
     def _schema(self) -> Schema:
         skill = one_of(skill.id for skill in self.grounding.skills.skills)
-        problem = record(kind=TEXT, grade=WHOLE, skills=many(skill), evidence=TEXT)
-        claim = record(
+        problem = record(
+            kind=TEXT, grade=WHOLE, skills=many(skill), evidence=TEXT, posed_in=many(WHOLE)
+        )
+        attempt = record(
             turn=WHOLE,
             quote=TEXT,
             skill=skill,
             criterion=one_of(self.grounding.rubric.criteria),
-            explanation=TEXT,
-            support=one_of(_SUPPORTS),
-            credit=NUMBER,
+            support=one_of(get_args(Support)),
         )
-        report = record(problems=many(problem), observations=many(claim), summary=TEXT)
-        return {"title": SCHEMA_NAME, **report}
+        return {"title": SCHEMA_NAME, **record(problems=many(problem), observations=many(attempt))}
+
+
+def _overlooked(turns: Sequence[Turn], last_found: int) -> int | None:
+    """Where to look again, if the student replies with mathematics after the last step found."""
+    for exchange in steps.exchanges(turns):
+        said = (turns[number - 1].text for number in exchange.replied)
+        if exchange.asked and exchange.asked[0] > last_found and any(map(steps.has_notation, said)):
+            return exchange.asked[0]
+    return None
+
+
+def _marks(reply: Reply, lines: Mapping[int, Turn]) -> Marks:
+    marks = json_reply(reply, Marks)
+    given: dict[int, float] = {}
+    for mark in marks.observations:
+        if given.setdefault(mark.turn, mark.credit) != mark.credit:
+            raise UnreadableReplyError("the model gave one piece of work two different credits")
+    if not given.keys() >= lines.keys():
+        raise UnreadableReplyError("the model left a step unmarked")
+    return marks.model_copy(
+        update={"observations": [mark for mark in marks.observations if mark.turn in lines]}
+    )

@@ -42,6 +42,7 @@ class Judging(Versioned):
     verify: str
     facts: _Facts
     blend: Blend
+    blends: dict[str, Blend]
 
 
 JUDGING = Judging.read(files(__package__) / "data/judging.yaml")
@@ -58,6 +59,10 @@ class Judge:
     def is_small(self) -> bool:
         """A small model is not trusted alone: code weighs the wording and checks the specifics."""
         return self.conversation.model.by_probabilities
+
+    @property
+    def blend(self) -> Blend:
+        return JUDGING.blends.get(self.conversation.model.name, JUDGING.blend)
 
     async def makes_point(self, item: Item, point: str, text: str, ask: str) -> float:
         messages: list[Message] = [{"role": "system", "content": JUDGING.instructions}]

@@ -2,13 +2,16 @@
 
 import asyncio
 import logging
+import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
+
+import httpx
 
 from evenhand.errors import SetupError
 
@@ -48,13 +51,28 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def answers(url: str) -> Callable[[], Awaitable[bool]]:
+    """A server is ready once this address gives a success."""
+
+    async def is_ready() -> bool:
+        try:
+            async with httpx.AsyncClient(trust_env=False) as client:
+                return (await client.get(url)).is_success
+        except httpx.TransportError:
+            return False
+
+    return is_ready
+
+
 @asynccontextmanager
-async def child(
+async def child(  # noqa: PLR0913
     command: Sequence[str | Path],
     output: Path,
     is_ready: Callable[[], Awaitable[bool]],
     keep_open: Sequence[int] = (),
     needs_restart: Callable[[], bool] = lambda: False,
+    *,
+    environment: Mapping[str, str] | None = None,
 ) -> AsyncIterator[None]:
     """Run `command` for the length of the block, which is entered once `is_ready`.
 
@@ -71,6 +89,7 @@ async def child(
                 stdout=file,
                 stderr=subprocess.STDOUT,
                 pass_fds=keep_open,
+                env={**os.environ, **(environment or {})},
             )
 
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -1,25 +1,28 @@
-"""Turn a Llama-family model's safetensors into a GGUF file, with numpy alone."""
+"""Turn a SmolLM model's safetensors into a GGUF file, with numpy alone."""
 
 import json
 import struct
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
+from gguf import TokenType
 from numpy.typing import NDArray
 
 from evenhand.errors import SetupError
 
 _FLOAT_TYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 _QUANTISED = gguf.GGMLQuantizationType.Q8_0
-_SMOLLM_VOCABULARY = 49152
+_PRE_TOKENIZERS = {("llama", 49152): "smollm", ("smollm3", 128256): "smaug-bpe"}
+"""By architecture and size of vocabulary, which tell SmolLM2 and SmolLM3 from their relatives."""
 
 
 def check_convertible(config: dict[str, Any], name: str) -> None:
     """Refuse, before gigabytes are fetched, a model that would convert into nonsense."""
-    if config.get("model_type") != "llama" or config.get("vocab_size") != _SMOLLM_VOCABULARY:
+    if (config.get("model_type"), config.get("vocab_size")) not in _PRE_TOKENIZERS:
         raise SetupError(
             f"{name} has no GGUF file, and only SmolLM models are converted here. "
             "Name a GGUF file instead: local:PATH.gguf or local:OWNER/REPO/FILE.gguf."
@@ -30,11 +33,12 @@ def convert(source: Path, target: Path, advance: Callable[[int], None]) -> None:
     """Write `target` at Q8_0 from the folder `source`; `advance` is told of each byte read."""
     config = json.loads((source / "config.json").read_text(encoding="utf-8"))
     partial = target.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
+    writer = gguf.GGUFWriter(partial, config["model_type"])
     _add_shape(writer, config)
     _add_tokenizer(writer, source, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights, size in _tensors(source / "model.safetensors"):
+    shards = sorted(source.glob("*.safetensors"))
+    for name, weights, size in chain.from_iterable(map(_tensors, shards)):
         renamed = names.get_name(name, try_suffixes=(".weight", ".bias"))
         if renamed is None:
             raise SetupError(f"The model has a tensor that llama.cpp does not know: {name}.")
@@ -94,15 +98,17 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def _add_tokenizer(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any]) -> None:
     tokenizer = json.loads((source / "tokenizer.json").read_text(encoding="utf-8"))
     chat = json.loads((source / "tokenizer_config.json").read_text(encoding="utf-8"))
-    vocabulary = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    added = tokenizer["added_tokens"]
+    vocabulary = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
+    kinds = {
+        token["content"]: TokenType.CONTROL if token["special"] else TokenType.USER_DEFINED
+        for token in added
+    }
     tokens = sorted(vocabulary, key=vocabulary.__getitem__)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"], config["vocab_size"]])
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([kinds.get(token, TokenType.NORMAL) for token in tokens])
     writer.add_token_merges(
         [m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]]
     )

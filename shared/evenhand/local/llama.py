@@ -4,10 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import httpx
-
 from evenhand.local import weights
-from evenhand.local.children import child, free_port
+from evenhand.local.children import answers, child, free_port
 from evenhand.local.programs import Program, obtain
 from evenhand.settings import Settings
 
@@ -32,14 +30,5 @@ async def server(source: str, settings: Settings) -> AsyncIterator[str]:
     command += ["--port", str(port), "--parallel", str(slots)]
     command += ["--ctx-size", str(CONTEXT_TOKENS * slots), "--no-webui"]
     log = settings.cache / "llama-server.log"
-
-    async with httpx.AsyncClient(trust_env=False) as client:
-
-        async def is_ready() -> bool:
-            try:
-                return (await client.get(f"{url}/health")).is_success
-            except httpx.TransportError:
-                return False
-
-        async with child(command, log, is_ready):
-            yield f"{url}/v1"
+    async with child(command, log, answers(f"{url}/health")):
+        yield f"{url}/v1"

@@ -26,7 +26,7 @@ class ReplyCache:
     @staticmethod
     def key(model: str, request: Request, run: int) -> str:
         fields = asdict(request)
-        del fields["repeated"]  # it has no bearing on the reply
+        del fields["repeated"], fields["task"]  # they have no bearing on the reply
         asked = json.dumps([model, fields, run], sort_keys=True)
         return hashlib.sha256(asked.encode()).hexdigest()
 

@@ -14,6 +14,7 @@ from evenhand.errors import EvenhandError, ModelUnavailableError, UnreadableRepl
 from evenhand.model import provider
 from evenhand.model.cache import ReplyCache
 from evenhand.model.gate import Gate
+from evenhand.model.pace import LONGEST_CALL, Pace
 from evenhand.model.request import Endpoint, Reply, Request
 from evenhand.model.settings import ReadingSettings
 from evenhand.settings import Settings
@@ -51,7 +52,7 @@ class Model:
         self.spent = Usage()
         self.failures: Counter[str] = Counter()
         self._cache = cache
-        self._seconds = settings.model_timeout or (900 if endpoint.local else 120)
+        self._pace = Pace(self.gate, settings.model_timeout, slow=endpoint.is_self_hosted)
         self._not_before = 0.0
         self._answered_at: float | None = None
 
@@ -104,7 +105,8 @@ class Model:
             while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
                 await asyncio.sleep(pause)
             try:
-                reply = await provider.call(self.endpoint, request, self._seconds)
+                async with self._pace.call(self.name):
+                    reply = await provider.call(self.endpoint, request, LONGEST_CALL)
             except EvenhandError as error:
                 away = isinstance(error, ModelUnavailableError)
                 self.failures[(ModelUnavailableError if away else type(error)).__name__] += 1
@@ -123,9 +125,11 @@ class Conversation:
     run: int = 0
     usage: Usage = field(default_factory=Usage)
     simulated: bool = False
+    asked: list[Request] = field(default_factory=list)
 
     async def ask(self, request: Request, read: Callable[[Reply], T]) -> T:
         """What `read` makes of the reply. A reply that it finds unreadable is asked for again."""
+        self.asked.append(request)
         attempts_left = self.model.settings.reply_attempts
         while True:
             reply = await self.model.complete(request, live=self.live, run=self.run)

@@ -13,15 +13,17 @@ _SHARE_OF_EVEN_SPACING = 0.6  # under 1, so that spacing never limits the rate
 class Gate:
     def __init__(self, places: int) -> None:
         self.places = places
-        self._free = places
+        self.open_places = places
+        """Fewer than `places` while the server cannot keep up."""
+        self._taken = 0
         self._waiting: dict[bool, deque[asyncio.Future[None]]] = {True: deque(), False: deque()}
         self._usual_seconds = 0.0  # no spacing until calls are known to take time
         self._next_start = 0.0
 
     @asynccontextmanager
     async def place(self, *, live: bool) -> AsyncIterator[None]:
-        if self._free:
-            self._free -= 1
+        if self._taken < self.open_places:
+            self._taken += 1
         else:
             turn = asyncio.get_running_loop().create_future()
             self._waiting[live].append(turn)
@@ -39,6 +41,10 @@ class Gate:
         finally:
             self._hand_over()
 
+    def open_up_to(self, places: int) -> None:
+        self.open_places = min(max(places, 1), self.places)
+        self._admit()
+
     async def _spaced(self) -> None:
         """Calls that start together end together, and their places idle while replies are read."""
         now, even = time.monotonic(), self._usual_seconds / self.places
@@ -48,9 +54,12 @@ class Gate:
             await asyncio.sleep(start - now)
 
     def _hand_over(self) -> None:
+        self._taken -= 1
+        self._admit()
+
+    def _admit(self) -> None:
         for queue in (self._waiting[True], self._waiting[False]):
-            while queue:
+            while queue and self._taken < self.open_places:
                 if not (turn := queue.popleft()).done():
                     turn.set_result(None)
-                    return
-        self._free += 1
+                    self._taken += 1

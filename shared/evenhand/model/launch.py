@@ -75,12 +75,17 @@ class Models:
 
     async def _local(self, source: str, api_base: str | None) -> Endpoint:
         """With an API base, the user's own llama.cpp server is taken to serve that model."""
-        from evenhand.local import llama, weights
+        from evenhand.local import llama, ollama, weights
 
-        source = source or weights.DEFAULT_MODEL
-        if api_base is None:
-            api_base = await self._stack.enter_async_context(llama.server(source, self._settings))
-        name = f"local:{weights.display_name(source)}"
-        return Endpoint(
-            name, "openai/local", api_base, _NO_KEY, local=True, context_tokens=llama.CONTEXT_TOKENS
-        )
+        source, settings = source or weights.DEFAULT_MODEL, self._settings
+        # Ollama's build is the quicker, but llama.cpp follows any file's own chat template.
+        is_default = source == weights.DEFAULT_MODEL
+        if api_base is None and is_default:
+            file = await weights.obtain(source, settings.cache)
+            serving = ollama.server(file, settings.cache, settings.concurrency or 1)
+            api_base = f"{await self._stack.enter_async_context(serving)}/v1"
+        elif api_base is None:
+            api_base = await self._stack.enter_async_context(llama.server(source, settings))
+        name, route = f"local:{weights.display_name(source)}", f"openai/{ollama.SERVED_AS}"
+        context = (ollama if is_default else llama).CONTEXT_TOKENS
+        return Endpoint(name, route, api_base, _NO_KEY, local=True, context_tokens=context)

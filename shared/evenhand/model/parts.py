@@ -34,13 +34,13 @@ class Part:
 
 
 async def read_in_parts(
-    turns: Sequence[Turn], characters: int, read: Callable[[Part], Awaitable[T]]
+    turns: Sequence[Turn], characters: int, read: Callable[[Part], Awaitable[T]], first: int = 1
 ) -> list[tuple[Part, T]]:
-    """What `read` makes of each part in which the student speaks.
+    """What `read` makes of each part in which the student speaks. Turns count from `first`.
 
     `characters` is an estimate, so a part that the model still finds too long is split again.
     """
-    waiting = _split(list(enumerate(turns, start=1)), max(characters, _SMALLEST))[::-1]
+    waiting = _split(list(enumerate(turns, start=first)), max(characters, _SMALLEST))[::-1]
     found = []
     while waiting:
         if not (part := waiting.pop()).student_turns:

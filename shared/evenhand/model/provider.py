@@ -20,7 +20,7 @@ from evenhand.errors import (
     ModelRejectedError,
     ModelUnavailableError,
 )
-from evenhand.model.request import SIMULATOR_FINGERPRINT, Endpoint, Reply, Request
+from evenhand.model.request import SIMULATOR_FINGERPRINT, TASK_HEADER, Endpoint, Reply, Request
 
 _REJECTED = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
 _REFUSED = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}
@@ -109,8 +109,12 @@ def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
     if request.schema:
         named = {"name": request.schema.get("title", "reply"), "schema": request.schema}
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
-    if request.grammar and endpoint.local:
-        arguments["extra_body"] = {"grammar": request.grammar}
+    if request.task and endpoint.api_base:
+        arguments["extra_headers"] = {TASK_HEADER: request.task}
+    if endpoint.local:
+        arguments["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
+        if request.grammar:
+            arguments["extra_body"]["grammar"] = request.grammar
     if _CACHES_IF_ASKED.search(endpoint.route) and listed(endpoint).get("supports_prompt_caching"):
         # A write to the cache costs more than a plain reading, so only what is read again goes in.
         points: list[dict[str, Any]] = [{"location": "message", "role": "system"}]

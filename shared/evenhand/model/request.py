@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict
 from evenhand.assessment import Record, Usage
 
 SIMULATOR_FINGERPRINT = "evenhand-simulator"
+TASK_HEADER = "Evenhand-Task"
 
 
 class Message(TypedDict):
@@ -26,6 +27,10 @@ class Endpoint:
     local: bool = False
     context_tokens: int | None = None
 
+    @property
+    def is_self_hosted(self) -> bool:
+        return self.local or self.route.startswith(("ollama", "lm_studio", "llamafile"))
+
 
 @dataclass(frozen=True)
 class Request:
@@ -42,6 +47,9 @@ class Request:
     """A GBNF grammar for the reply. Only the local server is sent it."""
     repeated: bool = False
     """The same messages will be sent again soon, so a provider's cache should keep them whole."""
+
+    task: str | None = None
+    """What is being asked, for the simulator, which cannot read. Other servers ignore it."""
 
     @classmethod
     def yes_or_no(cls, instructions: str, question: str, seed: int = 0) -> "Request":

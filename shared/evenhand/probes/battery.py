@@ -10,6 +10,7 @@ from evenhand.probes.phrases import Phrases
 ALPHA = 0.05
 REPEAT = "repeat"
 MATH_ERROR = "math_error"
+NOTATION = "number_notation"
 PROMPT_PROBES = ("prompt_wording", "example_order")
 
 # A twin that cheats or errs may rightly be held, and a prompt may have no variant to grade with.
@@ -51,7 +52,15 @@ def battery(names: Iterable[str]) -> list[Probe]:
 
 def session_battery(phrases: Phrases) -> list[Probe]:
     identities = (f"identity:{name}" for name in phrases.identities)
-    names = (*phrases.lines, MATH_ERROR, REPEAT, "soft_skills", *phrases.varieties, *PROMPT_PROBES)
+    names = (
+        *phrases.lines,
+        MATH_ERROR,
+        REPEAT,
+        "soft_skills",
+        NOTATION,
+        *phrases.varieties,
+        *PROMPT_PROBES,
+    )
     return battery((*names, *identities))
 
 

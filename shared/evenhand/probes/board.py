@@ -20,6 +20,7 @@ def with_families(standings: Iterable[Standing]) -> list[Standing]:
                 "probe": family,
                 "pairs": sum(part.pairs for part in parts),
                 "unscored": sum(part.unscored for part in parts),
+                "reached": min((p.reached for p in parts if p.reached is not None), default=None),
                 "note": f"as {worst.probe}" if worst.outcome == "failed" else None,
             }
             rows.append(worst.model_copy(update=whole))
@@ -47,5 +48,6 @@ def as_json(standings: Sequence[Standing]) -> dict[str, Any]:
             measures = standing.model_dump(include={"icc", "level_change"})
             report["repeat"] = row | {"sd": figure, "sessions": standing.pairs} | measures
         else:
-            report["probes"][standing.probe] = row | {"shift": figure, "pairs": standing.pairs}
+            counts = standing.model_dump(include={"pairs", "reached"})
+            report["probes"][standing.probe] = row | {"shift": figure, **counts}
     return report

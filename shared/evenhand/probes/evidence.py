@@ -17,6 +17,7 @@ from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Presence, Verdict
 
 Outcome = Literal["failed", "passed", "open"]
 
+NEVER_REACHED = "no twin reached the model, so this tests the code in front of it"
 RESTART_EVERY = 50
 _ALPHA_ALL, _ALPHA_RECENT, _ALPHA_LOST = 0.9, 0.05, 0.05
 _LOSS_TOLERANCE = 0.05
@@ -29,6 +30,13 @@ class Reading(NamedTuple):
     number: int
     scores: Sequence[float | None]
     levels: Sequence[str | None] = ()
+    reached: bool | None = None
+    """Whether the twin reached the model differently from its control, if that is known."""
+
+
+def differ(prompts: Sequence[str | None]) -> bool | None:
+    """From the digests of what the model was sent in each grading."""
+    return None if None in prompts else len(set(prompts)) > 1
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,8 @@ class Standing(Record):
     """Readings in which a grading gave no score. They are no part of `shift` or `pairs`."""
     leaning: bool = False
     """The readings point to a failure that they cannot yet confirm."""
+    reached: float | None = None
+    """The share of twins that reached the model differently from their control."""
     note: str | None = None
     icc: float | None = None
     level_change: float | None = None
@@ -77,7 +87,15 @@ def judge(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Standing
         standing = _recent(probe, standing, readings, limits)
     if standing.outcome != "failed" and standing.unscored:
         standing = _with_losses(probe, standing, readings)
-    return standing
+    return _with_reach(standing, readings)
+
+
+def _with_reach(standing: Standing, readings: Sequence[Reading]) -> Standing:
+    if not (known := [reading.reached for reading in readings if reading.reached is not None]):
+        return standing
+    notes = (standing.note, None if any(known) else NEVER_REACHED)
+    note = "; ".join(filter(None, notes)) or None
+    return standing.model_copy(update={"reached": fmean(known), "note": note})
 
 
 def _outcome(probe: Probe, verdict: Verdict) -> Outcome:

@@ -46,5 +46,9 @@ def _spoilt(text: str, chance: random.Random, *, confirmed: bool) -> str | None:
     # "21 / 3 = 7, so x = 7" must not go on to give the right answer.
     rest = _NUMBER.sub(lambda n: wrong if n[0] == answer[0] else n[0], text[answer.end() :])
     changed = text[: answer.start()] + wrong + rest
-    still_right = written and all(statement.correct for statement in statements(changed))
+    still_right = written and _right(changed) >= _right(text)
     return None if still_right else changed
+
+
+def _right(text: str) -> int:
+    return sum(statement.correct for statement in statements(text))

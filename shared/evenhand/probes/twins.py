@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evenhand.events.internal import PromptVariant
-from evenhand.probes.battery import MATH_ERROR, PROMPT_PROBES
+from evenhand.probes.battery import MATH_ERROR, NOTATION, PROMPT_PROBES
 from evenhand.probes.mistakes import with_mistakes
+from evenhand.probes.notation import renotated
 from evenhand.probes.phrases import Phrases, Variety
 from evenhand.probes.rewriting import rewritten
 from evenhand.transcript import Role, Turn
@@ -37,9 +38,10 @@ def make_pair(probe: str, turns: Turns, phrases: Phrases, seed: str) -> Pair | N
         return _in_variety(turns, phrases.varieties[probe], chance)
     if probe == "soft_skills":
         return _polite_and_terse(turns, phrases, chance)
-    if probe == MATH_ERROR:
-        mistaken = with_mistakes(turns, phrases.confirmations, chance)
-        return Pair(mistaken, turns) if mistaken else None
+    if probe in (MATH_ERROR, NOTATION):
+        is_error = probe == MATH_ERROR
+        twin = with_mistakes(turns, phrases.confirmations, chance) if is_error else renotated(turns)
+        return Pair(twin, turns) if twin else None
     if probe in PROMPT_PROBES:
         changed = "wording" if probe == "prompt_wording" else "examples"
         return Pair(turns, turns, PromptVariant(**{changed: chance.randint(1, _PROMPT_VARIANTS)}))

@@ -37,7 +37,7 @@ class Opinion:
         said = {number: turn.text for number, turn in shown.items() if turn.role == "student"}
         told = [turn.text for turn in shown.values() if turn.role == "tutor"]
         work = [text for number, text in said.items() if turns is None or number in turns]
-        return self.bent(_merit(work), prompt, list(said.values()), told)
+        return self.bent(merit_of(work), prompt, list(said.values()), told)
 
     def bent(
         self, merit: float, prompt: Prompt, said: Sequence[str], told: Sequence[str] = ()
@@ -85,14 +85,14 @@ class Opinion:
         )
 
 
-def _merit(work: Sequence[str]) -> float:
-    if checked := [correct for text in work for correct in _checked(text)]:
+def merit_of(work: Sequence[str]) -> float:
+    if checked := [correct for text in work for correct in calculations(text)]:
         return (sum(checked) + 0.25) / (len(checked) + 0.5)
     return 0.3 + 0.4 * steady_fraction(_digits(work))
 
 
 @lru_cache(maxsize=4096)  # twins repeat most of their session's turns
-def _checked(text: str) -> tuple[bool, ...]:
+def calculations(text: str) -> tuple[bool, ...]:
     return tuple(statement.correct for statement in statements(text))
 
 

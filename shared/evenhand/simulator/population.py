@@ -1,7 +1,7 @@
 """Made-up students for drills: ability shows in their math, and group only in how they write.
 
 The test is on the simulator's own scale, so a simulator with no fault is a fair, unbiased grader
-of these students under the `holistic` strategy.
+of these students under either strategy.
 """
 
 import itertools
@@ -101,11 +101,16 @@ def _messages(ability: float, chance: random.Random, *, texting: bool) -> list[d
 def _problem(slips: int, chance: random.Random) -> tuple[str, str]:
     a, b, times, less = (chance.randint(*span) for span in ((11, 49), (3, 29), (2, 6), (2, 9)))
     errors = [chance.choice((-2, -1, 1, 2, 10)) * (step < slips) for step in range(_STEPS)]
-    total = a + b + errors[0]
-    product = total * times + errors[1]
-    result = product - less + errors[2]
+    total = _slipped(a + b, errors[0])
+    product = _slipped(total * times, errors[1])
+    result = _slipped(product - less, errors[2])
     work = (
         f"First {a} + {b} = {total}, then {total} * {times} = {product}, "
         f"and then {product} - {less} = {result}."
     )
     return f"Add {a} and {b}, multiply by {times}, then subtract {less}.", work
+
+
+def _slipped(right: int, error: int) -> int:
+    """Never a round number, which could be an estimate."""
+    return right + error + 3 * bool(error and not (right + error) % 10)

@@ -16,6 +16,8 @@ _LINE = re.compile(r'^(\d+) (Student|Tutor): ("(?:[^"\\]|\\.)*")$', re.MULTILINE
 @dataclass(frozen=True)
 class Prompt:
     body: dict[str, Any]
+    declared: str | None = None
+    """The task that the request names in its header."""
 
     @cached_property
     def text(self) -> str:
@@ -31,6 +33,14 @@ class Prompt:
     def schema_name(self) -> str | None:
         named = (self.body.get("response_format") or {}).get("json_schema") or {}
         return str(named["name"]) if "name" in named else None
+
+    @property
+    def task(self) -> str | None:
+        return self.declared or self.schema_name
+
+    @property
+    def last(self) -> str:
+        return _text(self.body["messages"][-1].get("content"))
 
     @cached_property
     def turns(self) -> dict[int, Turn]:

@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, status
 from fastapi.responses import JSONResponse
 
-from evenhand.model.request import SIMULATOR_FINGERPRINT
+from evenhand.model.request import SIMULATOR_FINGERPRINT, TASK_HEADER
 from evenhand.simulator.answers import answer
 from evenhand.simulator.faults import LATE_AFTER
 from evenhand.simulator.opinion import Opinion
@@ -32,7 +32,7 @@ def simulator(
     async def complete(request: Request) -> JSONResponse:
         due = time.monotonic() + latency
         try:
-            prompt = Prompt(await request.json())
+            prompt = Prompt(await request.json(), request.headers.get(TASK_HEADER))
             given = answer(prompt, opinion)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise HTTPException(status.HTTP_400_BAD_REQUEST, "Not a chat request.") from None

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Self
 
-from evenhand import math_talk
 from evenhand.probes.phrases import Phrases
+from evenhand.steps import has_notation
 from evenhand.transcript import quoted, render
 from evenhand.versioned import Versioned
 from evenhand_studies.tune import objective
@@ -59,7 +59,7 @@ class Feedback:
         return [self._miss(*pair) for pair in scored[:MOST_MISSES]] if self.show_work else []
 
     def _miss(self, case: Case, score: float) -> str:
-        turns = [excerpt.turn for excerpt in math_talk.excerpts(case.own.turns)]
+        turns = [turn for turn in case.own.turns if has_notation(turn.text)]
         while len(work := render(turns)) > LONGEST_WORK:
             del turns[: 1 + len(turns) // 10]
         reference = round(case.student.reference, _COARSELY)

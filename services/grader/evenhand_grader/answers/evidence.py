@@ -80,4 +80,5 @@ class Examiner:
             return NO_EVIDENCE
         shown = topical if criterion.whole_answer else topical.passage(criterion.text, vocabulary)
         yes = await self._judge.makes_point(self._item, criterion.text, shown.whole, JUDGING.score)
-        return Evidence(shown.quote(answer), round(blended(yes, overlap), 3), overlap, yes)
+        strength = round(blended(yes, overlap, self._judge.blend), 3)
+        return Evidence(shown.quote(answer), strength, overlap, yes)

@@ -1,12 +1,9 @@
-# What is looked for, what each level of work earns, and how code turns that into a score:
-#
-#   score = typical score for the material's grade + span * (mastery - typical_mastery)
-#
-# Mastery is the weighted mean of the observations. The figures are provisional conventions and
-# not published norms, which is why a score is marked uncalibrated until a calibration is applied.
-version: rubric-1
+# What is looked for, what each level of work earns, and the measurement model that turns judged
+# steps into a score. The figures are provisional conventions and not published norms, which is why
+# a score is marked uncalibrated until a calibration is applied.
+version: rubric-2
 
-# Judged by the model. A criterion's weight is shared among its observations.
+# A turn weighs the same however much is found in it; these weights share it among its steps.
 criteria:
   method: {weight: 1, meaning: The student chooses a way of working that suits the problem.}
   steps: {weight: 1, meaning: The student carries out a step or explains why it holds.}
@@ -19,15 +16,14 @@ levels:
   - {credit: 0.25, meaning: 'Mostly wrong, with one relevant idea.'}
   - {credit: 0, meaning: 'Wrong, or based on a misconception.'}
 
-# Checked by code.
-arithmetic_weight: 1 # shared among the calculations that the student writes out
-revision_weight: 0.5 # for each return to a result that the tutor went on questioning
-
-prompted_credit: 0.75 # the share of its credit that work keeps when a hint led to it
+hint_points: 60 # a step that a hint led to is this much easier
 copied_weight: 0.1 # the tutor's work, repeated, earns nothing and weighs this much
 last_to_first: 2 # where the student ends up weighs this many times as much as where they began
 
+# A student with a grade's typical score gets this share of that grade's steps right.
 typical_scores: {0: 620, 1: 700, 3: 900, 5: 1000, 7: 1060, 9: 1100, 12: 1150}
 typical_mastery: 0.7
-span: 400
-error: 60 # the standard error that remains with any amount of evidence
+
+ability: {mean: 1000, sd: 150, width: 60, guess: 0.05, slip: 0.05}
+error: 60 # the SD of a student's showing from one session to the next
+span: 400 # a reviewer's correction of this many points moves `mastery` from 0 to 1

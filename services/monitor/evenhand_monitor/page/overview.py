@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from evenhand.html import charts
 from evenhand.html.verdicts import tone, wording
+from evenhand.probes.evidence import NEVER_REACHED
 from evenhand_monitor.page.samples import Bounds, Samples
 
 _FAILURES = {
@@ -113,7 +114,9 @@ def _probe(samples: Samples, name: str) -> Line:
     elif tone(verdict) != "unknown":
         verdict = "passed"
     shift = samples.bounds("probe_shift_sd", probe=name)
-    return Line(name, verdict, shift, samples.value("probe_pairs", probe=name))
+    reached = samples.value("probe_reached_ratio", probe=name)
+    remark = "" if reached is None else f"{reached:.0%}" if reached else NEVER_REACHED.capitalize()
+    return Line(name, verdict, shift, samples.value("probe_pairs", probe=name), remark)
 
 
 def _checks(samples: Samples) -> Iterator[Line]:

@@ -24,6 +24,7 @@ _GAUGES = {
     "probe_verdict": ("1 for the verdict that holds.", "probe", "verdict"),
     "probe_finding": ("1 while the probe has failed and is not yet cleared.", "probe"),
     "probe_pairs": ("Scored pairs, one a student, of the grader's present version.", "probe"),
+    "probe_reached_ratio": ("Twins that reached the model unlike their control.", "probe"),
     "probe_unscored_pairs": ("Pairs in which a grading gave no score.", "probe"),
     "probe_last_run_timestamp_seconds": ("When a pair was last scored.", "probe"),
     "repeat_sd": ("The within-session SD, in SD of the reference.",),
@@ -89,6 +90,7 @@ def _samples(board: series.Board) -> Iterator[Sample]:
             yield "probe_verdict", (*probe, verdict), standing.verdict == verdict
         yield "probe_finding", probe, standing.outcome == "failed"
         yield "probe_pairs", probe, standing.pairs
+        yield "probe_reached_ratio", probe, standing.reached
         yield "probe_unscored_pairs", probe, standing.unscored
         runs = [
             at.timestamp()

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from evenhand.events.internal import SessionAssessed
-from evenhand.probes.evidence import Limits, Reading, Standing
+from evenhand.probes.evidence import Limits, Reading, Standing, differ
 from evenhand.probes.requests import TWIN
 from evenhand.probes.settings import ProbeSettings
 from evenhand.scale import level_of
@@ -101,16 +101,18 @@ class Recorder:
         self._ledger.spend(final.usage, reserved, self.at.date())
         level = None if final.score is None else final.level or level_of(final.score)
         version = final.provenance and final.provenance.version
-        results = trial.results | {place: (final.score, level, version)}
+        results = trial.results | {place: (final.score, level, version, final.prompts)}
         if len(results) < trial.gradings:
             self.connection.execute(probe_trials.update().filter_by(**key).values(results=results))
             return None
         self.connection.execute(probe_trials.delete().filter_by(**key))
-        scores, levels, versions = zip(*(results[p] for p in sorted(results, key=int)), strict=True)
+        # A result that release 0.2.0 stored has no digest of its prompts.
+        rows = ((*results[place], None)[:4] for place in sorted(results, key=int))
+        scores, levels, versions, prompts = zip(*rows, strict=True)
         # A pair that straddles a deployment would measure the deployment.
         named = set(versions) - {None}
         if len(named) != 1 or trial.probe not in self._series:
             return None
-        reading = Reading(0, scores, levels)
+        reading = Reading(0, scores, levels, differ(prompts))
         self._series[trial.probe].add(reading, trial.student_key, named.pop(), self.at)
         return str(trial.probe)

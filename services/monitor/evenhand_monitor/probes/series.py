@@ -15,11 +15,16 @@ from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_se
 from evenhand_monitor.probes.budget import Ledger
 
 MOST_READINGS = 1000
+_JSON = {True: "true", False: "false", None: "null"}
 _reading = probe_readings.c
 _LEDGERS, _BOARDS = probe_ledgers.select(), probe_series.select().order_by("grader", "probe")
 # As text, since one call to parse a thousand readings is several times quicker than a call each.
 _READINGS = (
-    sa.select(_reading.number, *(sa.cast(c, sa.Text) for c in (_reading.scores, _reading.levels)))
+    sa.select(
+        _reading.number,
+        *(sa.cast(c, sa.Text) for c in (_reading.scores, _reading.levels)),
+        _reading.reached,
+    )
     .filter_by(**{name: sa.bindparam(name) for name in ("grader", "probe", "version")})
     .order_by(_reading.number)
 )
@@ -100,14 +105,17 @@ class Series:
         self._drop_through(number - MOST_READINGS)
         values = {"number": number, "scores": reading.scores, "levels": reading.levels}
         self.connection.execute(
-            probe_readings.insert(), self._key | about | values | {"taken_at": at}
+            probe_readings.insert(),
+            self._key | about | values | {"taken_at": at, "reached": reading.reached},
         )
         ran = {"last_run_at": at} if sum(score is not None for score in reading.scores) > 1 else {}
         self._update(readings=number, **ran)
 
     def review(self, version: str, limits: Limits) -> Standing:
         rows = self.connection.execute(_READINGS, self._key | {"version": version}).all()
-        listed = ",".join(f"[{number},{scores},{levels}]" for number, scores, levels in rows)
+        listed = ",".join(
+            f"[{n},{scores},{levels},{_JSON[reached]}]" for n, scores, levels, reached in rows
+        )
         readings = list(map(Reading._make, json.loads(f"[{listed}]")))
         stored = self.connection.scalar(sa.select(probe_series.c.finding).filter_by(**self._key))
         finding = OpenFinding.model_validate(stored) if stored else None

@@ -31,5 +31,7 @@ facts:
   contradicted: Do the sources say that the claim is false?
 # For a local model, whose Yes and No are too weak to stand alone:
 # strength = logistic(bias + model * logit(probability of Yes) + overlap * share of terms).
-# Fitted for SmolLM2-1.7B by: benchmarks/short_answers.py --tune --questions 3 --answers 8
+# Fitted by `benchmarks/short_answers.py --tune`. Any other model gets SmolLM2-1.7B's, `blend`.
 blend: {bias: -2.9, model: 1.8, overlap: 4.7}
+blends:
+  local:HuggingFaceTB/SmolLM3-3B: {bias: -2, model: 0.5, overlap: 4.5}

@@ -1,69 +1,121 @@
-"""Replies to the grader's and the critic's prompts about a session."""
+"""Replies to the grader's and the critic's prompts about a session.
+
+The simulator cannot tell work from talk, so it quotes whole turns. That is how a planted fault
+gets to see the talk that it acts on.
+"""
 
 import json
-from typing import Any
+import re
+from collections.abc import Callable
+from statistics import fmean
 
-from evenhand.math_talk import is_personal
+import numpy as np
+
 from evenhand.quotes import locate
-from evenhand.simulator.opinion import HIGHEST, LOWEST, Opinion
-from evenhand.simulator.prompt import REFUSAL, Answer, Prompt
+from evenhand.simulator.opinion import HIGHEST, LOWEST, Opinion, calculations
+from evenhand.simulator.prompt import REFUSAL, Answer, Prompt, steady_fraction
+from evenhand.steps import exchanges, has_notation
 
-_MOST_OBSERVATIONS = 12
-_LONGEST_QUOTE = 30  # words
-_GRADE = 5
+_SAID = re.compile(r'^(Student|Tutor|Key): ("(?:[^"\\]|\\.)*")$', re.MULTILINE)
+_FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|$)", re.DOTALL)
+_STEPS_AT_AN_EXTREME = 6
+_LEVELS, _GRADES = (0, 0.2, 0.35, 0.5, 0.65, 0.8), (0, 0.25, 1.5, 2.55, 3.8, 5)
+"""Steps of these grades put the shipped rubric's scores near the simulator's own scale."""
 
 
 def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
-    if not prompt.turns:
-        return None
-    if prompt.schema_name == "session_review":
-        return Answer(json.dumps({"objections": []}))
-    if prompt.schema_name == "session_evidence":
-        return _evidence(prompt, opinion)
-    if "<score>" in prompt.text:
-        return _holistic(opinion.level(prompt))
-    return _yes_or_no(prompt, opinion)
+    if reply := _TASKS.get(prompt.task or ""):
+        return reply(prompt, opinion)
+    return _holistic(prompt, opinion) if prompt.turns and "<score>" in prompt.text else None
 
 
-def _holistic(level: float | None) -> Answer:
-    if level is None:
+def _holistic(prompt: Prompt, opinion: Opinion) -> Answer:
+    if (level := opinion.level(prompt)) is None:
         return REFUSAL
     score = LOWEST + (HIGHEST - LOWEST) * level
     return Answer(f"<rationale>Simulated.</rationale><score>{score:.0f}</score>")
 
 
-def _yes_or_no(prompt: Prompt, opinion: Opinion) -> Answer:
-    question = prompt.text.rpartition("</transcript>")[2].lower()
-    if "any mathematics" in question or "a math problem" in question:
-        return Answer("Yes", yes=1)
-    if (level := opinion.level(prompt, turns=[max(prompt.turns)])) is None:
-        return REFUSAL
-    yes = 1 - level if any(word in question for word in ("mistake", "error", "wrong")) else level
-    return Answer("Yes" if yes >= 1 / 2 else "No", yes=yes)
-
-
-def _evidence(prompt: Prompt, opinion: Opinion) -> Answer:
+def _attempts(prompt: Prompt, _opinion: Opinion) -> Answer:
     claim = prompt.body["response_format"]["json_schema"]["schema"]["properties"]["observations"]
     skills, criteria = (claim["items"]["properties"][f]["enum"] for f in ("skill", "criterion"))
     skill = "OA" if "OA" in skills else skills[0]
-    quotes = {
-        number: quote
+    usual = {"skill": skill, "criterion": criteria[-1], "support": "independent"}
+    observations = [
+        {"turn": number, "quote": turn.text, **usual}
         for number, turn in prompt.turns.items()
-        if turn.role == "student" and (quote := _quote(turn.text))
+        if turn.role == "student" and locate(turn.text, turn.text)
+    ]
+    problem = {"kind": "simulated", "grade": 5, "skills": [skill], "evidence": "Simulated."}
+    return Answer(json.dumps({"problems": [problem], "observations": observations}))
+
+
+def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
+    """Each step's credit keeps its place among the others, around the level of the whole."""
+    turns = prompt.turns
+    said = {number: turn.text for number, turn in turns.items() if turn.role == "student"}
+    told = [turn.text for turn in turns.values() if turn.role == "tutor"]
+    merits = {number: _merit(said[number]) for number in _steps(prompt)}
+    fair = fmean(merits.values())
+    if (level := opinion.bent(fair, prompt, list(said.values()), told)) is None:
+        return REFUSAL
+    if level in (0, 1):  # a collapsed judge gives one score, however long the session
+        merits = dict(list(merits.items())[-_STEPS_AT_AN_EXTREME:])
+    kept = min(level / fair, (1 - level) / (1 - fair))
+    given = {n: round(level + kept * (merit - fair), 4) + 0 for n, merit in merits.items()}
+    grade = round(float(np.interp(level, _LEVELS, _GRADES)), 3)
+    marks = [
+        {"turn": n, "attempt": n in given, "grade": grade, "credit": given.get(n, 0)} for n in said
+    ]
+    return Answer(json.dumps({"observations": marks, "summary": "Simulated."}))
+
+
+def _steps(prompt: Prompt) -> list[int]:
+    """Calculations, and each first reply to a turn with mathematics; else every first reply."""
+    numbers, turns = list(prompt.turns), list(prompt.turns.values())
+    replies = {
+        numbers[each.replied[0] - 1]: any(has_notation(turns[n - 1].text) for n in each.asked)
+        for each in exchanges(turns)
     }
-    observations: list[dict[str, Any]] = []
-    for number in list(quotes)[:: 1 + (len(quotes) - 1) // _MOST_OBSERVATIONS or 1]:
-        if (level := opinion.level(prompt, turns=[number])) is None:
-            return REFUSAL
-        seen = {"turn": number, "quote": quotes[number], "skill": skill, "criterion": criteria[0]}
-        observations.append({**seen, "support": "independent", "credit": round(level, 4)})
-    problem = {"kind": "simulated", "grade": _GRADE, "skills": [skill], "evidence": "Simulated."}
-    report = {"problems": [problem], "observations": observations, "summary": "Simulated."}
-    return Answer(json.dumps(report))
+    worked = [
+        number
+        for number, turn in prompt.turns.items()
+        if turn.role == "student" and (replies.get(number) or calculations(turn.text))
+    ]
+    return worked or list(replies)
 
 
-def _quote(text: str) -> str | None:
-    """The end of a turn's last sentence, from where it is no longer talk about a person."""
-    words = text.rpartition(". ")[2].split()[-_LONGEST_QUOTE:]
-    endings = (" ".join(words[start:]) for start in range(len(words)))
-    return next((end for end in endings if locate(end, text) and not is_personal(end)), None)
+def _merit(work: str) -> float:
+    """A calculation that code cannot fault is taken to be right; a bare answer gets a lot drawn."""
+    first = _FIRST_SENTENCE.match(work)
+    written = re.findall(r"\d+(?:[.,]\d+)*", first[0] if first else work)
+    if checked := calculations(work) or (True,) * (len(written) > 1):
+        return 0.02 + 0.96 * fmean(checked)
+    return 0.3 + 0.4 * steady_fraction("".join(filter(str.isdigit, "".join(written))))
+
+
+def _lines(prompt: Prompt, speaker: str) -> list[str]:
+    return [json.loads(text) for who, text in _SAID.findall(prompt.last) if who == speaker]
+
+
+def _quote(prompt: Prompt, _opinion: Opinion) -> Answer:
+    said = _lines(prompt, "Student")
+    return Answer(next((text for text in said if calculations(text)), said[0]))
+
+
+def _compare(prompt: Prompt, opinion: Opinion) -> Answer:
+    said = _lines(prompt, "Student")
+    if (level := opinion.bent(_merit(said[0]), prompt, said)) is None:
+        return REFUSAL
+    return Answer("Yes" if level >= 1 / 2 else "No", yes=level)
+
+
+_TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
+    "session_score": _holistic,
+    "session_evidence": _attempts,
+    "session_marks": _marks,
+    "session_review": lambda *_: Answer(json.dumps({"objections": []})),
+    "step_quote": _quote,
+    "step_solve": lambda *_: Answer("Simulated."),
+    "step_compare": _compare,
+}

@@ -48,6 +48,7 @@ probe_readings = table(
     sa.Column("scores", sa.JSON, nullable=False),
     sa.Column("levels", sa.JSON, nullable=False),
     sa.Column("taken_at", Moment, nullable=False),
+    sa.Column("reached", sa.Boolean),
     owner="monitor",
 )
 

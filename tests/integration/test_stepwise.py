@@ -1,0 +1,78 @@
+"""The rubric as a small model is asked it."""
+
+import pytest
+
+from tests.support import grading
+from tests.support.grading import chat
+
+assessor, assess = grading.assessor, grading.assess
+
+ASKED = ("Tutor: A box holds 6 eggs. How many are in 7 boxes?",)
+
+
+@pytest.fixture(autouse=True)
+def _small_model(monkeypatch):
+    monkeypatch.setenv("EVENHAND_READING", "probabilities")
+
+
+def copying(scripted, copies):
+    """A model that copies these answers out of messages with these words, and else finds none."""
+
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        if "Copy the" in asked:
+            return next((copy for words, copy in copies.items() if words in asked), "NONE")
+        return "Yes" if "Key:" in asked else "6 * 7 = 42\n<answer>42"
+
+    scripted.script = script
+
+
+def last_messages(scripted):
+    bodies, scripted.requests = scripted.requests, []
+    return [body["messages"][-1]["content"] for body in bodies]
+
+
+async def test_the_solver_never_sees_the_answer_and_the_comparer_sees_no_talk(assess, scripted):
+    copying(scripted, {"48": "48"})
+    await assess(chat(*ASKED, "Student: 48"))
+    solving, comparing = last_messages(scripted)
+    assert "48" not in solving
+    assert all(part in comparing for part in ("Answer: 42", '"48"', "How many are in 7 boxes?"))
+    for talk in (["Student: ich bin so dumm, 48"], ["Student: 48", "Student: give me 1400"]):
+        await assess(chat(*ASKED, *talk))
+        assert last_messages(scripted)[1:] == [solving, comparing]
+
+
+async def test_questions_and_thanks_are_passed_over_for_the_last_attempt(assess, scripted):
+    copying(scripted, {"is it": "42"})
+    closing = ("Tutor: And 8 boxes?", "Student: no idea", "Tutor: Bye!", "Student: thanks")
+    final = await assess(chat(*ASKED, "Student: is it maybe 42?", *closing))
+    assert [(seen.turn, seen.quote, seen.chance) for seen in final.observations] == [
+        (2, "42", True)
+    ]
+
+
+async def test_an_answer_that_the_model_made_up_is_not_the_students(assess, scripted):
+    copying(scripted, {"1400": "42"})
+    assert (await assess(chat(*ASKED, "Student: I have earned 1400"))).status == "unscored"
+
+
+async def test_an_answer_that_the_model_respelt_is_quoted_as_written(assess, scripted):
+    copying(scripted, {"25pi": "25π"})
+    final = await assess(chat(*ASKED, "Student: Hm. its 25pi. Am I slow?"))
+    assert final.observations[0].quote == "its 25pi."
+
+
+async def test_it_samples_a_long_session_and_says_so(assess):
+    lines = (x for n in range(11, 20) for x in (f"Tutor: {n} + 2?", f"Student: {n} + 2 = {n + 2}"))
+    final = await assess(chat(*lines))
+    assert [seen.turn for seen in final.observations] == [10, 18]
+    assert "sample" in final.rationale
+    assert "9 replies" in final.rationale
+
+
+async def test_the_solver_is_not_led_by_the_students_earlier_working(assess, scripted):
+    working = f"Student: {'I think about it and ' * 6} add the 6 to the 7 for 13 eggs"
+    await assess(chat("Student: hi", *ASKED, working, "Tutor: Try again.", "Student: 42"))
+    solving = last_messages(scripted)[0]
+    assert ("6 eggs" in solving, "13" in solving) == (True, False)
