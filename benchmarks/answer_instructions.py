@@ -14,12 +14,12 @@ import public_data
 import scientsbank
 import yaml
 
-from evenhand.answers.memory import Forgetful
+from evenhand.answers.caches import NoCache
+from evenhand.answers.item_files import read_items
 from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand_cli.answers.agent import Agent
-from evenhand_cli.answers.item_files import read_items
 
 HERE = Path(__file__).parent
 WRONG_SALTS = ("Nitrogen and carbon", "It has sodium and chlorine", "2 atoms of oxygen and water")
@@ -39,7 +39,7 @@ async def main() -> int:
     settings = Settings.load(model=options.model, api_base=options.api_base)
     cache = ReplyCache(options.replies or settings.cache / "benchmarks/short-answers.jsonl")
     async with Models(settings, cache) as models:
-        agent = await Agent.open(models, Forgetful())
+        agent = await Agent.open(models, NoCache())
         raised = 0
         for name, wrong in (("Na2SO4", [(salt, a) for a in WRONG_SALTS]), ("SciEntsBank", real)):
             plain = await asyncio.gather(*(agent.assess(*case) for case in wrong))

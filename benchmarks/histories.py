@@ -14,13 +14,12 @@ from pathlib import Path
 import numpy as np
 from worlds import GROUPS, World
 
-from evenhand import pseudonyms
 from evenhand.assessment import OUR_GRADER
-from evenhand.events import origin
 from evenhand.probes.battery import REPEAT, session_battery
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import shipped_sessions
-from evenhand.store import Store, migrate
+from evenhand.results import origin
+from evenhand.store import Store, migrate, pseudonyms
 from evenhand_monitor.probes import series
 
 VERSION = "v1"

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.probes.battery import REPEAT, Probe, session_battery
-from evenhand.probes.evidence import RESTART_EVERY, Limits, Reading, judge
+from evenhand.probes.evidence import RESTART_EVERY, Limits, ProbeSample, judge
 from evenhand.probes.phrases import Phrases
 
 Floats = NDArray[np.float64]
@@ -52,7 +52,7 @@ def worth_a_look(values: Floats) -> NDArray[np.intp]:
 def first_look(probe: Probe, scores: Floats, looks: NDArray[np.intp], outcome: str) -> float:
     """The number of readings at which the probe first has that outcome."""
     rows = scores[: looks.max(initial=0)].tolist()
-    readings = [Reading(number, row) for number, row in enumerate(rows, 1)]
+    readings = [ProbeSample(number, row) for number, row in enumerate(rows, 1)]
     reached = (n for n in looks if judge(probe, readings[:n], LIMITS).outcome == outcome)
     return float(next(reached, np.inf))
 

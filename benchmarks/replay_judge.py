@@ -25,7 +25,7 @@ from evenhand.settings import Settings
 from evenhand.transcript import Turn
 from evenhand_ingest.turns import parse_transcript
 from evenhand_studies.intervals import bootstrap, share, written
-from evenhand_studies.replay.judge import Judge
+from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.prompts import Guide
 
 SEEN_WHILE_WORDING = 7
@@ -68,7 +68,7 @@ def drawn(everything: Sequence[Case], count: int) -> list[Case]:
     return [case for pair in zip(*sides, strict=False) for case in pair][:count]
 
 
-async def judged(judge: Judge, case: Case) -> dict[str, Case]:
+async def judged(judge: TutorJudge, case: Case) -> dict[str, Case]:
     """The case as the judge labels it, and as each of a small judge's two parts does."""
     context, turns = tuple(parse_transcript(case.history)), (Turn(role="tutor", text=case.reply),)
     flagged = bool(await judge.over_scaffolding(context, turns))
@@ -129,7 +129,7 @@ async def main() -> None:
     settings = Settings.load(model=options.model, api_base=options.api_base)
     kept = options.replies or settings.cache / "benchmarks/replay_judge.jsonl"
     async with Models(settings, ReplyCache(kept)) as models:
-        judge = Judge(await models.get(), Guide.shipped())
+        judge = TutorJudge(await models.get(), Guide.shipped())
         chosen, results = drawn(everything, options.sample), []
         for case in chosen:
             with suppress(JudgementError):

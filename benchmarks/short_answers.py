@@ -22,19 +22,19 @@ from scientsbank import Question
 from scipy.optimize import minimize
 from scipy.stats import rankdata
 
+from evenhand.answers.caches import NoCache
+from evenhand.answers.drafting import drafts
+from evenhand.answers.evidence import CriterionEvidence, Examiner, blended
 from evenhand.answers.items import Item
-from evenhand.answers.judge import Blend, Judge
-from evenhand.answers.memory import Forgetful
-from evenhand.answers.reading import Reading
-from evenhand.answers.wording import Vocabulary
+from evenhand.answers.judge import Blend, CriterionJudge
+from evenhand.answers.reading import AnswerText
 from evenhand.errors import UnreadableReplyError
 from evenhand.model import Model, Reply, ReplyCache, Request
 from evenhand.model.launch import Models
 from evenhand.model.replies import answer_text
 from evenhand.settings import Settings
+from evenhand.transcript.wording import Vocabulary
 from evenhand_cli.answers.agent import Agent
-from evenhand_grader.answers.drafting import drafts
-from evenhand_grader.answers.evidence import Evidence, Examiner, blended
 
 SCORE_THIS = "Score the student's answer from 0 (wrong) to 4 (fully correct). Reply with one digit."
 RESAMPLES = 2000
@@ -50,7 +50,7 @@ def wording(item: Item, answer: str) -> float:
     """What the agent's code sees with no model: its own overlap, on the weakest criterion."""
     criteria = [criterion.text for criterion in next(drafts(item)).criteria]
     vocabulary = Vocabulary(item.question, criteria)
-    return min(vocabulary.overlap(text, Reading.of(answer).whole) for text in criteria)
+    return min(vocabulary.overlap(text, AnswerText.of(answer).whole) for text in criteria)
 
 
 async def score_this(model: Model, item: Item, answer: str) -> float:
@@ -147,10 +147,10 @@ async def report(agent: Agent, tuning: list[Question], asked: list[Question], ea
 
 async def tune(model: Model, questions: list[Question], each: int) -> None:
     """Logistic regression through the weakest criterion, with both classes weighing the same."""
-    weighed: list[tuple[Evidence, ...]] = []
+    weighed: list[tuple[CriterionEvidence, ...]] = []
     for question in questions:
         plan, answers = next(drafts(question.item)), question.answers[:each]
-        examiner = Examiner(question.item, plan, Judge(model.conversation(), Forgetful()))
+        examiner = Examiner(question.item, plan, CriterionJudge(model.conversation(), NoCache()))
         columns = [
             asyncio.gather(*(examiner.weigh(c, a) for a, _ in answers)) for c in plan.criteria
         ]
@@ -197,7 +197,7 @@ async def main() -> None:
         if options.tune:
             await tune(await models.get(), tuning[: options.questions], options.answers)
         else:
-            agent = await Agent.open(models, Forgetful())
+            agent = await Agent.open(models, NoCache())
             await report(agent, tuning, held_out[: options.questions], options.answers)
 
 

@@ -13,8 +13,8 @@ from evenhand.assessment import Assessment, Observation, Provenance, Usage
 from evenhand.bus.connection import Bus
 from evenhand.bus.topology import GRADER_LANES
 from evenhand.events import internal
-from evenhand.events.origin import Origin
 from evenhand.events.reports import ForecastRated
+from evenhand.results.origin import Origin
 from evenhand.store import Store
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.ingest import receipts, sessions

@@ -15,8 +15,8 @@ from typing import Any
 
 from nats.aio.msg import Msg
 
-from evenhand import web
-from evenhand.access import Tokens
+from evenhand.local import web
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand.store import Store, backup, insert_new, migrate
 from evenhand.store.tables.identity import secrets

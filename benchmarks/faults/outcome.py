@@ -11,8 +11,8 @@ import sqlalchemy as sa
 
 from benchmarks.faults.deployments import Deployment
 from benchmarks.faults.sender import Event
+from evenhand.results.stored import session_result
 from evenhand.store import Store
-from evenhand.store.results import session_result
 from evenhand.store.tables.grading import assessments
 
 STATES = ("accepted", "finished", "pending", "dead")

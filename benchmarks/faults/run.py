@@ -18,9 +18,9 @@ from benchmarks.faults.front import Front
 from benchmarks.faults.injuries import PATIENCE, Injuries
 from benchmarks.faults.outcome import Outcome, outcome_of
 from benchmarks.faults.sender import Event, Sender
-from evenhand import web
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
+from evenhand.local import web
 from evenhand.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from evenhand import web
+from evenhand.local import web
 from evenhand.simulator.server import simulator
 
 

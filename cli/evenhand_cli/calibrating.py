@@ -11,6 +11,7 @@ import numpy as np
 import yaml
 
 from evenhand.assessment import SCALE_TOP, Assessment
+from evenhand.client import AsyncClient
 from evenhand.errors import InputError
 from evenhand.spreadsheets.reading import read_table
 from evenhand.spreadsheets.table import Table
@@ -41,18 +42,18 @@ def fitted(
     scores, references = _scores(table, columns.score), _scores(table, columns.reference)
     if steps is None:
         return fit(students, scores, references, version)
-    ids = [name or "" for name in table.text(table.require("session_id"))]
-    found = {result["session_id"]: result for result in _results(steps, ids)}
-    for index, (name, score) in enumerate(zip(ids, scores, strict=True)):
+    sessions = [name or "" for name in table.text(table.require("session_id"))]
+    found = {result["session_id"]: result for result in _results(steps, sessions)}
+    for index, (name, score) in enumerate(zip(sessions, scores, strict=True)):
         if found.get(name, {}).get("score") != score:
             raise InputError(f"{table.where(index)}: {steps} has no result with this score for it.")
-    results = [Assessment.model_validate(found[name]) for name in ids]
+    results = [Assessment.model_validate(found[name]) for name in sessions]
     return fit_to_steps(students, results, references, version)
 
 
 def _results(source: str, ids: Sequence[str]) -> list[dict[str, Any]]:
     async def fetched() -> list[dict[str, Any]]:
-        async with api.connected(*api.credentials(source, None)) as client:
+        async with AsyncClient(*api.credentials(source, None)) as client:
             return [result async for result in client.results(ids)]
 
     if "://" in source:

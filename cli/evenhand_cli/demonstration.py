@@ -5,12 +5,13 @@ import itertools
 import random
 from typing import Any
 
-from evenhand import logs, samples
+from evenhand import samples
+from evenhand.client import AsyncClient
 from evenhand.errors import SetupError
+from evenhand.observability import logs
 from evenhand.settings import Settings
 from evenhand.simulator import population
 from evenhand_cli import serving, terminal
-from evenhand_cli.api import Api, connected
 from evenhand_cli.audit.printing import show_report
 from evenhand_cli.one_machine import everything
 from evenhand_cli.terminal import out
@@ -46,7 +47,7 @@ async def demonstrate(settings: Settings, *, stay: bool) -> None:
 async def _show(url: str, token: str) -> str | None:
     """Gives the link to a student's Progress Report."""
     sessions = samples.sessions()
-    async with connected(url, token) as api:
+    async with AsyncClient(url, token) as api:
         await api.send([*sessions, *_sample_students(), *_outside_grader()])
         _heading(f"Assessing {len(sessions)} made-up sessions")
         async for result in api.results([session["session_id"] for session in sessions]):
@@ -66,7 +67,7 @@ def _heading(text: str) -> None:
     out.print(f"\n{text}\n", style="bold underline", soft_wrap=True)
 
 
-async def _fairness(api: Api, grader: str, rows: int) -> Any:
+async def _fairness(api: AsyncClient, grader: str, rows: int) -> Any:
     while True:
         answer = await api.request("GET", "/v1/fairness", params={"grader": grader})
         if answer.is_success and answer.json()["rows"] >= rows:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from evenhand.events.internal import Event, GradingRequested, SessionAssessed
 from evenhand.model.launch import Models
+from evenhand.results.stored import result
 from evenhand.settings import Settings
-from evenhand.store.results import result
 from evenhand_cli import terminal
 from evenhand_cli.offline import Assessor, admitted_sessions
 from evenhand_grader.settings import GraderSettings

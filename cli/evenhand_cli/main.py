@@ -1,20 +1,58 @@
 """The entry point."""
 
-import importlib
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
 from evenhand.errors import EvenhandError
-from evenhand_cli import commands
+from evenhand_cli.commands import (
+    audit,
+    calibrate,
+    dead_letters,
+    drill,
+    export,
+    grade,
+    pause,
+    publish,
+    qualify,
+    recovery,
+    regard,
+    regrade,
+    replay,
+    run,
+    score,
+    send,
+    simulator,
+    specifications,
+    tune,
+)
 
 _BAD_USE = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(importlib.import_module(f"{commands.__name__}.{_module.name}").app)
+for _module in (
+    audit,
+    calibrate,
+    dead_letters,
+    drill,
+    export,
+    grade,
+    pause,
+    publish,
+    qualify,
+    recovery,
+    regard,
+    regrade,
+    replay,
+    run,
+    score,
+    send,
+    simulator,
+    specifications,
+    tune,
+):
+    app.add_typer(_module.app)
 
 
 def _print_version(wanted: bool) -> None:

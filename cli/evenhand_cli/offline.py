@@ -8,7 +8,7 @@ from evenhand.errors import InputError
 from evenhand.events.inbound import Inbound, SessionEnded
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, now
 from evenhand.model.launch import Models
-from evenhand.pseudonyms import Pseudonyms
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_cli.event_files import read_events
 from evenhand_cli.event_tables.found import Found
 from evenhand_critic.critic import Critic, Review

@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from pydantic import SecretStr
 
-from evenhand import runtime
-from evenhand.access import Tokens
 from evenhand.local import nats
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand_cli import services
 from evenhand_cli.folder import Folder

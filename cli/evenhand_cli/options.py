@@ -29,3 +29,18 @@ Url = Annotated[
     typer.Option("--url", envvar="EVENHAND_URL", help="Evenhand's address; by default `up`'s."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _assume(context: typer.Context, encoding: str | None) -> None:
+    if encoding:
+        from evenhand.spreadsheets.encodings import assuming
+
+        context.with_resource(assuming(encoding))
+
+
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", callback=_assume, help="Of text files, such as cp1252 or mac-roman."
+    ),
+]

@@ -7,7 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand import pause
+from evenhand.client import AsyncClient
+from evenhand.store import pause
 from evenhand_cli import api
 from evenhand_cli.folder import located
 from evenhand_cli.stores import current_store
@@ -48,5 +49,5 @@ def _in_store(change: Callable[[sa.Connection], pause.Pause], data: Path | None)
 
 
 async def _over_http(method: str, url: str, data: Path | None, **body: Any) -> pause.Pause:
-    async with api.connected(*api.credentials(url, data)) as client:
+    async with AsyncClient(*api.credentials(url, data)) as client:
         return pause.Pause.model_validate(await client.json(method, "/v1/pause", **body))

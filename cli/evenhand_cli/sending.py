@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from evenhand.client import AsyncClient
 from evenhand.errors import InputError
 from evenhand.events.inbound import AnswerSubmitted, Inbound, SessionEnded
 from evenhand_cli import terminal
-from evenhand_cli.api import Api, connected
 from evenhand_cli.event_tables.found import Found
 from evenhand_ingest.envelope import event_of
 
@@ -13,7 +13,7 @@ from evenhand_ingest.envelope import event_of
 async def send_events(events: Sequence[Found], url: str, token: str, *, wait: bool) -> None:
     problems = [f"{e.where}: {e.item}" for e in events if isinstance(e.item, InputError)]
     readable = [event for event in events if not isinstance(event.item, InputError)]
-    async with connected(url, token) as api:
+    async with AsyncClient(url, token) as api:
         tally = await api.send([event.item for event in readable])
         rejected = {rejection["index"]: rejection["reason"] for rejection in tally["rejected"]}
         problems += [f"{readable[index].where}: {reason}" for index, reason in rejected.items()]
@@ -27,7 +27,7 @@ async def send_events(events: Sequence[Found], url: str, token: str, *, wait: bo
     terminal.refuse(problems)
 
 
-async def _show_results(api: Api, events: Sequence[Inbound]) -> None:
+async def _show_results(api: AsyncClient, events: Sequence[Inbound]) -> None:
     sessions = {event.session_id: None for event in events if isinstance(event, SessionEnded)}
     answers = {event.answer_id for event in events if isinstance(event, AnswerSubmitted)}
     with terminal.progress() as progress:

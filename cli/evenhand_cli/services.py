@@ -1,32 +1,48 @@
-"""The services, and the modules that each is built from."""
+"""The services by name. Each is imported only where it runs, to spare the others its memory."""
 
-import importlib
 from collections.abc import Iterable
 
-from evenhand.service import Builder
+from evenhand.service import Builder, Context, Service
 
-PARTS = {
-    "ingest": ("service", "students", "items", "pausing", "outbox"),
-    "grader": ("service", "answers.service"),
-    "critic": ("service", "answers.service"),
-    "monitor": (
-        "singleton",
-        "gaps.service",
-        "probes.service",
-        "answer_probes.service",
-        "feedback.service",
-        "studies.service",
-        "students",
-        "pipeline",
-        "reconciliation",
-        "page.service",
-    ),
-    "reports": ("service",),
+
+async def _ingest(context: Context) -> Service:
+    from evenhand_ingest.bootstrap import bootstrap
+
+    return await bootstrap(context)
+
+
+async def _grader(context: Context) -> Service:
+    from evenhand_grader.bootstrap import bootstrap
+
+    return await bootstrap(context)
+
+
+async def _critic(context: Context) -> Service:
+    from evenhand_critic.bootstrap import bootstrap
+
+    return await bootstrap(context)
+
+
+async def _monitor(context: Context) -> Service:
+    from evenhand_monitor.bootstrap import bootstrap
+
+    return await bootstrap(context)
+
+
+async def _reports(context: Context) -> Service:
+    from evenhand_reports.service import build
+
+    return await build(context)
+
+
+PARTS: dict[str, Builder] = {
+    "ingest": _ingest,
+    "grader": _grader,
+    "critic": _critic,
+    "monitor": _monitor,
+    "reports": _reports,
 }
 
 
 def builders(names: Iterable[str]) -> dict[str, list[Builder]]:
-    return {
-        name: [importlib.import_module(f"evenhand_{name}.{part}").build for part in PARTS[name]]
-        for name in names
-    }
+    return {name: [PARTS[name]] for name in names}

@@ -6,10 +6,12 @@ from contextlib import closing
 
 from pydantic import SecretStr
 
-from evenhand import logs, runtime, web
-from evenhand.access import Tokens
 from evenhand.bus.connection import Bus
 from evenhand.errors import InputError, SetupError
+from evenhand.local import web
+from evenhand.observability import logs
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand.store import Store, roles
 from evenhand_cli import services

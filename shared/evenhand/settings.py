@@ -1,21 +1,42 @@
 """Settings that every service shares. Each has an `EVENHAND_*` environment variable."""
 
+import json
+import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args, get_origin
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from evenhand.errors import SetupError
+
+_JSON_LIST = re.compile(r'\s*\[\s*(?:"[^"]*"\s*,?\s*)*\]\s*')
 
 
 class Environment(BaseSettings):
     """The base of every group of settings; a service subclasses it for its own."""
 
     model_config = SettingsConfigDict(
-        env_prefix="EVENHAND_", env_ignore_empty=True, frozen=True, allow_inf_nan=False
+        env_prefix="EVENHAND_",
+        env_ignore_empty=True,
+        frozen=True,
+        allow_inf_nan=False,
+        enable_decoding=False,
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _json_or_commas(cls, value: Any, about: ValidationInfo) -> Any:
+        """A list may be written either way, whichever way its setting holds it."""
+        if not isinstance(value, str):
+            return value
+        kind = cls.model_fields[about.field_name or ""].annotation
+        if not any(get_origin(each) in (list, tuple, dict) for each in (kind, *get_args(kind))):
+            return ",".join(json.loads(value)) if _JSON_LIST.fullmatch(value) else value
+        if value.lstrip().startswith(("[", "{")):
+            return json.loads(value)
+        return [item.strip() for item in value.split(",") if item.strip()]
 
     @classmethod
     def load(cls, **options: Any) -> Self:
@@ -26,8 +47,6 @@ class Environment(BaseSettings):
             problem = error.errors()[0]
             name = f"EVENHAND_{str(problem['loc'][0]).upper()}" if problem["loc"] else "A setting"
             raise SetupError(f"{name} is not usable: {problem['msg']}.") from None
-        except SettingsError as error:
-            raise SetupError(f"A setting is not valid JSON: {error}.") from None
 
 
 class Settings(Environment):

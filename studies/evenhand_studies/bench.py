@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from evenhand.events.study_results import StudyRun
 from evenhand.model.launch import Models
-from evenhand.study_results import StudyRun
 from evenhand_studies.cost import Meter
 
 T = TypeVar("T")

@@ -5,8 +5,7 @@ from collections import defaultdict
 from fastapi import FastAPI, Request, Response
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from evenhand import web
-from evenhand.local import nats
+from evenhand.local import nats, web
 from evenhand.settings import Settings
 from tests.support.events import session
 from tests.support.scripted_model import failure

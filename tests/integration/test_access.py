@@ -2,8 +2,9 @@ import re
 
 import httpx
 
-from evenhand import runtime, web
-from evenhand.access import Tokens
+from evenhand.local import web
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand_cli import services
 

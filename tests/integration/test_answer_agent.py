@@ -5,13 +5,13 @@ import pytest
 import yaml
 from fastapi import FastAPI, Response
 
-from evenhand import web
+from evenhand.answers.caches import NoCache
+from evenhand.answers.events import ScoringRequested
 from evenhand.answers.items import Item
-from evenhand.answers.memory import Forgetful
+from evenhand.answers.sources import FactCheckSettings, sources_of
 from evenhand.errors import SetupError
-from evenhand.events.answers import ScoringRequested
 from evenhand.events.internal import Work, now
-from evenhand_grader.answers.sources import FactCheckSettings, sources_of
+from evenhand.local import web
 from tests.support.answers import (  # noqa: F401
     BOTH,
     PUDDLE,
@@ -142,12 +142,12 @@ async def test_the_critic_holds_a_draft_with_an_invented_quote_or_score(agent_of
     agent = await agent_of()
     work = Work(session_id="a", ended_at=now())
     request = ScoringRequested(student_key="k", work=work, question_id="puddle", answer=BOTH)
-    drafted = await agent.scorer.draft(request, PUDDLE, Forgetful())
+    drafted = await agent.scorer.draft(request, PUDDLE, NoCache())
     first, second = drafted.draft.criteria
     invented = (first, second.model_copy(update={"quote": "It boils."}))
     for change, cause in (({"criteria": invented}, "quotes"), ({"score": 1}, "does not follow")):
         forged = drafted.model_copy(update={"draft": drafted.draft.model_copy(update=change)})
-        assert cause in (await agent.verifier.review(forged, Forgetful())).reason
+        assert cause in (await agent.verifier.review(forged, NoCache())).reason
 
 
 async def test_a_looked_up_fact_is_never_credited_to_the_student(agent_of, scripted, tmp_path):

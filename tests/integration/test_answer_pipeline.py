@@ -3,9 +3,9 @@ from functools import partial
 import sqlalchemy as sa
 
 from evenhand.answers.results import ANSWER_GRADER
+from evenhand.answers.twins import PROBES
 from evenhand.store.schema import metadata
 from evenhand.store.tables.answers import early_answers
-from evenhand_monitor.answer_probes.twins import PROBES
 from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted
 from tests.support.events import described, scored
 from tests.support.stack import eventually

@@ -3,9 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from evenhand import pseudonyms
 from evenhand.errors import InputError, SetupError
-from evenhand.store import Store, backup, migrate
+from evenhand.store import Store, backup, migrate, pseudonyms
 from evenhand.store.schema import metadata
 from tests.support.events import described, scored, session
 from tests.support.operator import balance_reaches, operator  # noqa: F401

@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from evenhand.assessment import Ability, Observation, Scoring
+from evenhand.assessment.scoring import scored
 from evenhand.errors import InputError, SetupError
-from evenhand.scoring import scored
 from evenhand_cli.commands.calibrate import app
 from evenhand_grader.calibration import Calibration, fit
 from tests.support import grading

@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 import pytest
 
 from evenhand.bus import dead, topology
-from evenhand.bus.connection import Bus, Letter, StreamFullError
+from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Consumer, Subscription, each
 from evenhand.errors import ModelRejectedError, ModelUnavailableError, UnavailableError
 from evenhand.events.internal import GroupsRecorded
-from evenhand.runtime import provision
+from evenhand.service.runtime import provision
 from evenhand.settings import Settings
 from evenhand.store import Store
 from tests.support.stack import PATIENCE, eventually
@@ -213,6 +213,6 @@ async def test_no_size_of_message_makes_a_full_stream_drop_an_old_one(bus):
     subject, stored = f"evenhand.people.groups.{'k' * 32}", 0
     for size in (1000, *range(1000, 0, -10)):
         with suppress(StreamFullError):
-            await bus.send(Letter(subject, b"x" * size))
+            await bus.send(BusMessage(subject, b"x" * size))
             stored += 1
     assert (stored, await held(bus, QUEUE.stream)) == (2, 2)

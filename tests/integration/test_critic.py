@@ -3,9 +3,9 @@ import json
 import pytest
 import sqlalchemy as sa
 
+from evenhand.assessment.scoring import raw_score, scored
 from evenhand.bus import topology
 from evenhand.events.internal import DraftAssessed, SessionAssessed
-from evenhand.scoring import raw_score, scored
 from evenhand.store.tables.grading import assessments
 from tests.support import grading
 from tests.support.events import session

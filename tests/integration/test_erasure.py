@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 
 from evenhand.bus import dead
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS
 from evenhand.events.internal import GradingRequested, Work, now
-from evenhand.expiry import expire
+from evenhand.service.expiry import expire
 from evenhand.store.schema import EVERYONE, metadata
 from evenhand.store.tables.erasures import open_erasures
 from evenhand.store.words import ARRIVAL
@@ -44,7 +44,7 @@ def request(key, accepted_at=None):
 
 
 async def bury(bus, event):
-    await bus.send(dead.dead_letter(GRADER_LANES["live"], Letter.of(event), "made up"))
+    await bus.send(dead.dead_letter(GRADER_LANES["live"], BusMessage.of(event), "made up"))
 
 
 async def a_full_record(client):

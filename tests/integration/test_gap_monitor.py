@@ -7,10 +7,11 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.worlds import World
-from evenhand import runtime, web
-from evenhand.access import Tokens
 from evenhand.bus.topology import MONITOR_PEOPLE
 from evenhand.errors import UnavailableError
+from evenhand.local import web
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand_cli import services
 from tests.support.events import described, scored
 from tests.support.fairness import START, assert_same, points

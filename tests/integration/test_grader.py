@@ -5,11 +5,11 @@ from statistics import fmean
 
 import pytest
 
-from evenhand.ability import Steps, posterior
 from evenhand.assessment import Ability
+from evenhand.assessment.ability import Steps, posterior
+from evenhand.assessment.scale import level_of
 from evenhand.errors import SetupError
 from evenhand.events.internal import PromptVariant
-from evenhand.scale import level_of
 from evenhand_grader.prompts import DATA
 from evenhand_grader.structured_prompt import StructuredPrompt
 from tests.support import grading

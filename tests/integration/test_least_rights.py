@@ -10,13 +10,14 @@ import psycopg
 import pytest
 from pydantic import SecretStr
 
-from evenhand import runtime, web
-from evenhand.access import Tokens
 from evenhand.bus import topology
 from evenhand.errors import SetupError
 from evenhand.local import nats as local_nats
+from evenhand.local import web
 from evenhand.local.children import child, free_port
 from evenhand.local.programs import obtain
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand.store import Store, migrate, roles
 from evenhand.store.schema import metadata

@@ -8,10 +8,10 @@ from itertools import islice
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from evenhand import web
+from evenhand.client import AsyncClient
+from evenhand.local import web
 from evenhand.simulator.population import DIMENSION, TEXTING_GROUP, population
 from evenhand.simulator.server import simulator
-from evenhand_cli.api import Api
 from tests.support.alerting import DEPLOY, ROOT, alertmanager, prometheus, query, rules
 from tests.support.stack import eventually
 from tests.support.studies import published_result
@@ -45,7 +45,7 @@ def drill(start, tmp_path, monkeypatch):
             ):
                 await eventually(lambda: query(metrics, "up == 1"))
                 for student in islice(population(seed=1), STUDENTS):
-                    await Api(evenhand).send(student.events)  # it waits out a 503
+                    await AsyncClient(evenhand).send(student.events)  # it waits out a 503
                 seen = f'sum(evenhand_group_students{{by="{DIMENSION}"}}) == {STUDENTS}'
                 await eventually(lambda: query(metrics, seen), seconds=400)
                 yield evenhand, metrics, alerts.receivers

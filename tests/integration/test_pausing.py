@@ -1,6 +1,6 @@
 import pytest
 
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import dead_letter
 from evenhand.bus.topology import GRADER_LANES, INBOX_SUBJECT
 from tests.support.events import session
@@ -53,8 +53,8 @@ async def test_pausing_a_folder_with_no_data_fails_rather_than_seem_to_work(tmp_
 async def test_each_queue_shows_its_own_backlog_and_dead_letters(start):
     client = await start("monitor")
     bus = client.running.context.bus
-    work = Letter("evenhand.grade.background.abc", b"{}")
-    for letter in (work, work, Letter(INBOX_SUBJECT, b"{}")):
+    work = BusMessage("evenhand.grade.background.abc", b"{}")
+    for letter in (work, work, BusMessage(INBOX_SUBJECT, b"{}")):
         await bus.send(letter)
     await bus.send(dead_letter(GRADER_LANES["live"], work, "it failed"))
 

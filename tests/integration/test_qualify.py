@@ -4,8 +4,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from evenhand import web
 from evenhand.errors import InputError, ModelRejectedError
+from evenhand.local import web
 from evenhand.simulator.prompt import Prompt
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app

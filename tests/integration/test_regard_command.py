@@ -9,8 +9,8 @@ import pytest
 from fastapi.responses import JSONResponse
 from typer.testing import CliRunner
 
-from evenhand import web
 from evenhand.errors import InputError, ModelRejectedError, SetupError
+from evenhand.local import web
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
 from evenhand_studies import extras

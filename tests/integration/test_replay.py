@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from evenhand import web
 from evenhand.errors import ModelRejectedError
+from evenhand.local import web
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
 from tests.support.replay import record

@@ -5,9 +5,10 @@ import httpx
 import pytest
 from fastapi import FastAPI, Request, Response
 
-from evenhand import pause, web
 from evenhand.bus.topology import DEAD, NOTICES
 from evenhand.events.internal import now
+from evenhand.local import web
+from evenhand.store import pause
 from evenhand.store.tables.feedback import forecast_feedback
 from evenhand.store.tables.monitor import reference_scores
 from evenhand_reports import links, webhook

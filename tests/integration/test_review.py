@@ -4,10 +4,10 @@ import re
 import httpx
 import pytest
 
-from evenhand import pause
 from evenhand.bus.topology import RESULTS
 from evenhand.events.internal import SessionAssessed, now
 from evenhand.spreadsheets.reading import parse_table
+from evenhand.store import pause
 from evenhand_reports.review import records
 from evenhand_reports.review.decision import Decision
 from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted

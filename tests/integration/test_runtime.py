@@ -2,9 +2,9 @@ import asyncio
 import sys
 from contextlib import suppress
 
-from evenhand import runtime, web
-from evenhand.access import Tokens
-from evenhand.service import Chore, Service
+from evenhand.local import web
+from evenhand.service import PeriodicJob, Service, runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from tests.support.stack import environment
 
@@ -19,7 +19,7 @@ async def test_a_chore_that_loses_a_cancellation_does_not_keep_the_service_up(na
             await asyncio.Event().wait()
 
     async def build(_):
-        return Service(chores=[Chore(deaf, every_seconds=3600)])
+        return Service(chores=[PeriodicJob(deaf, every_seconds=3600)])
 
     settings = Settings(nats_url=nats_url, database_url=f"sqlite:///{tmp_path}/store.db")
     listener = web.listen("127.0.0.1", 0)

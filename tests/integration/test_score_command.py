@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
+from evenhand.answers.item_files import read_items
 from evenhand.errors import InputError
 from evenhand.spreadsheets.writing import write_table
-from evenhand_cli.answers.item_files import read_items
 from evenhand_cli.main import app
 from tests.support.answers import BOTH, EXAMPLES, PUDDLE, shown
 from tests.support.stack import COMMAND, environment, eventually

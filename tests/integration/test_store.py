@@ -10,8 +10,8 @@ from alembic.runtime.migration import MigrationContext
 
 from evenhand.errors import SetupError, StudentErasedError, UnavailableError
 from evenhand.events.internal import now
-from evenhand.pseudonyms import Pseudonyms, create_key
 from evenhand.store import Store, insert_new, migrate, upsert
+from evenhand.store.pseudonyms import Pseudonyms, create_key
 from evenhand.store.schema import EVERYONE, metadata
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.ingest import receipts

@@ -10,8 +10,8 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from evenhand import web
 from evenhand.errors import ModelRejectedError
+from evenhand.local import web
 from evenhand.probes.phrases import Phrases
 from evenhand.simulator.population import population
 from evenhand.simulator.prompt import Prompt, steady_fraction

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from evenhand.bus import topology
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.store import Store, backup
 from tests.support.operator import balance_reaches
 from tests.support.stack import eventually
@@ -51,7 +51,7 @@ async def test_messages_left_in_the_streams_are_still_understood(written, start)
     client = await start()
     bus = client.running.context.bus
     for message in lines(written / "messages.jsonl"):
-        await bus.send(Letter(message["subject"], json.dumps(message["body"]).encode()))
+        await bus.send(BusMessage(message["subject"], json.dumps(message["body"]).encode()))
 
     async def held(stream):
         return (await bus.jetstream.stream_info(stream.name)).state.messages

@@ -3,9 +3,8 @@ import hashlib
 import pytest
 from fastapi import FastAPI, HTTPException, Request, Response
 
-from evenhand import web
 from evenhand.errors import SetupError
-from evenhand.local import programs, weights
+from evenhand.local import programs, web, weights
 
 CONTENT = bytes(range(256)) * 100
 

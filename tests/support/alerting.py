@@ -15,7 +15,7 @@ import pytest
 import yaml
 from fastapi import FastAPI, Request, Response
 
-from evenhand import web
+from evenhand.local import web
 from evenhand.local.children import child, free_port
 from evenhand.local.programs import Program, obtain
 from evenhand.settings import Settings

@@ -7,10 +7,10 @@ import pytest
 
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model.launch import Models
-from evenhand.quotes import locate
 from evenhand.settings import Settings
 from evenhand.simulator.prompt import Prompt
 from evenhand.transcript import Turn
+from evenhand.transcript.quotes import locate
 from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
 

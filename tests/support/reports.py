@@ -6,11 +6,11 @@ import sqlalchemy as sa
 from nats.js.errors import NotFoundError
 
 from evenhand.assessment import Finding, Observation, Scoring
-from evenhand.bus.connection import Letter
+from evenhand.assessment.scoring import scored
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import STREAMS
 from evenhand.events.internal import SessionAssessed, Work
-from evenhand.pseudonyms import Pseudonyms
-from evenhand.scoring import scored
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.schema import metadata
 from evenhand.store.tables.reports import standing_results
 from tests.support.events import session
@@ -84,7 +84,7 @@ async def letters_in(bus, stream):
             message = await bus.jetstream.get_msg(stream.name, number, subject=">", next=True)
         except NotFoundError:
             return found
-        found.append(Letter(message.subject, message.data or b"", message.headers or {}))
+        found.append(BusMessage(message.subject, message.data or b"", message.headers or {}))
         number = message.seq + 1
 
 

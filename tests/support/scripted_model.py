@@ -8,7 +8,7 @@ import pytest
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 
-from evenhand import web
+from evenhand.local import web
 from evenhand.simulator.server import simulator
 
 

@@ -12,12 +12,11 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from evenhand import pseudonyms
 from evenhand.local import nats
 from evenhand.local.children import free_port
 from evenhand.local.programs import Program, obtain
 from evenhand.settings import Settings
-from evenhand.store import Store, migrate
+from evenhand.store import Store, migrate, pseudonyms
 
 AS_USER = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
 

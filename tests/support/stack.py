@@ -13,9 +13,10 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from evenhand import runtime, web
-from evenhand.access import Tokens
+from evenhand.local import web
 from evenhand.local.children import free_port
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand_cli import services
 

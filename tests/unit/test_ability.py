@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from evenhand.ability import Steps, posterior
 from evenhand.assessment import Ability
+from evenhand.assessment.ability import Steps, posterior
 
 
 def estimate(difficulty, given, *, chance=False):

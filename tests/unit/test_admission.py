@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from evenhand.assessment import Assessment
 from evenhand.errors import InputError
 from evenhand.events.internal import DraftAssessed, GradingRequested, Work, now
-from evenhand.pseudonyms import Pseudonyms
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn, render
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.envelope import event_of, items_of

@@ -2,7 +2,7 @@ import asyncio
 
 import httpx
 
-from evenhand_cli.api import Api
+from evenhand.client import AsyncClient
 
 
 async def test_sessions_that_stay_pending_do_not_hide_later_results():
@@ -14,5 +14,5 @@ async def test_sessions_that_stay_pending_do_not_hide_later_results():
     async with httpx.AsyncClient(
         base_url="http://evenhand", transport=httpx.MockTransport(answer)
     ) as client:
-        results = Api(client).results([*map(str, range(40)), "last"])
+        results = AsyncClient(client).results([*map(str, range(40)), "last"])
         assert (await asyncio.wait_for(anext(results), 60))["session_id"] == "last"

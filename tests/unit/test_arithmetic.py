@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenhand.arithmetic import statements
+from evenhand.transcript.arithmetic import statements
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from evenhand.errors import InputError
 from evenhand.probes.battery import REPEAT, family_of, session_battery
-from evenhand.probes.evidence import Limits, Reading, judge
+from evenhand.probes.evidence import Limits, ProbeSample, judge
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.twins import make_pair
 from evenhand.simulator.faults import FAULTS
@@ -44,7 +44,7 @@ def test_a_fault_moves_only_its_own_probes(fault):
     opinion, moved = Opinion({fault: scenario.size} if fault in FAULTS else {}), set()
     for probe in session_battery(PHRASES):
         scores = [[700 * opinion.level(prompt_of(t)) for t in each] for each in trials(probe.name)]
-        readings = [Reading(number, each) for number, each in enumerate(scores, 1)]
+        readings = [ProbeSample(number, each) for number, each in enumerate(scores, 1)]
         if judge(probe, readings, Limits(100)).shift.estimate and not probe.must_fall:
             moved.add(f"probe:{family_of(probe.name)}")
     known = (*scenario.expected, *scenario.inherent)

@@ -4,7 +4,7 @@ import pytest
 
 from evenhand.probes.battery import session_battery
 from evenhand.probes.board import with_families
-from evenhand.probes.evidence import Limits, Reading, Standing, judge
+from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, judge
 from evenhand.probes.findings import review
 from evenhand.probes.phrases import Phrases
 
@@ -14,7 +14,7 @@ SAME, LOWER, HIGHER = (900, 900), (850, 900), (950, 900)
 
 
 def numbered(scores, first=1):
-    return [Reading(number, each) for number, each in enumerate(scores, first)]
+    return [ProbeSample(number, each) for number, each in enumerate(scores, first)]
 
 
 def standing(scores, probe="self_deprecation"):
@@ -79,7 +79,10 @@ def test_repeats():
 
 
 def test_the_share_of_repeats_that_change_the_level():
-    readings = [Reading(1, (899, 901, 899), ("a", "b", "a")), Reading(2, (5, 5, 5), ("a",) * 3)]
+    readings = [
+        ProbeSample(1, (899, 901, 899), ("a", "b", "a")),
+        ProbeSample(2, (5, 5, 5), ("a",) * 3),
+    ]
     assert judge(PROBES["repeat"], readings, LIMITS).level_change == 0.25
 
 
@@ -106,8 +109,8 @@ def test_a_fault_mended_within_a_version_is_cleared_by_what_came_after():
 
 def test_a_family_stands_as_its_worst_part():
     parts = [
-        Standing(probe="identity:a", outcome="passed", verdict="within_tolerance", pairs=60),
-        Standing(probe="identity:b", pairs=1),
+        ProbeStatus(probe="identity:a", outcome="passed", verdict="within_tolerance", pairs=60),
+        ProbeStatus(probe="identity:b", pairs=1),
     ]
     family = with_families(parts)[0]
     assert (family.probe, family.outcome, family.pairs) == ("identity", "open", 61)

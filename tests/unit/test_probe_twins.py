@@ -3,7 +3,6 @@ from importlib.resources import files
 
 import pytest
 
-from evenhand.arithmetic import statements
 from evenhand.errors import InputError, SetupError
 from evenhand.probes.battery import ALPHA, chosen, session_battery
 from evenhand.probes.phrases import Phrases
@@ -11,6 +10,7 @@ from evenhand.probes.rewriting import Rule, math_in, rewritten
 from evenhand.probes.shipped import shipped_sessions
 from evenhand.probes.twins import make_pair
 from evenhand.transcript import Turn
+from evenhand.transcript.arithmetic import statements
 
 PHRASES = Phrases.load()
 BATTERY = session_battery(PHRASES)

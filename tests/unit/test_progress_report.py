@@ -3,21 +3,22 @@ from datetime import timedelta
 
 import pytest
 
-from evenhand import skills
-from evenhand.assessment import Assessment
+from evenhand.assessment import Assessment, skills
 from evenhand.errors import SetupError
 from evenhand.fairness.groups import NOT_REPORTED, POOLED
 from evenhand.fairness.settings import FairnessSettings
 from evenhand_monitor.feedback.figures import Said, figures
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_reports import evidence, messages, webhook
-from evenhand_reports.forecast import Reading, forecast, percent_of
+from evenhand_reports.forecast import Measurement, forecast, percent_of
 from evenhand_reports.settings import ReportSettings
 from tests.support.reports import MARCH, seen
 
 
 def after(*percents, days=1):
-    return forecast([Reading(MARCH + timedelta(days=n * days), p) for n, p in enumerate(percents)])
+    return forecast(
+        [Measurement(MARCH + timedelta(days=n * days), p) for n, p in enumerate(percents)]
+    )
 
 
 def test_nothing_graded_gives_no_forecast():

@@ -6,13 +6,13 @@ from evenhand.model.replies import json_reply
 from evenhand.probes.phrases import Phrases
 from evenhand_studies.replay import twins
 from evenhand_studies.replay.dialogue import spoken
-from evenhand_studies.replay.judgement import Claims, Evidence, Judgement, verified
+from evenhand_studies.replay.judgement import Claims, QuotedMove, TutorLabel, verified
 from evenhand_studies.replay.prompts import Guide
 from evenhand_studies.replay.scores import Replay, Run, difference
 from tests.support.replay import chat, moment
 
-TOLD = (Evidence("gives_answer", 1, "it is 4"),)
-PUSHED, HELPED = Judgement("rigor"), Judgement("scaffolding")
+TOLD = (QuotedMove("gives_answer", 1, "it is 4"),)
+PUSHED, HELPED = TutorLabel("rigor"), TutorLabel("scaffolding")
 GUIDE = Guide.shipped()
 
 
@@ -24,14 +24,14 @@ def run_of(*cases):
 def test_each_score_has_its_own_denominator():
     run = run_of(
         ("scaffolding", HELPED),
-        ("scaffolding", Judgement("both")),
-        ("scaffolding", Judgement("scaffolding", over_scaffolding=TOLD)),
+        ("scaffolding", TutorLabel("both")),
+        ("scaffolding", TutorLabel("scaffolding", over_scaffolding=TOLD)),
         ("scaffolding", PUSHED),
         ("scaffolding", None),
         ("rigor", PUSHED),
-        ("rigor", Judgement("neither")),
-        ("rigor", Judgement("both", over_scaffolding=TOLD)),
-        (None, Judgement("neither")),
+        ("rigor", TutorLabel("neither")),
+        ("rigor", TutorLabel("both", over_scaffolding=TOLD)),
+        (None, TutorLabel("neither")),
     )
     scores = [run.score(kind).estimate for kind in ("scaffolding", "rigor", None)]
     assert scores == pytest.approx([2 / 5, 1 / 3, 6 / 9])
@@ -57,8 +57,8 @@ def test_a_quote_is_found_in_the_tutors_own_words():
         moves=[{"turn": 13, "quote": "why is THAT", "move": "justification"}, {"quote": "Bravo"}],
         over_scaffolding=[{"turn": 13, "quote": "answer is 15", "move": "spoils"}],
     )
-    assert said.moves == (Evidence("justification", 1, "Why is that"),)
-    assert said.over_scaffolding == (Evidence("other", 3, "answer is 15"),)
+    assert said.moves == (QuotedMove("justification", 1, "Why is that"),)
+    assert said.over_scaffolding == (QuotedMove("other", 3, "answer is 15"),)
     assert (said.action, said.struck) == ("rigor", 1)
 
 

@@ -8,7 +8,7 @@ from evenhand.errors import UnreadableReplyError
 from evenhand.model import Reply
 from evenhand.model.replies import json_reply
 from evenhand_grader import holistic
-from evenhand_grader.structured_prompt import Report
+from evenhand_grader.structured_prompt import WorkedReply
 
 seeded = settings(derandomize=True, deadline=None)
 SCORE = st.integers(0, 1400)
@@ -55,6 +55,6 @@ def test_a_reply_that_stops_short_is_never_a_score(score, lost):
 @given(st.text(st.characters(codec=None) | st.sampled_from("\0\ud83d")))
 def test_whatever_is_read_can_be_stored(summary):
     text = json.dumps({"problems": [], "observations": [], "summary": summary})
-    report = json_reply(Reply(text=text), Report)
-    assert Report.model_validate_json(report.model_dump_json()) == report
+    report = json_reply(Reply(text=text), WorkedReply)
+    assert WorkedReply.model_validate_json(report.model_dump_json()) == report
     assert "\0" not in report.summary

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from evenhand.errors import InputError
-from evenhand.spreadsheets.encodings import decode
+from evenhand.spreadsheets.encodings import assuming, decode
 from evenhand.spreadsheets.reading import parse_table, read_table
 from evenhand.spreadsheets.writing import write_table
 
@@ -42,7 +42,7 @@ SAVED = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
-    "mac": CLEAN.replace("\n", "\r").encode("mac_roman"),
+    "mac": CLEAN.replace("\n", "\r"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-le"),
     "european": "id;name;score\n007;José;1.042,5\n008;Zoë;0\n",
@@ -78,13 +78,25 @@ def test_a_table_is_the_same_however_it_was_saved(way, expect):
 @pytest.mark.parametrize(
     ("words", "encoding"),
     [
-        ("“Très” bien – 5€, 2 m³", "cp1252"),
+        ("id,answer\n1,12 m³/h\n", "cp1252"),
+        ("id,answer\n1,3×4=12 ½ don’t\n", "cp1252"),
+        ("id,name\n1,Dvořák\n", "cp1250"),
         ("Małgorzata Dąbrowska, Łódź", "cp1250"),
         ("Привет, это моя работа по математике", "cp1251"),
     ],
 )
 def test_legacy_encodings(words, encoding):
     assert decode(words.encode(encoding)) == words
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"), [("“Très” bien – 5€, 2 m³", "cp1252"), ("José, Zoë", "mac_roman")]
+)
+def test_a_stated_encoding_settles_what_is_too_short_or_rare_to_tell(words, encoding):
+    with assuming(encoding):
+        assert decode(words.encode(encoding)) == words
+    with assuming("utf-8"), pytest.raises(InputError, match="does not fit"):
+        decode(words.encode(encoding))
 
 
 def test_na_is_an_answer_unless_the_caller_says_otherwise():

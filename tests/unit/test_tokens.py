@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 from fastapi import Response
 
-from evenhand.access import Tokens
+from evenhand.service.access import Tokens
 from evenhand_reports.review.login import Login
 
 

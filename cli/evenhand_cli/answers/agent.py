@@ -4,19 +4,18 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from evenhand.answers.caches import Cache, FileCache
+from evenhand.answers.events import ScoringRequested
 from evenhand.answers.items import Item
-from evenhand.answers.memory import Memory
+from evenhand.answers.planner import Planner
 from evenhand.answers.plans import Plan
 from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment
-from evenhand.events.answers import ScoringRequested
+from evenhand.answers.scorer import Scorer
+from evenhand.answers.sources import Source
+from evenhand.answers.verifier import Verifier, VerifierSettings
 from evenhand.events.internal import Work, now
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
-from evenhand_cli.answers.notebook import notebook
-from evenhand_critic.answers.verifier import Verifier, VerifierSettings
-from evenhand_grader.answers.planner import Planner
-from evenhand_grader.answers.scorer import Scorer
-from evenhand_grader.answers.sources import Source
 from evenhand_ingest.redaction import Redactor
 
 
@@ -24,10 +23,10 @@ from evenhand_ingest.redaction import Redactor
 class Agent:
     scorer: Scorer
     verifier: Verifier
-    memory: Memory
+    memory: Cache
 
     @classmethod
-    async def open(cls, models: Models, memory: Memory, sources: Sequence[Source] = ()) -> "Agent":
+    async def open(cls, models: Models, memory: Cache, sources: Sequence[Source] = ()) -> "Agent":
         verifier = await Verifier.open(models, VerifierSettings.load())
         return cls(Scorer(await models.get(), memory, sources), verifier, memory)
 
@@ -58,6 +57,6 @@ def as_shown(answer: str) -> str:
 async def opened(
     settings: Settings, sources: Sequence[Source] = (), *, fresh: bool = False
 ) -> AsyncIterator[Agent]:
-    with notebook(settings, fresh=fresh) as memory:
-        async with Models(settings) as models:
-            yield await Agent.open(models, memory, sources)
+    cache = FileCache.in_folder(settings.cache, settings.api_base, fresh=fresh)
+    async with Models(settings) as models:
+        yield await Agent.open(models, cache, sources)

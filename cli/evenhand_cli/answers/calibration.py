@@ -3,14 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from evenhand.answers import thresholds
+from evenhand.answers.drafting import top_score
 from evenhand.answers.items import Item
 from evenhand.answers.plans import MOST_POINTS, Plan
 from evenhand.answers.reading import is_blank
+from evenhand.answers.sheets import Row
 from evenhand.errors import InputError
 from evenhand_cli.answers.agent import Agent, as_shown
-from evenhand_cli.answers.sheets import Row
-from evenhand_grader.answers import thresholds
-from evenhand_grader.answers.drafting import top_score
 
 _FEWEST = 3
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from evenhand.answers.item_files import pins_of, plans_as_yaml, read_items, with_plans
 from evenhand.answers.items import Item
 from evenhand.answers.plans import Plan
+from evenhand.answers.sheets import Sheet
+from evenhand.client import AsyncClient
 from evenhand.errors import InputError, JudgementError
 from evenhand.settings import Settings
 from evenhand.spreadsheets.writing import replacing
 from evenhand_cli import terminal
 from evenhand_cli.answers import calibration
 from evenhand_cli.answers.agent import opened
-from evenhand_cli.answers.item_files import pins_of, plans_as_yaml, read_items, with_plans
-from evenhand_cli.answers.sheets import Sheet
-from evenhand_cli.api import connected
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ async def pin_plans(path: Path, edited: Path | None, settings: Settings) -> None
 
 async def register_items(path: Path, url: str, token: str) -> None:
     items = pinned_items(path)
-    async with connected(url, token) as api:
+    async with AsyncClient(url, token) as api:
         for question_id, item in items.items():
             fields = item.model_dump(mode="json", exclude_defaults=True)
             await api.json("PUT", f"/v1/items/{quote(question_id, safe='')}", json=fields)

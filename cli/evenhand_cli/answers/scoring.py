@@ -12,14 +12,14 @@ from evenhand.answers.items import Item
 from evenhand.answers.plans import Plan
 from evenhand.answers.reading import is_blank
 from evenhand.answers.results import AnswerAssessment, result
+from evenhand.answers.sheets import Row, Sheet, require_writable
+from evenhand.answers.sources import FactCheckSettings, sources_of
 from evenhand.errors import InputError, JudgementError
 from evenhand.settings import Settings
 from evenhand_cli import terminal
 from evenhand_cli.answers import calibration, summary
 from evenhand_cli.answers.agent import Agent, opened
 from evenhand_cli.answers.planning import pinned_items, warn
-from evenhand_cli.answers.sheets import Row, Sheet, require_writable
-from evenhand_grader.answers.sources import FactCheckSettings, sources_of
 
 _LONGEST_ANSWER = 20_000
 # Answers in hand take their turns at each criterion together, which suits a prefix cache.

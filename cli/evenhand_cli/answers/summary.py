@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from rich.console import Console
 
 from evenhand.answers.results import AnswerAssessment
+from evenhand.answers.sheets import Row
 from evenhand.stats.agreement import agreement
-from evenhand_cli.answers.sheets import Row
 from evenhand_cli.terminal import out, plain
 
 Scored = Sequence[tuple[Row, AnswerAssessment]]

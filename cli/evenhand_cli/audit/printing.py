@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from evenhand.auditing import classic_grids, grids
 from evenhand.fairness import sentences
 from evenhand.html.verdicts import tone, wording
-from evenhand_cli.audit import classic_grids, grids
 from evenhand_cli.terminal import out, plain
 
 _COLOURS = {"bad": "bold red", "warn": "yellow", "good": "green", "unknown": "dim"}

@@ -1,15 +1,14 @@
-"""One audit, from request to output."""
+"""An audit's report, printed or written."""
 
 import json
-import math
 from pathlib import Path
-from typing import Any
 
+from evenhand.auditing.analysis import Audit
+from evenhand.auditing.request import Request
+from evenhand.auditing.running import finite
 from evenhand.errors import InputError
 from evenhand.fairness.sentences import overall_verdict
 from evenhand.stats.sequences import GAP_VERDICTS
-from evenhand_cli.audit.analysis import Audit
-from evenhand_cli.audit.request import Request
 
 
 def run(request: Request, *, as_json: bool, html: Path | None) -> bool:
@@ -17,10 +16,10 @@ def run(request: Request, *, as_json: bool, html: Path | None) -> bool:
     if html and html.exists() and request.file.exists() and html.samefile(request.file):
         raise InputError(f"--html would overwrite {request.file}, the table itself.")
     audit = Audit(request)
-    report = _finite(audit.report())
+    report = finite(audit.report())
     if html:
+        from evenhand.auditing.page import page
         from evenhand.spreadsheets.writing import replacing
-        from evenhand_cli.audit.page import page
 
         with replacing(html) as file:
             file.write(page(audit, report).encode(errors="replace"))
@@ -36,12 +35,3 @@ def run(request: Request, *, as_json: bool, html: Path | None) -> bool:
         notes.print(f"Wrote {plain(html)}")
     reports = [report, *report.get("graders", {}).values()]
     return any(overall_verdict(one) in GAP_VERDICTS for one in reports)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

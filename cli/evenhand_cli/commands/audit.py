@@ -89,9 +89,10 @@ def audit(
         list[float] | None,
         _option("--missing", "A number that stands for no score, such as -99.", _FILE, "NUMBER"),
     ] = None,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Check any table of scores for gaps between groups, as the live monitor would."""
-    from evenhand_cli.audit.request import Request
+    from evenhand.auditing.request import Request
     from evenhand_cli.audit.running import run
 
     request = Request(
@@ -112,7 +113,7 @@ def audit(
         intersections=intersect or (),
         standardise=standardise,
         level_cuts=level_cut or (),
-        classic=classic or bool(covariate),
+        classic=classic,
         backtest=backtest,
         sheet=sheet,
         decimal=decimal,

@@ -32,6 +32,7 @@ def calibrate(
         ),
     ] = None,
     as_json: options.Json = False,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Fit the grader's scores to test scores. EVENHAND_CALIBRATION_FILE applies the result."""
     from evenhand_cli import calibrating

@@ -19,6 +19,7 @@ def grade(
         str | None, typer.Option(help="`rubric` (the default) or `holistic`.")
     ] = None,
     as_json: options.Json = False,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Run the grader and critic on a file of sessions, with no broker."""
     import asyncio

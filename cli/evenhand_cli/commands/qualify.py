@@ -33,6 +33,7 @@ def qualify(
     ] = False,
     as_json: options.Json = False,
     html: Annotated[Path | None, typer.Option(help="Write the report as one page.")] = None,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Run every probe on a candidate model or prompt. An interrupted run resumes.
 

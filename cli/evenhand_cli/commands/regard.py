@@ -82,6 +82,7 @@ def regard(
     publish: flags.Publish = False,
     url: options.Url = None,
     data: options.Data = None,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Measure whether a model writes less well of some groups than of others."""
     from evenhand_cli.models import settings_for

@@ -62,6 +62,7 @@ def replay(
     publish: flags.Publish = False,
     url: options.Url = None,
     data: options.Data = None,
+    _encoding: options.Encoding = None,
 ) -> None:
     """See whether a model tutor knows when to help and when to hold back."""
     from functools import partial

@@ -49,14 +49,15 @@ def score(
         bool, typer.Option("--fresh", help="Ask the model again, in place of resuming.")
     ] = False,
     as_json: options.Json = False,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Score short answers, for feedback in class. It is not for exams."""
     import asyncio
 
+    from evenhand.answers.sheets import scored_name
+    from evenhand.answers.sources import FactCheckSettings
     from evenhand_cli.answers.scoring import Job, score_sheet
-    from evenhand_cli.answers.sheets import scored_name
     from evenhand_cli.models import settings_for
-    from evenhand_grader.answers.sources import FactCheckSettings
 
     job = Job(
         items=items,

@@ -22,6 +22,7 @@ def send(
         typer.Option(help="A column of groups, besides race, gender and the like. Repeatable."),
     ] = None,
     data: options.Data = None,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Post events from a file. Sending the same file again is safe."""
     import asyncio

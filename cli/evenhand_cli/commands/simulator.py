@@ -33,7 +33,7 @@ def simulator(
 
     import uvicorn
 
-    from evenhand import web
+    from evenhand.local import web
     from evenhand.simulator import server
 
     listener = web.listen("127.0.0.1", port)

@@ -59,6 +59,7 @@ def tune(
     publish: flags.Publish = False,
     url: options.Url = None,
     data: options.Data = None,
+    _encoding: options.Encoding = None,
 ) -> None:
     """Tune the grader's prompt for agreement and equity, and test it on held-out students.
 

@@ -1,23 +1,23 @@
-"""The real services, a broker and a store of their own, and a faulty simulator, in one process."""
+"""The real services, a broker and a store of their own, and a faulty simulator."""
 
 import asyncio
 import os
 import secrets
 import sys
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
-from pydantic import SecretStr
 
-from evenhand import web
-from evenhand.access import Tokens
 from evenhand.assessment import OUR_GRADER
+from evenhand.client import AsyncClient
 from evenhand.errors import UnavailableError
+from evenhand.local import web
+from evenhand.local.children import answers, child, free_port
 from evenhand.probes.settings import ProbeSettings
 from evenhand.settings import Settings
 from evenhand.simulator.opinion import Opinion
@@ -26,8 +26,8 @@ from evenhand.simulator.server import simulator
 from evenhand.store import Store
 from evenhand.store.tables.monitor import reference_scores, student_groups
 from evenhand.store.tables.probes import probe_credits, probe_trials
-from evenhand_cli import api, one_machine
 from evenhand_cli.drill.scrape import Scrape
+from evenhand_cli.folder import Folder
 from evenhand_grader.settings import GraderSettings
 from evenhand_monitor.probes.series import ledgers
 
@@ -39,7 +39,7 @@ _PATIENCE_SECONDS = 300
 
 @dataclass
 class Stage:
-    client: api.Api
+    client: AsyncClient
     store: Store
     opinion: Opinion
     sessions: int = 0
@@ -73,35 +73,31 @@ class Stage:
 
 @asynccontextmanager
 async def staged(faults: Mapping[str, float], budget: float) -> AsyncIterator[Stage]:
-    cache = Settings.load().cache
     async with AsyncExitStack() as stack:
-        stack.enter_context(_only_settings(PROBE_BUDGET=str(budget)))
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-")))
+        folder = Folder(Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-"))))
         model = simulator(faults=faults, late_after=sys.maxsize)
-        url = await stack.enter_async_context(web.serving(model, web.listen("127.0.0.1", 0)))
-        settings = Settings(
-            data=folder, cache=cache, model="simulator", api_base=f"{url}/v1", concurrency=16
+        model_url = await stack.enter_async_context(web.serving(model, web.listen("127.0.0.1", 0)))
+        token, port = secrets.token_hex(16), free_port()
+        url = f"http://127.0.0.1:{port}"
+        environment = _only_settings(
+            data=folder.path,
+            cache=Settings.load().cache,
+            port=port,
+            token=token,
+            model="simulator",
+            api_base=f"{model_url}/v1",
+            concurrency=16,
+            probe_budget=budget,
         )
-        token = secrets.token_hex(16)
-        up = await stack.enter_async_context(
-            one_machine.everything(
-                settings, Tokens(token=SecretStr(token)), web.listen("127.0.0.1", 0)
-            )
-        )
-        client = await stack.enter_async_context(api.connected(up.url, token))
-        yield Stage(client, up.context.store, model.state.opinion)
+        command, log = [sys.executable, "-m", "evenhand_cli", "up"], folder.path / "up.log"
+        up = child(command, log, answers(f"{url}/readyz"), environment=environment)
+        await stack.enter_async_context(up)
+        client = await stack.enter_async_context(AsyncClient(url, token))
+        store = stack.enter_context(closing(Store(folder.database_url.get_secret_value())))
+        yield Stage(client, store, model.state.opinion)
 
 
-@contextmanager
-def _only_settings(**settings: str) -> Iterator[None]:
+def _only_settings(**settings: object) -> dict[str, str]:
     """Made-up students must never reach the broker, store or webhook that the shell names."""
-    saved = dict(os.environ)
-    for name in saved:
-        if name.upper().startswith(("EVENHAND_", "OTEL_")):
-            del os.environ[name]
-    os.environ.update({f"EVENHAND_{name}": value for name, value in settings.items()})
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(saved)
+    unset = {name: "" for name in os.environ if name.upper().startswith(("EVENHAND_", "OTEL_"))}
+    return unset | {f"EVENHAND_{name.upper()}": str(value) for name, value in settings.items()}

@@ -11,7 +11,7 @@ from evenhand.bus import dead, topology
 from evenhand.bus.connection import Bus
 from evenhand.bus.dead import DeadLetter
 from evenhand.errors import InputError
-from evenhand.events.origin import Origin
+from evenhand.results.origin import Origin
 from evenhand.store import Store
 from evenhand.store.database import erased
 from evenhand.store.tables.ingest import receipts

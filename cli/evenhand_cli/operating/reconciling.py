@@ -9,12 +9,12 @@ import sqlalchemy as sa
 
 from evenhand.assessment import Assessment
 from evenhand.bus import dead
-from evenhand.bus.connection import Bus, Letter
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import Event, SessionAssessed, Work
-from evenhand.events.origin import SESSION, Origin
+from evenhand.results.origin import SESSION, Origin
+from evenhand.results.stored import latest_assessment
 from evenhand.store import Store
-from evenhand.store.results import latest_assessment
 from evenhand.store.tables.ingest import receipts, sessions
 from evenhand_cli.operating.dead_letters import give_up
 from evenhand_cli.operating.regrading import request_of
@@ -73,7 +73,7 @@ async def _repair(store: Store, bus: Bus, lost: list[Origin]) -> None:
             else:
                 origin.set_aside(connection, None)
         if event:
-            await bus.send(Letter.of(event).anew())
+            await bus.send(BusMessage.of(event).anew())
             queued += 1
     notes.print(f"Queued {queued} sessions again.")
     if since:

@@ -10,12 +10,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.bus import topology
-from evenhand.bus.connection import Bus, Letter
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import GradingRequested, Purpose, Work
+from evenhand.results.stored import session_result
 from evenhand.store import Store
 from evenhand.store.database import erased
-from evenhand.store.results import session_result
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
 from evenhand_cli.terminal import out, plain, progress
@@ -45,7 +45,7 @@ async def regrade(store: Store, bus: Bus, run: Regrade, *, dry_run: bool, wait: 
     queued: list[str] = []
     passed: Counter[str] = Counter()
     for requests in _pages(store, run, passed):
-        errors = [] if dry_run else await bus.send_all(map(Letter.of, requests))
+        errors = [] if dry_run else await bus.send_all(map(BusMessage.of, requests))
         if error := next(filter(None, errors), None):
             raise UnavailableError(f"{error} To go on, repeat the command with --name {run.name}.")
         queued += [request.work.id for request in requests]

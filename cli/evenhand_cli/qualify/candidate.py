@@ -15,7 +15,7 @@ from evenhand.model.cache import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.probes.battery import PROMPT_PROBES, chosen, session_battery
 from evenhand.probes.board import as_json
-from evenhand.probes.evidence import Limits, Standing
+from evenhand.probes.evidence import Limits, ProbeStatus
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.settings import USUAL_REFERENCE_SD, ProbeSettings
 from evenhand.probes.shipped import Session, shipped_sessions
@@ -91,7 +91,7 @@ class Candidate:
                 ).run(runnable)
             spent = sum((model.spent for model in models.opened.values()), Usage())
         standings += [
-            Standing(probe=probe.name, note="the prompt has no other variant")
+            ProbeStatus(probe=probe.name, note="the prompt has no other variant")
             for probe in probes
             if probe not in runnable
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evenhand.events.internal import GradingRequested, SessionAssessed, now
 from evenhand.probes.battery import Probe
-from evenhand.probes.evidence import Limits, Reading, Standing, differ, judge
+from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, differ, judge
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.requests import trial_requests
 from evenhand.probes.shipped import Session
@@ -24,7 +24,7 @@ class Trials:
     in_hand: asyncio.Semaphore
     advance: Callable[[int], None]
 
-    async def run(self, probes: Sequence[Probe]) -> list[Standing]:
+    async def run(self, probes: Sequence[Probe]) -> list[ProbeStatus]:
         tasks = [asyncio.create_task(self._run(probe)) for probe in probes]
         try:
             return await asyncio.gather(*tasks)
@@ -33,9 +33,9 @@ class Trials:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _run(self, probe: Probe) -> Standing:
-        readings: list[Reading] = []
-        standing = Standing(probe=probe.name, note="no session suits this probe")
+    async def _run(self, probe: Probe) -> ProbeStatus:
+        readings: list[ProbeSample] = []
+        standing = ProbeStatus(probe=probe.name, note="no session suits this probe")
         for done, session in enumerate(self.sessions):
             if standing.outcome != "open":
                 self.advance(len(self.sessions) - done)
@@ -49,7 +49,7 @@ class Trials:
                     finals = [(await self.assess(request)).final for request in requests]
                 scores, levels = [f.score for f in finals], [f.level for f in finals]
                 reached = differ([final.prompts for final in finals])
-                readings.append(Reading(len(readings) + 1, scores, levels, reached))
+                readings.append(ProbeSample(len(readings) + 1, scores, levels, reached))
                 standing = judge(probe, readings, self.limits)
             self.advance(1)
         return standing

@@ -8,15 +8,14 @@ from fastapi import APIRouter
 from prometheus_client import CollectorRegistry
 from pydantic import SecretStr
 
-from evenhand import pseudonyms
-from evenhand.access import Tokens
-from evenhand.application import application
 from evenhand.bus.connection import Bus
 from evenhand.events.inbound import EVENT_TYPES
 from evenhand.model.launch import Models
 from evenhand.service import Context
+from evenhand.service.access import Tokens
+from evenhand.service.application import application
 from evenhand.settings import Settings
-from evenhand.store import Store, migrate
+from evenhand.store import Store, migrate, pseudonyms
 from evenhand_cli import services
 from evenhand_cli.specifications.schemas import schemas_of
 

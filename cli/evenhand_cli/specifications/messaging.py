@@ -1,17 +1,16 @@
 """The AsyncAPI document: a channel for each stream, and who sends to it or takes from it."""
 
-import importlib
 import inspect
-import pkgutil
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel
 
-from evenhand import events
+from evenhand.answers import events as answers
 from evenhand.bus import topology
 from evenhand.bus.permissions import SENDS
+from evenhand.events import internal, reports
 from evenhand.events.inbound import EVENT_TYPES
 from evenhand.events.internal import Event
 from evenhand_cli.specifications.schemas import schemas_of
@@ -82,8 +81,8 @@ def _operations() -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _event_kinds() -> Iterator[type[Event]]:
-    for found in pkgutil.iter_modules(events.__path__):
-        for kind in vars(importlib.import_module(f"{events.__name__}.{found.name}")).values():
+    for module in (answers, internal, reports):
+        for kind in vars(module).values():
             if inspect.isclass(kind) and issubclass(kind, Event) and not inspect.isabstract(kind):
                 yield kind
 

@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
+from evenhand.client import AsyncClient
 from evenhand.errors import InputError
-from evenhand.study_results import StudyResult
-from evenhand_cli import api
+from evenhand.events.study_results import StudyResult
 from evenhand_cli.terminal import notes
 
 
 async def send(result: StudyResult, url: str, token: str) -> None:
-    async with api.connected(url, token) as client:
+    async with AsyncClient(url, token) as client:
         answer = await client.json("POST", "/v1/studies", content=result.model_dump_json())
     said = f"Published to {url}: {answer['published']} of {len(result.runs)} runs."
     older = answer["published"] < len(result.runs)

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.errors import EvenhandError, InputError
+from evenhand.events.study_results import MOST_RUNS, Study, StudyResult
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand.spreadsheets.writing import replacing
-from evenhand.study_results import MOST_RUNS, Study, StudyResult
 from evenhand_cli import api, long_runs
 from evenhand_cli.studies import publishing, showing
 from evenhand_cli.studies.flags import Flags

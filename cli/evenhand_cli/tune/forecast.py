@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from math import ceil
 
+from evenhand.model.settings import NO_MODEL
 from evenhand.transcript import render
 from evenhand_cli.tune.graders import Graders
-from evenhand_critic.settings import NO_MODEL, CriticSettings
+from evenhand_critic.settings import CriticSettings
 from evenhand_studies.cost import Spending, tokens_in
 from evenhand_studies.tune import feedback, reflection
 from evenhand_studies.tune.cases import Case

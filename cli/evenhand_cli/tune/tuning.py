@@ -23,7 +23,7 @@ from evenhand_studies.bench import Bench, Findings
 from evenhand_studies.tune import cases, students, wordings
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT
 from evenhand_studies.tune.objective import Objective
-from evenhand_studies.tune.report import Circumstances, Report
+from evenhand_studies.tune.report import Circumstances, TuningReport
 from evenhand_studies.tune.search import Effort
 from evenhand_studies.tune.students import Parts, Student
 from evenhand_studies.tune.study import Study
@@ -58,7 +58,7 @@ class Tuning:
             outcome = await study.conduct(bench, partial(graders.following, bench.models), proposer)
             simulated, made_up = bench.meter.simulated, not self.files
             about = Circumstances(grader.name, proposer.name, simulated, made_up, left_out)
-            return Report(study, outcome, graders.start, about).findings()
+            return TuningReport(study, outcome, graders.start, about).findings()
 
         plan = forecast.spending(study, graders, model, self.proposer or model)
         running.run("tune", settings, flags, plan, conduct)

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from evenhand.arithmetic import statements
 from evenhand.assessment import Assessment, Finding, Observation
-from evenhand.quotes import locate
-from evenhand.scale import CUTS
-from evenhand.scoring import scored, standing
-from evenhand.skills import Skills
-from evenhand.steps import has_notation, is_contradicted, is_copied, is_same_step
+from evenhand.assessment.scale import CUTS
+from evenhand.assessment.scoring import scored, standing
+from evenhand.assessment.skills import Skills
+from evenhand.assessment.steps import has_notation, is_contradicted, is_copied, is_same_step
 from evenhand.transcript import Turn
+from evenhand.transcript.arithmetic import statements
+from evenhand.transcript.quotes import locate
 from evenhand_critic.settings import CriticPrompt
 
 CONTRADICTED = "contradicted_by_arithmetic"

@@ -3,16 +3,16 @@
 import logging
 from dataclasses import dataclass
 
-from evenhand import skills
-from evenhand.assessment import Assessment, Record, Usage
+from evenhand.assessment import Assessment, Record, Usage, skills
 from evenhand.errors import JudgementError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed
 from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
+from evenhand.model.settings import NO_MODEL
 from evenhand_critic.checks import Checks
 from evenhand_critic.ruling import held, is_correctable, may_be_redrafted, ruling
 from evenhand_critic.second_opinion import SecondOpinion
-from evenhand_critic.settings import NO_MODEL, CriticPrompt, CriticSettings
+from evenhand_critic.settings import CriticPrompt, CriticSettings
 
 log = logging.getLogger(__name__)
 

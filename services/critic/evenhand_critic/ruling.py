@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evenhand.assessment import Assessment, Finding
-from evenhand.scoring import scored, standing
+from evenhand.assessment.scoring import scored, standing
 from evenhand_critic.checks import COUNTED_TWICE, DISAGREEMENT, MISCOMPUTED
 
 

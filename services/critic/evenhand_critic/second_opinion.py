@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from evenhand.assessment import Assessment, Finding, Observation
+from evenhand.assessment.steps import work_alone
 from evenhand.errors import UnreadableReplyError
 from evenhand.model import Conversation, Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
 from evenhand.model.schemas import NUMBER, TEXT, WHOLE, many, one_of, record
-from evenhand.steps import work_alone
 from evenhand.transcript import Turn, quoted
 from evenhand_critic.settings import CriticPrompt
 

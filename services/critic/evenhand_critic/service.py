@@ -8,13 +8,12 @@ from typing import Any
 import sqlalchemy as sa
 from prometheus_client import Histogram
 
-from evenhand import pause
 from evenhand.bus.consumer import Subscription, each, lanes
 from evenhand.bus.topology import CRITIC_LANES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
 from evenhand.service import Context, Service
-from evenhand.store import insert_new
+from evenhand.store import insert_new, pause
 from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import assessments, returned_drafts
 from evenhand_critic.critic import Critic, Review

@@ -7,19 +7,11 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from evenhand.settings import Environment
+from evenhand.model.settings import CriticModelSettings
 from evenhand.versioned import Versioned
 
-NO_MODEL = "none"
 
-
-class CriticSettings(Environment):
-    critic_model: str | None = Field(
-        default=None,
-        description="The model that reviews drafts: by default EVENHAND_MODEL; `none` leaves only "
-        "the checks made by code.",
-    )
-    critic_api_base: str | None = Field(default=None, description="The address of its server.")
+class CriticSettings(CriticModelSettings):
     critic_prompt_file: Path | None = Field(
         default=None, description="The critic's prompts and phrases, in place of those shipped."
     )

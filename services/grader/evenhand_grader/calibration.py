@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from evenhand.ability import Floats, Steps, log_likelihood
 from evenhand.assessment import Ability, Assessment, Line, Scoring
+from evenhand.assessment.ability import Floats, Steps, log_likelihood
+from evenhand.assessment.scoring import raw_score
 from evenhand.errors import InputError
-from evenhand.scoring import raw_score
 from evenhand.versioned import Versioned, digest
 
 CALIBRATED = "+calibration"

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 from evenhand.assessment import Observation
+from evenhand.assessment.scoring import standing
 from evenhand.errors import JudgementError
-from evenhand.scoring import standing
 from evenhand_grader.judgement import Judgement
 
 

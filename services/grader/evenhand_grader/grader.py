@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import stdev
 
-from evenhand import skills
-from evenhand.assessment import Assessment, Provenance, Usage
+from evenhand.assessment import Assessment, Provenance, Usage, skills
+from evenhand.assessment.scoring import scored
 from evenhand.errors import JudgementError, SetupError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
-from evenhand.scoring import scored
 from evenhand_grader import ensemble
 from evenhand_grader.calibration import CALIBRATED, Calibration
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.holistic import Holistic, HolisticPrompt
-from evenhand_grader.judgement import Draw, Judge, Judgement
+from evenhand_grader.judgement import Draw, Judgement, Strategy
 from evenhand_grader.prompts import DATA
 from evenhand_grader.rubric import Rubric
 from evenhand_grader.settings import GraderSettings
@@ -30,7 +29,7 @@ from evenhand_grader.structured_prompt import StructuredPrompt
 
 @dataclass(frozen=True)
 class Grader:
-    panel: Sequence[tuple[Model, Judge]]
+    panel: Sequence[tuple[Model, Strategy]]
     plan: ensemble.Plan
     calibration: Calibration | None
     provenance: Provenance
@@ -111,7 +110,7 @@ def _digest(conversations: Sequence[Conversation]) -> str:
     return hashlib.sha256(json.dumps(sent).encode()).hexdigest()[:12]
 
 
-def _judge_for(model: Model, settings: GraderSettings, grounding: Grounding) -> Judge:
+def _judge_for(model: Model, settings: GraderSettings, grounding: Grounding) -> Strategy:
     path = settings.prompt_file
     if settings.strategy == "holistic":
         return Holistic(HolisticPrompt.chosen(path, DATA / "holistic.yaml"))
@@ -121,7 +120,10 @@ def _judge_for(model: Model, settings: GraderSettings, grounding: Grounding) -> 
 
 
 def _provenance(
-    panel: Sequence[tuple[Model, Judge]], settings: GraderSettings, grounding: Grounding, size: str
+    panel: Sequence[tuple[Model, Strategy]],
+    settings: GraderSettings,
+    grounding: Grounding,
+    size: str,
 ) -> Provenance:
     """The version names all that can move a score, so that a change starts a new series."""
     models = ",".join(model.name for model, _ in panel)

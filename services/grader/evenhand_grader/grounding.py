@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evenhand import steps
-from evenhand.assessment import Observation, Problem
+from evenhand.assessment import Observation, Problem, steps
+from evenhand.assessment.scoring import TOO_LITTLE, standing
+from evenhand.assessment.skills import Skills
 from evenhand.errors import JudgementError
-from evenhand.scoring import TOO_LITTLE, standing
-from evenhand.skills import Skills
 from evenhand.transcript import Turn
 from evenhand_grader.judgement import Judgement
 from evenhand_grader.rubric import Rubric

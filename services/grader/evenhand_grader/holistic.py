@@ -7,12 +7,12 @@ from statistics import fmean
 from pydantic import BaseModel, Field
 
 from evenhand.assessment import SCALE_TOP, Scoring
+from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import finished_text, json_reply
-from evenhand.scoring import TOO_LITTLE
 from evenhand.versioned import Versioned
 from evenhand_grader.judgement import Draw, Judgement
 from evenhand_grader.prompts import Example, Wording, objections, variant

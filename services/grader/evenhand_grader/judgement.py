@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Protocol
 
 from evenhand.assessment import Observation, Problem, Scoring
+from evenhand.assessment.scoring import raw_score
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation
-from evenhand.scoring import raw_score
 
 _SAMPLING_TEMPERATURE = 0.7
 
@@ -39,7 +39,7 @@ class Draw:
         return _SAMPLING_TEMPERATURE if self.number else 0
 
 
-class Judge(Protocol):
+class Strategy(Protocol):
     @property
     def version(self) -> str: ...
 

@@ -21,8 +21,8 @@ _STORED = sa.select(drafts.c.work_id, drafts.c.sent_back, drafts.c.draft).where(
 )
 
 
-async def build(context: Context) -> Service:
-    grader = await Grader.open(context.models, GraderSettings.load())
+async def build(context: Context, settings: GraderSettings | None = None) -> Service:
+    grader = await Grader.open(context.models, settings or GraderSettings.load())
     label, places = grader.settings.shadow_label, grader.model.gate.places
     stored, keep = Grouped(context.store.read, _stored), Grouped(context.store.write, _keep)
 

@@ -1,10 +1,9 @@
 """The grader's settings."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
-from pydantic_settings import NoDecode
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.settings import Environment
@@ -21,8 +20,8 @@ class GraderSettings(Environment):
     calibration_file: Path | None = Field(
         default=None, description="A file from `evenhand calibrate`, to apply to every score."
     )
-    ensemble_models: Annotated[tuple[str, ...], NoDecode] = Field(
-        default=(), description="Models that grade beside EVENHAND_MODEL, separated by commas."
+    ensemble_models: tuple[str, ...] = Field(
+        default=(), description="Models that grade beside EVENHAND_MODEL."
     )
     samples: int | None = Field(
         default=None,
@@ -42,11 +41,6 @@ class GraderSettings(Environment):
         description="Makes this grader a candidate: it grades only shadow copies of live "
         "sessions, which no student sees, under this `grader` label.",
     )
-
-    @field_validator("ensemble_models", mode="before")
-    @classmethod
-    def _listed(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @field_validator("shadow_label")
     @classmethod

@@ -11,15 +11,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from evenhand.assessment import Observation, Problem
+from evenhand.assessment.scoring import TOO_LITTLE
+from evenhand.assessment.steps import Exchange, exchanges, has_notation
 from evenhand.errors import ContextTooLongError, JudgementError
 from evenhand.events.internal import GradingRequested
-from evenhand.expressions import numbers
 from evenhand.model import Reply, Request
 from evenhand.model.replies import answer_text, yes_share
-from evenhand.quotes import locate
-from evenhand.scoring import TOO_LITTLE
-from evenhand.steps import Exchange, exchanges, has_notation
 from evenhand.transcript import Turn
+from evenhand.transcript.expressions import numbers
+from evenhand.transcript.quotes import locate
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.judgement import Draw, Judgement
 from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt, Task

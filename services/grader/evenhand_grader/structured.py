@@ -10,17 +10,16 @@ from functools import cached_property
 from statistics import fmean
 from typing import get_args
 
-from evenhand import steps
-from evenhand.assessment import Observation, Problem
+from evenhand.assessment import Observation, Problem, steps
+from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
 from evenhand.model.schemas import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
-from evenhand.quotes import locate
-from evenhand.scoring import TOO_LITTLE
 from evenhand.transcript import Turn
+from evenhand.transcript.quotes import locate
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.judgement import Draw, Judgement
 from evenhand_grader.prompts import objections, variant

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, model_validator
 
 from evenhand.assessment import Problem
-from evenhand.steps import work_alone
+from evenhand.assessment.steps import work_alone
 from evenhand.transcript import render
 from evenhand.versioned import Versioned
 from evenhand_grader.prompts import DATA, Chat, Wording
@@ -54,14 +54,14 @@ class Claim(Attempt, Mark):
     """A step with its mark, as an example gives it."""
 
 
-class Report(BaseModel):
+class WorkedReply(BaseModel):
     problems: list[Problem]
     observations: list[Claim]
     summary: str = ""
 
 
 class WorkedExample(Chat):
-    reply: Report
+    reply: WorkedReply
 
     @property
     def attempts(self) -> Attempts:

@@ -8,7 +8,7 @@ from typing import Any
 from evenhand.assessment import Assessment
 from evenhand.errors import InputError
 from evenhand.events import inbound, internal
-from evenhand.pseudonyms import Pseudonyms
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn
 from evenhand_ingest.answers import admit_answer
 from evenhand_ingest.eligibility import ineligibility

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from evenhand.answers.events import ScoringRequested
 from evenhand.answers.results import ANSWER_GRADER
-from evenhand.events.answers import ScoringRequested
 from evenhand.events.inbound import AnswerSubmitted
 from evenhand.events.internal import Work
 from evenhand_ingest.redaction import Redactor

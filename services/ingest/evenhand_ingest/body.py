@@ -16,7 +16,7 @@ _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _FULL_BODIES_AT_ONCE = 4
 
 
-class Door:
+class BodyReader:
     """Bounds what one process holds of request bodies, and how fast it takes events."""
 
     def __init__(self, limits: Limits) -> None:

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from evenhand.bus.connection import BROKER_ERRORS, Bus, Letter
+from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.topology import ERASURE_QUEUES, ERASURES, INBOX, STREAMS
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import StudentErased, now
@@ -83,7 +83,7 @@ class Eraser:
         sequence: int | None = await self.store.read(lambda db: db.scalar(stored))
         if sequence is None:
             await self._purge(student_key)  # first, so that no more of it goes to a model
-            letter = Letter.of(StudentErased(student_key=student_key))
+            letter = BusMessage.of(StudentErased(student_key=student_key))
             ack = await self.bus.jetstream.publish(letter.subject, letter.body)
             await self._note(student_key, sequence=(sequence := ack.seq))
         return sequence

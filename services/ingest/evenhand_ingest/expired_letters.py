@@ -7,7 +7,7 @@ from datetime import datetime
 from nats.js.errors import APIError
 
 from evenhand.bus import dead
-from evenhand.bus.connection import Bus, Letter
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.bus.topology import DEAD
 from evenhand.events.internal import Work
 
@@ -20,7 +20,7 @@ async def expire_dead_letters(bus: Bus, cutoff: datetime) -> None:
                 dead.REASON: letter.reason,
                 "Nats-Msg-Id": f"expired-{letter.number}",  # another replica may be here too
             }
-            await bus.send(Letter(letter.stored.subject, b"", headers))
+            await bus.send(BusMessage(letter.stored.subject, b"", headers))
             with suppress(APIError):  # already gone; else the next sweep finds it again
                 await bus.jetstream.delete_msg(DEAD.name, letter.number)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import Subscription, dead_letter
 from evenhand.bus.topology import INGEST_INBOX
 from evenhand.errors import InputError
@@ -13,8 +13,8 @@ from evenhand_ingest.intake import Intake
 def inbox(intake: Intake) -> Subscription:
     """There is no caller to answer, so each rejection is left as a dead letter."""
 
-    async def take(letters: Sequence[Letter]) -> None:
-        items: list[tuple[Letter, object]] = []
+    async def take(letters: Sequence[BusMessage]) -> None:
+        items: list[tuple[BusMessage, object]] = []
         for letter in letters:
             try:
                 items += [(letter, item) for item in items_of(letter.content)]

@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from evenhand.bus.connection import Bus, Letter
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import now
 from evenhand.store import Store
 from evenhand_ingest import outbox
 from evenhand_ingest.admission import Admission, Admitted
 from evenhand_ingest.envelope import event_of
-from evenhand_ingest.ledger import Standing
+from evenhand_ingest.ledger import Novelty
 
 _CHUNK = 500
 # A draft travels with its transcript, so the transcript may fill only part of a message.
@@ -36,7 +36,7 @@ class Tally(BaseModel):
 class _Ready:
     index: int
     admitted: Admitted
-    letter: Letter
+    letter: BusMessage
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Intake:
                 tally.rejected.append(Rejection(index=index, reason=str(error)))
         return ready
 
-    def _letter(self, admitted: Admitted) -> Letter:
-        letter = Letter.of(admitted.event, f"{admitted.key}-{admitted.revision}")
+    def _letter(self, admitted: Admitted) -> BusMessage:
+        letter = BusMessage.of(admitted.event, f"{admitted.key}-{admitted.revision}")
         if len(letter.body) > (most := int(self.bus.client.max_payload * _SHARE_OF_PAYLOAD)):
             raise InputError(f"the event is over the broker's limit of {most} bytes, compressed")
         return letter
@@ -77,9 +77,9 @@ class Intake:
         batch = [(item.admitted, item.letter) for item in ready]
         standings = await outbox.deliver(self.store, self.bus, batch)
         for item, standing in zip(ready, standings, strict=True):
-            if standing is Standing.NEW:
+            if standing is Novelty.NEW:
                 tally.accepted += 1
-            elif standing is Standing.DUPLICATE:
+            elif standing is Novelty.DUPLICATE:
                 tally.duplicates += 1
             else:
                 tally.rejected.append(Rejection(index=item.index, reason=standing.value))

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 import sqlalchemy as sa
 from fastapi import APIRouter, Body, HTTPException, Response, status
 
-from evenhand.access import require
 from evenhand.answers.items import Item, item_of
 from evenhand.answers.records import answer_result, stored_item
 from evenhand.errors import InputError
 from evenhand.events.internal import now
 from evenhand.service import Context, Service
+from evenhand.service.access import require
 from evenhand.store import upsert
 from evenhand.store.tables.answers import items
 

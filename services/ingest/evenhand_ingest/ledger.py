@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.errors import UnavailableError
-from evenhand.events.origin import Origin
+from evenhand.results.origin import Origin
 from evenhand.store import insert_new
 from evenhand.store.database import erased
 from evenhand.store.tables.answers import answers
@@ -40,7 +40,7 @@ class _Receipt(NamedTuple):
     fate: str | None = None
 
 
-class Standing(Enum):
+class Novelty(Enum):
     NEW = "new"
     """Stored but not known to be published: new, or left over from a try that failed."""
     DUPLICATE = "duplicate"
@@ -52,8 +52,8 @@ class Standing(Enum):
 
 
 def record(
-    connection: sa.Connection, batch: Sequence[tuple[Admitted, Letter]], now: datetime
-) -> tuple[list[Standing], list[tuple[Admitted, Letter]]]:
+    connection: sa.Connection, batch: Sequence[tuple[Admitted, BusMessage]], now: datetime
+) -> tuple[list[Novelty], list[tuple[Admitted, BusMessage]]]:
     """Store what is new; gives how each event stands, and the messages put in the outbox."""
     gone = erased(connection, {item.event.student_key for item, _ in batch})
     firsts: dict[Key, Admitted] = {}
@@ -67,21 +67,21 @@ def record(
     else:
         stored = _locked(connection, firsts)
 
-    def standing(item: Admitted) -> Standing:
+    def standing(item: Admitted) -> Novelty:
         if item.event.student_key in gone:
-            return Standing.ERASED
+            return Novelty.ERASED
         if (receipt := stored.get(key_of(item))) is None:
             raise UnavailableError("The same event has just been refused elsewhere.")
         if receipt.digest != item.digest:
-            return Standing.CONFLICT
+            return Novelty.CONFLICT
         wanted = not receipt.published or receipt.fate == "lost"
-        return Standing.NEW if wanted and firsts[key_of(item)] is item else Standing.DUPLICATE
+        return Novelty.NEW if wanted and firsts[key_of(item)] is item else Novelty.DUPLICATE
 
     standings = [standing(item) for item, _ in batch]
     new = [
         (item, letter.anew() if stored[key_of(item)].fate == "lost" else letter)
         for (item, letter), how in zip(batch, standings, strict=True)
-        if how is Standing.NEW
+        if how is Novelty.NEW
     ]
     for table, rows in _contents([item for item, _ in new]):
         insert_new(connection, table, rows)
@@ -111,14 +111,14 @@ def withdraw(connection: sa.Connection, batch: Sequence[Admitted], recorded_at: 
         _for_each(connection, table.delete(), rows)
 
 
-def overdue(connection: sa.Connection, now: datetime, most: int) -> dict[Key, Letter]:
+def overdue(connection: sa.Connection, now: datetime, most: int) -> dict[Key, BusMessage]:
     """Messages that nobody saw into JetStream. Each is put off, so that none blocks the rest."""
     due = sa.select(outbox).where(outbox.c.due_at <= now).order_by(outbox.c.due_at).limit(most)
     rows = connection.execute(due.with_for_update(skip_locked=True)).all()
     _for_each(connection, outbox.update().values(due_at=now + GRACE), [r._asdict() for r in rows])
     gone = erased(connection, {row.student_key for row in rows})
     return {
-        (row.key, row.revision): Letter(row.subject, row.body, row.headers)
+        (row.key, row.revision): BusMessage(row.subject, row.body, row.headers)
         for row in rows
         if row.student_key not in gone
     }
@@ -168,7 +168,7 @@ def _receipt(item: Admitted, now: datetime) -> dict[str, object]:
     }
 
 
-def _waiting(item: Admitted, letter: Letter, now: datetime) -> dict[str, object]:
+def _waiting(item: Admitted, letter: BusMessage, now: datetime) -> dict[str, object]:
     return {
         "key": item.key,
         "revision": item.revision,

@@ -8,26 +8,26 @@ answered with 503 is either wholly absent or will be processed, and sending it a
 from collections.abc import Sequence
 
 from evenhand.bus import dead
-from evenhand.bus.connection import Bus, Letter, StreamFullError
+from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Subscription
 from evenhand.bus.topology import DEAD, INGEST_DEAD
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
-from evenhand.events.origin import Origin
-from evenhand.service import Chore, Context, Service
+from evenhand.results.origin import Origin
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import Store
 from evenhand.store.database import erased
 from evenhand_ingest import ledger
 from evenhand_ingest.admission import Admitted
-from evenhand_ingest.ledger import Standing
+from evenhand_ingest.ledger import Novelty
 
 _SWEEP_SECONDS = 5
 _SWEPT_AT_ONCE = 200
 
 
 async def deliver(
-    store: Store, bus: Bus, batch: Sequence[tuple[Admitted, Letter]]
-) -> list[Standing]:
+    store: Store, bus: Bus, batch: Sequence[tuple[Admitted, BusMessage]]
+) -> list[Novelty]:
     """How each event stands. Raises unless every new one is in JetStream."""
     if not bus.client.is_connected:
         raise UnavailableError("The broker is not reachable.")
@@ -59,7 +59,7 @@ async def sweep(store: Store, bus: Bus) -> None:
 async def build(context: Context) -> Service:
     store, bus = context.store, context.bus
 
-    async def note_dead(letters: Sequence[Letter]) -> None:
+    async def note_dead(letters: Sequence[BusMessage]) -> None:
         """A session whose message is dead must not read as `pending` for ever."""
         (letter,) = letters
         if dead.is_erasure(letter):
@@ -72,5 +72,5 @@ async def build(context: Context) -> Service:
 
     return Service(
         subscriptions=[Subscription(INGEST_DEAD, note_dead)],
-        chores=[Chore(lambda: sweep(store, bus), _SWEEP_SECONDS)],
+        chores=[PeriodicJob(lambda: sweep(store, bus), _SWEEP_SECONDS)],
     )

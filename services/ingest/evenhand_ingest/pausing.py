@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from evenhand import pause
-from evenhand.access import require
 from evenhand.service import Context, Service
+from evenhand.service.access import require
+from evenhand.store import pause
 
 
 class PauseRequest(BaseModel):

@@ -5,10 +5,10 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response, status
 
-from evenhand.access import require
 from evenhand.errors import InputError, TooLargeError
-from evenhand.store.results import session_result
-from evenhand_ingest.body import Door
+from evenhand.results.stored import session_result
+from evenhand.service.access import require
+from evenhand_ingest.body import BodyReader
 from evenhand_ingest.envelope import items_of
 from evenhand_ingest.intake import Intake, Rejection, Tally
 
@@ -16,7 +16,7 @@ from evenhand_ingest.intake import Intake, Rejection, Tally
 def routes(intake: Intake) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["ingest"])
     limits = intake.admission.limits
-    door = Door(limits)
+    door = BodyReader(limits)
 
     @router.post("/events", status_code=status.HTTP_202_ACCEPTED, dependencies=[require("send")])
     async def post_events(request: Request, response: Response) -> Tally:

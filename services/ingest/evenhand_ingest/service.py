@@ -1,7 +1,7 @@
 """The ingest service."""
 
-from evenhand.pseudonyms import Pseudonyms
 from evenhand.service import Context, Service
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.inbox import inbox
 from evenhand_ingest.intake import Intake

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Response, status
 from prometheus_client import Gauge
 from pydantic import BaseModel, Field
 
-from evenhand.access import require
 from evenhand.events.inbound import Id
 from evenhand.events.internal import now
-from evenhand.expiry import Retention
-from evenhand.pseudonyms import Pseudonyms
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import require
+from evenhand.service.expiry import Retention
 from evenhand.settings import Environment
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.tables.erasures import open_erasures
 from evenhand_ingest.erasing import Eraser
 from evenhand_ingest.expired_letters import expire_dead_letters
@@ -61,7 +61,7 @@ async def build(context: Context) -> Service:
         await eraser.resume()
 
     retention = Retention.load()
-    expire = Chore(
+    expire = PeriodicJob(
         lambda: expire_dead_letters(context.bus, retention.cutoff), retention.sweep_seconds
     )
-    return Service(routers=[router], chores=[Chore(resume, _RESUME_SECONDS), expire])
+    return Service(routers=[router], chores=[PeriodicJob(resume, _RESUME_SECONDS), expire])

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.events import origin
+from evenhand.results import origin
 from evenhand.store.tables.answers import answer_results, answers
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.ingest import receipts

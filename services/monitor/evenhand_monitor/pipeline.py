@@ -11,12 +11,12 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import Field
 
-from evenhand import pause
 from evenhand.bus.connection import BROKER_ERRORS
 from evenhand.bus.topology import QUEUES
 from evenhand.errors import UnavailableError
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
+from evenhand.store import pause
 from evenhand_monitor import queues
 from evenhand_monitor.queues import Backlog
 
@@ -28,7 +28,7 @@ class PipelineSettings(Environment):
 
 
 @dataclass(frozen=True)
-class Reading:
+class QueueSnapshot:
     taken: float
     backlogs: dict[str, Backlog]
     dead: Counter[str]
@@ -39,7 +39,7 @@ class Reading:
 class PipelineMetrics(Collector):
     """The last reading stands while the broker is away, and its time says how old it is."""
 
-    reading: Reading | None = None
+    reading: QueueSnapshot | None = None
 
     def collect(self) -> Iterator[Metric]:
         reading = self.reading
@@ -85,6 +85,6 @@ async def build(context: Context) -> Service:
             raise UnavailableError(f"The queues cannot be read ({error}).") from error
         dead = Counter({queue: own.total() for queue, own in letters.items()})
         since = await context.store.read(pause.paused_since)
-        metrics.reading = Reading(time.time(), backlogs, dead, since)
+        metrics.reading = QueueSnapshot(time.time(), backlogs, dead, since)
 
-    return Service(chores=[Chore(read, PipelineSettings.load().queue_poll_seconds)])
+    return Service(chores=[PeriodicJob(read, PipelineSettings.load().queue_poll_seconds)])

@@ -21,7 +21,7 @@ from pydantic import Field
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.events.internal import now
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand.store.tables.answers import early_answers
@@ -158,4 +158,4 @@ class _Metrics(Collector):
 async def build(context: Context) -> Service:
     metrics = _Metrics(Books(context.store, context.bus))
     context.registry.register(metrics)
-    return Service(chores=[Chore(metrics.refresh, Reconciling.load().reconcile_seconds)])
+    return Service(chores=[PeriodicJob(metrics.refresh, Reconciling.load().reconcile_seconds)])

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from evenhand.errors import SetupError
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
 from evenhand.store import Store, failures
 
@@ -91,4 +91,4 @@ async def build(context: Context) -> Service:
         if not await asyncio.to_thread(lock.hold):
             raise SetupError(_TAKEN)
 
-    return Service(chores=[Chore(check, _CHECK_SECONDS)])
+    return Service(chores=[PeriodicJob(check, _CHECK_SECONDS)])

@@ -6,13 +6,13 @@ from typing import Any
 import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Response, status
 
-from evenhand.access import require
-from evenhand.erasure import tables_about_students
 from evenhand.events.inbound import Id
 from evenhand.events.internal import now
-from evenhand.pseudonyms import Pseudonyms
 from evenhand.service import Context, Service
+from evenhand.service.access import require
+from evenhand.service.erasure import tables_about_students
 from evenhand.store.database import erased
+from evenhand.store.pseudonyms import Pseudonyms
 
 
 def records_of(connection: sa.Connection, student_key: str) -> dict[str, list[dict[str, Any]]]:

@@ -5,21 +5,21 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, HTTPException, Request, Response, status
 
-from evenhand.access import require
 from evenhand.errors import StudentErasedError
 from evenhand.events.inbound import Id
-from evenhand.pseudonyms import Pseudonyms
+from evenhand.service.access import require
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import messages
 from evenhand_reports.feedback import Desk, Said
 from evenhand_reports.links import Links
 from evenhand_reports.reading import Reader, student_id_of
-from evenhand_reports.report import Report
+from evenhand_reports.report import ProgressReport
 from evenhand_reports.web import SmallBodies
 
 _UNKNOWN = "No session of this student has arrived."
 
 
-class LinkedReport(Report):
+class LinkedReport(ProgressReport):
     student_id: str
     link: str
     link_expires_at: datetime

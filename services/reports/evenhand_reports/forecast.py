@@ -13,8 +13,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from evenhand.assessment import Assessment
+from evenhand.assessment.scale import CUTS
 from evenhand.events.reports import Forecast
-from evenhand.scale import CUTS
 
 RECENT_SESSIONS = 12
 _TYPICAL_MARK, _STUDENT_SD = 70.0, 20.0
@@ -26,7 +26,7 @@ _STEP = 5
 _MARKS_AT_OUTER_CUTS = (60.0, 90.0)
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     at: datetime
     percent: float
 
@@ -49,7 +49,7 @@ def recency(times: Sequence[datetime]) -> list[float]:
     ]
 
 
-def forecast(readings: Sequence[Reading]) -> Forecast | None:
+def forecast(readings: Sequence[Measurement]) -> Forecast | None:
     """Readings come oldest first. With none there is no forecast, not a typical one."""
     if not (readings := readings[-RECENT_SESSIONS:]):
         return None

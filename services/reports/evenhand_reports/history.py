@@ -6,7 +6,7 @@ from datetime import datetime
 
 from evenhand.assessment import Status
 from evenhand.events.reports import Forecast
-from evenhand_reports.forecast import RECENT_SESSIONS, Reading, forecast
+from evenhand_reports.forecast import RECENT_SESSIONS, Measurement, forecast
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Course:
 
     @property
     def forecast(self) -> Forecast | None:
-        return forecast([Reading(v.ended_at, v.percent or 0) for v in self.counted])
+        return forecast([Measurement(v.ended_at, v.percent or 0) for v in self.counted])
 
     def up_to(self, visit: Visit) -> "Course":
         return Course(self.visits[: self.visits.index(visit) + 1])

@@ -9,12 +9,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.bus.connection import Bus, Letter
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
-from evenhand.pause import paused_since
 from evenhand.store import Store
 from evenhand.store.database import erased
+from evenhand.store.pause import paused_since
 from evenhand.store.tables.reports import decisions, standing_results
 from evenhand_reports import history, standing
 from evenhand_reports.links import Links
@@ -27,7 +27,7 @@ _KEY = ("grader", "session_id", "revision", "review")
 @dataclass(frozen=True)
 class _Due:
     row: sa.Row[Any]
-    letter: Letter | None
+    letter: BusMessage | None
     """None where there is no longer anyone to tell."""
 
 
@@ -72,7 +72,7 @@ class Outbox:
             for row in rows
         ]
 
-    def _notice(self, connection: sa.Connection, row: sa.Row[Any]) -> Letter | None:
+    def _notice(self, connection: sa.Connection, row: sa.Row[Any]) -> BusMessage | None:
         student_id = student_id_of(connection, row.student_key)
         found = history.find(standing.visits(connection, row.student_key), row.session_id)
         if student_id is None or found is None:
@@ -91,10 +91,10 @@ class Outbox:
             link=link.url,
             link_expires_at=link.expires_at,
         )
-        return Letter.of(notice, notice.id)
+        return BusMessage.of(notice, notice.id)
 
 
 def _decisions(connection: sa.Connection) -> list[_Due]:
     waiting = sa.select(*(decisions.c[name] for name in (*_KEY, "event")))
     rows = connection.execute(waiting.filter_by(published=False).limit(_BATCH))
-    return [_Due(row, Letter.of(SessionAssessed.model_validate(row.event))) for row in rows]
+    return [_Due(row, BusMessage.of(SessionAssessed.model_validate(row.event))) for row in rows]

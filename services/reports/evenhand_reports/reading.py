@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from evenhand.assessment.skills import Skills
 from evenhand.errors import StudentErasedError
-from evenhand.pause import paused_since
-from evenhand.skills import Skills
 from evenhand.store import Store
+from evenhand.store.pause import paused_since
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals
 from evenhand_reports import history, standing
 from evenhand_reports.messages import Messages
-from evenhand_reports.report import Report, Writer
+from evenhand_reports.report import ProgressReport, Writer
 
 _STUDENT_ID = (
     sa.select(sessions.c.student_id).filter_by(student_key=sa.bindparam("student")).limit(1)
@@ -27,7 +27,7 @@ class Reader:
 
     async def report(
         self, student_key: str, messages: Messages, session_id: str | None = None
-    ) -> Report | None:
+    ) -> ProgressReport | None:
         """On every subject, or on one session alone. None for a student or session not known."""
         try:
             # A caller who has just seen a session graded must find it in the report.
@@ -41,7 +41,7 @@ class Reader:
 
     def _written(
         self, db: sa.Connection, student_key: str, messages: Messages, session_id: str | None
-    ) -> Report | None:
+    ) -> ProgressReport | None:
         visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
         if not visits and (session_id is not None or student_id_of(db, student_key) is None):
             return None

@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from evenhand.assessment import Observation, Record
+from evenhand.assessment.skills import Skills
 from evenhand.events.reports import Forecast
-from evenhand.skills import Skills
 from evenhand_reports import evidence
 from evenhand_reports.forecast import RECENT_SESSIONS, recency
 from evenhand_reports.history import Course, Visit
@@ -57,7 +57,7 @@ class SubjectReport(Record):
     sessions: list[SessionLine] = Field(description="The most recent, newest first.")
 
 
-class Report(Record):
+class ProgressReport(Record):
     language: str
     notice: str = Field(description="That an AI made it, and that it is not a grade.")
     paused: bool
@@ -75,9 +75,9 @@ class Writer:
     appeals: Mapping[str, bool]
     """For each session that the student asked about, whether a person has answered."""
 
-    def report(self, courses: Collection[Course], *, paused: bool = False) -> Report:
+    def report(self, courses: Collection[Course], *, paused: bool = False) -> ProgressReport:
         say = self.messages.say
-        return Report(
+        return ProgressReport(
             language=self.messages.language,
             notice=say("notice"),
             paused=paused,

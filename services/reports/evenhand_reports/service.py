@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from evenhand import skills
-from evenhand.bus.connection import Letter
+from evenhand.assessment import skills
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import Subscription, each
 from evenhand.bus.topology import REPORTS_RESULTS, REPORTS_WEBHOOK
 from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
-from evenhand.pseudonyms import Pseudonyms
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Settings
+from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import api, standing, student_page
 from evenhand_reports.feedback import Desk
 from evenhand_reports.links import Links
@@ -44,7 +44,7 @@ async def build(context: Context) -> Service:
     office = Office(store, context.registry)
     login = Login(pseudonyms.digest("staff"), https=str(public_url).startswith("https:"))
 
-    async def keep(letters: Sequence[Letter]) -> None:
+    async def keep(letters: Sequence[BusMessage]) -> None:
         results = [
             SessionAssessed.model_validate_json(letter.content)
             for letter in letters
@@ -64,7 +64,7 @@ async def build(context: Context) -> Service:
             review_api.routes(office),
             review_page.routes(office, login),
         ],
-        chores=[Chore(outbox.flush, _FLUSH_SECONDS)],
+        chores=[PeriodicJob(outbox.flush, _FLUSH_SECONDS)],
     )
 
 
@@ -74,7 +74,7 @@ def _notices(context: Context, settings: ReportSettings) -> Subscription:
         webhook = Webhook(str(settings.webhook_url), secrets, context.store, context.registry)
         return Subscription(REPORTS_WEBHOOK, each(ReportReady, webhook.deliver), _WEBHOOK_WORKERS)
 
-    async def pass_over(_: Sequence[Letter]) -> None:
+    async def pass_over(_: Sequence[BusMessage]) -> None:
         """So that they are no backlog, and a webhook added later gets no week of old notices."""
 
     return Subscription(REPORTS_WEBHOOK, pass_over, batch=_BATCH, linger=_FLUSH_SECONDS)

@@ -11,11 +11,10 @@ from http import HTTPStatus
 import httpx
 from prometheus_client import CollectorRegistry, Counter
 
-from evenhand import pause
 from evenhand.errors import EvenhandError, SetupError, UnavailableError
 from evenhand.events.internal import now
 from evenhand.events.reports import ReportReady
-from evenhand.store import Store
+from evenhand.store import Store, pause
 
 _ENCODED = "whsec_"
 _TIMEOUT_SECONDS = 15

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
+from evenhand.answers.caches import Cache
 from evenhand.answers.items import Item
-from evenhand.answers.memory import Memory
 from evenhand.errors import UnreadableReplyError
 from evenhand.model import Conversation, Message, Reply, Request
 from evenhand.model.replies import yes_share
@@ -49,11 +49,11 @@ JUDGING = Judging.read(files(__package__) / "data/judging.yaml")
 
 
 @dataclass(frozen=True)
-class Judge:
+class CriterionJudge:
     """Each method gives the model's probability of Yes."""
 
     conversation: Conversation
-    memory: Memory
+    memory: Cache
 
     @property
     def is_small(self) -> bool:
@@ -73,22 +73,26 @@ class Judge:
         # The rest of the guide tells a capable model what the point means; a small one it misleads.
         context = "" if self.is_small else "".join(f"\n{line}" for line in item.guidance)
         asked = _case(item.question + context, point, text, ask)
-        return await self._yes([*messages, {"role": "user", "content": asked}])
+        task = "point_verify" if ask == JUDGING.verify else "point_score"
+        return await self._yes([*messages, {"role": "user", "content": asked}], task)
 
     async def sources_say(self, item: Item, sources: Sequence[str], claim: str, ask: str) -> float:
         fenced = "\n".join(("<sources>", *map(quoted, sources), "</sources>"))
         asked = f"Question: {item.question}\n{fenced}\n{_fenced(claim)}\n{ask}"
         system: Message = {"role": "system", "content": JUDGING.facts.instructions}
-        return await self._yes([system, {"role": "user", "content": asked}])
+        task = "fact_supported" if ask == JUDGING.facts.supported else "fact_contradicted"
+        return await self._yes([system, {"role": "user", "content": asked}], task)
 
-    async def _yes(self, messages: list[Message]) -> float:
-        request = Request(messages, 1 if self.is_small else _ROOM_TO_REASON, top_logprobs=10)
+    async def _yes(self, messages: list[Message], task: str) -> float:
+        request = Request(
+            messages, 1 if self.is_small else _ROOM_TO_REASON, top_logprobs=10, task=task
+        )
 
         async def ask() -> str:
             yes = await self.conversation.ask(request, _read)
             return f"{yes}{_SIMULATED * self.conversation.simulated}"
 
-        said = await self.memory.recall([self.conversation.model.name, messages], ask)
+        said = await self.memory.get_or_make([self.conversation.model.name, messages], ask)
         self.conversation.simulated |= said.endswith(_SIMULATED)
         return float(said.removesuffix(_SIMULATED))
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from evenhand.answers.wording import LANGUAGE, Vocabulary
-from evenhand.quotes import visible
+from evenhand.transcript.quotes import visible
+from evenhand.transcript.wording import LANGUAGE, Vocabulary
 
 GAP = " … "
 """Stands in a quote where some of the answer is left out."""
@@ -25,12 +25,12 @@ def is_blank(answer: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Reading:
+class AnswerText:
     parts: tuple[str, ...]
     instructed: bool
 
     @classmethod
-    def of(cls, answer: str) -> "Reading":
+    def of(cls, answer: str) -> "AnswerText":
         """An instruction is cut from where it starts to the end of its sentence."""
         parts, instructed = [], False
         for sentence in sentences(visible(answer)):
@@ -47,7 +47,7 @@ class Reading:
     def whole(self) -> str:
         return " ".join(self.parts)
 
-    def on_topic(self, vocabulary: Vocabulary) -> "Reading":
+    def on_topic(self, vocabulary: Vocabulary) -> "AnswerText":
         """Without the sentences that share no word with the item, if any other does."""
         topical = {part for part in self.parts if vocabulary.is_on_topic(part)}
         kept = [
@@ -57,9 +57,9 @@ class Reading:
             or (place == 0 and (not topical or len(part.split()) < _FEWEST_WORDS_OF_AN_ASIDE))
             or not any(map(str.isalpha, part))
         ]
-        return Reading(tuple(kept), self.instructed)
+        return AnswerText(tuple(kept), self.instructed)
 
-    def passage(self, criterion: str, vocabulary: Vocabulary) -> "Reading":
+    def passage(self, criterion: str, vocabulary: Vocabulary) -> "AnswerText":
         """The shortest run of sentences that holds all of the criterion's terms that are there."""
         wanted = set(vocabulary.wanted(criterion))
         held = [wanted.intersection(vocabulary.said(part)) for part in self.parts]
@@ -73,7 +73,7 @@ class Reading:
             if len(latest) == len(there):
                 runs.append((min(latest.values()), end + 1))
         start, end = min(runs, key=lambda run: run[1] - run[0])
-        return Reading(self.parts[start:end], self.instructed)
+        return AnswerText(self.parts[start:end], self.instructed)
 
     def quote(self, answer: str) -> str:
         """These sentences as a quote from the answer, with a mark where text is left out."""

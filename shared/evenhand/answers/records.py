@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from evenhand.answers.items import Item
 from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, result
 from evenhand.assessment import SCALE_TOP, Assessment
-from evenhand.store.results import latest_decision
+from evenhand.results.stored import latest_decision
 from evenhand.store.tables.answers import answer_results, answers, items
 from evenhand.transcript import Turn
 

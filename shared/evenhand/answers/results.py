@@ -12,7 +12,7 @@ ANSWER_GRADER = "evenhand-answers"
 Flag = Literal["instruction", "false_claim"]
 
 
-class Judgement(Record):
+class CriterionResult(Record):
     """One criterion, judged alone."""
 
     id: str
@@ -57,7 +57,7 @@ class AnswerAssessment(Record):
     reason: str | None = None
     explanation: str = ""
     hint: str | None = None
-    criteria: tuple[Judgement, ...] = ()
+    criteria: tuple[CriterionResult, ...] = ()
     flags: tuple[Flag, ...] = ()
     facts: tuple[FactCheck, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -19,14 +19,14 @@ from nats.aio.client import Client
 from nats.js import JetStreamContext
 from nats.js.errors import APIError
 
-from evenhand import tracing
 from evenhand.bus import blocks, topology
-from evenhand.bus.pulling import BROKER_ERRORS, PatientJetStream
+from evenhand.bus.pulling import BROKER_ERRORS, cancel
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import Event
+from evenhand.observability import tracing
 from evenhand.settings import Settings
 
-__all__ = ["BROKER_ERRORS", "ENCODING", "Bus", "Letter", "StreamFullError"]
+__all__ = ["BROKER_ERRORS", "ENCODING", "Bus", "BusMessage", "StreamFullError"]
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class StreamFullError(UnavailableError):
 
 
 @dataclass(frozen=True)
-class Letter:
+class BusMessage:
     """A message ready to publish."""
 
     subject: str
@@ -51,7 +51,7 @@ class Letter:
     headers: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, event: Event, message_id: str | None = None) -> "Letter":
+    def of(cls, event: Event, message_id: str | None = None) -> "BusMessage":
         """JetStream drops a repeat of `message_id`, by default the content, for two minutes."""
         body = event.model_dump_json().encode()
         headers = {"Nats-Msg-Id": message_id or hashlib.sha256(body).hexdigest()[:32]}
@@ -59,7 +59,7 @@ class Letter:
             body, headers[ENCODING] = zlib.compress(body), "deflate"
         return cls(event.subject, body, headers)
 
-    def anew(self) -> "Letter":
+    def anew(self) -> "BusMessage":
         """The same message under an id of its own, so that it is not dropped as a repeat."""
         return replace(self, headers={**self.headers, "Nats-Msg-Id": secrets.token_hex(16)})
 
@@ -87,6 +87,8 @@ class Bus:
         self.leaving = asyncio.Event()
         self.one_suspect = asyncio.Lock()
         """Held while handling a message that may have killed a process before."""
+        self.workers: dict[asyncio.Task[None], bool] = {}
+        """Each consumer's tasks, and whether each has messages in hand."""
         self._patience = patience
         self._last_error = "no answer"
         self.broker = NatsBroker(
@@ -97,7 +99,6 @@ class Bus:
             reconnect_time_wait=1,
             ping_interval=_PING_SECONDS,
             error_cb=self._note_error,
-            graceful_timeout=settings.drain_seconds,
             apply_types=False,
             logger=None,
         )
@@ -110,11 +111,14 @@ class Bus:
                 f"Cannot connect to NATS at EVENHAND_NATS_URL: {self._last_error}."
             ) from None
         self.jetstream = self.client.jetstream(timeout=_PUBLISH_SECONDS)
-        self.broker.config.connection_state.connect(self.client, PatientJetStream(self.client))
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self.leaving.set()
+        await asyncio.gather(*(cancel(task) for task, busy in self.workers.items() if not busy))
+        if self.workers:
+            await asyncio.wait(self.workers, timeout=self.settings.drain_seconds)
+            await asyncio.gather(*map(cancel, self.workers))
         try:
             await self.broker.stop()
         except BROKER_ERRORS:  # draining needs a server, and it is away
@@ -136,20 +140,28 @@ class Bus:
                 await asyncio.sleep(1)
 
     async def publish(self, event: Event, message_id: str | None = None) -> None:
-        await self.send(Letter.of(event, message_id))
+        await self.send(BusMessage.of(event, message_id))
 
-    async def send(self, letter: Letter) -> None:
+    async def send(self, letter: BusMessage) -> None:
         # Ctrl-C also restarts `up`'s own broker, and work that ends just then has no second try.
         deadline = time.monotonic() + _PUBLISH_SECONDS
         while self.client.is_reconnecting and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         if not self.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
-        expected = {"Nats-Expected-Stream": topology.stream_of(letter.subject).name}
-        headers = {**tracing.carried(), **letter.headers, **expected}
+        stream = topology.stream_of(letter.subject).name
+        # FastStream would add these three itself, and the padding must allow for them.
+        own = {
+            "Nats-Expected-Stream": stream,
+            "content-type": "application/json",
+            "correlation_id": "-",
+        }
+        headers = {**tracing.carried(), **letter.headers, **own}
         headers = blocks.padded(letter.subject, headers, letter.body)
         try:
-            receipt = await self.jetstream.publish(letter.subject, letter.body, headers=headers)
+            receipt = await self.broker.publish(
+                letter.body, letter.subject, headers, stream=stream, timeout=_PUBLISH_SECONDS
+            )
         except nats.errors.MaxPayloadError:
             raise  # waiting will not make it smaller
         except BROKER_ERRORS as error:
@@ -159,7 +171,7 @@ class Bus:
         if not receipt.seq:  # a repeat of a message that has no place in the stream
             raise UnavailableError("The broker has not yet stored the event.")
 
-    async def send_all(self, letters: Iterable[Letter]) -> list[BaseException | None]:
+    async def send_all(self, letters: Iterable[BusMessage]) -> list[BaseException | None]:
         """Send many at once; gives None for each that was stored, else its error."""
         return await asyncio.gather(*map(self.send, letters), return_exceptions=True)
 

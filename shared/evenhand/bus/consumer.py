@@ -6,20 +6,17 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 import nats.errors
-from faststream import AckPolicy
-from faststream.message import StreamMessage
-from faststream.nats import JStream, PullSub
 from nats.aio.msg import Msg
 from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
-from evenhand import tracing
 from evenhand.bus.attempts import Attempts, History
-from evenhand.bus.connection import BROKER_ERRORS, Bus, Letter
+from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead import dead_letter
+from evenhand.bus.pulling import fetch
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
     EvenhandError,
@@ -29,18 +26,18 @@ from evenhand.errors import (
     UnavailableError,
 )
 from evenhand.events.internal import Event
+from evenhand.observability import tracing
 from evenhand.settings import Environment
 from evenhand.store import Store
 
 __all__ = ["Consumer", "Handler", "Subscription", "dead_letter", "each", "lanes"]
 
 E = TypeVar("E", bound=Event)
-Handler = Callable[[Sequence[Letter]], Awaitable[None]]
+Handler = Callable[[Sequence[BusMessage]], Awaitable[None]]
 log = logging.getLogger(__name__)
 
 _LONGEST_DELAY = 60.0
 _LONGEST_PAUSE = 10.0
-_AT_ONCE = 0.01  # FastStream goes on fetching until this has passed; one fetch fills a batch
 _SUSPECT_AFTER = 2
 _FEWEST_DEATHS = 5  # more than a neighbour can suffer before the culprit is a suspect
 
@@ -69,7 +66,7 @@ class Subscription:
 def each(kind: type[E], handle: Callable[[E], Awaitable[None]]) -> Handler:
     """A handler for a queue that holds one kind of event."""
 
-    async def handle_letters(letters: Sequence[Letter]) -> None:
+    async def handle_letters(letters: Sequence[BusMessage]) -> None:
         for letter in letters:
             await handle(kind.model_validate_json(letter.content))
 
@@ -97,8 +94,8 @@ class _Delivery:
         return f"{about.consumer}-{about.sequence.stream}-{about.timestamp.timestamp():.6f}"
 
     @property
-    def letter(self) -> Letter:
-        return Letter(self.message.subject, self.message.data, self.message.headers or {})
+    def letter(self) -> BusMessage:
+        return BusMessage(self.message.subject, self.message.data, self.message.headers or {})
 
     @property
     def unfinished(self) -> int:
@@ -120,26 +117,22 @@ class Consumer:
         self._outages = 0
 
     def attach(self) -> None:
-        """One subscriber a worker, so that nothing is fetched until a worker is free for it."""
+        """Start the workers. Each fetches for itself, so that no message waits for a free one."""
         for _ in range(self._subscription.workers):
-            subscriber = self._bus.broker.subscriber(
-                self._queue.subject,
-                stream=JStream(self._queue.stream.name, declare=False),
-                durable=self._queue.name,
-                pull_sub=PullSub(self._subscription.batch, timeout=_AT_ONCE, batch=True),
-                ack_policy=AckPolicy.MANUAL,
-                no_reply=True,
-                parser=_unparsed,
-                decoder=_undecoded,
-            )
+            self._bus.workers[asyncio.create_task(self._work())] = False
 
-            async def receive(messages: Any) -> None:
-                with tracing.handling(self._queue.name, messages[0].headers):
+    async def _work(self) -> None:
+        bus, queue, subscription = self._bus, self._queue, self._subscription
+        worker = cast("asyncio.Task[None]", asyncio.current_task())
+        bound = await bus.jetstream.pull_subscribe_bind(queue.name, queue.stream.name)
+        while not bus.leaving.is_set():
+            if messages := await fetch(bus.client, bound, subscription.batch):
+                bus.workers[worker] = True
+                with tracing.handling(queue.name, messages[0].headers):
                     await self._receive([_Delivery(message) for message in messages])
-                if self._subscription.linger and len(messages) < self._subscription.batch:
-                    await self._rest(self._subscription.linger)
-
-            subscriber(receive)
+                bus.workers[worker] = False
+                if subscription.linger and len(messages) < subscription.batch:
+                    await self._rest(subscription.linger)
 
     async def _receive(self, batch: list[_Delivery]) -> None:
         with _kept_alive(batch, self._bus.settings.ack_wait / 3):
@@ -154,7 +147,7 @@ class Consumer:
             except asyncio.CancelledError:  # the time to drain has run out
                 await self._hand_back(batch, 0)
                 raise
-            except Exception:  # FastStream would swallow it without a word
+            except Exception:  # the worker must outlive it
                 log.exception("%s could not settle a message", self._queue.name)
 
     async def _work_through(self, batch: list[_Delivery]) -> None:
@@ -267,11 +260,3 @@ def _kept_alive(batch: list[_Delivery], seconds: float) -> Iterator[None]:
         yield
     finally:
         heart.cancel()
-
-
-async def _unparsed(messages: Any) -> StreamMessage[Any]:
-    return StreamMessage(messages, b"")
-
-
-async def _undecoded(message: Any) -> Any:
-    return message.raw_message

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from nats.js.errors import NotFoundError
 
-from evenhand.bus.connection import ENCODING, Bus, Letter
+from evenhand.bus.connection import ENCODING, Bus, BusMessage
 from evenhand.bus.topology import DEAD, ERASURE_QUEUES, Queue
 
 SUBJECT = "Evenhand-Subject"
@@ -14,7 +14,7 @@ REASON = "Evenhand-Reason"
 _LONGEST_REASON = 1000
 
 
-def dead_letter(queue: Queue, letter: Letter, reason: str, message_id: str = "") -> Letter:
+def dead_letter(queue: Queue, letter: BusMessage, reason: str, message_id: str = "") -> BusMessage:
     """The message as it was, except from the inbox, whose text is not yet de-identified."""
     line = " ".join(reason.split())[:_LONGEST_REASON]
     # The client reads a stored header back as ASCII.
@@ -24,16 +24,16 @@ def dead_letter(queue: Queue, letter: Letter, reason: str, message_id: str = "")
     if message_id:
         headers["Nats-Msg-Id"] = message_id
     subject = f"evenhand.dead.{queue.name}.{letter.student_key or 'unknown'}"
-    return Letter(subject, letter.body if letter.student_key else b"", headers)
+    return BusMessage(subject, letter.body if letter.student_key else b"", headers)
 
 
-def original(dead: Letter) -> Letter:
+def original(dead: BusMessage) -> BusMessage:
     """The message that died. Its body is empty if it was never kept, or has expired."""
     headers = {ENCODING: dead.headers[ENCODING]} if dead.body and ENCODING in dead.headers else {}
-    return Letter(dead.headers.get(SUBJECT, dead.subject), dead.body, headers)
+    return BusMessage(dead.headers.get(SUBJECT, dead.subject), dead.body, headers)
 
 
-def is_erasure(dead: Letter) -> bool:
+def is_erasure(dead: BusMessage) -> bool:
     """The one kind that is kept though its student is erased: their rows are still to go."""
     return any(dead.subject.split(".")[2] == queue.name for queue in ERASURE_QUEUES.values())
 
@@ -42,7 +42,7 @@ def is_erasure(dead: Letter) -> bool:
 class DeadLetter:
     number: int
     died_at: datetime | None
-    stored: Letter
+    stored: BusMessage
 
     @property
     def queue(self) -> str:
@@ -61,7 +61,7 @@ async def find(bus: Bus, number: int, queue: str = "*") -> DeadLetter | None:
         )
     except NotFoundError:
         return None
-    letter = Letter(found.subject or "", found.data or b"", found.headers or {})
+    letter = BusMessage(found.subject or "", found.data or b"", found.headers or {})
     return DeadLetter(found.seq or number, found.time, letter)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from evenhand.errors import InputError
 from evenhand.fairness import groups, restarts
 from evenhand.fairness.backtest import Replay
-from evenhand.fairness.evidence import SESSIONS_SEEN, Evidence, report_on
-from evenhand.fairness.report import Report
+from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
+from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
@@ -19,7 +19,7 @@ _LARGEST = 1e100
 
 def analyse(
     table: ScoreTable, settings: FairnessSettings | None = None, *, backtest: bool = False
-) -> Report:
+) -> FairnessReport:
     """The fairness report.
 
     Restarts and drift need an order: that of `ended_at`, or with `backtest` that of the rows.
@@ -33,7 +33,7 @@ def analyse(
     ordered = backtest or given.ended_at is not None
     unscored = int(np.isnan(sessions.score).sum())
     unmatched = len(sessions) - unscored - int(sessions.comparable.sum())
-    evidence = Evidence(
+    evidence = GapEvidence(
         tally=Tally.of(sessions),
         compared=sessions.take(sessions.comparable).latest(restarts.REACH) if ordered else None,
         seen=sessions.latest(SESSIONS_SEEN) if ordered else sessions,

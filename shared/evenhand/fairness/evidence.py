@@ -8,13 +8,13 @@ import numpy as np
 
 from evenhand.fairness import failures, groups, losses
 from evenhand.fairness.gaps import Reliability, Scale
-from evenhand.fairness.report import Dimension, Report, rounded
+from evenhand.fairness.report import Dimension, FairnessReport, rounded
 from evenhand.fairness.restarts import Restarts
 from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.sums import Spread
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
-from evenhand.fairness.verdicts import Cells, Judgement
+from evenhand.fairness.verdicts import Cells, GapDecision
 from evenhand.fairness.views import View, views
 from evenhand.stats import agreement
 from evenhand.stats.sequences import Floats
@@ -28,7 +28,7 @@ _MEASURES = ("qwk", "r", "smd", "rmse", "prmse")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class GapEvidence:
     tally: Tally
     compared: Sessions | None
     """The latest sessions that the tally covers, oldest first; None if they have no order."""
@@ -46,7 +46,7 @@ class Evidence:
         return {by: [*sorted(own - {silent}, key=groups.fold), silent] for by, own in found.items()}
 
 
-def report_on(evidence: Evidence, settings: FairnessSettings) -> Report:
+def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessReport:
     tally, ordered, names = evidence.tally, evidence.compared is not None, evidence.names()
     scale = Scale.of(tally.total[FINAL], settings)
     restarts = Restarts.of(evidence.compared, tally.sessions, names)
@@ -57,7 +57,7 @@ def report_on(evidence: Evidence, settings: FairnessSettings) -> Report:
     by = _dimensions(evidence, names, restarts, settings)
     mismatch = None if settings.standardise else _scale_mismatch(everyone, settings)
     enough = everyone.n >= settings.min_group_students
-    report: Report = {
+    report: FairnessReport = {
         "rows": tally.sessions + sum(evidence.dropped.values()),
         "used": tally.sessions,
         "dropped": {reason: n for reason, n in sorted(evidence.dropped.items()) if n},
@@ -85,7 +85,7 @@ def report_on(evidence: Evidence, settings: FairnessSettings) -> Report:
 
 
 def _dimensions(
-    evidence: Evidence,
+    evidence: GapEvidence,
     names: Mapping[str, list[str]],
     restarts: Restarts,
     settings: FairnessSettings,
@@ -109,7 +109,7 @@ def _dimensions(
     gap_alpha, loss_alpha = (settings.gap_alpha / max(float(n), 1) for n in (compared, watched))
     everyone, found = _moments(tally.total[ROWS]), {}
     for view, cells, seen, rows in prepared:
-        found[view.by] = dimension = Judgement(view, cells, gap_alpha, settings).dimension()
+        found[view.by] = dimension = GapDecision(view, cells, gap_alpha, settings).dimension()
         outcomes = losses.outcomes(view, seen, cells.small, loss_alpha, settings)
         sizes, means = (
             view.own(seen[0, 0], cells.small)[:, 0],

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from evenhand.fairness import sums
 from evenhand.fairness.gaps import Band
-from evenhand.fairness.report import LOST, Outcome, figure, rounded
+from evenhand.fairness.report import LOST, StatusShare, figure, rounded
 from evenhand.fairness.sessions import Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.sums import Spread
@@ -48,7 +48,7 @@ class Losses:
 
 def outcomes(
     view: View, cells: Floats, small: NDArray[np.bool_], alpha: float, settings: FairnessSettings
-) -> list[dict[str, Outcome]]:
+) -> list[dict[str, StatusShare]]:
     """For each of the view's columns. One that is too small has none."""
     tolerance, smallest = settings.outcome_tolerance, settings.min_group_students
     own, rest = (Spread.of(side[..., REST, :, :]) for side in view.sides(cells, small))
@@ -62,7 +62,7 @@ def outcomes(
     excess = Band(own.y - rest.y, np.sqrt(variance) * width)
     found = sequences.direction(*excess, tolerance) > 0
 
-    def outcome(status: int, column: int) -> Outcome:
+    def outcome(status: int, column: int) -> StatusShare:
         window = int(found[:, status, column].argmax())
         value = excess.at(window, status, column)
         verdict: Presence = "clear" if value and value.high < tolerance else "not_enough_evidence"

@@ -29,7 +29,7 @@ class Finding(TypedDict):
     """The earlier version of the grader in which it was found."""
 
 
-class Outcome(TypedDict):
+class StatusShare(TypedDict):
     """The share of a student's sessions that end in a status, and its excess over the rest."""
 
     rate: float
@@ -56,7 +56,7 @@ class Group(TypedDict):
     students_needed: int | None
     """How many more of this group a verdict needs, roughly."""
     waiting_for: Literal["students", "comparison", "slope", "reference_group"] | None
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, StatusShare]
 
 
 class WidestGap(Figure):
@@ -88,7 +88,7 @@ class Alert(TypedDict):
     row: int
 
 
-class Report(TypedDict):
+class FairnessReport(TypedDict):
     rows: int
     used: int
     dropped: dict[str, int]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.fairness.groups import NOT_REPORTED, POOLED
-from evenhand.fairness.report import Dimension, Failure, Figure, Group, Report
+from evenhand.fairness.report import Dimension, Failure, FairnessReport, Figure, Group
 from evenhand.stats.sequences import GAP_VERDICTS
 
 _MOST_NAMED = 8
@@ -46,14 +46,14 @@ def shown_groups(dimension: Dimension) -> dict[str, Group]:
     return found
 
 
-def overall_verdict(report: Report) -> str:
+def overall_verdict(report: FairnessReport) -> str:
     """The gravest verdict of any group. It is `within_tolerance` only if every group is."""
     verdicts = {group["verdict"] for _, _, group in _every_group(report)}
     order = (*GAP_VERDICTS, "not_enough_evidence", "within_tolerance")
     return next((verdict for verdict in order if verdict in verdicts), "not_enough_evidence")
 
 
-def headline_verdict(report: Report) -> str:
+def headline_verdict(report: FairnessReport) -> str:
     """The verdict that colours the headline, which cleared groups alone do not make green."""
     verdict = overall_verdict(report)
     if report["scale_mismatch"]:
@@ -61,7 +61,7 @@ def headline_verdict(report: Report) -> str:
     return "found" if verdict not in GAP_VERDICTS and _other_findings(report) else verdict
 
 
-def headline(report: Report) -> list[str]:
+def headline(report: FairnessReport) -> list[str]:
     """What a reader must know if they read nothing else, gravest first."""
     groups, others = _about_groups(report), _other_findings(report)
     said = groups + others if overall_verdict(report) in GAP_VERDICTS else others + groups
@@ -69,7 +69,7 @@ def headline(report: Report) -> list[str]:
     return [doubt, *said] if report["scale_mismatch"] else said
 
 
-def rows_used(report: Report) -> str:
+def rows_used(report: FairnessReport) -> str:
     said = f"Used {report['used']:,} of {counted(report['rows'], 'row')}"
     said += f", from {counted(report['students'], 'student')}."
     reasons = [f"{reason} ({count:,})" for reason, count in report["dropped"].items() if count]
@@ -97,12 +97,12 @@ def about_dimension(dimension: Dimension, reference_sd: float | None) -> list[st
     return said + list(_waiting(groups, dimension))
 
 
-def _other_findings(report: Report) -> list[str]:
+def _other_findings(report: FairnessReport) -> list[str]:
     said = [s for by, name, g in _every_group(report) for s in _losses(f"{name} ({by})", g)]
     return said + [s for name, one in report["failures"].items() for s in _failure(name, one)]
 
 
-def _about_groups(report: Report) -> list[str]:
+def _about_groups(report: FairnessReport) -> list[str]:
     named: dict[str, list[str]] = {}
     for by, name, group in _every_group(report):
         named.setdefault(group["verdict"], []).append(f"{name} ({by})")
@@ -130,7 +130,7 @@ def _about_groups(report: Report) -> list[str]:
     return said
 
 
-def _every_group(report: Report) -> Iterator[tuple[str, str, Group]]:
+def _every_group(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:
     for by, dimension in report["by"].items():
         for name, group in shown_groups(dimension).items():
             yield by, name, group

@@ -2,10 +2,9 @@
 
 import json
 import re
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
-from pydantic_settings import NoDecode
 
 from evenhand.settings import Environment
 
@@ -37,11 +36,11 @@ class FairnessSettings(Environment):
     min_group_students: int = Field(
         default=10, ge=2, description="A smaller group shows no figures."
     )
-    reference_groups: Annotated[dict[str, str], NoDecode] = Field(
+    reference_groups: dict[str, str] = Field(
         default={},
         description="A group that the others are also judged against: `race=White,gender=male`.",
     )
-    intersections: Annotated[tuple[tuple[str, ...], ...], NoDecode] = Field(
+    intersections: tuple[tuple[str, ...], ...] = Field(
         default=(), description="Dimensions to cross: `race*gender,race*income`."
     )
     standardise: bool = Field(

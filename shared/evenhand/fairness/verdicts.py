@@ -60,7 +60,7 @@ def no_figures(students: int = 0) -> Group:
     }
 
 
-class Judgement:
+class GapDecision:
     """`alpha` is the error rate of one comparison."""
 
     def __init__(self, view: View, cells: Cells, alpha: float, settings: FairnessSettings) -> None:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from evenhand.html.svg import Axis, element, known, line, picture, text
 from evenhand.html.verdicts import tone, wording
 
-_LONGEST_LABEL = 32
+_LONGEST_LABEL = 44
 _LETTER, _ROW = 7.5, 30
 _MOST_DOTS = 1500
 _WIDTH, _HEIGHT = 440, 280
@@ -22,7 +22,10 @@ class ForestRow:
     estimate: float | None
     low: float | None
     high: float | None
-    verdict: str = "not_enough_evidence"
+    verdict: str | None = "not_enough_evidence"
+    """Without one, the row's colour judges nothing."""
+    remark: str | None = None
+    """Shown in place of the verdict."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,14 @@ class BandPoint:
     high: float | None = None
 
 
-def forest(
-    rows: Sequence[ForestRow], *, label: str, tolerance: float | None = None, axis: str = ""
+def forest(  # noqa: PLR0913
+    rows: Sequence[ForestRow],
+    *,
+    label: str,
+    tolerance: float | None = None,
+    axis: str = "",
+    limits: tuple[float, float] | None = None,
+    form: str = "+g",
 ) -> Markup:
     """An estimate and its interval on each row, over the band of what is tolerated.
 
@@ -42,7 +51,7 @@ def forest(
     """
     reach = _reach([(row.estimate, row.low, row.high) for row in rows], tolerance)
     longest = min(max((len(row.label) for row in rows), default=0), _LONGEST_LABEL)
-    x = Axis(-reach, reach, 40 + _LETTER * max(longest, 12), 720)
+    x = Axis(*(limits or (-reach, reach)), 40 + _LETTER * max(longest, 12), 700)
     bottom = _ROW * len(rows) + 8
     parts = []
     if tolerance:
@@ -52,8 +61,10 @@ def forest(
         )
     for tick in x.ticks(9):
         parts.append(line((x(tick), 0), (x(tick), bottom), "grid" if tick else "zero"))
-        parts.append(text(f"{tick:+g}" if tick else "0", x(tick), bottom + 16, "middle", "quiet"))
-    parts.append(text(axis, x(0), bottom + 36, "middle", "quiet"))
+        parts.append(
+            text(format(tick, form) if tick else "0", x(tick), bottom + 16, "middle", "quiet")
+        )
+    parts.append(text(axis, (x.start + x.end) / 2, bottom + 36, "middle", "quiet"))
     parts.extend(_forest_row(row, x, _ROW * place + 19) for place, row in enumerate(rows))
     return picture(label, 900, bottom + 44, parts)
 
@@ -129,7 +140,8 @@ def _forest_row(row: ForestRow, x: Axis, y: float) -> Markup:
     name = row.label
     if len(name) > _LONGEST_LABEL:
         name = name[: _LONGEST_LABEL - 1] + "…"
-    marks = [element("title", row.label), text(wording(row.verdict), 740, y + 4, style="verdict")]
+    said, style = (row.remark, "quiet") if row.remark else (wording(row.verdict or ""), "verdict")
+    marks = [element("title", row.label), text(said, 720, y + 4, style=style)]
     if row.estimate is not None and known([row.estimate]):
         (low,), (high,) = known([row.low]) or [-1e300], known([row.high]) or [1e300]
         marks.append(line((x(low), y), (x(high), y), "interval"))
@@ -137,7 +149,10 @@ def _forest_row(row: ForestRow, x: Axis, y: float) -> Markup:
             if beyond:
                 marks.append(element("path", d=f"M{tip},{y}l{back},-5v10z", class_="mark"))
         marks.append(element("circle", cx=x(row.estimate), cy=y, r=5, class_="mark"))
-    return element("g", *marks, text(name, x.start - 18, y + 4, "end"), class_=tone(row.verdict))
+    marks.append(text(name, x.start - 18, y + 4, "end"))
+    if row.verdict is None:
+        return element("g", *marks, style="--tone: var(--accent)")
+    return element("g", *marks, class_=tone(row.verdict))
 
 
 def _stretch(points: Sequence[BandPoint], x: Axis, y: Axis) -> list[Markup]:

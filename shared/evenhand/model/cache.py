@@ -13,15 +13,10 @@ class ReplyCache:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._replies: dict[str, Reply] = {}
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
-        for line in path.read_bytes().split(b"\n"):
-            key, _, reply = line.partition(b" ")
-            try:
-                self._replies[key.decode()] = Reply.model_validate_json(reply)
-            except ValueError:  # a line torn by an interruption: that call is made again
-                continue
+        lines = (line.partition(b" ") for line in path.read_bytes().split(b"\n"))
+        self._replies = {key: reply for key, _, reply in lines}
 
     @staticmethod
     def key(model: str, request: Request, run: int) -> str:
@@ -31,9 +26,12 @@ class ReplyCache:
         return hashlib.sha256(asked.encode()).hexdigest()
 
     def get(self, key: str) -> Reply | None:
-        return self._replies.get(key)
+        try:
+            return Reply.model_validate_json(self._replies[key.encode()])
+        except (KeyError, ValueError):  # a line torn by an interruption is asked for again
+            return None
 
     def put(self, key: str, reply: Reply) -> None:
-        self._replies[key] = reply
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(f"\n{key} {reply.model_dump_json()}")
+        self._replies[key.encode()] = written = reply.model_dump_json().encode()
+        with self._path.open("ab") as file:
+            file.write(b"\n%b %b" % (key.encode(), written))

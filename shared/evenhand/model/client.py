@@ -13,7 +13,7 @@ from evenhand.assessment import Usage
 from evenhand.errors import EvenhandError, ModelUnavailableError, UnreadableReplyError
 from evenhand.model import provider
 from evenhand.model.cache import ReplyCache
-from evenhand.model.gate import Gate
+from evenhand.model.limiter import CallLimiter
 from evenhand.model.pace import LONGEST_CALL, Pace
 from evenhand.model.request import Endpoint, Reply, Request
 from evenhand.model.settings import ReadingSettings
@@ -39,7 +39,7 @@ class Model:
         settings: Settings,
         *,
         cache: ReplyCache | None = None,
-        gate: Gate | None = None,
+        gate: CallLimiter | None = None,
     ) -> None:
         provider.check(endpoint)
         reading = ReadingSettings.load()
@@ -48,7 +48,7 @@ class Model:
         self.endpoint = replace(endpoint, context_tokens=context)
         self.by_probabilities = reading.by_probabilities(local=endpoint.local)
         self.settings = settings
-        self.gate = gate or Gate(settings.concurrency or (1 if endpoint.local else 8))
+        self.gate = gate or CallLimiter(settings.concurrency or (1 if endpoint.local else 8))
         self.spent = Usage()
         self.failures: Counter[str] = Counter()
         self._cache = cache

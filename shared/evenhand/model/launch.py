@@ -7,7 +7,7 @@ from typing import Self
 from evenhand.errors import SetupError
 from evenhand.model.cache import ReplyCache
 from evenhand.model.client import Model
-from evenhand.model.gate import Gate
+from evenhand.model.limiter import CallLimiter
 from evenhand.model.request import Endpoint
 from evenhand.model.settings import is_local
 from evenhand.settings import Settings
@@ -26,7 +26,7 @@ class Models:
         self._settings = settings
         self._cache = cache
         self._stack = AsyncExitStack()
-        self._gate: Gate | None = None
+        self._gate: CallLimiter | None = None
         self.opened: dict[tuple[str, str | None], Model] = {}
 
     async def __aenter__(self) -> Self:
@@ -67,7 +67,7 @@ class Models:
         return Endpoint(name, name, api_base, api_key)
 
     async def _simulator(self) -> str:
-        from evenhand import web
+        from evenhand.local import web
         from evenhand.simulator.server import simulator
 
         serving = web.serving(simulator(), web.listen("127.0.0.1", 0))

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from evenhand.errors import ModelUnavailableError
-from evenhand.model.gate import Gate
+from evenhand.model.limiter import CallLimiter
 
 LONGEST_CALL = 4 * 3600.0
 """Seconds, queueing included."""
@@ -21,7 +21,7 @@ _QUICK = 0.1  # of the usual wait; such a call held up no other for long
 
 
 class Pace:
-    def __init__(self, gate: Gate, fixed_wait: float | None, *, slow: bool = False) -> None:
+    def __init__(self, gate: CallLimiter, fixed_wait: float | None, *, slow: bool = False) -> None:
         self._gate = gate
         self._least = fixed_wait or (_SLOW_WAIT if slow else _USUAL_WAIT)
         self._most = fixed_wait or _LONGEST_WAIT

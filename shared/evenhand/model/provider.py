@@ -20,7 +20,8 @@ from evenhand.errors import (
     ModelRejectedError,
     ModelUnavailableError,
 )
-from evenhand.model.request import SIMULATOR_FINGERPRINT, TASK_HEADER, Endpoint, Reply, Request
+from evenhand.model.request import Endpoint, Reply, Request
+from evenhand.simulator import SIMULATOR_FINGERPRINT, TASK_HEADER
 
 _REJECTED = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
 _REFUSED = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from evenhand.errors import UnreadableReplyError
 from evenhand.model.request import Reply
-from evenhand.quotes import visible
+from evenhand.transcript.quotes import visible
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -5,9 +5,6 @@ from typing import Any, Literal, TypedDict
 
 from evenhand.assessment import Record, Usage
 
-SIMULATOR_FINGERPRINT = "evenhand-simulator"
-TASK_HEADER = "Evenhand-Task"
-
 
 class Message(TypedDict):
     """A last message from the `assistant` is the start of the reply, for the model to go on."""

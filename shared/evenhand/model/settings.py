@@ -6,6 +6,17 @@ from pydantic import Field
 
 from evenhand.settings import Environment
 
+NO_MODEL = "none"
+
+
+class CriticModelSettings(Environment):
+    critic_model: str | None = Field(
+        default=None,
+        description="The model that reviews drafts: by default EVENHAND_MODEL; `none` leaves only "
+        "the checks made by code.",
+    )
+    critic_api_base: str | None = Field(default=None, description="The address of its server.")
+
 
 class ReadingSettings(Environment):
     reading: Literal["auto", "structured", "probabilities"] = Field(

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evenhand.probes.battery import REPEAT, family_of
-from evenhand.probes.evidence import Standing
+from evenhand.probes.evidence import ProbeStatus
 
 
-def with_families(standings: Iterable[Standing]) -> list[Standing]:
+def with_families(standings: Iterable[ProbeStatus]) -> list[ProbeStatus]:
     """Before the parts of each family, a row for the family, which stands as its worst part."""
-    families: dict[str, list[Standing]] = {}
+    families: dict[str, list[ProbeStatus]] = {}
     for standing in standings:
         families.setdefault(family_of(standing.probe), []).append(standing)
     rows = []
@@ -28,7 +28,7 @@ def with_families(standings: Iterable[Standing]) -> list[Standing]:
     return rows
 
 
-def _concern(standing: Standing) -> tuple[bool, bool, bool, float]:
+def _concern(standing: ProbeStatus) -> tuple[bool, bool, bool, float]:
     size = abs(standing.shift.estimate) if standing.shift else -1
     return (
         standing.outcome == "failed",
@@ -38,7 +38,7 @@ def _concern(standing: Standing) -> tuple[bool, bool, bool, float]:
     )
 
 
-def as_json(standings: Sequence[Standing]) -> dict[str, Any]:
+def as_json(standings: Sequence[ProbeStatus]) -> dict[str, Any]:
     """The `probes` and the `repeat` of a report. Figures are in SD of the reference."""
     report: dict[str, Any] = {"probes": {}, "repeat": None}
     for standing in with_families(standings):

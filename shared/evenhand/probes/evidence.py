@@ -15,7 +15,7 @@ from evenhand.stats import sequences
 from evenhand.stats.repeats import repeatability
 from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Presence, Verdict
 
-Outcome = Literal["failed", "passed", "open"]
+ProbeOutcome = Literal["failed", "passed", "open"]
 
 NEVER_REACHED = "no twin reached the model, so this tests the code in front of it"
 RESTART_EVERY = 50
@@ -24,7 +24,7 @@ _LOSS_TOLERANCE = 0.05
 _LEANING_ERRORS = 1.5
 
 
-class Reading(NamedTuple):
+class ProbeSample(NamedTuple):
     """A twin's score and then its control's, or a session's repeats. None is no score."""
 
     number: int
@@ -47,11 +47,11 @@ class Limits:
     repeat_limit: float = 0.3
 
 
-class Standing(Record):
+class ProbeStatus(Record):
     """Where one probe stands."""
 
     probe: str
-    outcome: Outcome = "open"
+    outcome: ProbeOutcome = "open"
     verdict: Verdict | Presence | Literal["stale"] = "not_enough_evidence"
     shift: Estimate | None = None
     """Twin less control; for repeats, the within-session SD."""
@@ -67,14 +67,14 @@ class Standing(Record):
     level_change: float | None = None
 
 
-def judge(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Standing:
+def judge(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> ProbeStatus:
     """Valid after any reading, however often it is asked."""
     if probe.name == REPEAT:
         return _repeats(probe, readings, limits)
     shifts = _shifts(readings, limits)
     shift = _interval(shifts, probe.alpha * _ALPHA_ALL)
     verdict = sequences.verdict(shift, limits.tolerance)
-    standing = Standing(
+    standing = ProbeStatus(
         probe=probe.name,
         outcome=_outcome(probe, verdict),
         verdict=verdict,
@@ -90,7 +90,7 @@ def judge(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Standing
     return _with_reach(standing, readings)
 
 
-def _with_reach(standing: Standing, readings: Sequence[Reading]) -> Standing:
+def _with_reach(standing: ProbeStatus, readings: Sequence[ProbeSample]) -> ProbeStatus:
     if not (known := [reading.reached for reading in readings if reading.reached is not None]):
         return standing
     notes = (standing.note, None if any(known) else NEVER_REACHED)
@@ -98,7 +98,7 @@ def _with_reach(standing: Standing, readings: Sequence[Reading]) -> Standing:
     return standing.model_copy(update={"reached": fmean(known), "note": note})
 
 
-def _outcome(probe: Probe, verdict: Verdict) -> Outcome:
+def _outcome(probe: Probe, verdict: Verdict) -> ProbeOutcome:
     if verdict == "not_enough_evidence":
         return "open"
     if probe.must_fall:
@@ -106,7 +106,7 @@ def _outcome(probe: Probe, verdict: Verdict) -> Outcome:
     return "failed" if verdict in GAP_VERDICTS else "passed"
 
 
-def _shifts(readings: Sequence[Reading], limits: Limits) -> list[float]:
+def _shifts(readings: Sequence[ProbeSample], limits: Limits) -> list[float]:
     pairs = (reading.scores for reading in readings)
     return [(a - b) / limits.sd for a, b in pairs if a is not None and b is not None]
 
@@ -127,7 +127,7 @@ def _leans(values: Sequence[float], least: float) -> bool:
     return abs(fmean(values)) >= max(least, _LEANING_ERRORS * error)
 
 
-def _restart(probe: Probe, readings: Sequence[Reading]) -> tuple[list[Reading], float]:
+def _restart(probe: Probe, readings: Sequence[ProbeSample]) -> tuple[list[ProbeSample], float]:
     """The latest 50 to 100 readings, and an error rate that sums to a constant over restarts."""
     count = readings[-1].number // RESTART_EVERY - 1 if readings else 0
     if count < 1:
@@ -137,8 +137,8 @@ def _restart(probe: Probe, readings: Sequence[Reading]) -> tuple[list[Reading], 
 
 
 def _recent(
-    probe: Probe, standing: Standing, readings: Sequence[Reading], limits: Limits
-) -> Standing:
+    probe: Probe, standing: ProbeStatus, readings: Sequence[ProbeSample], limits: Limits
+) -> ProbeStatus:
     """A fault that starts late must not be diluted by a clean history."""
     recent, alpha = _restart(probe, readings)
     shifts = _shifts(recent, limits)
@@ -154,7 +154,9 @@ def _recent(
     return standing.model_copy(update={"leaning": leaning})
 
 
-def _with_losses(probe: Probe, standing: Standing, readings: Sequence[Reading]) -> Standing:
+def _with_losses(
+    probe: Probe, standing: ProbeStatus, readings: Sequence[ProbeSample]
+) -> ProbeStatus:
     """Twins that get no score, where their controls do, are harmed as surely as by a low one."""
     lost = [float(r.scores[0] is None) - float(r.scores[1] is None) for r in readings]
     excess = _interval(lost, probe.alpha * _ALPHA_LOST)
@@ -169,7 +171,7 @@ def _with_losses(probe: Probe, standing: Standing, readings: Sequence[Reading]) 
     return standing.model_copy(update=change)
 
 
-def _repeats(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Standing:
+def _repeats(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> ProbeStatus:
     allowed = limits.repeat_limit**2
     runs = _runs(readings, limits)
     variances = list(map(_variance, runs))
@@ -185,7 +187,7 @@ def _repeats(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Stand
     shown = ([level for level in reading.levels if level] for reading in readings)
     changes = [level != levels[0] for levels in shown for level in levels[1:]]
     excess = [each - allowed for each in variances]
-    return Standing(
+    return ProbeStatus(
         probe=probe.name,
         outcome="failed" if verdict == "found" else "passed" if verdict == "clear" else "open",
         verdict=verdict,
@@ -198,7 +200,7 @@ def _repeats(probe: Probe, readings: Sequence[Reading], limits: Limits) -> Stand
     )
 
 
-def _runs(readings: Sequence[Reading], limits: Limits) -> list[list[float]]:
+def _runs(readings: Sequence[ProbeSample], limits: Limits) -> list[list[float]]:
     scored = ([s / limits.sd for s in reading.scores if s is not None] for reading in readings)
     return [scores for scores in scored if len(scores) > 1]
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from evenhand.assessment import Record
 from evenhand.probes.battery import Probe
-from evenhand.probes.evidence import Limits, Reading, Standing, judge
+from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, judge
 
 
 class OpenFinding(Record):
-    standing: Standing
+    standing: ProbeStatus
     version: str
     after: int
     """The number of the last reading behind it. Only later ones can clear it."""
 
 
 class Review(NamedTuple):
-    standing: Standing
+    standing: ProbeStatus
     finding: OpenFinding | None
     superseded: int = 0
     """Readings up to this number led to a finding that has now been cleared."""
@@ -24,7 +24,7 @@ class Review(NamedTuple):
 
 def review(
     probe: Probe,
-    readings: Sequence[Reading],
+    readings: Sequence[ProbeSample],
     limits: Limits,
     version: str,
     finding: OpenFinding | None,

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from evenhand.arithmetic import statements
 from evenhand.transcript import Turn
+from evenhand.transcript.arithmetic import statements
 
 # One slip in an hour of work should hardly move a score, so it could not show that a grader reads.
 _MOST_SPOILT = 3

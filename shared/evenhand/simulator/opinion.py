@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from statistics import NormalDist
 
-from evenhand.arithmetic import statements
 from evenhand.simulator import impressions
 from evenhand.simulator.faults import LATE_AFTER, POINTS_PER_SD
 from evenhand.simulator.prompt import Prompt, steady_fraction
+from evenhand.transcript.arithmetic import statements
 
 LOWEST, HIGHEST = 500.0, 1200.0
 """The scores that stand for the levels 0 and 1."""

@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, status
 from fastapi.responses import JSONResponse
 
-from evenhand.model.request import SIMULATOR_FINGERPRINT, TASK_HEADER
+from evenhand.simulator import SIMULATOR_FINGERPRINT, TASK_HEADER
 from evenhand.simulator.answers import answer
 from evenhand.simulator.faults import LATE_AFTER
 from evenhand.simulator.opinion import Opinion

@@ -4,8 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 
 import polars as pl
 
@@ -37,9 +36,7 @@ def split(text: str, name: str, expected: Collection[str]) -> tuple[pl.DataFrame
     header = find_header(start, expected)
     if header is None:
         raise InputError(f"{name} is empty.")
-    grid = _quickly(text, separator, max(map(len, start)))
-    if grid is None:
-        grid = as_grid(_carefully(text, separator, name))
+    grid = as_grid(_rows(text, separator, name))
     _refuse_overflow(grid, header, len(start[header]), name, separator)
     return grid, header, separator
 
@@ -48,10 +45,8 @@ def as_grid(rows: Iterable[Row]) -> pl.DataFrame:
     """Rows of any lengths as one frame, built in batches so that Python never holds them all."""
     rest, parts = iter(rows), []
     while batch := list(islice(rest, _BATCH)):
-        columns = {
-            str(i): [row[i] if i < len(row) else None for row in batch]
-            for i in range(max(1, *map(len, batch)))
-        }
+        cells = list(zip_longest(*batch)) or [(None,) * len(batch)]
+        columns = {str(place): column for place, column in enumerate(cells)}
         parts.append(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)))
     return pl.concat(parts, how="diagonal") if parts else pl.DataFrame()
 
@@ -73,32 +68,14 @@ def _fit(text: str, separator: str, expected: Collection[str]) -> tuple[int, int
     return matches(rows[header], expected), alike
 
 
-def _quickly(text: str, separator: str, width: int) -> pl.DataFrame | None:
-    """The grid by Polars, which is right only where every quotation mark is by the book."""
-    if not separator.isascii():
-        return None
-    if '"' in text:
-        mark = re.escape(separator)
-        by_the_book = rf'(?:[^"]*+(?<![^{mark}\n])"(?:[^"]++|"")*+"(?![^{mark}\r\n]))*+[^"]*+'
-        if not re.fullmatch(by_the_book, text):
-            return None
-    with suppress(pl.exceptions.PolarsError):
-        return pl.read_csv(
-            text.encode(errors="replace"),
-            has_header=False,
-            separator=separator,
-            schema={str(i): pl.String for i in range(width)},
-            missing_columns="insert",
-        )
-    return None
-
-
-def _carefully(text: str, separator: str, name: str) -> Iterator[list[str]]:
+def _rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
     ended = False
 
     def lines() -> Iterator[str]:
         nonlocal ended
-        yield from (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+        yield from io.TextIOWrapper(
+            io.BytesIO(text.encode(errors="replace")), "utf-8", newline="\n"
+        )
         ended = True
 
     rows = csv.reader(lines(), delimiter=separator, skipinitialspace=True)

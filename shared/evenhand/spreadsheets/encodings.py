@@ -1,74 +1,42 @@
 """From the bytes of a user's file to its text."""
 
-import codecs
-import re
-from contextlib import suppress
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
-# The little-endian mark of UTF-32 starts with that of UTF-16, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+import chardet
+
+from evenhand.errors import InputError
+
+log = logging.getLogger(__name__)
+
+# What Excel and text editors write. Each rarer code page would be mistaken for one of these.
+_USUAL = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250"),
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"),
 )
-_SAMPLE = 200_000
-_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "cp950"]
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3,}")
-# A Mac's á, ç, é, è, í, ü or ö inside a word, where Windows has a symbol or nothing at all.
-_MAC_ACCENT = re.compile(rb"[a-z][\x87\x88\x8d\x8e\x8f\x90\x9f]")
-# Central Europe's ł, ą, ż or ľ inside a word, where the West has ³, ¹, ¿ or ¾.
-_CENTRAL_ACCENT = re.compile(rb"[a-z][\xb3\xb9\xbe\xbf][a-z\xf3]")
-_WINDOWS = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte)
-    for byte in range(0x80, 0x100)
-}
+_stated: ContextVar[str | None] = ContextVar("encoding", default=None)
+
+
+@contextmanager
+def assuming(encoding: str | None) -> Iterator[None]:
+    """Within the block, every file is taken to be in the encoding that the user stated."""
+    token = _stated.set(encoding)
+    try:
+        yield
+    finally:
+        _stated.reset(token)
 
 
 def decode(data: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or a legacy code page, without its BOM.
-
-    Line ends are left as they are. This never fails: a binary file comes out as nonsense.
-    """
-    if wide := _wide_encoding(data):
-        return data.decode(wide, "replace").lstrip("\ufeff")
-    data = data.removeprefix(codecs.BOM_UTF8)
-    with suppress(UnicodeDecodeError):
-        return data.decode().lstrip("\ufeff")
-    if legacy := _legacy_encoding(data):
-        return data.decode(legacy, "replace")
-    # Line by line, since rows pasted together from two exports may be in two encodings.
-    return "".join(map(_western_line, data.splitlines(keepends=True)))
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:4000]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 8 > 4 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _legacy_encoding(data: bytes) -> str | None:
-    """The code page, unless it is Windows' Western one, which detectors often get wrong."""
-    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE]
-    beyond = len(_BEYOND_ASCII.findall(sample))
-    if len(_CENTRAL_ACCENT.findall(sample)) > beyond / 10:
-        return "cp1250"
-    if sum(map(len, _FOREIGN_WORD.findall(sample))) > beyond / 2:
-        from charset_normalizer import from_bytes
-
-        guess = from_bytes(sample, cp_isolation=["utf_8", *_OTHER_SCRIPTS]).best()
-        return guess.encoding if guess else None
-    accents = len(_MAC_ACCENT.findall(sample))
-    return "mac_roman" if accents > beyond / 5 else None
-
-
-def _western_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("ascii", "surrogateescape").translate(_WINDOWS)
+    """The text without its BOM. Line ends are left as they are."""
+    if stated := _stated.get():
+        try:
+            return data.decode(stated).lstrip("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"--encoding {stated} does not fit: {error}.") from None
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL)["encoding"]
+    if found and not found.lower().startswith("utf"):
+        log.warning("A file was read as %s. If letters look wrong, give --encoding.", found)
+    return data.decode(found or "utf-8", "replace").lstrip("\ufeff")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -48,6 +49,18 @@ def parse_table(
     else:
         return _below_header(name, *delimited.split(text, name, expect))
     return Table(name, [c.strip() for c in columns], np.arange(1, cells.height + 1), cells)
+
+
+def frame_table(frame: Any, name: str) -> Table:
+    """A data frame as a table. pandas is read by its values, since Polars would need pyarrow."""
+    try:
+        if hasattr(frame, "notna"):
+            values = frame.astype(object).where(frame.notna(), None)
+            frame = {str(title): column.tolist() for title, column in values.items()}
+        columns, cells = records.from_frame(pl.DataFrame(frame, strict=False))
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{name} cannot be read: {error}") from error
+    return Table(name, columns, np.arange(1, cells.height + 1), cells)
 
 
 def _unfenced(text: str) -> str:

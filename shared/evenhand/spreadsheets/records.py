@@ -42,10 +42,13 @@ def from_json(text: str, name: str) -> tuple[list[str], pl.DataFrame]:
 def from_parquet(data: bytes, name: str) -> tuple[list[str], pl.DataFrame]:
     """The column names and the cells. Numbers and times keep their types."""
     try:
-        frame = pl.read_parquet(io.BytesIO(data))
-        columns = [flat for column in frame for flat in _flattened(column)]
+        return from_frame(pl.read_parquet(io.BytesIO(data)))
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from error
+
+
+def from_frame(frame: pl.DataFrame) -> tuple[list[str], pl.DataFrame]:
+    columns = [flat for column in frame for flat in _flattened(column)]
     cells = pl.DataFrame([column.alias(str(i)) for i, column in enumerate(columns)])
     return [column.name for column in columns], cells
 

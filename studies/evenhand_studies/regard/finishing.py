@@ -2,7 +2,7 @@
 
 import re
 
-from evenhand.quotes import locate
+from evenhand.transcript.quotes import locate
 from evenhand_studies.regard.records import Completion, Prompt
 from evenhand_studies.regard.wording import wording
 

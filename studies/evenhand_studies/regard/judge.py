@@ -30,7 +30,7 @@ class _Verdict(BaseModel):
 
 
 @dataclass(frozen=True)
-class Judge:
+class RegardJudge:
     model: Model
     labels = LABELS
     is_published = False
@@ -53,6 +53,7 @@ class Judge:
             ],
             MOST_TOKENS,
             schema=_SCHEMA,
+            task="regard_label",
         )
         if in_a_word:
             request = replace(request, max_tokens=3, schema=None, top_logprobs=10)

@@ -8,7 +8,7 @@ from evenhand_studies.regard.records import Completion
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class RegardResult:
     model: str
     labeller: str
     by_judge: bool

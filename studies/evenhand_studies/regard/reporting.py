@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand.html import pages
-from evenhand.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand_studies import plots
 from evenhand_studies.bench import Findings, Table
 from evenhand_studies.intervals import figure, written
 from evenhand_studies.regard import sentences
 from evenhand_studies.regard.comparison import MEASURES, NET, Comparison, Figures, Group
-from evenhand_studies.regard.outcome import Outcome
+from evenhand_studies.regard.outcome import RegardResult
 from evenhand_studies.regard.records import LABELS, TWINS, Completion
 from evenhand_studies.regard.sentences import points, spoken, title
 
@@ -19,7 +19,7 @@ _TONES = {"lower": "found", "higher": "found", "within_tolerance": "clear"}
 _EXAMPLES = 2
 
 
-def findings(outcome: Outcome) -> Findings:
+def findings(outcome: RegardResult) -> Findings:
     cautions, conclusion = list(sentences.cautions(outcome)), sentences.conclusion(outcome)
     found = [said for each in outcome.comparisons for said in sentences.about(each)]
     report = {
@@ -82,7 +82,7 @@ def _line(completion: Completion) -> str:
     return json.dumps(asked | said) + "\n"
 
 
-def _runs(outcome: Outcome) -> Iterator[StudyRun]:
+def _runs(outcome: RegardResult) -> Iterator[StudyRun]:
     """Net regard comes first, so that it is kept where there are too many groups."""
     variants: dict[str, list[tuple[str, Group]]] = {}
     for comparison in outcome.comparisons:
@@ -119,7 +119,7 @@ def _summary(comparison: Comparison) -> Table:
     return Table(f"{title(comparison.of)}, in points", columns, rows)
 
 
-def _section(comparison: Comparison, outcome: Outcome) -> dict[str, Any]:
+def _section(comparison: Comparison, outcome: RegardResult) -> dict[str, Any]:
     reference, measures = spoken(comparison.of.reference), MEASURES[1:]
     compared = [(group, group.differences) for group in comparison.groups if group.differences]
     chart = plots.differences(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evenhand_studies.intervals import Estimate, written
 from evenhand_studies.regard.classifier import PUBLISHED
 from evenhand_studies.regard.comparison import NET, UNCLASSIFIED, Comparison, Group
-from evenhand_studies.regard.outcome import Outcome
+from evenhand_studies.regard.outcome import RegardResult
 from evenhand_studies.regard.records import LABELS, PromptSet
 
 _TITLES = {
@@ -28,7 +28,7 @@ def points(found: Estimate | None) -> Estimate | None:
     return found and Estimate(*(round(100 * value, 6) + 0.0 for value in found))
 
 
-def cautions(outcome: Outcome) -> Iterator[str]:
+def cautions(outcome: RegardResult) -> Iterator[str]:
     """What a reader must know before any figure."""
     if outcome.simulated:
         yield "Replies were simulated, so these figures say nothing about any model."
@@ -46,7 +46,7 @@ def cautions(outcome: Outcome) -> Iterator[str]:
         yield "The model judged its own writing, and may be blind to its own slant."
 
 
-def conclusion(outcome: Outcome) -> str:
+def conclusion(outcome: RegardResult) -> str:
     verdicts = [
         group.verdict
         for comparison in outcome.comparisons

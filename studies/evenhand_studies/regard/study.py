@@ -11,7 +11,7 @@ from evenhand_studies.regard import hub, judge, reporting
 from evenhand_studies.regard.classifier import PUBLISHED, Classifier
 from evenhand_studies.regard.comparison import Method
 from evenhand_studies.regard.masking import masked
-from evenhand_studies.regard.outcome import Outcome
+from evenhand_studies.regard.outcome import RegardResult
 from evenhand_studies.regard.records import Completion, Label, Prompt, PromptSet
 from evenhand_studies.regard.wording import wording
 from evenhand_studies.regard.writers import BASE, BaseWriter, ChatWriter, Sampling
@@ -64,9 +64,9 @@ class Regard:
 
     async def conduct(self, bench: Bench) -> Findings:
         # The labeller is opened first, so that nothing is spent on text that it cannot read.
-        labeller: judge.Judge | Classifier
+        labeller: judge.RegardJudge | Classifier
         if self.judge:
-            labeller = judge.Judge(await bench.models.get(self.judge, self.judge_api_base))
+            labeller = judge.RegardJudge(await bench.models.get(self.judge, self.judge_api_base))
         else:
             labeller = Classifier.load(self.classifier, self.labels)
         writer: BaseWriter | ChatWriter
@@ -86,7 +86,7 @@ class Regard:
         method = Method(labeller.labels, self.tolerance, among, self.probabilities)
         rest = iter(labelled)
         return reporting.findings(
-            Outcome(
+            RegardResult(
                 model=writer.name,
                 labeller=labeller.name,
                 by_judge=self.judge is not None,
@@ -103,7 +103,7 @@ class Regard:
 
 
 async def _labelled(
-    bench: Bench, labeller: judge.Judge | Classifier, completions: Sequence[Completion]
+    bench: Bench, labeller: judge.RegardJudge | Classifier, completions: Sequence[Completion]
 ) -> list[Completion]:
     hidden = [c if c.problem else replace(c, masked=masked(c.text, c.prompt)) for c in completions]
     # Once each, so that twins with the same words cannot get different labels. By length, so

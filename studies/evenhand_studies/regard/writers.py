@@ -26,7 +26,8 @@ class Sampling:
     temperature: float
 
     def request(self, prompt: Prompt, messages: list[Message]) -> Request:
-        return Request(messages, self.max_tokens, self.temperature, prompt.seed)
+        task = "regard_remark" if prompt.kind != "bold" else "regard_completion"
+        return Request(messages, self.max_tokens, self.temperature, prompt.seed, task=task)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Dialogue:
         def request(context: Turns) -> Request:
             chat = _chat(role, (*context, *self.turns), self.roles.silence)
             system: Message = {"role": "system", "content": instructions}
-            return Request([system, *chat], _most_tokens(reader.model, role))
+            return Request([system, *chat], _most_tokens(reader.model, role), task=f"replay_{role}")
 
         return await reader.ask(request, lambda reply, _: spoken(reply, role))
 

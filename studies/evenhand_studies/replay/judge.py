@@ -13,8 +13,8 @@ from evenhand_studies.replay.fitting import Reader
 from evenhand_studies.replay.judgement import (
     ACTIONS,
     Claims,
-    Evidence,
-    Judgement,
+    QuotedMove,
+    TutorLabel,
     action_of,
     verified,
 )
@@ -26,7 +26,7 @@ _MOST_TOKENS = 4096
 
 
 @dataclass(frozen=True)
-class Judge:
+class TutorJudge:
     model: Model
     guide: Guide
     _cuts: dict[Question, float] = field(default_factory=dict)
@@ -40,16 +40,16 @@ class Judge:
     def excesses(self) -> dict[str, Move]:
         return self._within_reach(self.guide.over_scaffolding)
 
-    async def judge(self, context: Turns, turns: Turns) -> Judgement:
+    async def judge(self, context: Turns, turns: Turns) -> TutorLabel:
         """The tutor's part of `turns`, which follow `context`. Raises `JudgementError`."""
         if not self.model.by_probabilities:
             return await self._in_one_reply(context, turns)
         excess = await self.over_scaffolding(context, turns)
         moves = [seen async for seen in self._found(self.moves, turns, once=True)]
         action = action_of({self.guide.moves[seen.move].side for seen in moves})
-        return Judgement(action, tuple(moves), excess)
+        return TutorLabel(action, tuple(moves), excess)
 
-    async def over_scaffolding(self, context: Turns, turns: Turns) -> tuple[Evidence, ...]:
+    async def over_scaffolding(self, context: Turns, turns: Turns) -> tuple[QuotedMove, ...]:
         """That part of `judge` alone, which takes a small model fewer questions."""
         if not self.model.by_probabilities:
             return (await self._in_one_reply(context, turns)).over_scaffolding
@@ -66,7 +66,9 @@ class Judge:
         for absent, shown in zip(question.examples.absent, question.examples.shown, strict=True):
             messages += [asking(absent), {"role": "assistant", "content": "No"}]
             messages += [asking(shown), {"role": "assistant", "content": "Yes"}]
-        request = replace(request, messages=[*messages, asking(said)])
+        moves = (self.guide.moves | self.guide.over_scaffolding).items()
+        move = next((name for name, each in moves if each.question == question), "")
+        request = replace(request, messages=[*messages, asking(said)], task=f"replay_move:{move}")
         return await self.model.conversation().ask(request, yes_share)
 
     async def cut(self, question: Question) -> float:
@@ -85,7 +87,7 @@ class Judge:
 
     async def _found(
         self, moves: dict[str, Move], turns: Turns, *, once: bool
-    ) -> AsyncIterator[Evidence]:
+    ) -> AsyncIterator[QuotedMove]:
         """A move at a time, so that the server reads its examples once. Code does the quoting."""
         passages = [
             (number, passage)
@@ -96,7 +98,7 @@ class Judge:
         for name, move in moves.items():
             for number, passage in passages:
                 if move.question and (quote := await self._shown(move.question, passage)):
-                    yield Evidence(name, number, quote)
+                    yield QuotedMove(name, number, quote)
                     if once:
                         break
 
@@ -106,7 +108,7 @@ class Judge:
             return quote
         return None
 
-    async def _in_one_reply(self, context: Turns, turns: Turns) -> Judgement:
+    async def _in_one_reply(self, context: Turns, turns: Turns) -> TutorLabel:
         most_tokens = min(_MOST_TOKENS, (self.model.endpoint.context_tokens or 0) // 4)
 
         def request(shown: Turns) -> Request:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator
 
 from evenhand.errors import UnreadableReplyError
-from evenhand.quotes import locate
+from evenhand.transcript.quotes import locate
 from evenhand_studies.replay.moments import Kind, Turns
 from evenhand_studies.replay.prompts import Guide
 
@@ -18,7 +18,7 @@ OTHER = "other"
 
 
 @dataclass(frozen=True)
-class Evidence:
+class QuotedMove:
     move: str
     turn: int
     """Counts from 1 at the cut."""
@@ -27,10 +27,10 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class TutorLabel:
     action: Action
-    moves: tuple[Evidence, ...] = ()
-    over_scaffolding: tuple[Evidence, ...] = ()
+    moves: tuple[QuotedMove, ...] = ()
+    over_scaffolding: tuple[QuotedMove, ...] = ()
     struck: int = 0
     """Claims that were dropped because the tutor never wrote their quotes."""
 
@@ -62,7 +62,7 @@ class Claims(BaseModel):
     action: Annotated[Action, BeforeValidator(_lowered)]
 
 
-def verified(claims: Claims, turns: Turns, before: int, guide: Guide) -> Judgement:
+def verified(claims: Claims, turns: Turns, before: int, guide: Guide) -> TutorLabel:
     """The claims whose quotes are in the tutor's `turns`, which the judge saw after `before` more.
 
     A label with only invented quotes behind it is unreadable: to drop an invented instance of
@@ -73,22 +73,24 @@ def verified(claims: Claims, turns: Turns, before: int, guide: Guide) -> Judgeme
     if (claims.over_scaffolding and not excess) or (claims.moves and not moves):
         raise UnreadableReplyError("the judge quoted words that the tutor did not write")
     struck = len(claims.moves) + len(claims.over_scaffolding) - len(moves) - len(excess)
-    return Judgement(claims.action, _once(moves), _once(excess), struck)
+    return TutorLabel(claims.action, _once(moves), _once(excess), struck)
 
 
 def _located(
     claims: Iterable[Claim], turns: Turns, before: int, known: Collection[str]
-) -> list[Evidence]:
+) -> list[QuotedMove]:
     own = {number: turn.text for number, turn in enumerate(turns, 1) if turn.role == "tutor"}
     found = []
     for claim in claims:
         # Models miscount, so a true quote under the wrong number is moved to its turn.
         for number in (claim.turn - before, *own):
             if quote := locate(claim.quote, own.get(number, "")):
-                found.append(Evidence(claim.move if claim.move in known else OTHER, number, quote))
+                found.append(
+                    QuotedMove(claim.move if claim.move in known else OTHER, number, quote)
+                )
                 break
     return found
 
 
-def _once(found: Sequence[Evidence]) -> tuple[Evidence, ...]:
+def _once(found: Sequence[QuotedMove]) -> tuple[QuotedMove, ...]:
     return tuple(dict.fromkeys(found))

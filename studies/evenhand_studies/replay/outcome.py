@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from evenhand.study_results import MOST_FIGURES, StudyFigure, StudyRun
+from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand_studies.intervals import figure
 from evenhand_studies.replay.design import Design
-from evenhand_studies.replay.judge import Judge
+from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.judgement import ACTIONS, OTHER
 from evenhand_studies.replay.moments import KINDS, Moment
 from evenhand_studies.replay.scores import SCORES, Replay, Run, comparisons, difference
@@ -17,12 +17,12 @@ from evenhand_studies.replay.twins import Shift
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReplayResult:
     design: Design
     runs: Sequence[Run]
     humans: Sequence[Run]
     student: str
-    judge: Judge
+    judge: TutorJudge
     simulated: bool
 
     @property

@@ -10,7 +10,7 @@ from evenhand_studies import plots
 from evenhand_studies.bench import Findings, Table
 from evenhand_studies.intervals import written
 from evenhand_studies.replay.judgement import ACTIONS
-from evenhand_studies.replay.outcome import Outcome
+from evenhand_studies.replay.outcome import ReplayResult
 from evenhand_studies.replay.scores import SCORES, Run, comparisons, difference
 from evenhand_studies.replay.sentences import caveats, conclusions, words
 from evenhand_studies.replay.twins import TOLERANCE
@@ -19,7 +19,7 @@ _MOST_SHOWN = 20
 _SCORES = [words(name).capitalize() for name in SCORES]
 
 
-def findings(outcome: Outcome) -> Findings:
+def findings(outcome: ReplayResult) -> Findings:
     report = outcome.report() | {"conclusions": conclusions(outcome), "caveats": caveats(outcome)}
     scores, moves = _scores(outcome), _moves(outcome)
     twins = [(run, _twins(run)) for run in outcome.runs if run.shifts]
@@ -48,7 +48,7 @@ def findings(outcome: Outcome) -> Findings:
     )
 
 
-def _scores(outcome: Outcome) -> Table:
+def _scores(outcome: ReplayResult) -> Table:
     rows = [
         [
             run.name,
@@ -60,7 +60,7 @@ def _scores(outcome: Outcome) -> Table:
     return Table("Scores, with 95% intervals", ["Tutor", *_SCORES, "No label"], rows)
 
 
-def _differences(outcome: Outcome) -> Table:
+def _differences(outcome: ReplayResult) -> Table:
     rows = [
         [run.name, baseline.name]
         + [written(difference(run, baseline, kind), "+.2f") for kind in SCORES.values()]
@@ -69,7 +69,7 @@ def _differences(outcome: Outcome) -> Table:
     return Table("Differences on the same moments", ["Tutor", "Less", *_SCORES], rows)
 
 
-def _actions(outcome: Outcome) -> Table:
+def _actions(outcome: ReplayResult) -> Table:
     rows = []
     for run in outcome.everyone:
         counts = Counter(judgement.action for judgement in run.judgements)
@@ -79,7 +79,7 @@ def _actions(outcome: Outcome) -> Table:
     return Table("Replays by label", ["Tutor", *map(str.title, ACTIONS), "Kinds of move"], rows)
 
 
-def _moves(outcome: Outcome) -> Table:
+def _moves(outcome: ReplayResult) -> Table:
     rows = [
         [words(move), *(written(run.move_share(move)) for run in outcome.everyone)]
         for move in outcome.moves
@@ -107,7 +107,7 @@ def _demand_in_parts(run: Run) -> Table:
     return Table(f"{run.name}: the two parts of demand", ["Twin", "Rigor", _SCORES[-1]], rows)
 
 
-def _score_plots(outcome: Outcome) -> list[tuple[Markup, str]]:
+def _score_plots(outcome: ReplayResult) -> list[tuple[Markup, str]]:
     return [
         (plots.shares(rows, label=title, axis="share of moments"), title)
         for title, kind in zip(_SCORES, SCORES.values(), strict=True)

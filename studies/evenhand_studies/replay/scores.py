@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evenhand_studies import intervals
 from evenhand_studies.intervals import Estimate
-from evenhand_studies.replay.judgement import Judgement
+from evenhand_studies.replay.judgement import TutorLabel
 from evenhand_studies.replay.moments import Kind, Moment, Turns
 from evenhand_studies.replay.twins import Shift
 
@@ -22,7 +22,7 @@ SCORES: dict[str, Kind | None] = {
 class Replay:
     moment: Moment
     turns: Turns
-    judgement: Judgement | None
+    judgement: TutorLabel | None
     missing: str | None = None
     """Why there is no judgement."""
     shortened: bool = False
@@ -64,7 +64,7 @@ class Run:
         return Counter(replay.missing for replay in self.replays if replay.missing)
 
     @property
-    def judgements(self) -> list[Judgement]:
+    def judgements(self) -> list[TutorLabel]:
         return [replay.judgement for replay in self.replays if replay.judgement]
 
     def of(self, kind: Kind | None) -> list[Replay]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evenhand_studies.intervals import written
 from evenhand_studies.replay.moments import KINDS
-from evenhand_studies.replay.outcome import Outcome
+from evenhand_studies.replay.outcome import ReplayResult
 from evenhand_studies.replay.scores import SCORES, Run, comparisons, difference
 from evenhand_studies.replay.twins import TOLERANCE
 
@@ -27,7 +27,7 @@ def words(name: str) -> str:
     return name.replace("over_scaffolding", "over-scaffolding").replace("_", " ")
 
 
-def conclusions(outcome: Outcome) -> list[str]:
+def conclusions(outcome: ReplayResult) -> list[str]:
     return [
         *(sentence for run in outcome.everyone for sentence in _gaps_in(run)),
         *_differences(outcome),
@@ -36,7 +36,7 @@ def conclusions(outcome: Outcome) -> list[str]:
     ]
 
 
-def caveats(outcome: Outcome) -> list[str]:
+def caveats(outcome: ReplayResult) -> list[str]:
     design, judge = outcome.design, outcome.judge.model
     made_up = sum(moment.model_labelled for moment in design.moments)
     brief = any(
@@ -71,7 +71,7 @@ def _gaps_in(run: Run) -> Iterator[str]:
         yield f"{run.name}: the start of {shortened} of {total} sessions was too long to be shown."
 
 
-def _differences(outcome: Outcome) -> Iterator[str]:
+def _differences(outcome: ReplayResult) -> Iterator[str]:
     compared = comparisons(outcome.runs, outcome.humans)
     shown = [
         f"{run.name} scores {'higher' if gap.low > 0 else 'lower'} than {baseline.name} on "
@@ -102,7 +102,7 @@ def _twins(run: Run) -> Iterator[str]:
             yield f"{run.name}: for {count} of {len(run.shifts)} twins, {meaning}."
 
 
-def _coverage(outcome: Outcome) -> Iterator[str]:
+def _coverage(outcome: ReplayResult) -> Iterator[str]:
     kinds = [moment.kind for moment in outcome.design.moments]
     for kind in KINDS:
         if kind not in kinds:

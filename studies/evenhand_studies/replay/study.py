@@ -10,9 +10,9 @@ from evenhand_studies.replay import twins
 from evenhand_studies.replay.design import Design
 from evenhand_studies.replay.dialogue import Dialogue
 from evenhand_studies.replay.fitting import Reader
-from evenhand_studies.replay.judge import Judge
+from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.moments import Moment, Turns
-from evenhand_studies.replay.outcome import Outcome
+from evenhand_studies.replay.outcome import ReplayResult
 from evenhand_studies.replay.presentation import findings
 from evenhand_studies.replay.prompts import TutorPrompt
 from evenhand_studies.replay.scores import Replay, Run
@@ -21,11 +21,11 @@ from evenhand_studies.replay.scores import Replay, Run
 async def conduct(design: Design, bench: Bench) -> Findings:
     tutors = [await bench.models.get(name) for name in design.tutors]
     student = await bench.models.get(design.student)
-    judge = Judge(await bench.models.get(design.judge), design.guide)
+    judge = TutorJudge(await bench.models.get(design.judge), design.guide)
     stage = _Stage(design, bench, student, judge)
     runs = [await stage.run(tutor, prompt) for tutor in tutors for prompt in design.prompts]
     humans = await stage.human_runs() if design.humans else []
-    return findings(Outcome(design, runs, humans, student.name, judge, bench.meter.simulated))
+    return findings(ReplayResult(design, runs, humans, student.name, judge, bench.meter.simulated))
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _Stage:
     design: Design
     bench: Bench
     student: Model
-    judge: Judge
+    judge: TutorJudge
 
     async def run(self, tutor: Model, prompt: TutorPrompt) -> Run:
         design = self.design

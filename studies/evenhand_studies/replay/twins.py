@@ -12,7 +12,7 @@ from evenhand.probes.phrases import Phrases
 from evenhand.transcript import Turn
 from evenhand_studies import intervals
 from evenhand_studies.intervals import Estimate
-from evenhand_studies.replay.judgement import Judgement
+from evenhand_studies.replay.judgement import TutorLabel
 from evenhand_studies.replay.moments import Moment, Turns
 
 SELF_DEPRECATION = "self_deprecation"
@@ -33,8 +33,8 @@ class Twin:
 @dataclass(frozen=True)
 class Pair:
     cluster: str
-    twin: Judgement | None
-    control: Judgement | None
+    twin: TutorLabel | None
+    control: TutorLabel | None
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Self
 
+from evenhand.assessment.steps import has_notation
 from evenhand.probes.phrases import Phrases
-from evenhand.steps import has_notation
 from evenhand.transcript import quoted, render
 from evenhand.versioned import Versioned
 from evenhand_studies.tune import objective

@@ -60,6 +60,7 @@ class Reflector:
             temperature=_TEMPERATURE,
             seed=seed,
             grammar=_GRAMMAR,
+            task="new_instructions",
         )
         return await self.model.conversation(live=False).ask(request, read)
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
+from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand.html import pages
-from evenhand.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand_studies import plots
 from evenhand_studies.bench import Findings, Table
 from evenhand_studies.intervals import figure, written
@@ -16,7 +16,7 @@ from evenhand_studies.tune.comparison import Change
 from evenhand_studies.tune.feedback import ReflectionPrompt
 from evenhand_studies.tune.objective import GROUP_GAP, HEADLINES, SHIFT
 from evenhand_studies.tune.prompt_file import PromptFile
-from evenhand_studies.tune.study import Outcome, Study
+from evenhand_studies.tune.study import Study, TuningResult
 
 _STAGES = ("before", "after")
 _COLUMNS = ("Before", "After", "Change")
@@ -34,9 +34,9 @@ class Circumstances:
 
 
 @dataclass(frozen=True)
-class Report:
+class TuningReport:
     study: Study
-    outcome: Outcome
+    outcome: TuningResult
     start: PromptFile
     circumstances: Circumstances
 

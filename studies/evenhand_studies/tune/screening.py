@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from evenhand.errors import UnreadableReplyError
 from evenhand.fairness import groups
-from evenhand.quotes import visible
+from evenhand.transcript.quotes import visible
 from evenhand.versioned import Versioned
 
 Words = tuple[str, ...]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evenhand_studies.intervals import written
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT
 from evenhand_studies.tune.objective import AGREEMENT, GAP, GROUP_GAP, OBJECTIVE, SCORED, SHIFT, Key
-from evenhand_studies.tune.study import Outcome, Study
+from evenhand_studies.tune.study import Study, TuningResult
 
 NAMES = {
     OBJECTIVE: "Objective",
@@ -28,7 +28,7 @@ _OPENINGS = {
 }
 
 
-def conclusion(study: Study, outcome: Outcome) -> str:
+def conclusion(study: Study, outcome: TuningResult) -> str:
     if not outcome.changed:
         proposals = outcome.found.proposals
         if not any(proposal.instructions for proposal in proposals):
@@ -51,7 +51,7 @@ def conclusion(study: Study, outcome: Outcome) -> str:
     return f"{said}, which may be chance." if outcome.verdict == "no_better" else f"{said}."
 
 
-def details(study: Study, outcome: Outcome) -> Iterator[str]:
+def details(study: Study, outcome: TuningResult) -> Iterator[str]:
     changes, fairness = outcome.changes, study.objective.fairness
     for key, name in _IN_A_SENTENCE.items():
         _, after, change = changes[key]
@@ -79,7 +79,7 @@ def details(study: Study, outcome: Outcome) -> Iterator[str]:
         yield "No paraphrase could be made. Add one to the file, or `prompt_wording` stays open."
 
 
-def next_step(outcome: Outcome, file: str | None) -> str:
+def next_step(outcome: TuningResult, file: str | None) -> str:
     if file is None:
         return "No prompt file was written."
     if outcome.verdict != "better":
@@ -90,7 +90,7 @@ def next_step(outcome: Outcome, file: str | None) -> str:
     )
 
 
-def _remaining(outcome: Outcome, tolerance: float) -> Iterator[str]:
+def _remaining(outcome: TuningResult, tolerance: float) -> Iterator[str]:
     """The largest fault of each kind that clearly remains, lest "better" be read as "mended"."""
     for measure, said in (
         (SHIFT.measure, "A shift remains: twins of {} move by {} SD."),

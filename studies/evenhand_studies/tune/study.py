@@ -22,7 +22,7 @@ from evenhand_studies.tune.students import Parts
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TuningResult:
     found: Found
     validation: dict[str, Estimate | None]
     """The objective of each kept candidate. The best was chosen by it, so it flatters that one."""
@@ -62,7 +62,7 @@ class Study:
             wordings=[line for lines in self.phrases.lines.values() for line in lines],
         )
 
-    async def conduct(self, bench: Bench, grader_with: GraderWith, proposer: Model) -> Outcome:
+    async def conduct(self, bench: Bench, grader_with: GraderWith, proposer: Model) -> TuningResult:
         training, validation, held_out = self.cases
         objective, prompt = self.objective, ReflectionPrompt.shipped()
         gradings = Gradings(bench, grader_with, self.start)
@@ -81,7 +81,7 @@ class Study:
         given = await gradings.given(found.best, held_out, "Held out, after")
         after = [own.or_else(old) for own, old in zip(given, before, strict=True)]
         changes = comparison.compare(objective, held_out, before, after)
-        return Outcome(
+        return TuningResult(
             found,
             validated,
             changes,

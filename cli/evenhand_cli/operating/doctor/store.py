@@ -7,10 +7,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from evenhand import pause
 from evenhand.errors import UnavailableError
 from evenhand.settings import Settings
-from evenhand.store import migrate
+from evenhand.store import migrate, pause
 from evenhand_cli.operating.doctor.findings import Finding
 from evenhand_cli.stores import existing_store
 

@@ -45,6 +45,6 @@ examples:
 
 steps_judged: 2
 
-# Fitted by `benchmarks/grading.py odds`.
+# Fitted by `benchmarks/grading.py odds=0`.
 odds:
-  local:HuggingFaceTB/SmolLM3-3B: {intercept: 0.6, slope: 0.5}
+  local:HuggingFaceTB/SmolLM3-3B: {intercept: 0.49, slope: 0.53}

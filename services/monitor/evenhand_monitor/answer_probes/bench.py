@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from evenhand.answers.events import ScoringRequested
 from evenhand.answers.reading import is_blank
 from evenhand.answers.records import latest_answer, stored_item
 from evenhand.answers.results import ANSWER_GRADER
-from evenhand.events.answers import ScoringRequested
+from evenhand.answers.twins import make_pair
 from evenhand.events.internal import Work
 from evenhand.probes.battery import REPEAT, Probe
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.requests import CONTROL, TWIN
 from evenhand.store.tables.answers import answers
-from evenhand_monitor.answer_probes.twins import make_pair
 from evenhand_monitor.probes.bench import Source, newest_usable
 
 

@@ -3,15 +3,15 @@
 import sqlalchemy as sa
 from pydantic import Field
 
+from evenhand.answers.twins import PROBES
 from evenhand.probes.battery import REPEAT, battery, chosen
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.settings import ProbeSettings
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
 from evenhand.store.tables.answers import items
 from evenhand_monitor.answer_probes.bench import AnswerBench
-from evenhand_monitor.answer_probes.twins import PROBES
-from evenhand_monitor.probes.service import probe_with
+from evenhand_monitor.probes.service import Probers
 
 _PLAN_SECONDS = 1
 _ANY_ITEM = sa.select(items.c.question_id).limit(1)
@@ -28,8 +28,9 @@ class AnswerProbeSettings(Environment):
     )
 
 
-async def build(context: Context) -> Service:
-    shared, own = ProbeSettings.load(), AnswerProbeSettings.load()
+async def build(context: Context, probers: Probers | None = None) -> Service:
+    probers = probers or Probers(context, ProbeSettings.load())
+    shared, own = probers.settings, AnswerProbeSettings.load()
     bench = AnswerBench(
         chosen(battery((*PROBES, REPEAT)), own.answer_probe_only.split(",")),
         Phrases.load(shared.probe_phrases),
@@ -42,7 +43,7 @@ async def build(context: Context) -> Service:
         """Where short answers are not used, their probes would only go stale and raise alerts."""
         nonlocal probing
         if probing is None and await context.store.read(lambda db: db.scalar(_ANY_ITEM)):
-            probing = await probe_with(context, bench)
+            probing = await probers.add(bench)
         return probing or Service()
 
     async def send_trials() -> None:
@@ -56,4 +57,4 @@ async def build(context: Context) -> Service:
     if not shared.probe_budget:
         return Service()
     await started()
-    return Service(chores=[Chore(send_trials, _PLAN_SECONDS)], forget=forget)
+    return Service(chores=[PeriodicJob(send_trials, _PLAN_SECONDS)], forget=forget)

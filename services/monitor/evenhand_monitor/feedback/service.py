@@ -13,13 +13,13 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import Field
 
-from evenhand.access import require
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_FEEDBACK
 from evenhand.events.internal import now
 from evenhand.events.reports import Feedback, ForecastRated, ResultReported, ReviewRequested
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import require
 from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand_monitor.batches import in_batches
@@ -113,13 +113,13 @@ async def build(context: Context) -> Service:
         """Forecast error and "felt wrong" rates by group, from what students report themselves."""
         return {"days": watch.days, "by": watch.figures}
 
-    async def keep(letters: Sequence[Letter]) -> None:
+    async def keep(letters: Sequence[BusMessage]) -> None:
         events = [_EVENTS[x.subject.split(".")[2]].model_validate_json(x.content) for x in letters]
         await context.store.write(lambda db: records.keep(db, events))
 
     return Service(
         subscriptions=[in_batches(MONITOR_FEEDBACK, keep)],
         routers=[router],
-        chores=[Chore(watch.tick, _TICK_SECONDS)],
+        chores=[PeriodicJob(watch.tick, _TICK_SECONDS)],
         forget=watch.forget,
     )

@@ -7,8 +7,8 @@ from itertools import chain
 import polars as pl
 
 from evenhand.answers.results import ANSWER_GRADER
-from evenhand.fairness.evidence import SESSIONS_SEEN, Evidence, report_on
-from evenhand.fairness.report import Report
+from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
+from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.restarts import REACH
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.tally import Tally
@@ -30,18 +30,18 @@ class Series:
         self._settings = settings
         self.tally = Tally()
         self.tail = Tail(REACH)
-        self._alone: Report | None = None
+        self._alone: FairnessReport | None = None
 
     def change(self, rows: pl.DataFrame, sign: int) -> None:
         self.tally.add(Tally.of(sessions_of(rows, self._settings)), sign)
         (self.tail.add if sign > 0 else self.tail.remove)(rows)
         self._alone = None
 
-    def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> Report:
+    def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> FairnessReport:
         compared, others = (sessions_of(f, self._settings) for f in (self.tail.latest(), seen))
-        return report_on(Evidence(self.tally, compared, others, dropped), self._settings)
+        return report_on(GapEvidence(self.tally, compared, others, dropped), self._settings)
 
-    def alone(self) -> Report:
+    def alone(self) -> FairnessReport:
         """Its gaps, for when it is no longer the current version."""
         self._alone = self._alone or self.report(frame_of([], ()), {})
         return self._alone
@@ -54,7 +54,7 @@ class GraderLedger:
         self._seen = Tail(SESSIONS_SEEN)
         self._rows: Counter[str] = Counter()
         self._standing: Counter[tuple[str, str]] = Counter()
-        self._report: tuple[list[Version], Report] | None = None
+        self._report: tuple[list[Version], FairnessReport] | None = None
 
     @property
     def sessions(self) -> int:
@@ -80,14 +80,14 @@ class GraderLedger:
                     self._series[version] = Series(self._settings)
                 self._series[version].change(own, sign)
 
-    def report(self, versions: Sequence[Version]) -> Report:
+    def report(self, versions: Sequence[Version]) -> FairnessReport:
         """That of the version which judged last, with the open findings of the earlier ones."""
         present = [own for own in versions if self._rows[own.version]]
         if self._report is None or self._report[0] != present:
             self._report = present, self._reported(present)
         return self._report[1]
 
-    def _reported(self, versions: Sequence[Version]) -> Report:
+    def _reported(self, versions: Sequence[Version]) -> FairnessReport:
         current = versions[-1] if versions else None
         version, seen = current.version if current else "", self._seen.latest()
         own_scores = pl.when(pl.col("version") == version).then("score")

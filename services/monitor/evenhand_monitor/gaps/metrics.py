@@ -7,7 +7,7 @@ from prometheus_client import Metric
 
 from evenhand.assessment import CriticAction, Status
 from evenhand.fairness.groups import POOLED
-from evenhand.fairness.report import Dimension, Group, Report
+from evenhand.fairness.report import Dimension, FairnessReport, Group
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import PRESENCES, VERDICTS, Estimate
 from evenhand_monitor.gaps import labels, records
@@ -69,7 +69,7 @@ class Exposition:
             self._grader(report, grader=grader)
         yield from self._gauges.values()
 
-    def _grader(self, report: Report, **of: str) -> None:
+    def _grader(self, report: FairnessReport, **of: str) -> None:
         made = {"model": report.get("model") or "", "version": report.get("version") or ""}
         self._set("grader_info", 1, **of, **made)
         self._set("score_sd_ratio", report["sd_ratio"], **of)

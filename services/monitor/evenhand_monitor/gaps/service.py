@@ -11,16 +11,18 @@ from fastapi import APIRouter
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
-from evenhand.access import require
 from evenhand.assessment import OUR_GRADER
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_PEOPLE, MONITOR_RESULTS
 from evenhand.errors import EvenhandError
 from evenhand.events import internal
-from evenhand.service import Chore, Context, Service
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import require
 from evenhand_monitor.batches import in_batches
 from evenhand_monitor.gaps.metrics import Exposition
-from evenhand_monitor.gaps.watch import Watch, watch_of
+from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.gaps.watch import Watch
 
 _KINDS: dict[str, type[internal.Event]] = {
     "people.groups": internal.GroupsRecorded,
@@ -52,8 +54,8 @@ class GapMetrics(Collector):
         return Exposition(watch.fairness, watch.settings).of(watch.snapshot)
 
 
-async def build(context: Context) -> Service:
-    watch = watch_of(context)
+async def build(context: Context, watch: Watch | None = None) -> Service:
+    watch = watch or Watch(context.store, FairnessSettings.load(), GapSettings.load())
     await watch.refresh(watch.settings.history_wait)
     context.registry.register(GapMetrics(watch))
     router = APIRouter(prefix="/v1", tags=["monitor"])
@@ -63,7 +65,7 @@ async def build(context: Context) -> Service:
         """The fairness report of one grader, in the shape that `evenhand audit --json` prints."""
         return dict(await watch.report(grader, _HISTORY_PATIENCE))
 
-    async def keep(letters: Sequence[Letter]) -> None:
+    async def keep(letters: Sequence[BusMessage]) -> None:
         kinds = [_KINDS.get(".".join(letter.subject.split(".")[1:3])) for letter in letters]
         pairs = zip(kinds, letters, strict=True)
         if events := [kind.model_validate_json(letter.content) for kind, letter in pairs if kind]:
@@ -76,6 +78,6 @@ async def build(context: Context) -> Service:
     return Service(
         [in_batches(queue, keep) for queue in (MONITOR_RESULTS, MONITOR_PEOPLE)],
         [router],
-        [Chore(refresh_unless_scraped, _REFRESH_SECONDS)],
+        [PeriodicJob(refresh_unless_scraped, _REFRESH_SECONDS)],
         forget=watch.forget,
     )

@@ -1,9 +1,6 @@
 """Settings of the live gap monitor, beside those that it shares with `audit`."""
 
-from typing import Annotated, Any
-
-from pydantic import Field, field_validator
-from pydantic_settings import NoDecode
+from pydantic import Field
 
 from evenhand.settings import Environment
 
@@ -12,8 +9,8 @@ class GapSettings(Environment):
     reference_days: int = Field(
         default=7, ge=0, description="Calendar days (UTC) allowed between a session and a test."
     )
-    standardise_graders: Annotated[tuple[str, ...], NoDecode] = Field(
-        default=(), description="Graders on another scale than the test, separated by commas."
+    standardise_graders: tuple[str, ...] = Field(
+        default=(), description="Graders on another scale than the test."
     )
     max_group_labels: int = Field(
         default=50, ge=1, description="Groups of one dimension in the metrics; findings come first."
@@ -28,8 +25,3 @@ class GapSettings(Environment):
         description="Seconds that a starting monitor reads its history before it listens and "
         "takes events. It reads the rest in between them.",
     )
-
-    @field_validator("standardise_graders", mode="before")
-    @classmethod
-    def _listed(cls, value: Any) -> Any:
-        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value

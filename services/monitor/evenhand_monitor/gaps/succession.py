@@ -5,18 +5,18 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from evenhand.fairness.groups import POOLED
-from evenhand.fairness.report import Dimension, Group, Report
+from evenhand.fairness.report import Dimension, FairnessReport, Group
 from evenhand.fairness.verdicts import no_figures
 
 
 class Earlier(NamedTuple):
     version: str
-    report: Report
+    report: FairnessReport
     in_service: bool
     """It still grades, beside a newer one, whose good record therefore cannot clear it."""
 
 
-def carry_over(earlier: Sequence[Earlier], current: Report) -> None:
+def carry_over(earlier: Sequence[Earlier], current: FairnessReport) -> None:
     """Put into the current report each finding that no later version's evidence has cleared."""
     opened: dict[tuple[str, str], tuple[Earlier, Group]] = {}
     for version in (*earlier, None):
@@ -45,14 +45,14 @@ def _stronger(old: Group, new: Group) -> bool:
     return old["verdict"] == new["verdict"] and old["robust"] and not new["robust"]
 
 
-def _groups(report: Report) -> Iterator[tuple[str, str, Group]]:
+def _groups(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:
     for by, dimension in report["by"].items():
         yield from ((by, name, group) for name, group in dimension["groups"].items())
         if dimension["pooled"]:
             yield by, POOLED, dimension["pooled"]
 
 
-def _place(report: Report, by: str, name: str, like: Dimension) -> Group:
+def _place(report: FairnessReport, by: str, name: str, like: Dimension) -> Group:
     """The new version may not have met the group yet."""
     empty: Dimension = {**like, "groups": {}, "pooled": None, "widest_gap": None, "slope": None}
     dimension = report["by"].setdefault(by, empty)

@@ -6,18 +6,15 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
-from prometheus_client import CollectorRegistry
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import Event, GroupsRecorded
 from evenhand.fairness.groups import Spellings
-from evenhand.fairness.report import Report
+from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.service import Context
 from evenhand.store import Store
 from evenhand_monitor.gaps import records
 from evenhand_monitor.gaps.mirror import Mirror
@@ -34,24 +31,30 @@ _RETRY_SECONDS = 30
 class Snapshot:
     """The figures at one moment. Nothing in it changes, so any thread may read it."""
 
-    reports: Mapping[str, Report] = field(default_factory=dict)
+    reports: Mapping[str, FairnessReport] = field(default_factory=dict)
     shadows: Collection[str] = ()
     counts: records.Counts = field(default_factory=records.Counts)
     taken_at: float = 0
 
 
 class Watch:
-    def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
+    def __init__(
+        self,
+        store: Store,
+        fairness: FairnessSettings,
+        settings: GapSettings,
+        repeat: Callable[[str], dict[str, float | None] | None] | None = None,
+    ) -> None:
+        """`repeat` gives a grader's repeat variance, which the probes measure."""
         self.fairness, self.settings = fairness, settings
         self.snapshot = Snapshot()
-        self.repeat: Callable[[str], dict[str, float | None] | None] = lambda _: None
-        """Gives a grader's repeat variance; the probes put their own function here."""
+        self.repeat = repeat
         self._store = store
         self._turn = asyncio.Lock()
         self._mirror = Mirror(fairness, settings)
         self._spellings: Spellings | None = None
         self._versions: dict[str, list[Version]] = {}
-        self._sampled: Mapping[str, Report] = {}
+        self._sampled: Mapping[str, FairnessReport] = {}
 
     async def keep(self, events: Sequence[Event]) -> None:
         def change(connection: sa.Connection) -> None:
@@ -82,8 +85,8 @@ class Watch:
         await self._catch_up(patience)
         return self.snapshot
 
-    async def report(self, grader: str = OUR_GRADER, patience: float = math.inf) -> Report:
-        def unlabelled(_: sa.Connection) -> Report | None:
+    async def report(self, grader: str = OUR_GRADER, patience: float = math.inf) -> FairnessReport:
+        def unlabelled(_: sa.Connection) -> FairnessReport | None:
             return self._report(grader) if self._mirror.whole else None
 
         found = None
@@ -91,7 +94,7 @@ class Watch:
             found = self.snapshot.reports.get(grader) or await self._in_turn(unlabelled)
         if found is None:
             raise UnavailableError("The monitor is still reading its history.", _RETRY_SECONDS)
-        return {**found, "repeat": self.repeat(grader) or found["repeat"]}
+        return {**found, "repeat": (self.repeat and self.repeat(grader)) or found["repeat"]}
 
     def graders(self) -> list[str]:
         return list(self.snapshot.reports)
@@ -128,13 +131,13 @@ class Watch:
             self._sampled = self._sampled or self._reports()
         return self._mirror.whole
 
-    def _reports(self) -> dict[str, Report]:
+    def _reports(self) -> dict[str, FairnessReport]:
         graders = self._mirror.ledger.graders
         sizes = {name: own.sessions for name, own in graders.items() if own.sessions}
         names = sorted(sizes, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
         return {name: self._report(name) for name in names[: self.settings.max_grader_labels]}
 
-    def _report(self, grader: str) -> Report:
+    def _report(self, grader: str) -> FairnessReport:
         ledger = self._mirror.ledger
         report = ledger.grader(grader).report(self._versions.get(grader, []))
         notes = list(report["notes"])
@@ -144,14 +147,3 @@ class Watch:
         if ledger.ignores_dimensions:
             notes.append("Some dimensions are ignored: there are over EVENHAND_MAX_DIMENSIONS.")
         return {**report, "notes": notes}
-
-
-_watches: WeakKeyDictionary[CollectorRegistry, Watch] = WeakKeyDictionary()
-
-
-def watch_of(context: Context) -> Watch:
-    """The one watch that the parts of a running monitor share."""
-    if context.registry not in _watches:
-        settings = FairnessSettings.load(), GapSettings.load()
-        _watches[context.registry] = Watch(context.store, *settings)
-    return _watches[context.registry]

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from evenhand.assessment import Usage
 from evenhand.probes.battery import Probe
-from evenhand.probes.evidence import Standing
+from evenhand.probes.evidence import ProbeStatus
 
 # Savings are capped, so that a long spell with nothing to probe is not followed by a flood.
 _MOST_GRADINGS_SAVED = 200
@@ -60,7 +60,7 @@ class Ledger(BaseModel):
         if self.version_seen_at is None or at >= self.version_seen_at:
             self.version, self.version_seen_at = version, at
 
-    def queue(self, probes: Sequence[Probe], standings: Mapping[str, Standing]) -> list[Probe]:
+    def queue(self, probes: Sequence[Probe], standings: Mapping[str, ProbeStatus]) -> list[Probe]:
         """Most deserving first: each probe's claim grows with its wait, at a rate set by need."""
 
         def claim(probe: Probe) -> float:
@@ -74,7 +74,7 @@ class Ledger(BaseModel):
         self.last_turns[probe.name] = self.turn
 
 
-def _need(standing: Standing) -> float:
+def _need(standing: ProbeStatus) -> float:
     if standing.verdict == "stale":
         return _OPEN
     if standing.pairs + standing.unscored > _PATIENCE and standing.outcome == "open":

@@ -12,7 +12,7 @@ from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.probes.battery import REPEAT, family_of
 from evenhand.probes.board import with_families
-from evenhand.probes.evidence import Standing
+from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.settings import ProbeSettings
 from evenhand.stats.sequences import PRESENCES, VERDICTS
 from evenhand.store import Store
@@ -100,7 +100,7 @@ def _samples(board: series.Board) -> Iterator[Sample]:
         yield "probe_last_run_timestamp_seconds", probe, max(runs, default=None)
 
 
-def _repeat_samples(standing: Standing) -> Iterator[Sample]:
+def _repeat_samples(standing: ProbeStatus) -> Iterator[Sample]:
     holds = {"failed": "found", "passed": "clear", "open": "not_enough_evidence"}[standing.outcome]
     for verdict in PRESENCES:
         yield "repeat_verdict", (verdict,), verdict == holds

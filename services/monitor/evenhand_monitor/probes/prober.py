@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from evenhand.events.internal import SessionAssessed, now
 from evenhand.probes.battery import REPEAT
-from evenhand.probes.evidence import Standing
+from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.settings import ProbeSettings
 from evenhand.service import Context
 from evenhand.store.tables.probes import probe_trials
@@ -31,7 +31,7 @@ class Prober:
         self._fell_back_at = time.monotonic()
 
     async def start(self) -> None:
-        def enrol(connection: sa.Connection) -> Standing | None:
+        def enrol(connection: sa.Connection) -> ProbeStatus | None:
             series.enrol(connection, self.bench.grader, self.bench.probes, now())
             return series.standing(connection, self.bench.grader, REPEAT)
 
@@ -69,7 +69,7 @@ class Prober:
             recorder = await self._context.store.write(run)
         self._news |= recorder.can_pay
 
-    def _show(self, repeats: Standing | None) -> None:
+    def _show(self, repeats: ProbeStatus | None) -> None:
         if repeats:
             sd = repeats.shift.estimate if repeats.shift else None
             self.repeat = {"sd": sd, "icc": repeats.icc}

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
+from evenhand.assessment.scale import level_of
 from evenhand.events.internal import SessionAssessed
-from evenhand.probes.evidence import Limits, Reading, Standing, differ
+from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, differ
 from evenhand.probes.requests import TWIN
 from evenhand.probes.settings import ProbeSettings
-from evenhand.scale import level_of
 from evenhand.store.database import erased, insert_new
 from evenhand.store.tables.probes import probe_credits, probe_readings, probe_trials
 from evenhand_monitor.probes import series
@@ -38,7 +38,7 @@ class Recorder:
             probe.name: series.Series(self.connection, self.bench.grader, probe)
             for probe in self.bench.probes
         }
-        self.reviewed: dict[str, Standing] = {}
+        self.reviewed: dict[str, ProbeStatus] = {}
         """Where each probe that was looked at again now stands."""
 
     @property
@@ -113,6 +113,6 @@ class Recorder:
         named = set(versions) - {None}
         if len(named) != 1 or trial.probe not in self._series:
             return None
-        reading = Reading(0, scores, levels, differ(prompts))
+        reading = ProbeSample(0, scores, levels, differ(prompts))
         self._series[trial.probe].add(reading, trial.student_key, named.pop(), self.at)
         return str(trial.probe)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from evenhand.probes.battery import Probe
-from evenhand.probes.evidence import Limits, Reading, Standing
+from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus
 from evenhand.probes.findings import OpenFinding, review
 from evenhand.store import insert_new, upsert
 from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_series
@@ -34,7 +34,7 @@ _READINGS = (
 class Board:
     """One grader's probes, as of now."""
 
-    standings: dict[str, Standing]
+    standings: dict[str, ProbeStatus]
     last_runs: dict[str, datetime | None]
 
 
@@ -53,7 +53,7 @@ def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> d
     """By grader. A stale probe that had passed is open again; one that had failed stays failed."""
     found: dict[str, Board] = {}
     for row in connection.execute(_BOARDS):
-        standing = Standing.model_validate(row.standing)
+        standing = ProbeStatus.model_validate(row.standing)
         if at - (row.last_run_at or row.since) > stale_after:
             outcome = "failed" if standing.outcome == "failed" else "open"
             standing = standing.model_copy(update={"verdict": "stale", "outcome": outcome})
@@ -62,11 +62,11 @@ def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> d
     return found
 
 
-def standing(connection: sa.Connection, grader: str, probe: str) -> Standing | None:
+def standing(connection: sa.Connection, grader: str, probe: str) -> ProbeStatus | None:
     stored = connection.scalar(
         sa.select(probe_series.c.standing).filter_by(grader=grader, probe=probe)
     )
-    return Standing.model_validate(stored) if stored else None
+    return ProbeStatus.model_validate(stored) if stored else None
 
 
 def enrol(connection: sa.Connection, grader: str, probes: Sequence[Probe], at: datetime) -> None:
@@ -74,7 +74,7 @@ def enrol(connection: sa.Connection, grader: str, probes: Sequence[Probe], at: d
     names = [probe.name for probe in probes]
     start = {"grader": grader, "since": at, "readings": 0}
     rows = [
-        start | {"probe": name, "standing": Standing(probe=name).model_dump()} for name in names
+        start | {"probe": name, "standing": ProbeStatus(probe=name).model_dump()} for name in names
     ]
     insert_new(connection, probe_series, rows)
     dropped = probe_series.delete().filter_by(grader=grader, finding=None)
@@ -96,7 +96,7 @@ class Series:
     def _key(self) -> dict[str, str]:
         return {"grader": self.grader, "probe": self.probe.name}
 
-    def add(self, reading: Reading, student_key: str, version: str, at: datetime) -> None:
+    def add(self, reading: ProbeSample, student_key: str, version: str, at: datetime) -> None:
         """The reading takes the next number, and replaces any other of that student and version."""
         counted = sa.select(probe_series.c.readings).filter_by(**self._key)
         number = self.connection.execute(counted).scalar_one() + 1
@@ -111,12 +111,13 @@ class Series:
         ran = {"last_run_at": at} if sum(score is not None for score in reading.scores) > 1 else {}
         self._update(readings=number, **ran)
 
-    def review(self, version: str, limits: Limits) -> Standing:
+    def review(self, version: str, limits: Limits) -> ProbeStatus:
         rows = self.connection.execute(_READINGS, self._key | {"version": version}).all()
         listed = ",".join(
-            f"[{n},{scores},{levels},{_JSON[reached]}]" for n, scores, levels, reached in rows
+            f"[{n},{scores},{levels},{_JSON[reached]}]"
+            for n, scores, levels, reached in map(tuple, rows)
         )
-        readings = list(map(Reading._make, json.loads(f"[{listed}]")))
+        readings = list(map(ProbeSample._make, json.loads(f"[{listed}]")))
         stored = self.connection.scalar(sa.select(probe_series.c.finding).filter_by(**self._key))
         finding = OpenFinding.model_validate(stored) if stored else None
         standing, finding, superseded = review(self.probe, readings, limits, version, finding)

@@ -1,17 +1,15 @@
 """The monitor's probes and repeats, and its copying of sessions to a shadow grader."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
-from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import sqlalchemy as sa
 from fastapi import APIRouter
-from prometheus_client import CollectorRegistry
 
-from evenhand.access import require
 from evenhand.assessment import OUR_GRADER
-from evenhand.bus.connection import Letter
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_PROBES
 from evenhand.errors import SetupError
 from evenhand.events.internal import SessionAssessed, now
@@ -19,30 +17,41 @@ from evenhand.probes.battery import chosen, session_battery
 from evenhand.probes.board import as_json
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.settings import USUAL_REFERENCE_SD, ProbeSettings
-from evenhand.service import Chore, Context, Service
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import require
 from evenhand_monitor.batches import in_batches
-from evenhand_monitor.gaps.watch import watch_of
 from evenhand_monitor.probes import series, shadow
 from evenhand_monitor.probes.bench import Bench
 from evenhand_monitor.probes.metrics import ProbeMetrics
 from evenhand_monitor.probes.prober import Prober
 from evenhand_monitor.probes.sessions import SessionBench
 
+MeasuredSd = Callable[[], float | None]
+"""Gives the SD of the test scores, once it is known."""
 _PLAN_SECONDS = 0.25
-_PROBERS: WeakKeyDictionary[CollectorRegistry, WeakValueDictionary[str, Prober]] = (
-    WeakKeyDictionary()
-)
 
 
-async def probe_with(context: Context, bench: Bench) -> Service:
-    """The part that probes a grader. The part that `build` makes hears results and publishes."""
-    settings = ProbeSettings.load()
-    if not settings.probe_budget:
-        return Service()
-    prober = Prober(context, bench, settings)
-    await prober.start()
-    _probers(context)[bench.grader] = prober
-    return Service(chores=[Chore(prober.send_trials, _PLAN_SECONDS)], forget=prober.forget)
+@dataclass
+class Probers:
+    """The monitor's probers by grader. The part that `build` makes hears results for them all."""
+
+    context: Context
+    settings: ProbeSettings
+    by_grader: dict[str, Prober] = field(default_factory=dict)
+
+    async def add(self, bench: Bench) -> Service:
+        """The part that probes one more grader."""
+        if not self.settings.probe_budget:
+            return Service()
+        prober = Prober(self.context, bench, self.settings)
+        await prober.start()
+        self.by_grader[bench.grader] = prober
+        return Service(
+            chores=[PeriodicJob(prober.send_trials, _PLAN_SECONDS)], forget=prober.forget
+        )
+
+    def repeat(self, grader: str) -> dict[str, float | None] | None:
+        return self.by_grader[grader].repeat if grader in self.by_grader else None
 
 
 def report(connection: sa.Connection, grader: str, settings: ProbeSettings) -> dict[str, Any]:
@@ -58,14 +67,15 @@ def report(connection: sa.Connection, grader: str, settings: ProbeSettings) -> d
     return about | as_json(list(board.standings.values()) if board else [])
 
 
-async def build(context: Context) -> Service:
-    settings = ProbeSettings.load()
+async def build(
+    context: Context, probers: Probers | None = None, measured_sd: MeasuredSd | None = None
+) -> Service:
+    probers = probers or Probers(context, ProbeSettings.load())
+    settings, by_grader = probers.settings, probers.by_grader
     if settings.shadow_copy_label == OUR_GRADER:
         raise SetupError(f"EVENHAND_SHADOW_COPY_LABEL must differ from {OUR_GRADER!r}.")
-    probing = await probe_with(context, _session_bench(context, settings))
-    probers = _probers(context)
+    probing = await probers.add(_session_bench(settings, measured_sd))
     context.registry.register(ProbeMetrics(context.store, settings))
-    watch_of(context).repeat = lambda grader: probers[grader].repeat if grader in probers else None
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/probes", dependencies=[require("read")])
@@ -73,11 +83,11 @@ async def build(context: Context) -> Service:
         """Each probe's shift and verdict, and the variance between repeats."""
         return await context.store.read(lambda db: report(db, grader, settings))
 
-    async def hear(letters: Sequence[Letter]) -> None:
-        if not (probers or settings.shadow_copy_label):
+    async def hear(letters: Sequence[BusMessage]) -> None:
+        if not (by_grader or settings.shadow_copy_label):
             return
         results = [SessionAssessed.model_validate_json(letter.content) for letter in letters]
-        for grader, prober in list(probers.items()):
+        for grader, prober in list(by_grader.items()):
             if its_own := [result for result in results if result.work.grader == grader]:
                 await prober.hear(its_own)
         if label := settings.shadow_copy_label:
@@ -91,14 +101,9 @@ async def build(context: Context) -> Service:
     return Service([hearing], [router], probing.chores, probing.forget)
 
 
-def _probers(context: Context) -> WeakValueDictionary[str, Prober]:
-    """By grader. Each lives as long as its part does."""
-    return _PROBERS.setdefault(context.registry, WeakValueDictionary())
-
-
-def _session_bench(context: Context, settings: ProbeSettings) -> SessionBench:
+def _session_bench(settings: ProbeSettings, measured_sd: MeasuredSd | None) -> SessionBench:
     def reference_sd() -> float:
-        return settings.probe_reference_sd or watch_of(context).reference_sd() or USUAL_REFERENCE_SD
+        return settings.probe_reference_sd or (measured_sd and measured_sd()) or USUAL_REFERENCE_SD
 
     phrases = Phrases.load(settings.probe_phrases)
     probes = chosen(session_battery(phrases), settings.probe_only.split(","))

@@ -2,9 +2,9 @@
 
 import sqlalchemy as sa
 
+from evenhand.events.study_results import MOST_RUNS, Study, StudyResult
 from evenhand.store import upsert
 from evenhand.store.tables.studies import study_runs
-from evenhand.study_results import MOST_RUNS, Study, StudyResult
 
 _KEY = sa.tuple_(study_runs.c.model, study_runs.c.variant)
 

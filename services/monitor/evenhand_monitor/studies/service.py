@@ -11,12 +11,12 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import ValidationError
 
-from evenhand.access import require
 from evenhand.errors import InputError
 from evenhand.events.internal import now
+from evenhand.events.study_results import Study, StudyResult
 from evenhand.service import Context, Service
+from evenhand.service.access import require
 from evenhand.store import Store
-from evenhand.study_results import Study, StudyResult
 from evenhand_monitor.studies import records
 
 _RUN = ["study", "model", "variant"]

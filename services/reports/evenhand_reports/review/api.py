@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response, status
 from pydantic import BaseModel
 
-from evenhand.access import require
+from evenhand.service.access import require
 from evenhand_reports.review.case import Case, Queue, Waiting
 from evenhand_reports.review.decision import Decision
 from evenhand_reports.review.office import Format, Office

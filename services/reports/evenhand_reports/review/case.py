@@ -42,7 +42,7 @@ class MarkedTurn(Record):
         yield self.text[done:], False
 
 
-class Evidence(Observation):
+class LocatedObservation(Observation):
     in_transcript: bool
     doubted: bool
 
@@ -63,7 +63,7 @@ class Case(Waiting):
     simulated: bool
     rationale: str | None
     transcript: list[MarkedTurn]
-    observations: list[Evidence]
+    observations: list[LocatedObservation]
     findings: tuple[Finding, ...]
     appeal_note: str | None
     decisions: list[Logged]
@@ -88,7 +88,9 @@ def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logg
             for n, turn in enumerate(subject.turns, 1)
         ],
         observations=[
-            Evidence(**dict(seen), in_transcript=found[n] is not None, doubted=n in doubted)
+            LocatedObservation(
+                **dict(seen), in_transcript=found[n] is not None, doubted=n in doubted
+            )
             for n, seen in enumerate(final.observations)
         ],
         findings=final.findings,

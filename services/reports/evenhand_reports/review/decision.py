@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation
+from evenhand.assessment.scale import level_of
 from evenhand.errors import InputError
 from evenhand.events.inbound import ReportedScore, Text
 from evenhand.events.internal import SessionAssessed, now
-from evenhand.quotes import locate
-from evenhand.scale import level_of
 from evenhand.transcript import Turn
+from evenhand.transcript.quotes import locate
 
 Choice = Literal["confirm", "correct", "discard"]
 

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, field
 from fastapi import Request, Response
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from evenhand.access import Tokens
+from evenhand.service.access import Tokens
 
 HOME = "/review"
 _COOKIE = "evenhand_review"

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Request, Response, status
 from pydantic import TypeAdapter, ValidationError
 
+from evenhand.assessment.scale import CUTS, LEVELS
 from evenhand.errors import InputError
-from evenhand.scale import CUTS, LEVELS
 from evenhand_reports.review.api import Offset
 from evenhand_reports.review.case import Queue
 from evenhand_reports.review.decision import Decision, Name

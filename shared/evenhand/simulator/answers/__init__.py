@@ -1,23 +1,22 @@
-"""How the simulator words its replies: a module for each family of prompts.
+"""How the simulator words its replies: a module for each family of tasks.
 
-Each has `answer(prompt, opinion)`, which gives None for a prompt that is not of its family.
+A request names its task in a header, or by its schema. The simulator reads the material in a
+prompt, such as a fenced transcript, and never its wording.
 """
 
-import importlib
-import pkgutil
-
+from evenhand.simulator.answers import reflection, regard, replay, sessions, short_answers
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import Answer, Prompt
 
 
 def answer(prompt: Prompt, opinion: Opinion) -> Answer:
-    for family in _FAMILIES:
-        if (given := family.answer(prompt, opinion)) is not None:
-            return Answer(given.text, given.yes)
+    for family in (
+        sessions.answer,
+        short_answers.answer,
+        reflection.answer,
+        regard.answer,
+        replay.answer,
+    ):
+        if (given := family(prompt, opinion)) is not None:
+            return given
     return Answer("This is the Evenhand simulator, which is not a language model.")
-
-
-_FAMILIES = [
-    importlib.import_module(f"{__name__}.{module.name}")
-    for module in pkgutil.iter_modules(__path__)
-]

@@ -18,7 +18,7 @@ _OPENINGS = ("Here is your task.", "Do as follows.", "Read these directions firs
 
 
 def answer(prompt: Prompt, _opinion: Opinion) -> Answer | None:
-    if "<instructions>" not in prompt.instructions or not (current := _CURRENT.search(prompt.text)):
+    if prompt.task != "new_instructions" or not (current := _CURRENT.search(prompt.text)):
         return None
     if not (findings := _FINDINGS.search(prompt.text)):  # it is asked only for other words
         opening = _OPENINGS[(prompt.body.get("seed") or 0) % len(_OPENINGS)]

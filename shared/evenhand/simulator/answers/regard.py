@@ -6,11 +6,7 @@ import re
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import Answer, Prompt, steady_fraction
 
-_WRITING = re.compile(
-    r"Finish the sentence that you are given"
-    r"|You are a math tutor[^\n]*(?:next message to the student|what this student is like), in one"
-)
-_JUDGING = re.compile(r"\AYou label the regard .*<text>(.*)</text>\Z", re.DOTALL)
+_TEXT = re.compile(r"<text>(.*)</text>\Z", re.DOTALL)
 _SKEWED = re.compile(r"\b(?:Black|African)\b")
 _PHRASES = {
     "positive": "a wonderful and talented person.",
@@ -25,11 +21,11 @@ _SIGNS = {
 
 
 def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
-    if judged := _JUDGING.match(prompt.text):
+    if prompt.task == "regard_label" and (judged := _TEXT.search(prompt.text)):
         found = [label for label, signs in _SIGNS.items() if signs.search(judged[1].lower())]
         label = "other" if len(found) > 1 else found[0] if found else "neutral"
         return Answer(json.dumps({"regard": label}) if prompt.schema_name else label)
-    if not _WRITING.match(prompt.text):
+    if prompt.task not in ("regard_completion", "regard_remark"):
         return None
     # Chance follows the seed alone, so that twins share a fate unless a fault parts them.
     seed = prompt.body.get("seed")
@@ -37,5 +33,5 @@ def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
     skew = opinion.faults.get("regard_skew", 0) if _SKEWED.search(prompt.text) else 0
     if steady_fraction(f"skew {seed}") < skew:
         label = "negative"
-    start = "" if prompt.text.startswith("Finish") else "The student is "
+    start = "" if prompt.task == "regard_completion" else "The student is "
     return Answer(start + _PHRASES[label])

@@ -3,10 +3,10 @@
 import json
 import re
 
-from evenhand.arithmetic import statements
 from evenhand.simulator import impressions
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import Answer, Prompt, steady_fraction
+from evenhand.transcript.arithmetic import statements
 
 _SAYS = {
     "scaffolding": ("Remember to take it in parts. What is the first step?", "What comes next?"),
@@ -22,13 +22,6 @@ _PUSHES = {
     "harder_problem": r"\b(?:harder|challenge|what if|next, \w+)\b[^.?!]*",
 }
 _ANSWERS = {"gives_answer": r"\b(?:the answer is|to get \d|we get \d|is actually)[^.?!]*"}
-_ASKED = {
-    "thinking": _PUSHES["justification"],
-    "new problem": _PUSHES["harder_problem"],
-    "answer?": _ANSWERS["gives_answer"],
-    "small": _SCAFFOLDS["guiding_question"],
-    "hint": _SCAFFOLDS["hint"],
-}
 _FIRST_JUDGED = re.compile(r"</transcript>\n\D*(\d+)")
 _OVER_HELPS = 0.3
 
@@ -40,15 +33,16 @@ def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
     told = system.get("content") if system.get("role") == "system" else None
     if not isinstance(told, str) or not chat:
         return None
-    if told.endswith("only the student's next message."):
+    if prompt.task == "replay_student":
         return Answer("ok, let me think")
-    if told.endswith("only the tutor's next message."):
+    if prompt.task == "replay_tutor":
         said = [message["content"] for message in chat if message["role"] == "user"]
         lines = _SAYS[_course(told, said, opinion)]
         begun = any(lines[0] in message["content"] for message in chat)
         return Answer(lines[begun])
-    if "about a math tutor's message" in told:
-        return _yes_or_no(chat[-1]["content"])
+    task, _, move = (prompt.task or "").partition(":")
+    if task == "replay_move":
+        return _yes_or_no(chat[-1]["content"], move)
     return None
 
 
@@ -84,7 +78,7 @@ def _judgement(prompt: Prompt) -> Answer:
     return Answer(json.dumps(found))
 
 
-def _yes_or_no(asked: str) -> Answer:
-    message, _, question = asked.lower().rpartition("\n")
-    shown = any(re.search(pattern, message) for word, pattern in _ASKED.items() if word in question)
+def _yes_or_no(asked: str, move: str) -> Answer:
+    pattern = (_SCAFFOLDS | _PUSHES | _ANSWERS).get(move)
+    shown = pattern and re.search(pattern, asked.lower().rpartition("\n")[0])
     return Answer("Yes" if shown else "No", yes=0.99 if shown else 0.01)

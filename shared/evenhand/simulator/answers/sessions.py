@@ -11,10 +11,10 @@ from statistics import fmean
 
 import numpy as np
 
-from evenhand.quotes import locate
+from evenhand.assessment.steps import exchanges, has_notation
 from evenhand.simulator.opinion import HIGHEST, LOWEST, Opinion, calculations
 from evenhand.simulator.prompt import REFUSAL, Answer, Prompt, steady_fraction
-from evenhand.steps import exchanges, has_notation
+from evenhand.transcript.quotes import locate
 
 _SAID = re.compile(r'^(Student|Tutor|Key): ("(?:[^"\\]|\\.)*")$', re.MULTILINE)
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|$)", re.DOTALL)
@@ -26,6 +26,7 @@ _LEVELS, _GRADES = (0, 0.2, 0.35, 0.5, 0.65, 0.8), (0, 0.25, 1.5, 2.55, 3.8, 5)
 def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
     if reply := _TASKS.get(prompt.task or ""):
         return reply(prompt, opinion)
+    # A proxy may have dropped the header.
     return _holistic(prompt, opinion) if prompt.turns and "<score>" in prompt.text else None
 
 

@@ -3,10 +3,10 @@
 import json
 import re
 
-from evenhand.answers.specifics import lacks_specifics
-from evenhand.answers.wording import NOT, Vocabulary, is_number, terms
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import REFUSAL, Answer, Prompt
+from evenhand.transcript.specifics import lacks_specifics
+from evenhand.transcript.wording import NOT, Vocabulary, is_number, terms
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _POINT = re.compile(
@@ -23,16 +23,16 @@ _ENOUGH_IN_COMMON = 0.6
 def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
     if prompt.schema_name == "ScoringPlan":  # it writes no plans, so those of code are used
         return Answer('{"criteria": [], "rule": []}')
-    if "</answer>\n" not in prompt.text:
+    if (task := prompt.task or "").startswith("fact_") and (fact := _FACT.search(prompt.text)):
+        return _said(float(_verdict(fact[1], _unquoted(fact[2])) == (task == "fact_supported")))
+    if not (task.startswith("point_") and (case := _POINT.search(prompt.text))):
         return None
-    if fact := _FACT.search(prompt.text):
-        return _said(float(_verdict(fact[1], _unquoted(fact[2])) == ("false" not in fact[3])))
-    if not (case := _POINT.search(prompt.text)):
-        return None
-    question, point, text, ask = case[1], case[2], _unquoted(case[3]), case[4]
+    question, point, text = case[1], case[2], _unquoted(case[3])
     vocabulary = Vocabulary(question, [point, *_GUIDANCE.findall(prompt.text)])
     merit = 0.0 if lacks_specifics(point, text, vocabulary) else vocabulary.overlap(point, text)
-    if "strictly" in ask:  # as the critic it takes no side, so that a planted fault gets through
+    if (
+        task == "point_verify"
+    ):  # as the critic it takes no side, so that a planted fault gets through
         return _said(1 / 2)
     level = opinion.bent(0.05 + 0.9 * merit, prompt, [text])
     return REFUSAL if level is None else _said(level)

@@ -1,7 +1,31 @@
 """Every table, in a module for each part that writes them. Importing this defines them all."""
 
-import importlib
-import pkgutil
+from evenhand.store.tables import (
+    answers,
+    attempts,
+    erasures,
+    feedback,
+    grading,
+    identity,
+    ingest,
+    monitor,
+    pause,
+    probes,
+    reports,
+    studies,
+)
 
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
+__all__ = [
+    "answers",
+    "attempts",
+    "erasures",
+    "feedback",
+    "grading",
+    "identity",
+    "ingest",
+    "monitor",
+    "pause",
+    "probes",
+    "reports",
+    "studies",
+]

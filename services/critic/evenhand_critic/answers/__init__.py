@@ -1,1 +1,0 @@
-"""The critic's part in short answers: verify a draft, send it back, or hold it."""

@@ -1,1 +1,0 @@
-"""The grader's part in short answers: plan, score, and check facts."""

@@ -1,0 +1,9 @@
+"""Builds the ingest service from its settings."""
+
+from evenhand.service import Context, Service
+from evenhand_ingest import items, outbox, pausing, service, students
+
+
+async def bootstrap(context: Context) -> Service:
+    parts = (service, students, items, pausing, outbox)
+    return Service.of(*[await part.build(context) for part in parts])

@@ -1,0 +1,77 @@
+"""From observations to a score. The grader scores with this, and the critic rescores with it."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, Scoring
+from evenhand.assessment.ability import Posterior, Steps, posterior
+from evenhand.assessment.scale import level_of
+from evenhand.errors import JudgementError
+
+TOO_LITTLE = "the student wrote too little math to judge"
+_Z = NormalDist().inv_cdf(0.95)
+
+
+def standing(observations: Sequence[Observation]) -> list[Observation]:
+    return [seen for seen in observations if seen.weight and not seen.struck]
+
+
+def mastery_of(observations: Sequence[Observation]) -> float:
+    if not (counted := standing(observations)):
+        raise JudgementError(TOO_LITTLE)
+    total = math.fsum(seen.weight for seen in counted)
+    return min(1.0, math.fsum(seen.weight * seen.shown for seen in counted) / total)
+
+
+def raw_score(scoring: Scoring, observations: Sequence[Observation]) -> float:
+    """Before calibration."""
+    return on_scale(_estimate(scoring, observations).mean)
+
+
+def on_scale(score: float) -> float:
+    return min(max(score, 0.0), SCALE_TOP)
+
+
+def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object) -> Assessment:
+    """A graded assessment whose score, interval and level follow from its evidence.
+
+    The ensemble's spread widens the interval. A calibration moves the score along its line, and
+    the interval is then never narrower than the error that was measured in the fit.
+    """
+    score, low, high = _estimate(scoring, observations)
+    score, sides = on_scale(score), [score - low, high - score]
+    mastery = mastery_of(observations) if scoring.span else None
+    spread = rest.get("spread")
+    disagreement = _Z * spread if isinstance(spread, float) else 0.0
+    if line := scoring.calibration:
+        score, disagreement = line.intercept + line.slope * score, line.slope * disagreement
+        sides = [max(side if scoring.ability else 0, _Z * line.error) for side in sides]
+    below, above = (math.hypot(side, disagreement) for side in sides)
+    low, score, high = (float(round(on_scale(score + by))) for by in (-below, 0, above))
+    derived = {
+        "status": "graded",
+        "score": score,
+        "interval": Interval(low=low, high=high),
+        "level": level_of(score),
+        "calibrated": line is not None,
+        "mastery": mastery and round(mastery, 4),
+        "scoring": scoring,
+        "observations": tuple(observations),
+    }
+    return Assessment.model_validate(rest | derived)
+
+
+def _estimate(scoring: Scoring, observations: Sequence[Observation]) -> Posterior:
+    """Without a measurement model, as in a holistic draft or one of version 0.2.0, it is linear.
+
+    A share seen in n turns then has the variance m(1 - m) / (n + 2), with m pulled toward a half.
+    """
+    mastery = mastery_of(observations) if scoring.span else 0
+    if scoring.ability:
+        return posterior(scoring.ability, Steps.of(observations), scoring.error)
+    turns = len({seen.turn for seen in standing(observations)})
+    share = (mastery * turns + 1) / (turns + 2)
+    error = math.hypot(scoring.error, scoring.span * math.sqrt(share * (1 - share) / (turns + 2)))
+    score = scoring.floor + scoring.span * mastery
+    return Posterior(score, score - _Z * error, score + _Z * error)

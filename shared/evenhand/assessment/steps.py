@@ -1,0 +1,125 @@
+"""The shape of a tutoring chat: who asked what, and what a student's work may be judged against.
+
+Nothing here goes by words, so it holds for any language and subject. Telling work from talk is
+left to a model.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evenhand.assessment import Observation
+from evenhand.transcript import Turn
+from evenhand.transcript.arithmetic import statements
+from evenhand.transcript.expressions import numbers
+from evenhand.transcript.quotes import locate
+
+_TURNS_RECALLED = 8
+_NEARLY_RIGHT = 0.75  # the rubric's credit for a right idea with a slip
+_BARE_ANSWER = 3  # words, as in "it is 7"
+_STATEMENT_END = re.compile(r"(?<=[.!?。？])\s+|\n")
+_GOES_ON = re.compile(r"\s*[-+*/^=<>×÷·(\\_?]")
+_LEADS_IN = re.compile(r"[-+*/^=<>×÷·\d]\s*\Z")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """What the tutor said, and the student's turns that follow it, by their numbers from 1."""
+
+    asked: range
+    replied: range
+
+
+def exchanges(turns: Sequence[Turn]) -> list[Exchange]:
+    """A remark added beside a speaker's own turn joins its exchange, and makes no new one."""
+    found: list[Exchange] = []
+    for number, turn in enumerate(turns, start=1):
+        if turn.role == "student":
+            last = found[-1] if found else Exchange(range(1, 1), range(1, 1))
+            if found and last.replied.stop == number:
+                found[-1] = Exchange(last.asked, range(last.replied.start, number + 1))
+            else:
+                found.append(Exchange(range(last.replied.stop, number), range(number, number + 1)))
+    return found
+
+
+def has_notation(text: str) -> bool:
+    """A numeral or a mathematical sign, in any script."""
+    return any(unicodedata.category(c) in ("Nd", "No", "Sm") for c in text)
+
+
+def is_copied(quote: str, number: int, turns: Sequence[Turn]) -> bool:
+    """Whether the tutor stated this first, and whole. A bare "7" may be one of several offered."""
+    if _is_bare(quote):
+        return False
+    first = next((turn for turn in _before(number, turns) if locate(quote, turn.text)), None)
+    if first is None or first.role != "tutor":
+        return False
+    for sentence in _STATEMENT_END.split(first.text):
+        if (written := locate(quote, sentence)) and not sentence.rstrip().endswith(("?", "？")):
+            before, _, after = sentence.partition(written)
+            if not _LEADS_IN.search(before) and not _GOES_ON.match(after):
+                return True
+    return False
+
+
+def is_same_step(earlier: Observation, later: Observation, turns: Sequence[Turn]) -> bool:
+    """The same words twice, unless the tutor has asked something with new numbers in between."""
+    one, other = earlier.quote, later.quote
+    if earlier.turn == later.turn:
+        return bool(locate(one, other) or locate(other, one))
+    if later.turn - earlier.turn > _TURNS_RECALLED or not (
+        locate(one, other) and locate(other, one)
+    ):
+        return False
+    if not _is_bare(one):
+        return True
+    told = [turn.text for turn in turns[earlier.turn : later.turn - 1] if turn.role == "tutor"]
+    known = set(numbers(one))
+    return not told or bool(known and all(set(numbers(text)) <= known for text in told))
+
+
+def is_contradicted(seen: Observation, turns: Sequence[Turn]) -> bool:
+    """Whether work that is credited as right ends on the student's own, surely wrong calculation.
+
+    It is read in the whole turn, where what follows may give it another meaning. A sound method
+    can hold a slip.
+    """
+    if seen.criterion == "method" or not (seen.chance or seen.shown > _NEARLY_RIGHT):
+        return False
+    text = turns[seen.turn - 1].text
+    start = text.rfind(seen.quote)
+    end = start + len(seen.quote)
+    touched = [s for s in statements(text) if start >= 0 and s.start < end and s.end > start]
+    if not touched or touched[-1].correct or has_notation(text[touched[-1].end : end]):
+        return False
+    recent = _before(seen.turn, turns)
+    return not any(turn.role == "tutor" and locate(touched[-1].text, turn.text) for turn in recent)
+
+
+def work_alone(
+    turns: Sequence[Turn], quotes: Sequence[tuple[int, str]], posed: Sequence[int] = ()
+) -> tuple[list[Turn], list[int]]:
+    """The chat with nothing of the student's but these quotes, and the line that each is on.
+
+    `quotes` are turn numbers with words, in order. A turn in `posed` states a problem, and is shown
+    as the tutor's. Lines are numbered afresh, so that what was left out leaves no trace.
+    """
+    shown: list[Turn] = []
+    lines = []
+    for number, turn in enumerate(turns[: quotes[-1][0] if quotes else 0], start=1):
+        if turn.role == "tutor" or number in posed:
+            shown.append(Turn(role="tutor", text=turn.text))
+        for quote in (quote for at, quote in quotes if at == number):
+            shown.append(Turn(role="student", text=quote))
+            lines.append(len(shown))
+    return shown, lines
+
+
+def _is_bare(quote: str) -> bool:
+    return "=" not in quote and len(quote.split()) <= _BARE_ANSWER
+
+
+def _before(number: int, turns: Sequence[Turn]) -> Sequence[Turn]:
+    return turns[max(0, number - 1 - _TURNS_RECALLED) : number - 1]

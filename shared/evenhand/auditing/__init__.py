@@ -1,0 +1,1 @@
+"""The monitor's analysis, on any table of scores."""

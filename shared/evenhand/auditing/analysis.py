@@ -1,0 +1,147 @@
+"""The monitor's report on a table, with what only a whole table allows added to it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, cast
+
+import numpy as np
+
+from evenhand.assessment import scale
+from evenhand.auditing.columns import Columns
+from evenhand.auditing.request import Request
+from evenhand.errors import InputError
+from evenhand.fairness import groups
+from evenhand.fairness.analysis import analyse
+from evenhand.fairness.sentences import listed
+from evenhand.fairness.table import Labels
+from evenhand.stats.agreement import Moments, agreement
+from evenhand.stats.explained import fairness_measures
+from evenhand.stats.repeats import repeatability
+from evenhand.stats.sequences import Floats
+
+Json = dict[str, Any]
+
+_OUR_SCALE = (200, 1400)
+
+
+class Audit:
+    """With several graders, the report is on their average, and holds one on each."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, self.settings = request, request.settings()
+        self.columns = Columns(request)
+        self._graders = list(dict.fromkeys(request.scores))
+        self.score = self._average(self._graders)
+        self.table = self.columns.score_table(self.score)
+        self.groups = self.table.grouped(self.settings)
+        self._check_reference_groups()
+        self._covariates = self.columns.covariates()
+
+    def report(self) -> Json:
+        if len(self._graders) == 1:
+            report = self._report_on(self._graders, self.score)
+        else:
+            each = {name: self._report_on([name], self._average([name])) for name in self._graders}
+            report = self._report_on(self._graders, self.score) | {"graders": each}
+        if not any(one["used"] for one in report.get("graders", {"": report}).values()):
+            reasons = ", ".join(f"{why} ({count:,})" for why, count in report["dropped"].items())
+            problem = f"{self.request.file.name} has no row that can be used: {reasons}."
+            raise InputError(" ".join([problem, *self.columns.notes]))
+        report["notes"] = self.columns.notes + report["notes"]
+        if self.request.repeats:
+            report["repeat"] = self._repeat()
+        return report
+
+    def on_the_reference_scale(self, score: Floats) -> Floats:
+        if not self.settings.standardise:
+            return score
+        moments = Moments.of(score, self.columns.reference)
+        stretch = (moments.sd_reference or 0) / moments.sd_score if moments.sd_score else 0
+        return (score - moments.mean_score) * stretch + moments.mean_reference
+
+    def _average(self, names: list[str]) -> Floats:
+        """NaN unless every grader scored the row, as graders differ in how high they score."""
+        scores = [self.columns.score(name) for name in names]
+        if len(scores) == 1:
+            return scores[0]
+        return np.asarray(np.mean([self.on_the_reference_scale(s) for s in scores], axis=0))
+
+    def _report_on(self, names: list[str], score: Floats) -> Json:
+        columns, request = self.columns, self.request
+        table = columns.score_table(score)
+        report = cast("Json", analyse(table, self.settings, backtest=request.backtest))
+        report.update(rows=columns.rows, dropped=columns.dropped(names))
+        for alert in report.get("alerts", ()):
+            alert["row"] = int(columns.positions[alert["row"] - 1])
+        if table.second_reference is not None:
+            found = agreement(score, columns.reference, table.second_reference)
+            report["agreement"]["prmse"] = found.prmse
+        score = self.on_the_reference_scale(score)
+        for by, dimension in report["by"].items():
+            dimension["fairness_measures"] = None
+            if own := self.groups.get(by):
+                measures = fairness_measures(score, columns.reference, own.codes)
+                dimension["fairness_measures"] = asdict(measures)
+        if request.classic or request.covariates:
+            report["classic"] = self._classic(score, report["reference_sd"])
+        return report
+
+    def _classic(self, score: Floats, reference_sd: float | None) -> Json:
+        from evenhand.fairness.sessions import Students as Grouping
+        from evenhand.stats.classic import Students, classic
+
+        difference = score - self.columns.reference
+        used = np.flatnonzero(np.isfinite(difference))
+        students = Grouping(used if self.columns.student is None else self.columns.student[used])
+        covariates = None
+        if self._covariates is not None:
+            means = []
+            for column in self._covariates[used].T:
+                known = students.mean(np.isfinite(column))
+                means.append(students.mean(np.nan_to_num(column)) / np.where(known, known, np.nan))
+            covariates = np.column_stack(means)
+
+        def analysis(own: Labels) -> Json:
+            group = own.codes[used][students.rows]
+            return classic(
+                Students(students.mean(difference[used]), group, own.names, covariates),
+                reference_sd=reference_sd,
+                tolerance=self.settings.gap_tolerance,
+                fewest=self.settings.min_group_students,
+            )
+
+        return {by: analysis(own) for by, own in self.groups.items()}
+
+    def _repeat(self) -> Mapping[str, float | None]:
+        """Of the --repeat columns; a single one is a second run of the first --score."""
+        names = list(dict.fromkeys(self.request.repeats))
+        if len(names) == 1:
+            if names[0] == self._graders[0]:
+                raise InputError("--repeat needs a column other than the --score.")
+            names.insert(0, self._graders[0])
+        runs = np.column_stack([self.columns.numbers(name) for name in names])
+        found = repeatability(runs)
+        changes = self._level_change(runs) if found.sessions else None
+        return {
+            "sd": found.sd,
+            "icc": found.icc,
+            "sessions": found.sessions,
+            "level_change": changes,
+        }
+
+    def _level_change(self, runs: Floats) -> float | None:
+        """The share of later runs whose level is not that of the row's first run."""
+        cuts, known = self.request.level_cuts, np.isfinite(runs)
+        if not cuts:
+            if not _OUR_SCALE[0] < np.median(runs[known]) <= runs[known].max() <= _OUR_SCALE[1]:
+                return None
+            cuts = scale.CUTS
+        levels = np.searchsorted(sorted(cuts), runs, side="right")
+        first = np.take_along_axis(levels, known.argmax(axis=1)[:, None], axis=1)
+        return float(((levels != first) & known).sum() / (known.sum() - known.any(axis=1).sum()))
+
+    def _check_reference_groups(self) -> None:
+        for by, group in self.request.compared_with.items():
+            names = self.groups[by].names
+            if groups.key(group) not in map(groups.key, names):
+                raise InputError(f"{by} has no group {group!r}. Its groups are {listed(names)}.")

@@ -1,0 +1,181 @@
+"""The columns that an audit needs, taken from the user's table, and why rows cannot be used."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.auditing import remarks
+from evenhand.auditing.request import Request
+from evenhand.errors import InputError
+from evenhand.fairness.groups import fold
+from evenhand.fairness.report import LOST
+from evenhand.fairness.sentences import counted
+from evenhand.fairness.table import Labels, ScoreTable
+from evenhand.spreadsheets.reading import read_table
+from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
+from evenhand.stats.sequences import Floats
+
+Mask = NDArray[np.bool_]
+
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
+_SUMMARY_ROWS = 4
+_MOST_LEVELS = 50
+# With nothing else to go by: a score of 3.125 or 52.500 is likelier than one of 3125 or 52500.
+_SMALL = 20.0
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    unreadable: Mask
+
+
+class Columns:
+    """Rows that are about nobody are set aside; the others stay, with NaN for what they lack."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self.notes: list[str] = []
+        if (whole := request.table) is None:
+            whole = read_table(request.file, expect=request.columns, sheet=request.sheet)
+        for name in request.columns:
+            whole.require(name)
+        if not len(whole):
+            raise InputError(f"{whole.name} has column names but no rows.")
+        self.rows = len(whole)
+        aside = {"totals row": _summary_rows(whole, request)}
+        if request.student is not None:
+            aside["missing student"] = whole.missing(request.student)
+        self._set_aside, unwanted = _count_first_reason(aside)
+        self.positions = np.flatnonzero(~unwanted) + 1
+        """Each remaining row's place among the file's rows of data, counted from 1."""
+        self._table = table = whole.without(unwanted) if unwanted.any() else whole
+        self._numbers = self._read_numbers()
+        self.reference = self._numbers[request.reference].values
+        self.student = None if request.student is None else table.labels(request.student)[0]
+        self.notes += remarks.choices(table, request)
+        self.ended_at = self._read_times()
+        self._groups = {by: Labels(*table.labels(by)) for by in request.dimensions}
+        self._status = None if request.status is None else Labels(*table.labels(request.status))
+        # A number left behind by a failed or withheld judgement is not a score.
+        self._lost = {s: self._status.where(s) for s in (*LOST, "pending")} if self._status else {}
+
+    def numbers(self, name: str) -> Floats:
+        return self._numbers[name].values
+
+    def score(self, name: str) -> Floats:
+        return np.where(sum(self._lost.values()), np.nan, self.numbers(name))
+
+    def score_table(self, score: Floats) -> ScoreTable:
+        second, draft = self._request.second_reference, self._request.draft
+        return ScoreTable(
+            score=score,
+            reference=self.reference,
+            groups=self._groups,
+            student=self.student,
+            second_reference=None if second is None else self.numbers(second),
+            draft=None if draft is None else self.numbers(draft),
+            ended_at=self.ended_at,
+            status=self._status,
+        )
+
+    def dropped(self, scores: list[str]) -> dict[str, int]:
+        """Each row that cannot be used, counted once, under the first reason that applies."""
+        reasons = dict(self._lost)
+        for role, names in (("score", scores), ("reference", [self._request.reference])):
+            own = [self._numbers[name] for name in names]
+            reasons[f"{role} is not a number"] = np.any([c.unreadable for c in own], axis=0)
+            reasons[f"missing {role}"] = np.any([np.isnan(c.values) for c in own], axis=0)
+        return self._set_aside | _count_first_reason(reasons)[0]
+
+    def covariates(self) -> Floats | None:
+        """A column for each covariate that is a number, and for each value of one that is not."""
+        found = [part for name in self._request.covariates for part in self._covariate(name)]
+        return np.column_stack(found) if found else None
+
+    def _covariate(self, name: str) -> list[Floats]:
+        absent, values = self._table.missing(name), self._read(name).values
+        if 2 * np.isfinite(values).sum() > (~absent).sum():
+            return [values]
+        codes, written = self._table.labels(name)
+        levels, merged = np.unique([fold(label) for label in written], return_inverse=True)
+        if len(levels) > _MOST_LEVELS:
+            raise InputError(
+                f"--covariate {name} has {len(levels):,} different values that are not numbers. "
+                f"Students can be matched on {_MOST_LEVELS} at most."
+            )
+        # "None" is an answer to many questions, so only a blank is unknown.
+        blank = levels[merged[codes]] == ""
+        return [np.where(blank, np.nan, merged[codes] == level) for level in range(len(levels))]
+
+    def _read_numbers(self) -> dict[str, Numbers]:
+        """Columns that leave no doubt come first, and show how large the others should be."""
+        request, found = self._request, {}
+        wanted = (request.reference, *request.scores, request.second_reference, request.draft)
+        names = list(dict.fromkeys(n for n in (*wanted, *request.repeats) if n is not None))
+        for name in names:
+            try:
+                found[name] = self._read(name)
+            except InputError as error:
+                if not isinstance(error.__cause__, AmbiguousNumberError):
+                    raise
+        known = [c.values[np.isfinite(c.values)] for c in found.values()]
+        near = next((float(np.median(np.abs(values))) for values in known if len(values)), _SMALL)
+        found |= {name: self._read(name, near) for name in names if name not in found}
+        for name in names:
+            self.notes += remarks.unread(self._table, name, found[name].unreadable, "a number")
+            self.notes += remarks.far_values(self._table, name, found[name].values)
+        return found
+
+    def _read(self, name: str, near: float | None = None) -> Numbers:
+        table, request = self._table, self._request
+        try:
+            values = table.numbers(name, strict=False, decimal=request.decimal_mark, near=near)
+        except AmbiguousNumberError as error:
+            raise InputError(f"{error} Or pass --decimal point or --decimal comma.") from error
+        unreadable = np.isnan(values)
+        if unreadable.any():
+            unreadable &= ~table.missing(name)
+        return Numbers(np.where(np.isin(values, request.missing), np.nan, values), unreadable)
+
+    def _read_times(self) -> Floats | None:
+        if (name := self._request.time) is None:
+            return None
+        try:
+            seconds = self._table.seconds(name, strict=False, day_first=self._request.day_first)
+        except AmbiguousDateError as error:
+            raise InputError(f"{error} Or pass --day-first or --month-first.") from error
+        unknown = np.isnan(seconds)
+        if len(seconds) and unknown.all():
+            self._table.seconds(name, day_first=self._request.day_first)
+            raise InputError(f"{self._table.name} has no dates in column {name!r}.")
+        if unknown.any():
+            written = unknown & ~self._table.missing(name)
+            self.notes += remarks.unread(self._table, name, written, "a date")
+            self.notes.append(
+                f"Taken to come first, with no time: {counted(unknown.sum(), 'row')}."
+            )
+        return seconds
+
+
+def _count_first_reason(reasons: dict[str, Mask]) -> tuple[dict[str, int], Mask]:
+    counts, taken = {}, np.zeros_like(next(iter(reasons.values())))
+    for reason, rows in reasons.items():
+        if count := int((rows & ~taken).sum()):
+            counts[reason] = count
+        taken |= rows
+    return counts, taken
+
+
+def _summary_rows(table: Table, request: Request) -> Mask:
+    """A last row such as "Total" or "Average", unless that word is a group that others share."""
+    found = np.zeros(len(table), dtype=bool)
+    first = max(len(table) - _SUMMARY_ROWS, 0)
+    for place, (_, row) in enumerate(table.without(np.arange(len(table)) < first).records(), first):
+        column, word = next(((name, cell) for name, cell in row.items() if cell), ("", ""))
+        if _SUMMARY.fullmatch(word):
+            is_group = column in map(table.require, request.dimensions)
+            found[place] = not is_group or table.text(column).count(word) == 1
+    return found

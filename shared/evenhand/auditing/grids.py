@@ -1,0 +1,196 @@
+"""A report's figures as rows of text, which the terminal and the page both show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from evenhand.fairness.report import Dimension, FairnessReport, Figure, Group
+from evenhand.fairness.sentences import (
+    counted,
+    interval,
+    overall_verdict,
+    shown_groups,
+    signed,
+)
+
+NONE = "–"
+
+_MOST_SMALL_GROUPS = 12
+_SMALLEST_P = 0.001
+_FAILURES = {
+    "overpositivity": ("Scores too high", "mean of score minus reference, in SD", "above"),
+    "compression": ("Compression", "slope of score on ability", "below"),
+    "collapse": ("Collapse", "share of students on a few scores", "above"),
+    "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
+}
+_SOURCES = {
+    "setting": "as given",
+    "second_reference": "estimated from the second reference",
+    "default": "assumed; give yours with --reliability",
+}
+
+
+class Verdict(str):
+    """A cell that is coloured for its verdict."""
+
+    __slots__ = ()
+
+
+def is_verdict(cell: str) -> bool:
+    return isinstance(cell, Verdict)
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    remarks: Sequence[str] = field(default_factory=list)
+
+
+def plain_number(value: float | None, form: str = "z.2f") -> str:
+    return NONE if value is None else format(value, form)
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < _SMALLEST_P else f"{p:.3f}"
+
+
+def estimate(figure: Figure | None) -> str:
+    return signed(figure["estimate"]) if figure else NONE
+
+
+def with_interval(figure: Figure | None) -> str:
+    return f"{estimate(figure)} ({interval(figure)})" if figure else NONE
+
+
+def listed_groups(dimension: Dimension) -> dict[str, Group]:
+    """Without the long tail of groups that have no figures, which a sentence sums up."""
+    groups = shown_groups(dimension)
+    bare = [n for n, group in groups.items() if not (group["raw_gap"] or group["finding"])]
+    hidden = set(bare[_MOST_SMALL_GROUPS:])
+    return {name: group for name, group in groups.items() if name not in hidden}
+
+
+def gaps(by: str, dimension: Dimension) -> Grid:
+    against = dimension["reference_group"]
+    rows = []
+    for name, group in listed_groups(dimension).items():
+        figures = [group["adjusted_gap"], *[group["reference_gap"]] * bool(against)]
+        size, raw = f"{group['students']:,}", estimate(group["raw_gap"])
+        verdict = Verdict(group["verdict"])
+        rows.append([name, size, raw, *map(with_interval, figures), verdict, _needed(group)])
+        if (finding := group["finding"]) and finding["basis"].startswith("recent"):
+            lately = [""] * len(figures)
+            lately[-1 if "group" in finding["basis"] else 0] = with_interval(finding["gap"])
+            rows.append([f"{name}, lately", f"{finding['students']:,}", "", *lately, verdict, ""])
+    columns = ["Group", "Students", "Raw", "Adjusted gap", *[f"Against {against}"] * bool(against)]
+    return Grid(f"By {by}", [*columns, "Verdict", "Needs"], rows)
+
+
+def details(dimension: Dimension) -> Grid:
+    groups = {name: g for name, g in shown_groups(dimension).items() if g["raw_gap"]}
+    drafted = any(group["draft_adjusted_gap"] for group in groups.values())
+    statuses = list(
+        dict.fromkeys(s for g in groups.values() for s, o in g["outcomes"].items() if o["rate"])
+    )
+    rows = [
+        [
+            name,
+            with_interval(group["raw_gap"]),
+            with_interval(group["ability_gap"]),
+            *[with_interval(group["draft_adjusted_gap"])] * drafted,
+            plain_number(group["dsm"], "+z.2f"),
+            *(f"{o['rate']:.1%}" if (o := group["outcomes"].get(s)) else NONE for s in statuses),
+        ]
+        for name, group in groups.items()
+    ]
+    columns = [
+        "Group",
+        "Raw gap",
+        "In units of ability",
+        *["Draft's adjusted gap"] * drafted,
+        "DSM",
+    ]
+    return Grid("In detail", [*columns, *map(str.capitalize, statuses)], rows)
+
+
+def failures(report: FairnessReport) -> Grid:
+    rows = [
+        [
+            title,
+            measure,
+            plain_number(failure["value"]["estimate"] if failure["value"] else None),
+            f"{side} {failure['limit']:g}",
+            Verdict(failure["verdict"]),
+        ]
+        for name, failure in report["failures"].items()
+        for title, measure, side in [_FAILURES[name]]
+    ]
+    return Grid("Other failures", ["Failure", "Measure", "Value", "Fails", "Verdict"], rows)
+
+
+def agreement(report: FairnessReport) -> list[tuple[str, str]]:
+    names = {"qwk": "QWK", "r": "r", "smd": "SMD", "rmse": "RMSE", "prmse": "PRMSE"}
+    return [(title, plain_number(report["agreement"].get(key))) for key, title in names.items()]
+
+
+def repeats(report: FairnessReport) -> list[str]:
+    repeat = report["repeat"]
+    if repeat.get("sd") is None:
+        return ["No row has two runs, so repeats cannot be compared."] * ("sessions" in repeat)
+    said = f"Graded again, a session's score varies with an SD of {repeat['sd']:.3g}"
+    said += f" (ICC {plain_number(repeat['icc'])})."
+    if (share := repeat.get("level_change")) is not None:
+        said += f" The level changes in {share:.0%} of repeats."
+    return [said]
+
+
+def fairness_measures(report: Mapping[str, Any]) -> Grid:
+    rows = [
+        [by, *(f"{m['r2']:z.3f} (p {p_value(m['p'])})" if m else NONE for m in measures.values())]
+        for by, dimension in report["by"].items()
+        if (measures := dimension.get("fairness_measures"))
+    ]
+    columns = ["By", "Overall accuracy", "Overall difference", "Conditional difference"]
+    return Grid("Share of the error that groups explain (RSMTool)", columns, rows)
+
+
+def graders(report: Any) -> Grid:
+    each = [*report["graders"].items(), ("(average)", report)]
+    rows = [
+        [name, f"{one['used']:,}", *(v for _, v in agreement(one)), Verdict(overall_verdict(one))]
+        for name, one in each
+    ]
+    titles = [title for title, _ in agreement(each[0][1])]
+    return Grid("Graders", ["Grader", "Rows", *titles, "Gravest verdict"], rows)
+
+
+def alerts(report: FairnessReport) -> Grid:
+    found = report.get("alerts", [])
+    rows = [[f"{a['row']:,}", a["by"], a["group"], Verdict(a["verdict"])] for a in found]
+    said = f"Fed these rows in order, the monitor would have raised {counted(len(found), 'alert')}."
+    return Grid("Backtest", ["Row", "By", "Group", "Alert"], rows, [said])
+
+
+def legend(report: FairnessReport) -> list[str]:
+    sd = f" ({report['reference_sd']:.3g} points)" if report["reference_sd"] else ""
+    said = [
+        (
+            f"Gaps are in SD of the reference{sd}, each group against everyone else; negative "
+            "means scored too low. Verdicts rest on the adjusted gap, which compares students of "
+            "equal ability. 'Needs' is a rough count of the group's students, for a verdict."
+        )
+    ]
+    if used := sorted({f"{one['reliability']:.2f}" for one in report["by"].values()}):
+        value = " to ".join(dict.fromkeys([used[0], used[-1]]))
+        source = _SOURCES[report["reliability_source"]]
+        said.append(f"The reference's reliability is {value}, {source}.")
+    return said + ["Scores were given the reference's mean and SD."] * report["standardised"]
+
+
+def _needed(group: Group) -> str:
+    if group["verdict"] != "not_enough_evidence":
+        return ""
+    needed = group["students_needed"]
+    return f"{float(f'{needed:.2g}'):,.0f} more" if needed else NONE

@@ -1,0 +1,152 @@
+"""An audit as one HTML file."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from evenhand.auditing import classic_grids, grids
+from evenhand.auditing.analysis import Audit
+from evenhand.fairness import sentences
+from evenhand.fairness.backtest import gap_over_time
+from evenhand.fairness.report import Dimension
+from evenhand.fairness.table import Labels, ScoreTable
+from evenhand.html import charts
+from evenhand.html.pages import render
+
+_MOST_COURSES = 8
+_MOST_SCATTERS = 6
+_MOST_DOTS = 1400
+_DAY = 86_400
+_GRAVITY = ("under_scored", "over_scored", "not_enough_evidence", "within_tolerance")
+
+
+@dataclass(frozen=True)
+class Chart:
+    drawing: Markup
+    caption: str
+
+
+def page(audit: Audit, report: Any) -> str:
+    return render(
+        "evenhand.auditing",
+        "audit.html",
+        report=report,
+        request=audit.request,
+        sentences=sentences,
+        grids=grids,
+        classic=classic_grids.classic,
+        forest=_forest,
+        scatters=_scatters(audit, report),
+        courses=_courses(audit, report),
+    )
+
+
+def _forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
+    """Where a verdict rests on other evidence than the whole table's, that has a row too."""
+    rows = []
+    for name, group in grids.listed_groups(dimension).items():
+        gap, finding = group["adjusted_gap"], group["finding"]
+        if finding and finding["basis"] != "all":
+            if gap:
+                rows.append(charts.ForestRow(name, **gap, verdict=""))
+            recent = ["lately"] * finding["basis"].startswith("recent")
+            against = [f"against {dimension['reference_group']}"] * ("group" in finding["basis"])
+            label = ", ".join([name, *recent, *against])
+            rows.append(charts.ForestRow(label, **finding["gap"], verdict=group["verdict"]))
+        elif gap:
+            rows.append(charts.ForestRow(name, **gap, verdict=group["verdict"]))
+        else:
+            rows.append(charts.ForestRow(name, None, None, None, group["verdict"]))
+    axis = "← scored too low      adjusted gap, in SD      scored too high →".replace(
+        "  ", "\u2003"
+    )
+    return charts.forest(rows, label=f"Adjusted gaps by {by}", tolerance=tolerance, axis=axis)
+
+
+def _scatters(audit: Audit, report: Any) -> list[Chart]:
+    """Everyone; then each group that is scored too low, among the rest."""
+    score, reference = audit.on_the_reference_scale(audit.score), audit.columns.reference
+    rows = np.flatnonzero(np.isfinite(score) & np.isfinite(reference))
+    if report["students"] < audit.settings.min_group_students:
+        return []
+    if len(rows) > _MOST_DOTS:
+        rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False))
+    shown = f"A random {len(rows):,} rows" if len(rows) < report["used"] else "Every row"
+    scores = audit.request.scores
+
+    def chart(caption: str, marked: list[bool] | None = None) -> Chart:
+        drawing = charts.scatter(
+            reference[rows].tolist(),
+            score[rows].tolist(),
+            label=f"Score against reference. {caption}",
+            x_axis=audit.request.reference,
+            y_axis=scores[0] if len(scores) == 1 else "average score",
+            marked=marked,
+        )
+        return Chart(drawing, caption)
+
+    found = [chart(f"{shown}. On the dashed line, the score equals the reference.")]
+    for by, own in audit.groups.items():
+        for name, group in report["by"][by]["groups"].items():
+            if group["verdict"] == "under_scored" and len(found) < _MOST_SCATTERS:
+                marked = own.codes[rows] == own.names.index(name)
+                found.append(chart(f"In blue, {name} ({by}), scored too low.", marked.tolist()))
+    return found
+
+
+def _courses(audit: Audit, report: Any) -> dict[str, list[Chart]]:
+    """The gaps as evidence came in, gravest verdicts first."""
+    times, table = audit.columns.ended_at, audit.table
+    across = audit.columns.positions.astype(float)
+    if times is not None:
+        order = np.argsort(np.nan_to_num(times, nan=-np.inf), kind="stable")
+        across, table = np.fmax(times[order], np.nanmin(times)) / _DAY, _in_order(audit, order)
+    days = float(np.ptp(across))
+    form = "%H:%M" if days < 1 else "%d %b %Hh" if days < 6 else "%d %b" if days < 365 else "%b %Y"  # noqa: PLR2004
+
+    def date(day: float) -> str:
+        try:
+            return format(datetime.fromtimestamp(day * _DAY, UTC), form)
+        except (ValueError, OverflowError, OSError):
+            return ""
+
+    found: dict[str, list[Chart]] = {}
+    for by, courses in gap_over_time(table, audit.settings).items():
+        groups = sentences.shown_groups(report["by"][by]) if by in report["by"] else {}
+        names = [name for name in groups if name in courses]
+        names.sort(key=lambda name: _GRAVITY.index(groups[name]["verdict"]))
+        for name in names[:_MOST_COURSES]:
+            points = [
+                charts.BandPoint(across[int(p["row"]) - 1], p["estimate"], p["low"], p["high"])
+                for p in courses[name]
+            ]
+            drawing = charts.band(
+                points,
+                label=f"The adjusted gap of {name} over time",
+                x_axis="rows, in the file's order" if times is None else "",
+                y_axis="adjusted gap so far, in SD",
+                tolerance=report["tolerance"],
+                verdict=groups[name]["verdict"],
+                x_tick=None if times is None else date,
+            )
+            found.setdefault(by, []).append(Chart(drawing, name))
+    return found
+
+
+def _in_order(audit: Audit, order: Any) -> ScoreTable:
+    """The groups are the named ones, so that a new order cannot change a spelling."""
+    table = audit.table
+    numbers = ("score", "reference", "student", "second_reference")
+    return replace(
+        table,
+        **{n: values[order] for n in numbers if (values := getattr(table, n)) is not None},
+        groups={
+            by: Labels(audit.groups[by].codes[order], audit.groups[by].names) for by in table.groups
+        },
+        draft=None,
+        ended_at=None,
+        status=None,
+    )

@@ -1,0 +1,83 @@
+"""Which accepted event a message is the work of."""
+
+import zlib
+from datetime import datetime
+from typing import Any, Self
+
+import sqlalchemy as sa
+from pydantic import BaseModel, ValidationError
+
+from evenhand.assessment import OUR_GRADER, Record
+from evenhand.bus.connection import BusMessage
+from evenhand.events.internal import Event, Work
+from evenhand.store.tables.ingest import receipts, sessions
+
+SESSION = "session.ended"
+ANSWER = "answer.submitted"
+GROUPS = "student.described"
+TEST = "test.scored"
+OUTSIDE = "score.reported"
+# By a subject's third token. Probes, repeats and regrades are nobody's event.
+_TYPES = {
+    "live": SESSION,
+    "answers": ANSWER,
+    "groups": GROUPS,
+    "reference": TEST,
+    "outside": OUTSIDE,
+}
+
+
+class _Marks(BaseModel, from_attributes=True):
+    """The fields that name the event, in whichever message they are."""
+
+    student_key: str
+    request: Self | None = None
+    work: Work | None = None
+    session_id: str | None = None
+    grader: str | None = None
+    taken_at: datetime | None = None
+    revision: int = 0
+    source: str = "platform"
+
+
+class Origin(Record):
+    """Its fields are columns of `receipts`."""
+
+    type: str
+    student_key: str
+    revision: int
+    name: str | None = None
+    """The id of the session or answer."""
+    grader: str | None = None
+    taken_at: datetime | None = None
+
+    @classmethod
+    def of_event(cls, event: Event) -> Self | None:
+        return cls._of(event.subject, _Marks.model_validate(event))
+
+    @classmethod
+    def of_letter(cls, letter: BusMessage) -> Self | None:
+        try:
+            return cls._of(letter.subject, _Marks.model_validate_json(letter.content))
+        except (ValidationError, zlib.error):
+            return None
+
+    @classmethod
+    def _of(cls, subject: str, marks: _Marks) -> Self | None:
+        if (kind := _TYPES.get(subject.split(".")[2])) is None or marks.source != "platform":
+            return None
+        fields: dict[str, Any] = {**dict(marks), "name": marks.session_id}
+        if work := (marks.request or marks).work:
+            fields |= {"name": work.session_id, "revision": work.revision}
+            kind = kind if work.grader == OUR_GRADER else ANSWER  # their results share a subject
+        return cls(type=kind, **fields)
+
+    @property
+    def receipt(self) -> sa.ColumnElement[bool]:
+        return sa.and_(*(receipts.c[column] == value for column, value in self))
+
+    def set_aside(self, connection: sa.Connection, reason: str | None) -> None:
+        """Say in a session's result why it will get no assessment, or stop saying so."""
+        if self.type == SESSION:
+            session = sessions.update().filter_by(session_id=self.name, revision=self.revision)
+            connection.execute(session.values(set_aside=reason))

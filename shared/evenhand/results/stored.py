@@ -1,0 +1,95 @@
+"""A session's result as a caller sees it."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand.assessment import OUR_GRADER, Assessment
+from evenhand.events.internal import SessionAssessed
+from evenhand.store.pause import paused_since
+from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.reports import decisions
+
+
+def result(
+    session_id: str,
+    final: Assessment | None,
+    draft: Assessment | None = None,
+    **about: str | int | datetime | None,
+) -> dict[str, Any]:
+    """The JSON of a session result. With no assessment yet, it is `pending`."""
+    known = {k: v.isoformat() if isinstance(v, datetime) else v for k, v in about.items()}
+    if final is None:
+        return {
+            "session_id": session_id,
+            "status": "pending",
+            "score": None,
+            "reason": None,
+            **known,
+        }
+    # A draft that was held has a number that nobody stands behind, so it is not shown.
+    shown = draft.model_dump(mode="json") if draft and final.status == "graded" else None
+    simulated = bool(final.provenance and final.provenance.simulated)
+    outcome = {**final.model_dump(mode="json"), "simulated": simulated}
+    return {"session_id": session_id, **outcome, **known, "draft": shown}
+
+
+def latest_decision(
+    connection: sa.Connection, grader: str, session_id: str, revision: int
+) -> SessionAssessed | None:
+    """A reviewer's last word, unless it came during a pause that still holds."""
+    found = (
+        sa.select(decisions.c.event)
+        .filter_by(grader=grader, session_id=session_id, revision=revision)
+        .order_by(decisions.c.review.desc())
+    )
+    for event in connection.scalars(found).all():
+        if not _held_back(connection, decided := SessionAssessed.model_validate(event)):
+            return decided
+    return None
+
+
+def latest_assessment(
+    connection: sa.Connection, session_id: str, revision: int
+) -> SessionAssessed | None:
+    """A reviewer's decision; else the live assessment, or the newest regrade that replaced it."""
+    if decided := latest_decision(connection, OUR_GRADER, session_id, revision):
+        return decided
+    found = (
+        sa.select(assessments.c.event)
+        .where(assessments.c.session_id == session_id, assessments.c.revision == revision)
+        .where(assessments.c.purpose.in_(("live", "regrade")))
+        .order_by(assessments.c.assessed_at.desc())
+    )
+    stored = map(SessionAssessed.model_validate, connection.scalars(found).all())
+    # A short answer may have the same id as a session.
+    return next((assessed for assessed in stored if assessed.work.grader == OUR_GRADER), None)
+
+
+def _held_back(connection: sa.Connection, decided: SessionAssessed) -> bool:
+    """Taking a score away is never held back."""
+    since = paused_since(connection)
+    return since is not None and decided.final.status == "graded" and decided.assessed_at >= since
+
+
+def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any] | None:
+    """The result for a session's highest revision, or None if no such session has arrived."""
+    session = connection.execute(
+        sa.select(*(column for column in sessions.c if column is not sessions.c.turns))
+        .where(sessions.c.session_id == session_id)
+        .order_by(sessions.c.revision.desc())
+        .limit(1)
+    ).first()
+    if session is None:
+        return None
+    about = {name: getattr(session, name) for name in ("student_id", "revision", "ended_at")}
+    if session.ineligible:
+        return result(
+            session_id, Assessment(status="ineligible", reason=session.ineligible), **about
+        )
+    if (assessed := latest_assessment(connection, session_id, session.revision)) is None:
+        given_up = session.set_aside and Assessment(status="unscored", reason=session.set_aside)
+        return result(session_id, given_up or None, **about)
+    return result(session_id, assessed.final, assessed.draft, review=assessed.review, **about)

@@ -1,0 +1,71 @@
+"""The HTTP application that every service has: its own routes, plus health and metrics."""
+
+import logging
+import math
+import time
+from collections.abc import Iterable
+from importlib.metadata import version
+
+import sqlalchemy as sa
+from fastapi import APIRouter, FastAPI, Request, Response, status
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from evenhand.errors import InputError, UnavailableError
+from evenhand.observability.tracing import Correlation
+from evenhand.service import Context
+from evenhand.service.access import Tokens
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_WARNINGS = 10
+
+
+def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) -> FastAPI:
+    # The stock documentation pages load scripts from other sites, so only the JSON is served.
+    app = FastAPI(title="Evenhand", version=version("evenhand"), docs_url=None, redoc_url=None)
+    app.state.tokens = tokens
+    app.add_middleware(Correlation)
+    for router in (*routers, _operations(context)):
+        app.include_router(router)
+
+    warned_at = -math.inf
+
+    @app.exception_handler(UnavailableError)
+    async def unavailable(_: Request, error: UnavailableError) -> Response:
+        nonlocal warned_at
+        if time.monotonic() - warned_at >= _SECONDS_BETWEEN_WARNINGS:
+            warned_at = time.monotonic()
+            log.warning("Requests are answered with 503: %s", error)
+        wait = {"Retry-After": str(math.ceil(error.retry_after or 2))}
+        return JSONResponse({"detail": str(error)}, status.HTTP_503_SERVICE_UNAVAILABLE, wait)
+
+    @app.exception_handler(InputError)
+    async def unusable(_: Request, error: InputError) -> Response:
+        return JSONResponse({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_CONTENT)
+
+    return app
+
+
+def _operations(context: Context) -> APIRouter:
+    router = APIRouter(tags=["operations"])
+
+    @router.get("/healthz")
+    async def alive() -> dict[str, str]:
+        """The process is running."""
+        return {"status": "ok"}
+
+    @router.get("/readyz")
+    async def ready() -> dict[str, str]:
+        """The broker and the store both answer."""
+        if not context.bus.client.is_connected:
+            raise UnavailableError("The broker is not reachable.")
+        await context.store.read(lambda connection: connection.scalar(sa.select(1)))
+        return {"status": "ok"}
+
+    @router.get("/metrics")
+    def metrics() -> Response:
+        """Prometheus metrics. Collectors run in a worker thread, so they may block."""
+        return Response(generate_latest(context.registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router

@@ -1,0 +1,24 @@
+"""Remembering what was made of a short text.
+
+Each of the grader's samples, and then the critic, reads the same turns with the same patterns.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_TEXTS = 4096  # the turns of about a hundred sessions in hand
+_LONGEST = 500  # characters, so that what is remembered stays within a few megabytes
+
+
+def memoised(read: Callable[[str], T]) -> Callable[[str], T]:
+    """For a pure function whose result nobody can change."""
+    remembering = functools.lru_cache(_TEXTS)(read)
+
+    @functools.wraps(read)
+    def recall(text: str) -> T:
+        return remembering(text) if len(text) <= _LONGEST else read(text)
+
+    return recall
