@@ -24,7 +24,7 @@ def test_every_alert_has_a_runbook_and_a_row_in_the_manual():
     linked = {ROOT / alert["annotations"]["runbook_url"] for alert in ALERTS}
     assert linked == {path for path in RUNBOOKS if path.name != "README.md"}
     listed = re.findall(
-        r"^\| \[?`(Evenhand\w+)`", (ROOT / "docs/alerts.md").read_text(), re.MULTILINE
+        r"^\| \[?`(Evenhand\w+)`", (ROOT / "docs/runbooks/README.md").read_text(), re.MULTILINE
     )
     assert set(listed) == {alert["alert"] for alert in ALERTS}
 
