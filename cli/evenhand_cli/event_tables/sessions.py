@@ -12,7 +12,7 @@ from evenhand.errors import InputError
 from evenhand.spreadsheets.table import Table
 from evenhand_cli.event_tables import columns
 from evenhand_cli.event_tables.found import Found
-from evenhand_ingest.turns import ROLES
+from evenhand_ingest.speakers import ROLES
 
 _BETWEEN_NAMES = re.compile(r'[,;|\n\[\]"]')
 

@@ -12,6 +12,7 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn
 from evenhand_ingest.answers import admit_answer
 from evenhand_ingest.eligibility import ineligibility
+from evenhand_ingest.parts import text_of
 from evenhand_ingest.redaction import Redactor
 from evenhand_ingest.settings import Eligibility, Limits
 from evenhand_ingest.turns import turns_of
@@ -57,7 +58,7 @@ class Admission:
         return Admitted(arrived.type, key, arrived.revision, digest, event, session, answer)
 
     def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
-        texts = [message.text for message in arrived.messages or ()] or [arrived.transcript]
+        texts = [text_of(message) for message in arrived.messages or ()] or [arrived.transcript]
         if sum(map(len, filter(None, texts))) > (most := self.limits.max_session_characters):
             raise InputError(f"a session may have {most} characters at most")
         if len(texts) > (most := self.limits.max_messages) or len(said := turns_of(arrived)) > most:

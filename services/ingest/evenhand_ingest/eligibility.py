@@ -4,18 +4,14 @@ from collections.abc import Sequence
 
 from evenhand.events.inbound import SessionEnded
 from evenhand.transcript import Turn, student_words
+from evenhand_ingest.disciplines import is_watched
 from evenhand_ingest.settings import Eligibility
-
-_SAME_DISCIPLINE = {"maths": "math", "mathematics": "math"}
 
 
 def ineligibility(session: SessionEnded, turns: Sequence[Turn], rules: Eligibility) -> str | None:
     """Every rule that the session fails, or None. A rule whose field is missing is not applied."""
     reasons = []
-    if session.discipline and _discipline(rules.discipline) not in (
-        "*",
-        _discipline(session.discipline),
-    ):
+    if session.discipline and not is_watched(session.discipline, rules.discipline):
         reasons.append(f"the discipline is not {rules.discipline}")
     if session.started_at and session.ended_at:
         minutes = (session.ended_at - session.started_at).total_seconds() / 60
@@ -26,7 +22,3 @@ def ineligibility(session: SessionEnded, turns: Sequence[Turn], rules: Eligibili
     if (words := student_words(turns)) < rules.min_student_words:
         reasons.append(f"fewer than {rules.min_student_words} student words ({words})")
     return "; ".join(reasons) or None
-
-
-def _discipline(name: str) -> str:
-    return _SAME_DISCIPLINE.get(name.casefold(), name.casefold())

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from evenhand.errors import InputError, TooLargeError
 from evenhand.events.inbound import EVENT_TYPES, Inbound
-from evenhand_ingest import upchieve
+from evenhand_ingest import cloud_events, upchieve
 
 MOST_NESTING = 32
 _MOST_PROBLEMS = 3
@@ -50,10 +50,10 @@ def event_of(item: Any) -> Inbound:
         raise item
     if not isinstance(item, dict):
         raise InputError("an event should be a JSON object")
+    if "specversion" in item:
+        item = cloud_events.unwrapped(item)
     if _is_too_deep(item):
         raise InputError(f"an event may be nested {MOST_NESTING} deep at most")
-    if "specversion" in item and isinstance(item.get("data"), dict):
-        item = {"type": item.get("type"), **item["data"]}
     try:
         if upchieve.is_upchieve(item):
             item = upchieve.restated(item)

@@ -6,6 +6,7 @@ from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import Subscription, dead_letter
 from evenhand.bus.topology import INGEST_INBOX
 from evenhand.errors import InputError
+from evenhand_ingest.cloud_events import typed_by
 from evenhand_ingest.envelope import items_of
 from evenhand_ingest.intake import Intake
 
@@ -17,7 +18,8 @@ def inbox(intake: Intake) -> Subscription:
         items: list[tuple[BusMessage, object]] = []
         for letter in letters:
             try:
-                items += [(letter, item) for item in items_of(letter.content)]
+                sent = typed_by(letter.headers, items_of(letter.content))
+                items += [(letter, item) for item in sent]
             except InputError as error:
                 items.append((letter, error))
         tally = await intake.take([item for _, item in items])

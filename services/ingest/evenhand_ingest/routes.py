@@ -9,6 +9,7 @@ from evenhand.errors import InputError, TooLargeError
 from evenhand.results.stored import session_result
 from evenhand.service.access import require
 from evenhand_ingest.body import BodyReader
+from evenhand_ingest.cloud_events import typed_by
 from evenhand_ingest.envelope import items_of
 from evenhand_ingest.intake import Intake, Rejection, Tally
 
@@ -25,7 +26,7 @@ def routes(intake: Intake) -> APIRouter:
             async with door.body(request) as body:
                 items = await asyncio.to_thread(items_of, body, limits.max_batch_events)
                 door.count(len(items))
-                tally = await intake.take(items)
+                tally = await intake.take(typed_by(request.headers, items))
         except TooLargeError as error:
             raise HTTPException(status.HTTP_413_CONTENT_TOO_LARGE, str(error)) from None
         except InputError as error:

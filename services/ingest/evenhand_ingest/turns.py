@@ -9,13 +9,8 @@ from pydantic import TypeAdapter
 from evenhand.errors import InputError
 from evenhand.events.inbound import SessionEnded
 from evenhand.transcript import Role, Turn
-
-_SPEAKERS: dict[str, Role | None] = {
-    **dict.fromkeys(("student", "learner", "pupil"), "student"),
-    **dict.fromkeys(("tutor", "teacher", "volunteer", "coach", "instructor"), "tutor"),
-    "system": None,  # the platform's own notices are no part of the tutoring
-}
-ROLES: dict[str, Role | None] = {**_SPEAKERS, "user": "student", "assistant": "tutor"}
+from evenhand_ingest.parts import text_of
+from evenhand_ingest.speakers import NUMBERED, ROLES, SEVERAL, SPEAKERS, role_word
 
 _TURNS = TypeAdapter(list[Turn])  # at half the cost of making them one by one
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -29,7 +24,8 @@ _LEAD = (
     rf"[\s\ufeff\u200e\u200f]{{0,40}}(?P<when>[\[(]?{_WHEN}[\])]?\s{{0,8}}(?:[-–—|:]\s{{0,8}})?)?"
 )
 _SPOKEN = re.compile(
-    rf"{_LEAD}(?P<bold>\*\*)?(?P<speaker>{'|'.join(_SPEAKERS)})(?: ?[(\[][^()\[\]]{{1,60}}[)\]])?"
+    rf"{_LEAD}(?P<bold>\*\*)?{SEVERAL}(?P<speaker>{'|'.join(SPEAKERS)}){NUMBERED}"
+    r"(?: ?[(\[][^()\[\]]{1,60}[)\]])?"
     r"(?(bold)(?:\*\*:|:\*\*)|(?:\s{0,8}[:：]|\s{1,8}[-–—](?!\S)|[-–—](?=\s)|\t))",
     re.IGNORECASE,
 )
@@ -46,9 +42,9 @@ def turns_of(session: SessionEnded) -> list[Turn]:
         return parse_transcript(session.transcript or "", session.names or ())
     said = []
     for index, message in enumerate(session.messages):
-        if (role := message.role.strip().casefold()) not in ROLES:
-            raise InputError(f"messages.{index}.role: should be one of {', '.join(ROLES)}")
-        text = message.text or ""
+        if (role := role_word(message.role)) is None:
+            raise InputError(f"messages.{index}.role: should be student, tutor or the like")
+        text = text_of(message)
         said.append(
             (ROLES[role], _LINE_BREAK.split(text) if "\n" in text or "\r" in text else [text])
         )
@@ -61,8 +57,8 @@ def parse_transcript(transcript: str, names: Iterable[str] = ()) -> list[Turn]:
     strangers: list[tuple[int, re.Match[str]]] = []
     for number, line in enumerate(_LINE_BREAK.split(transcript), start=1):
         # Letters such as the long s match a speaker without being one, hence the second test.
-        if (spoken := _SPOKEN.match(line)) and spoken["speaker"].lower() in _SPEAKERS:
-            said.append((_SPEAKERS[spoken["speaker"].lower()], [line[spoken.end() :]]))
+        if (spoken := _SPOKEN.match(line)) and spoken["speaker"].lower() in SPEAKERS:
+            said.append((SPEAKERS[spoken["speaker"].lower()], [line[spoken.end() :]]))
         elif said:
             said[-1][1].append(line)
             if labelled := _LABELLED.match(line):

@@ -98,11 +98,39 @@ class Inbound(BaseModel):
         return (self.type, self.student_id)
 
 
+class Part(BaseModel):
+    """One piece of a message's `content`. A piece that is not text keeps its own fields."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
+
+    type: Text = "text"
+    text: Text | None = None
+
+
+def _as_parts(value: Any) -> Any:
+    if isinstance(value, list):
+        return [{"text": part} if isinstance(part, str) else part for part in value]
+    return [value] if isinstance(value, dict) else value
+
+
 class ChatMessage(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     role: Text
-    text: Text | None
+    text: Text | None = None
+    content: Annotated[
+        Text | Annotated[list[Part], Field(fail_fast=True)] | None, BeforeValidator(_as_parts)
+    ] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _says_something(cls, given: Any) -> Any:
+        """Else words under another field's name would be read as silence."""
+        if not isinstance(given, dict) or "text" in given or "content" in given:
+            return given
+        if given.keys().isdisjoint(("parts", "tool_calls", "function_call")):
+            raise ValueError("a message needs `text` or `content`")
+        return {**given, "content": given.get("parts")}
 
 
 class SessionEnded(Inbound):
@@ -134,6 +162,9 @@ class StudentDescribed(Inbound):
     type: Literal["student.described"] = "student.described"
     groups: dict[Label, Annotated[list[Label], Field(max_length=20)] | Label | bool | None] = Field(
         max_length=50
+    )
+    names: People | None = Field(
+        default=None, description="To remove from this student's work. Kept only as keyed hashes."
     )
 
 
