@@ -125,14 +125,18 @@ class Consumer:
         bus, queue, subscription = self._bus, self._queue, self._subscription
         worker = cast("asyncio.Task[None]", asyncio.current_task())
         bound = await bus.jetstream.pull_subscribe_bind(queue.name, queue.stream.name)
-        while not bus.leaving.is_set():
-            if messages := await fetch(bus.client, bound, subscription.batch):
-                bus.workers[worker] = True
-                with tracing.handling(queue.name, messages[0].headers):
-                    await self._receive([_Delivery(message) for message in messages])
-                bus.workers[worker] = False
-                if subscription.linger and len(messages) < subscription.batch:
-                    await self._rest(subscription.linger)
+        try:
+            while not bus.leaving.is_set():
+                if messages := await fetch(bus.client, bound, subscription.batch):
+                    bus.workers[worker] = True
+                    with tracing.handling(queue.name, messages[0].headers):
+                        await self._receive([_Delivery(message) for message in messages])
+                    bus.workers[worker] = False
+                    if subscription.linger and len(messages) < subscription.batch:
+                        await self._rest(subscription.linger)
+        finally:  # else closing the connection waits for someone to read what is left
+            with suppress(*BROKER_ERRORS):
+                await bound.unsubscribe()
 
     async def _receive(self, batch: list[_Delivery]) -> None:
         with _kept_alive(batch, self._bus.settings.ack_wait / 3):
