@@ -98,9 +98,9 @@ def _tables(sessions: int, began: datetime) -> Iterator[tuple[str, Iterable[Row]
 
     yield _RECEIPTS, receipts()
     yield _SESSIONS, stored()
-    yield "observed_scores", observed()
-    yield "student_groups", ((owners[n], "platform", 0, groups(n)) for n in first)
-    yield "reference_scores", ((owners[n], day, 0, tests[n]) for n in first)
+    yield "observed_scores", ((*row, None, None) for row in observed())
+    yield "student_groups", ((owners[n], "platform", 0, groups(n), None, None) for n in first)
+    yield "reference_scores", ((owners[n], day, 0, tests[n], "", "") for n in first)
     yield "forecast_feedback", map(feedback, range(0, sessions, 10))
     yield "grader_versions", [(OUR_GRADER, VERSION, "made-up", False, day)]
     yield "monitor_counts", [("sessions", "graded", sessions)]

@@ -52,10 +52,14 @@ class Admission:
         elif isinstance(arrived, inbound.AnswerSubmitted):
             event, answer = admit_answer(arrived, student_key, now)
         else:
-            event = _about_the_student(arrived, student_key, now)
+            event = _about_the_student(arrived, student_key, self._tutor(arrived), now)
         key = self.pseudonyms.digest(*arrived.key)
         digest = self.pseudonyms.digest(json.dumps(content, sort_keys=True))
         return Admitted(arrived.type, key, arrived.revision, digest, event, session, answer)
+
+    def _tutor(self, arrived: inbound.Inbound) -> str | None:
+        tutor = getattr(arrived, "tutor_id", None)
+        return self.pseudonyms.digest("tutor", tutor) if tutor else None
 
     def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
         texts = [text_of(message) for message in arrived.messages or ()] or [arrived.transcript]
@@ -90,6 +94,7 @@ class Admission:
             "student_id": arrived.student_id,
             "work_id": work.id,
             "concept": concept,
+            "tutor_key": self._tutor(arrived),  # for the monitor; it is in no message to the grader
             "turns": None if reason else [dict(vars(turn)) for turn in turns],
             "ineligible": reason,
         }
@@ -102,15 +107,19 @@ class Admission:
         return request, row
 
 
-def _about_the_student(arrived: inbound.Inbound, student_key: str, now: datetime) -> internal.Event:
+def _about_the_student(
+    arrived: inbound.Inbound, student_key: str, tutor_key: str | None, now: datetime
+) -> internal.Event:
     fields = {**vars(arrived), "student_key": student_key}
     match arrived:
         case inbound.StudentDescribed():
             groups = {by: _labels(said) for by, said in arrived.groups.items()}
             return internal.GroupsRecorded(**{**fields, "groups": groups})
         case inbound.TestScored():
-            return internal.ReferenceRecorded(**fields)
+            test, subject = ((own or "").lower()[:200] for own in (arrived.test, arrived.subject))
+            return internal.ReferenceRecorded(**{**fields, "test": test, "subject_tested": subject})
         case inbound.ScoreReported():
+            fields |= {"tutor_key": tutor_key, "course": arrived.subject}
             return internal.OutsideScoreRecorded(**{**fields, "ended_at": arrived.ended_at or now})
     raise TypeError(arrived.type)
 

@@ -11,10 +11,12 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
-from evenhand.assessment import OUR_GRADER, Score
+from evenhand.assessment import OUR_GRADER, scale
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _EXACT_UP_TO = 2**53
@@ -69,6 +71,13 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
 
 
+def _on_the_scale(score: float, own: tuple[float, float] | None = None) -> float:
+    low, high = own or scale.current().range
+    if not low <= score <= high:
+        raise ValueError(f"should be from {low:g} to {high:g}; EVENHAND_SCALE_FILE sets the range")
+    return score
+
+
 Text = Annotated[str, BeforeValidator(_storable)]
 Label = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=200), BeforeValidator(_storable)
@@ -82,7 +91,8 @@ Moment = Annotated[datetime, BeforeValidator(_readable_time), AfterValidator(_in
 """A time with no offset is in UTC. A number is epoch seconds or milliseconds."""
 OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_missing)]
 People = Annotated[list[Label], Field(max_length=100), BeforeValidator(_as_list)]
-ReportedScore = Annotated[Score, BeforeValidator(_not_a_flag)]
+OptionalId = Annotated[Id | None, BeforeValidator(_blank_is_missing)]
+ReportedScore = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_flag)]
 
 
 class Inbound(BaseModel):
@@ -141,6 +151,7 @@ class SessionEnded(Inbound):
     discipline: Label | None = None
     subject: Label | None = None
     concept: Label | None = None
+    tutor_id: OptionalId = None
     names: People | None = None
     messages: Annotated[list[ChatMessage], Field(fail_fast=True)] | None = None
     transcript: Text | None = None
@@ -166,26 +177,38 @@ class StudentDescribed(Inbound):
     names: People | None = Field(
         default=None, description="To remove from this student's work. Kept only as keyed hashes."
     )
+    school_id: OptionalId = None
+    grade_level: OptionalId = Field(default=None, description="The grade they are enrolled in.")
 
 
 class TestScored(Inbound):
     __test__ = False  # not a test case, whatever pytest makes of the name
 
     type: Literal["test.scored"] = "test.scored"
+    test: OptionalId = Field(default=None, description="Its name in the scale file.")
+    subject: OptionalId = None
     score: ReportedScore
     taken_at: Moment
 
+    @field_validator("score")
+    @classmethod
+    def _is_possible(cls, score: float, about: ValidationInfo) -> float:
+        return _on_the_scale(score, scale.current().test(about.data.get("test")).range)
+
     @property
     def key(self) -> tuple[str, ...]:
-        return (self.type, self.student_id, self.taken_at.isoformat())
+        which = (self.test or "", self.subject or "") if self.test or self.subject else ()
+        return (self.type, self.student_id, self.taken_at.isoformat(), *map(str.lower, which))
 
 
 class ScoreReported(Inbound):
     type: Literal["score.reported"] = "score.reported"
     session_id: Id
     grader: Id
-    score: ReportedScore
+    score: Annotated[ReportedScore, AfterValidator(_on_the_scale)]
     ended_at: OptionalMoment = None
+    tutor_id: OptionalId = None
+    subject: OptionalId = Field(default=None, description="Only a test of it is compared.")
     version: Id | None = Field(default=None, description="A new one starts a new series.")
 
     @model_validator(mode="after")

@@ -9,9 +9,9 @@ from abc import abstractmethod
 from datetime import UTC, datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
-from evenhand.assessment import OUR_GRADER, Assessment, Finding, Record, Score
+from evenhand.assessment import OUR_GRADER, Assessment, Finding, Record
 from evenhand.transcript import Turn
 
 Purpose = Literal["live", "probe", "repeat", "shadow", "regrade"]
@@ -112,6 +112,8 @@ class GroupsRecorded(Event):
         default="platform", description="Who said so. Each has revisions of its own."
     )
     revision: int = 0
+    school_id: str | None = None
+    grade_level: str | None = None
 
     @property
     def topic(self) -> str:
@@ -121,9 +123,11 @@ class GroupsRecorded(Event):
 class ReferenceRecorded(Event):
     """A standardised test score, against which a grader's scores are compared."""
 
-    score: Score
+    score: FiniteFloat
     taken_at: datetime
     revision: int = 0
+    test: str = ""
+    subject_tested: str = ""
 
     @property
     def topic(self) -> str:
@@ -134,9 +138,11 @@ class OutsideScoreRecorded(Event):
     session_id: str
     grader: str
     version: str | None = None
-    score: Score
+    score: FiniteFloat
     ended_at: datetime
     revision: int = 0
+    tutor_key: str | None = None
+    course: str | None = Field(default=None, description="The score's `subject`.")
 
     @property
     def topic(self) -> str:

@@ -23,6 +23,8 @@ class Observed(NamedTuple):
     status: str
     score: float | None
     draft: float | None
+    tutor_key: str | None = None
+    subject: str | None = None
 
     @property
     def session(self) -> tuple[str, str]:
@@ -62,7 +64,8 @@ def sighting(event: Event) -> Sighting | None:
 def _outside(event: OutsideScoreRecorded) -> Sighting:
     version = Version(event.grader, event.version or "", None, False, event.ended_at)  # noqa: FBT003
     observed = Observed(
-        **event.model_dump(exclude={"version"}),
+        **event.model_dump(exclude={"version", "course"}),
+        subject=event.course,
         version=version.version,
         review=0,
         judged_at=event.ended_at,

@@ -9,10 +9,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.events.internal import Event, GroupsRecorded, ReferenceRecorded
+from evenhand.events.internal import Event, GroupsRecorded, ReferenceRecorded, SessionAssessed
 from evenhand.fairness.groups import NOT_REPORTED, Spellings
 from evenhand.store import upsert
 from evenhand.store.database import erased
+from evenhand.store.tables.ingest import sessions as accepted
 from evenhand.store.tables.monitor import (
     grader_versions,
     monitor_counts,
@@ -30,6 +31,9 @@ _STORED = sa.select(observed_scores).where(
     observed_scores.c.grader == sa.bindparam("grader"),
     observed_scores.c.session_id.in_(sa.bindparam("sessions", expanding=True)),
 )
+_TUTORS = sa.select(accepted.c.session_id, accepted.c.revision, accepted.c.tutor_key).where(
+    accepted.c.session_id.in_(sa.bindparam("sessions", expanding=True))
+)
 _COUNTS, _VERSIONS = sa.select(monitor_counts), sa.select(grader_versions)
 
 
@@ -40,7 +44,7 @@ class Batch:
         self._connection = connection
         gone = erased(connection, {event.student_key for event in events})
         self._events = [event for event in events if event.student_key not in gone]
-        self._sightings = [seen for event in self._events if (seen := sighting(event))]
+        self._sightings = _with_tutors(connection, self._events)
         self._stored = _stored(connection, [seen.observed for seen in self._sightings])
 
     @property
@@ -57,7 +61,9 @@ class Batch:
                 row = {**event.model_dump(), "groups": spellings.student(event.groups)}
                 groups[event.revision, event.student_key, event.source] = row
             else:
-                tests[event.revision, event.student_key, event.taken_at] = event.model_dump()
+                row = event.model_dump()
+                row["subject"] = subject = row.pop("subject_tested")
+                tests[event.revision, event.student_key, event.taken_at, event.test, subject] = row
         for table, rows in ((student_groups, groups), (reference_scores, tests)):
             # PostgreSQL refuses to change one row twice in a statement.
             highest = {key[1:]: row for key, row in sorted(rows.items(), key=lambda x: x[0][0])}
@@ -98,6 +104,20 @@ class Batch:
         named.sort(key=lambda version: version.last_judged_at)
         latest = {version[:2]: version._asdict() for version in named}
         upsert(self._connection, grader_versions, list(latest.values()), newer=["last_judged_at"])
+
+
+def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[Sighting]:
+    """A result cannot carry its tutor, who would then have passed through the grader."""
+    ours = [event.work.session_id for event in events if isinstance(event, SessionAssessed)]
+    rows = connection.execute(_TUTORS, {"sessions": ours}).all() if ours else []
+    tutors, found = {(session, revision): tutor for session, revision, tutor in rows if tutor}, []
+    for event in events:
+        if seen := sighting(event):
+            tutor = tutors.get((seen.observed.session_id, seen.observed.revision))
+            if tutor and isinstance(event, SessionAssessed):
+                seen = seen._replace(observed=seen.observed._replace(tutor_key=tutor))
+            found.append(seen)
+    return found
 
 
 def _counted(seen: Sighting) -> Iterable[tuple[str, str]]:

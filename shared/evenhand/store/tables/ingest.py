@@ -50,6 +50,7 @@ sessions = table(
     sa.Column("course", sa.Text),
     sa.Column("concept", sa.Text),
     sa.Column("turns", sa.JSON(none_as_null=True)),
+    sa.Column("tutor_key", sa.String(64)),
     sa.Column("ineligible", sa.Text),
     sa.Column("set_aside", sa.Text),  # why its message is a dead letter, while it is one
     student_words(clear=("turns",)),

@@ -10,6 +10,8 @@ student_groups = table(
     sa.Column("source", sa.String(16), primary_key=True),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("groups", sa.JSON, nullable=False),
+    sa.Column("school_id", sa.String(200)),
+    sa.Column("grade_level", sa.String(200)),
     owner="monitor",
 )
 
@@ -19,6 +21,8 @@ reference_scores = table(
     sa.Column("taken_at", Moment, primary_key=True),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("score", sa.Float, nullable=False),
+    sa.Column("test", sa.String(200), primary_key=True, server_default=""),
+    sa.Column("subject", sa.String(200), primary_key=True, server_default=""),
     owner="monitor",
 )
 
@@ -37,6 +41,8 @@ observed_scores = table(
     sa.Column("status", sa.String(16), nullable=False),
     sa.Column("score", sa.Float),
     sa.Column("draft", sa.Float),
+    sa.Column("tutor_key", sa.String(64)),
+    sa.Column("subject", sa.String(200)),
     owner="monitor",
 )
 
