@@ -627,6 +627,28 @@ groups:
       description: '{{ $value | humanizePercentage }} of calls to {{ $labels.model }} failed in the last
         15 minutes, so students'' results are late or unscored.'
       runbook_url: docs/runbooks/model-errors.md
+  - alert: EvenhandModelBlocked
+    expr: max by (model, cause) (evenhand_model_blocked) == 1
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: The provider of {{ $labels.model }} refuses every request.
+      description: 'Even a made-up request to {{ $labels.model }} is refused (cause: {{ $labels.cause
+        }}), so students'' sessions wait until that is mended.'
+      runbook_url: docs/runbooks/model-errors.md
+  - alert: EvenhandModelCostUnknown
+    expr: sum by (model) (increase(evenhand_model_unpriced_calls_total[1h])) > 0
+    for: 5m
+    keep_firing_for: 1h
+    labels:
+      severity: warning
+    annotations:
+      summary: The cost of {{ $labels.model }} is unknown.
+      description: No price is known for {{ $labels.model }}, so no budget or spending cap counts its
+        calls; students are not affected.
+      runbook_url: docs/runbooks/model-spending.md
   - alert: EvenhandModelSpendingHigh
     expr: sum(increase(evenhand_model_cost_usd_total[1d])) > on () evenhand:daily_budget:usd
     for: 5m

@@ -44,6 +44,10 @@ class UnreadableReplyError(JudgementError):
     """The reply holds no single, valid answer."""
 
 
+class RefusalError(JudgementError):
+    """The model declined to answer. Asking again would only be paid for again."""
+
+
 class ContextTooLongError(JudgementError):
     """The prompt does not fit the model's context."""
 

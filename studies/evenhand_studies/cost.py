@@ -38,7 +38,7 @@ class Spending:
         """At litellm's list prices, with no discount for caching; None if it has none."""
         if is_local(self.model) or self.model == "simulator" or self.model.startswith("hf:"):
             return 0.0
-        prices = provider.listed(Endpoint(self.model, self.model))
+        prices = provider.listed(provider.described(Endpoint(self.model, self.model)))
         reading, writing = prices.get("input_cost_per_token"), prices.get("output_cost_per_token")
         if reading is None or writing is None:
             return None

@@ -87,7 +87,7 @@ async def test_one_trace_follows_a_session_and_names_no_student(start, monkeypat
         client = await start("ingest", "grader", "critic")
         await client.post_events(chatty_session())
         await client.result("secret-session")
-        path = {"POST /v1/events", "process grader-live", "process critic-live"}
+        path = {"POST /v1/events", "process grader-live", "process critic-live", "chat scripted"}
         await eventually(lambda: any(path <= names for names in names_by_trace()))
         await client.get("/v1/last")
         await eventually(lambda: {"HTTP"} in list(names_by_trace()))
@@ -95,6 +95,8 @@ async def test_one_trace_follows_a_session_and_names_no_student(start, monkeypat
     assert any(
         "GET /v1/sessions/{session_id" in name for names in names_by_trace() for name in names
     )
+    for name in ("gen_ai.operation.name", "gen_ai.request.model", "gen_ai.usage.input_tokens"):
+        assert name.encode() in b"".join(bodies)
     assert not any(text in b"".join(bodies) for text in (b"secret-", WORDS.encode()))
 
 

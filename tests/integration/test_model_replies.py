@@ -10,13 +10,14 @@ from evenhand.model import Request
 from evenhand.model import provider as calls
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
+from evenhand.simulator.prompt import Prompt
 from evenhand_grader.grader import Grader
 from evenhand_grader.prompts import DATA
 from evenhand_grader.settings import GraderSettings
 from evenhand_grader.structured_prompt import StructuredPrompt
 from tests.support import grading
 from tests.support.events import session
-from tests.support.grading import SUMS, claim, grader_says, is_marking, report, requested
+from tests.support.grading import SUMS, claim, grader_says, is_marking, is_review, report, requested
 from tests.support.scripted_model import completion, failure
 
 assessor, assess = grading.assessor, grading.assess
@@ -62,7 +63,6 @@ def credit(written):
         ("rubric", f"{GOOD} or perhaps {OTHER}"),
         ("rubric", report(claim(credit=0), claim(credit=1))),
         ("rubric", f"<think>{GOOD}"),
-        ("rubric", completion(GOOD, "content_filter")),
         ("rubric", EXAMPLE.model_dump_json()),
         *(("holistic", f"<score>{s}</score>") for s in ("50-60", "-5", "9999", "nan", "inf", "")),
         ("holistic", f"{TAGGED} or <score>700</score>"),
@@ -77,6 +77,34 @@ async def test_anything_else_is_retried_and_never_a_number(assess, scripted, str
     tries = Counter(map(is_marking, scripted.requests))
     assert (final.status, final.score, max(tries.values())) == ("unscored", None, 3)
     assert final.usage.calls == tries.total()
+
+
+async def test_what_a_filter_stopped_is_not_read_or_asked_for_again(assess, scripted):
+    scripted.says(completion(GOOD, "content_filter"))
+    final = await assess(SUMS[:3])
+    assert (final.status, final.score, final.usage.calls) == ("unscored", None, 1)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        r"$\frac{2}{3} \times 9 = 6$",
+        r"\(\sqrt{81} \neq 8\)",
+        r"\begin{cases} x = 2 \\ y = \tan\theta \end{cases}",
+        r"\left(\underline{4} \div 2\right) = 2",
+    ],
+)
+async def test_latex_with_single_backslashes_survives_both_calls(assess, scripted, work):
+    def careless(body):
+        said = [(n, turn.text) for n, turn in Prompt(body).turns.items() if turn.role == "student"]
+        written = report(*(claim(n, text, explanation=text) for n, text in said))
+        return '{"objections": []}' if is_review(body) else written.replace("\\\\", "\\")
+
+    scripted.script = careless
+    final = await assess(grading.chat("Tutor: Show me.", f"Student: {work}"))
+    (seen,) = final.observations
+    assert (final.status, seen.quote, seen.explanation) == ("graded", work, work)
+    assert final.usage.calls == 3
 
 
 async def test_a_holistic_prompts_own_example_is_not_an_answer(assessor, scripted):
@@ -129,7 +157,11 @@ async def test_a_fault_of_the_set_up_stops_the_grader(assess, scripted, status, 
 
 
 async def test_a_students_words_echoed_in_an_error_stop_nothing(assess, scripted):
-    scripted.script = lambda body: failure(400, body["messages"][-1]["content"])
+    def echo(body):
+        said = body["messages"][-1]["content"]
+        return failure(400, said) if "40 - 15" in said else "Four."
+
+    scripted.script = echo
     final = await assess(grading.chat("Student: my credit balance is 40 - 15 = 25"))
     assert final.status == "unscored"
 
@@ -226,3 +258,15 @@ async def test_a_wrong_key_leaves_the_sessions_queued(start, scripted):
         await client.running.wait()
     queued = await client.running.context.bus.jetstream.stream_info(topology.GRADING.name)
     assert queued.state.messages == 1
+
+
+async def test_a_spending_cap_leaves_the_sessions_waiting_and_says_why(start, scripted):
+    scripted.says(failure(400, "You have reached your specified API usage limits."))
+    client = await start("ingest", "grader", "critic")
+    await client.post_events(session("a"), session("b"))
+    await client.metric_reaches("evenhand_model_blocked", 1, cause="spending_cap")
+    ready = await client.get("/readyz")
+    assert (ready.status_code, "spending cap" in ready.text) == (503, True)
+    scripted.says(None)
+    assert [(await client.result(name))["status"] for name in "ab"] == ["graded"] * 2
+    assert (await client.get("/readyz")).status_code == 200

@@ -178,6 +178,9 @@ async def test_doctor_says_what_to_fix(operator, start, scripted):
     model = ("--model", scripted.name, "--api-base", scripted.url)
     code, said = await operator("doctor", *model)
     assert (code, "openai/scripted answers" in said) == (0, True), said
+    for learnt in ("was graded", "Schema: accepted", "Probabilities: ", "Reasoning: none seen"):
+        assert learnt in said
+    assert "Context: 8,192 tokens are assumed" in said
 
     await client.post_events(session())
     jetstream = client.running.context.bus.jetstream

@@ -58,3 +58,17 @@ def test_whatever_is_read_can_be_stored(summary):
     report = json_reply(Reply(text=text), WorkedReply)
     assert WorkedReply.model_validate_json(report.model_dump_json()) == report
     assert "\0" not in report.summary
+
+
+@pytest.mark.parametrize(
+    "summary",
+    ["One.\nnext\n\tTwo", 'a "b" \\ c/d é', r"\frac{1}{2} \\ 3 \neq \nu \(x\)", "C:\\new\\"],
+)
+def test_json_that_is_escaped_properly_is_read_as_it_stands(summary):
+    text = json.dumps({"problems": [], "observations": [], "summary": summary})
+    assert json_reply(Reply(text=rf"With \alpha: {text}"), WorkedReply).summary == summary
+
+
+def test_single_and_double_backslashes_may_be_mixed():
+    text = r'{"problems": [], "observations": [], "summary": "\frac12 \\times 4\nso \u00e9"}'
+    assert json_reply(Reply(text=text), WorkedReply).summary == "\\frac12 \\times 4\nso é"

@@ -57,7 +57,8 @@ def run(
     folder = flags.out or shelf / f"{study}-{now:%Y%m%d-%H%M%S}-{os.getpid()}"
     _deliver(report, findings, folder, flags)
     reused = f", and reused {meter.reused.calls:,}" if meter.reused.calls else ""
-    notes.print(f"Made {meter.spent.calls:,} calls for {cost.money(meter.spent.cost_usd)}{reused}.")
+    paid = "an unknown cost" if meter.spent.unpriced_calls else cost.money(meter.spent.cost_usd)
+    notes.print(f"Made {meter.spent.calls:,} calls for {paid}{reused}.")
     if not flags.replies:  # a provider may change a model and keep its name
         replies.unlink(missing_ok=True)
     if monitor:

@@ -108,6 +108,24 @@ alerts:
       {{ $value | humanizePercentage }} of calls to <model> failed in the last 15 minutes, so
       students' results are late or unscored.
 
+  - alert: EvenhandModelBlocked
+    severity: critical
+    runbook: model-errors
+    expr: max by (model, cause) (evenhand_model_blocked) == 1
+    summary: The provider of <model> refuses every request.
+    description: >-
+      Even a made-up request to <model> is refused (cause: <cause>), so students' sessions wait
+      until that is mended.
+
+  - alert: EvenhandModelCostUnknown
+    runbook: model-spending
+    expr: sum by (model) (increase(evenhand_model_unpriced_calls_total[1h])) > 0
+    keep_firing_for: 1h
+    summary: The cost of <model> is unknown.
+    description: >-
+      No price is known for <model>, so no budget or spending cap counts its calls; students are
+      not affected.
+
   - alert: EvenhandModelSpendingHigh
     runbook: model-spending
     expr: sum(increase(evenhand_model_cost_usd_total[1d])) > on () evenhand:daily_budget:usd

@@ -185,6 +185,36 @@ tests:
                 11% of calls to m failed in the last 15 minutes, so students' results are late or unscored.
               runbook_url: docs/runbooks/model-errors.md
 
+  - name: a provider refuses everything, and a model has no price
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_model_blocked{model="m", cause="region"}', values: 0x9 1x20}
+      - {series: 'evenhand_model_blocked{model="m", cause="unknown"}', values: 0x30}
+      - {series: 'evenhand_model_unpriced_calls_total{model="m"}', values: 0x9 1+1x20}
+      - {series: 'evenhand_model_unpriced_calls_total{model="priced"}', values: 0x30}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: EvenhandModelBlocked, exp_alerts: []}
+      - {eval_time: 12m, alertname: EvenhandModelCostUnknown, exp_alerts: []}
+      - eval_time: 20m
+        alertname: EvenhandModelBlocked
+        exp_alerts:
+          - exp_labels: {severity: critical, model: m, cause: region}
+            exp_annotations:
+              summary: The provider of m refuses every request.
+              description: >-
+                Even a made-up request to m is refused (cause: region), so students' sessions wait until that is
+                mended.
+              runbook_url: docs/runbooks/model-errors.md
+      - eval_time: 20m
+        alertname: EvenhandModelCostUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, model: m}
+            exp_annotations:
+              summary: The cost of m is unknown.
+              description: >-
+                No price is known for m, so no budget or spending cap counts its calls; students are not affected.
+              runbook_url: docs/runbooks/model-spending.md
+
   - name: spending
     interval: 1m
     input_series:

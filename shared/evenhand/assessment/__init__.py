@@ -23,6 +23,7 @@ class Usage(Record):
     cached_tokens: int = Field(default=0, description="Prompt tokens served from a prefix cache.")
     completion_tokens: int = 0
     cost_usd: float = 0
+    unpriced_calls: int = Field(default=0, description="Calls of unknown cost, not in `cost_usd`.")
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: value + getattr(other, name) for name, value in self})

@@ -10,9 +10,19 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from evenhand.assessment import Usage
-from evenhand.errors import EvenhandError, ModelUnavailableError, UnreadableReplyError
-from evenhand.model import provider
+from evenhand.errors import (
+    ContextTooLongError,
+    EvenhandError,
+    JudgementError,
+    ModelUnavailableError,
+    RefusalError,
+    UnreadableReplyError,
+)
+from evenhand.model import provider, spans
+from evenhand.model.allowance import CHARACTERS_PER_TOKEN, Allowance
 from evenhand.model.cache import ReplyCache
+from evenhand.model.control import control_for
+from evenhand.model.failures import LimitRefusedError, ModelBlockedError, RequestRefusedError
 from evenhand.model.limiter import CallLimiter
 from evenhand.model.pace import LONGEST_CALL, Pace
 from evenhand.model.request import Endpoint, Reply, Request
@@ -24,9 +34,9 @@ log = logging.getLogger(__name__)
 
 _LONGEST_BACKOFF = 20.0
 _LONGEST_RETRY_AFTER = 3600.0
+_COUNTED = EvenhandError.__module__  # failures are counted under the public kinds of error
 _RETRY_TEMPERATURE = 0.5
 _USUAL_CONTEXT = 8192
-_CHARACTERS_PER_TOKEN = 2.5  # low, as digits and signs take a token each
 _LONGEST_PART = 40_000  # characters; beyond this, models overlook the middle of what they read
 
 
@@ -42,10 +52,14 @@ class Model:
         gate: CallLimiter | None = None,
     ) -> None:
         provider.check(endpoint)
-        reading = ReadingSettings.load()
+        endpoint, reading = provider.described(endpoint), ReadingSettings.load()
         context = reading.context_tokens or endpoint.context_tokens
-        context = context or provider.listed(endpoint).get("max_input_tokens") or _USUAL_CONTEXT
-        self.endpoint = replace(endpoint, context_tokens=context)
+        context = context or provider.listed(endpoint).get("max_input_tokens")
+        self.knows_context = bool(context)
+        self.endpoint = replace(endpoint, context_tokens=context or _USUAL_CONTEXT)
+        self.allowance = Allowance(self.endpoint, knows_context=self.knows_context)
+        self.blocked: ModelBlockedError | None = None
+        """Set for as long as the provider refuses every request."""
         self.by_probabilities = reading.by_probabilities(local=endpoint.local)
         self.settings = settings
         self.gate = gate or CallLimiter(settings.concurrency or (1 if endpoint.local else 8))
@@ -64,7 +78,7 @@ class Model:
         """About how many characters of transcript fit with this prompt and its reply."""
         tokens = (self.endpoint.context_tokens or _USUAL_CONTEXT) - request.max_tokens
         taken = sum(len(message["content"]) for message in request.messages)
-        return min(int(tokens * _CHARACTERS_PER_TOKEN) - taken, _LONGEST_PART)
+        return min(int(tokens * CHARACTERS_PER_TOKEN) - taken, _LONGEST_PART)
 
     def conversation(self, *, live: bool = True, run: int = 0) -> "Conversation":
         """The calls for one piece of work. Each `run` has its own seeds and cache entries."""
@@ -73,12 +87,45 @@ class Model:
     async def complete(self, request: Request, *, live: bool = True, run: int = 0) -> Reply:
         request = replace(request, seed=request.seed + 1000 * run)
         if self._cache is None:
-            return await self._patiently(request, live=live)
+            return await self._with_room(request, live=live)
         key = self._cache.key(self.name, request, run)
         if (reply := self._cache.get(key)) is None:
-            reply = await self._patiently(request, live=live)
+            reply = await self._with_room(request, live=live)
             self._cache.put(key, reply)
         return reply
+
+    async def _with_room(self, request: Request, *, live: bool) -> Reply:
+        """The reply under a limit that leaves room to reason. Its usage is that of every try."""
+        used, most = Usage(), None
+        while True:
+            limit = self.allowance.limit(request, most)
+            try:
+                reply = await self._blamed(request, limit, live=live)
+            except (LimitRefusedError, ContextTooLongError) as error:
+                if limit <= request.max_tokens:
+                    raise
+                most = self.allowance.lowered(limit, lasting=isinstance(error, LimitRefusedError))
+                continue
+            used += reply.usage
+            reply = self.allowance.noted(reply, limit)
+            if not reply.ran_out or self.allowance.limit(request, most) <= limit:
+                return reply.model_copy(update={"usage": used})
+
+    async def _blamed(self, asked: Request, limit: int, *, live: bool) -> Reply:
+        """A refusal is laid to the work only if a made-up request of the same form is answered."""
+        request = replace(asked, max_tokens=limit)
+        try:
+            return await self._patiently(request, live=live)
+        except RequestRefusedError as refusal:
+            if isinstance(refusal, LimitRefusedError) and limit > asked.max_tokens:
+                raise
+        try:
+            await self._patiently(control_for(request), live=live)
+        except RequestRefusedError as refusal:
+            self.blocked = ModelBlockedError(self.name, refusal)
+            self.blocked.answered_at = self._answered_at
+            raise self.blocked from None
+        return await self._patiently(request, live=live)  # a block may have ended just then
 
     async def _patiently(self, request: Request, *, live: bool) -> Reply:
         backoff, waited = 0.5, 0.0
@@ -105,13 +152,15 @@ class Model:
             while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
                 await asyncio.sleep(pause)
             try:
-                async with self._pace.call(self.name):
-                    reply = await provider.call(self.endpoint, request, LONGEST_CALL)
+                with spans.calling(self.endpoint, request) as record:
+                    async with self._pace.call(self.name):
+                        reply = await provider.call(self.endpoint, request, LONGEST_CALL)
+                    record(reply)
             except EvenhandError as error:
-                away = isinstance(error, ModelUnavailableError)
-                self.failures[(ModelUnavailableError if away else type(error)).__name__] += 1
+                kind = next(kind for kind in type(error).__mro__ if kind.__module__ == _COUNTED)
+                self.failures[kind.__name__] += 1
                 raise
-        self._answered_at = time.time()
+        self._answered_at, self.blocked = time.time(), None
         self.spent += reply.usage
         return reply
 
@@ -135,10 +184,18 @@ class Conversation:
             reply = await self.model.complete(request, live=self.live, run=self.run)
             self.usage += reply.usage
             self.simulated |= reply.simulated
+            if reply.refused:
+                self.model.failures[JudgementError.__name__] += 1
+                raise RefusalError("the model refused to answer")
             try:
                 return read(reply)
             except UnreadableReplyError:
                 self.model.failures[UnreadableReplyError.__name__] += 1
+                if reply.ran_out:  # it has had all the room that there is
+                    raise UnreadableReplyError(
+                        "the model's reasoning used up the token limit; see "
+                        "EVENHAND_MAX_OUTPUT_TOKENS and EVENHAND_REASONING_EFFORT"
+                    ) from None
                 if not (attempts_left := attempts_left - 1):
                     raise
             request = replace(

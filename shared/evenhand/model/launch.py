@@ -10,6 +10,7 @@ from evenhand.model.client import Model
 from evenhand.model.limiter import CallLimiter
 from evenhand.model.request import Endpoint
 from evenhand.model.settings import is_local
+from evenhand.observability import tracing
 from evenhand.settings import Settings
 
 _NO_KEY = "none"  # litellm's OpenAI route insists on a key, though these servers need none
@@ -30,6 +31,8 @@ class Models:
         self.opened: dict[tuple[str, str | None], Model] = {}
 
     async def __aenter__(self) -> Self:
+        if not tracing.is_exporting():  # a command, and not a service
+            self._stack.enter_context(tracing.exporting("command"))
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -1,59 +1,43 @@
-"""One call through litellm, with its failures sorted by what should happen next."""
+"""One call through litellm."""
 
 import functools
 import importlib
+import logging
 import math
 import os
-import re
-from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from http import HTTPStatus
 from typing import Any
 
 from evenhand.assessment import Usage
-from evenhand.errors import (
-    ContextTooLongError,
-    EvenhandError,
-    JudgementError,
-    ModelRejectedError,
-    ModelUnavailableError,
-)
+from evenhand.errors import ModelRejectedError
+from evenhand.model import behaviours, schemas
+from evenhand.model.behaviours import Behaviour
+from evenhand.model.failures import REFUSED, RateLimitedError, sorted_failure
 from evenhand.model.request import Endpoint, Reply, Request
+from evenhand.model.settings import ProviderSettings
 from evenhand.simulator import SIMULATOR_FINGERPRINT, TASK_HEADER
 
-_REJECTED = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
-_REFUSED = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}
-_PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
-_NO_KEY = re.compile(r"api[_ -]?key|credentials")
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance")
-# Several providers answer 400, and Ollama 500 by way of litellm, for a name that they do not know.
-_NO_MODEL = re.compile(
-    r"(invalid|unknown|no such|not a valid) model|model_not_found"
-    r"|model \S* ?(does not exist|not found|identifier is invalid)"
-)
-_NO_SCHEMA = re.compile(r"response_format|json_schema")
-_NO_OPTION = re.compile(r"unsupported (param|value)|unrecognized request argument|logprobs")
-_SIGNS_OF_A_FAULT = re.compile(
-    "|".join(sign.pattern for sign in (_NO_KEY, _NO_CREDIT, _NO_MODEL, _NO_OPTION))
-)
-_CACHES_IF_ASKED = re.compile(r"claude|amazon\.nova")  # others cache a shared prefix unasked
-_WITHOUT_SCHEMAS: set[Endpoint] = set()
+__all__ = ["RateLimitedError", "call", "check", "described", "library", "listed", "warm_up"]
 
-
-class RateLimitedError(ModelUnavailableError):
-    """The provider asks us to slow down, which says nothing about the request itself."""
+_OFFLINE = {
+    # Else litellm fetches each of these from GitHub.
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",  # else it loads any .env that it finds
+}
+_MILLION = 1e6
 
 
 @functools.cache
 def library() -> Any:
     """litellm, imported on first use: it costs seconds, and most commands never need it."""
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # else it fetches a price list
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # else it loads any .env that it finds
+    for name, value in _OFFLINE.items():
+        os.environ.setdefault(name, value)
     litellm: Any = importlib.import_module("litellm")
     litellm.suppress_debug_info = True
     litellm.drop_params = True
+    for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
+        logging.getLogger(name).handlers.clear()  # its warnings reach our own handler as well
     return litellm
 
 
@@ -74,141 +58,144 @@ def check(endpoint: Endpoint) -> None:
         ) from None
 
 
+def described(endpoint: Endpoint) -> Endpoint:
+    """With what the settings say of this model."""
+    said, name = ProviderSettings.load(), endpoint.name
+    return replace(
+        endpoint,
+        base_model=endpoint.base_model or said.base_models.get(name),
+        prices=endpoint.prices or said.prices.get(name),
+        effort=endpoint.effort or said.reasoning_effort,
+    )
+
+
 def listed(endpoint: Endpoint) -> dict[str, Any]:
     """The model's entry in litellm's own table, which is read without the network; or nothing."""
-    table = library().model_cost
-    entry: dict[str, Any] = table.get(endpoint.route) or table.get(endpoint.route.partition("/")[2])
-    return entry or {}
+    table, name = library().model_cost, endpoint.base_model or endpoint.route
+    entry: dict[str, Any] = table.get(name) or table.get(name.partition("/")[2]) or {}
+    if endpoint.prices:
+        reading, writing = (price / _MILLION for price in endpoint.prices)
+        return entry | {"input_cost_per_token": reading, "output_cost_per_token": writing}
+    return entry
 
 
 async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
-    if endpoint in _WITHOUT_SCHEMAS:
-        request = replace(request, schema=None)
-    try:
-        response = await library().acompletion(**_arguments(endpoint, request), timeout=seconds)
-    except Exception as error:
-        refused = getattr(error, "status_code", None) in _REFUSED
-        if request.schema and refused and _NO_SCHEMA.search(str(error)):
-            _WITHOUT_SCHEMAS.add(endpoint)  # the prompts describe the reply's form as well
-            return await call(endpoint, request, seconds)
-        raise _sorted(error, endpoint, request) from error
-    return _reply(response)
+    behaviour = usual = behaviours.of(endpoint)
+    while True:
+        try:
+            arguments = _arguments(endpoint, request, behaviour)
+            response = await library().acompletion(**arguments, timeout=seconds)
+        except Exception as error:
+            refused = getattr(error, "status_code", None) in REFUSED
+            instead = behaviours.corrected(behaviour, str(error).lower()) if refused else None
+            if instead is None:
+                raise sorted_failure(error, endpoint, request) from error
+            behaviour = instead
+        else:
+            if behaviour != usual:  # only what has worked is kept
+                behaviours.remember(endpoint, behaviour)
+            return _reply(response, endpoint)
 
 
-def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
+def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> dict[str, Any]:
     arguments: dict[str, Any] = {
         "model": endpoint.route,
+        "base_model": endpoint.base_model,
         "api_base": endpoint.api_base,
         "api_key": endpoint.api_key,
-        "messages": request.messages,
-        "max_tokens": request.max_tokens,
-        "temperature": request.temperature,
+        "messages": _messages(request),
+        behaviour.limit_name: request.max_tokens,
         "seed": request.seed,
         "stop": list(request.stop) or None,
         "max_retries": 0,  # the client is the one retry layer
     }
-    if request.schema:
+    # Claude takes no temperature while it reasons.
+    if behaviour.temperature and not (endpoint.reasons and behaviour.reasons_if_asked):
+        arguments["temperature"] = request.temperature
+    if endpoint.effort and not endpoint.local:
+        arguments["reasoning_effort"] = endpoint.effort
+        if not listed(endpoint) and endpoint.route.startswith(("openai/", "azure/")):
+            arguments["allowed_openai_params"] = ["reasoning_effort"]  # else litellm drops it
+    if request.schema and behaviour.schema:
         named = {"name": request.schema.get("title", "reply"), "schema": request.schema}
+        if behaviour.strict and schemas.is_closed(request.schema):
+            named["strict"] = True
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
+    if request.top_logprobs:
+        arguments |= {"logprobs": True, "top_logprobs": request.top_logprobs}
+    return arguments | _extras(endpoint, request, behaviour)
+
+
+def _extras(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> dict[str, Any]:
+    extras: dict[str, Any] = {}
     if request.task and endpoint.api_base:
-        arguments["extra_headers"] = {TASK_HEADER: request.task}
+        extras["extra_headers"] = {TASK_HEADER: request.task}
     if endpoint.local:
-        arguments["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
+        extras["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
         if request.grammar:
-            arguments["extra_body"]["grammar"] = request.grammar
-    if _CACHES_IF_ASKED.search(endpoint.route) and listed(endpoint).get("supports_prompt_caching"):
+            extras["extra_body"]["grammar"] = request.grammar
+    if behaviour.caches_if_asked and listed(endpoint).get("supports_prompt_caching"):
         # A write to the cache costs more than a plain reading, so only what is read again goes in.
         points: list[dict[str, Any]] = [{"location": "message", "role": "system"}]
         if request.repeated:
             points.append({"location": "message", "index": -1})
-        arguments["cache_control_injection_points"] = points
-    if endpoint.route.startswith("ollama"):  # else Ollama silently drops the start of a prompt
-        arguments["num_ctx"] = endpoint.context_tokens
-    if request.top_logprobs:
-        arguments |= {"logprobs": True, "top_logprobs": request.top_logprobs}
-    return arguments
+        extras["cache_control_injection_points"] = points
+    if behaviour.needs_context_size:
+        extras["num_ctx"] = endpoint.context_tokens
+    return extras
 
 
-def _reply(response: Any) -> Reply:
-    used = getattr(response, "usage", None)
-    usage = Usage(
-        calls=1,
-        prompt_tokens=getattr(used, "prompt_tokens", 0) or 0,
-        cached_tokens=getattr(getattr(used, "prompt_tokens_details", None), "cached_tokens", 0)
-        or 0,
-        completion_tokens=getattr(used, "completion_tokens", 0) or 0,
-        cost_usd=response._hidden_params.get("response_cost") or 0,  # noqa: SLF001 (documented)
-    )
+def _messages(request: Request) -> list[Any]:
+    if request.image is None:
+        return request.messages
+    *before, last = request.messages
+    picture = {"type": "image_url", "image_url": {"url": request.image}}
+    return [*before, {**last, "content": [picture, {"type": "text", "text": last["content"]}]}]
+
+
+def _reply(response: Any, endpoint: Endpoint) -> Reply:
     simulated = response.system_fingerprint == SIMULATOR_FINGERPRINT
+    usage = _usage(response, endpoint, free=simulated or endpoint.is_self_hosted)
     if not response.choices:
         return Reply(text="", simulated=simulated, usage=usage)
     choice = response.choices[0]
+    message = choice.message
     tokens = getattr(getattr(choice, "logprobs", None), "content", None)
     likeliest = (tokens and tokens[0].top_logprobs) or ()
-    text = "" if choice.finish_reason == "content_filter" else choice.message.content
+    declined = _within(message, "refusal") or (message.provider_specific_fields or {}).get(
+        "refusal"
+    )
+    refused = choice.finish_reason == "content_filter" or bool(declined)
+    thought = _within(response, "usage", "completion_tokens_details", "reasoning_tokens")
     return Reply(
-        text=(text or "").encode(errors="replace").decode(),
+        text="" if refused else (message.content or "").encode(errors="replace").decode(),
         cut_off=choice.finish_reason == "length",
+        refused=refused,
+        reasoned=bool(thought or _within(message, "reasoning_content")),
         first_token={t.token: t.logprob for t in likeliest if math.isfinite(t.logprob)} or None,
         simulated=simulated,
         usage=usage,
     )
 
 
-def _sorted(error: Exception, endpoint: Endpoint, request: Request) -> EvenhandError:
-    """Providers can echo the prompt in an error, so their words are searched but not repeated."""
-    litellm, status = library(), getattr(error, "status_code", None)
-    said, kind = str(error).lower(), type(error).__name__
-    if isinstance(error, litellm.ContextWindowExceededError) or "context size" in said:
-        return ContextTooLongError("the transcript does not fit the model's context")
-    if isinstance(error, litellm.ContentPolicyViolationError):
-        return JudgementError("the provider's content filter refused the transcript")
-    # Nor may a student's echoed words stop the service.
-    for echoed in _SIGNS_OF_A_FAULT.finditer(request.messages[-1]["content"].lower()):
-        said = said.replace(echoed[0], "")
-    if cause := _misconfigured(status, said, endpoint):
-        return ModelRejectedError(cause)
-    if status is None or status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        where = f" at {endpoint.api_base}" if endpoint.api_base else ""
-        failure = (
-            RateLimitedError if status == HTTPStatus.TOO_MANY_REQUESTS else ModelUnavailableError
-        )
-        return failure(
-            f"The model {endpoint.name!r}{where} is not answering ({kind}).", _retry_after(error)
-        )
-    return JudgementError(f"the provider refused the request (HTTP {status})")
+def _usage(response: Any, endpoint: Endpoint, *, free: bool) -> Usage:
+    read = _within(response, "usage", "prompt_tokens") or 0
+    written = _within(response, "usage", "completion_tokens") or 0
+    cost = None if endpoint.prices else response._hidden_params.get("response_cost")  # noqa: SLF001
+    if not cost:  # litellm says 0 for a model that it has no price for
+        entry = listed(endpoint)
+        reading, writing = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
+        cost = None if reading is None or writing is None else reading * read + writing * written
+    return Usage(
+        calls=1,
+        prompt_tokens=read,
+        cached_tokens=_within(response, "usage", "prompt_tokens_details", "cached_tokens") or 0,
+        completion_tokens=written,
+        cost_usd=cost or 0,
+        unpriced_calls=cost is None and not free,
+    )
 
 
-def _misconfigured(status: int | None, said: str, endpoint: Endpoint) -> str | None:
-    """What an operator must mend. Going on would leave every session unscored or waiting."""
-    provider = f"The provider of {endpoint.name!r}"
-    if status == HTTPStatus.PAYMENT_REQUIRED or _NO_CREDIT.search(said):
-        return f"{provider} says that the account has no credit left."
-    if status in _PASSING:
-        return None
-    if status == HTTPStatus.NOT_FOUND or _NO_MODEL.search(said):
-        return (
-            f"The provider does not know the model {endpoint.name!r} (HTTP {status}). "
-            "Check the model's name and the API base."
-        )
-    if status in _REJECTED or _NO_KEY.search(said):
-        return (
-            f"{provider} refused the API key, or there is none. "
-            "Set EVENHAND_API_KEY or the provider's own variable."
-        )
-    if status in _REFUSED and (option := _NO_OPTION.search(said)):
-        return f"{provider} refuses an option of the request ({option[0]}). See EVENHAND_READING."
-    return None
-
-
-def _retry_after(error: Exception) -> float | None:
-    given = getattr(error, "litellm_response_headers", None) or {}
-    headers = {name.lower(): value for name, value in given.items()}
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            return max(0.0, float(headers[name]) * unit)
-    try:
-        moment = parsedate_to_datetime(headers["retry-after"])
-        return max(0.0, (moment - datetime.now(UTC)).total_seconds())
-    except (KeyError, TypeError, ValueError):
-        return None
+def _within(value: Any, *path: str) -> Any:
+    """Litellm leaves out, or sets to None, whatever a provider did not send."""
+    return functools.reduce(lambda found, name: getattr(found, name, None), path, value)

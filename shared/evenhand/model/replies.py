@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from evenhand.errors import UnreadableReplyError
+from evenhand.model.backslashes import escaped
 from evenhand.model.request import Reply
 from evenhand.transcript.quotes import visible
 
@@ -28,6 +29,10 @@ def answer_text(reply: Reply) -> str:
         cause = "was cut off by the token limit" if reply.cut_off else "was empty"
         raise UnreadableReplyError(f"the model's reply {cause}")
     return text
+
+
+def is_still_reasoning(text: str) -> bool:
+    return bool(_REASONING_START.search(_REASONING_END.split(text)[-1]))
 
 
 def finished_text(reply: Reply) -> str:
@@ -57,7 +62,7 @@ def json_reply(reply: Reply, shape: type[Shape]) -> Shape:
     Unreadable: none, two that differ, one that breaks the shape's bounds, a key given two values,
     NaN or Infinity, and any reply that the token limit cut off.
     """
-    text = finished_text(reply)
+    text = escaped(finished_text(reply))
     answers = [found for found in _objects(text) if found.keys() & shape.model_fields.keys()]
     if not answers:
         raise UnreadableReplyError("the model's reply holds no answer in the form asked for")

@@ -23,6 +23,16 @@ class Endpoint:
     api_key: str | None = field(default=None, repr=False)
     local: bool = False
     context_tokens: int | None = None
+    base_model: str | None = None
+    """What a deployment with a name of its own really is."""
+    prices: tuple[float, float] | None = None
+    """US dollars for a million tokens read, and written."""
+    effort: str | None = None
+
+    @property
+    def reasons(self) -> bool:
+        """Whether it has been asked to."""
+        return self.effort not in (None, "none")
 
     @property
     def is_self_hosted(self) -> bool:
@@ -47,6 +57,8 @@ class Request:
 
     task: str | None = None
     """What is being asked, for the simulator, which cannot read. Other servers ignore it."""
+    image: str | None = field(default=None, repr=False)
+    """A `data:` URL, shown with the last message."""
 
     @classmethod
     def yes_or_no(cls, instructions: str, question: str, seed: int = 0) -> "Request":
@@ -61,7 +73,16 @@ class Request:
 class Reply(Record):
     text: str
     cut_off: bool = False
+    refused: bool = False
+    """The model, or its provider's filter, declined to answer."""
+    reasoned: bool = False
+    """It spent tokens on reasoning before the answer."""
     first_token: dict[str, float] | None = None
     """Log-probabilities of the likeliest first tokens."""
     simulated: bool = False
     usage: Usage = Usage()
+
+    @property
+    def ran_out(self) -> bool:
+        """Whether reasoning left too few tokens for the answer."""
+        return self.cut_off and self.reasoned

@@ -22,3 +22,17 @@ def record(**fields: Schema) -> Schema:
 
 def many(item: Schema) -> Schema:
     return {"type": "array", "items": item}
+
+
+def is_closed(schema: Schema) -> bool:
+    """Whether every object requires all its fields and allows no other, as `strict` demands."""
+    if schema.get("type") == "array":
+        return is_closed(schema.get("items", {}))
+    if schema.get("type") != "object":
+        return "type" in schema
+    fields = schema.get("properties", {})
+    return (
+        schema.get("additionalProperties") is False
+        and set(schema.get("required", ())) == set(fields)
+        and all(map(is_closed, fields.values()))
+    )

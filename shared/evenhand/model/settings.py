@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat
 
 from evenhand.settings import Environment
 
@@ -32,6 +32,28 @@ class ReadingSettings(Environment):
 
     def by_probabilities(self, *, local: bool) -> bool:
         return self.reading == "probabilities" or (self.reading == "auto" and local)
+
+
+class ProviderSettings(Environment):
+    base_models: dict[str, str] = Field(
+        default={},
+        description="What each deployment with a name of its own really is, which decides its "
+        'options, context and price: `{"azure/grading": "azure/gpt-5"}`.',
+    )
+    prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(
+        default={},
+        description="US dollars for a million tokens read and written, in place of list prices: "
+        '`{"azure/grading": [1.25, 10]}`.',
+    )
+    max_output_tokens: int | None = Field(
+        default=None,
+        ge=1,
+        description="The limit on one reply, reasoning included. Unset, a model that reasons gets "
+        "16,000 tokens for that, and 32,000 once it has needed more.",
+    )
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = Field(
+        default=None, description="How hard models reason; by default as their provider chooses."
+    )
 
 
 def is_local(model: str) -> bool:

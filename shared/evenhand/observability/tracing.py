@@ -8,7 +8,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
@@ -48,6 +48,15 @@ def exporting(service: str) -> Iterator[None]:
     finally:
         _tracers.remove(tracer)
         provider.shutdown()
+
+
+def is_exporting() -> bool:
+    return bool(_tracers)
+
+
+def calling(name: str) -> AbstractContextManager[trace.Span]:
+    """Around a call to another system, as part of the work in hand."""
+    return _span(name, trace.SpanKind.CLIENT, None)
 
 
 def carried() -> dict[str, str]:
@@ -100,13 +109,15 @@ def _usable(offered: str | None) -> str:
 
 
 @contextmanager
-def _span(name: str, kind: trace.SpanKind, headers: Mapping[str, str]) -> Iterator[trace.Span]:
+def _span(
+    name: str, kind: trace.SpanKind, headers: Mapping[str, str] | None
+) -> Iterator[trace.Span]:
     if not _tracers:
         yield trace.INVALID_SPAN
         return
     with _tracers[-1].start_as_current_span(
         name,
-        _propagator.extract(headers),
+        None if headers is None else _propagator.extract(headers),
         kind,
         {"evenhand.correlation_id": logs.correlation_id() or ""},
         record_exception=False,

@@ -30,10 +30,17 @@ def result(
             **known,
         }
     # A draft that was held has a number that nobody stands behind, so it is not shown.
-    shown = draft.model_dump(mode="json") if draft and final.status == "graded" else None
+    shown = _shown(draft) if draft and final.status == "graded" else None
     simulated = bool(final.provenance and final.provenance.simulated)
-    outcome = {**final.model_dump(mode="json"), "simulated": simulated}
+    outcome = {**_shown(final), "simulated": simulated}
     return {"session_id": session_id, **outcome, **known, "draft": shown}
+
+
+def _shown(assessment: Assessment) -> dict[str, Any]:
+    shown = assessment.model_dump(mode="json")
+    if assessment.usage.unpriced_calls:
+        shown["usage"]["cost_usd"] = None
+    return shown
 
 
 def latest_decision(

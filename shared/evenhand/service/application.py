@@ -57,10 +57,13 @@ def _operations(context: Context) -> APIRouter:
 
     @router.get("/readyz")
     async def ready() -> dict[str, str]:
-        """The broker and the store both answer."""
+        """The broker and the store both answer, and no provider refuses every request."""
         if not context.bus.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
         await context.store.read(lambda connection: connection.scalar(sa.select(1)))
+        for model in context.models.opened.values():
+            if model.blocked:
+                raise UnavailableError(str(model.blocked))
         return {"status": "ok"}
 
     @router.get("/metrics")

@@ -1,0 +1,137 @@
+"""A provider's errors, sorted by what should happen next."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+
+from evenhand.errors import (
+    ContextTooLongError,
+    EvenhandError,
+    JudgementError,
+    ModelRejectedError,
+    ModelUnavailableError,
+)
+from evenhand.model.request import Endpoint, Request
+
+_REJECTED = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
+REFUSED = {HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY}
+_PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
+_NO_KEY = re.compile(r"api[_ -]?key|credentials")
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance")
+# Several providers answer 400, and Ollama 500 by way of litellm, for a name that they do not know.
+_NO_MODEL = re.compile(
+    r"(invalid|unknown|no such|not a valid) model|model_not_found"
+    r"|model \S* ?(does not exist|not found|identifier is invalid)"
+)
+_NO_OPTION = re.compile(r"unsupported (param|value)|unrecognized request argument|logprobs")
+_SIGNS_OF_A_FAULT = re.compile(
+    "|".join(sign.pattern for sign in (_NO_KEY, _NO_CREDIT, _NO_MODEL, _NO_OPTION))
+)
+_OVER_THE_LIMIT = re.compile(r"max_?(completion_?|output_?|new_)?tokens")
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")  # Gemini's is in the body
+
+# The wording only names the cause. Whether work waits never depends on it.
+CAUSES = {
+    "spending_cap": (r"usage limit|spend|billing|budget", "a spending cap has been reached"),
+    "region": (r"location|region|country", "it does not serve this region"),
+    "unknown": (r"", "see the provider's console for the cause"),
+}
+
+
+class RateLimitedError(ModelUnavailableError):
+    """The provider asks us to slow down, which says nothing about the request itself."""
+
+
+class RequestRefusedError(JudgementError):
+    """A refusal that may be this request's fault, or may meet every request."""
+
+    def __init__(self, status: int, cause: str = "unknown") -> None:
+        super().__init__(f"the provider refused the request (HTTP {status})")
+        self.status, self.cause = status, cause
+
+
+class LimitRefusedError(RequestRefusedError):
+    """The model cannot write as many tokens as it was allowed."""
+
+
+class ModelBlockedError(ModelUnavailableError):
+    """The provider refuses even a made-up request, so no student's work is at fault."""
+
+    def __init__(self, model: str, refusal: RequestRefusedError) -> None:
+        super().__init__(
+            f"The provider of {model!r} refuses every request (HTTP {refusal.status}): "
+            f"{CAUSES[refusal.cause][1]}."
+        )
+        self.cause = refusal.cause
+
+
+def sorted_failure(error: Exception, endpoint: Endpoint, request: Request) -> EvenhandError:
+    """Providers can echo the prompt in an error, so their words are searched but not repeated."""
+    status, said, kind = (
+        getattr(error, "status_code", None),
+        str(error).lower(),
+        type(error).__name__,
+    )
+    if kind == "ContextWindowExceededError" or "context size" in said:
+        return ContextTooLongError("the transcript does not fit the model's context")
+    if kind == "ContentPolicyViolationError":
+        return JudgementError("the provider's content filter refused the transcript")
+    # Nor may a student's echoed words stop the service.
+    for echoed in _SIGNS_OF_A_FAULT.finditer(request.messages[-1]["content"].lower()):
+        said = said.replace(echoed[0], "")
+    if cause := _misconfigured(status, said, endpoint):
+        return ModelRejectedError(cause)
+    if status is None or status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        where = f" at {endpoint.api_base}" if endpoint.api_base else ""
+        failure = (
+            RateLimitedError if status == HTTPStatus.TOO_MANY_REQUESTS else ModelUnavailableError
+        )
+        return failure(
+            f"The model {endpoint.name!r}{where} is not answering ({kind}).", _retry_after(error)
+        )
+    if _OVER_THE_LIMIT.search(said):
+        return LimitRefusedError(status)
+    cause = next((name for name, (sign, _) in CAUSES.items() if re.search(sign, said)), "unknown")
+    return RequestRefusedError(status, cause)
+
+
+def _misconfigured(status: int | None, said: str, endpoint: Endpoint) -> str | None:
+    """What an operator must mend. Going on would leave every session unscored or waiting."""
+    provider = f"The provider of {endpoint.name!r}"
+    if status == HTTPStatus.PAYMENT_REQUIRED or _NO_CREDIT.search(said):
+        return f"{provider} says that the account has no credit left."
+    if status in _PASSING:
+        return None
+    if status == HTTPStatus.NOT_FOUND or _NO_MODEL.search(said):
+        return (
+            f"The provider does not know the model {endpoint.name!r} (HTTP {status}). "
+            "Check the model's name and the API base."
+        )
+    if status in _REJECTED or _NO_KEY.search(said):
+        return (
+            f"{provider} refused the API key, or there is none. "
+            "Set EVENHAND_API_KEY or the provider's own variable."
+        )
+    if status in REFUSED and (option := _NO_OPTION.search(said)):
+        return (
+            f"{provider} refuses an option of the request ({option[0]}). "
+            "See EVENHAND_BASE_MODELS, EVENHAND_REASONING_EFFORT and EVENHAND_READING."
+        )
+    return None
+
+
+def _retry_after(error: Exception) -> float | None:
+    given = getattr(error, "litellm_response_headers", None) or {}
+    headers = {name.lower(): value for name, value in given.items()}
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[name]) * unit)
+    if delay := _RETRY_DELAY.search(str(error)):
+        return float(delay[1])
+    try:
+        moment = parsedate_to_datetime(headers["retry-after"])
+        return max(0.0, (moment - datetime.now(UTC)).total_seconds())
+    except (KeyError, TypeError, ValueError):
+        return None
