@@ -3,24 +3,38 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
+from evenhand_cli import meetings
 from evenhand_cli.event_tables.found import Found
+from evenhand_cli.event_tables.hints import NO_HINTS, Hints
+from evenhand_cli.json_files import json_events
 from evenhand_cli.terminal import notes, plain
-from evenhand_ingest.envelope import items_in
 from evenhand_ingest.turns import parse_transcript
 
 _BINARY_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 _JSON = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|$))")
-_READ_IN_FOLDERS = (".txt", ".md", ".log", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
+_READ_IN_FOLDERS = (
+    ".txt",
+    ".md",
+    ".log",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".vtt",
+)
 _TABLE_SUFFIXES = (".csv", ".tsv")
 
 
-def read_events(path: Path, groups: Sequence[str] = ()) -> list[Found]:
+def read_events(path: Path, groups: Sequence[str] = (), hints: Hints = NO_HINTS) -> list[Found]:
     """In a folder, a file that cannot be read stands as an error and the others are still read."""
     if not path.is_dir():
-        return _file(path, path.stem, groups)
+        return _file(path, path.stem, groups, hints)
     found = []
     for file in sorted(path.rglob("*")):
         inside = file.relative_to(path)
@@ -30,7 +44,7 @@ def read_events(path: Path, groups: Sequence[str] = ()) -> list[Found]:
             notes.print(f"Passed over {plain(file)}: not a text file or a table.")
             continue
         try:
-            found += _file(file, inside.with_suffix("").as_posix(), groups)
+            found += _file(file, inside.with_suffix("").as_posix(), groups, hints)
         except InputError as error:
             found.append(
                 Found(str(file), InputError(str(error).removeprefix(str(file)).strip(":, ")))
@@ -40,31 +54,50 @@ def read_events(path: Path, groups: Sequence[str] = ()) -> list[Found]:
     return found
 
 
-def _file(path: Path, name: str, groups: Sequence[str]) -> list[Found]:
+def _file(path: Path, name: str, groups: Sequence[str], hints: Hints) -> list[Found]:
     data = path.read_bytes()
     if data.startswith(_BINARY_TABLES):
-        return _table(data, path, name, groups)
+        return _table(data, path, name, groups, hints)
     text = decode(data)
     if not text.strip():
         raise InputError(f"{path} is empty.")
     if _JSON.match(text) or path.suffix.lower().startswith((".json", ".ndjson")):
-        return [Found(f"{path}, event {n}", item) for n, item in enumerate(items_in(text), 1)]
+        return json_events(text, path, name, groups, hints)
     if path.suffix.lower() in _TABLE_SUFFIXES:
-        return _table(data, path, name, groups)
+        return _table(data, path, name, groups, hints)
     try:
-        parse_transcript(text)
-    except InputError as not_a_transcript:
-        from evenhand_cli.event_tables.tables import has_header
-
-        if has_header(text):  # as a spreadsheet's "Unicode text" has
-            return _table(data, path, name, groups)
-        raise InputError(f"{path}: {not_a_transcript}") from None
+        said = _spoken(text, path, hints)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if said is None:
+        return _table(data, path, name, groups, hints)
     # A text file does not say whose it is, unless it is in a folder named for the student.
     ids = {"session_id": name, "student_id": name.rpartition("/")[0] or name}
-    return [Found(str(path), {"type": "session.ended", **ids, "transcript": text})]
+    return [Found(str(path), {"type": "session.ended", **ids, **said})]
 
 
-def _table(data: bytes, path: Path, name: str, groups: Sequence[str]) -> list[Found]:
+def _spoken(text: str, path: Path, hints: Hints) -> dict[str, Any] | None:
+    """A session's fields; None if the text is a table, as a spreadsheet's "Unicode text" is."""
+    if meetings.is_meeting(text):
+        return meetings.meeting(text, f"{path.name} {path.parent.name}", hints)
+    if path.suffix.lower() == ".vtt":
+        raise InputError("it is not valid WebVTT: it should start with WEBVTT")
+    if hints.students and (said := meetings.named_lines(text, hints)):
+        return said
+    try:
+        parse_transcript(text)
+    except InputError:
+        from evenhand_cli.event_tables.tables import has_header
+
+        if has_header(text, hints):
+            return None
+        if said := meetings.named_lines(text, hints):
+            return said
+        raise
+    return {"transcript": text}
+
+
+def _table(data: bytes, path: Path, name: str, groups: Sequence[str], hints: Hints) -> list[Found]:
     from evenhand_cli.event_tables.tables import table_events
 
-    return table_events(data, str(path), name, groups)
+    return table_events(data, str(path), name, groups, hints)

@@ -11,16 +11,22 @@ from evenhand.model.launch import Models
 from evenhand.results.stored import result
 from evenhand.settings import Settings
 from evenhand_cli import terminal
+from evenhand_cli.event_tables.hints import NO_HINTS, Hints
 from evenhand_cli.offline import Assessor, admitted_sessions
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.settings import Eligibility
 
 
 async def grade_file(
-    path: Path, settings: Settings, grading: GraderSettings, *, as_json: bool
+    path: Path,
+    settings: Settings,
+    grading: GraderSettings,
+    *,
+    as_json: bool,
+    hints: Hints = NO_HINTS,
 ) -> None:
     """Sessions that can be read are graded even if others cannot; those are then reported."""
-    sessions, problems = admitted_sessions(path, Eligibility.load())
+    sessions, problems = admitted_sessions(path, Eligibility.load(), hints)
     students = {s.event.student_key: s.session["student_id"] for s in sessions if s.session}
     events = [session.event for session in sessions]
     async with Models(settings) as models:

@@ -11,11 +11,14 @@ from evenhand.model.launch import Models
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_cli.event_files import read_events
 from evenhand_cli.event_tables.found import Found
+from evenhand_cli.event_tables.hints import NO_HINTS, Hints
+from evenhand_cli.terminal import notes
 from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.admission import Admission, Admitted
 from evenhand_ingest.envelope import event_of
+from evenhand_ingest.parts import parts_left_out
 from evenhand_ingest.settings import Eligibility, Limits
 
 
@@ -64,12 +67,20 @@ def standing_events(
             events[new.key] = arrived, new
         elif new.revision == old.revision and new.digest != old.digest:
             problems.append(f"{each.where}: an earlier event has this id and other content")
+    note_parts_left_out(arrived for arrived, _ in events.values())
     return list(events.values()), problems
 
 
-def admitted_sessions(path: Path, rules: Eligibility) -> tuple[list[Admitted], list[str]]:
+def note_parts_left_out(events: Iterable[Inbound]) -> None:
+    if count := sum(parts_left_out(event) for event in events if isinstance(event, SessionEnded)):
+        notes.print(f"{count} parts of messages are not text, and were left out.")
+
+
+def admitted_sessions(
+    path: Path, rules: Eligibility, hints: Hints = NO_HINTS
+) -> tuple[list[Admitted], list[str]]:
     """The file's sessions, and what was wrong with those that cannot be used."""
-    sessions, problems = standing_events(read_events(path), rules, SessionEnded)
+    sessions, problems = standing_events(read_events(path, hints=hints), rules, SessionEnded)
     if not sessions and not problems:
         raise InputError(f"{path} holds no session.ended event.")
     return [admitted for _, admitted in sessions], problems

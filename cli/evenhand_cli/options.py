@@ -30,6 +30,62 @@ Url = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+_READING = "Reading the file"
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=HEADER",
+        help="Which column holds a field; `FIELD=` for none. Repeatable.",
+        rich_help_panel=_READING,
+    ),
+]
+Student = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--student",
+        metavar="NAME",
+        help="The speaker who is the student. Repeatable.",
+        rich_help_panel=_READING,
+    ),
+]
+Tutor = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tutor",
+        metavar="NAME",
+        help="A speaker who is a tutor. Repeatable.",
+        rich_help_panel=_READING,
+    ),
+]
+DayFirst = Annotated[
+    bool | None,
+    typer.Option(
+        "--day-first/--month-first", help="For a date such as 03/04/2026.", rich_help_panel=_READING
+    ),
+]
+Mapping = Annotated[
+    Path | None,
+    typer.Option(
+        "--mapping",
+        metavar="FILE",
+        help="Take these options from a file.",
+        rich_help_panel=_READING,
+    ),
+]
+SaveMapping = Annotated[
+    Path | None,
+    typer.Option(
+        "--save-mapping",
+        metavar="FILE",
+        help="Save these options to a file.",
+        rich_help_panel=_READING,
+    ),
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only show how the file is read, and the model's cost.")
+]
+
 
 def _assume(context: typer.Context, encoding: str | None) -> None:
     if encoding:

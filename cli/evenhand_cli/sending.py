@@ -4,10 +4,21 @@ from collections.abc import Sequence
 
 from evenhand.client import AsyncClient
 from evenhand.errors import InputError
-from evenhand.events.inbound import AnswerSubmitted, Inbound, SessionEnded
+from evenhand.events.inbound import EVENT_TYPES, AnswerSubmitted, Inbound, SessionEnded
 from evenhand_cli import terminal
 from evenhand_cli.event_tables.found import Found
 from evenhand_ingest.envelope import event_of
+
+
+def of_type(events: Sequence[Found], kind: str | None) -> list[Found]:
+    """What cannot be read stays, so that it is reported."""
+    if kind is not None and kind not in EVENT_TYPES:
+        raise InputError(f"--only should be one of {', '.join(EVENT_TYPES)}.")
+    others = [name for name in EVENT_TYPES if kind not in (None, name)]
+    kept = [e for e in events if not isinstance(e.item, dict) or e.item.get("type") not in others]
+    if not kept:
+        raise InputError(f"The file holds no {kind or 'event'} to send.")
+    return kept
 
 
 async def send_events(events: Sequence[Found], url: str, token: str, *, wait: bool) -> None:

@@ -91,7 +91,7 @@ def test_json_in_a_windows_encoding(tmp_path):
     assert [found.item for found in read_events(path)] == CLEAN
 
 
-def test_a_researchers_sheet_gives_groups_and_scores_but_never_names(tmp_path):
+def test_a_researchers_sheet_gives_groups_and_scores_and_names_only_for_removal(tmp_path):
     rows = [
         ["Student ID", "Name", "Race", "Band", "Test score", "Test date"],
         ["u1", "Dana", "Black; White", "A", "1,042", "2026-03-04"],
@@ -100,7 +100,8 @@ def test_a_researchers_sheet_gives_groups_and_scores_but_never_names(tmp_path):
     ]
     found = read_events(save(tmp_path / "a.csv", rows), groups=["band"])
     expected = [
-        described("u1", race="Black; White", band="A"),
+        described("u1", race="Black; White", band="A") | {"names": ["Dana"]},
+        described("u2", race=None, band=None) | {"names": ["Theo"]},
         scored("u1", 1042),
         scored("u1", 0, "2026-05-04"),
     ]

@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evenhand.answers.items import Item
@@ -20,6 +20,7 @@ from evenhand_cli import terminal
 from evenhand_cli.answers import calibration, summary
 from evenhand_cli.answers.agent import Agent, opened
 from evenhand_cli.answers.planning import pinned_items, warn
+from evenhand_ingest.redaction import Redactor
 
 _LONGEST_ANSWER = 20_000
 # Answers in hand take their turns at each criterion together, which suits a prefix cache.
@@ -37,12 +38,18 @@ class Job:
     as_json: bool
     trace: bool
     fresh: bool
+    columns: Mapping[str, str] | None = None
 
 
 async def score_sheet(job: Job, settings: Settings) -> None:
     """Rows that can be scored are, even if others cannot; those are then reported."""
     items = pinned_items(job.items)
-    sheet = Sheet.read(job.answers, items, job.teacher)
+    sheet = Sheet.read(job.answers, items, job.teacher, job.columns)
+    unnamed = [replace(r, answer=Redactor(r.names)(r.answer)) if r.names else r for r in sheet.rows]
+    sheet = replace(sheet, rows=unnamed)
+    if sheet.unread:
+        unread = terminal.plain(", ".join(sheet.unread))
+        terminal.notes.print(f"Columns not scored (--column QUESTION_ID=HEADER adds one): {unread}")
     if job.out:
         require_writable(job.out, job.items, job.answers)
     by_item: defaultdict[str, list[Row]] = defaultdict(list)

@@ -28,7 +28,9 @@ CalibrateOn = Annotated[
 @app.command(rich_help_panel=options.ASSESS)
 def score(
     items: Items,
-    answers: Annotated[Path, typer.Argument(help="A table of answer_id, question_id, answer.")],
+    answers: Annotated[
+        Path, typer.Argument(help="A table of answer_id, question_id, answer; or a quiz's export.")
+    ],
     model: options.Model = None,
     api_base: options.ApiBase = None,
     out: Annotated[
@@ -50,6 +52,13 @@ def score(
     ] = False,
     as_json: options.Json = False,
     _encoding: options.Encoding = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=HEADER",
+            help="The column of a field, or of the answers to a question's id. Repeatable.",
+        ),
+    ] = None,
 ) -> None:
     """Score short answers, for feedback in class. It is not for exams."""
     import asyncio
@@ -57,6 +66,7 @@ def score(
     from evenhand.answers.sheets import scored_name
     from evenhand.answers.sources import FactCheckSettings
     from evenhand_cli.answers.scoring import Job, score_sheet
+    from evenhand_cli.event_tables.hints import Hints
     from evenhand_cli.models import settings_for
 
     job = Job(
@@ -69,6 +79,9 @@ def score(
         as_json=as_json,
         trace=trace,
         fresh=fresh,
+        columns={
+            name: said[-1] for name, said in Hints.gathered(None, column, None).columns.items()
+        },
     )
     try:
         asyncio.run(score_sheet(job, settings_for(model, api_base)))

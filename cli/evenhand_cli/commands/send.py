@@ -13,7 +13,8 @@ app = typer.Typer()
 @app.command(rich_help_panel=options.ASSESS)
 def send(
     file: Annotated[
-        Path, typer.Argument(help="JSON, JSON Lines, a spreadsheet, or a folder of transcripts.")
+        Path,
+        typer.Argument(help="JSON, JSON Lines, a spreadsheet, a transcript, or a folder of them."),
     ],
     url: options.Url = None,
     wait: Annotated[bool, typer.Option("--wait", help="Print each session's result.")] = False,
@@ -23,12 +24,45 @@ def send(
     ] = None,
     data: options.Data = None,
     _encoding: options.Encoding = None,
+    column: options.Column = None,
+    student: options.Student = None,
+    tutor: options.Tutor = None,
+    day_first: options.DayFirst = None,
+    mapping: options.Mapping = None,
+    save_mapping: options.SaveMapping = None,
+    dry_run: options.DryRun = False,
+    model: Annotated[str | None, typer.Option(help="The model whose cost --dry-run gives.")] = None,
+    test: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The test that a table's scores are from.")
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="TYPE", help="Send one type of event, such as test.scored."),
+    ] = None,
 ) -> None:
     """Post events from a file. Sending the same file again is safe."""
     import asyncio
 
     from evenhand_cli.api import credentials
     from evenhand_cli.event_files import read_events
-    from evenhand_cli.sending import send_events
+    from evenhand_cli.event_tables.hints import Hints
+    from evenhand_cli.sending import of_type, send_events
 
-    asyncio.run(send_events(read_events(file, group or ()), *credentials(url, data), wait=wait))
+    hints = Hints.gathered(
+        mapping,
+        column,
+        save_mapping,
+        groups=group,
+        students=student,
+        tutors=tutor,
+        test=test,
+        day_first=day_first,
+    )
+    found = of_type(read_events(file, hints=hints), only)
+    if dry_run:
+        from evenhand_cli.dry_run import rehearse
+        from evenhand_cli.models import settings_for
+
+        rehearse(found, settings_for(model, None).model)
+        return
+    asyncio.run(send_events(found, *credentials(url, data), wait=wait))

@@ -2,26 +2,28 @@
 
 import json
 import math
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets.table import Table
-from evenhand_cli.event_tables import columns
+from evenhand_cli.event_tables import clocks, columns
+from evenhand_cli.event_tables.casting import cast
+from evenhand_cli.event_tables.columns import Mapped
 from evenhand_cli.event_tables.found import Found
-from evenhand_ingest.speakers import ROLES
-
-_BETWEEN_NAMES = re.compile(r'[,;|\n\[\]"]')
+from evenhand_ingest.speakers import role_word
 
 Cells = Mapping[str, Sequence[str | None]]
 
+_SPAN = ("started_at", "ended_at")
+_LONGEST_RECORDING = 20_000  # seconds; a larger number is a spreadsheet's date
+
 
 def row_per_session(table: Table) -> list[Found]:
-    ids = columns.ids(table, table.require("session_id", *columns.NAMES["session_id"], "id"))
-    about, people = _about(table), _people(table)
+    table = Mapped.of(table)
+    ids = columns.ids(table, table.need("session_id", "id"))
+    about, people = _about(table, _SPAN), columns.people(table)
     return [
         Found(table.where(row), _session(ids[row], about, people, [row]) | _said(transcript))
         for row, transcript in enumerate(columns.texts(table, "transcript", na=False))
@@ -30,18 +32,21 @@ def row_per_session(table: Table) -> list[Found]:
 
 def row_per_message(table: Table, name: str) -> list[Found]:
     """With no column of session ids, the whole table is the session `name`."""
-    has_ids = columns.find(table, "session_id")
+    table = Mapped.of(table)
+    has_ids = table.take("session_id")
     rows_of: dict[str | None, list[int]] = defaultdict(list)
     for row, session_id in enumerate(
         columns.ids(table, has_ids) if has_ids else [name] * len(table)
     ):
         rows_of[session_id].append(row)
     found = [Found(table.where(row), InputError("no session_id")) for row in rows_of.pop(None, ())]
-    messages, about, people = _Messages(table), _about(table), _people(table)
+    messages = _Messages(table, list(rows_of.values()))
+    about = _about(table, () if messages.has_own_spans else _SPAN)
+    people = columns.people(table)
     for session_id, rows in rows_of.items():
         try:
             session = _session(session_id, about, people, rows)
-            item: Any = messages.times(rows) | session | messages.said(rows, session["student_id"])
+            item: Any = messages.times(rows, name) | session | messages.said(rows, session)
         except InputError as error:
             item = error
         found.append(Found(f"{table.where(rows[0])} (session {session_id})", item))
@@ -49,56 +54,82 @@ def row_per_message(table: Table, name: str) -> list[Found]:
 
 
 class _Messages:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Mapped, sessions: Sequence[list[int]]) -> None:
         self._table = table
-        self._roles = table.text(columns.require(table, "role"))
+        self._roles = columns.ids(table, table.need("role"))
         self._texts = columns.texts(table, "text", na=False)
-        sent_at, turn = columns.find(table, "sent_at"), columns.find(table, "turn")
+        named = table.find("student_name")
+        self._student_names = table.text(named) if named else [None] * len(table)
+        start, end = (columns.find(table, field) for field in _SPAN)
+        starts = table.text(start) if start else []
+        self.has_own_spans = bool(starts) and all(
+            len({starts[row] for row in rows} - {None}) > 1 for rows in sessions if len(rows) > 1
+        )
+        """Whether `start` and `end` are each turn's, as in a recording's transcript."""
+        sent_at, turn = table.take("sent_at"), table.take("turn")
+        if self.has_own_spans and start:
+            table.read_as.update(dict.fromkeys(filter(None, (start, end)), "sent_at"))
+            sent_at = sent_at or start
         unknown = [math.nan] * len(table)
-        self._seconds = table.seconds(sent_at, strict=False).tolist() if sent_at else unknown
+        self._clock = self._clock_times(sent_at) if sent_at else None
+        self._seconds = table.moments(sent_at) if sent_at and not self._clock else unknown
         self._order = table.numbers(turn, strict=False).tolist() if turn else self._seconds
 
-    def times(self, rows: list[int]) -> dict[str, str]:
+    def _clock_times(self, column: str) -> list[float] | None:
+        """Seconds, if the column holds times with no date."""
+        cells = self._table.text(column)
+        read = [clocks.seconds_on(cell or "") for cell in cells]
+        if any(seconds is not None for seconds in read):
+            return [math.nan if seconds is None else seconds for seconds in read]
+        if self.has_own_spans and all(
+            (cell or "").replace(".", "", 1).isdecimal() for cell in cells
+        ):
+            counted = [float(cell or 0) for cell in cells]
+            return counted if max(counted) < _LONGEST_RECORDING else None
+        return None
+
+    def times(self, rows: list[int], name: str) -> dict[str, Any]:
         """The session runs from its first message to its last, unless it has times of its own."""
-        seconds = [self._seconds[row] for row in rows]
+        seconds = [(self._clock or self._seconds)[row] for row in rows]
         if any(map(math.isnan, seconds)):
             return {}
-        span = {"started_at": min(seconds), "ended_at": max(seconds)}
-        return {field: datetime.fromtimestamp(s, UTC).isoformat() for field, s in span.items()}
+        if self._clock:
+            return clocks.span(min(seconds), max(seconds), name)
+        return {"started_at": columns.iso(min(seconds)), "ended_at": columns.iso(max(seconds))}
 
-    def said(self, rows: list[int], student_id: str) -> dict[str, Any]:
+    def said(self, rows: list[int], session: Mapping[str, Any]) -> dict[str, Any]:
         if not any(math.isnan(self._order[row]) for row in rows):
             rows = sorted(rows, key=self._order.__getitem__)
-        by_id = any(self._roles[row] == student_id for row in rows)  # as UPchieve names speakers
-        messages = []
-        for row in rows:
-            role = self._roles[row] or ""
-            if by_id and role and role.casefold() not in ROLES:
-                role = "student" if role == student_id else "tutor"
-            if role.casefold() not in ROLES:
-                number = self._table.rows[row]
-                raise InputError(f"the role in row {number} should be one of {', '.join(ROLES)}")
-            messages.append({"role": role, "text": self._texts[row]})
-        return {"messages": messages}
+        rows = [row for row in rows if self._roles[row] or self._texts[row]]
+        labels = [self._roles[row] or "" for row in rows]
+        if "" in labels:
+            raise InputError(f"the role in row {self._table.rows[rows[labels.index('')]]} is empty")
+        named = {name for row in rows if (name := self._student_names[row])}
+        try:
+            who = cast(labels, self._table.hints, session["student_id"], named)
+        except InputError as error:
+            odd = next(row for row, label in zip(rows, labels, strict=True) if not role_word(label))
+            raise InputError(f"the role in row {self._table.rows[odd]}: {error}") from None
+        said = zip(labels, rows, strict=True)
+        return {
+            "messages": [{"role": who.roles[label], "text": self._texts[n]} for label, n in said],
+            "names": sorted({*(session["names"] or ()), *who.names}) or None,
+        }
 
 
-def _about(table: Table) -> Cells:
+def _about(table: Mapped, times: Sequence[str]) -> Cells:
     fields = ("discipline", "subject", "concept", "revision")
-    student = columns.find(table, "student_id")
+    student = table.take("student_id")
     return {
         **({"student_id": columns.ids(table, student)} if student else {}),
+        "tutor_id": columns.optional_ids(table, "tutor_id"),
         **{field: columns.texts(table, field) for field in fields},
-        **{field: columns.times(table, field) for field in ("started_at", "ended_at")},
+        **{field: columns.times(table, field) for field in times},
     }
 
 
-def _people(table: Table) -> list[list[str | None]]:
-    found = (table.find(name) for name in ("names", *columns.NAMES["names"]))
-    return [table.text(column) for column in found if column]
-
-
 def _session(
-    session_id: str | None, about: Cells, people: Iterable[Sequence[str | None]], rows: list[int]
+    session_id: str | None, about: Cells, people: Sequence[list[str]], rows: list[int]
 ) -> dict[str, Any]:
     """In a table with no column of students, each session counts as a student of its own."""
     session = {"type": "session.ended", "session_id": session_id}
@@ -106,11 +137,9 @@ def _session(
     for field, cells in about.items():
         values = {cells[row] for row in rows} - {None}
         if len(values) > 1:
-            raise InputError(f"its rows do not agree on {field}")
+            raise InputError(f"its rows do not agree on {field}; --column {field}= leaves it out")
         session.update((field, value) for value in values)
-    written = {cells[row] or "" for cells in people for row in rows}
-    names = {name.strip() for cell in written for name in _BETWEEN_NAMES.split(cell)} - {""}
-    return {**session, "names": sorted(names) or None}
+    return {**session, "names": sorted({name for row in rows for name in people[row]}) or None}
 
 
 def _said(cell: str | None) -> dict[str, Any]:

@@ -1,83 +1,104 @@
 """Tables about students: their groups and test scores, another grader's scores, or answers."""
 
-import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evenhand.errors import InputError
+from evenhand.spreadsheets.gradebooks import about_the_marks
 from evenhand.spreadsheets.table import Table
-from evenhand_cli.event_tables import columns
+from evenhand_cli.event_tables import columns, references, rosters
+from evenhand_cli.event_tables.columns import Mapped
 from evenhand_cli.event_tables.found import Found
 from evenhand_cli.terminal import notes, plain
 
-_TYPICAL_SCORE = 1000
+_LIKE_A_SCORE = re.compile(r"score|result|mark|\brit|scale|points", re.IGNORECASE)
+_STAFF = ("teacher", "administrator", "aide", "guardian", "parent", "proctor", "relative")
 
 
 def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
-    """Only known or `named` columns become groups, so that a column of names never does."""
-    student = table.require("student_id", *columns.NAMES["student_id"], "id")
-    by = {column: name for name in columns.DEMOGRAPHICS if (column := table.find(name))}
-    by |= {table.require(name): name for name in named}
-    score = columns.find(table, "score")
-    if not by and not score:
-        raise InputError(
-            f"{table.name} has no column of messages, test scores or groups. Name a column of "
-            f"groups with --group. Its columns are: {', '.join(map(repr, table.columns))}."
-        )
-    ids = columns.ids(table, student)
+    table = Mapped.of(table)
+    ids = columns.ids(table, table.need("student_id", "id"))
+    by, score = rosters.groups(table, named), references.score_column(table)
+    students = _students(table)
     found: list[Found] = []
-    used = {student, *by, score, columns.find(table, "revision")}
-    if by:
-        cells = {name: table.text(column, na=True) for column, name in by.items()}
-        groups = [{name: said[row] for name, said in cells.items()} for row in range(len(table))]
-        firsts = {(ids[row], repr(groups[row])): row for row in reversed(range(len(table)))}
-        told = [row for row in sorted(firsts.values()) if any(groups[row].values())]
-        found += _events(table, "student.described", {"student_id": ids, "groups": groups}, told)
+    if by or not score:
+        about = {**rosters.enrolment(table), "names": columns.people(table)}
+        if not by and not any(any(cells) for cells in about.values()):
+            raise InputError(
+                f"{table.name} has no column of messages, test scores or groups. Name one with "
+                "--column text=HEADER, --column score=HEADER or --group HEADER. "
+                f"Its columns are: {', '.join(map(repr, table.columns))}."
+            )
+        groups = [{name: said[row] for name, said in by.items()} for row in range(len(table))]
+        # A student's last row says which school and grade they are in now.
+        lasts = {(ids[row], repr(groups[row])): row for row in students}
+        told = [
+            row
+            for row in lasts.values()
+            if any(groups[row].values()) or any(cells[row] for cells in about.values())
+        ]
+        fields = {"student_id": ids, "groups": groups, **about}
+        found += _events(table, "student.described", fields, told)
     if score:
-        used.add(columns.require(table, "taken_at"))
-        scores, taken_at = _scores(table), columns.times(table, "taken_at")
-        tested = [row for row, value in enumerate(scores) if value is not None]
-        found += _events(
-            table, "test.scored", {"student_id": ids, "score": scores, "taken_at": taken_at}, tested
-        )
-    if unused := [column for column in table.columns if column not in used]:
+        tested, rows = references.tests(table, score)
+        rows = sorted(set(rows).intersection(students))
+        found += _events(table, "test.scored", {"student_id": ids, **tested}, rows)
+    if unused := [column for column in table.columns if column not in table.read_as]:
         notes.print(plain(f"Columns not sent (--group sends one): {', '.join(unused)}"))
+        if not score and any(map(_LIKE_A_SCORE.search, unused)):
+            notes.print("No test score was sent. To send one, give --column score=HEADER.")
     return found
 
 
 def outside_scores(table: Table) -> list[Found]:
+    table = Mapped.of(table)
     fields = _required(table, "session_id", "student_id", "grader")
-    fields |= {"score": _scores(table), "ended_at": columns.times(table, "ended_at")}
+    fields |= {
+        "score": references.scores(table, table.need("score")),
+        "ended_at": columns.times(table, "ended_at"),
+        **{name: columns.optional_ids(table, name) for name in ("tutor_id", "subject", "version")},
+    }
     return _events(table, "score.reported", fields, range(len(table)))
 
 
 def answers(table: Table) -> list[Found]:
+    table = Mapped.of(table)
     fields = _required(table, "answer_id", "student_id", "question_id")
-    fields["answer"] = [answer or "" for answer in table.text(columns.require(table, "answer"))]
+    fields["answer"] = [answer or "" for answer in table.text(table.need("answer"))]
+    fields["names"] = columns.people(table)
     return _events(table, "answer.submitted", fields, range(len(table)))
 
 
-def _required(table: Table, *fields: str) -> dict[str, Sequence[Any]]:
-    return {field: columns.ids(table, columns.require(table, field)) for field in fields}
+def _students(table: Mapped) -> list[int]:
+    """A roster also lists staff and records to delete, and a gradebook its highest marks."""
+    aside = about_the_marks(table).tolist()
+    for name, words in (("role", _STAFF), ("status", ("tobedeleted",))):
+        if column := table.find(name):
+            said = zip(aside, table.text(column), strict=True)
+            aside = [before or (cell or "").casefold() in words for before, cell in said]
+    if any(aside):
+        notes.print(
+            plain(f"{table.name}: {sum(aside)} rows were left out, as they are not students.")
+        )
+    return [row for row, out in enumerate(aside) if not out]
 
 
-def _scores(table: Table) -> list[float | str | None]:
-    """A cell that is no number stays as it is, for ingest to refuse that row alone."""
-    column = columns.require(table, "score")
-    numbers = table.numbers(column, strict=False, near=_TYPICAL_SCORE).tolist()
-    cells = table.text(column, na=True)
-    return [cell if math.isnan(n) else n for n, cell in zip(numbers, cells, strict=True)]
+def _required(table: Mapped, *fields: str) -> dict[str, Sequence[Any]]:
+    return {field: columns.ids(table, table.need(field)) for field in fields}
 
 
 def _events(
-    table: Table, kind: str, fields: Mapping[str, Sequence[Any]], rows: Sequence[int]
+    table: Mapped, kind: str, fields: Mapping[str, Sequence[Any]], rows: Sequence[int]
 ) -> list[Found]:
-    revisions = columns.texts(table, "revision")
+    fields = {**fields, "revision": columns.texts(table, "revision")}
     return [
         Found(
             table.where(row),
-            {"type": kind, "revision": revisions[row] or 0}
-            | {field: cells[row] for field, cells in fields.items()},
+            {"type": kind}
+            | {
+                field: cells[row] for field, cells in fields.items() if cells[row] not in (None, [])
+            },
         )
         for row in rows
     ]

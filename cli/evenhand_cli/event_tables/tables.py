@@ -2,27 +2,43 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets.headers import ROWS_SEARCHED, matches
 from evenhand.spreadsheets.reading import parse_table
 from evenhand_cli.event_tables import columns, sessions, students
-from evenhand_cli.event_tables.found import Found
+from evenhand_cli.event_tables.columns import Mapped
+from evenhand_cli.event_tables.found import Found, Understanding
+from evenhand_cli.event_tables.hints import NO_HINTS, Hints
 
 _FEWEST_COLUMNS = 2
 
 
-def has_header(text: str) -> bool:
+def has_header(text: str, hints: Hints = NO_HINTS) -> bool:
     rows = (re.split("[\t,;|]", line) for line in text.split("\n", ROWS_SEARCHED)[:-1])
-    return any(matches(row, columns.EVERY_NAME) >= _FEWEST_COLUMNS for row in rows)
+    return any(matches(row, _expected(hints)) >= _FEWEST_COLUMNS for row in rows)
 
 
-def table_events(data: bytes, shown: str, name: str, groups: Sequence[str]) -> list[Found]:
+def table_events(
+    data: bytes, shown: str, name: str, groups: Sequence[str], hints: Hints = NO_HINTS
+) -> list[Found]:
     """`shown` names the file in messages; `name` is the id of a session that has no other."""
-    table = parse_table(data, shown, expect=(*columns.EVERY_NAME, *groups))
+    table = Mapped.of(parse_table(data, shown, expect=(*_expected(hints), *groups)), hints)
     if not len(table):
         raise InputError(f"{shown} has a header but no rows.")
-    if columns.find(table, "transcript"):
+    found = _events(table, name, [*groups, *hints.groups])
+    understanding = Understanding(shown, {c: table.read_as.get(c) for c in table.columns})
+    return [replace(each, understanding=understanding) for each in found]
+
+
+def _expected(hints: Hints) -> tuple[str, ...]:
+    named = (header for headers in hints.columns.values() for header in headers if header)
+    return (*columns.EVERY_NAME, *named, *hints.groups)
+
+
+def _events(table: Mapped, name: str, groups: Sequence[str]) -> list[Found]:
+    if columns.find(table, "transcript") and "text" not in table.hints.columns:
         return sessions.row_per_session(table)
     if columns.find(table, "text"):
         return sessions.row_per_message(table, name)
@@ -30,9 +46,11 @@ def table_events(data: bytes, shown: str, name: str, groups: Sequence[str]) -> l
         return students.answers(table)
     if columns.find(table, "grader"):
         return students.outside_scores(table)
-    if columns.find(table, "session_id"):
+    if columns.find(table, "session_id") or not table.every("student_id", "id"):
         raise InputError(
-            f"{shown} has sessions, but no column `transcript`, `text` or, for another grader's "
-            f"scores, `grader`. Its columns are: {', '.join(map(repr, table.columns))}."
+            f"{table.name} has no column `transcript`, `text` or, for another grader's scores, "
+            "`grader`; nor is it a table of students, with `student_id` and no `session_id`. "
+            "Name a column with --column FIELD=HEADER, as in --column text=HEADER or --column "
+            f"student_id=HEADER. Its columns are: {', '.join(map(repr, table.columns))}."
         )
     return students.groups_and_tests(table, groups)

@@ -13,10 +13,11 @@ def ineligibility(session: SessionEnded, turns: Sequence[Turn], rules: Eligibili
     reasons = []
     if session.discipline and not is_watched(session.discipline, rules.discipline):
         reasons.append(f"the discipline is not {rules.discipline}")
+    minutes = session.minutes
     if session.started_at and session.ended_at:
         minutes = (session.ended_at - session.started_at).total_seconds() / 60
-        if minutes < rules.min_minutes:
-            reasons.append(f"shorter than {rules.min_minutes:g} minutes ({int(minutes)})")
+    if minutes is not None and minutes < rules.min_minutes:
+        reasons.append(f"shorter than {rules.min_minutes:g} minutes ({int(minutes)})")
     if len(turns) < rules.min_messages:
         reasons.append(f"fewer than {rules.min_messages} messages ({len(turns)})")
     if (words := student_words(turns)) < rules.min_student_words:

@@ -13,6 +13,7 @@ from evenhand.fairness.groups import fold
 from evenhand.fairness.report import LOST
 from evenhand.fairness.sentences import counted
 from evenhand.fairness.table import Labels, ScoreTable
+from evenhand.spreadsheets.gradebooks import about_the_marks
 from evenhand.spreadsheets.reading import read_table
 from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
 from evenhand.stats.sequences import Floats
@@ -46,6 +47,7 @@ class Columns:
             raise InputError(f"{whole.name} has column names but no rows.")
         self.rows = len(whole)
         aside = {"totals row": _summary_rows(whole, request)}
+        aside["a gradebook's row, such as Points Possible"] = about_the_marks(whole)
         if request.student is not None:
             aside["missing student"] = whole.missing(request.student)
         self._set_aside, unwanted = _count_first_reason(aside)

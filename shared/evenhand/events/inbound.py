@@ -148,6 +148,9 @@ class SessionEnded(Inbound):
     session_id: Id
     started_at: OptionalMoment = None
     ended_at: OptionalMoment = None
+    minutes: float | None = Field(
+        default=None, ge=0, allow_inf_nan=False, description="Its length, if it has no times."
+    )
     discipline: Label | None = None
     subject: Label | None = None
     concept: Label | None = None

@@ -37,6 +37,6 @@ def decode(data: bytes) -> str:
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding {stated} does not fit: {error}.") from None
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL)["encoding"]
-    if found and not found.lower().startswith("utf"):
+    if found and not found.lower().startswith("utf") and not data.isascii():
         log.warning("A file was read as %s. If letters look wrong, give --encoding.", found)
     return data.decode(found or "utf-8", "replace").lstrip("\ufeff")

@@ -1,0 +1,100 @@
+"""What sending a file would do, worked out with no server and no model."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from evenhand.events.internal import GradingRequested, SessionAssessed
+from evenhand.model.settings import NO_MODEL
+from evenhand.transcript import render
+from evenhand_cli import terminal
+from evenhand_cli.event_tables.found import Found
+from evenhand_cli.offline import standing_events
+from evenhand_ingest.settings import Eligibility
+
+_SHOWN_OF_EACH_TYPE = 2
+_SHOWN_MESSAGES = 3
+_SHOWN_CHARACTERS = 200
+_SHOWN_TABLES = 5
+_REVIEW_TOKENS = 400
+
+
+def rehearse(found: Sequence[Found], model: str) -> None:
+    _show_columns(found)
+    _show_events(found)
+    standing, problems = standing_events(found, Eligibility.load())
+    events = [admitted.event for _, admitted in standing]
+    reasons = Counter(
+        reason.partition(" (")[0]
+        for event in events
+        if isinstance(event, SessionAssessed)
+        for reason in (event.final.reason or "").split("; ")
+    )
+    ineligible = sum(isinstance(event, SessionAssessed) for event in events)
+    kinds = Counter(arrived.type for arrived, _ in standing)
+    _say(f"Would be: {len(events)} accepted, {ineligible} ineligible, {len(problems)} rejected")
+    for kind, count in kinds.items():
+        _say(f"  {count} accepted: {kind}")
+    for reason, count in reasons.most_common():
+        _say(f"  {count} of those ineligible: {reason}")
+    _show_cost([event for event in events if isinstance(event, GradingRequested)], model)
+    if answers := kinds["answer.submitted"]:
+        _say(f"The cost of {answers} short answers depends on their items, and is not counted.")
+    _say("Nothing was sent. Events that the server already has would count as duplicates.")
+    terminal.refuse(problems)
+
+
+def _say(line: str) -> None:
+    terminal.out.print(terminal.plain(line), soft_wrap=True)
+
+
+def _show_columns(found: Sequence[Found]) -> None:
+    tables = {each.understanding.table: each.understanding for each in found if each.understanding}
+    for understanding in list(tables.values())[:_SHOWN_TABLES]:
+        _say(f"Columns of {understanding.table}:")
+        width = max(map(len, understanding.fields))
+        for header, field in understanding.fields.items():
+            _say(f"  {header:<{width}}  {field or '(not sent)'}")
+
+
+def _show_events(found: Sequence[Found]) -> None:
+    shown: Counter[str] = Counter()
+    for item in (each.item for each in found if isinstance(each.item, dict)):
+        if shown[kind := str(item.get("type"))] < _SHOWN_OF_EACH_TYPE:
+            if not shown:
+                _say("The first events:")
+            shown[kind] += 1
+            _say(f"  {json.dumps(_shortened(item), ensure_ascii=False, default=str)}")
+
+
+def _shortened(value: Any, depth: int = 6) -> Any:
+    if isinstance(value, dict | list) and not depth:
+        return "..."
+    if isinstance(value, dict):
+        return {k: _shortened(v, depth - 1) for k, v in value.items() if v is not None}
+    if isinstance(value, list):
+        more = [f"and {len(value) - _SHOWN_MESSAGES} more"] * (len(value) > _SHOWN_MESSAGES)
+        return [_shortened(each, depth - 1) for each in value[:_SHOWN_MESSAGES]] + more
+    is_long = isinstance(value, str) and len(value) > _SHOWN_CHARACTERS
+    return f"{value[:_SHOWN_CHARACTERS]}..." if is_long else value
+
+
+def _show_cost(requests: Sequence[GradingRequested], model: str) -> None:
+    if not requests or model == NO_MODEL:
+        _say("Cost: no session would go to a model.")
+        return
+    from evenhand_cli.tune.graders import Graders
+    from evenhand_grader.settings import GraderSettings
+    from evenhand_studies.cost import Spending, tokens_in
+
+    settings = GraderSettings.load()
+    kind = Graders.of(model, settings).kind
+    laps = settings.samples or kind.samples
+    said, count = sum(tokens_in(render(request.turns)) for request in requests), len(requests)
+    calls, read = count * laps, laps * (said + count * kind.standing_tokens)
+    written = calls * kind.reply_tokens
+    if kind.is_reviewed:
+        calls, read = calls + count, read + said + count * (_REVIEW_TOKENS + kind.reply_tokens)
+        written += count * _REVIEW_TOKENS
+    _say(f"{Spending('Cost, roughly, before probes', model, calls, read, written)}")
