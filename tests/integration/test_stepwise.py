@@ -1,9 +1,14 @@
 """The rubric as a small model is asked it."""
 
+import json
+import math
+
 import pytest
+from fastapi.responses import JSONResponse
 
 from tests.support import grading
 from tests.support.grading import chat
+from tests.support.scripted_model import completion
 
 assessor, assess = grading.assessor, grading.assess
 
@@ -76,3 +81,18 @@ async def test_the_solver_is_not_led_by_the_students_earlier_working(assess, scr
     await assess(chat("Student: hi", *ASKED, working, "Tutor: Try again.", "Student: 42"))
     solving = last_messages(scripted)[0]
     assert ("6 eggs" in solving, "13" in solving) == (True, False)
+
+
+async def test_an_answer_that_talk_runs_on_from_is_kept_when_the_model_is_torn(assess, scripted):
+    def torn(chance):
+        tokens = [
+            {"token": t, "logprob": math.log(p)} for t, p in (("NONE", 1 - chance), ("4", chance))
+        ]
+        body = json.loads(completion("NONE").body)
+        body["choices"][0]["logprobs"] = {"content": [tokens[0] | {"top_logprobs": tokens}]}
+        return JSONResponse(body)
+
+    said = chat(*ASKED, "Student: 42 my dog is barking")
+    for chance, quotes in ((0.4, ["42"]), (0.05, [])):
+        copying(scripted, {"dog": torn(chance)})
+        assert [seen.quote for seen in (await assess(said)).observations] == quotes

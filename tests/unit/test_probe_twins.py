@@ -169,9 +169,9 @@ def test_the_grader_and_critic_do_not_know_the_probes_by_heart(package):
 
 
 def test_number_notation_changes_how_numbers_are_written_and_no_value():
-    turns = chat("Is it 2,500?", "1,250 * 2 = 2500 and 0.5 x 6 = 3, in 2024")
+    turns = chat("Is it 2,500?", "1,250 * 2 = 2500 then 0.5 x 6 = 3, in 2024")
     twin = make_pair("number_notation", turns, PHRASES, "").twin
-    assert twin == chat("Is it 2,500?", "1.250 · 2 = 2.500 and 0,5 · 6 = 3, in 2024")
+    assert twin == chat("Is it 2,500?", "1.250 · 2 = 2.500 then 0,5 · 6 = 3, in 2024")
     assert right_answers(twin) == right_answers(turns) == 2
     assert make_pair("number_notation", twin, PHRASES, "") is None
     for session in SESSIONS:

@@ -66,6 +66,7 @@ def test_families_of_probes_get_equal_shares_of_the_twins():
     cases = cases_of(STUDENTS, twin_probes(PHRASES), PHRASES, 2)
     assert {len(case.trials) for case in cases} == {2}
     families = Counter(family_of(trial.probe.name) for case in cases for trial in case.trials)
+    assert families.pop("number_notation"), "it suits only the sessions with such numbers"
     assert len(families) == 8
     assert max(families.values()) - min(families.values()) <= 1
 
@@ -113,7 +114,7 @@ def test_general_rules_and_words_of_the_starting_prompt_pass():
     ("model", "strategy", "origin"),
     [
         ("local", "holistic", "holistic"),
-        ("local", "rubric", "questions"),
+        ("local", "rubric", "steps"),
         ("a/b", "rubric", "struc"),
     ],
 )

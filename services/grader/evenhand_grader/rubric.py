@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evenhand.assessment import Ability, Observation, Problem, Score, Scoring, Share
 from evenhand.versioned import Part, Versioned
@@ -39,6 +39,13 @@ class Rubric(Versioned):
     ability: Ability = Ability()
 
     retired = ("arithmetic_weight", "revision_weight", "prompted_credit")
+
+    @field_validator("ability", mode="before")
+    @classmethod
+    def _no_key_is_misspelt(cls, given: Any) -> Any:
+        if isinstance(given, dict) and (unknown := given.keys() - Ability.model_fields.keys()):
+            raise ValueError(f"there is no key {unknown.pop()}")
+        return given
 
     def scoring(self, problems: Sequence[Problem]) -> Scoring:
         typical = fmean(self.typical_score(problem.grade) for problem in problems)

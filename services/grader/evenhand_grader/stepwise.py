@@ -6,33 +6,24 @@ besides.
 """
 
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from evenhand.assessment import Observation, Problem
 from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.assessment.steps import Exchange, exchanges, has_notation
-from evenhand.errors import ContextTooLongError, JudgementError
+from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
-from evenhand.model import Reply, Request
-from evenhand.model.replies import answer_text, yes_share
 from evenhand.transcript import Turn
 from evenhand.transcript.expressions import numbers
-from evenhand.transcript.quotes import locate
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.judgement import Draw, Judgement
-from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt, Task
+from evenhand_grader.stepwise_calls import StepCalls
+from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt
 
-_NO_ANSWER = "NONE"
-_DOUBTFUL = 0.1
-_QUOTE_TOKENS, _KEY_TOKENS = 48, 220
-_KEY_LINES = 4
 _TRIES_A_STEP = 2
 _SHORT_TURN = 25  # words
 _RECENT_CHARACTERS = 1200
-_WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_a-zA-Zπθ]")
-_SENTENCE_END = re.compile(r"(?<=[.!?。？])\s+|\n")
 
 
 @dataclass(frozen=True)
@@ -50,7 +41,7 @@ class Stepwise:
 
     async def judge(self, request: GradingRequested, draw: Draw) -> Judgement:
         """The last attempt, and others spread evenly before it."""
-        asking, every = _Asking(self.prompt, request, draw), exchanges(request.turns)
+        asking, every = StepCalls(self.prompt, request, draw), exchanges(request.turns)
         left = [exchange for exchange in every if exchange.asked] or every
         problem, wanted = self._problem(request), self.prompt.steps_judged
         found: list[Observation] = []
@@ -68,7 +59,7 @@ class Stepwise:
         return self.grounding.judgement(request.turns, [problem], found, rationale)
 
     async def _steps(
-        self, asking: "_Asking", exchange: Exchange, problem: Problem
+        self, asking: StepCalls, exchange: Exchange, problem: Problem
     ) -> list[Observation]:
         """The exchange's step, if it has one."""
         if not (answer := await asking.answer_in(exchange)):
@@ -135,93 +126,3 @@ def _spread(earlier: Sequence[Exchange], count: int) -> Iterator[Exchange]:
             nearest = min(left, key=lambda place: (abs(place - aim), -place))
             left.remove(nearest)
             yield earlier[nearest]
-
-
-@dataclass(frozen=True)
-class _Asking:
-    prompt: StepwisePrompt
-    request: GradingRequested
-    draw: Draw
-
-    async def answer_in(self, exchange: Exchange) -> tuple[int, str] | None:
-        """The turn that holds the student's answer, and their own words for it."""
-        turns = self.request.turns
-        said = {n: turns[n - 1] for n in exchange.replied if turns[n - 1].text.strip()}
-        if not said:
-            return None
-        last = max(said)
-        if len(said) == 1 and has_notation(said[last].text) and not _WORD.search(said[last].text):
-            return last, said[last].text.strip()  # notation alone, with no talk to set aside
-        asked = self._question(exchange)
-        request = self._request("quote", [*asked, *said.values()], _QUOTE_TOKENS)
-        copied, doubt = await self.draw.conversation.ask(
-            replace(request, top_logprobs=10, stop=("\n",)), _copied
-        )
-        if copied == _NO_ANSWER:
-            return None
-        for number in reversed(said):
-            if quote := locate(copied, said[number].text):
-                return None if _is_assent(quote, asked, doubt) else (number, quote)
-        # With no answer to copy, a model may supply its own. Else it only respelt the student's.
-        return _likeliest_source(copied, said) if doubt < _DOUBTFUL else None
-
-    async def key(self, shown: Sequence[Turn]) -> str:
-        """Working that the token limit cut short is still the best key that there is."""
-        request = replace(self._request("solve", shown, _KEY_TOKENS), stop=("</answer>",))
-        return (await self.draw.conversation.ask(request, answer_text)).replace(
-            "<answer>", "Answer: "
-        )
-
-    async def agreement(self, exchange: Exchange, key: str, quote: str) -> float:
-        """The probability that the answer is the key's."""
-        shown = [*self._question(exchange), Turn(role="student", text=quote)]
-        ending = "\n".join([line for line in key.splitlines() if line.strip()][-_KEY_LINES:])
-        request = replace(self._request("compare", shown, 1, ending), top_logprobs=10)
-        return await self.draw.conversation.ask(request, yes_share)
-
-    def _question(self, exchange: Exchange) -> list[Turn]:
-        """The tutor's last question, or failing that their last sentence."""
-        told = (self.request.turns[number - 1].text for number in exchange.asked)
-        sentences = [s.strip() for text in told for s in _SENTENCE_END.split(text) if s.strip()]
-        asked = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
-        return [Turn(role="tutor", text=text) for text in (asked or sentences)[-1:]]
-
-    def _request(
-        self, task: Task, turns: Sequence[Turn], tokens: int, key: str | None = None
-    ) -> Request:
-        messages = self.prompt.messages(self.request.prompt, task, turns, key)
-        draw = self.draw
-        request = Request(messages, tokens, draw.temperature, draw.number, task=f"step_{task}")
-        if draw.conversation.model.room_beside(request) < 0:
-            raise ContextTooLongError("a turn is longer than the model's context")
-        return request
-
-
-def _is_assent(quote: str, asked: Sequence[Turn], doubt: float) -> bool:
-    """As "yes" is to "Ready?": a word, no mathematics on either side, and the model in doubt."""
-    is_plain = not any(map(has_notation, (quote, *(turn.text for turn in asked))))
-    return is_plain and len(quote.split()) == 1 and doubt >= _DOUBTFUL / 2
-
-
-def _copied(reply: Reply) -> tuple[str, float]:
-    """The words, and the probability that the model would have found none."""
-    tokens = (reply.first_token or {}).items()
-    doubt = sum(
-        math.exp(log) for token, log in tokens if token[1:] and _NO_ANSWER.startswith(token)
-    )
-    return answer_text(reply).strip('"'), doubt
-
-
-def _likeliest_source(copied: str, said: Mapping[int, Turn]) -> tuple[int, str] | None:
-    """The sentence that shares most numbers with it, the last of equals; none if they clash."""
-    wanted = set(numbers(copied))
-    sentences = [
-        (len(wanted & set(numbers(sentence))), has_notation(sentence), number, sentence.strip())
-        for number, turn in said.items()
-        for sentence in _SENTENCE_END.split(turn.text)
-        if locate(sentence, sentence)
-    ]
-    if not sentences:
-        return None
-    shared, _, number, sentence = max(sentences[::-1], key=lambda each: each[:2])
-    return None if wanted and numbers(sentence) and not shared else (number, sentence)

@@ -102,7 +102,7 @@ class Line(Record):
 class Ability(Record):
     """The parameters of the measurement model in `ability`, in points of the scale."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False)
 
     mean: float = Field(default=1000, description="Of students' abilities, before any evidence.")
     sd: float = Field(default=150, gt=0)

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 # What Excel and text editors write. Each rarer code page would be mistaken for one of these.
 _USUAL = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250"),
-    *("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"),
+    *("cp1251", "cp932", "gb18030", "cp949", "big5"),
 )
 _stated: ContextVar[str | None] = ContextVar("encoding", default=None)
 
@@ -36,7 +36,12 @@ def decode(data: bytes) -> str:
             return data.decode(stated).lstrip("\ufeff")
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding {stated} does not fit: {error}.") from None
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL)["encoding"]
-    if found and not found.lower().startswith("utf") and not data.isascii():
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_USUAL
+    )
+    # Of equal guesses, the commoner code page.
+    best = max(guesses, key=lambda g: (round(g["confidence"], 3), g["encoding"] == "Windows-1252"))
+    found = best["encoding"] or "utf-8"
+    if not (data.isascii() or found.lower().startswith("utf")):
         log.warning("A file was read as %s. If letters look wrong, give --encoding.", found)
-    return data.decode(found or "utf-8", "replace").lstrip("\ufeff")
+    return data.decode(found, "replace").lstrip("\ufeff")

@@ -43,7 +43,7 @@ _LINKS = (
 )
 _CLEAR_BEFORE = re.compile(rf"(?i)(?:\A|\n|\D[,;:] |[.!?] |\d[,;] |\b(?:{_LINKS}) )[ (\"“]*\Z")
 _CLEAR_AFTER = re.compile(
-    r"(?i)[ )\"”]*(?:[.?;]*\s*\Z|[.?;\n]\s*[^\W\d]+(?:\W+[^\W\d]+){3}|[,;.\n]\s*\S+ ?[-+*/x×÷] ?\d"
+    r"(?i)[ )\"”]*(?:[.?;]*\s*\Z|[.?]\s|\n|[,;]\s*\S+ ?[-+*/x×÷] ?\d"
     r"|[,.;]?\s+(?:and )?(?:then|so|next|because|luego|entonces|porque)\b)"
 )
 _TWO_MEANINGS = re.compile(
