@@ -40,10 +40,6 @@ class Dialogue:
         kept = (turn for i, turn in enumerate(turns) if i not in closing)
         return (Turn(role="tutor", text=self.problem), *kept)
 
-    def presenting(self, solution: str) -> tuple[Turn, ...]:
-        """The problem, and a student who gives this solution to it."""
-        return (Turn(role="tutor", text=self.problem), Turn(role="student", text=solution))
-
     @cached_property
     def words(self) -> int:
         return sum(len(turn.text.split()) for turn in self.judged)

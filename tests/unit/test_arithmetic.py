@@ -57,6 +57,7 @@ def test_wrong_work_is_called_wrong(text):
         "5 apples + 3 + 2 = 10",
         "half of 4 + 6 = 8",
         "1/5 is 20",
+        "15 = 3/4",
         "problem 4 is 12",
         "9^9^9^9 = 1",
         "__import__('os').getpid() + 1 = 2",

@@ -96,7 +96,9 @@ def _checked(text: str) -> Iterator[Statement]:
         for index, (left, right) in enumerate(pairwise(sides)):
             if left and right and (verdict := _verdict(left, right)) is not None:
                 # "1/5 is 20" may mean a fifth of the class; "3 + 4 is 8" means one thing.
-                if not verdict and links[index].isalpha() and _is_one_quantity(left):
+                # And "12 = 2/3" may mean that 12 is two thirds of it.
+                is_share = links[index].isalpha() or (len(left) == 1 and _is_one_quantity(right))
+                if not verdict and is_share and _is_one_quantity(left):
                     continue
                 start, end = left[0].start, right[-1].end
                 if verdict or (_stands_clear(text, sides) and not _may_be_rough(left, right)):
