@@ -23,6 +23,8 @@ PIECES = {
     "link openings": "www.",
     "apostrophes": "dana'",
     "phone cues": "call me 555 1234 ",
+    "introductions": "hi im my name is ",
+    "entities": "&amp;",
     "timestamps": "\n[16:10:00] ",
     "accents": "e\u0301",
 }

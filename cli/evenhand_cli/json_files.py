@@ -1,20 +1,20 @@
 """A JSON file: events, conversations with no `type`, or the rows of a table."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from evenhand.errors import InputError
-from evenhand.events.inbound import EVENT_TYPES, ChatMessage
+from evenhand.events.inbound import EVENT_TYPES, ChatMessage, Inbound, SessionEnded
 from evenhand_cli.event_tables.casting import cast
 from evenhand_cli.event_tables.found import Found
 from evenhand_cli.event_tables.hints import Hints
 from evenhand_cli.terminal import notes, plain
 from evenhand_ingest.envelope import items_in
-from evenhand_ingest.parts import other_parts, text_of
+from evenhand_ingest.parts import other_parts, parts_left_out, text_of
 from evenhand_ingest.speakers import role_word
 from evenhand_ingest.upchieve import is_upchieve
 
@@ -39,6 +39,11 @@ def json_events(
             event = error
         found.append(Found(f"{path}, event {number}", event))
     return found
+
+
+def note_parts_left_out(events: Iterable[Inbound]) -> None:
+    if count := sum(parts_left_out(event) for event in events if isinstance(event, SessionEnded)):
+        notes.print(f"{count} parts of messages are not text, and were left out.")
 
 
 def _is_event(item: dict[str, Any]) -> bool:

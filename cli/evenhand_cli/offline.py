@@ -1,6 +1,7 @@
 """Ingest's checks, the grader and the critic in one process, with no broker or store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +13,13 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_cli.event_files import read_events
 from evenhand_cli.event_tables.found import Found
 from evenhand_cli.event_tables.hints import NO_HINTS, Hints
-from evenhand_cli.terminal import notes
+from evenhand_cli.json_files import note_parts_left_out
 from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.admission import Admission, Admitted
 from evenhand_ingest.envelope import event_of
-from evenhand_ingest.parts import parts_left_out
+from evenhand_ingest.roster_names import hashes_in
 from evenhand_ingest.settings import Eligibility, Limits
 
 
@@ -50,7 +51,10 @@ def standing_events(
 
     They are checked and de-identified as at ingest.
     """
-    admission = Admission(Pseudonyms.throwaway(), rules, Limits.load())
+    found, pseudonyms = list(found), Pseudonyms.throwaway()
+    admission = Admission(
+        pseudonyms, rules, Limits.load(), hashes_in(_described(found), pseudonyms)
+    )
     events: dict[str, tuple[Inbound, Admitted]] = {}
     problems = []
     for each in found:
@@ -71,9 +75,11 @@ def standing_events(
     return list(events.values()), problems
 
 
-def note_parts_left_out(events: Iterable[Inbound]) -> None:
-    if count := sum(parts_left_out(event) for event in events if isinstance(event, SessionEnded)):
-        notes.print(f"{count} parts of messages are not text, and were left out.")
+def _described(found: Iterable[Found]) -> Iterator[Inbound]:
+    for each in found:
+        if isinstance(each.item, dict) and each.item.get("type") == "student.described":
+            with suppress(InputError):  # it is reported with the others
+                yield event_of(each.item)
 
 
 def admitted_sessions(

@@ -1,13 +1,18 @@
 """Posting a file's events, and waiting for what comes of them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from evenhand.client import AsyncClient
+from evenhand.client import AsyncClient, SendResult
 from evenhand.errors import InputError
-from evenhand.events.inbound import EVENT_TYPES, AnswerSubmitted, Inbound, SessionEnded
+from evenhand.events.inbound import EVENT_TYPES, AnswerSubmitted, Inbound, SessionEnded, TestScored
 from evenhand_cli import terminal
 from evenhand_cli.event_tables.found import Found
+from evenhand_cli.json_files import note_parts_left_out
 from evenhand_ingest.envelope import event_of
+from evenhand_ingest.ledger import Novelty
+
+_AT_ONCE = 500
 
 
 def of_type(events: Sequence[Found], kind: str | None) -> list[Found]:
@@ -21,21 +26,72 @@ def of_type(events: Sequence[Found], kind: str | None) -> list[Found]:
     return kept
 
 
-async def send_events(events: Sequence[Found], url: str, token: str, *, wait: bool) -> None:
+async def send_events(
+    events: Sequence[Found],
+    url: str,
+    token: str,
+    *,
+    wait: bool,
+    backfill: bool = False,
+    update: bool = False,
+) -> None:
     problems = [f"{e.where}: {e.item}" for e in events if isinstance(e.item, InputError)]
     readable = [event for event in events if not isinstance(event.item, InputError)]
     async with AsyncClient(url, token) as api:
-        tally = await api.send([event.item for event in readable])
+        tally = await _post(api, readable, backfill=backfill, update=update)
         rejected = {rejection["index"]: rejection["reason"] for rejection in tally["rejected"]}
         problems += [f"{readable[index].where}: {reason}" for index, reason in rejected.items()]
         terminal.out.print(
             f"{tally['accepted']} accepted, {tally['duplicates']} duplicates, "
             f"{len(problems)} rejected"
         )
+        taken = [event_of(e.item) for i, e in enumerate(readable) if i not in rejected]
+        note_parts_left_out(taken)
+        if Novelty.CONFLICT.value in rejected.values() and any(
+            isinstance(e, TestScored) for e in taken
+        ):
+            terminal.notes.print("To keep the groups that a roster gave, use --only test.scored.")
         if wait:
-            taken = [event_of(e.item) for i, e in enumerate(readable) if i not in rejected]
             await _show_results(api, taken)
+        elif backfill:
+            terminal.notes.print("To follow the grading, run this again with --wait.")
     terminal.refuse(problems)
+
+
+async def _post(
+    api: AsyncClient, events: Sequence[Found], *, backfill: bool, update: bool
+) -> SendResult:
+    """A run that is cut short resumes when run again, since what arrived is then a duplicate."""
+    total: SendResult = {"accepted": 0, "duplicates": 0, "rejected": []}
+    # Else two versions of an event in one file would each correct the other, at every run.
+    again = _repeated_keys(events) if update else set()
+    with terminal.progress() as progress:
+        task = progress.add_task("Sending", total=len(events))
+        for start in range(0, len(events), _AT_ONCE):
+            places = range(start, min(start + _AT_ONCE, len(events)))
+            if chosen := [place for place in places if place not in again]:
+                items = [events[place].item for place in chosen]
+                tally = await api.send(items, backfill=backfill, update=update)
+                total["accepted"] += tally["accepted"]
+                total["duplicates"] += tally["duplicates"]
+                total["rejected"] += [r | {"index": chosen[r["index"]]} for r in tally["rejected"]]
+            progress.advance(task, len(places))
+            if backfill and progress.disable:
+                terminal.notes.print(f"Sent {places.stop:,} of {len(events):,}")
+    reason = "an earlier event has this id and other content"
+    total["rejected"] += [{"index": place, "reason": reason} for place in sorted(again)]
+    return total
+
+
+def _repeated_keys(events: Sequence[Found]) -> set[int]:
+    firsts: dict[tuple[object, ...], Inbound] = {}
+    places = set()
+    for place, found in enumerate(events):
+        with suppress(InputError):  # the server says why
+            event = event_of(found.item)
+            if firsts.setdefault((*event.key, event.revision), event) != event:
+                places.add(place)
+    return places
 
 
 async def _show_results(api: AsyncClient, events: Sequence[Inbound]) -> None:

@@ -68,11 +68,20 @@ class AsyncClient:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def send(self, events: Iterable[Event]) -> SendResult:
-        """Post any number of events in batches. A rejection's index counts from the first."""
+    async def send(
+        self, events: Iterable[Event], *, backfill: bool = False, update: bool = False
+    ) -> SendResult:
+        """Post any number of events in batches. A rejection's index counts from the first.
+
+        `backfill` work gives way to live work and notifies nobody. With `update`, an event that
+        differs from the one with its key corrects it.
+        """
+        how = {name: "true" for name, on in (("backfill", backfill), ("update", update)) if on}
         total: SendResult = {"accepted": 0, "duplicates": 0, "rejected": []}
         for start, lines in _batches(events):
-            response = await self.request("POST", "/v1/events", content=f"[{','.join(lines)}]")
+            response = await self.request(
+                "POST", "/v1/events", params=how, content=f"[{','.join(lines)}]"
+            )
             if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
                 reason = "larger than the server takes"
                 tally: Any = {
@@ -173,8 +182,10 @@ class Client:
     def close(self) -> None:
         self._stack.close()
 
-    def send(self, events: Iterable[Event]) -> SendResult:
-        return self._call(self._client.send, events)
+    def send(
+        self, events: Iterable[Event], *, backfill: bool = False, update: bool = False
+    ) -> SendResult:
+        return self._call(partial(self._client.send, events, backfill=backfill, update=update))
 
     def session(self, session_id: str, *, wait: bool = False) -> SessionResult:
         return self._call(partial(self._client.session, session_id, wait=wait))

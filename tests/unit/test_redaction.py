@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evenhand_ingest.name_words import ALSO_WORDS, folded
 from evenhand_ingest.redaction import Redactor
 
 redact = Redactor(["Dana Whitlock-Reyes", "Mr. José O'Neil", "Max", "X. Li", "王小明"])
@@ -62,7 +63,9 @@ def test_math_survives(text):
 
 NUMBER = st.integers(0, 10**12).map(str)
 SIGN = st.sampled_from([" + ", " - ", "-", "+", " * ", "/", " × "])
-WORD = st.text(st.characters(categories=["Ll"], max_codepoint=0x24F), min_size=3, max_size=12)
+WORD = st.text(
+    st.characters(categories=["Ll"], max_codepoint=0x24F), min_size=3, max_size=12
+).filter(lambda word: folded(word) not in ALSO_WORDS)
 
 
 @settings(derandomize=True, deadline=None)
@@ -84,3 +87,49 @@ def test_any_part_of_a_name_goes_in_any_case(first, last, cased):
 @given(st.text())
 def test_details_go_whatever_stands_before_them(text):
     assert redact(f"{text} . Dana is at d@x.org").endswith(" [name] is at [email]")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("its Danas turn", "its [name] turn"),
+        ("hiii danaaa", "hiii [name]"),
+        ("good job max", "good job [name]"),
+        ("Max, what is the max value?", "[name], what is the max value?"),
+        ("my dads number is 2125550187", "my dads number is [phone]"),
+        ("lu_88 at yahoo.com", "[email]"),
+        ("look at desmos.com", "look at [link]"),
+        ("My name is Odile Marsh and i need help", "My name is [name] and i need help"),
+        ("i live at 9 elm st", "i live at [address]"),
+        ("2x &lt; 8 &amp;&amp; p&not q", "2x < 8 && p&not q"),
+    ],
+)
+def test_details_as_children_type_them(text, expected):
+    assert redact(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "300 600 1200",
+        "256 512 1024",
+        "my number is 8654321",
+        "i did 875-250-1500 and got -875",
+        "the phone costs 1250000 pesos",
+        "what is tan 30",
+        "Tan(x) = 3/4 so use tan",
+        "Max height is 40, the max is at x = 2",
+        "the river is 80 miles long",
+        "I'm multiplying by 3",
+        "hi its seven",
+    ],
+)
+def test_math_that_looks_like_a_detail_survives(text):
+    assert Redactor(["Max Tan", "Miles Long"])(text) == text
+
+
+def test_the_message_before_says_what_a_reply_is():
+    asked = ["Whats your name?", "odile", "Odile, what is 812 take away 437 and 1042?"]
+    asked += ["812-437-1042", "Does your mom have a phone number?", "212 555 0187"]
+    expected = [asked[0], "[name]", asked[2].replace("Odile", "[name]"), *asked[3:5], "[phone]"]
+    assert Redactor().conversation(asked) == expected

@@ -31,6 +31,16 @@ def send(
     mapping: options.Mapping = None,
     save_mapping: options.SaveMapping = None,
     dry_run: options.DryRun = False,
+    backfill: Annotated[
+        bool,
+        typer.Option(
+            "--backfill", help="Old work: it gives way to live work, and notifies nobody."
+        ),
+    ] = False,
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="An event that has changed corrects the one sent before."),
+    ] = False,
     model: Annotated[str | None, typer.Option(help="The model whose cost --dry-run gives.")] = None,
     test: Annotated[
         str | None, typer.Option(metavar="NAME", help="The test that a table's scores are from.")
@@ -40,7 +50,7 @@ def send(
         typer.Option(metavar="TYPE", help="Send one type of event, such as test.scored."),
     ] = None,
 ) -> None:
-    """Post events from a file. Sending the same file again is safe."""
+    """Post events from a file. Sending it again is safe, and resumes a run that was cut short."""
     import asyncio
 
     from evenhand_cli.api import credentials
@@ -65,4 +75,6 @@ def send(
 
         rehearse(found, settings_for(model, None).model)
         return
-    asyncio.run(send_events(found, *credentials(url, data), wait=wait))
+    asyncio.run(
+        send_events(found, *credentials(url, data), wait=wait, backfill=backfill, update=update)
+    )

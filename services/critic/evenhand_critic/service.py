@@ -47,7 +47,7 @@ async def build(context: Context) -> Service:
             if await _sent_back(context, drafted.request, reviewed):
                 return
             assessed = await keep(key, reviewed.outcome(drafted.request))
-            if work.purpose == "live":
+            if work.lane == "live":
                 latency.observe((assessed.assessed_at - work.accepted_at).total_seconds())
         await context.bus.publish(assessed)
 

@@ -1,7 +1,7 @@
 """From an event as it arrived to what may be stored and published: nothing that names anyone."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from evenhand_ingest.answers import admit_answer
 from evenhand_ingest.eligibility import ineligibility
 from evenhand_ingest.parts import text_of
 from evenhand_ingest.redaction import Redactor
+from evenhand_ingest.roster_names import Hashes, on_roster
 from evenhand_ingest.settings import Eligibility, Limits
 from evenhand_ingest.turns import turns_of
 
@@ -37,20 +38,26 @@ class Admission:
     pseudonyms: Pseudonyms
     eligibility: Eligibility
     limits: Limits
+    roster: Hashes = field(default_factory=dict)
+    backfill: bool = False
 
     def admit(self, arrived: inbound.Inbound, now: datetime) -> Admitted:
         student_key = self.pseudonyms.student(arrived.student_id)
         session = answer = None
         # Without defaults, so that a field added by a later version leaves the digest as it was.
-        content = arrived.model_dump(
-            mode="json", exclude_defaults=True, exclude={"messages", "transcript"}
+        apart = (
+            {"names"}
+            if isinstance(arrived, inbound.StudentDescribed)
+            else {"messages", "transcript"}
         )
+        content = arrived.model_dump(mode="json", exclude_defaults=True, exclude=apart)
         if isinstance(arrived, inbound.SessionEnded):
             said = self._turns(arrived)
             content["turns"] = [(turn.role, turn.text) for turn in said]
             event, session = self._session(arrived, said, student_key, now)
         elif isinstance(arrived, inbound.AnswerSubmitted):
-            event, answer = admit_answer(arrived, student_key, now)
+            redact = self._redactor(arrived.names, student_key)
+            event, answer = admit_answer(arrived, student_key, now, redact, backfill=self.backfill)
         else:
             event = _about_the_student(arrived, student_key, self._tutor(arrived), now)
         key = self.pseudonyms.digest(*arrived.key)
@@ -60,6 +67,9 @@ class Admission:
     def _tutor(self, arrived: inbound.Inbound) -> str | None:
         tutor = getattr(arrived, "tutor_id", None)
         return self.pseudonyms.digest("tutor", tutor) if tutor else None
+
+    def _redactor(self, names: list[str] | None, student_key: str) -> Redactor:
+        return Redactor(names or (), on_roster(self.roster, self.pseudonyms, student_key))
 
     def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
         texts = [text_of(message) for message in arrived.messages or ()] or [arrived.transcript]
@@ -72,10 +82,10 @@ class Admission:
     def _session(
         self, arrived: inbound.SessionEnded, said: list[Turn], student_key: str, now: datetime
     ) -> tuple[internal.Event, dict[str, Any]]:
-        redact = Redactor(arrived.names or ())
+        redact = self._redactor(arrived.names, student_key)
         turns = tuple(
-            turn if (text := redact(turn.text)) == turn.text else Turn(role=turn.role, text=text)
-            for turn in said
+            turn if text == turn.text else Turn(role=turn.role, text=text)
+            for turn, text in zip(said, redact.conversation(t.text for t in said), strict=True)
         )
         concept = arrived.concept and redact(arrived.concept)
         work = internal.Work(
@@ -84,6 +94,7 @@ class Admission:
             ended_at=arrived.ended_at or now,
             accepted_at=now,
             course=arrived.subject and redact(arrived.subject),
+            backfill=self.backfill,
         )
         reason = ineligibility(arrived, said, self.eligibility)
         row = {

@@ -11,7 +11,12 @@ from evenhand_ingest.redaction import Redactor
 
 
 def admit_answer(
-    arrived: AnswerSubmitted, student_key: str, now: datetime
+    arrived: AnswerSubmitted,
+    student_key: str,
+    now: datetime,
+    redact: Redactor | None = None,
+    *,
+    backfill: bool = False,
 ) -> tuple[ScoringRequested, dict[str, Any]]:
     """The request, and its row in the answers table."""
     work = Work(
@@ -20,12 +25,13 @@ def admit_answer(
         ended_at=arrived.submitted_at or now,
         accepted_at=now,
         grader=ANSWER_GRADER,
+        backfill=backfill,
     )
     request = ScoringRequested(
         student_key=student_key,
         work=work,
         question_id=arrived.question_id,
-        answer=Redactor(arrived.names or ())(arrived.answer),
+        answer=(redact or Redactor(arrived.names or ()))(arrived.answer),
     )
     row = {
         **arrived.model_dump(include={"answer_id", "revision", "student_id", "question_id"}),

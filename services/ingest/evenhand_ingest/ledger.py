@@ -46,7 +46,7 @@ class Novelty(Enum):
     DUPLICATE = "duplicate"
     CONFLICT = (
         "an event with this key and revision was accepted with different content; "
-        "to correct it, send a higher `revision`"
+        "to correct it, send a higher `revision`, or use --update (`?update=true`)"
     )
     ERASED = "this student has been erased"
 
@@ -87,6 +87,13 @@ def record(
         insert_new(connection, table, rows)
     insert_new(connection, outbox, [_waiting(item, letter, now) for item, letter in new])
     return standings, new
+
+
+def latest(connection: sa.Connection, keys: Collection[str]) -> dict[str, tuple[int, str]]:
+    """The highest revision of each of these events that has been taken, and its digest."""
+    query = sa.select(receipts.c.key, receipts.c.revision, receipts.c.digest)
+    rows = connection.execute(query.where(receipts.c.key.in_(keys)).order_by(receipts.c.revision))
+    return {key: (revision, digest) for key, revision, digest in rows}
 
 
 def mark_published(connection: sa.Connection, keys: Collection[Key]) -> bool:

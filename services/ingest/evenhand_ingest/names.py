@@ -1,77 +1,148 @@
-"""Finding given names in text, in any letter case and with or without their accents."""
+"""Finding given names in text, as children type them, and sparing the math that is spelt alike."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+from evenhand_ingest.name_words import (
+    ALSO_WORDS,
+    EVERYDAY_WORDS,
+    SHORT,
+    UNSPACED_NAME,
+    WORD,
+    folded,
+    words_of,
+)
 
 PLACEHOLDER = "[name]"
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
-_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}\u00ad\u200b-\u200d])++"
-_WORD = re.compile(rf"\[(?:name|email|link|handle|phone)\]|{_LETTERS}(?:['’]{_LETTERS})*+")
-_UNSPACED_NAME = re.compile(f"[{_UNSPACED}]+")
 _APOSTROPHE = re.compile("(['’])")
-_IGNORED = re.compile("['’\u0300-\u036f\u00ad\u200b-\u200d]")
-_FUNCTION_CALL = re.compile(r"\((?:[\d-]|[a-z],)")
 _RUN = re.compile(r"\[name\](?:[ -]\[name\])++")
-_TITLE_OR_PARTICLE = re.compile(
-    "mr|mrs|ms|mx|miss|dr|prof|sr|jr|coach|tutor|teacher|de|del|la|las|los|van|von|da|of|the"
+_DRAWN_OUT = re.compile(r"([a-z])\1\1+")
+# `call` is not Cal, nor `half` Hal.
+_ONE_LETTER_MORE = re.compile(r"\w{3,}s|\w{2,}([^lf])\1|\w{4,}(?:ll|ff)")
+_CAPITAL_INSIDE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+_FUNCTION_CALL = re.compile(r"\((?:[\d-]|[^\W\d]\s?[,)+*/^-]|theta|pi\b)")
+_OPERATOR_BEFORE = re.compile(r"(?:[=+*/^×÷\\]|\d)\s?$")
+_OPERATOR_AFTER = re.compile(r"\s?[=+*/^×÷²]")
+_ARTICLE_BEFORE = re.compile(r"\b(?:the|an?|each|per|inverse|local|absolute)\s$", re.IGNORECASE)
+_OPERAND_AFTER = re.compile(
+    r"\s?[(=^²]|\s?-?\d|\s(?:[a-hj-tv-zθ]|of|theta|values?|height|area|points?|number|speed|profit"
+    r"|you|it|the|be|and min|and max)\b(?!['’])",
+    re.IGNORECASE,
 )
-_PLAIN_LETTERS = str.maketrans("ıøłđ", "iold")  # Unicode does not see these as accented
-_SHORT = 2
+_ADDRESSED = re.compile(
+    r"\b(?:hi+|hey+|hello+|hola|bye+|thanks|thx|ty|thank (?:you|u)|gracias|welcome(?: back)?"
+    r"|(?:good|great|nice) (?:job|work|try)|well done|morning|afternoon|name(?:['’]?s| is)|call me"
+    r"|llamo|i['’]?m|i am|mrs?|ms|miss|mx|dr|coach)[\s,.!]{1,3}$",
+    re.IGNORECASE,
+)
+_GOES_ON = re.compile(r"\s(?:i|you|u|we|it|the|be)\b|\s?[(=^]", re.IGNORECASE)
+_OWNS = re.compile(r"(?:['’]s)? (?:turn|mom|dad|here)\b")
+_WORD_BEFORE = re.compile(r"(\w+)[ -]$")
+_WORD_AFTER = re.compile(r"^[ -](\w+)")
+_COUNT_BEFORE = re.compile(r"\b(?:\d+|x|many|two|three|four|five) (?:\w+ )?$")
+_SUBJECT_BEFORE = re.compile(
+    r"(?:^|\b(?:i|you|it|we|he|she|they|is|are|in|of|or|and) )$", re.IGNORECASE
+)
+_NEAR = 24
+_LONGEST_NAME = 60
+_LONGEST_UNSPACED = 4
 
 
 class Names:
-    """An initial is left alone, as it would take the variable of the same letter with it."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._words: set[str] = set()
-        unspaced: set[str] = set()
-        for name in (unicodedata.normalize("NFC", name) for name in names):
-            parts = [_folded(part) for part in _WORD.findall(name)]
-            proper = [part for part in parts if not _TITLE_OR_PARTICLE.fullmatch(part)]
-            self._words.update(part for part in proper or parts if len(part) > 1)
-            if sum(map(len, parts)) > _SHORT:
-                self._words.add("".join(parts))  # as in a user name
-            for whole in _UNSPACED_NAME.findall(name):
-                unspaced.update((whole, whole[-_SHORT:]))  # the given name, which comes last
-        self._unspaced = sorted(unspaced, key=lambda name: (-len(name), name))
+    def __init__(
+        self, names: Iterable[str], on_roster: Callable[[str], bool] | None = None
+    ) -> None:
+        """`on_roster` says whether a folded word is a name that is kept only as a hash."""
+        self._words, self._on_roster = words_of(names), on_roster
+        self._unspaced = sorted(
+            filter(UNSPACED_NAME.fullmatch, self._words), key=lambda name: (-len(name), name)
+        )
 
     def remove(self, text: str) -> str:
         if self._could_be_in(text):
-            text = _WORD.sub(self._replacement, text)
+            text = WORD.sub(self._replacement, text)
         for name in self._unspaced:
             text = text.replace(name, PLACEHOLDER)
+        if self._on_roster and not text.isascii():
+            text = UNSPACED_NAME.sub(self._unspaced_replacement, text)
         return _RUN.sub(PLACEHOLDER, text) if PLACEHOLDER in text else text
 
     def _could_be_in(self, text: str) -> bool:
         """Most messages name nobody, and this says so far faster than going word by word."""
-        if not self._words:
-            return False
-        return not text.isascii() or any(map(_folded(text).__contains__, self._words))
+        if self._on_roster or not self._words:
+            return bool(self._on_roster)
+        plain = folded(text) if text.isascii() else None
+        return (
+            plain is None
+            or any(map(plain.__contains__, self._words))
+            or bool(_DRAWN_OUT.search(plain))
+        )
+
+    def _has(self, word: str) -> bool:
+        return word in self._words or bool(self._on_roster and self._on_roster(word))
+
+    def _name_in(self, word: str) -> str | None:
+        """`Marisols`, `Marisolll` and `Maaarisol` are all Marisol."""
+        if self._has(word := folded(word)):
+            return word
+        if word in ALSO_WORDS or len(word) > _LONGEST_NAME:
+            return None
+        forms = [_DRAWN_OUT.sub(r"\1", word), _DRAWN_OUT.sub(r"\1\1", word)]
+        if _ONE_LETTER_MORE.fullmatch(word):
+            forms.append(word[:-1])
+        return next((form for form in forms if form != word and self._has(form)), None)
 
     def _replacement(self, found: re.Match[str]) -> str:
         word = found[0]
-        if _folded(word) in self._words:
-            return word if _is_math(found) else PLACEHOLDER
-        if len(pieces := _APOSTROPHE.split(word)) == 1:
+        if word.startswith("["):
             return word
-        if _folded("".join(pieces[:-2])) in self._words:  # O'Neil's
-            return "".join((PLACEHOLDER, *pieces[-2:]))
-        return "".join(PLACEHOLDER if _folded(piece) in self._words else piece for piece in pieces)
+        pieces = _APOSTROPHE.split(word)
+        if len(pieces) > 1 and (name := self._name_in("".join(pieces[:-2]))):  # O'Neil's
+            is_word = (
+                name in ALSO_WORDS
+                and not word[0].isupper()
+                and not _OWNS.match(found.string, found.end())
+            )
+            return word if is_word else "".join((PLACEHOLDER, *pieces[-2:]))
+        if name := self._name_in(word):
+            return PLACEHOLDER if self._is_used_as_a_name(name, found) else word
+        if len(pieces) == 1 and len(pieces := _CAPITAL_INSIDE.split(word)) == 1:  # thanksMarisol
+            return word
+        plain = ((piece, folded(piece)) for piece in pieces)
+        return "".join(PLACEHOLDER if self._has(f) and f not in ALSO_WORDS else p for p, f in plain)
 
+    def _is_used_as_a_name(self, name: str, found: re.Match[str]) -> bool:
+        """`dana2010` holds a name, but `2pi` and `the max value` are math, whoever is present."""
+        text, start, end = found.string, found.start(), found.end()
+        before, after = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
+        if _FUNCTION_CALL.match(after):
+            return False
+        if name not in ALSO_WORDS:
+            in_a_term = before[-1:].isdigit() or after[:1].isdigit() or _OPERATOR_AFTER.match(after)
+            is_operand = _OPERATOR_BEFORE.search(before) and not before.rstrip()[-1:].isdigit()
+            return len(found[0]) > SHORT or not (in_a_term or is_operand)
+        beside = {*_WORD_BEFORE.findall(before), *_WORD_AFTER.findall(after)}
+        is_capitalised = found[0].istitle()
+        counts = bool(_COUNT_BEFORE.search(before) or _OPERAND_AFTER.match(after))
+        if any(map(self._has, set(map(folded, beside)) - {name})):  # the whole name
+            return is_capitalised or not counts
+        if _ADDRESSED.search(before):
+            return not _OPERAND_AFTER.match(after) or (is_capitalised and not _GOES_ON.match(after))
+        if _OPERATOR_BEFORE.search(before) or _ARTICLE_BEFORE.search(before):
+            return False
+        ends = name in EVERYDAY_WORDS and not (
+            after.strip(" .!?") or _SUBJECT_BEFORE.search(before)
+        )
+        return (
+            ends or bool(_OWNS.match(after)) or (is_capitalised and not _OPERAND_AFTER.match(after))
+        )
 
-def _folded(word: str) -> str:
-    if word.isascii():
-        return word.lower().replace("'", "")
-    return _IGNORED.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(
-        _PLAIN_LETTERS
-    )
-
-
-def _is_math(found: re.Match[str]) -> bool:
-    """`dana2010` holds a name, but `2pi` and `max(3, 4)` are math, whoever is present."""
-    text, start, end = found.string, found.start(), found.end()
-    beside_a_digit = text[start - 1 : start].isdigit() or text[end : end + 1].isdigit()
-    return (len(found[0]) <= _SHORT and beside_a_digit) or bool(_FUNCTION_CALL.match(text, end))
+    def _unspaced_replacement(self, found: re.Match[str]) -> str:
+        run, kept, place = found[0], [], 0
+        while place < len(run):
+            sizes = range(min(_LONGEST_UNSPACED, len(run) - place), 1, -1)
+            size = next((size for size in sizes if self._has(run[place : place + size])), 0)
+            kept.append(PLACEHOLDER if size else run[place])
+            place += size or 1
+        return "".join(kept)

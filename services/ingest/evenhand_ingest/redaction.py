@@ -3,17 +3,34 @@
 Every repetition in these patterns is bounded or anchored, so time grows linearly with the text.
 """
 
+import html
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from html.entities import html5
+from itertools import islice, pairwise
 
+from evenhand_ingest.introductions import introduced
 from evenhand_ingest.names import Names
+from evenhand_ingest.phones import without_phones
 
+_MOST_INTRODUCED = 100
+_MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail"
+_AT = r"(?: ?@ ?| at | ?[(\[]at[)\]] ?)"
+_DOT = r"(?: ?\. ?| dot | ?[(\[]dot[)\]] ?)"
 _EMAIL = re.compile(
     r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
     r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
-    r"|@(?:gmail|yahoo|hotmail|outlook|icloud)"
+    rf"|{_AT}(?:{_MAIL})(?:(?:{_DOT}| )?(?:com|net|co\.uk|es))?"
+    # `look at desmos.com` names a site, but these name a mailbox.
+    rf"|(?:(?<=[a-z]\d)|(?<=[a-z_.]\d\d)|(?<=[a-z_.]\d{{4}})|(?= ?[@(\[])){_AT}"
+    rf"(?:[a-z][\w-]{{0,62}}{_DOT}){{1,4}}(?:com|org|net|edu|us)"
     r"| ?[(\[]?\bat\b[)\]]? ?[a-z][\w-]{1,62} ?[(\[]?\bdot\b[)\]]? ?(?:com|org|net|edu))\b",
+    re.IGNORECASE,
+)
+_TOLD_EMAIL = re.compile(
+    rf"\b((?:e-?mail|correo)(?: address| me)?(?: is| es| at|['’]?s|:)? )[\w.+-]{{1,64}}{_AT}"
+    rf"(?:[\w-]{{1,63}}{_DOT}){{1,5}}[a-z]{{2,6}}\b",
     re.IGNORECASE,
 )
 _LINK = re.compile(
@@ -26,80 +43,91 @@ _LINK = re.compile(
 _HANDLE = re.compile(
     r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
 )
-_APPS = "insta(?:gram)?|ig|snap(?:chat)?|discord|tiktok|twitter|roblox|username|gamertag|handle"
+_APPS = (
+    "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
+    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram"
+)
+_HANDLE_ON_AN_APP = re.compile(
+    rf"(?<![\w.])[a-z]{{2,20}}[\d_.][\w.]{{1,30}}(?= (?:on|is my|thats my) (?:{_APPS})\b)",
+    re.IGNORECASE,
+)
 _NAMED_HANDLE = re.compile(
     rf"\b((?:{_APPS})"
-    r"(?: name| handle| username)?(?P<cue> is |: ?| ))(?P<handle>[^\W\d][\w.]{1,38}\w)",
+    r"(?: name| handle| username| user| tag| id| account| channel)?"
+    r"(?P<cue>,? (?:is|its|it's|im|at) |['’]?s |: ?| [-=] |,? ))"
+    r"(?P<handle>[^\W\d][\w.]{1,38}\w)",
     re.IGNORECASE,
 )
 
-# The shapes of a phone number that math does not take, unless an operator stands beside them.
-_PHONE = re.compile(
-    r"(?<![\w.])(?:"
-    r"\+[1-9]\d{0,2}[ .-]?(?:\(\d{1,4}\)[ .-]?)?\d{1,4}(?:[ .-]?\d{2,4}){2,4}"
-    r"|(?:1[ .-]?)?\([2-9]\d\d\)[ .-]?\d{3}[ .-]?\d{4}"
-    r"|(?:1[.-])?\d{3}([.-])\d{3}\1\d{4}"
-    r"|[2-9]\d\d \d{3}[ -]\d{4}"
-    r"|0[1-9]\d{1,3} \d{3,4} ?\d{3,4}"
-    r")(?!\w|[.,]\d)"
-)
-# Digits that could be math, and so are taken for a phone number only near words that say so.
-_MAYBE_PHONE = re.compile(
-    r"(?<![\w.])(?:\d{3} ?[.-] ?\d{3} ?[.-] ?\d{4}|\d{3}[ .-]?\d{4}|\d{10,12})(?!\w|[.,]\d)"
-)
-_PHONE_WORDS = re.compile(
-    r"\b(?:(?:call|text|txt|reach|ring) (?:me|us|my|her|him|them|at|on)\b|phone|cell\b|mobile"
-    r"|whatsapp|tel\b|tel[eé]fono|celular|ll[aá]mame|mi n[uú]mero|(?:my|'s) (?:number|num\b|#))"
-    r"|\b(?:call|text) $",
+_ADDRESS = re.compile(
+    r"\b((?:live (?:at|on)|address(?: is|:)?|house is(?: at| on)?|vivo en) )"
+    r"(?:\d{1,6} )?(?:[\w'.]{1,20} ){1,4}?"
+    r"(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place)\b"
+    r"(?:,? (?:apt|apartment|unit) ?\w{1,5})?",
     re.IGNORECASE,
 )
-_OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|\d ?[+/−-]) ?$")
-_OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^]|[+*/−-] ?\(?\d{1,6}(?![\d-]))")
-# Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(
-    rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{'[ :]|'.join(_APPS.split('|'))}[ :]"
+_SCHOOL = re.compile(
+    r"\b((?:i go to|i goto|i attend|my school is(?: called)?|i['’]?m (?:at|from)) )"
+    r"(?!(?:an?|the|my) )(?:[^\W\d][\w'.]{0,20} ){1,4}?"
+    r"(?:elementary|middle|(?:junior )?high|academy|prep|charter)\b(?: school)?",
+    re.IGNORECASE,
 )
-_COULD_HOLD_A_PHONE = re.compile(r"\d(?:[ .()-]{0,3}+\d){6}")
-_FEWEST_PHONE_DIGITS = 7
-_NEAR = 40
+_ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
+# Most messages hold nothing, and these say so far faster than the patterns above.
+_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|{_APPS}")
+_COULD_HOLD_A_PLACE = re.compile(
+    "live|address|house|vivo|school|elementary|middle|high|academy|prep|charter"
+)
 
 
 class Redactor:
-    """Removes the given names, e-mail addresses, links, handles and phone numbers."""
+    """Removes names, e-mail addresses, links, handles, phone numbers, addresses and schools."""
 
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self._names = Names(names)
+    def __init__(
+        self, names: Iterable[str] = (), on_roster: Callable[[str], bool] | None = None
+    ) -> None:
+        self._listed, self._on_roster = tuple(names), on_roster
+        self._names = Names(self._listed, on_roster)
 
     def __call__(self, text: str) -> str:
-        text = unicodedata.normalize("NFC", text)
-        if _COULD_HOLD_DETAILS.search(text.lower()):
-            text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
-            text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
-        if _COULD_HOLD_A_PHONE.search(text):
-            text = _MAYBE_PHONE.sub(_maybe_phone, _PHONE.sub(_phone, text))
-        return self._names.remove(text)
+        return self.conversation([text])[0]
+
+    def conversation(self, texts: Iterable[str]) -> list[str]:
+        """A name that is given in one message goes from them all."""
+        said = list(pairwise(["", *map(_as_typed, texts)]))
+        told = (name for asked, text in said for name in introduced(text, asked))
+        given = list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
+        names = Names((*self._listed, *given), self._on_roster) if given else self._names
+        return [names.remove(_without_contacts(text, asked)) for asked, text in said]
+
+
+def _as_typed(text: str) -> str:
+    """A web page's `x &lt; 4` was typed as `x < 4`. With no semicolon, `p&not` is left alone."""
+    if "&" in text:
+        text = _ENTITY.sub(_character, text)
+    return unicodedata.normalize("NFC", text)
+
+
+def _character(entity: re.Match[str]) -> str:
+    name = f"{entity[1]};"
+    return html.unescape(f"&{name}") if name in html5 or name[0] == "#" else entity[0]
+
+
+def _without_contacts(text: str, asked: str) -> str:
+    lowered = text.lower()
+    if _COULD_HOLD_DETAILS.search(lowered):
+        text = _TOLD_EMAIL.sub(r"\1[email]", text)
+        text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
+        text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
+        text = _HANDLE_ON_AN_APP.sub("[handle]", text)
+    if _COULD_HOLD_A_PLACE.search(lowered):
+        text = _SCHOOL.sub(r"\1[school]", _ADDRESS.sub(r"\1[address]", text))
+    return without_phones(text, asked)
 
 
 def _named_handle(found: re.Match[str]) -> str:
     """In "my snap is kat_09" but not "snap the line" or "the handle is 3 cm"."""
-    unlike_a_word = not found["handle"].isalpha()
+    unlike_a_word = bool(re.search(r"[\d_.]|[a-z][A-Z]", found["handle"]))
     before = found.string[max(0, found.start() - 3) : found.start()]
-    mine = before.lower() == "my " and found["cue"] != " "
+    mine = before.lower() == "my " and found["cue"].strip(", ") != ""
     return f"{found[1]}[handle]" if unlike_a_word or mine else found[0]
-
-
-def _phone(found: re.Match[str]) -> str:
-    before = found.string[max(0, found.start() - 3) : found.start()]
-    is_math = (
-        _OPERATOR_BEFORE.search(before)
-        or _OPERATOR_AFTER.match(found.string, found.end())
-        or (found[0].startswith("+") and before.rstrip()[-1:].isdigit())
-        or sum(map(str.isdigit, found[0])) < _FEWEST_PHONE_DIGITS
-    )
-    return found[0] if is_math else "[phone]"
-
-
-def _maybe_phone(found: re.Match[str]) -> str:
-    before = found.string[max(0, found.start() - _NEAR) : found.start()]
-    after = found.string[found.end() : found.end() + _NEAR // 2]
-    return _phone(found) if _PHONE_WORDS.search(before) or _PHONE_WORDS.search(after) else found[0]

@@ -20,13 +20,21 @@ def routes(intake: Intake) -> APIRouter:
     door = BodyReader(limits)
 
     @router.post("/events", status_code=status.HTTP_202_ACCEPTED, dependencies=[require("send")])
-    async def post_events(request: Request, response: Response) -> Tally:
-        """One event, an array, or JSON Lines. Answers 202 once JetStream has stored them."""
+    async def post_events(
+        request: Request, response: Response, *, backfill: bool = False, update: bool = False
+    ) -> Tally:
+        """One event, an array, or JSON Lines. Answers 202 once JetStream has stored them.
+
+        `backfill` work gives way to live work and notifies nobody. With `update`, an event that
+        differs from the one with its key corrects it, and needs no `revision`.
+        """
         try:
             async with door.body(request) as body:
                 items = await asyncio.to_thread(items_of, body, limits.max_batch_events)
                 door.count(len(items))
-                tally = await intake.take(typed_by(request.headers, items))
+                tally = await intake.take(
+                    typed_by(request.headers, items), backfill=backfill, update=update
+                )
         except TooLargeError as error:
             raise HTTPException(status.HTTP_413_CONTENT_TOO_LARGE, str(error)) from None
         except InputError as error:

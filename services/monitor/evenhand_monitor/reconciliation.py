@@ -36,8 +36,10 @@ _RECOUNT_PACE = 100_000
 # In the order in which work flows. A message is published before the one that it came from is
 # acked, so a count taken in this order can see work twice but cannot miss it.
 _STAGES = (
-    (topology.GRADER_LANES["live"], topology.GRADER_LANES["answers"]),
-    (topology.CRITIC_LANES["live"], topology.CRITIC_LANES["answers"]),
+    *(
+        tuple(lanes[name] for name in ("live", "backfill", "answers", "answerbackfill"))
+        for lanes in (topology.GRADER_LANES, topology.CRITIC_LANES)
+    ),
     (topology.MONITOR_RESULTS, topology.MONITOR_PEOPLE),
 )
 

@@ -58,7 +58,7 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
         "calibrated": final.calibrated,
         "simulated": bool(final.provenance and final.provenance.simulated),
         "queue": queue,
-        "announced": not (ours and (final.status == "graded" or result.review)),
+        "announced": work.backfill or not (ours and (final.status == "graded" or result.review)),
         "event": result.model_dump(mode="json"),
         "words_arrived_at": work.accepted_at,
     }

@@ -23,7 +23,7 @@ class ScoringRequested(Event):
 
     @property
     def lane(self) -> str:
-        return "answers" if self.work.purpose == "live" else "answerprobes"
+        return {"live": "answers", "backfill": "answerbackfill"}.get(self.work.lane, "answerprobes")
 
     @property
     def topic(self) -> str:

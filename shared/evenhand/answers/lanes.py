@@ -9,5 +9,6 @@ from evenhand.bus.topology import Queue
 def answer_lanes(queues: Mapping[str, Queue], handle: Handler, places: int) -> list[Subscription]:
     return [
         Subscription(queues["answers"], handle, workers=places),
+        Subscription(queues["answerbackfill"], handle, workers=places - places // 4),
         Subscription(queues["answerprobes"], handle, workers=max(1, places // 4)),
     ]

@@ -40,7 +40,7 @@ class Scorer:
     ) -> AnswerDrafted:
         """A judgement that fails is `unscored`. `plan` stands in for the item's own, if given."""
         work = request.work
-        conversation = self.model.conversation(live=work.purpose == "live", run=work.run)
+        conversation = self.model.conversation(live=work.lane == "live", run=work.run)
         draft = _blank(item)
         trace: list[Stage] = []
         try:

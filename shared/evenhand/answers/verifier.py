@@ -54,7 +54,7 @@ class Verifier:
         disputes: list[Dispute] = []
         if plan and self.model and not fault:
             work = request.work
-            conversation = self.model.conversation(live=work.purpose == "live", run=work.run)
+            conversation = self.model.conversation(live=work.lane == "live", run=work.run)
             try:
                 disputes = await _disputes(drafted, plan, CriterionJudge(conversation, opinions))
             except JudgementError as error:

@@ -77,6 +77,7 @@ def lanes(queues: Mapping[str, Queue], handle: Handler, places: int) -> list[Sub
     """Enough live workers to keep `places` model calls in flight, and fewer for other work."""
     return [
         Subscription(queues["live"], handle, workers=places + places // 4),
+        Subscription(queues["backfill"], handle, workers=places - places // 4),
         Subscription(queues["background"], handle, workers=max(1, places // 4)),
     ]
 

@@ -54,7 +54,7 @@ NOTICES = Stream(
 STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD)
 _PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
-_LANES = ("live", "background", "shadow", "answers", "answerprobes")
+_LANES = ("live", "background", "shadow", "answers", "answerprobes", "backfill", "answerbackfill")
 
 INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
 INGEST_DEAD = Queue("ingest-dead", DEAD, "evenhand.dead.>")

@@ -15,7 +15,7 @@ from evenhand.assessment import OUR_GRADER, Assessment, Finding, Record
 from evenhand.transcript import Turn
 
 Purpose = Literal["live", "probe", "repeat", "shadow", "regrade"]
-Lane = Literal["live", "background", "shadow"]
+Lane = Literal["live", "backfill", "background", "shadow"]
 
 
 def now() -> datetime:
@@ -50,6 +50,9 @@ class Work(Record):
     parent: str | None = Field(default=None, description="The probe, repeat or regrade it is for.")
     variant: str | None = Field(default=None, description="Which twin of the parent it is.")
     run: int = Field(default=0, description="Repeats differ in this alone.")
+    backfill: bool = Field(
+        default=False, description="Old work: it gives way, and notifies nobody."
+    )
 
     @property
     def id(self) -> str:
@@ -61,6 +64,8 @@ class Work(Record):
     @property
     def lane(self) -> Lane:
         """Work that is not live has its own consumers, so it never delays a student."""
+        if self.backfill and self.purpose == "live":
+            return "backfill"
         return self.purpose if self.purpose in ("live", "shadow") else "background"
 
 

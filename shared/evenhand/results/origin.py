@@ -20,7 +20,9 @@ OUTSIDE = "score.reported"
 # By a subject's third token. Probes, repeats and regrades are nobody's event.
 _TYPES = {
     "live": SESSION,
+    "backfill": SESSION,
     "answers": ANSWER,
+    "answerbackfill": ANSWER,
     "groups": GROUPS,
     "reference": TEST,
     "outside": OUTSIDE,

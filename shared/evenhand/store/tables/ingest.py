@@ -57,3 +57,11 @@ sessions = table(
     owner="ingest",
     readers=("monitor", "reports"),
 )
+
+# The words of each student's name, from a roster, by which they are removed from the work.
+name_hashes = table(
+    "name_hashes",
+    student_key(primary_key=True),
+    sa.Column("digest", sa.String(64), primary_key=True),
+    owner="ingest",
+)

@@ -1,0 +1,99 @@
+"""Telling a phone number from the math that has the same digits.
+
+The library knows which numbers exist, but `250 500 1000` is one of them. So the shape and the
+words around it count too.
+"""
+
+import re
+
+import phonenumbers
+
+_DIGITS = re.compile(
+    r"(?<![\w.$€£])(?<!\d,)(?:\+ ?)?\(?\d(?:(?:\) ?-?| ?\(| - |[ .-])?\d){6,14}+(?!\w|[.,]\d)"
+)
+_GROUP = re.compile(r"\d+")
+_ONLY_PHONES = re.compile(r"(?:1[ .-]?)?\([2-9]\d\d\)[ .-]?\d{3}[ .-]?\d{4}|\d{3}\.\d{3}\.\d{4}")
+_JOINED = re.compile(r"(?:1[.-])?\d{3}([.-])\d{3}\1\d{4}|\d{3} \d{3}-\d{4}")
+_SPACED = re.compile(r"\d{3} (?:- )?\d{3} (?:- )?\d{4}")
+_LEADING_NOUGHT = re.compile(r"(?<![\d.])0(?!00\b)\d\d")
+_LOCAL = re.compile(r"\d{3}[.-]\d{4}")
+_CALLING = re.compile(
+    r"\b(?:(?:call|text|txt|reach|ring|message|msg|facetime|contact|hit) "
+    r"(?:me|us|my|her|him|them|at|on)\b"
+    r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile)(?: num| no\b| ?#| is\b|:|\W{0,2}$)"
+    r"|whats ?app|hmu\b|tel\b"
+    r"|tel[eé]fono|celular|ll[aá]ma(?:me|la|lo)?\b|(?:call|text|txt|dial) ?$)",
+    re.IGNORECASE,
+)
+_SOMEONES = re.compile(
+    r"\b(?:my|ur|your|her|his|our|mi|su|home|house|work|new|\w{2,12}['’]s"
+    r"|(?:mom|mum|dad|mother|father|parent|sister|brother|grandma|aunt)s?) "
+    r"(?:n[uú]mb?e?ro?|num\b|#|digits)"
+    r"|\bn[uú]mero de mi",
+    re.IGNORECASE,
+)
+_MATH = re.compile(
+    r"\b(?:answer|got|get|equals?|digit|biggest|largest|greatest|smallest|order|sum|total|product"
+    r"|subtract\w*|minus|plus|times|add\w*|multipl\w+|divi\w+|terms?|sequence|pattern|round\w*|solve"
+    r"|value|million|billion|did|difference|calculat\w+|simplify|evaluate|factors?|what is)\b|=",
+    re.IGNORECASE,
+)
+_OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|\d ?[+/−x-]) ?$")
+_OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^%]|[+*/−x-] ?\(?\d{1,6}(?![\d-]))")
+_REGIONS = ("US", "GB", "AU", "IN")
+_NEAR = 60
+_WITH_AREA_CODE = 10
+
+
+def without_phones(text: str, asked: str = "") -> str:
+    """`asked` is the message before, which may ask for a phone number or for a sum."""
+    return _DIGITS.sub(
+        lambda found: "[phone]" if _is_phone(found, asked[-300:]) else found[0], text
+    )
+
+
+def _is_phone(found: re.Match[str], asked: str) -> bool:
+    number, text, start, end = found[0], found.string, found.start(), found.end()
+    before, after = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
+    if _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after):
+        return False
+    groups = _GROUP.findall(number)
+    is_full = len("".join(groups)) >= _WITH_AREA_CODE
+    if number.startswith("+"):
+        adds = before.rstrip()[-1:].isdigit()
+        return is_full and not adds and phonenumbers.is_possible_number_string(number, "US")
+    around = f"{before} {after} {asked}"
+    repeats_the_question = len(groups) > 1 and set(groups) <= set(
+        _GROUP.findall(_DIGITS.sub("", asked))
+    )
+    if repeats_the_question and not _CALLING.search(around):
+        return False
+    is_math = bool(_MATH.search(around))
+    if any(map(_CALLING.search, (before, after, asked))):
+        return not is_math or (is_full and _is_dialled(number)) or bool(_LOCAL.fullmatch(number))
+    if any(map(_SOMEONES.search, (before, after, asked))) and not is_math:
+        return is_full or bool(_LOCAL.fullmatch(number))
+    may_answer = is_math or (len(groups) == 1 and bool(_GROUP.search(asked)))
+    return is_full and _is_phone_by_shape(number, may_answer=may_answer)
+
+
+def _is_phone_by_shape(number: str, *, may_answer: bool) -> bool:
+    # No number in a sum or a list starts with a nought.
+    if _ONLY_PHONES.fullmatch(number) or (_LEADING_NOUGHT.search(number) and _is_dialled(number)):
+        return True
+    if number.endswith("00"):
+        return False
+    if _JOINED.fullmatch(number):
+        return not may_answer or _exists(number)
+    return number.isdigit() and not may_answer and _exists(number, _REGIONS[:1])
+
+
+def _is_dialled(number: str) -> bool:
+    return bool(_JOINED.fullmatch(number) or _SPACED.fullmatch(number)) or _exists(number)
+
+
+def _exists(number: str, regions: tuple[str, ...] = _REGIONS) -> bool:
+    try:
+        return any(phonenumbers.is_valid_number(phonenumbers.parse(number, r)) for r in regions)
+    except phonenumbers.NumberParseException:
+        return False
