@@ -7,7 +7,7 @@ from pathlib import Path
 from axe_playwright_python.async_playwright import Axe
 
 EXAMPLE = Path(__file__).parents[2] / "examples/scores.csv"
-COLOUR = "text => getComputedStyle(text).fill.match(/\\d+/g).map(Number)"
+COLOUR = "text => getComputedStyle(text).color.match(/\\d+/g).map(Number)"
 
 
 async def test_the_report_stands_alone_and_shows_no_evidence_in_grey(page, tmp_path):
@@ -25,7 +25,7 @@ async def test_the_report_stands_alone_and_shows_no_evidence_in_grey(page, tmp_p
     assert "Scored too low: Spanish" in await page.locator(".callout").first.inner_text()
     for chart in ("Adjusted gaps by language", "Score against reference", "Spanish over time"):
         assert await page.get_by_role("img", name=chart).first.is_visible()
-    verdicts = page.locator("svg .verdict")
+    verdicts = page.locator(".forest .verdict")
     grey = await verdicts.filter(has_text="not enough evidence").first.evaluate(COLOUR)
     red = await verdicts.filter(has_text="under-scored").first.evaluate(COLOUR)
     assert max(grey) - min(grey) < 30

@@ -55,8 +55,8 @@ async def test_the_page_is_grey_until_there_is_evidence_and_then_shows_the_gap(s
     assert f"district: {MARKUP} is under-scored" in await page.inner_text("#summary")
     assert "Scores are paused" in await page.inner_text("main")
     forest = page.get_by_role("img", name="Gaps by district")
-    assert MARKUP in await forest.locator("g.bad").text_content()
-    assert await page.get_by_role("img", name="Gaps by gender").locator("g.unknown").count() == 2
+    assert MARKUP in await forest.locator(".bad").text_content()
+    assert await page.get_by_role("img", name="Gaps by gender").locator(".unknown").count() == 2
 
     await page.get_by_text("Figures by district").click()
     gap = await client.metric("evenhand_gap_finding_sd", group=MARKUP, bound="estimate")

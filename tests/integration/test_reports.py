@@ -118,7 +118,7 @@ async def test_a_students_text_stays_text(start, student):
     await assess(client, wrong=1, messages=messages, subject=MARKUP)
     link = (await report_of(client))["link"]
     page = await student.get(link, params={"subject": MARKUP, "saved": MARKUP})
-    assert page.text.count("&lt;script&gt;") == 2
+    assert page.text.count("&lt;script&gt;") == 3  # the heading, the quote and a hidden field
     assert "<script" not in page.text
     assert "<img" not in page.text
     assert (await student.post(link, data={"note": "x" * 100_000})).status_code == 413
@@ -182,7 +182,7 @@ async def test_a_pause_holds_back_reports_and_notices(start, student):
     assert "Algebra 1" in (await student.get(notice["link"])).text
 
 
-async def test_the_webhook_is_signed_and_outlasts_an_outage(start, monkeypatch):
+async def test_the_webhook_is_signed_and_outlasts_an_outage(start, database_url, monkeypatch):
     received, platform = [], FastAPI()
 
     @platform.post("/hook")
@@ -195,7 +195,7 @@ async def test_the_webhook_is_signed_and_outlasts_an_outage(start, monkeypatch):
     async with web.serving(platform, web.listen("127.0.0.1", 0)) as url:
         monkeypatch.setenv("EVENHAND_WEBHOOK_URL", f"{url}/hook")
         monkeypatch.setenv("EVENHAND_WEBHOOK_SECRET", "old,new")
-        client = await start("ingest", "reports", max_attempts=2)
+        client = await start("ingest", "reports", database_url=database_url, max_attempts=2)
         await assess(client)
         await client.metric_reaches("evenhand_webhook_deliveries_total", 1, outcome="delivered")
         assert len({headers["webhook-id"] for headers, _ in received}) == 1

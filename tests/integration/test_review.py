@@ -12,15 +12,10 @@ from evenhand_reports.review import records
 from evenhand_reports.review.decision import Decision
 from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted
 from tests.support.events import described
-from tests.support.reports import assess, letters_in
+from tests.support.reports import assess, decide, letters_in
 from tests.support.stack import TOKEN, eventually
 
 FORMULA = '=HYPERLINK("x")'
-
-
-async def decide(client, case_id, decision, **more):
-    said = {"decision": decision, "reason": "read it", "reviewer": "A. Reviewer", **more}
-    return await client.post(f"/v1/reviews/{case_id}/decision", json=said)
 
 
 async def queue_of(client, **query):
@@ -87,7 +82,7 @@ async def test_two_reviewers_cannot_overwrite_each_other(start, database_url):
     assert (await subject_of(client))["forecast"] is None
 
     for kind in ("csv", "xlsx"):
-        export = await client.get("/v1/reviews/export", params={"format": kind})
+        export = await client.get("/v1/reviews/export", params={"format": kind, "history": True})
         table = parse_table(export.content, f"decisions.{kind}")
         assert list(table.numbers("model_score")) == [result.draft.score] * 2
         assert table.text("reason") == ["read it", FORMULA]
@@ -165,11 +160,11 @@ async def test_staff_pages_need_a_login_and_a_csrf_token(staff):
     client, visitor = staff
     case = f"/review/{(await assess(client, hold=True)).work.id}"
     said = {"decision": "discard", "reason": "x"}
-    for response in (
-        *[await visitor.get(path) for path in ("/review", case, "/review/decisions.csv")],
-        await visitor.post(case, data=said),
-    ):
-        assert (response.status_code, response.headers["Location"]) == (303, "/review/login")
+    for path in ("/review", case, "/review/decisions.csv"):
+        response = await visitor.get(path)
+        assert response.status_code == 303
+        assert response.headers["Location"].partition("?")[0] == "/review/login"
+    assert (await visitor.post(case, data=said)).status_code == 403
 
     before = await csrf_of(visitor, "/review/login")
     login = {"name": "A. Reviewer", "token": TOKEN, "csrf": before}
@@ -185,8 +180,11 @@ async def test_staff_pages_need_a_login_and_a_csrf_token(staff):
     assert await queue_of(client) == [("held", "s1")]
     said["csrf"] = await csrf_of(visitor, case)
     assert (await visitor.post(case, data=said)).status_code == 303
-    second = await visitor.post(case, data=said)
-    assert (second.status_code, "Someone else decided" in second.text) == (409, True)
+    second = await visitor.post(case, data=said | {"reason": "another"})
+    assert (second.status_code, "You have already decided" in second.text) == (409, True)
+    await decide(client, case.rpartition("/")[2], "confirm", review=1, reviewer="B. Reviewer")
+    third = await visitor.post(case, data=said)
+    assert (third.status_code, "Someone else decided" in third.text) == (409, True)
 
     await visitor.post("/review/logout", data=said)
     assert (await visitor.get("/review")).status_code == 303

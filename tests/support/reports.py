@@ -48,7 +48,9 @@ async def key_of(client, student_id):
     return (await client.running.context.store.read(Pseudonyms.stored)).student(student_id)
 
 
-async def assess(client, session_id="s1", student_id="u1", *, wrong=0, day=0, hold=False, **more):
+async def assess(
+    client, session_id="s1", student_id="u1", *, wrong=0, day=0, hold=False, status=None, **more
+):
     """Send a session, stand in for the grader and critic, and wait until reports has the result."""
     ended_at = MARCH + timedelta(days=day)
     event = session(session_id, student_id, wrong=wrong, started_at=None, **more)
@@ -60,10 +62,11 @@ async def assess(client, session_id="s1", student_id="u1", *, wrong=0, day=0, ho
         ended_at=ended_at,
         course=event["subject"],
     )
+    final = draft.without_score(status, "too short") if status else draft
     result = SessionAssessed(
         student_key=await key_of(client, student_id),
         work=work,
-        final=held(draft) if hold else draft,
+        final=held(draft) if hold else final,
         draft=draft,
     )
     return await publish(client, result)
@@ -105,3 +108,13 @@ async def places_holding(client, text):
             if text in f"{letter.subject} {letter.headers} {letter.content!r}":
                 places.add(stream.name)
     return places
+
+
+async def decide(client, case_id, decision, **more):
+    said = {"decision": decision, "reason": "read it", "reviewer": "A. Reviewer", **more}
+    return await client.post(f"/v1/reviews/{case_id}/decision", json=said)
+
+
+async def appeal(client, student_id, session_id, note=""):
+    said = {"kind": "appeal", "session_id": session_id, "note": note}
+    return await client.post(f"/v1/students/{student_id}/feedback", json=said)

@@ -78,8 +78,9 @@ def blanks(text):
 @pytest.mark.parametrize("language", ["en", "es"])
 def test_each_language_says_everything(language):
     words, english = messages.languages()[language], messages.languages()["en"]
-    assert {key: blanks(text) for key, text in words.texts.items()} == {
-        key: blanks(text) for key, text in english.texts.items()
+    clock = {"time": ""}  # of 12 hours or of 24
+    assert {key: blanks(text) for key, text in (words.texts | clock).items()} == {
+        key: blanks(text) for key, text in (english.texts | clock).items()
     }
     assert set(words.criteria) == set(english.criteria)
     assert set(words.skills) == {skill.id for skill in skills.shipped().skills}

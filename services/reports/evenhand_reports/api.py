@@ -2,14 +2,15 @@
 
 from datetime import datetime
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Body, Header, HTTPException, Request, Response, status
 
-from evenhand.errors import StudentErasedError
+from evenhand.errors import InputError, StudentErasedError
 from evenhand.events.inbound import Id
 from evenhand.service.access import require
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_reports import messages
+from evenhand_reports import messages, zones
 from evenhand_reports.feedback import Desk, Said
 from evenhand_reports.links import Links
 from evenhand_reports.reading import Reader, student_id_of
@@ -31,22 +32,32 @@ def routes(
     router = APIRouter(prefix="/v1/students", tags=["reports"], route_class=SmallBodies)
 
     @router.get("/{student_id:path}/report", dependencies=[require("read")])
-    async def get_report(
+    async def get_report(  # noqa: PLR0913
         request: Request,
         student_id: Id,
+        *,
         session: str | None = None,
+        tz: str | None = None,
+        every_session: bool = False,
         lang: str | None = None,
         accept_language: Annotated[str, Header()] = "",
     ) -> LinkedReport:
-        """The Progress Report, with a fresh link to its page. `session` narrows it to one."""
+        """The Progress Report, with a fresh link to its page. `session` narrows it to one.
+
+        `tz`, such as `America/Chicago`, is the student's time zone, for the page.
+        """
+        if tz and zones.named(tz) is None:
+            raise InputError("tz: give a time zone such as America/Chicago.")
         key = pseudonyms.student(student_id)
-        report = await reader.report(key, messages.chosen(lang, accept_language), session)
+        words = messages.chosen(lang, accept_language)
+        report = await reader.report(key, words, session, every_session=every_session)
         if report is None:
             unknown = _UNKNOWN if session is None else "The student has no such assessed session."
             raise HTTPException(status.HTTP_404_NOT_FOUND, unknown)
         link = links.issue(public_url or str(request.base_url), key)
+        url = f"{link.url}?{urlencode({'tz': tz})}" if tz else link.url
         return LinkedReport(
-            **dict(report), student_id=student_id, link=link.url, link_expires_at=link.expires_at
+            **dict(report), student_id=student_id, link=url, link_expires_at=link.expires_at
         )
 
     @router.post(

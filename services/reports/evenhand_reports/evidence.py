@@ -11,6 +11,8 @@ MOST_AREAS = 3
 _STRONG = 0.8
 # Between these a judgement is too unsure to put in front of a student as an example.
 _LACKS, _SHOWS = 0.4, 0.7
+_SURE = 0.75
+_ENOUGH_TO_OUTGROW = 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,17 @@ class Seen:
         return self.recency * self.observation.weight
 
     @property
+    def shown(self) -> float:
+        """Work that is surely right, or surely wrong, counts as wholly so."""
+        return round(self.observation.shown) if self.observation.chance else self.observation.shown
+
+    @property
+    def usable(self) -> bool:
+        seen = self.observation
+        sure = not seen.chance or max(seen.shown, 1 - seen.shown) >= _SURE
+        return bool(self.weight and seen.quote and sure and not seen.struck)
+
+    @property
     def place(self) -> tuple[str, int]:
         return self.session_id, self.observation.turn
 
@@ -35,24 +48,35 @@ def areas(seen: Iterable[Seen]) -> tuple[list[Seen], list[Seen]]:
     """The example for each strength, and for each area to practise, the clearest first.
 
     An area is one criterion of one skill. No turn is quoted twice, and a turn with a mistake in
-    it is never held up as a strength.
+    it is never held up as a strength. A mistake that later sessions have outgrown is let go.
     """
-    usable = [s for s in seen if s.weight and s.observation.quote and not s.observation.struck]
+    usable = [one for one in seen if one.usable]
     by_area: dict[tuple[str, str], list[Seen]] = defaultdict(list)
-    for one in usable:
+    for one in _still_true(usable):
         by_area[one.observation.skill, one.observation.criterion].append(one)
     strong = [area for area in by_area.values() if _shown(area) >= _STRONG]
     weak = [area for area in by_area.values() if _shown(area) < _STRONG]
     strong.sort(key=lambda area: -_shown(area) * _weight(area))
     weak.sort(key=lambda area: -(1 - _shown(area)) * _weight(area))
-    flawed = {one.place for one in usable if one.observation.shown <= _LACKS}
+    flawed = {one.place for one in usable if one.shown <= _LACKS}
     return (
         _examples(
-            [s for s in area if s.observation.shown >= _SHOWS and s.place not in flawed]
-            for area in strong
+            [s for s in area if s.shown >= _SHOWS and s.place not in flawed] for area in strong
         ),
-        _examples([s for s in area if s.observation.shown <= _LACKS] for area in weak),
+        _examples([s for s in area if s.shown <= _LACKS] for area in weak),
     )
+
+
+def _still_true(seen: Sequence[Seen]) -> list[Seen]:
+    """Without the mistakes after which the skill, and that criterion of it, were shown well."""
+
+    def outgrown(mistake: Seen) -> bool:
+        skill, criterion = mistake.observation.skill, mistake.observation.criterion
+        later = [s for s in seen if s.ended_at > mistake.ended_at and s.observation.skill == skill]
+        alike = [s for s in later if s.observation.criterion == criterion]
+        return len(later) >= _ENOUGH_TO_OUTGROW and _shown(alike or later) >= _STRONG
+
+    return [one for one in seen if one.shown > _LACKS or not outgrown(one)]
 
 
 def _weight(area: Sequence[Seen]) -> float:
@@ -60,7 +84,7 @@ def _weight(area: Sequence[Seen]) -> float:
 
 
 def _shown(area: Sequence[Seen]) -> float:
-    return sum(one.weight * one.observation.shown for one in area) / _weight(area)
+    return sum(one.weight * one.shown for one in area) / _weight(area)
 
 
 def _examples(candidates: Iterable[Sequence[Seen]]) -> list[Seen]:

@@ -1,5 +1,6 @@
 """Taking what a student says back, and passing it on as events."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -9,21 +10,35 @@ from pydantic import BaseModel, BeforeValidator, Field
 from evenhand.bus.connection import Bus
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Label, Text
-from evenhand.events.internal import GroupsRecorded, now
+from evenhand.events.internal import now
 from evenhand.events.reports import Felt, ForecastRated, Percent, ResultReported, ReviewRequested
+from evenhand.results.appeals import ANSWERS
 from evenhand.store import Store, insert_new, upsert
 from evenhand.store.tables.reports import appeals, consents, replies
 from evenhand_reports import history, standing
+from evenhand_reports.consent import Consent
 from evenhand_reports.questions import Questions
 
 LONGEST_NOTE = 500
+_LONGEST_APPEAL = 8 * LONGEST_NOTE
+_OUT_OF = re.compile(r"(\d+(?:\.\d+)?)\s*(?:/|out of|of|de|sobre)\s*(\d+(?:\.\d+)?)", re.IGNORECASE)
+
+
+class AppealClosedError(InputError):
+    def __init__(self) -> None:
+        super().__init__("session_id: a person has already answered an appeal on this session.")
 
 
 def _as_typed(value: object) -> object:
-    """`85%` and `85,5` are how people write a mark."""
+    """`85%`, `85,5` and `17/20` are how people write a mark."""
     if isinstance(value, bool):
         raise ValueError("should be a number")  # noqa: TRY004 (pydantic collects ValueError)
-    return value.strip(" %").replace(",", ".") if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    typed = value.strip(" %").replace(",", ".")
+    if (marks := _OUT_OF.fullmatch(typed)) and float(marks[2]):
+        return round(100 * float(marks[1]) / float(marks[2]), 1)
+    return typed
 
 
 class Rating(BaseModel):
@@ -64,15 +79,18 @@ class Replies:
     felt: dict[str, str]
     results: dict[str, float]
     described: bool
+    withdrawing: bool = False
+    """The monitor may still hold answers that it is about to be told to forget."""
 
 
 def replies_of(connection: sa.Connection, student_key: str) -> Replies:
     rows = connection.execute(replies.select().filter_by(student_key=student_key)).all()
-    given = connection.scalar(sa.select(consents.c.given).filter_by(student_key=student_key))
+    consent = connection.execute(consents.select().filter_by(student_key=student_key)).first()
     return Replies(
         felt={row.session_id: row.felt for row in rows if row.felt},
         results={row.session_id: row.result for row in rows if row.result is not None},
-        described=bool(given),
+        described=bool(consent and consent.given),
+        withdrawing=bool(consent and consent.withdraw_at),
     )
 
 
@@ -87,9 +105,9 @@ class Desk:
     async def take(self, student_key: str, said: Said) -> None:
         match said:
             case Withdrawal():
-                await self._describe(student_key, {})
+                await Consent(self.store, self.bus).withdraw(student_key)
             case Description():
-                await self._describe(student_key, self._groups(said))
+                await Consent(self.store, self.bus).give(student_key, self._groups(said))
             case _:
                 visits = await self.store.read_about(
                     student_key, lambda db: standing.visits(db, student_key)
@@ -117,9 +135,10 @@ class Desk:
         if visit.status == "ineligible":
             raise InputError("session_id: an ineligible session has no transcript to look at.")
         about = {"student_key": student_key, "session_id": said.session_id}
+        if await self.store.read(lambda db: _is_closed(db, about, visit)):
+            raise AppealClosedError
         await self.bus.publish(ReviewRequested.model_validate(about))
-        row = {**about, "asked_at": now(), "answered": False, "note": said.note.strip() or None}
-        await self.store.write_about(student_key, lambda db: insert_new(db, appeals, [row]))
+        await self.store.write_about(student_key, lambda db: _open(db, about, said.note.strip()))
 
     def _groups(self, said: Description) -> dict[str, tuple[str, ...]]:
         if self.questions is None:
@@ -130,20 +149,24 @@ class Desk:
             raise InputError("groups: no question was answered.")
         return groups
 
-    async def _describe(self, student_key: str, groups: dict[str, tuple[str, ...]]) -> None:
-        theirs = consents.update().filter_by(student_key=student_key)
 
-        def next_revision(connection: sa.Connection) -> int:
-            first = {"student_key": student_key, "revision": 0, "given": False, "changed_at": now()}
-            insert_new(connection, consents, [first])
-            counted = theirs.values(revision=consents.c.revision + 1)
-            return int(connection.execute(counted.returning(consents.c.revision)).scalar_one())
+def _is_closed(connection: sa.Connection, about: dict[str, str], visit: history.Visit) -> bool:
+    answers = connection.execute(ANSWERS.filter_by(**about, revision=visit.revision))
+    return any(not answer.carried for answer in answers)
 
-        revision = await self.store.write_about(student_key, next_revision)
-        await self.bus.publish(
-            GroupsRecorded(
-                student_key=student_key, groups=groups, revision=revision, source="student"
+
+def _open(connection: sa.Connection, about: dict[str, str], note: str) -> None:
+    """A second note on an open appeal is added to the first."""
+    opened = {"asked_at": now(), "answered": False, "note": note or None}
+    if insert_new(connection, appeals, [about | opened]):
+        return
+    earlier = connection.execute(appeals.select().filter_by(**about).with_for_update()).one()
+    if not earlier.answered:
+        if note in (earlier.note or ""):
+            return
+        if len(both := f"{earlier.note or ''}\n\n{note}".strip()) > _LONGEST_APPEAL:
+            raise InputError(
+                f"note: an appeal's notes may have {_LONGEST_APPEAL} characters in all."
             )
-        )
-        noted = theirs.filter_by(revision=revision).values(given=bool(groups), changed_at=now())
-        await self.store.write_about(student_key, lambda db: db.execute(noted))
+        opened = {"note": both}
+    connection.execute(appeals.update().filter_by(**about).values(**opened, words_arrived_at=now()))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from evenhand.assessment import Status
+from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.events.reports import Forecast
 from evenhand_reports.forecast import RECENT_SESSIONS, Measurement, forecast
 
@@ -22,6 +23,7 @@ class Visit:
     simulated: bool
     review: int
     queue: str | None
+    revision: int = 0
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,12 @@ class Course:
 
     @property
     def name(self) -> str | None:
-        return self.visits[-1].course
+        """As the platform last gave it."""
+        return next((visit.course for visit in reversed(self.visits) if visit.course), None)
+
+    @property
+    def title(self) -> str | None:
+        return self.name and subject_name(self.name)
 
     @property
     def counted(self) -> list[Visit]:
@@ -47,7 +54,7 @@ class Course:
 
 
 def courses(visits: Iterable[Visit]) -> list[Course]:
-    """The most recently visited first. `Algebra 1` and `algebra  1` are one subject."""
+    """The most recently visited first. `Algebra 1` and `algebraOne` are one subject."""
     by_name: dict[str, list[Visit]] = {}
     for visit in sorted(visits, key=lambda visit: (visit.ended_at, visit.session_id)):
         by_name.setdefault(folded(visit.course), []).append(visit)
@@ -64,4 +71,4 @@ def find(visits: Iterable[Visit], session_id: str) -> tuple[Course, Visit] | Non
 
 
 def folded(name: str | None) -> str:
-    return " ".join((name or "").split()).casefold()
+    return subject_key(name)

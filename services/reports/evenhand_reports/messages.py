@@ -7,6 +7,7 @@ from importlib.resources import files
 from evenhand.versioned import Part, Versioned
 
 DEFAULT_LANGUAGE = "en"
+_NOON = 12
 
 
 class SkillWords(Part):
@@ -33,6 +34,16 @@ class Messages(Versioned):
 
     def day(self, moment: datetime) -> str:
         return self.say("day", day=moment.day, month=self.months[moment.month - 1])
+
+    def time(self, moment: datetime) -> str:
+        half = "AM" if moment.hour < _NOON else "PM"
+        clock = {"hour": moment.hour, "hour12": moment.hour % _NOON or _NOON, "half": half}
+        return self.say("time", **clock, minute=moment.minute)
+
+    def when(self, moment: datetime) -> str:
+        """In the moment's own zone, which is named."""
+        parts = {"day": self.day(moment), "year": moment.year, "time": self.time(moment)}
+        return self.say("when", **parts, zone=moment.tzname())
 
     def criterion(self, name: str) -> CriterionWords:
         """A rubric of the operator's own may have criteria that these files do not know."""

@@ -6,13 +6,15 @@ import sqlalchemy as sa
 
 from evenhand.assessment.skills import Skills
 from evenhand.errors import StudentErasedError
+from evenhand.results.appeals import ANSWERS, outcome_of
 from evenhand.store import Store
 from evenhand.store.pause import paused_since
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals
 from evenhand_reports import history, standing
 from evenhand_reports.messages import Messages
-from evenhand_reports.report import ProgressReport, Writer
+from evenhand_reports.report import Appealed, ProgressReport, Writer
+from evenhand_reports.review import revisions
 
 _STUDENT_ID = (
     sa.select(sessions.c.student_id).filter_by(student_key=sa.bindparam("student")).limit(1)
@@ -26,33 +28,53 @@ class Reader:
     review_sample: float
 
     async def report(
-        self, student_key: str, messages: Messages, session_id: str | None = None
+        self,
+        student_key: str,
+        messages: Messages,
+        session_id: str | None = None,
+        *,
+        every_session: bool = False,
     ) -> ProgressReport | None:
         """On every subject, or on one session alone. None for a student or session not known."""
         try:
             # A caller who has just seen a session graded must find it in the report.
             if late := await self.store.read(lambda db: standing.on_their_way(db, student_key)):
-                await self.store.write(lambda db: standing.keep(db, late, self.review_sample))
+                await self.store.write(lambda db: revisions.keep(db, late, self.review_sample))
             return await self.store.read_about(
-                student_key, lambda db: self._written(db, student_key, messages, session_id)
+                student_key,
+                lambda db: self._written(
+                    db, student_key, messages, session_id, every_session=every_session
+                ),
             )
         except StudentErasedError:
             return None
 
     def _written(
-        self, db: sa.Connection, student_key: str, messages: Messages, session_id: str | None
+        self,
+        db: sa.Connection,
+        student_key: str,
+        messages: Messages,
+        session_id: str | None,
+        *,
+        every_session: bool,
     ) -> ProgressReport | None:
         visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
         if not visits and (session_id is not None or student_id_of(db, student_key) is None):
             return None
         courses = history.courses(visits)
         counted = [visit.session_id for course in courses for visit in course.counted]
-        asked = sa.select(appeals.c.session_id, appeals.c.answered).filter_by(
-            student_key=student_key
-        )
-        answered = {row.session_id: row.answered for row in db.execute(asked)}
-        writer = Writer(messages, self.skills, standing.observations(db, counted), answered)
+        seen, appealed = standing.observations(db, counted), _appealed(db, student_key)
+        writer = Writer(messages, self.skills, seen, appealed, every_session)
         return writer.report(courses, paused=paused_since(db) is not None)
+
+
+def _appealed(connection: sa.Connection, student_key: str) -> dict[str, Appealed]:
+    found = {
+        answer.session_id: Appealed(outcome_of(answer), answer.revision, bool(answer.carried))
+        for answer in connection.execute(ANSWERS.filter_by(student_key=student_key))
+    }
+    waiting = sa.select(appeals.c.session_id).filter_by(student_key=student_key, answered=False)
+    return found | dict.fromkeys(connection.scalars(waiting), Appealed(waiting=True))
 
 
 def student_id_of(connection: sa.Connection, student_key: str) -> str | None:

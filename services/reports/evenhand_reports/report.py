@@ -1,5 +1,6 @@
 """The Progress Report. Code writes every sentence; a model's words never reach a student."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +10,9 @@ from pydantic import Field
 
 from evenhand.assessment import Observation, Record
 from evenhand.assessment.skills import Skills
+from evenhand.assessment.subjects import UNNAMED, subject_key
 from evenhand.events.reports import Forecast
+from evenhand.results.appeals import Outcome
 from evenhand_reports import evidence
 from evenhand_reports.forecast import RECENT_SESSIONS, recency
 from evenhand_reports.history import Course, Visit
@@ -18,6 +21,7 @@ from evenhand_reports.messages import Messages
 State = Literal["counted", "checked", "with_a_person", "not_counted", "ineligible"]
 
 _LONGEST_QUOTE = 280
+_REMOVED = re.compile(r"\[(?:name|email|phone|link|handle|address|id)\]")
 
 
 class Area(Record):
@@ -41,10 +45,12 @@ class SessionLine(Record):
     ended_at: datetime
     state: State
     may_appeal: bool
+    appeal_outcome: Outcome | None = Field(default=None, description="Once a person has answered.")
 
 
 class SubjectReport(Record):
     subject: str
+    key: str = Field(default="", description="The same in every language and spelling.")
     forecast: Forecast | None = Field(description="Null when there is too little to go on.")
     summary: str
     uncertainty: str
@@ -54,7 +60,10 @@ class SubjectReport(Record):
     strengths: list[Area]
     practise: list[Area]
     trend: list[TrendPoint]
-    sessions: list[SessionLine] = Field(description="The most recent, newest first.")
+    sessions: list[SessionLine] = Field(
+        description="Newest first: the most recent, and any that counts or was appealed."
+    )
+    sessions_left_out: int = 0
 
 
 class ProgressReport(Record):
@@ -66,14 +75,25 @@ class ProgressReport(Record):
 
 
 @dataclass(frozen=True)
+class Appealed:
+    """Where a student's appeal on one session stands."""
+
+    outcome: Outcome | None = None
+    revision: int | None = None
+    """Of the session, when the outcome was last applied to it."""
+    carried: bool = False
+    waiting: bool = False
+
+
+@dataclass(frozen=True)
 class Writer:
     """Writes one student's report in one language."""
 
     messages: Messages
     skills: Skills
     observations: Mapping[str, Sequence[Observation]]
-    appeals: Mapping[str, bool]
-    """For each session that the student asked about, whether a person has answered."""
+    appeals: Mapping[str, Appealed]
+    every_session: bool = False
 
     def report(self, courses: Collection[Course], *, paused: bool = False) -> ProgressReport:
         say = self.messages.say
@@ -96,8 +116,11 @@ class Writer:
         else:
             summary, uncertainty = say("too_little"), say("too_little_why")
         strengths, practise = evidence.areas(self._seen(counted))
+        key, listed = subject_key(course.name), self._listed(course)
+        named = course.title if key != subject_key(UNNAMED) else None
         return SubjectReport(
-            subject=course.name or say("no_subject"),
+            subject=named or say("no_subject"),
+            key=key,
             forecast=forecast,
             summary=summary,
             uncertainty=uncertainty,
@@ -111,8 +134,17 @@ class Writer:
                 for visit in counted
                 if (then := course.up_to(visit).forecast)
             ],
-            sessions=[self._line(visit) for visit in course.visits[::-1][:RECENT_SESSIONS]],
+            sessions=[self._line(visit) for visit in listed],
+            sessions_left_out=len(course.visits) - len(listed),
         )
+
+    def _listed(self, course: Course) -> list[Visit]:
+        always = {*course.visits[-RECENT_SESSIONS:], *course.counted}
+        return [
+            visit
+            for visit in reversed(course.visits)
+            if self.every_session or visit in always or visit.session_id in self.appeals
+        ]
 
     def _seen(self, counted: Sequence[Visit]) -> list[evidence.Seen]:
         weights = recency([visit.ended_at for visit in counted])
@@ -138,21 +170,22 @@ class Writer:
         seen = example.observation
         named = self.messages.skills.get(seen.skill) or self.skills.get(seen.skill)
         words = self.messages.criterion(seen.criterion)
-        too_long = len(seen.quote) > _LONGEST_QUOTE
+        quote = _REMOVED.sub("…", seen.quote)
         return Area(
             skill=seen.skill,
             topic=named.name if named else self.messages.say("no_subject"),
             title=words.practise if next_step else words.strength,
-            quote=f"{seen.quote[:_LONGEST_QUOTE]}…" if too_long else seen.quote,
+            quote=f"{quote[:_LONGEST_QUOTE]}…" if len(quote) > _LONGEST_QUOTE else quote,
             session_id=example.session_id,
             ended_at=example.ended_at,
             next_step=next_step,
         )
 
     def _line(self, visit: Visit) -> SessionLine:
-        answered = self.appeals.get(visit.session_id)
+        appeal = self.appeals.get(visit.session_id, Appealed())
+        outcome = appeal.outcome if appeal.revision == visit.revision else None
         state: State
-        if answered is False or visit.queue == "held":
+        if appeal.waiting or visit.queue == "held":
             state = "with_a_person"
         elif visit.status == "graded":
             state = "checked" if visit.review else "counted"
@@ -162,5 +195,7 @@ class Writer:
             session_id=visit.session_id,
             ended_at=visit.ended_at,
             state=state,
-            may_appeal=answered is None and state not in ("with_a_person", "ineligible"),
+            may_appeal=(outcome is None or appeal.carried)
+            and state not in ("with_a_person", "ineligible"),
+            appeal_outcome=outcome,
         )

@@ -13,6 +13,7 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import api, standing, student_page
+from evenhand_reports.consent import Consent
 from evenhand_reports.feedback import Desk
 from evenhand_reports.links import Links
 from evenhand_reports.outbox import Outbox
@@ -20,6 +21,7 @@ from evenhand_reports.questions import Questions
 from evenhand_reports.reading import Reader
 from evenhand_reports.review import api as review_api
 from evenhand_reports.review import page as review_page
+from evenhand_reports.review import revisions
 from evenhand_reports.review.login import Login
 from evenhand_reports.review.office import Office
 from evenhand_reports.settings import ReportSettings
@@ -42,7 +44,7 @@ async def build(context: Context) -> Service:
     asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
     desk = Desk(store, context.bus, asked)
     office = Office(store, context.registry)
-    login = Login(pseudonyms.digest("staff"), https=str(public_url).startswith("https:"))
+    login = Login(pseudonyms.digest("staff"), store, https=str(public_url).startswith("https:"))
 
     async def keep(letters: Sequence[BusMessage]) -> None:
         results = [
@@ -51,7 +53,7 @@ async def build(context: Context) -> Service:
             if letter.subject.split(".")[2] in standing.FOR_STUDENTS
         ]
         if results:
-            await store.write(lambda db: standing.keep(db, results, settings.review_sample))
+            await store.write(lambda db: revisions.keep(db, results, settings.review_sample))
 
     return Service(
         subscriptions=[
@@ -60,11 +62,14 @@ async def build(context: Context) -> Service:
         ],
         routers=[
             api.routes(pseudonyms, reader, desk, links, public_url),
-            student_page.routes(reader, desk, links),
+            student_page.routes(reader, desk, links, settings.time_zone),
             review_api.routes(office),
             review_page.routes(office, login),
         ],
-        chores=[PeriodicJob(outbox.flush, _FLUSH_SECONDS)],
+        chores=[
+            PeriodicJob(job, _FLUSH_SECONDS)
+            for job in (outbox.flush, Consent(store, context.bus).flush)
+        ],
     )
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, HttpUrl, SecretStr, model_validator
 
@@ -13,6 +14,11 @@ class ReportSettings(Environment):
         default=None,
         description="Where students reach the service, such as `https://progress.example.org`. "
         "Links start with it.",
+    )
+    time_zone: ZoneInfo = Field(
+        default="America/New_York",
+        validate_default=True,
+        description="Of the dates in a student's report, unless its link or the student names one.",
     )
     link_days: float = Field(default=14, gt=0, le=366, description="How long a link opens.")
     link_salt: SecretStr = Field(

@@ -17,7 +17,7 @@ from evenhand_reports.history import Visit
 
 FOR_STUDENTS = ("live", "regrade")
 _PRECEDENCE = ("revision", "review", "assessed_at")
-_MOST_VISITS = 300
+_MOST_VISITS = 2000
 _VISITS = (
     sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
     .filter_by(student_key=sa.bindparam("student"), grader=OUR_GRADER)

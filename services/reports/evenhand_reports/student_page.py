@@ -1,6 +1,8 @@
 """The page behind a student's link. It has no cookie and no script: the link is the only key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,14 +10,16 @@ from fastapi import APIRouter, Request, Response, status
 from pydantic import TypeAdapter, ValidationError
 
 from evenhand.errors import InputError, StudentErasedError, UnavailableError
-from evenhand_reports import history, messages
-from evenhand_reports.feedback import LONGEST_NOTE, Desk, Said, replies_of
+from evenhand_reports import history, messages, zones
+from evenhand_reports.feedback import LONGEST_NOTE, AppealClosedError, Desk, Said, replies_of
 from evenhand_reports.links import PREFIX, BadLinkError, Links
 from evenhand_reports.reading import Reader
+from evenhand_reports.report import SubjectReport
 from evenhand_reports.web import SmallBodies, form_of, page, see
 
 _SAID: TypeAdapter[Said] = TypeAdapter(Said)
 _GROUP_FIELD = "group:"
+_STATUSES = {None: status.HTTP_200_OK, "away": status.HTTP_503_SERVICE_UNAVAILABLE}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,30 @@ class _View:
     """What the address asks for."""
 
     request: Request
+    usual_zone: tzinfo
+
+    @property
+    def zone(self) -> tzinfo:
+        return zones.named(self.asked("tz")) or self.usual_zone
+
+    def local(self, moment: datetime) -> datetime:
+        try:
+            return moment.astimezone(self.zone)
+        except OverflowError:
+            return moment
+
+    def when(self, moment: datetime) -> str:
+        return self.words.when(self.local(moment))
+
+    def subject(self, subjects: Sequence[SubjectReport]) -> SubjectReport | None:
+        """The one asked for; else the latest that has a forecast; else the latest."""
+        asked = self.asked("subject")
+        named = [
+            s
+            for s in subjects
+            if asked and history.folded(asked) in (s.key, history.folded(s.subject))
+        ]
+        return next(iter([*named, *(s for s in subjects if s.forecast), *subjects]), None)
 
     @property
     def words(self) -> messages.Messages:
@@ -34,26 +62,34 @@ class _View:
 
     def address(self, **changes: str | None) -> str:
         """Relative, so that it holds behind any proxy."""
-        kept = {name: self.asked(name) for name in ("subject", "session")}
+        kept = {name: self.asked(name) for name in ("subject", "session", "tz", "all")}
         query = {"lang": self.words.language, **kept, **changes}
         return "?" + urlencode({name: value for name, value in query.items() if value})
 
     def page(self, template: str, status_code: int, **values: Any) -> Response:
         shared = {"words": self.words, "languages": messages.languages(), "address": self.address}
-        return page(template, status_code, **shared, **values)
+        times = {"local": self.local, "when": self.when, "zone": str(self.zone)}
+        return page(template, status_code, **shared, **times, **values)
 
     def trouble(self, what: str, status_code: int) -> Response:
         return self.page("trouble.html", status_code, what=what)
 
 
-def routes(reader: Reader, desk: Desk, links: Links) -> APIRouter:
+def _failure(error: Exception, said: dict[str, Any]) -> str:
+    """The name of the sentence that says why not."""
+    if isinstance(error, UnavailableError):
+        return "away"
+    return "closed" if isinstance(error, AppealClosedError) else str(said.get("kind"))
+
+
+def routes(reader: Reader, desk: Desk, links: Links, zone: tzinfo = UTC) -> APIRouter:
     router = APIRouter(prefix=PREFIX, include_in_schema=False, route_class=SmallBodies)
 
-    @router.api_route("/{token}", methods=["GET", "HEAD", "POST"])
-    async def report_page(request: Request, token: str) -> Response:
-        view = _View(request)
+    @router.api_route("{rest:path}", methods=["GET", "HEAD", "POST"])
+    async def report_page(request: Request, rest: str) -> Response:
+        view = _View(request, zone)
         try:
-            student_key = links.student_key(token)
+            student_key = links.student_key(rest.strip("/"))
             return await (take if request.method == "POST" else show)(view, student_key)
         except BadLinkError as error:
             if error.expired:
@@ -74,27 +110,35 @@ def routes(reader: Reader, desk: Desk, links: Links) -> APIRouter:
         }
         try:
             await desk.take(student_key, _SAID.validate_python(said))
-        except (ValidationError, InputError):
-            return await show(view, student_key, failed=str(said.get("kind")))
-        return see(f"{view.address(saved=said['kind'])}#saved")
+        except (ValidationError, InputError, UnavailableError) as error:
+            return await show(view, student_key, _failure(error, said), said)
+        about = said["session_id"] if said["kind"] == "result" else None
+        return see(f"{view.address(saved=said['kind'], about=about)}#saved")
 
-    async def show(view: _View, student_key: str, failed: str | None = None) -> Response:
-        report = await reader.report(student_key, view.words, view.asked("session"))
+    async def show(
+        view: _View,
+        student_key: str,
+        failed: str | None = None,
+        typed: dict[str, Any] | None = None,
+    ) -> Response:
+        session, everything = view.asked("session"), bool(view.asked("all"))
+        report = await reader.report(student_key, view.words, session, every_session=everything)
         if report is None:
             return view.trouble("unknown", status.HTTP_404_NOT_FOUND)
-        wanted = history.folded(view.asked("subject"))
-        named = (each for each in report.subjects if history.folded(each.subject) == wanted)
         return view.page(
             "report.html",
-            status.HTTP_422_UNPROCESSABLE_CONTENT if failed else status.HTTP_200_OK,
+            _STATUSES.get(failed, status.HTTP_422_UNPROCESSABLE_CONTENT),
             report=report,
-            subject=next(named, report.subjects[0] if report.subjects else None),
-            one_session=view.asked("session") is not None,
+            subject=view.subject(report.subjects),
+            one_session=session is not None,
             replies=await reader.store.read(lambda db: replies_of(db, student_key)),
             questions=desk.questions,
             longest_note=LONGEST_NOTE,
+            zones=zones.names(),
             saved=view.asked("saved"),
+            about=view.asked("about"),
             failed=failed,
+            typed=typed or {},
         )
 
     return router

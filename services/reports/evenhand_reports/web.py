@@ -6,7 +6,6 @@ from collections.abc import Callable, Coroutine
 from importlib.resources import files
 from typing import Any
 
-import jinja2
 from fastapi import HTTPException, Request, Response, status
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
@@ -14,8 +13,13 @@ from markupsafe import Markup
 from starlette.types import Message
 from typing_extensions import override
 
+from evenhand.html.pages import render
+
 _LARGEST_BODY = 64 * 1024
-_STYLE = (files(__package__) / "templates/style.css").read_text(encoding="utf-8")
+_STYLE = "".join(
+    (files(package) / "templates" / name).read_text(encoding="utf-8")
+    for package, name in (("evenhand.html", "page.css"), ("evenhand_reports", "style.css"))
+)
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 
 PRIVATE = {
@@ -29,18 +33,11 @@ PRIVATE = {
     "X-Robots-Tag": "noindex",
 }
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("evenhand_reports"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.globals["style"] = Markup(_STYLE)  # noqa: S704 (our own file)
-
 
 def page(template: str, status_code: int = status.HTTP_200_OK, /, **values: Any) -> Response:
-    return HTMLResponse(_templates.get_template(template).render(values), status_code, PRIVATE)
+    style = Markup(_STYLE)  # noqa: S704 (our own files)
+    text = render("evenhand_reports", template, style=style, **values)
+    return HTMLResponse(text, status_code, PRIVATE)
 
 
 def see(location: str) -> Response:

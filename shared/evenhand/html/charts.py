@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import groupby
 
 from markupsafe import Markup
@@ -9,11 +10,10 @@ from markupsafe import Markup
 from evenhand.html.svg import Axis, element, known, line, picture, text
 from evenhand.html.verdicts import tone, wording
 
-_LONGEST_LABEL = 44
-_LETTER, _ROW = 7.5, 30
 _MOST_DOTS = 1500
 _WIDTH, _HEIGHT = 440, 280
-_LEFT, _RIGHT, _TOP, _BOTTOM = 62, 424, 10, 234
+_LEFT, _RIGHT, _TOP, _BOTTOM = 66, 410, 10, 234
+_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -47,26 +47,31 @@ def forest(  # noqa: PLR0913
 ) -> Markup:
     """An estimate and its interval on each row, over the band of what is tolerated.
 
-    An interval that runs off the chart ends in an arrow. `label` is for screen readers.
+    An interval that runs off the chart ends in an arrow. `label` is for screen readers. Names and
+    verdicts are HTML and positions are percentages, so it fits any width and cuts no word.
     """
     reach = _reach([(row.estimate, row.low, row.high) for row in rows], tolerance)
-    longest = min(max((len(row.label) for row in rows), default=0), _LONGEST_LABEL)
-    x = Axis(*(limits or (-reach, reach)), 40 + _LETTER * max(longest, 12), 700)
-    bottom = _ROW * len(rows) + 8
-    parts = []
+    x = Axis(*(limits or (-reach, reach)), 0, 100)
+    behind, ticks = [], []
     if tolerance:
-        wide = x(tolerance) - x(-tolerance)
-        parts.append(
-            element("rect", x=x(-tolerance), y=0, width=wide, height=bottom, class_="band")
+        wide = f"{x(tolerance) - x(-tolerance):.1f}%"
+        behind.append(
+            element("rect", x=_at(x, -tolerance), width=wide, height="100%", class_="band")
         )
-    for tick in x.ticks(9):
-        parts.append(line((x(tick), 0), (x(tick), bottom), "grid" if tick else "zero"))
-        parts.append(
-            text(format(tick, form) if tick else "0", x(tick), bottom + 16, "middle", "quiet")
-        )
-    parts.append(text(axis, (x.start + x.end) / 2, bottom + 36, "middle", "quiet"))
-    parts.extend(_forest_row(row, x, _ROW * place + 19) for place, row in enumerate(rows))
-    return picture(label, 900, bottom + 44, parts)
+    for tick in x.ticks(6):
+        at = _at(x, tick)
+        behind.append(element("line", x1=at, x2=at, y2="100%", class_="grid" if tick else "zero"))
+        named = format(tick, form) if tick else "0"
+        ticks.append(element("text", named, x=at, y=16, text_anchor="middle"))
+    return element(
+        "div",
+        *(_forest_row(row, x, behind) for row in rows),
+        element("div", _plot(ticks)),
+        element("div", element("span", axis, class_="axis")),
+        role="img",
+        aria_label=label,
+        class_="forest",
+    )
 
 
 def scatter(  # noqa: PLR0913
@@ -128,6 +133,19 @@ def band(  # noqa: PLR0913
     return picture(label, _WIDTH, _HEIGHT, parts)
 
 
+def date_ticks(days: float) -> Callable[[float], str]:
+    """Labels for an axis that counts days since 1970 and spans this many."""
+    form = "%H:%M" if days < 1 else "%d %b %Hh" if days < 6 else "%d %b" if days < 365 else "%b %Y"  # noqa: PLR2004
+
+    def date(day: float) -> str:
+        try:
+            return format(datetime.fromtimestamp(day * _DAY, UTC), form)
+        except (ValueError, OverflowError, OSError):
+            return ""
+
+    return date
+
+
 def _reach(figures: Sequence[tuple[float | None, ...]], tolerance: float | None) -> float:
     """Far enough for every estimate and the usual interval, so one vast interval hides nothing."""
     estimates = [abs(value) for value in known(three[0] for three in figures)]
@@ -136,23 +154,32 @@ def _reach(figures: Sequence[tuple[float | None, ...]], tolerance: float | None)
     return 1.1 * max(*estimates, usual, 2.5 * (tolerance or 0), 0.0) or 1.0
 
 
-def _forest_row(row: ForestRow, x: Axis, y: float) -> Markup:
-    name = row.label
-    if len(name) > _LONGEST_LABEL:
-        name = name[: _LONGEST_LABEL - 1] + "…"
-    said, style = (row.remark, "quiet") if row.remark else (wording(row.verdict or ""), "verdict")
-    marks = [element("title", row.label), text(said, 720, y + 4, style=style)]
+def _at(x: Axis, value: float) -> str:
+    return f"{x(value):.1f}%"
+
+
+def _plot(parts: Sequence[Markup]) -> Markup:
+    return element("span", element("svg", *parts), class_="plot")
+
+
+def _forest_row(row: ForestRow, x: Axis, behind: Sequence[Markup]) -> Markup:
+    marks = list(behind)
     if row.estimate is not None and known([row.estimate]):
         (low,), (high,) = known([row.low]) or [-1e300], known([row.high]) or [1e300]
-        marks.append(line((x(low), y), (x(high), y), "interval"))
-        for beyond, tip, back in ((low < x.low, x.start - 3, 8), (high > x.high, x.end + 3, -8)):
+        ends = {"x1": _at(x, low), "x2": _at(x, high), "y1": "50%", "y2": "50%"}
+        marks.append(element("line", **ends, class_="interval"))
+        for beyond, edge, back in ((low < x.low, "0", 1), (high > x.high, "100%", -1)):
             if beyond:
-                marks.append(element("path", d=f"M{tip},{y}l{back},-5v10z", class_="mark"))
-        marks.append(element("circle", cx=x(row.estimate), cy=y, r=5, class_="mark"))
-    marks.append(text(name, x.start - 18, y + 4, "end"))
-    if row.verdict is None:
-        return element("g", *marks, style="--tone: var(--accent)")
-    return element("g", *marks, class_=tone(row.verdict))
+                arrow = element("path", d=f"M{-3 * back},0l{8 * back},-5v10z", class_="mark")
+                marks.append(element("svg", arrow, x=edge, y="50%"))
+        marks.append(element("circle", cx=_at(x, row.estimate), cy="50%", r=5, class_="mark"))
+    return element(
+        "div",
+        element("span", row.label, class_="name"),
+        _plot(marks),
+        element("span", row.remark or wording(row.verdict or ""), class_="verdict"),
+        class_="neutral" if row.verdict is None else tone(row.verdict),
+    )
 
 
 def _stretch(points: Sequence[BandPoint], x: Axis, y: Axis) -> list[Markup]:
@@ -163,7 +190,7 @@ def _stretch(points: Sequence[BandPoint], x: Axis, y: Axis) -> list[Markup]:
     last = points[-1]
     return [
         element("polygon", points=path(outline), class_="spread"),
-        element("polyline", points=path([(p.x, p.estimate) for p in points]), class_="trend"),
+        element("polyline", points=path([(p.x, p.estimate) for p in points]), class_="course"),
         element("circle", cx=x(last.x), cy=y(last.estimate or 0), r=3.5, class_="mark"),
     ]
 
@@ -176,7 +203,7 @@ def _frame(
     x: Axis, y: Axis, x_axis: str, y_axis: str, x_tick: Callable[[float], str]
 ) -> list[Markup]:
     parts = [line((_LEFT, _BOTTOM), (_RIGHT, _BOTTOM), "grid")]
-    for tick in x.ticks(6):
+    for tick in x.ticks(5):
         parts.append(line((x(tick), _BOTTOM), (x(tick), _BOTTOM + 4), "grid"))
         parts.append(text(x_tick(tick), x(tick), _BOTTOM + 18, "middle", "quiet"))
     for tick in y.ticks():

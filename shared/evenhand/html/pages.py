@@ -1,5 +1,6 @@
 """Rendering a template inside the shell that every report shares."""
 
+from datetime import date
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,10 @@ def number(value: float | None, form: str = ".2f") -> str:
     return "–" if value is None else format(value, form)
 
 
+def day(moment: date) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
 @cache
 def _environment(package: str) -> Environment:
     shell = PrefixLoader({"evenhand": PackageLoader("evenhand.html")})
@@ -31,5 +36,5 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, tone=tone, wording=wording)
+    environment.filters.update(number=number, day=day, tone=tone, wording=wording)
     return environment

@@ -8,10 +8,13 @@ from importlib.metadata import version
 
 import sqlalchemy as sa
 from fastapi import APIRouter, FastAPI, Request, Response, status
-from fastapi.responses import JSONResponse
+from fastapi.exception_handlers import http_exception_handler
+from fastapi.responses import HTMLResponse, JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
 
 from evenhand.errors import InputError, UnavailableError
+from evenhand.html.pages import render
 from evenhand.observability.tracing import Correlation
 from evenhand.service import Context
 from evenhand.service.access import Tokens
@@ -43,6 +46,13 @@ def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) 
     @app.exception_handler(InputError)
     async def unusable(_: Request, error: InputError) -> Response:
         return JSONResponse({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_CONTENT)
+
+    @app.exception_handler(status.HTTP_404_NOT_FOUND)
+    async def missing(request: Request, error: HTTPException) -> Response:
+        in_a_browser = "text/html" in request.headers.get("Accept", "")
+        if in_a_browser and not request.url.path.startswith("/v1/"):
+            return HTMLResponse(render("evenhand.html", "missing.html"), error.status_code)
+        return await http_exception_handler(request, error)
 
     return app
 

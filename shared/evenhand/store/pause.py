@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from evenhand.errors import UnavailableError
 from evenhand.store import insert_new
-from evenhand.store.tables.pause import pauses
+from evenhand.store.tables.pause import past_pauses, pauses
 
 _SINCE = sa.select(pauses.c.since)
 
@@ -38,6 +38,9 @@ def end(connection: sa.Connection) -> Pause:
     """Gives the pause that was in force, if one was."""
     ended = current(connection)
     connection.execute(pauses.delete())
+    if ended.paused:
+        kept = {"since": ended.since, "until": datetime.now(UTC), "reason": ended.reason}
+        insert_new(connection, past_pauses, [kept])
     return ended
 
 

@@ -8,10 +8,11 @@ from fastapi import APIRouter, HTTPException, Query, Response, status
 from pydantic import BaseModel
 
 from evenhand.service.access import require
-from evenhand_reports.review.case import Case, Queue, Waiting
+from evenhand_reports.review.case import Case, Decided, Queue, Waiting
 from evenhand_reports.review.decision import Decision
+from evenhand_reports.review.exporting import Kind
 from evenhand_reports.review.office import Format, Office
-from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError
+from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
 from evenhand_reports.web import SmallBodies
 
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
@@ -20,6 +21,11 @@ Offset = Annotated[int, Query(ge=0, lt=2**31)]
 class Queues(BaseModel):
     waiting: dict[Queue, int]
     cases: list[Waiting]
+
+
+class DecidedCases(BaseModel):
+    total: int
+    cases: list[Decided]
 
 
 def routes(office: Office) -> APIRouter:
@@ -40,10 +46,23 @@ def routes(office: Office) -> APIRouter:
         counts, cases = await office.waiting(queue, limit, offset)
         return Queues(waiting=counts, cases=cases)
 
+    @router.get("/decided")
+    async def list_decided(
+        search: str = "", limit: Annotated[int, Query(ge=1, le=500)] = 50, offset: Offset = 0
+    ) -> DecidedCases:
+        """Newest first. `search` is part of a session's id or of a reviewer's name."""
+        total, cases = await office.decided(search, limit, offset)
+        return DecidedCases(total=total, cases=cases)
+
     @router.get("/export")
-    async def export_decisions(kind: Annotated[Format, Query(alias="format")] = "csv") -> Response:
-        """Every decision, as a table that `evenhand audit` reads."""
-        return await office.export(kind)
+    async def export_decisions(
+        *,
+        kind: Annotated[Format, Query(alias="format")] = "csv",
+        work: Kind = "sessions",
+        history: bool = False,
+    ) -> Response:
+        """The decisions that stand, for `evenhand audit`. `history` adds the amended ones."""
+        return await office.export(kind, work, history=history)
 
     @router.get("/{case_id}")
     async def get_case(case_id: str) -> Case:
@@ -53,7 +72,7 @@ def routes(office: Office) -> APIRouter:
 
     @router.post("/{case_id}/decision")
     async def post_decision(case_id: str, decision: Decision) -> Case:
-        """Confirm, correct or discard. 409 if another decision has come since `review`."""
+        """Confirm, correct or discard. 409 if a decision or an appeal has come unseen."""
         with _as_statuses():
             await office.decide(case_id, decision)
             return await office.case(case_id)
@@ -67,5 +86,5 @@ def _as_statuses() -> Iterator[None]:
         yield
     except NoSuchCaseError as error:
         raise HTTPException(status.HTTP_404_NOT_FOUND, str(error)) from None
-    except AlreadyDecidedError as error:
+    except (AlreadyDecidedError, UnreadAppealError) as error:
         raise HTTPException(status.HTTP_409_CONFLICT, str(error)) from None

@@ -6,9 +6,10 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
+from evenhand.answers.results import CriterionResult
 from evenhand.assessment import Finding, Observation, Record, Status
 from evenhand.transcript import Role
-from evenhand_reports.review.decision import Choice, Subject
+from evenhand_reports.review.decision import Choice, Decision, Subject
 
 Queue = Literal["appeal", "held", "sample"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
@@ -47,6 +48,17 @@ class LocatedObservation(Observation):
     doubted: bool
 
 
+class Decided(Record):
+    id: str
+    grader: str
+    session_id: str
+    course: str | None
+    queue: Queue | None
+    decision: Choice
+    reviewer: str
+    decided_at: datetime
+
+
 class Logged(Record):
     review: int
     decision: Choice
@@ -54,23 +66,37 @@ class Logged(Record):
     reason: str | None
     score: float | None
     decided_at: datetime
+    carried: bool | None = Field(default=None, description="From an earlier revision.")
+
+    def records(self, decision: Decision) -> bool:
+        said = (decision.review + 1, decision.decision, decision.reason)
+        same_score = decision.score in (None, self.score)
+        return same_score and said == (self.review, self.decision, self.reason)
 
 
 class Case(Waiting):
     reason: str | None
+    held_because: str | None = Field(description="Also once it is appealed or decided.")
+    model_score: float | None
     proposed_score: float | None
+    min_score: float = 0
     max_score: float
     simulated: bool
     rationale: str | None
     transcript: list[MarkedTurn]
     observations: list[LocatedObservation]
     findings: tuple[Finding, ...]
+    criteria: tuple[CriterionResult, ...] = Field(default=(), description="A short answer's.")
+    appeal: str = Field(
+        default="", description="Names the open appeal, if any. Send it back with the decision."
+    )
     appeal_note: str | None
     decisions: list[Logged]
 
 
 def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logged]) -> Case:
     final, doubted = subject.result.final, subject.doubted
+    first, modelled = subject.model_result, subject.model_proposal
     found = [subject.found(observation) for observation in final.observations]
     quotes: dict[int, list[str]] = {}
     for observation, quote in zip(final.observations, found, strict=True):
@@ -79,7 +105,10 @@ def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logg
     return Case(
         **dict(waiting),
         reason=final.reason,
+        held_because=first.reason if first and first.status == "held" else None,
+        model_score=subject.in_its_units(modelled.score if modelled else None),
         proposed_score=subject.in_its_units(subject.proposal.score if subject.proposal else None),
+        min_score=subject.bottom,
         max_score=subject.top,
         simulated=bool(final.provenance and final.provenance.simulated),
         rationale=(subject.proposal or final).rationale if subject.points else final.rationale,

@@ -6,8 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation
-from evenhand.assessment.scale import level_of
+from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, scale
 from evenhand.errors import InputError
 from evenhand.events.inbound import ReportedScore, Text
 from evenhand.events.internal import SessionAssessed, now
@@ -32,7 +31,7 @@ class Decision(BaseModel):
     reason: Reason
     reviewer: Name
     score: ReportedScore | None = Field(
-        default=None, description="For `correct`: 0 to 1400, or a short answer's points."
+        default=None, description="For `correct`: a score on the scale, or a short answer's points."
     )
     strike: list[int] | None = Field(
         default=None,
@@ -40,6 +39,12 @@ class Decision(BaseModel):
     )
     review: int = Field(
         default=0, ge=0, lt=2**31 - 1, description="The case's `review`, as the reviewer saw it."
+    )
+
+    appeal: str | None = Field(
+        default=None,
+        max_length=64,
+        description="The case's `appeal`, as the reviewer saw it, so that none is closed unread.",
     )
 
     @model_validator(mode="after")
@@ -60,24 +65,42 @@ class Subject:
     """Empty once the transcript has expired."""
     points: int | None = None
     """What a short answer is out of. A session is on the scale itself."""
+    before_review: Assessment | None = None
 
     @property
     def top(self) -> float:
-        return self.points or SCALE_TOP
+        return self.points or scale.current().high
+
+    @property
+    def bottom(self) -> float:
+        return 0 if self.points else scale.current().low
+
+    @property
+    def model_result(self) -> Assessment | None:
+        """What the grader and critic said. Version 0.2.0 kept only the draft of it."""
+        return (
+            (self.before_review or self.result.draft) if self.result.review else self.result.final
+        )
+
+    @property
+    def model_proposal(self) -> Assessment | None:
+        """The model's score: that of its result, or of the draft if that was held."""
+        said, draft = self.model_result, self.result.draft
+        if said and said.status == "held":
+            said = draft
+        return said if said and said.status == "graded" else None
 
     @property
     def proposal(self) -> Assessment | None:
-        """What confirming would release: the standing score, or a held draft's."""
-        final, draft = self.result.final, self.result.draft
-        if final.status == "graded":
-            return final
-        return draft if final.status == "held" and draft and draft.status == "graded" else None
+        """What confirming would release: the standing score, else the model's."""
+        return self.result.final if self.result.final.status == "graded" else self.model_proposal
 
     @property
     def doubted(self) -> set[int]:
         """The observations that are left out unless the reviewer says otherwise."""
         final = self.result.final
-        named = {finding.observation for finding in final.findings if not self.result.review}
+        weighed = self.result.review and final.status == "graded"
+        named = {finding.observation for finding in final.findings if not weighed}
         return {
             index
             for index, observation in enumerate(final.observations)
@@ -92,7 +115,7 @@ class Subject:
         return locate(observation.quote, turn.text) if turn.role == "student" else None
 
     def in_its_units(self, score: float | None) -> float | None:
-        return None if score is None else round(score * self.top / SCALE_TOP, 2)
+        return round(score * self.points / SCALE_TOP, 2) if self.points and score else score
 
     def decided(self, decision: Decision) -> SessionAssessed:
         final = self.result.final
@@ -114,20 +137,25 @@ class Subject:
 
     def _moved(self, given: float) -> dict[str, object]:
         """The proposal, with everything that follows from its score moved along with it."""
-        if self.points and (given > self.points or not given.is_integer()):
+        inside = self.bottom <= given <= self.top
+        if self.points and not (inside and given.is_integer()):
             raise InputError(f"score: this answer takes whole points from 0 to {self.points}.")
-        score = given * SCALE_TOP / self.top
+        if not inside:
+            raise InputError(f"score: the scale runs from {self.bottom:g} to {self.top:g}.")
+        score = given * SCALE_TOP / self.points if self.points else given
         moved: dict[str, object] = {
             **dict.fromkeys(("interval", "mastery", "rationale", "spread")),
             "samples": (),
             "score": score,
-            "level": None if self.points else level_of(score),
+            "level": None if self.points else scale.level_of(score),
         }
         if (before := self.proposal) is None or before.score is None:
             return moved
         shift = score - before.score
         if interval := before.interval:
-            low, high = max(interval.low + shift, 0), min(interval.high + shift, SCALE_TOP)
+            low, high = (
+                scale.current().clamped(end + shift) for end in (interval.low, interval.high)
+            )
             moved["interval"] = Interval(low=low, high=high)
         if (scoring := before.scoring) and scoring.span and before.mastery is not None:
             span = scoring.span * (scoring.calibration.slope if scoring.calibration else 1)

@@ -1,18 +1,24 @@
 """Staff sign in with their name and a token that has the `review` scope.
 
 The session lives in a signed cookie, so any replica can serve it. It holds a keyed hash of the
-token, and so ends the moment that the token is rotated out.
+token, and so ends the moment that the token is rotated out. Signing out is
+stored, so that a copy of the cookie ends with it.
 """
 
 import hashlib
 import hmac
 import secrets
 from dataclasses import asdict, dataclass, field
+from datetime import timedelta
 
+import sqlalchemy as sa
 from fastapi import Request, Response
 from itsdangerous import BadData, URLSafeTimedSerializer
 
+from evenhand.events.internal import now
 from evenhand.service.access import Tokens
+from evenhand.store import Store, insert_new
+from evenhand.store.tables.reports import sign_outs
 
 HOME = "/review"
 _COOKIE = "evenhand_review"
@@ -32,11 +38,11 @@ class Visitor:
 
 
 class Login:
-    def __init__(self, key: str, *, https: bool) -> None:
-        self._key, self._https = key, https
+    def __init__(self, key: str, store: Store, *, https: bool) -> None:
+        self._key, self._store, self._https = key, store, https
         self._signer = URLSafeTimedSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
 
-    def visitor(self, request: Request) -> Visitor:
+    async def visitor(self, request: Request) -> Visitor:
         """Their `name` is empty unless they are signed in."""
         try:
             found = Visitor(**self._signer.loads(request.cookies.get(_COOKIE, ""), _SECONDS))
@@ -45,7 +51,20 @@ class Login:
         tokens: Tokens = request.app.state.tokens
         proofs = (self._proof(token) for token, scopes in tokens.granted() if "review" in scopes)
         valid = any(hmac.compare_digest(proof, found.proof) for proof in proofs)
-        return found if valid else Visitor(found.csrf)
+        ended = sign_outs.select().filter_by(sign_in=self._proof(found.csrf))
+        if valid and not await self._store.read(lambda db: db.execute(ended).first()):
+            return found
+        return Visitor(found.csrf)
+
+    async def sign_out(self, visitor: Visitor) -> None:
+        def end(connection: sa.Connection) -> None:
+            lapsed = sign_outs.c.ended_at < now() - timedelta(seconds=2 * _SECONDS)
+            connection.execute(sign_outs.delete().where(lapsed))
+            ended = {"sign_in": self._proof(visitor.csrf), "ended_at": now()}
+            insert_new(connection, sign_outs, [ended])
+
+        if visitor.name:
+            await self._store.write(end)
 
     def sign_in(self, request: Request, name: str, token: str) -> Visitor | None:
         if "review" not in request.app.state.tokens.scopes(token):

@@ -15,8 +15,9 @@ from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.spreadsheets.writing import Rows, write_csv, write_workbook
 from evenhand.store import Store
-from evenhand_reports.review import queues, records
-from evenhand_reports.review.case import Case, Queue, Waiting
+from evenhand.store.pause import Pause, current
+from evenhand_reports.review import exporting, queues, records
+from evenhand_reports.review.case import Case, Decided, Queue, Waiting
 from evenhand_reports.review.decision import Choice, Decision
 from evenhand_reports.web import PRIVATE
 
@@ -42,6 +43,13 @@ class Office:
     ) -> tuple[dict[Queue, int], list[Waiting]]:
         return await self._store.read(lambda db: queues.waiting(db, only, limit, offset))
 
+    async def decided(self, search: str, limit: int, offset: int) -> tuple[int, list[Decided]]:
+        printable = "".join(filter(str.isprintable, search)).strip()
+        return await self._store.read(lambda db: queues.decided(db, printable, limit, offset))
+
+    async def pause(self) -> Pause:
+        return await self._store.read(current)
+
     async def case(self, case_id: str) -> Case:
         return await self._store.read(lambda db: records.read(db, _an_id(case_id)))
 
@@ -50,18 +58,21 @@ class Office:
         await self._store.write(lambda db: records.decide(db, _an_id(case_id), decision))
         self._decided.labels(decision.decision).inc()
 
-    async def export(self, kind: Format) -> Response:
-        rows = await self._store.read(records.log_of)
+    async def export(
+        self, kind: Format, work: exporting.Kind = "sessions", *, history: bool = False
+    ) -> Response:
+        rows = await self._store.read(lambda db: exporting.log_of(db, work, history=history))
+        name = "decisions" if work == "sessions" else "answer-decisions"
         body = await asyncio.to_thread(_table, rows, kind)
-        named = {"Content-Disposition": f'attachment; filename="decisions.{kind}"'}
+        named = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
         return Response(body, headers=PRIVATE | named, media_type=_MEDIA_TYPES[kind])
 
 
 def _table(rows: Rows, kind: Format) -> bytes:
     if kind == "xlsx":
-        write_workbook(book := io.BytesIO(), records.LOG_COLUMNS, rows)
+        write_workbook(book := io.BytesIO(), exporting.LOG_COLUMNS, rows)
         return book.getvalue()
-    write_csv(text := io.StringIO(), records.LOG_COLUMNS, rows)
+    write_csv(text := io.StringIO(), exporting.LOG_COLUMNS, rows)
     return text.getvalue().encode("utf-8-sig")  # without a BOM, Excel misreads accents
 
 

@@ -1,146 +1,113 @@
 """The review queue as pages, behind a login."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast, get_args
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response, status
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
-from evenhand.assessment.scale import CUTS, LEVELS
 from evenhand.errors import InputError
-from evenhand_reports.review.api import Offset
-from evenhand_reports.review.case import Queue
-from evenhand_reports.review.decision import Decision, Name
-from evenhand_reports.review.login import HOME, Login, Visitor
+from evenhand.service.navigation import DECIDED, REVIEW, Navigation
+from evenhand_reports.review import signing_in
+from evenhand_reports.review.decision import Decision
+from evenhand_reports.review.exporting import Kind
+from evenhand_reports.review.login import HOME, Login
 from evenhand_reports.review.office import Format, Office
-from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError
-from evenhand_reports.web import PRIVATE, SmallBodies, form_of, page, see
+from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
+from evenhand_reports.review.views import Views
+from evenhand_reports.web import PRIVATE, SmallBodies, form_of, see
 
-_PAGE = 50
-_NAME: TypeAdapter[str] = TypeAdapter(Name)
-_STALE = "This form is out of date, or did not come from this site. Nothing was changed."
+_LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be there."
+_OWN = "You have already decided this case. To amend your decision, save again."
 
 
 def routes(office: Office, login: Login) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
-    router.include_router(_door(login))
-    router.include_router(_rooms(office, login))
+    router, navigation = APIRouter(include_in_schema=False), Navigation.load()
+    for part in (signing_in.routes, _pages, _deciding):
+        router.include_router(part(office, login, navigation))
     return router
 
 
-def _door(login: Login) -> APIRouter:
+def _pages(office: Office, login: Login, navigation: Navigation) -> APIRouter:
     router = APIRouter(prefix=HOME, route_class=SmallBodies)
 
-    def form(request: Request, status_code: int, problem: str | None, name: str = "") -> Response:
-        visitor = login.visitor(request)
-        shown = page("login.html", status_code, visitor=visitor, problem=problem, name=name)
-        return login.remember(request, shown, visitor)
-
-    @router.get("/login")
-    async def login_form(request: Request) -> Response:
-        return see(HOME) if login.visitor(request).name else form(request, status.HTTP_200_OK, None)
-
-    @router.post("/login")
-    async def sign_in(request: Request) -> Response:
-        said = _last(await form_of(request))
-        if not login.visitor(request).sent(said.get("csrf", "")):
-            return form(request, status.HTTP_403_FORBIDDEN, _STALE)
-        try:
-            name = _NAME.validate_python(said.get("name", ""))
-        except ValidationError:
-            problem = "Give your name, in 100 characters or fewer. It goes in the log."
-            return form(request, status.HTTP_422_UNPROCESSABLE_CONTENT, problem)
-        if not (visitor := login.sign_in(request, name, said.get("token", "").strip())):
-            problem = "That token may not review. Ask for one with the review scope."
-            return form(request, status.HTTP_403_FORBIDDEN, problem, name)
-        return login.remember(request, see(HOME), visitor)
-
-    @router.post("/logout")
-    async def sign_out(request: Request) -> Response:
-        if not login.visitor(request).sent(_last(await form_of(request)).get("csrf", "")):
-            return see(HOME)
-        return login.remember(request, see(f"{HOME}/login"), Visitor())
-
-    return router
-
-
-def _rooms(office: Office, login: Login) -> APIRouter:
-    router = APIRouter(prefix=HOME, route_class=SmallBodies)
-
-    async def signed_in(request: Request) -> Visitor:
-        if not (visitor := login.visitor(request)).name:
-            elsewhere = PRIVATE | {"Location": f"{HOME}/login"}
+    async def signed_in(request: Request) -> Views:
+        if not (visitor := await login.visitor(request)).name:
+            wanted = "?".join(filter(None, (request.url.path, request.url.query)))
+            query = "" if wanted == HOME else f"?{urlencode({'next': wanted})}"
+            elsewhere = PRIVATE | {"Location": f"{HOME}/login{query}"}
             raise HTTPException(status.HTTP_303_SEE_OTHER, "Sign in first.", elsewhere)
-        return visitor
+        return Views(office, navigation, request, visitor)
 
     staff = Depends(signed_in)
 
-    @router.get("")
+    @router.get("", name=REVIEW)
     async def queue_page(
-        visitor: Annotated[Visitor, staff],
-        queue: Queue | None = None,
-        offset: Offset = 0,
-        saved: str = "",
+        views: Annotated[Views, staff], queue: str = "", offset: str = "", saved: str = ""
     ) -> Response:
-        counts, cases = await office.waiting(queue, _PAGE, offset)
-        shown = {"counts": counts, "cases": cases, "queue": queue, "offset": offset, "step": _PAGE}
-        return page("queue.html", visitor=visitor, saved=saved, **shown)
+        return await views.queue(queue, offset, saved)
 
-    @router.get("/decisions.{kind}", dependencies=[staff])
-    async def download(kind: Format) -> Response:
-        return await office.export(kind)
+    @router.get("/decided", name=DECIDED)
+    async def decided_page(
+        views: Annotated[Views, staff], search: str = "", offset: str = ""
+    ) -> Response:
+        return await views.decided(search, offset)
+
+    @router.get("/decisions.{kind}")
+    async def download(
+        views: Annotated[Views, staff], kind: str, work: str = "sessions", history: str = ""
+    ) -> Response:
+        if kind not in get_args(Format) or work not in get_args(Kind):
+            said = "Decisions on sessions or answers come as csv or xlsx."
+            return await views.missing("No such download", said)
+        return await office.export(
+            cast("Format", kind), cast("Kind", work), history=history == "true"
+        )
 
     @router.get("/{case_id}")
-    async def case_page(visitor: Annotated[Visitor, staff], case_id: str) -> Response:
-        return await _show(office, visitor, case_id)
-
-    @router.post("/{case_id}")
-    async def decide(
-        request: Request, visitor: Annotated[Visitor, staff], case_id: str
-    ) -> Response:
-        fields = await form_of(request)
-        said: dict[str, Any] = {**_last(fields), "strike": fields.get("strike", [])}
-        if not visitor.sent(said.get("csrf", "")):
-            return await _show(office, visitor, case_id, (status.HTTP_403_FORBIDDEN, _STALE))
-        if refusal := await _refusal(office, visitor, case_id, said):
-            return await _show(office, visitor, case_id, refusal, said)
-        return see(f"{HOME}?saved=1")
+    async def case_page(views: Annotated[Views, staff], case_id: str) -> Response:
+        return await views.case(case_id)
 
     return router
 
 
-async def _refusal(
-    office: Office, visitor: Visitor, case_id: str, said: dict[str, Any]
-) -> tuple[int, str] | None:
+def _deciding(office: Office, login: Login, navigation: Navigation) -> APIRouter:
+    router = APIRouter(prefix=HOME, route_class=SmallBodies)
+
+    @router.post("/{case_id}")
+    async def decide(request: Request, case_id: str) -> Response:
+        said, refused = signing_in.said_in(await form_of(request)), status.HTTP_403_FORBIDDEN
+        if not (visitor := await login.visitor(request)).name:
+            return await signing_in.form(
+                login, request, said | {"next": request.url.path}, refused, _LAPSED
+            )
+        views = Views(office, navigation, request, visitor)
+        if not visitor.sent(said.get("csrf", "")):
+            return await views.case(case_id, refused, signing_in.STALE, said)
+        if refusal := await _refusal(office, case_id, said | {"reviewer": visitor.name}):
+            return await views.case(case_id, *refusal, said)
+        return see(f"{HOME}?saved={case_id}")
+
+    return router
+
+
+async def _refusal(office: Office, case_id: str, said: dict[str, Any]) -> tuple[int, str] | None:
     """Records the decision, or gives the status and the sentence that say why not."""
-    given = {**said, "reviewer": visitor.name, "score": said.get("score") or None}
     try:
-        await office.decide(case_id, Decision.model_validate(given))
+        decision = Decision.model_validate(said | {"score": said.get("score") or None})
+        await office.decide(case_id, decision)
     except ValidationError as error:
         first = error.errors()[0]
         sentence = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
         return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved: {sentence}."
     except InputError as error:
         return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved. {error}"
-    except (AlreadyDecidedError, NoSuchCaseError) as error:
+    except (UnreadAppealError, NoSuchCaseError) as error:
         return status.HTTP_409_CONFLICT, str(error)
+    except AlreadyDecidedError as error:
+        log = (await office.case(case_id)).decisions
+        if not log or log[-1].reviewer != decision.reviewer:
+            return status.HTTP_409_CONFLICT, str(error)
+        if not log[-1].records(decision):  # else Save was pressed twice, and it is saved
+            return status.HTTP_409_CONFLICT, _OWN
     return None
-
-
-async def _show(
-    office: Office,
-    visitor: Visitor,
-    case_id: str,
-    refusal: tuple[int, str | None] = (status.HTTP_200_OK, None),
-    typed: dict[str, Any] | None = None,
-) -> Response:
-    try:
-        case = await office.case(case_id)
-    except NoSuchCaseError as error:
-        return page("no_case.html", status.HTTP_404_NOT_FOUND, visitor=visitor, problem=str(error))
-    status_code, problem = refusal
-    shown = {"case": case, "levels": list(zip(LEVELS[1:], CUTS, strict=True)), "typed": typed or {}}
-    return page("case.html", status_code, visitor=visitor, problem=problem, **shown)
-
-
-def _last(fields: dict[str, list[str]]) -> dict[str, str]:
-    return {name: values[-1] for name, values in fields.items()}

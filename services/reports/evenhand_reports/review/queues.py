@@ -1,4 +1,4 @@
-"""Which work waits for a person."""
+"""Which work waits for a person, and which has been decided."""
 
 from datetime import datetime
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.store.tables.reports import appeals, standing_results
-from evenhand_reports.review.case import QUEUES, Queue, Waiting
+from evenhand.store.tables.reports import appeals, decisions, standing_results
+from evenhand_reports.review.case import QUEUES, Decided, Queue, Waiting
 
 _results = standing_results.c
 OPEN_APPEAL = sa.and_(
@@ -53,3 +53,18 @@ def waiting(
         listed += [Waiting(queue=queue, **row) for row in connection.execute(page).mappings()]
         offset = max(0, offset - counts[queue])
     return counts, listed
+
+
+def decided(
+    connection: sa.Connection, search: str, limit: int, offset: int
+) -> tuple[int, list[Decided]]:
+    """How many match part of a session's id or a reviewer's name, and a page, newest first."""
+    same = (_results[n] == decisions.c[n] for n in ("grader", "session_id", "revision", "review"))
+    said = (decisions.c[name] for name in ("queue", "decision", "reviewer", "decided_at"))
+    found = sa.select(*LISTED, *said).join_from(decisions, standing_results, sa.and_(*same))
+    if search:
+        searched = (decisions.c.session_id, decisions.c.reviewer)
+        found = found.where(sa.or_(*(c.icontains(search, autoescape=True) for c in searched)))
+    count = connection.execute(sa.select(sa.func.count()).select_from(found.subquery()))
+    page = found.order_by(decisions.c.decided_at.desc(), "id").offset(offset).limit(limit)
+    return count.scalar_one(), [Decided(**row) for row in connection.execute(page).mappings()]

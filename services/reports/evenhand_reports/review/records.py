@@ -1,12 +1,13 @@
 """Reading a case from the store, and recording the decision on it."""
 
-from collections.abc import Sequence
+import hashlib
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.answers.records import under_review
-from evenhand.assessment import OUR_GRADER
+from evenhand.answers.records import stored_result, under_review
+from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.errors import EvenhandError
 from evenhand.events.internal import SessionAssessed
 from evenhand.store.database import erased
@@ -14,14 +15,16 @@ from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals, decisions, standing_results
 from evenhand.transcript import Turn
 from evenhand_reports import standing
+from evenhand_reports.review import answers
 from evenhand_reports.review.case import Case, Logged, Waiting, case_of
 from evenhand_reports.review.decision import Decision, Subject
+from evenhand_reports.review.exporting import LOG_COLUMNS, log_of
 from evenhand_reports.review.queues import LISTED, OPEN_APPEAL
 
-LOG_COLUMNS = (
-    *("session_id", "student_key", "grader", "revision", "review", "queue", "decision"),
-    *("model_score", "reviewer_score", "reviewer", "reason", "decided_at"),
-)
+__all__ = ["LOG_COLUMNS", "log_of"]
+
+INHERITED = ("queue", "appealed_at", "appealed_score", "appeal_note")
+"""Why the case came before a person, which stays true of an amendment."""
 
 
 class NoSuchCaseError(EvenhandError):
@@ -37,92 +40,134 @@ class AlreadyDecidedError(EvenhandError):
         )
 
 
+class UnreadAppealError(EvenhandError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The student appealed, or added to their appeal, after you opened this case, so "
+            "nothing was changed. Read what they say, then save again."
+        )
+
+
+@dataclass(frozen=True)
+class Opened:
+    row: dict[str, Any]
+    subject: Subject
+    log: list[dict[str, Any]]
+    """The decisions on this revision, oldest first."""
+
+    @property
+    def appeal(self) -> str:
+        if (asked_at := self.row["asked_at"]) is None:
+            return ""
+        return hashlib.sha256(f"{asked_at} {self.row['note']}".encode()).hexdigest()[:16]
+
+    @property
+    def occasion(self) -> dict[str, Any]:
+        if self.appeal:
+            appealed = self.row["asked_at"], self.subject.result.final.score, self.row["note"]
+            return dict(zip(INHERITED, ("appeal", *appealed), strict=True))
+        if queued := [past for past in self.log if past["queue"]]:
+            return {name: queued[-1][name] for name in INHERITED}
+        return {**dict.fromkeys(INHERITED), "queue": self.row["queue"]}
+
+
 def read(connection: sa.Connection, case_id: str) -> Case:
-    row, subject = _opened(connection, case_id)
-    work = subject.result.work
-    earlier = decisions.select().filter_by(
-        grader=work.grader, session_id=work.session_id, revision=work.revision
-    )
-    log = [
-        Logged(**past, score=subject.in_its_units(past["reviewer_score"]))
-        for past in connection.execute(earlier.order_by(decisions.c.review)).mappings()
-    ]
-    return case_of(Waiting(**row), subject, row["note"], log)
+    found = _put_before_a_person(connection, case_id)
+    subject = found.subject
+    log = [Logged(**past, score=subject.in_its_units(past["reviewer_score"])) for past in found.log]
+    case = case_of(Waiting(**found.row), subject, found.occasion["appeal_note"], log)
+    if subject.points and (judged := stored_result(connection, case_id)):
+        case = answers.in_words(case, judged)
+    return case.model_copy(update={"appeal": found.appeal})
 
 
 def decide(connection: sa.Connection, case_id: str, decision: Decision) -> None:
-    row, subject = _opened(connection, case_id)
-    if decision.review != row["review"]:
+    found = _put_before_a_person(connection, case_id)
+    if decision.review != found.row["review"]:
         raise AlreadyDecidedError
+    if decision.appeal not in (None, found.appeal):
+        raise UnreadAppealError
+    if not record(connection, found, decision, **found.occasion):
+        raise AlreadyDecidedError
+    if found.appeal:
+        as_read = {name: found.row[name] for name in ("session_id", "asked_at", "note")}
+        theirs = appeals.update().filter_by(student_key=found.subject.result.student_key, **as_read)
+        if not connection.execute(theirs.values(answered=True)).rowcount:
+            raise UnreadAppealError
+
+
+def record(connection: sa.Connection, found: Opened, decision: Decision, **occasion: Any) -> bool:
+    """False, with nothing written, if another decision has come first."""
+    subject = found.subject
     decided = subject.decided(decision)
     stands = standing.row_of(decided)
     # The condition is checked again under the row's lock, so of two at once only one matches.
-    claim = standing_results.update().filter_by(work_id=case_id, review=decision.review)
+    claim = standing_results.update().filter_by(work_id=decided.work.id, review=decision.review)
     if not connection.execute(claim.values(stands)).rowcount:
-        raise AlreadyDecidedError
+        return False
     shared = ("grader", "session_id", "revision", "review", "student_key", "event")
+    proposed = subject.model_proposal.score if subject.model_proposal else None
     connection.execute(
         decisions.insert().values(
             **{name: stands[name] for name in (*shared, "words_arrived_at")},
             **decision.model_dump(include={"decision", "reviewer", "reason"}),
-            queue=row["queue"],
-            model_score=_model_score(connection, subject),
+            **occasion,
+            model_result=subject.model_result,
+            model_score=found.log[0]["model_score"] if found.log else proposed,
             reviewer_score=decided.final.score,
             decided_at=decided.assessed_at,
             published=False,
         )
     )
-    if row["queue"] == "appeal":
-        theirs = {"student_key": decided.student_key, "session_id": row["session_id"]}
-        connection.execute(appeals.update().filter_by(**theirs).values(answered=True))
+    return True
 
 
-def _opened(connection: sa.Connection, case_id: str) -> tuple[dict[str, Any], Subject]:
+def opened(connection: sa.Connection, case_id: str) -> Opened | None:
     results = standing_results.c
     found = (
         sa.select(
             *LISTED,
             results.event,
             appeals.c.note,
+            appeals.c.asked_at,
             sa.case((appeals.c.asked_at.is_(None), results.queue), else_="appeal").label("queue"),
             sa.func.coalesce(appeals.c.asked_at, results.assessed_at).label("since"),
         )
         .outerjoin_from(standing_results, appeals, OPEN_APPEAL)
         .where(results.work_id == case_id)
     )
-    row = connection.execute(found).mappings().first()
-    # A reviewer may open only what was put before them, not any student's transcript.
-    if row is None or not (row["queue"] or row["review"]):
-        raise NoSuchCaseError
+    if (row := connection.execute(found).mappings().first()) is None:
+        return None
     result = SessionAssessed.model_validate(row["event"])
     if erased(connection, [result.student_key]):
+        return None
+    this = result.work.model_dump(include={"grader", "session_id", "revision"})
+    earlier = decisions.select().filter_by(**this).order_by(decisions.c.review)
+    log = [dict(past) for past in connection.execute(earlier).mappings()]
+    kept = log[0]["model_result"] if log else None
+    before = Assessment.model_validate(kept) if kept else None
+    return Opened(dict(row), _subject(connection, result, before), log)
+
+
+def turns_of(connection: sa.Connection, session_id: str, revision: int) -> list[Turn]:
+    stored = sa.select(sessions.c.turns).filter_by(session_id=session_id, revision=revision)
+    return [Turn.model_validate(turn) for turn in connection.scalar(stored) or ()]
+
+
+def _put_before_a_person(connection: sa.Connection, case_id: str) -> Opened:
+    """A reviewer may open only such work, not any student's transcript."""
+    found = opened(connection, case_id)
+    if found is None or not (found.row["queue"] or found.row["review"]):
         raise NoSuchCaseError
-    return dict(row), _subject(connection, result)
+    return found
 
 
-def _subject(connection: sa.Connection, result: SessionAssessed) -> Subject:
+def _subject(
+    connection: sa.Connection, result: SessionAssessed, before: Assessment | None
+) -> Subject:
     work = result.work
-    if work.grader != OUR_GRADER:
-        answer = under_review(connection, work.id)
-        return Subject(result, answer.turns, answer.max_score) if answer else Subject(result, ())
-    turns = connection.scalar(
-        sa.select(sessions.c.turns).filter_by(session_id=work.session_id, revision=work.revision)
-    )
-    return Subject(result, [Turn.model_validate(turn) for turn in turns or ()])
-
-
-def _model_score(connection: sa.Connection, subject: Subject) -> float | None:
-    """What the model said, also when an earlier reviewer has since changed the score."""
-    if not subject.result.review:
-        return subject.proposal.score if subject.proposal else None
-    first = subject.result.work.model_dump(include={"grader", "session_id", "revision"})
-    score: float | None = connection.scalar(
-        sa.select(decisions.c.model_score).filter_by(**first, review=1)
-    )
-    return score
-
-
-def log_of(connection: sa.Connection) -> Sequence[Sequence[object]]:
-    """Every decision, oldest first, with scores on the 0 to 1400 scale."""
-    found = sa.select(*(decisions.c[name] for name in LOG_COLUMNS))
-    return connection.execute(found.order_by(decisions.c.decided_at)).all()
+    if work.grader == OUR_GRADER:
+        return Subject(result, turns_of(connection, work.session_id, work.revision), None, before)
+    if answer := under_review(connection, work.id):
+        return Subject(result, answer.turns, answer.max_score, before)
+    return Subject(result, (), None, before)

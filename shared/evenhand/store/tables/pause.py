@@ -1,4 +1,4 @@
-"""Whether scores are being held back. The table has one row while they are, and else none."""
+"""Whether scores are being held back. `pauses` has one row while they are, and else none."""
 
 import sqlalchemy as sa
 
@@ -11,4 +11,13 @@ pauses = table(
     sa.Column("reason", sa.Text),
     owner="ingest",
     readers=EVERYONE,
+)
+
+past_pauses = table(
+    "past_pauses",
+    sa.Column("since", Moment, primary_key=True),
+    sa.Column("until", Moment, nullable=False),
+    sa.Column("reason", sa.Text),
+    owner="ingest",
+    readers=("monitor",),
 )

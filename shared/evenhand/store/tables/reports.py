@@ -57,8 +57,14 @@ decisions = table(
     sa.Column("decided_at", Moment, nullable=False),
     sa.Column("published", sa.Boolean, nullable=False, index=True),
     sa.Column("event", sa.JSON, nullable=False),
+    # What the case was first decided from. An amendment inherits it; 0.2.0 kept none of it.
+    sa.Column("model_result", sa.JSON(none_as_null=True)),
+    sa.Column("appealed_at", Moment),
+    sa.Column("appealed_score", sa.Float),
+    sa.Column("appeal_note", sa.Text),
+    sa.Column("carried", sa.Boolean),  # from an earlier revision, with no new look by a person
     # A reviewer's reason may quote the student.
-    student_words(clear=("reason",), blank=("event",)),
+    student_words(clear=("reason", "appeal_note"), blank=("event", "model_result")),
     owner="reports",
     readers=("ingest",),
 )
@@ -79,5 +85,15 @@ consents = table(
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("given", sa.Boolean, nullable=False),
     sa.Column("changed_at", Moment, nullable=False),
+    # From then on the monitor is told to forget their answers, until that is known to be sent.
+    sa.Column("withdraw_at", Moment, index=True),
+    owner="reports",
+)
+
+# Sign-ins that were ended while their cookies were still young enough to be believed.
+sign_outs = table(
+    "sign_outs",
+    sa.Column("sign_in", sa.String(64), primary_key=True),
+    sa.Column("ended_at", Moment, nullable=False),
     owner="reports",
 )

@@ -1,11 +1,13 @@
 # For a reader of 13: short sentences, kind, and never more praise than the work has earned.
-version: en-1
+version: en-2
 language: en
 name: English
 months: [Jan, Feb, Mar, Apr, May, Jun, Jul, Aug, Sep, Oct, Nov, Dec]
 
 texts:
   day: "{month} {day}"
+  time: "{hour12}:{minute:02} {half}"
+  when: "{day}, {year}, {time} {zone}"
   title: Your Progress Report
   skip: Skip to the report
   languages: Language
@@ -45,11 +47,11 @@ texts:
   felt_right: About right
   felt_too_high: Too high
   result: Got a real result back?
-  result_label: Your score, as a percent
+  result_label: Your score, as a percent or like 17/20
   result_hint: From your next quiz, test or homework. We only use it to check the forecasts.
   result_which: Which forecast was it for?
   result_option: "{day} ({low}–{high}%)"
-  result_given: You told us {result:g}%.
+  result_given: "You told us {result:g}% for the forecast of {day}."
   send: Send
   saved: Thank you. We saved that.
   appeal: Ask a person to look
@@ -69,7 +71,7 @@ texts:
   groups_withdraw: Take back my answers
   groups_withdrawn: We have removed the answers you gave here.
   failed: We could not save that.
-  failed_result: Type a number from 0 to 100.
+  failed_result: Type a number from 0 to 100, or your points, like 17/20.
   failed_groups: Pick at least one answer, and check the box to agree. Or skip this part.
   failed_other: Your report may have changed. Please try again.
 
@@ -80,6 +82,22 @@ texts:
   state_with_a_person: Waiting for a person to look
   state_not_counted: "Not counted: we could not judge it fairly"
   state_ineligible: "Not counted: too short, or not math"
+  outcome_raised: "You asked, and a person raised your score."
+  outcome_lowered: "You asked, and a person lowered your score."
+  outcome_unchanged: "You asked. A person looked, and kept the score as it was."
+  outcome_now_counted: "You asked, and a person gave it a score. It now counts."
+  outcome_removed: "You asked, and a person took the score away. It no longer counts."
+  outcome_still_not_counted: "You asked. A person looked, and it still cannot be scored."
+  left_out: Showing {shown} of your {total} sessions.
+  show_all: Show them all
+  zone: Time zone
+  zone_change: Times look wrong?
+  zone_use: Use this time zone
+  groups_yours: Your answers about yourself
+  groups_before: If you ever shared answers about yourself here, you can take them back.
+  groups_withdrawing: We are removing any answers you gave here. You do not need to do anything more.
+  failed_away: Something is not working on our side. Please try again in a few minutes.
+  failed_closed: A person has already looked at that session. You can see what they decided in your list of sessions.
 
   expired: This link has expired
   expired_why: Links stop working after a while, to keep your report private. Ask for a new one where you get tutoring.

@@ -1,11 +1,13 @@
 # Written by a language model, and not yet read by a native speaker.
-version: es-1
+version: es-2
 language: es
 name: Español
 months: [ene, feb, mar, abr, may, jun, jul, ago, sep, oct, nov, dic]
 
 texts:
   day: "{day} {month}"
+  time: "{hour}:{minute:02}"
+  when: "{day} {year}, {time} {zone}"
   title: Tu informe de progreso
   skip: Ir al informe
   languages: Idioma
@@ -45,11 +47,11 @@ texts:
   felt_right: Acertado
   felt_too_high: Muy alto
   result: ¿Ya tienes un resultado real?
-  result_label: Tu resultado, en porcentaje
+  result_label: Tu resultado, en porcentaje o como 17/20
   result_hint: De tu siguiente prueba, examen o tarea. Solo lo usamos para revisar los pronósticos.
   result_which: ¿Para qué pronóstico era?
   result_option: "{day} ({low}–{high}%)"
-  result_given: Nos dijiste {result:g}%.
+  result_given: "Nos dijiste {result:g}% para el pronóstico del {day}."
   send: Enviar
   saved: Gracias. Lo guardamos.
   appeal: Pide que lo mire una persona
@@ -69,7 +71,7 @@ texts:
   groups_withdraw: Retirar mis respuestas
   groups_withdrawn: Quitamos las respuestas que diste aquí.
   failed: No pudimos guardarlo.
-  failed_result: Escribe un número del 0 al 100.
+  failed_result: Escribe un número del 0 al 100, o tus puntos, como 17/20.
   failed_groups: Elige al menos una respuesta y marca la casilla para aceptar. O sáltate esta parte.
   failed_other: Puede que tu informe haya cambiado. Inténtalo de nuevo.
 
@@ -80,6 +82,22 @@ texts:
   state_with_a_person: Esperando a que la mire una persona
   state_not_counted: "No cuenta: no pudimos evaluarla de forma justa"
   state_ineligible: "No cuenta: muy corta, o no era de matemáticas"
+  outcome_raised: Lo pediste, y una persona subió tu puntaje.
+  outcome_lowered: Lo pediste, y una persona bajó tu puntaje.
+  outcome_unchanged: Lo pediste. Una persona la miró y dejó el puntaje igual.
+  outcome_now_counted: Lo pediste, y una persona le dio un puntaje. Ahora cuenta.
+  outcome_removed: Lo pediste, y una persona quitó el puntaje. Ya no cuenta.
+  outcome_still_not_counted: Lo pediste. Una persona la miró y sigue sin poder evaluarse.
+  left_out: Se muestran {shown} de tus {total} sesiones.
+  show_all: Ver todas
+  zone: Zona horaria
+  zone_change: ¿Las horas no coinciden?
+  zone_use: Usar esta zona horaria
+  groups_yours: Tus respuestas sobre ti
+  groups_before: Si alguna vez compartiste aquí respuestas sobre ti, puedes retirarlas.
+  groups_withdrawing: Estamos quitando las respuestas que hayas dado aquí. No tienes que hacer nada más.
+  failed_away: Algo no funciona de nuestro lado. Inténtalo de nuevo en unos minutos.
+  failed_closed: Una persona ya miró esa sesión. Puedes ver lo que decidió en tu lista de sesiones.
 
   expired: Este enlace ya venció
   expired_why: Los enlaces dejan de funcionar después de un tiempo, para proteger tu informe. Pide uno nuevo donde recibes tutoría.

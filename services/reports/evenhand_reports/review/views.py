@@ -1,0 +1,96 @@
+"""Drawing the reviewers' pages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request, Response, status
+
+from evenhand.assessment import scale
+from evenhand.service.navigation import DECIDED, REVIEW, Navigation
+from evenhand_reports.review.case import QUEUES
+from evenhand_reports.review.login import HOME, Visitor
+from evenhand_reports.review.office import Office
+from evenhand_reports.review.records import NoSuchCaseError
+from evenhand_reports.web import page, see
+
+_PAGE = 50
+_LONGEST_OFFSET = 9
+
+
+@dataclass(frozen=True)
+class Views:
+    """For one request of a reviewer who is signed in."""
+
+    office: Office
+    navigation: Navigation
+    request: Request
+    visitor: Visitor
+
+    async def queue(self, name: str, offset: str, saved: str) -> Response:
+        queue = next((known for known in QUEUES if known == name), None)
+        if name and queue is None:
+            said = f"The queues are {', '.join(QUEUES)}."
+            return await self.missing("No such queue", said)
+        if (start := _number(offset)) is None:
+            return await self.missing("No such page", "An offset is a whole number, from 0.")
+        counts, cases = await self.office.waiting(queue, _PAGE, start)
+        here = f"{HOME}?queue={queue}&" if queue else f"{HOME}?"
+        total = counts[queue] if queue else sum(counts.values())
+        if start and not cases:
+            return _last_page(here, total)
+        paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
+        shown = {"counts": counts, "cases": cases, "queue": queue, "paging": paging}
+        return await self._page("queue.html", saved=saved if saved.isalnum() else "", **shown)
+
+    async def decided(self, search: str, offset: str) -> Response:
+        if (start := _number(offset)) is None:
+            return await self.missing("No such page", "An offset is a whole number, from 0.")
+        total, cases = await self.office.decided(search, _PAGE, start)
+        here = f"{HOME}/decided?{urlencode({'search': search})}&"
+        if start and not cases:
+            return _last_page(here, total)
+        paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
+        shown = {"cases": cases, "search": search, "paging": paging}
+        return await self._page("decided.html", current=DECIDED, **shown)
+
+    async def case(
+        self,
+        case_id: str,
+        status_code: int = status.HTTP_200_OK,
+        problem: str | None = None,
+        typed: Mapping[str, Any] | None = None,
+    ) -> Response:
+        try:
+            case = await self.office.case(case_id)
+        except NoSuchCaseError as error:
+            return await self.missing("No such case", str(error), (typed or {}).get("reason"))
+        shown = {"case": case, "scale": scale.current(), "typed": typed or {}, "problem": problem}
+        return await self._page(
+            "case.html", status_code, REVIEW if case.queue else DECIDED, **shown
+        )
+
+    async def missing(self, what: str, why: str, reason: str | None = None) -> Response:
+        shown = {"what": what, "why": why, "reason": reason}
+        return await self._page("no_case.html", status.HTTP_404_NOT_FOUND, None, **shown)
+
+    async def _page(
+        self,
+        template: str,
+        status_code: int = status.HTTP_200_OK,
+        current: str | None = REVIEW,
+        **values: Any,
+    ) -> Response:
+        places, pause = self.navigation.places(self.request, current), await self.office.pause()
+        shared = {"visitor": self.visitor, "navigation": places, "pause": pause}
+        return page(template, status_code, **shared, **values)
+
+
+def _number(text: str) -> int | None:
+    return int(text or 0) if len(text) <= _LONGEST_OFFSET and (text or "0").isdecimal() else None
+
+
+def _last_page(here: str, total: int) -> Response:
+    """A queue shrinks as it is worked, so an address can point past its end."""
+    return see(f"{here}offset={max(total - 1, 0) // _PAGE * _PAGE}")

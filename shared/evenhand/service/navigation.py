@@ -1,0 +1,48 @@
+"""The one navigation of the staff's pages, which two services serve."""
+
+from typing import NamedTuple
+
+from fastapi import Request
+from pydantic import Field, HttpUrl
+from starlette.routing import NoMatchFound
+
+from evenhand.settings import Environment
+
+MONITOR, REVIEW, DECIDED = "Monitor", "Review queue", "Decided"
+"""Each is also the name of its page's route."""
+
+
+class Place(NamedTuple):
+    name: str
+    address: str
+    current: bool
+
+
+class Navigation(Environment):
+    monitor_url: HttpUrl | None = Field(
+        default=None, description="The monitor's page, for links from a separate reports service."
+    )
+    review_url: HttpUrl | None = Field(
+        default=None, description="The `/review` page, for links from a separate monitor."
+    )
+
+    def places(self, request: Request, current: str | None) -> list[Place]:
+        """A page that this process does not serve, and that has no address, is left out."""
+        review = self.review_url and str(self.review_url).rstrip("/")
+        elsewhere = {
+            MONITOR: self.monitor_url and str(self.monitor_url),
+            REVIEW: review,
+            DECIDED: review and f"{review}/decided",
+        }
+        return [
+            Place(name, address, name == current)
+            for name, other in elsewhere.items()
+            if (address := _served(request, name) or other)
+        ]
+
+
+def _served(request: Request, name: str) -> str | None:
+    try:
+        return str(request.app.url_path_for(name))
+    except NoMatchFound:
+        return None

@@ -1,0 +1,49 @@
+"""One browser and one running stack for all the tests of a file, which use their own ids."""
+
+import pytest
+import pytest_asyncio
+
+from evenhand.local import nats, web
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
+from evenhand.settings import Settings
+from evenhand_cli import services
+from tests.support.browser import chromium
+from tests.support.stack import TOKEN, Client
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def site(tmp_path_factory):
+    """A client of ingest, the monitor and reports, with no model."""
+    folder = tmp_path_factory.mktemp("site")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVENHAND_REVIEW_SAMPLE", "0")
+        patch.setenv("EVENHAND_PROBE_ONLY", "register,math_error")
+        patch.setenv("EVENHAND_PROBE_BUDGET", "0.000001")
+        patch.setenv("EVENHAND_QUEUE_POLL_SECONDS", "0.2")
+        async with nats.server(folder / "broker", Settings().cache) as url:
+            settings = Settings(
+                nats_url=url, database_url=f"sqlite:///{folder}/store.db", drain_seconds=2
+            )
+            parts = services.builders(["ingest", "monitor", "reports"])
+            listener = web.listen("127.0.0.1", 0)
+            async with (
+                runtime.running("test", parts, settings, Tokens(token=TOKEN), listener) as running,
+                Client(running.url) as client,
+            ):
+                client.running, client.url = running, running.url
+                yield client
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    async with chromium() as launched:
+        yield launched
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser):
+    opened = await browser.new_page()
+    opened.set_default_timeout(60_000)
+    yield opened
+    await opened.close()
