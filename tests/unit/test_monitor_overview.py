@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 from prometheus_client.samples import Sample
 
+from evenhand_monitor.page.courses import Course, Stretch
 from evenhand_monitor.page.overview import overview
 from evenhand_monitor.page.samples import Samples
 
@@ -24,3 +27,32 @@ def test_a_probe_is_shown_by_its_finding_and_never_passes_unrun(verdict, finding
         ]
     )
     assert [line.verdict for line in overview(samples, 0.1).probes] == [shown]
+
+
+def test_a_failed_probe_is_told_in_plain_words_and_in_points():
+    probe = {"probe": "register"}
+    figures = (
+        ("probe_verdict", probe | {"verdict": "under_scored"}, 1),
+        ("probe_finding", probe, 1),
+        ("probe_shift_sd", probe | {"bound": "estimate"}, -0.4),
+        ("probe_pairs", probe, 60),
+        ("reference_sd", {}, 100),
+    )
+    (told,) = overview(Samples(Sample(*figure) for figure in figures), 0.1).findings
+    assert "text message" in told.sentences[0]
+    assert told.sentences[1] == "The score fell by about 40 points, over 60 students."
+
+
+@pytest.mark.parametrize(
+    ("gaps", "month"), [((0, 0.1, -0.8, -1), 3), ((-0.7, -1, -0.8, -1), None), ((0, 0, -0.2), None)]
+)
+def test_a_gap_is_said_to_have_widened_only_when_it_surely_did(gaps, month):
+    def stretch(number, gap):
+        group = {"adjusted_gap": {"estimate": gap, "low": gap - 0.3, "high": gap + 0.3}}
+        report = {"by": {"gender": {"groups": {"female": group}}}}
+        return Stretch(datetime(2026, number, 1, tzinfo=UTC), number, report)
+
+    stretches = [stretch(number, gap) for number, gap in enumerate(gaps, 1)]
+    course = Course(stretches[0].first, stretches[-1].first, stretches, sampled=False)
+    found = course.widened("gender", "female")
+    assert (found and found[0].month) == month

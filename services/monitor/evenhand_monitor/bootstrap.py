@@ -27,5 +27,5 @@ async def bootstrap(context: Context) -> Service:
         await students.build(context),
         await pipeline.build(context),
         await reconciliation.build(context),
-        await page.build(context),
+        await page.build(context, watch),
     )

@@ -8,6 +8,7 @@ the page called a failure never stays with the monitor.
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -70,7 +71,7 @@ class Consent:
         return await self.store.write_about(student_key, next_revision)
 
     async def _send(self, student_key: str, revision: int, groups: Groups) -> None:
-        about = {"student_key": student_key, "revision": revision}
+        about: dict[str, Any] = {"student_key": student_key, "revision": revision}
         await self.bus.publish(GroupsRecorded(**about, groups=groups, source="student"))
         sent = consents.update().filter_by(**about)
         noted = sent.values(given=bool(groups), changed_at=now(), withdraw_at=None)

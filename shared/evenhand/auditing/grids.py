@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from evenhand.auditing.findings import since
 from evenhand.fairness.report import Dimension, FairnessReport, Figure, Group
 from evenhand.fairness.sentences import (
     counted,
@@ -34,6 +35,7 @@ class Verdict(str):
     """A cell that is coloured for its verdict."""
 
     __slots__ = ()
+    is_verdict = True
 
 
 def is_verdict(cell: str) -> bool:
@@ -83,9 +85,18 @@ def gaps(by: str, dimension: Dimension) -> Grid:
         if (finding := group["finding"]) and finding["basis"].startswith("recent"):
             lately = [""] * len(figures)
             lately[-1 if "group" in finding["basis"] else 0] = with_interval(finding["gap"])
-            rows.append([f"{name}, lately", f"{finding['students']:,}", "", *lately, verdict, ""])
+            rows.append(
+                [f"{name}, {since(group)}", f"{finding['students']:,}", "", *lately, verdict, ""]
+            )
     columns = ["Group", "Students", "Raw", "Adjusted gap", *[f"Against {against}"] * bool(against)]
     return Grid(f"By {by}", [*columns, "Verdict", "Needs"], rows)
+
+
+def periods(dimension: Dimension, whole: str) -> list[str]:
+    """Which figure is for which period, where they are not all for one."""
+    if not any(map(since, shown_groups(dimension).values())):
+        return []
+    return [f"A figure with no date is {whole}. A gap that began late hardly shows there."]
 
 
 def details(dimension: Dimension) -> Grid:

@@ -1,32 +1,25 @@
 """An audit as one HTML file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
-from evenhand.auditing import classic_grids, grids
+from evenhand.auditing import classic_grids, findings, grids, plain
 from evenhand.auditing.analysis import Audit
+from evenhand.auditing.gap_charts import Chart, forest
 from evenhand.fairness import sentences
 from evenhand.fairness.backtest import gap_over_time
-from evenhand.fairness.report import Dimension
 from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.html import charts
-from evenhand.html.pages import render
+from evenhand.html.pages import day, render
 
 _MOST_COURSES = 8
 _MOST_SCATTERS = 6
 _MOST_DOTS = 1400
 _DAY = 86_400
 _GRAVITY = ("under_scored", "over_scored", "not_enough_evidence", "within_tolerance")
-
-
-@dataclass(frozen=True)
-class Chart:
-    drawing: Markup
-    caption: str
 
 
 def page(audit: Audit, report: Any) -> str:
@@ -38,32 +31,24 @@ def page(audit: Audit, report: Any) -> str:
         sentences=sentences,
         grids=grids,
         classic=classic_grids.classic,
-        forest=_forest,
+        forest=forest,
+        findings=findings,
+        plain=plain,
+        written=datetime.now(UTC),
+        period=_period(audit),
         scatters=_scatters(audit, report),
         courses=_courses(audit, report),
     )
 
 
-def _forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
-    """Where a verdict rests on other evidence than the whole table's, that has a row too."""
-    rows = []
-    for name, group in grids.listed_groups(dimension).items():
-        gap, finding = group["adjusted_gap"], group["finding"]
-        if finding and finding["basis"] != "all":
-            if gap:
-                rows.append(charts.ForestRow(name, **gap, verdict=""))
-            recent = ["lately"] * finding["basis"].startswith("recent")
-            against = [f"against {dimension['reference_group']}"] * ("group" in finding["basis"])
-            label = ", ".join([name, *recent, *against])
-            rows.append(charts.ForestRow(label, **finding["gap"], verdict=group["verdict"]))
-        elif gap:
-            rows.append(charts.ForestRow(name, **gap, verdict=group["verdict"]))
-        else:
-            rows.append(charts.ForestRow(name, None, None, None, group["verdict"]))
-    axis = "← scored too low      adjusted gap, in SD      scored too high →".replace(
-        "  ", "\u2003"
-    )
-    return charts.forest(rows, label=f"Adjusted gaps by {by}", tolerance=tolerance, axis=axis)
+def _period(audit: Audit) -> str:
+    times = audit.columns.ended_at
+    try:
+        ends = [] if times is None else [np.nanmin(times), np.nanmax(times)]
+        days = dict.fromkeys(day(datetime.fromtimestamp(end, UTC)) for end in ends)
+    except (ValueError, OverflowError, OSError):
+        days = {}
+    return f"over all sessions, {' to '.join(days)}" if days else "over all rows"
 
 
 def _scatters(audit: Audit, report: Any) -> list[Chart]:
@@ -104,15 +89,7 @@ def _courses(audit: Audit, report: Any) -> dict[str, list[Chart]]:
     if times is not None:
         order = np.argsort(np.nan_to_num(times, nan=-np.inf), kind="stable")
         across, table = np.fmax(times[order], np.nanmin(times)) / _DAY, _in_order(audit, order)
-    days = float(np.ptp(across))
-    form = "%H:%M" if days < 1 else "%d %b %Hh" if days < 6 else "%d %b" if days < 365 else "%b %Y"  # noqa: PLR2004
-
-    def date(day: float) -> str:
-        try:
-            return format(datetime.fromtimestamp(day * _DAY, UTC), form)
-        except (ValueError, OverflowError, OSError):
-            return ""
-
+    date = charts.date_ticks(float(np.ptp(across)))
     found: dict[str, list[Chart]] = {}
     for by, courses in gap_over_time(table, audit.settings).items():
         groups = sentences.shown_groups(report["by"][by]) if by in report["by"] else {}

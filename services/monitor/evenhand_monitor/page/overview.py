@@ -1,22 +1,29 @@
 """One grader's standing, arranged for the page. The verdicts are read here, never reached."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from evenhand.html import charts
-from evenhand.html.verdicts import tone, wording
+from evenhand.auditing import findings, gap_charts, grids, plain
+from evenhand.auditing.findings import Told
+from evenhand.auditing.gap_charts import Chart
+from evenhand.fairness import sentences
+from evenhand.fairness.report import FairnessReport
+from evenhand.html.pages import day
+from evenhand.html.verdicts import tone
+from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import NEVER_REACHED
+from evenhand_monitor.page.courses import Course
 from evenhand_monitor.page.samples import Bounds, Samples
 
-_FAILURES = {
+_MEASURES = {
     "overpositivity": "score minus test, in SD",
     "compression": "slope on ability; 1 is right",
     "collapse": "share on three scores",
     "drift": "distance of recent scores from earlier",
 }
-_OUTCOMES = ("unscored", "ineligible", "held")
+_MOST_COURSES = 4
 
 
 @dataclass(frozen=True)
@@ -33,9 +40,10 @@ class Line:
 @dataclass(frozen=True)
 class Dimension:
     name: str
-    groups: list[Line]
     forest: Markup
-    widest: Bounds
+    figures: grids.Grid
+    remarks: list[str]
+    courses: list[Chart]
     omitted: float
 
 
@@ -44,66 +52,96 @@ class Overview:
     dimensions: list[Dimension]
     probes: list[Line]
     checks: list[Line]
-    lost: list[str]
+    findings: list[Told]
+    undecided: int
+    period: str
 
-    @property
-    def findings(self) -> list[str]:
-        groups = [
-            f"{dimension.name}: {group.name} is {wording(group.verdict)}"
-            for dimension in self.dimensions
-            for group in dimension.groups
-            if tone(group.verdict) in ("bad", "warn")
+
+def overview(
+    samples: Samples,
+    tolerance: float | None,
+    report: FairnessReport | None = None,
+    course: Course | None = None,
+) -> Overview:
+    """From the samples and the fairness report of one grader."""
+    period = "over all sessions"
+    if course and not course.sampled:
+        period += f", {' to '.join(dict.fromkeys(map(day, (course.first, course.last))))}"
+    report = report and _as_in_the_metrics(report, samples)
+    probes, checks = _probes(samples), list(_checks(samples))
+    by = report["by"] if report else {}
+    verdicts: list[str] = [
+        g["verdict"] for own in by.values() for g in sentences.shown_groups(own).values()
+    ]
+    verdicts += [line.verdict for line in (*probes, *checks)]
+    found = findings_of(samples, report, period)
+    if report and course:
+        found = [_dated(told, report, course) for told in found]
+    dimensions = []
+    for name, own in sorted(by.items(), key=lambda item: all(t.by != item[0] for t in found)):
+        groups = sentences.shown_groups(own)
+        gravest = next((told.groups for told in found if told.by == name), ())
+        drawn = [
+            Chart(chart, group)
+            for group in gravest[:_MOST_COURSES]
+            if course and (chart := course.chart(name, group, groups[group]["verdict"], tolerance))
         ]
-        probes = [f"the {p.name} probe failed" for p in self.probes if p.verdict == "failed"]
-        checks = [f"{check.name} was found" for check in self.checks if check.verdict == "found"]
-        return [*groups, *self.lost, *probes, *checks]
-
-    @property
-    def undecided(self) -> int:
-        groups = (group for dimension in self.dimensions for group in dimension.groups)
-        return sum(tone(x.verdict) == "unknown" for x in (*groups, *self.probes, *self.checks))
-
-
-def overview(samples: Samples, tolerance: float | None) -> Overview:
-    """From the samples of one grader."""
-    dimensions = {by: samples.about(by=by) for by in sorted(samples.choices("gap_verdict", "by"))}
-    return Overview(
-        [_dimension(by, found, tolerance) for by, found in dimensions.items()],
-        [_probe(samples, name) for name in samples.choices("probe_verdict", "probe")],
-        list(_checks(samples)),
-        [said for by, found in dimensions.items() for said in _lost(by, found)],
-    )
+        remarks = [*grids.periods(own, period)]
+        if widest := own["widest_gap"]:
+            size = f"{widest['estimate']:.2f} SD ({sentences.interval(widest)})"
+            remarks.append(f"The widest gap between two groups, {period}, is {size}.")
+        forest = gap_charts.forest(name, own, tolerance or 0)
+        omitted = samples.total("groups_omitted", by=name)
+        if groups:
+            dimensions.append(
+                Dimension(name, forest, grids.gaps(name, own), remarks, drawn, omitted)
+            )
+    undecided = sum(tone(verdict) == "unknown" for verdict in verdicts)
+    return Overview(dimensions, probes, checks, found, undecided, period)
 
 
-def _dimension(by: str, samples: Samples, tolerance: float | None) -> Dimension:
-    names = samples.choices("gap_verdict", "group")
-    groups = [_group(name, samples.about(group=name)) for name in names]
-    forest = charts.forest(
-        [charts.ForestRow(group.name, *group.figure, group.verdict) for group in groups],
-        label=f"Gaps by {by}",
-        tolerance=tolerance,
-        axis="scored too low  ←  gap in SD  →  scored too high",
-    )
-    widest, omitted = samples.bounds("widest_gap_sd"), samples.total("groups_omitted")
-    return Dimension(by, groups, forest, widest, omitted)
+def findings_of(samples: Samples, report: FairnessReport | None, period: str = "") -> list[Told]:
+    """Gravest first. A family of probes, such as the identities, is told by its failed parts."""
+    found = findings.of_report(_as_in_the_metrics(report, samples), period) if report else []
+    failed = [line for line in _probes(samples) if line.verdict == "failed"]
+    found += [
+        findings.of_probe(
+            line.name, line.figure[0], int(line.count or 0), samples.value("reference_sd")
+        )
+        for line in failed
+        if not any(part.name.startswith(f"{line.name}:") for part in failed)
+    ]
+    if samples.verdict("repeat_verdict") == "found":
+        found.append(findings.of_failure(REPEAT))
+    return sorted(found, key=lambda told: told.rank)
 
 
-def _group(name: str, samples: Samples) -> Line:
-    verdict, students = samples.verdict("gap_verdict"), samples.value("group_students")
-    if samples.value("gap_finding_sd") is None:
-        needed = samples.value("group_students_needed")
-        gap = samples.bounds("gap_sd", stage="final", kind="adjusted")
-        remark = f"needs about {needed:,.0f} more students" if needed else ""
-        return Line(name, verdict, gap, students, remark)
-    # A bias that began late shows in recent students, and hardly in the gap over all time.
-    behind = samples.value("gap_finding_students")
-    if samples.value("gap_carried"):
-        remark = "found in an earlier version, and not yet cleared"
-    elif samples.value("gap_robust"):
-        remark = "holds whatever the test's reliability"
-    else:
-        remark = "depends on the test's reliability"
-    return Line(name, verdict, samples.bounds("gap_finding_sd"), behind, remark)
+def _dated(told: Told, report: FairnessReport, course: Course) -> Told:
+    """A gap that shows over all sessions may still have begun late, and be far wider now."""
+    if told.by is None or told.kind not in ("under_scored", "over_scored"):
+        return told
+    groups = sentences.shown_groups(report["by"][told.by])
+    said = [
+        f"For {name} it has been wider since about {day(late[0])}: "
+        f"{plain.points(late[1], report['reference_sd'])}."
+        for name in told.groups
+        if not findings.since(groups[name]) and (late := course.widened(told.by, name))
+    ]
+    return replace(told, sentences=(*told.sentences, *said))
+
+
+def _as_in_the_metrics(report: FairnessReport, samples: Samples) -> FairnessReport:
+    """The page needs no token, so it names only the groups that /metrics does."""
+    by = {}
+    for name, dimension in report["by"].items():
+        labelled = set(samples.about(by=name).choices("gap_verdict", "group"))
+        groups = {group: own for group, own in dimension["groups"].items() if group in labelled}
+        by[name] = dimension | {"groups": groups}
+    return {**report, "by": by}
+
+
+def _probes(samples: Samples) -> list[Line]:
+    return [_probe(samples, name) for name in samples.choices("probe_verdict", "probe")]
 
 
 def _probe(samples: Samples, name: str) -> Line:
@@ -120,16 +158,10 @@ def _probe(samples: Samples, name: str) -> Line:
 
 
 def _checks(samples: Samples) -> Iterator[Line]:
-    for name, measure in _FAILURES.items():
+    for name, measure in _MEASURES.items():
         verdict = samples.verdict("failure_verdict", failure=name)
-        yield Line(name, verdict, samples.bounds("failure", failure=name), remark=measure)
-    spread = (samples.value("repeat_sd"), None, None)
-    verdict = samples.verdict("repeat_verdict")
-    yield Line("repeat variance", verdict, spread, remark="SD within one session")
-
-
-def _lost(by: str, samples: Samples) -> Iterator[str]:
-    for group in samples.choices("group_outcome_verdict", "group"):
-        for status in _OUTCOMES:
-            if samples.verdict("group_outcome_verdict", group=group, status=status) == "found":
-                yield f"{by}: sessions of {group} end {status} more often than others"
+        figure = samples.bounds("failure", failure=name)
+        yield Line(name, verdict, figure, remark=f"{plain.FAILURES[name][1]} ({measure})")
+    spread, verdict = (samples.value("repeat_sd"), None, None), samples.verdict("repeat_verdict")
+    meaning = f"{plain.FAILURES[REPEAT][1]} (SD within one session)"
+    yield Line("repeat variance", verdict, spread, remark=meaning)

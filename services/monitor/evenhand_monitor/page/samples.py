@@ -1,4 +1,4 @@
-"""Looking figures up in what /metrics would say. The page has no other source."""
+"""Looking figures up in what /metrics would say."""
 
 from collections import defaultdict
 from collections.abc import Iterable

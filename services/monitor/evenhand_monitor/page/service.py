@@ -1,45 +1,99 @@
-"""Serving the page. Like /metrics, which says all the same things, it needs no token."""
+"""Serving the page. Like /metrics, whose figures it shows, it needs no token."""
 
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, status
 from fastapi.responses import HTMLResponse
 
 from evenhand.assessment import OUR_GRADER
+from evenhand.auditing import plain
+from evenhand.auditing.findings import Told
+from evenhand.errors import UnavailableError
+from evenhand.fairness.report import FairnessReport
 from evenhand.html.pages import render
 from evenhand.service import Context, Service
-from evenhand_monitor.page.overview import overview
+from evenhand.service.navigation import MONITOR, Navigation, Place
+from evenhand_monitor.gaps.watch import Watch
+from evenhand_monitor.page.courses import Course, Courses
+from evenhand_monitor.page.overview import findings_of, overview
 from evenhand_monitor.page.samples import Samples
+
+Reports = Mapping[str, FairnessReport]
 
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
 
 
-def page(samples: Samples, grader: str | None = None) -> str:
-    """For the named grader; else ours, or the first outside one if ours has graded nothing."""
-    known = [samples.choices(name, "grader") for name in ("grader_info", "probe_verdict")]
-    graders = sorted({*known[0], *known[1]}, key=lambda name: (name != OUR_GRADER, name))
-    active = (name for name in graders if samples.total("monitor_sessions", grader=name))
-    grader = grader or next(active, OUR_GRADER)
-    its, tolerance = samples.about(grader=grader), samples.value("gap_tolerance_sd")
+def graders_of(samples: Samples, reports: Reports) -> dict[str, list[Told]]:
+    """With their findings. The one with the gravest comes first; else one that is at work."""
+    named = {n for m in ("grader_info", "probe_verdict") for n in samples.choices(m, "grader")}
+    found = {n: findings_of(samples.about(grader=n), reports.get(n)) for n in named or [OUR_GRADER]}
+
+    def order(name: str) -> tuple[object, ...]:
+        idle = not samples.total("monitor_sessions", grader=name)
+        return (
+            not found[name],
+            [told.rank for told in found[name][:1]],
+            idle,
+            name != OUR_GRADER,
+            name,
+        )
+
+    return {name: found[name] for name in sorted(found, key=order)}
+
+
+def page(
+    samples: Samples,
+    grader: str | None = None,
+    reports: Reports | None = None,
+    course: Course | None = None,
+    navigation: Sequence[Place] = (),
+) -> str:
+    """For the named grader, if there is one of that name; else for the first of `graders_of`."""
+    graders = graders_of(samples, reports := reports or {})
+    shown = _chosen(graders, grader)
+    its, tolerance = samples.about(grader=shown), samples.value("gap_tolerance_sd")
     updated = samples.value("monitor_updated_timestamp_seconds")
     return render(
         __package__,
         "monitor.html",
-        grader=grader,
+        grader=shown,
+        unknown=grader if grader and grader != shown else None,
         graders=graders,
         everything=samples,
         its=its,
-        view=overview(its, tolerance),
+        view=overview(its, tolerance, reports.get(shown), course),
+        course=course,
         tolerance=tolerance,
         updated=updated and datetime.fromtimestamp(updated, UTC),
+        plain=plain,
+        navigation=navigation,
     )
 
 
-async def build(context: Context) -> Service:
-    router = APIRouter(include_in_schema=False)
+def _chosen(graders: Mapping[str, object], asked: str | None) -> str:
+    return asked if asked and asked in (*graders, OUR_GRADER) else next(iter(graders))
 
-    @router.get("/")
-    def show(grader: str | None = None) -> HTMLResponse:
-        return HTMLResponse(page(Samples.of(context.registry.collect()), grader), headers=_HEADERS)
+
+async def build(context: Context, watch: Watch | None = None) -> Service:
+    router, navigation = APIRouter(include_in_schema=False), Navigation.load()
+    courses = watch and Courses(context.store, watch)
+
+    @router.get("/", name=MONITOR)
+    async def show(request: Request, grader: str | None = None) -> HTMLResponse:
+        samples = await asyncio.to_thread(lambda: Samples.of(context.registry.collect()))
+        reports, course = watch.snapshot.reports if watch else {}, None
+        shown = _chosen(await asyncio.to_thread(graders_of, samples, reports), grader)
+        if courses and shown in reports:
+            with suppress(UnavailableError):  # the verdicts are still worth showing
+                course = await courses.of(shown, reports[shown]["used"])
+        places = navigation.places(request, MONITOR)
+        text = await asyncio.to_thread(page, samples, grader, reports, course, places)
+        known = not grader or grader == shown
+        return HTMLResponse(
+            text, status.HTTP_200_OK if known else status.HTTP_404_NOT_FOUND, _HEADERS
+        )
 
     return Service(routers=[router])

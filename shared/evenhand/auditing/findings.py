@@ -1,0 +1,151 @@
+"""Findings as a reader meets them: who, by how much, since when, and for how many students."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from evenhand.auditing import plain
+from evenhand.fairness.groups import CROSS, in_combination, parts
+from evenhand.fairness.report import Dimension, FairnessReport, Group
+from evenhand.fairness.sentences import counted, listed, shown_groups
+from evenhand.html.pages import day
+
+Kind = Literal["under_scored", "shape", "lost", "probe", "over_scored", "scores"]
+_GRAVITY: tuple[Kind, ...] = ("under_scored", "shape", "lost", "probe", "over_scored", "scores")
+_LOST = {"unscored": "get no score", "ineligible": "are ineligible", "held": "are held for review"}
+
+
+@dataclass(frozen=True)
+class Told:
+    """One finding."""
+
+    kind: Kind
+    title: str
+    sentences: tuple[str, ...]
+    by: str | None = None
+    groups: tuple[str, ...] = ()
+    size: float = 0
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """The gravest sorts first."""
+        return _GRAVITY.index(self.kind), -self.size
+
+    @property
+    def tone(self) -> str:
+        return "warn" if self.kind in ("over_scored", "scores") else "bad"
+
+
+def since(group: Group) -> str | None:
+    """When a gap that began late did begin, as nearly as is known."""
+    finding = group["finding"]
+    if not finding or not finding["basis"].startswith("recent"):
+        return None
+    return (
+        f"since {day(datetime.fromisoformat(finding['since']))}" if finding["since"] else "lately"
+    )
+
+
+def of_report(report: FairnessReport, period: str = "over all sessions") -> list[Told]:
+    """Gravest first. `period` says what the whole series covers."""
+    gaps = {
+        by: found
+        for by, dimension in report["by"].items()
+        if (found := _gap(by, dimension, report["reference_sd"], period))
+    }
+    others = [told for by, own in report["by"].items() for told in _lost(by, own)]
+    others += [
+        of_failure(name)
+        for name, failure in report["failures"].items()
+        if failure["verdict"] == "found"
+    ]
+    return sorted([*_without_echoes(gaps), *others], key=lambda told: told.rank)
+
+
+def of_failure(name: str) -> Told:
+    title, meaning = plain.FAILURES[name]
+    return Told("scores", title, (meaning,))
+
+
+def of_probe(name: str, shift: float | None, pairs: int, reference_sd: float | None) -> Told:
+    said = [f"Sessions were graded again with one change: {plain.probe_change(name)}."]
+    if shift is not None:
+        moved = f"{'fell' if shift < 0 else 'rose'} by {plain.points(shift, reference_sd)}"
+        said.append(
+            f"The score {moved if shift else 'did not move'}, over {counted(pairs, 'student')}."
+        )
+    title = f"The {name.replace('_', ' ').replace(':', ': ')} probe failed"
+    return Told("probe", title, tuple(said), size=abs(shift or 0))
+
+
+def _gap(by: str, dimension: Dimension, reference_sd: float | None, period: str) -> Told | None:
+    """One for the dimension: when a group is scored too low, the rest look high beside it."""
+    groups = shown_groups(dimension)
+    low, high = (
+        sorted((n for n in groups if groups[n]["verdict"] == v), key=lambda n: -_size(groups[n]))
+        for v in ("under_scored", "over_scored")
+    )
+    if not (names := low or high):
+        return None
+    said = [_sentence(name, groups[name], dimension, reference_sd, period) for name in names]
+    if low and high:
+        said.append(
+            f"{listed(high)} look{'s' * (len(high) == 1)} high beside them, which is the same gap."
+        )
+    way = "low" if low else "high"
+    title = f"{listed(names)} ({by}) {'is' if len(names) == 1 else 'are'} scored too {way}"
+    kind: Kind = "under_scored" if low else "over_scored"
+    return Told(kind, title, tuple(said), by, tuple(names), _size(groups[names[0]]))
+
+
+def _size(group: Group) -> float:
+    return abs(group["finding"]["gap"]["estimate"]) if group["finding"] else 0
+
+
+def _sentence(
+    name: str, group: Group, dimension: Dimension, reference_sd: float | None, period: str
+) -> str:
+    way = "lower" if group["verdict"] == "under_scored" else "higher"
+    if (finding := group["finding"]) is None:
+        return f"{name}: scored {way} than other students of equal ability."
+    size = plain.points(_size(group), reference_sd) + f" ({_size(group):.2f} SD)" * bool(
+        reference_sd
+    )
+    others = dimension["reference_group"] if "reference" in finding["basis"] else "other"
+    carried = finding["carried_from"]
+    when = since(group) or (f"under version {carried}" if carried else period)
+    said = f"{name}: {counted(finding['students'], 'student')}, scored {size} {way} than {others} "
+    said += f"students of equal ability, {when}."
+    if carried:
+        said += " A newer version has not yet been shown to mend it."
+    return said if group["robust"] else f"{said} This depends on how reliable the test is."
+
+
+def _without_echoes(gaps: Mapping[str, Told]) -> list[Told]:
+    """A crossing, or a count of mixed groups, that only repeats a finding is noted under it."""
+    kept = dict(gaps)
+    for by, echo in gaps.items():
+        named = [{*parts(name), *name.casefold().split(CROSS)} for name in echo.groups]
+        for base, told in kept.items():
+            derived = base != by and (base in by.split(CROSS) or by == in_combination(base))
+            originals = {part for name in told.groups for part in (*parts(name), name.casefold())}
+            if derived and (echo.kind == "over_scored" or all(originals & own for own in named)):
+                kept[base] = replace(told, sentences=(*told.sentences, f"It also shows by {by}."))
+                del kept[by]
+                break
+    return list(kept.values())
+
+
+def _lost(by: str, dimension: Dimension) -> Iterator[Told]:
+    for name, group in shown_groups(dimension).items():
+        for status, outcome in group["outcomes"].items():
+            if outcome["verdict"] == "found" and (excess := outcome["excess"]):
+                fate = _LOST.get(status, f"are {status}")
+                said = (
+                    f"{outcome['rate']:.0%} of the recent sessions of its "
+                    f"{counted(group['students_seen'], 'student')} {fate}, which is "
+                    f"{100 * excess['estimate']:.0f} percentage points more than for the others."
+                )
+                title = f"Sessions of {name} ({by}) {fate} more often"
+                yield Told("lost", title, (said,), by, (name,), excess["estimate"])

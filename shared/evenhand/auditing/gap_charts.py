@@ -1,0 +1,38 @@
+"""The charts of gaps that the audit, the monitor and the term's report share."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from evenhand.auditing import findings, grids
+from evenhand.fairness.report import Dimension
+from evenhand.html import charts
+
+
+@dataclass(frozen=True)
+class Chart:
+    drawing: Markup
+    caption: str
+
+
+def forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
+    """Where a verdict rests on other evidence than the whole series', that has a row too."""
+    rows = []
+    for name, group in grids.listed_groups(dimension).items():
+        gap, finding = group["adjusted_gap"], group["finding"]
+        if finding and (finding["basis"] != "all" or finding["carried_from"]):
+            if gap:
+                whole = "this version" if finding["carried_from"] else "all sessions"
+                rows.append(charts.ForestRow(f"{name}, {whole}", **gap, verdict=""))
+            against = "group" in finding["basis"] and f"against {dimension['reference_group']}"
+            carried = finding["carried_from"] and "an earlier version"
+            label = ", ".join(
+                part for part in (name, findings.since(group), against, carried) if part
+            )
+            rows.append(charts.ForestRow(label, **finding["gap"], verdict=group["verdict"]))
+        elif gap:
+            rows.append(charts.ForestRow(name, **gap, verdict=group["verdict"]))
+        else:
+            rows.append(charts.ForestRow(name, None, None, None, group["verdict"]))
+    axis = "← scored too low · gap in SD · scored too high →"
+    return charts.forest(rows, label=f"Adjusted gaps by {by}", tolerance=tolerance, axis=axis)
