@@ -18,6 +18,7 @@ _SURE = re.compile(
     r"(?:['’]?s| is| es|:)"
     r"|my (?:mom|mum|dad|mother|father|sister|brother|teacher|friend|tutor)"
     r"(?:['’]?s)? name(?:['’]?s| is)"
+    r"|^(?:the )?name(?:['’]?s| is)"
     r"|me llamo|it['’]?s me,?|i go by|i['’]?m called"
     r"|(?:can|just|pls|please|they|everyone|people|friends) calls? me"
     rf"|(?:my (?:math )?teacher(?: is)?,?|hi+|hey+|hello|thanks|thx|ty|thank (?:you|u)|bye+"
@@ -27,7 +28,7 @@ _SURE = re.compile(
 )
 # After these, only a capital shows one.
 _LIKELY = re.compile(
-    r"\b(?:i['’]?m|i am|soy|call me|my (?:friend|sister|brother|cousin|mom|dad|classmate)"
+    r"\b(?:i['’]?m|i am|soy|call me"
     r"|hi+|hey+|hello|hola|(?:good)?bye+|thanks|thank you|welcome(?: back)?"
     r"|good (?:morning|afternoon)"
     rf"),? {{1,3}}{_NAME}",
@@ -40,7 +41,11 @@ _AFTER_A_GREETING = re.compile(
 )
 _BEFORE_AN_ASIDE = re.compile(
     rf"\b(?:i['’]?m|i am|this is) {_NAME},? (?:btw|by the way|nice to meet|what['’]?s (?:ur|your)"
-    r"|from (?:\d+th|period|mr|ms|class)|and i['’]?m in|in \d+th)",
+    r"|from (?:\d+th|period|mr|ms|class)|and i(?:['’]?m)?\b|in \d+th)",
+    re.IGNORECASE,
+)
+_SOMEONE_CLOSE = re.compile(
+    rf"\bmy (?:best )?(?:friend|sister|brother|cousin|mom|dad|classmate|partner|teacher),? {_NAME}",
     re.IGNORECASE,
 )
 _ASKS_THE_NAME = re.compile(
@@ -61,14 +66,17 @@ def introduced(text: str, asked: str = "") -> Iterator[str]:
     """`asked` is the message before."""
     patterns = [_A_REPLY] if _ASKS_THE_NAME.search(asked[-_NEAR:]) else []
     if _COULD_INTRODUCE.search(text.lower()):
-        patterns += (_SURE, _LIKELY, _AFTER_A_GREETING, _BEFORE_AN_ASIDE)
+        patterns += (_SURE, _LIKELY, _AFTER_A_GREETING, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
     for pattern in patterns:
         for found in pattern.finditer(text):
             words = _leading_names(
-                found["name"], sure=pattern is _SURE, capitals=pattern is _LIKELY
+                found["name"], sure=pattern is _SURE, capitals=pattern in (_LIKELY, _SOMEONE_CLOSE)
             )
             end = found.start("name") + len(" ".join(words))
-            if words and (pattern in (_SURE, _BEFORE_AN_ASIDE) or _SENTENCE_ENDS.match(text, end)):
+            if words and (
+                pattern in (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
+                or _SENTENCE_ENDS.match(text, end)
+            ):
                 yield " ".join(words)
 
 

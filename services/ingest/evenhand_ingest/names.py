@@ -20,6 +20,8 @@ _RUN = re.compile(r"\[name\](?:[ -]\[name\])++")
 _DRAWN_OUT = re.compile(r"([a-z])\1\1+")
 # `call` is not Cal, nor `half` Hal.
 _ONE_LETTER_MORE = re.compile(r"\w{3,}s|\w{2,}([^lf])\1|\w{4,}(?:ll|ff)")
+_DOUBLED = re.compile(r"([a-z])\1+")
+_LONG = 6
 _CAPITAL_INSIDE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _FUNCTION_CALL = re.compile(r"\((?:[\d-]|[^\W\d]\s?[,)+*/^-]|theta|pi\b)")
 _OPERATOR_BEFORE = re.compile(r"(?:[=+*/^×÷\\]|\d)\s?$")
@@ -44,6 +46,8 @@ _COUNT_BEFORE = re.compile(r"\b(?:\d+|x|many|two|three|four|five) (?:\w+ )?$")
 _SUBJECT_BEFORE = re.compile(
     r"(?:^|\b(?:i|you|it|we|he|she|they|is|are|in|of|or|and) )$", re.IGNORECASE
 )
+_CALLED_ON = re.compile(r",|\s(?:you|u|ur|what|whats|can|are|r|did|do|try)\b", re.IGNORECASE)
+_ASKING = ("will", "may", "hope", "can", "so", "do", "no", "ok", "oh")
 _NEAR = 24
 _LONGEST_NAME = 60
 _LONGEST_UNSPACED = 4
@@ -55,6 +59,9 @@ class Names:
     ) -> None:
         """`on_roster` says whether a folded word is a name that is kept only as a hash."""
         self._words, self._on_roster = words_of(names), on_roster
+        # `Aliyah` for Aaliyah and `Camilla` for Camila, in names too long to meet a word.
+        spelt = ((_DOUBLED.sub(r"\1", word), word) for word in self._words - ALSO_WORDS)
+        self._misspelt = {single: word for single, word in spelt if len(single) >= _LONG}
         self._unspaced = sorted(
             filter(UNSPACED_NAME.fullmatch, self._words), key=lambda name: (-len(name), name)
         )
@@ -77,6 +84,7 @@ class Names:
             plain is None
             or any(map(plain.__contains__, self._words))
             or bool(_DRAWN_OUT.search(plain))
+            or any(map(_DOUBLED.sub(r"\1", plain).__contains__, self._misspelt))
         )
 
     def _has(self, word: str) -> bool:
@@ -91,7 +99,8 @@ class Names:
         forms = [_DRAWN_OUT.sub(r"\1", word), _DRAWN_OUT.sub(r"\1\1", word)]
         if _ONE_LETTER_MORE.fullmatch(word):
             forms.append(word[:-1])
-        return next((form for form in forms if form != word and self._has(form)), None)
+        found = next((form for form in forms if form != word and self._has(form)), None)
+        return found or self._misspelt.get(_DOUBLED.sub(r"\1", word))
 
     def _replacement(self, found: re.Match[str]) -> str:
         word = found[0]
@@ -122,8 +131,12 @@ class Names:
             in_a_term = before[-1:].isdigit() or after[:1].isdigit() or _OPERATOR_AFTER.match(after)
             is_operand = _OPERATOR_BEFORE.search(before) and not before.rstrip()[-1:].isdigit()
             return len(found[0]) > SHORT or not (in_a_term or is_operand)
+        return self._stands_for_a_person(name, found[0], before, after)
+
+    def _stands_for_a_person(self, name: str, word: str, before: str, after: str) -> bool:
+        """For a name that is also a word."""
         beside = {*_WORD_BEFORE.findall(before), *_WORD_AFTER.findall(after)}
-        is_capitalised = found[0].istitle()
+        is_capitalised = word.istitle()
         counts = bool(_COUNT_BEFORE.search(before) or _OPERAND_AFTER.match(after))
         if any(map(self._has, set(map(folded, beside)) - {name})):  # the whole name
             return is_capitalised or not counts
@@ -131,6 +144,8 @@ class Names:
             return not _OPERAND_AFTER.match(after) or (is_capitalised and not _GOES_ON.match(after))
         if _OPERATOR_BEFORE.search(before) or _ARTICLE_BEFORE.search(before):
             return False
+        if _CALLED_ON.match(after) and name not in _ASKING and not before.strip(" ,"):
+            return name in EVERYDAY_WORDS or is_capitalised
         ends = name in EVERYDAY_WORDS and not (
             after.strip(" .!?") or _SUBJECT_BEFORE.search(before)
         )

@@ -20,7 +20,7 @@ _LOCAL = re.compile(r"\d{3}[.-]\d{4}")
 _CALLING = re.compile(
     r"\b(?:(?:call|text|txt|reach|ring|message|msg|facetime|contact|hit) "
     r"(?:me|us|my|her|him|them|at|on)\b"
-    r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile)(?: num| no\b| ?#| is\b|:|\W{0,2}$)"
+    r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile)(?: num| no\b| ?#| is\b|:|\W{0,4}$)"
     r"|whats ?app|hmu\b|tel\b"
     r"|tel[eé]fono|celular|ll[aá]ma(?:me|la|lo)?\b|(?:call|text|txt|dial) ?$)",
     re.IGNORECASE,
@@ -55,26 +55,31 @@ def without_phones(text: str, asked: str = "") -> str:
 def _is_phone(found: re.Match[str], asked: str) -> bool:
     number, text, start, end = found[0], found.string, found.start(), found.end()
     before, after = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
-    if _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after):
+    groups, around = _GROUP.findall(number), f"{before} {after} {asked}"
+    if (
+        _OPERATOR_BEFORE.search(before)
+        or _OPERATOR_AFTER.match(after)
+        or (_repeats(groups, asked) and not _CALLING.search(around))
+    ):
         return False
-    groups = _GROUP.findall(number)
     is_full = len("".join(groups)) >= _WITH_AREA_CODE
     if number.startswith("+"):
         adds = before.rstrip()[-1:].isdigit()
         return is_full and not adds and phonenumbers.is_possible_number_string(number, "US")
-    around = f"{before} {after} {asked}"
-    repeats_the_question = len(groups) > 1 and set(groups) <= set(
-        _GROUP.findall(_DIGITS.sub("", asked))
-    )
-    if repeats_the_question and not _CALLING.search(around):
-        return False
     is_math = bool(_MATH.search(around))
     if any(map(_CALLING.search, (before, after, asked))):
         return not is_math or (is_full and _is_dialled(number)) or bool(_LOCAL.fullmatch(number))
-    if any(map(_SOMEONES.search, (before, after, asked))) and not is_math:
-        return is_full or bool(_LOCAL.fullmatch(number))
+    if any(map(_SOMEONES.search, (before, after, asked))):
+        if not is_math:
+            return is_full or bool(_LOCAL.fullmatch(number))
+        if is_full and "digit" not in around and not number.endswith("00") and _exists(number):
+            return True
     may_answer = is_math or (len(groups) == 1 and bool(_GROUP.search(asked)))
     return is_full and _is_phone_by_shape(number, may_answer=may_answer)
+
+
+def _repeats(groups: list[str], asked: str) -> bool:
+    return len(groups) > 1 and set(groups) <= set(_GROUP.findall(_DIGITS.sub("", asked)))
 
 
 def _is_phone_by_shape(number: str, *, may_answer: bool) -> bool:

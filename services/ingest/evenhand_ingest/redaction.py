@@ -45,7 +45,7 @@ _HANDLE = re.compile(
 )
 _APPS = (
     "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
-    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram"
+    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login"
 )
 _HANDLE_ON_AN_APP = re.compile(
     rf"(?<![\w.])[a-z]{{2,20}}[\d_.][\w.]{{1,30}}(?= (?:on|is my|thats my) (?:{_APPS})\b)",
@@ -53,8 +53,8 @@ _HANDLE_ON_AN_APP = re.compile(
 )
 _NAMED_HANDLE = re.compile(
     rf"\b((?:{_APPS})"
-    r"(?: name| handle| username| user| tag| id| account| channel)?"
-    r"(?P<cue>,? (?:is|its|it's|im|at) |['’]?s |: ?| [-=] |,? ))"
+    r"(?: name| handle| username| user| tag| id| account| channel| gamertag)?"
+    r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is|its|it's|im|at) |['’]?s |: ?| [-=] |,? ))"
     r"(?P<handle>[^\W\d][\w.]{1,38}\w)",
     re.IGNORECASE,
 )
@@ -67,9 +67,11 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _SCHOOL = re.compile(
-    r"\b((?:i go to|i goto|i attend|my school is(?: called)?|i['’]?m (?:at|from)) )"
-    r"(?!(?:an?|the|my) )(?:[^\W\d][\w'.]{0,20} ){1,4}?"
-    r"(?:elementary|middle|(?:junior )?high|academy|prep|charter)\b(?: school)?",
+    r"\b((?:i go to|i goto|i attend|my school is(?: called)?|i['’]?m (?:at|from)"
+    r"|(?:at|from)(?= (?:[\w'.]{1,20} ){1,3}(?:elementary|(?:middle|high) school))) )"
+    r"(?:(?!(?:an?|the|my|our|to|in|at|of|and|or|is) )[^\W\d][\w'.]{0,20} ){1,3}?"
+    r"(?:elementary|academy|prep|charter|junior high|(?:middle|high)(?= school|\W*$| rn\b))"
+    r"\b(?: school)?",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
