@@ -27,7 +27,7 @@ def main() -> None:
         born = f"2016-{chance.randint(1, 12):02}-15"
         roster.append((number, born, sex, *(str(flag).lower() for flag in flags)))
         unified = student.tested["score"]
-        tests.append((number, "Star Math", "2026-01-13T15:20:00Z", round(0.6 * unified), unified))
+        tests.append((number, "Star Math", "2026-01-08T15:20:00Z", round(0.6 * unified), unified))
     write_table(FOLDER / "chats.csv", ("Room", "Pupil No", "Timestamp", "Sender", "Body"), chats)
     about = ("sourcedId", "birthDate", "sex", *RACES, "hispanicOrLatinoEthnicity")
     write_table(FOLDER / "demographics.csv", about, roster)

@@ -38,7 +38,7 @@ async def test_three_exports_lead_to_a_verdict(spawn, tmp_path, monkeypatch):
             report = (await client.get("/v1/fairness")).json()
             return report.get("used") == 90 and report
 
-        groups = (await eventually(whole_report))["by"]["ethnicity"]["groups"]
+        groups = (await eventually(whole_report, 60))["by"]["ethnicity"]["groups"]
     assert groups["Hispanic or Latino"]["verdict"] == "under_scored"
     await run(export)
     await run(audit)

@@ -125,6 +125,7 @@ def test_any_table_can_be_mapped_and_the_mapping_saved(read, tmp_path):
 MAP = """StudentID,Subject,TestStartDate,TestRITScore,TestPercentile
 7,Mathematics,1/5/2026,221,50
 7,Reading,1/6/2026,209,41
+Total,,,430,91
 """
 
 

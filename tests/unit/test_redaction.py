@@ -1,3 +1,6 @@
+import importlib
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -133,3 +136,11 @@ def test_the_message_before_says_what_a_reply_is():
     asked += ["812-437-1042", "Does your mom have a phone number?", "212 555 0187"]
     expected = [asked[0], "[name]", asked[2].replace("Odile", "[name]"), *asked[3:5], "[phone]"]
     assert Redactor().conversation(asked) == expected
+
+
+def test_real_turns_keep_their_math(public_data, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    details = importlib.import_module("personal_details")
+    turns = [pair for own in details.altered(public_data, details.AWKWARD).values() for pair in own]
+    assert len(turns) > 14_000
+    assert sum(details.loses_math(*pair) for pair in turns) < len(turns) / 1000

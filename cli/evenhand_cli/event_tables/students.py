@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from evenhand.errors import InputError
 from evenhand.spreadsheets.gradebooks import about_the_marks
 from evenhand.spreadsheets.table import Table
@@ -13,6 +15,7 @@ from evenhand_cli.event_tables.found import Found
 from evenhand_cli.terminal import notes, plain
 
 _LIKE_A_SCORE = re.compile(r"score|result|mark|\brit|scale|points", re.IGNORECASE)
+_TOTALS = re.compile(r"(?:grand )?(?:totals?|average|mean):?", re.IGNORECASE)
 _STAFF = ("teacher", "administrator", "aide", "guardian", "parent", "proctor", "relative")
 
 
@@ -77,6 +80,8 @@ def _students(table: Mapped) -> list[int]:
         if column := table.find(name):
             said = zip(aside, table.text(column), strict=True)
             aside = [before or (cell or "").casefold() in words for before, cell in said]
+    last = next(table.without(np.arange(len(table)) < len(table) - 1).records())[1]
+    aside[-1] |= bool(_TOTALS.fullmatch(next(filter(None, last.values()), "")))
     if any(aside):
         notes.print(
             plain(f"{table.name}: {sum(aside)} rows were left out, as they are not students.")

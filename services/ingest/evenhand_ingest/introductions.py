@@ -15,12 +15,12 @@ _NAME = rf"(?:(?:{_TITLE})(?<=[. ]))?(?P<name>{_WORD}(?: {_WORD}){{0,2}})"
 # After these, a name is expected in any letter case.
 _SURE = re.compile(
     r"\b(?:(?:my|mi) (?:(?:full|real|first|last|middle|nick) ?)?(?:name|nmae|naem|nombre)"
-    r"(?:['’]?s| is| es|:)"
+    r"(?:['’]?s| is| es|:|(?= \w+\W*$))"
     r"|my (?:mom|mum|dad|mother|father|sister|brother|teacher|friend|tutor)"
     r"(?:['’]?s)? name(?:['’]?s| is)"
     r"|^(?:the )?name(?:['’]?s| is)"
     r"|me llamo|it['’]?s me,?|i go by|i['’]?m called"
-    r"|(?:can|just|pls|please|they|everyone|people|friends) calls? me"
+    r"|(?:can|just|pls|please|they|everyone|people|ppl|u|you|friends) calls? me"
     rf"|(?:my (?:math )?teacher(?: is)?,?|hi+|hey+|hello|thanks|thx|ty|thank (?:you|u)|bye+"
     rf"|i['’]?m|i am),?(?= {_TITLE}(?<=[. ])))"
     rf" {{1,3}}{_NAME}",
@@ -52,7 +52,8 @@ _ASKS_THE_NAME = re.compile(
     r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas", re.IGNORECASE
 )
 _A_REPLY = re.compile(rf"^(?:(?:it['’]?s|i['’]?m|i am|soy) )?{_NAME}\W*$", re.IGNORECASE)
-_A_VERB = re.compile(r"\w{3}(?:ing|ed|ly)$")
+# Not Emily, Jared or Mohamed.
+_A_VERB = re.compile(r"\w{3}ing$|\w\w(?<!am|mm|hm|ar|fr)ed$|(?:al|ful|ab|ct|te|se|st)ly$")
 _COULD_INTRODUCE = re.compile(
     r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me"
     r"|\b(?:h[ieo]|th[aix]|ty|bye|good|welcome|i['’]?m|i am|soy|this is)"

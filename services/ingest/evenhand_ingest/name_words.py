@@ -43,6 +43,8 @@ def words_of(names: Iterable[str]) -> set[str]:
         words.update(part for part in proper or parts if len(part) > 1)
         if sum(map(len, parts)) > SHORT:
             words.add("".join(parts))  # as in a user name
+        joined = ("".join(map(folded, WORD.findall(each))) for each in name.split() if "-" in each)
+        words.update(word for word in joined if len(word) > SHORT)
         for whole in UNSPACED_NAME.findall(name):
             words.update((whole, whole[-SHORT:]))  # the given name, which comes last
     return words

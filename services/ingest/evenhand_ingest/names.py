@@ -34,12 +34,13 @@ _OPERAND_AFTER = re.compile(
 )
 _ADDRESSED = re.compile(
     r"\b(?:hi+|hey+|hello+|hola|bye+|thanks|thx|ty|thank (?:you|u)|gracias|welcome(?: back)?"
-    r"|(?:good|great|nice) (?:job|work|try)|well done|morning|afternoon|name(?:['’]?s| is)|call me"
+    r"|(?:good|great|nice) (?:job|work|try)|well done|wait|sorry|perfect|exactly right"
+    r"|morning|afternoon|name(?:['’]?s| is)|call me"
     r"|llamo|i['’]?m|i am|mrs?|ms|miss|mx|dr|coach)[\s,.!]{1,3}$",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\s(?:i|you|u|we|it|the|be)\b|\s?[(=^]", re.IGNORECASE)
-_OWNS = re.compile(r"(?:['’]s)? (?:turn|mom|dad|here)\b")
+_OWNS = re.compile(r"(?:['’]s)? (?:turn|mom|dad|here|homework|screen|paper)\b")
 _WORD_BEFORE = re.compile(r"(\w+)[ -]$")
 _WORD_AFTER = re.compile(r"^[ -](\w+)")
 _COUNT_BEFORE = re.compile(r"\b(?:\d+|x|many|two|three|four|five) (?:\w+ )?$")

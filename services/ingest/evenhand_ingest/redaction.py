@@ -11,6 +11,7 @@ from html.entities import html5
 from itertools import islice, pairwise
 
 from evenhand_ingest.introductions import introduced
+from evenhand_ingest.name_words import NOT_NAMES, folded
 from evenhand_ingest.names import Names
 from evenhand_ingest.phones import without_phones
 
@@ -45,7 +46,7 @@ _HANDLE = re.compile(
 )
 _APPS = (
     "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
-    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login"
+    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login|sc|user|e-?mail"
 )
 _HANDLE_ON_AN_APP = re.compile(
     rf"(?<![\w.])[a-z]{{2,20}}[\d_.][\w.]{{1,30}}(?= (?:on|is my|thats my) (?:{_APPS})\b)",
@@ -53,7 +54,7 @@ _HANDLE_ON_AN_APP = re.compile(
 )
 _NAMED_HANDLE = re.compile(
     rf"\b((?:{_APPS})"
-    r"(?: name| handle| username| user| tag| id| account| channel| gamertag)?"
+    r"(?: name| handle| username| user| tag| id| account| channel| gamertag| me)?"
     r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is|its|it's|im|at) |['’]?s |: ?| [-=] |,? ))"
     r"(?P<handle>[^\W\d][\w.]{1,38}\w)",
     re.IGNORECASE,
@@ -76,7 +77,7 @@ _SCHOOL = re.compile(
 )
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
 # Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|{_APPS}")
+_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|\b(?:{_APPS})\b")
 _COULD_HOLD_A_PLACE = re.compile(
     "live|address|house|vivo|school|elementary|middle|high|academy|prep|charter"
 )
@@ -132,4 +133,5 @@ def _named_handle(found: re.Match[str]) -> str:
     unlike_a_word = bool(re.search(r"[\d_.]|[a-z][A-Z]", found["handle"]))
     before = found.string[max(0, found.start() - 3) : found.start()]
     mine = before.lower() == "my " and found["cue"].strip(", ") != ""
+    mine = mine and folded(found["handle"]) not in NOT_NAMES
     return f"{found[1]}[handle]" if unlike_a_word or mine else found[0]
