@@ -26,6 +26,7 @@ def export_table(out: Path | None, grader: str, data: Path | None, *, all_versio
         named = ["--score", "score", "--reference", "reference", "--student", "student"]
         named += ["--time", "ended_at", "--status", "status", "--draft", "draft"]
         named += [word for by in table.dimensions for word in ("--by", by)]
+        named += [word for name, flag in table.design.items() for word in (flag, name)]
         command = shlex.join(["evenhand", "audit", str(out), *named])
         shown = "".join(c if c.isprintable() else "?" for c in command)
         typer.echo(f"To analyse them: {shown}", err=True)

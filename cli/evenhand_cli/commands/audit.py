@@ -29,6 +29,18 @@ def audit(
     student: Annotated[
         str | None, _option("--student", "Who the row is about, so that each counts once.")
     ] = None,
+    within: Annotated[
+        str | None, _option("--within", "The enrolled grade: compare students only within it.")
+    ] = None,
+    cluster: Annotated[
+        list[str] | None, _option("--cluster", "The school, class or tutor. Repeat for several.")
+    ] = None,
+    test: Annotated[
+        str | None, _option("--test", "Which test the reference is, if several.", _COLUMNS)
+    ] = None,
+    test_age: Annotated[
+        str | None, _option("--test-age", "Days between the score and the test.", _COLUMNS)
+    ] = None,
     second_reference: Annotated[
         str | None, _option("--second-reference", "Gives PRMSE and the reliability.", _COLUMNS)
     ] = None,
@@ -46,7 +58,8 @@ def audit(
         list[str] | None, _option("--covariate", "Match pairs on it; implies --classic.", _COLUMNS)
     ] = None,
     reliability: Annotated[
-        float | None, _option("--reliability", "Of the reference; 0.9 by default.", _METHOD, "R")
+        float | None,
+        _option("--reliability", "Of the reference. Unstated: 0.7 to 1.", _METHOD, "R"),
     ] = None,
     tolerance: Annotated[
         float | None, _option("--tolerance", "The least gap that matters: 0.1.", _METHOD, "SD")
@@ -101,6 +114,10 @@ def audit(
         reference=reference,
         by=by,
         student=student,
+        within=within,
+        clusters=cluster or (),
+        test=test,
+        test_age=test_age,
         second_reference=second_reference,
         repeats=repeat or (),
         time=time,

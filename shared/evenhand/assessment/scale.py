@@ -45,7 +45,7 @@ class ScoreScale(_Strict):
     levels: dict[str, float] = Field(min_length=2)
     """The lowest score of each."""
     subject: str = "math"
-    """Of the sessions and tests that name none."""
+    """Of our own grader's scores, and of others that name none."""
     tests: dict[str, NamedTest] = {}
 
     @model_validator(mode="after")

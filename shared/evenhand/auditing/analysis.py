@@ -12,6 +12,7 @@ from evenhand.auditing.request import Request
 from evenhand.errors import InputError
 from evenhand.fairness import groups
 from evenhand.fairness.analysis import analyse
+from evenhand.fairness.caveats import IMPOSSIBLE
 from evenhand.fairness.sentences import listed
 from evenhand.fairness.table import Labels
 from evenhand.stats.agreement import Moments, agreement
@@ -70,7 +71,8 @@ class Audit:
         columns, request = self.columns, self.request
         table = columns.score_table(score)
         report = cast("Json", analyse(table, self.settings, backtest=request.backtest))
-        report.update(rows=columns.rows, dropped=columns.dropped(names))
+        screened = {why: n for why, n in report["dropped"].items() if why == IMPOSSIBLE}
+        report.update(rows=columns.rows, dropped=columns.dropped(names) | screened)
         for alert in report.get("alerts", ()):
             alert["row"] = int(columns.positions[alert["row"] - 1])
         if table.second_reference is not None:
@@ -133,9 +135,11 @@ class Audit:
         """The share of later runs whose level is not that of the row's first run."""
         cuts, known = self.request.level_cuts, np.isfinite(runs)
         if not cuts:
-            if not _OUR_SCALE[0] < np.median(runs[known]) <= runs[known].max() <= _OUR_SCALE[1]:
+            own = scale.current()
+            low, high = _OUR_SCALE if own is scale.DEFAULT else own.range
+            if not low < np.median(runs[known]) <= runs[known].max() <= high:
                 return None
-            cuts = scale.CUTS
+            cuts = own.cuts
         levels = np.searchsorted(sorted(cuts), runs, side="right")
         first = np.take_along_axis(levels, known.argmax(axis=1)[:, None], axis=1)
         return float(((levels != first) & known).sum() / (known.sum() - known.any(axis=1).sum()))

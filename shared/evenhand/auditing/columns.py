@@ -23,6 +23,7 @@ Mask = NDArray[np.bool_]
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
 _SUMMARY_ROWS = 4
 _MOST_LEVELS = 50
+_MOST_STRATA = 2000
 # With nothing else to go by: a score of 3.125 or 52.500 is likelier than one of 3125 or 52500.
 _SMALL = 20.0
 
@@ -61,6 +62,11 @@ class Columns:
         self.ended_at = self._read_times()
         self._groups = {by: Labels(*table.labels(by)) for by in request.dimensions}
         self._status = None if request.status is None else Labels(*table.labels(request.status))
+        self._clusters = {name: self._labels(name) for name in request.clusters}
+        self._within, self._test = (
+            None if name is None else self._strata(name) for name in (request.within, request.test)
+        )
+        self._test_age = None if request.test_age is None else self._ages(request.test_age)
         # A number left behind by a failed or withheld judgement is not a score.
         self._lost = {s: self._status.where(s) for s in (*LOST, "pending")} if self._status else {}
 
@@ -81,6 +87,10 @@ class Columns:
             draft=None if draft is None else self.numbers(draft),
             ended_at=self.ended_at,
             status=self._status,
+            within=self._within,
+            clusters=self._clusters,
+            test=self._test,
+            test_age=self._test_age,
         )
 
     def dropped(self, scores: list[str]) -> dict[str, int]:
@@ -96,6 +106,28 @@ class Columns:
         """A column for each covariate that is a number, and for each value of one that is not."""
         found = [part for name in self._request.covariates for part in self._covariate(name)]
         return np.column_stack(found) if found else None
+
+    def _labels(self, name: str) -> Labels:
+        codes, names = self._table.labels(name)
+        if (blank := self._table.missing(name)).any():
+            self.notes.append(f"Taken together, with no {name}: {counted(blank.sum(), 'row')}.")
+        return Labels(np.where(blank, -1, codes), names)
+
+    def _strata(self, name: str) -> Labels:
+        found = self._labels(name)
+        if len(found.names) > _MOST_STRATA:
+            raise InputError(
+                f"{name} has {len(found.names):,} different values. Students can be compared "
+                f"within {_MOST_STRATA:,} at most; for schools or tutors, use --cluster."
+            )
+        return found
+
+    def _ages(self, name: str) -> Floats:
+        found = self._read(name, _SMALL)
+        if found.unreadable.any():
+            problem = next(remarks.unread(self._table, name, found.unreadable, "a number of days"))
+            raise InputError(problem)
+        return found.values
 
     def _covariate(self, name: str) -> list[Floats]:
         absent, values = self._table.missing(name), self._read(name).values

@@ -16,6 +16,10 @@ from evenhand.stats.sequences import Floats
 _FAR_IN_RANGES = 2
 """Of the middle 80% of a column. For normal scores, that is over 6 SD from the mean."""
 _STUDENT = re.compile(r"(student|pupil|learner)(id|number|no)?")
+_CLUSTER = re.compile(
+    r"(school|sch|campus|site|class(room)?|section|teacher|tch|tutor)(id|name|code|number|no)?"
+)
+_GRADE = re.compile(r"(enrolled|student)?(grade|gr|yeargroup)(level)?")
 
 
 def unread(table: Table, name: str, cells: NDArray[np.bool_], kind: str) -> Iterator[str]:
@@ -44,9 +48,17 @@ def far_values(table: Table, name: str, values: Floats) -> Iterator[str]:
 
 
 def choices(table: Table, request: Request) -> Iterator[str]:
-    """Two slips that make a report look fairer, or more certain, than the table allows."""
+    """Slips that make a report look fairer, or more certain, than the table allows."""
     if table.require(request.reference) in map(table.require, request.scores):
         yield "The score is the reference itself, so no gap can show."
+    taken = set(map(table.require, (*request.scores, request.reference)))
+    for flag, given, pattern, what in (
+        ("--cluster", request.clusters, _CLUSTER, "a school, class or tutor"),
+        ("--within", request.within, _GRADE, "the enrolled grade"),
+    ):
+        like = [n for n in table.columns if n not in taken and pattern.fullmatch(spelling(n))]
+        if like and not given:
+            yield f"{like[0]} looks like {what}. If it is, pass {flag} {shlex.quote(like[0])}."
     likely = [name for name in table.columns if _STUDENT.fullmatch(spelling(name))]
     if request.student is None and likely and likely.count(name := likely[0]) == 1:
         named = table.labels(name)[0][~table.missing(name)]

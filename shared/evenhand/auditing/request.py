@@ -31,6 +31,10 @@ class Request:
     time: str | None = None
     status: str | None = None
     draft: str | None = None
+    within: str | None = None
+    clusters: Sequence[str] = ()
+    test: str | None = None
+    test_age: str | None = None
     covariates: Sequence[str] = ()
     reliability: float | None = None
     tolerance: float | None = None
@@ -95,8 +99,14 @@ class Request:
     @property
     def columns(self) -> list[str]:
         single = (self.student, self.second_reference, self.time, self.status, self.draft)
-        several = (*self.dimensions, *self.repeats, *self.covariates)
-        return [*self.scores, self.reference, *several, *(c for c in single if c is not None)]
+        several = (*self.dimensions, *self.repeats, *self.covariates, *self.clusters)
+        design = (self.within, self.test, self.test_age)
+        return [
+            *self.scores,
+            self.reference,
+            *several,
+            *(c for c in (*single, *design) if c is not None),
+        ]
 
     def settings(self) -> FairnessSettings:
         """The monitor's settings from the environment, under what the options say."""

@@ -14,6 +14,7 @@ from evenhand.spreadsheets.reading import frame_table
 
 _SEVERAL = {
     "repeat": "repeats",
+    "cluster": "clusters",
     "covariate": "covariates",
     "reference_group": "reference_groups",
     "intersect": "intersections",

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from evenhand.errors import InputError
-from evenhand.fairness import groups, restarts
+from evenhand.fairness import groups
 from evenhand.fairness.backtest import Replay
+from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
-from evenhand.fairness.tally import Tally
 
 _LARGEST = 1e100
 
@@ -33,14 +33,14 @@ def analyse(
     ordered = backtest or given.ended_at is not None
     unscored = int(np.isnan(sessions.score).sum())
     unmatched = len(sessions) - unscored - int(sessions.comparable.sum())
-    evidence = GapEvidence(
-        tally=Tally.of(sessions),
-        compared=sessions.take(sessions.comparable).latest(restarts.REACH) if ordered else None,
-        seen=sessions.latest(SESSIONS_SEEN) if ordered else sessions,
-        dropped={"missing score": unscored, "missing reference": unmatched},
+    evidence = GapEvidence.of(
+        Cohort.of(sessions, ordered=ordered),
+        sessions.latest(SESSIONS_SEEN) if ordered else sessions,
+        {"missing score": unscored, "missing reference": unmatched},
+        ordered=ordered,
     )
     report = report_on(evidence, settings)
-    report["notes"] += notes + _unused_settings(table, settings)
+    report["notes"][:0] = notes + _unused_settings(table, settings)
     if backtest:
         report["alerts"] = Replay(given, settings).alerts()
     return report

@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.fairness import restarts
-from evenhand.fairness.gaps import Band, Fit, Reliability, Scale, difference
+from evenhand.fairness.cohort import Cohort
+from evenhand.fairness.contrasts import Contrast, Gaps, robust_signs, robustly_inside
+from evenhand.fairness.gaps import Fit, Scale
 from evenhand.fairness.groups import NOT_REPORTED, POOLED
+from evenhand.fairness.layout import Layout, blocks_of
+from evenhand.fairness.reliability import Reference, ReliabilityRange
 from evenhand.fairness.report import Alert, rounded
 from evenhand.fairness.running import Running
 from evenhand.fairness.sessions import Codes, Sessions, Students
@@ -17,11 +21,11 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
 from evenhand.fairness.tally import RETEST, Tally
 from evenhand.fairness.views import REFERENCE_GROUP, REST, View, views
-from evenhand.stats import sequences
 from evenhand.stats.sequences import Floats
 
 _MOST_LOOKS = 4000
 _MOST_FIGURES = 200_000
+_FEWEST_LOOKS = 40
 _MOST_GROUPS = 200
 _SIGNS: dict[Literal["under_scored", "over_scored"], int] = {"under_scored": -1, "over_scored": 1}
 
@@ -30,7 +34,7 @@ _SIGNS: dict[Literal["under_scored", "over_scored"], int] = {"under_scored": -1,
 class _Dimension:
     codes: Codes
     views: list[View]
-    reliability: Reliability
+    reliability: ReliabilityRange
     cells: Floats
     """By look and group, in SD of the reference."""
     small: NDArray[np.bool_]
@@ -44,31 +48,41 @@ class Course:
     cells: Floats
     """The sums of the dimension's groups, in SD of the reference."""
     students: Floats
-    gaps: Band
+    gaps: Gaps
     """Of the whole series, by look, basis and column."""
     signs: NDArray[np.int8]
     cleared: NDArray[np.bool_]
 
 
 class Replay:
-    """A look after every `every` compared rows; by default after each, up to 4,000 looks."""
+    """A look after every `every` compared rows; by default after each, up to 4,000 looks.
+
+    References are screened once, on all the rows. Shape is not followed, as it raises no gap alert.
+    """
 
     def __init__(self, sessions: Sessions, settings: FairnessSettings, every: int = 0) -> None:
-        self._settings, rows = settings, np.flatnonzero(sessions.comparable)
-        compared = sessions.take(rows)
+        self._settings, self._cohort = settings, Cohort.of(sessions, ordered=True)
+        compared, rows, self._blocks = (
+            self._cohort.sessions,
+            self._cohort.rows,
+            blocks_of(self._cohort),
+        )
         names = {by: _names(compared, by, settings) for by in compared.groups}
-        looks = min(_MOST_LOOKS, _MOST_FIGURES // max(map(len, names.values()), default=1))
+        width = max(map(len, names.values()), default=1) * (
+            1 + sum(int(b.max()) for b in self._blocks)
+        )
+        looks = min(_MOST_LOOKS, max(_MOST_FIGURES // width, _FEWEST_LOOKS))
         self._running = running = Running(compared, every or max(1, math.ceil(len(rows) / looks)))
         self.rows = rows[running.counts - 1] + 1
         """The row of each look, counted from 1."""
         self._scale = Scale.of(running.whole(0 * rows, 1)[:, 0], settings)
         tally = Tally() if compared.second_reference is None else Tally.of(compared)
-        self._dimensions = []
+        self._dimensions, reference = [], Reference(compared, settings)
         for by, own in names.items():
             codes = _codes(compared, by, own)
             cells = self._scale.applied(running.whole(codes, len(own)))
             small = (cells[..., 0] < settings.min_group_students) | (np.array(own) == POOLED)
-            reliability = Reliability.of(tally.cells(by, own)[RETEST], settings)
+            reliability = reference.range(tally.cells(by, own)[RETEST])
             found = _Dimension(codes, views(by, own, settings), reliability, cells, small)
             self._dimensions.append(found)
         counts = [
@@ -81,12 +95,15 @@ class Replay:
     def courses(self, *, with_restarts: bool = True) -> list[Course]:
         settings, found = self._settings, []
         for own in self._dimensions:
-            fit = Fit.of(own.cells, own.reliability)
+            fit = Fit.of(own.cells, own.reliability.likeliest)
             slope, half_width = fit.slope_band(settings.gap_alpha)
             tracks_ability = slope - half_width > settings.min_slope
-            courses = [self._course(view, own, fit) for view in own.views]
+            groups = own.small.shape[1]
+            blocks = [(b * groups + own.codes, (int(b.max()) + 1) * groups) for b in self._blocks]
+            layout = self._layout([self._running.whole(*b) for b in blocks], groups, self._scale)
+            courses = [self._course(view, own, layout, fit) for view in own.views]
             if with_restarts:
-                for looks, cells in self._running.restarted(own.codes, own.small.shape[1]):
+                for looks, cells in self._running.restarted_by([(own.codes, groups), *blocks]):
                     tracks_ability[self._restart(looks, cells, own, courses)] = False
             for course in courses:
                 course.cleared[...] &= tracks_ability[:, None] & (course.signs == 0)
@@ -109,26 +126,35 @@ class Replay:
                     ]
         return sorted(found, key=lambda alert: alert["row"])
 
-    def _course(self, view: View, own: _Dimension, fit: Fit) -> Course:
-        settings = self._settings
-        one, other = view.sides(own.cells, own.small)
-        gaps = difference(one, other, fit, self._alpha, settings.min_group_students)
-        inside = sequences.inside(*gaps, settings.gap_tolerance)
+    def _layout(self, blocks: list[Floats], groups: int, scale: Scale) -> Layout:
+        shaped = [own.reshape(len(own), -1, groups, own.shape[-1]) for own in blocks]
+        return Layout.of(self._cohort, shaped, scale)
+
+    def _course(self, view: View, own: _Dimension, layout: Layout, fit: Fit) -> Course:
+        tolerance = self._settings.gap_tolerance
+        contrast = Contrast(view, own.cells, own.small, layout, self._settings)
+        ends = [contrast.gaps(Fit.of(own.cells, end), self._alpha) for end in own.reliability.ends]
+        inside = robustly_inside(ends, tolerance)
         if view.reference_column is not None:
             inside[:, REFERENCE_GROUP, view.reference_column] = True
-        signs = _harm_first(sequences.direction(*gaps, settings.gap_tolerance))
-        return Course(view, own.cells, one[:, 0, :, 0], gaps, signs, np.asarray(inside.all(axis=1)))
+        gaps, signs = contrast.gaps(fit, self._alpha), _harm_first(robust_signs(ends, tolerance))
+        return Course(
+            view, own.cells, contrast.students, gaps, signs, np.asarray(inside.all(axis=1))
+        )
 
     def _restart(
-        self, looks: Codes, cells: Floats, own: _Dimension, courses: list[Course]
+        self, looks: Codes, sums: list[Floats], own: _Dimension, courses: list[Course]
     ) -> Codes:
         """Adds the restarts' findings to the courses. Gives the looks at which a slope fell."""
-        settings, cells = self._settings, self._scale[looks].applied(cells)
-        fit, alpha = Fit.of(cells, own.reliability), self._alpha[looks] * restarts.ALPHA_SHARE
+        settings, scale = self._settings, self._scale[looks]
+        cells, layout = scale.applied(sums[0]), self._layout(sums[1:], own.small.shape[1], scale)
+        fit, *ends = (Fit.of(cells, each) for each in own.reliability)
+        alpha = self._alpha[looks] * restarts.ALPHA_SHARE
         for course in courses:
-            sides = course.view.sides(cells, own.small[looks])
-            gaps = difference(*sides, fit, alpha, settings.min_group_students)
-            signs = sequences.direction(*gaps, settings.gap_tolerance)
+            contrast = Contrast(course.view, cells, own.small[looks], layout, settings)
+            signs = robust_signs(
+                [contrast.gaps(end, alpha) for end in ends], settings.gap_tolerance
+            )
             for sign in (1, -1):
                 at, _, column = np.nonzero(signs == sign)
                 place = looks[at], column

@@ -1,17 +1,21 @@
 """The fairness report, from what is known of one series. `audit` and the monitor both end here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from evenhand.fairness import failures, groups, losses
-from evenhand.fairness.gaps import Reliability, Scale
-from evenhand.fairness.report import Dimension, FairnessReport, rounded
-from evenhand.fairness.restarts import Restarts
+from evenhand.fairness import caveats, failures, groups, losses
+from evenhand.fairness.cohort import Cohort
+from evenhand.fairness.gaps import Scale
+from evenhand.fairness.layout import Layouts
+from evenhand.fairness.reliability import Reference, ReliabilityRange
+from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
+from evenhand.fairness.restarts import REACH, Restarts
 from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.shape import FEWEST, Shapes
 from evenhand.fairness.sums import Spread
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
 from evenhand.fairness.verdicts import Cells, GapDecision
@@ -22,6 +26,7 @@ from evenhand.stats.sequences import Floats
 SESSIONS_SEEN = 20_000
 """Lost sessions, collapse and drift are judged on this many of the latest sessions."""
 
+_RECENT_FOR_SHAPE = 6000
 _FAR_APART_SD = 3
 _FAR_WIDER = 4
 _MEASURES = ("qwk", "r", "smd", "rmse", "prmse")
@@ -35,6 +40,16 @@ class GapEvidence:
     seen: Sessions
     """The latest sessions of any status. Only this series' have a score."""
     dropped: Mapping[str, int] = field(default_factory=dict)
+    cohort: Cohort | None = None
+    """The tally's sessions. If they are plain, the latest of them will do."""
+
+    @classmethod
+    def of(
+        cls, cohort: Cohort, seen: Sessions, dropped: Mapping[str, int], *, ordered: bool
+    ) -> "GapEvidence":
+        tally = Tally.of(cohort.sessions, cohort.uncentred)
+        dropped = {**dropped, caveats.IMPOSSIBLE: len(cohort.impossible)}
+        return cls(tally, cohort.sessions.latest(REACH) if ordered else None, seen, dropped, cohort)
 
     def names(self) -> dict[str, list[str]]:
         """Each dimension's groups, in an order that does not depend on arrival."""
@@ -51,10 +66,12 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
     scale = Scale.of(tally.total[FINAL], settings)
     restarts = Restarts.of(evidence.compared, tally.sessions, names)
     totals = scale.applied(np.vstack([tally.total[FINAL], restarts.total]))
-    reliability = Reliability.of(tally.total[RETEST, None], settings)
+    cohort = evidence.cohort or Cohort.of(evidence.seen.take(slice(0)), ordered=False)
+    reference = Reference(cohort.sessions, settings)
+    reliability = reference.range(tally.total[RETEST, None]).likeliest
     everyone, rows = Spread.of(tally.total[FINAL]), _moments(tally.total[ROWS])
     agreed = rows and agreement.agreement_from(rows)
-    by = _dimensions(evidence, names, restarts, settings)
+    by = _dimensions(evidence, cohort, restarts, settings)
     mismatch = None if settings.standardise else _scale_mismatch(everyone, settings)
     enough = everyone.n >= settings.min_group_students
     report: FairnessReport = {
@@ -77,31 +94,39 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
         "reliability_source": "second_reference" if reliability.estimated else "default",
         "standardised": settings.standardise,
         "scale_mismatch": mismatch is not None,
+        "design": caveats.design(cohort),
         "notes": [note for note in (mismatch, *_absent_reference_groups(by, settings)) if note],
     }
-    if settings.reliability is not None:
+    report["notes"] += caveats.notes(cohort)
+    if reference.stated:
         report["reliability_source"] = "setting"
     return report
 
 
 def _dimensions(
     evidence: GapEvidence,
-    names: Mapping[str, list[str]],
+    cohort: Cohort,
     restarts: Restarts,
     settings: FairnessSettings,
 ) -> dict[str, Dimension]:
     tally, smallest = evidence.tally, settings.min_group_students
     scale, draft_scale = (Scale.of(tally.total[layer], settings) for layer in (FINAL, DRAFT))
     lost = losses.Losses(evidence.seen, ordered=evidence.compared is not None)
+    names, reference = evidence.names(), Reference(cohort.sessions, settings)
+    layouts, ranges = Layouts(cohort, restarts.sessions, scale, draft_scale), {}
     prepared: list[tuple[View, Cells, Floats, Floats]] = []
     for by, own in names.items():
         layers, seen = tally.cells(by, own), lost.cells(by, own)
+        ranges[by] = reference.range(layers[RETEST])
         cells = Cells(
             scores=scale.applied(np.concatenate([layers[FINAL, None], restarts.cells[by]])),
             drafts=draft_scale.applied(layers[DRAFT]),
             small=np.maximum(layers[FINAL, :, 0], seen[0, 0, :, 0]) < smallest,
-            reliability=Reliability.of(layers[RETEST], settings),
+            reliability=ranges[by],
             since=restarts.since,
+            layout=layouts.scores(by, own),
+            draft_layout=layouts.drafts(by, own),
+            within_clusters=layouts.within_clusters(by, own),
         )
         prepared += [(view, cells, seen, layers[ROWS]) for view in views(by, own, settings)]
     compared = sum(v.comparisons(c.scores[0], c.small, smallest) for v, c, _, _ in prepared)
@@ -121,7 +146,39 @@ def _dimensions(
                 if everyone and group["students"] >= smallest:
                     group["dsm"] = _known(agreement.dsm(everyone, means.y[column], means.x[column]))
         _drop_empty(dimension)
+    if np.isfinite(scale.sd) and len(cohort.sessions) >= 2 * FEWEST:
+        recent = len(cohort.sessions) - _RECENT_FOR_SHAPE
+        firsts = (
+            [0, recent] if evidence.compared is not None and recent > _RECENT_FOR_SHAPE else [0]
+        )
+        for first in firsts:
+            shapes = Shapes(cohort, first, scale, float(compared) * len(firsts), settings)
+            for by, name, finding in _shapes(shapes, names, ranges, settings):
+                _add_shape(found[by], name, finding)
     return found
+
+
+def _shapes(
+    shapes: Shapes,
+    names: Mapping[str, list[str]],
+    ranges: Mapping[str, ReliabilityRange],
+    settings: FairnessSettings,
+) -> Iterator[tuple[str, str, ShapeFinding]]:
+    for by, own in names.items():
+        for view in views(by, own, settings):
+            yield from ((view.by, *found) for found in shapes.of(view, by, own))
+    yield from shapes.crossings(names, ranges)
+
+
+def _add_shape(dimension: Dimension, name: str, finding: ShapeFinding) -> None:
+    group = dimension["groups"][name]
+    if all(
+        (own["kind"], own["among"]) != (finding["kind"], finding["among"]) for own in group["shape"]
+    ):
+        group["shape"].append(finding)
+    if group["finding"] is None:
+        group["verdict"], group["waiting_for"] = "not_enough_evidence", "shape"
+        group["students_needed"] = None
 
 
 def _drop_empty(dimension: Dimension) -> None:

@@ -1,12 +1,18 @@
 """The fairness report, as JSON. Gaps are in SD of the reference; what is unknown is None."""
 
-from typing import Literal, NotRequired
+from datetime import UTC, datetime
+from typing import Literal, NotRequired, get_args, overload
 
 from typing_extensions import TypedDict
 
 from evenhand.stats.sequences import Estimate, Presence, Verdict
 
 Basis = Literal["all", "recent", "reference_group", "recent_reference_group"]
+Shape = Literal["slope", "spread", "bottom", "top", "crossing"]
+Wait = Literal[
+    "students", "comparison", "slope", "reference_group", "reference", "clusters", "shape"
+]
+SHAPES: tuple[Shape, ...] = get_args(Shape)
 FAILURES = ("overpositivity", "compression", "collapse", "drift")
 LOST = ("unscored", "ineligible", "held")
 
@@ -27,6 +33,26 @@ class Finding(TypedDict):
     """Where a restart begins, if the sessions have times."""
     carried_from: str | None
     """The earlier version of the grader in which it was found."""
+
+
+class ShapeFinding(TypedDict):
+    """Harm that the group's mean does not show."""
+
+    kind: Shape
+    value: Figure
+    """The slope less the others'; the spread over theirs; else a gap."""
+    students: int
+    among: str | None
+    """For a crossing, the other group and its dimension."""
+
+
+class Design(TypedDict):
+    within: bool
+    """Students are compared only within their grade."""
+    clusters: list[int]
+    """How many there are of each kind. With none, students are taken to be independent."""
+    scales: int
+    """More than 1 if the reference was found to change scale."""
 
 
 class StatusShare(TypedDict):
@@ -55,8 +81,11 @@ class Group(TypedDict):
     finding: Finding | None
     students_needed: int | None
     """How many more of this group a verdict needs, roughly."""
-    waiting_for: Literal["students", "comparison", "slope", "reference_group"] | None
+    waiting_for: Wait | None
     outcomes: dict[str, StatusShare]
+    within_cluster_gap: Figure | None
+    """The adjusted gap against others of the same school, or other cluster."""
+    shape: list[ShapeFinding]
 
 
 class WidestGap(Figure):
@@ -71,6 +100,8 @@ class Dimension(TypedDict):
     widest_gap: WidestGap | None
     slope: Figure | None
     reliability: float
+    reliability_range: list[float]
+    """Every verdict holds from the first to the second."""
     reference_group: str | None
     overlapping: bool
 
@@ -103,6 +134,7 @@ class FairnessReport(TypedDict):
     reliability_source: Literal["setting", "second_reference", "default"]
     standardised: bool
     scale_mismatch: bool
+    design: Design
     notes: list[str]
     alerts: NotRequired[list[Alert]]
     grader: NotRequired[str]
@@ -115,6 +147,17 @@ def rounded(value: float) -> float:
     return round(float(value), 10) + 0.0
 
 
+def moment(seconds: float | None) -> str | None:
+    try:
+        return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+@overload
+def figure(value: Estimate) -> Figure: ...
+@overload
+def figure(value: None) -> None: ...
 def figure(value: Estimate | None) -> Figure | None:
     if value is None:
         return None

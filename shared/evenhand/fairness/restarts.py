@@ -41,6 +41,8 @@ class Restarts:
     total: Floats
     cells: Mapping[str, Floats]
     since: Sequence[float | None]
+    sessions: Sequence[int] = ()
+    """How many each covers."""
 
     @classmethod
     def of(
@@ -62,4 +64,5 @@ class Restarts:
             for by, own in names.items():
                 cells[by][restart] = sums.by_code(each, codes[by][first:][students.rows], len(own))
         times = latest.ended_at
-        return cls(total, cells, [None if times is None else times[first] for first in firsts])
+        since = [None if times is None else times[first] for first in firsts]
+        return cls(total, cells, since, [len(latest) - first for first in firsts])

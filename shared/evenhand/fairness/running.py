@@ -1,6 +1,6 @@
 """The sums at every look along a series, and those of every restart, without a loop over rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -35,11 +35,17 @@ class Running:
 
     def restarted(self, codes: Codes, groups: int) -> Iterator[tuple[Codes, Floats]]:
         """The looks at which some restarts are alive, and their sums there by group."""
-        batch: list[tuple[Codes, Floats]] = []
+        return ((looks, cells) for looks, (cells,) in self.restarted_by([(codes, groups)]))
+
+    def restarted_by(
+        self, groupings: Sequence[tuple[Codes, int]]
+    ) -> Iterator[tuple[Codes, list[Floats]]]:
+        """The same for several groupings, in step."""
+        batch: list[tuple[tuple[Codes, Floats], ...]] = []
         size = 0
-        for looks, cells in self._restarts(codes, groups):
-            batch.append((looks, cells))
-            size += len(looks) * groups
+        for restart in zip(*(self._restarts(*own) for own in groupings), strict=True):
+            batch.append(restart)
+            size += sum(len(looks) * cells.shape[1] for looks, cells in restart)
             if size >= _FIGURES_AT_ONCE:
                 yield _together(batch)
                 batch, size = [], 0
@@ -84,5 +90,6 @@ def _accumulated(changes: Floats, looks: Codes, codes: Codes, shape: tuple[int, 
     return np.cumsum(added.reshape(*shape, sums.WIDTH), axis=0)
 
 
-def _together(batch: list[tuple[Codes, Floats]]) -> tuple[Codes, Floats]:
-    return np.concatenate([own[0] for own in batch]), np.concatenate([own[1] for own in batch])
+def _together(batch: list[tuple[tuple[Codes, Floats], ...]]) -> tuple[Codes, list[Floats]]:
+    cells = [np.concatenate([own[1] for own in each]) for each in zip(*batch, strict=True)]
+    return np.concatenate([restart[0][0] for restart in batch]), cells

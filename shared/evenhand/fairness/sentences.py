@@ -14,6 +14,13 @@ _FAILURES = {
     "drift": "Scores have drifted: recent ones are spread unlike earlier ones "
     "(distance {estimate:.2f}).",
 }
+_SHAPES = {
+    "slope": "for each SD of the reference, scores rise {size:.2f} SD {way} than other students'",
+    "spread": "scores stray {size:.1f} times as far from the reference as other students'",
+    "bottom": "its lowest tenth is scored {size:.2f} SD too low, beyond any gap of the whole group",
+    "top": "its highest tenth is scored {size:.2f} SD too low, beyond any gap of the whole group",
+    "crossing": "those who are also {among} are scored {size:.2f} SD too low",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -97,8 +104,18 @@ def about_dimension(dimension: Dimension, reference_sd: float | None) -> list[st
     return said + list(_waiting(groups, dimension))
 
 
+def about_shape(name: str, group: Group) -> list[str]:
+    said = []
+    for found in group["shape"]:
+        size = found["value"]["estimate"]
+        words = {"size": abs(size), "way": "less" if size < 0 else "more", "among": found["among"]}
+        said.append(f"{name}: {_SHAPES[found['kind']].format_map(words)}.")
+    return said
+
+
 def _other_findings(report: FairnessReport) -> list[str]:
     said = [s for by, name, g in _every_group(report) for s in _losses(f"{name} ({by})", g)]
+    said += [s for by, name, g in _every_group(report) for s in about_shape(f"{name} ({by})", g)]
     return said + [s for name, one in report["failures"].items() for s in _failure(name, one)]
 
 
@@ -151,12 +168,11 @@ def _finding(name: str, group: Group, dimension: Dimension, reference_sd: float 
     said += f" (interval {interval(finding['gap'])})"
     if finding["carried_from"]:
         said += f". This was found in version {finding['carried_from']} and is not yet cleared"
-    if group["robust"]:
-        return f"{said}. The finding is robust to doubt about the reference's reliability."
-    return (
-        f"{said}. The finding is not robust: it rests on the reference's reliability "
-        f"being near {dimension['reliability']:.2f}."
-    )
+    low, high = dimension["reliability_range"]
+    said += f". The finding is robust: it holds for a reliability from {low:.2f} to {high:.2f}."
+    if within := group["within_cluster_gap"]:
+        said += f" Within clusters the gap is {signed(within['estimate'])} ({interval(within)})."
+    return said
 
 
 def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
@@ -165,11 +181,16 @@ def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
         if group["verdict"] == "not_enough_evidence" and (reason := group["waiting_for"]):
             few = reason == "students" and not group["raw_gap"]
             waiting.setdefault("few" if few else reason, []).append(name)
+    low, high = dimension["reliability_range"]
     reasons = {
         "few": "Too few students to show figures",
         "comparison": "No comparison, as too few others remain or the reference does not vary",
         "slope": "Cannot be cleared until the scores are shown to follow ability",
         "reference_group": f"Cannot be cleared with so few {dimension['reference_group']} students",
+        "reference": f"The verdict hangs on the reference, whose reliability may be from {low:.2f} "
+        f"to {high:.2f}. Stating it, a second reference or a more recent test would narrow that",
+        "clusters": "More schools or tutors are needed, rather than more students of the same ones",
+        "shape": "Cannot be cleared while a finding on its slope, spread, tails or a part stands",
     }
     return (f"{why}: {listed(waiting[key])}." for key, why in reasons.items() if key in waiting)
 

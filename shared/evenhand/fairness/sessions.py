@@ -1,7 +1,7 @@
 """Sessions as columns, with every group named once and every student in one group."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,9 @@ class Labels(NamedTuple):
         names = column.drop_nulls().unique(maintain_order=True)
         codes = column.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
         return cls(codes.to_numpy(), names.to_list())
+
+    def take(self, rows: slice | NDArray[Any]) -> "Labels":
+        return Labels(self.codes[rows], self.names)
 
     def where(self, name: str) -> NDArray[np.bool_]:
         found = [code for code, own in enumerate(self.names) if groups.fold(own) == name]
@@ -67,6 +70,11 @@ class Sessions:
     draft: Floats | None = None
     second_reference: Floats | None = None
     ended_at: Floats | None = None
+    within: Labels | None = None
+    clusters: Mapping[str, Labels] = field(default_factory=dict)
+    test: Labels | None = None
+    test_age: Floats | None = None
+    """Days between the session and its reference."""
 
     def __len__(self) -> int:
         return len(self.student)
@@ -76,11 +84,15 @@ class Sessions:
             student=self.student[rows],
             score=self.score[rows],
             reference=self.reference[rows],
-            groups={by: Labels(own.codes[rows], own.names) for by, own in self.groups.items()},
-            status=Labels(self.status.codes[rows], self.status.names),
+            groups={by: own.take(rows) for by, own in self.groups.items()},
+            status=self.status.take(rows),
             draft=None if self.draft is None else self.draft[rows],
             second_reference=None if self.second_reference is None else self.second_reference[rows],
             ended_at=None if self.ended_at is None else self.ended_at[rows],
+            within=self.within and self.within.take(rows),
+            clusters={name: own.take(rows) for name, own in self.clusters.items()},
+            test=self.test and self.test.take(rows),
+            test_age=None if self.test_age is None else self.test_age[rows],
         )
 
     def latest(self, count: int) -> "Sessions":
@@ -105,11 +117,11 @@ class Students:
             self._student = np.unique(student, return_inverse=True)[1]
         sessions = np.bincount(self._student)
         self._present = np.flatnonzero(sessions)
-        self._sessions = sessions[self._present]
+        self.sessions = sessions[self._present]
         last = np.zeros(len(sessions), dtype=np.int64)
         last[self._student] = np.arange(len(student))
         self.rows = last[self._present]
         """Each student's last row."""
 
     def mean(self, values: NDArray[Any]) -> Floats:
-        return np.asarray(np.bincount(self._student, values)[self._present] / self._sessions)
+        return np.asarray(np.bincount(self._student, values)[self._present] / self.sessions)

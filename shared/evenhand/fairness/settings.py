@@ -22,13 +22,13 @@ class FairnessSettings(Environment):
         default=None,
         gt=0,
         le=1,
-        description="Of the reference. Unset, it is estimated from a second reference, else 0.9.",
+        description="Of the reference. Unset, it comes from the scale file or a second reference.",
     )
     reliability_low: float = Field(
-        default=0.7, gt=0, le=1, description="A robust gap holds from this reliability upwards."
+        default=0.7, gt=0, le=1, description="With no reliability known, a verdict holds from this."
     )
     reliability_high: float = Field(
-        default=1, gt=0, le=1, description="A robust gap holds up to this reliability."
+        default=1, gt=0, le=1, description="With no reliability known, a verdict holds up to this."
     )
     min_slope: float = Field(
         default=0.4, ge=0, description="No group is cleared until the slope is surely above this."

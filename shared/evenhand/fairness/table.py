@@ -1,7 +1,7 @@
 """A table of scores as a caller has it, and its tidying into sessions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,12 @@ class ScoreTable:
     draft: ArrayLike | None = None
     ended_at: ArrayLike | None = None
     status: Labels | None = None
+    within: Labels | None = None
+    """The enrolled grade, or whatever else students are only compared within."""
+    clusters: Mapping[str, Labels] = field(default_factory=dict)
+    """Schools, classes or tutors. The gap within the first is shown too."""
+    test: Labels | None = None
+    test_age: ArrayLike | None = None
 
     def grouped(self, settings: FairnessSettings) -> dict[str, Labels]:
         """Each row's group in every dimension and intersection."""
@@ -39,7 +45,14 @@ class ScoreTable:
         """The sessions, and a sentence on anything that had to be decided."""
         score = _numbers(self.score)
         columns = (self.reference, self.student, self.second_reference, self.draft, self.ended_at)
-        labels = [own.codes for own in (*self.groups.values(), self.status) if own]
+        named = (
+            *self.groups.values(),
+            *self.clusters.values(),
+            self.status,
+            self.within,
+            self.test,
+        )
+        labels = [self.test_age, *(own.codes for own in named if own)]
         if any(c is not None and np.shape(c) != score.shape for c in (*columns, *labels)):
             raise InputError("The columns of a score table must be equally long.")
         student = self._students(len(score))
@@ -62,6 +75,10 @@ class ScoreTable:
                 None if self.second_reference is None else _numbers(self.second_reference)
             ),
             ended_at=None if self.ended_at is None else _numbers(self.ended_at),
+            within=self.within,
+            clusters=self.clusters,
+            test=self.test,
+            test_age=None if self.test_age is None else _numbers(self.test_age),
         )
         return sessions, notes
 

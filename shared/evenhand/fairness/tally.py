@@ -24,8 +24,8 @@ class Tally:
     """Whoever is in no group of a dimension has not reported it, even if they were never asked."""
 
     @classmethod
-    def of(cls, sessions: Sessions) -> "Tally":
-        """From all the sessions of some students."""
+    def of(cls, sessions: Sessions, uncentred: Sessions | None = None) -> "Tally":
+        """From all the sessions of some students. Agreement is of the scores as they were given."""
         compared = sessions.take(sessions.comparable)
         total = np.zeros(_SHAPE)
         cells = {by: np.zeros((len(own.names), *_SHAPE)) for by, own in compared.groups.items()}
@@ -34,7 +34,9 @@ class Tally:
             if values is None or not (rows := np.flatnonzero(np.isfinite(values))).size:
                 continue
             x, y = compared.reference[rows], values[rows]
-            if layer != ROWS:
+            if layer == ROWS and uncentred is not None:
+                x, y = uncentred.reference, uncentred.score
+            elif layer != ROWS:
                 students = Students(compared.student[rows])
                 x, y, rows = students.mean(x), students.mean(y), rows[students.rows]
             each = sums.terms(x, y)

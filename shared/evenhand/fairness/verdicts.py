@@ -2,23 +2,41 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness.gaps import Band, Fit, Reliability, difference
+from evenhand.fairness.contrasts import (
+    BET_ON_A_GAP,
+    BET_ON_NONE,
+    Contrast,
+    robust_signs,
+    robustly_inside,
+)
+from evenhand.fairness.gaps import Band, Fit
 from evenhand.fairness.groups import POOLED
-from evenhand.fairness.report import Basis, Dimension, Finding, Group, WidestGap, figure, rounded
+from evenhand.fairness.layout import Layout
+from evenhand.fairness.reliability import ReliabilityRange
+from evenhand.fairness.report import (
+    Basis,
+    Dimension,
+    Finding,
+    Group,
+    WidestGap,
+    figure,
+    moment,
+    rounded,
+)
 from evenhand.fairness.restarts import ALPHA_SHARE
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.sums import Spread
 from evenhand.fairness.views import REFERENCE_GROUP, REST, View
-from evenhand.stats import sequences
+from evenhand.stats.betting import threshold, units_needed
 from evenhand.stats.sequences import Estimate, Floats
 
+_CLUSTERS_DOMINATE = 1.5
 _ENOUGH_FOR_A_SPREAD = 30
 _PLANNING_SD = 0.5
 """How far students of equal ability are taken to be scored apart, until that can be measured."""
@@ -36,8 +54,11 @@ class Cells:
     """By window and group. The first window is the whole series, and the rest are restarts."""
     drafts: Floats
     small: NDArray[np.bool_]
-    reliability: Reliability
+    reliability: ReliabilityRange
     since: Sequence[float | None]
+    layout: Layout
+    draft_layout: Layout
+    within_clusters: Layout | None
 
 
 def no_figures(students: int = 0) -> Group:
@@ -57,6 +78,8 @@ def no_figures(students: int = 0) -> Group:
         "students_needed": None,
         "waiting_for": "students",
         "outcomes": {},
+        "within_cluster_gap": None,
+        "shape": [],
     }
 
 
@@ -65,22 +88,23 @@ class GapDecision:
 
     def __init__(self, view: View, cells: Cells, alpha: float, settings: FairnessSettings) -> None:
         self._view, self._cells, self._alpha, self._settings = view, cells, alpha, settings
-        smallest, shares = (
-            settings.min_group_students,
-            np.array([1, *[ALPHA_SHARE] * len(cells.since)]),
-        )
-        self._one, self._other = one, other = view.sides(cells.scores, cells.small)
-        ends = map(Reliability, (settings.reliability_low, settings.reliability_high))
-        fits = [Fit.of(cells.scores, own) for own in (cells.reliability, *ends)]
-        bands = [difference(one, other, fit, alpha * shares, smallest) for fit in fits]
-        self._fit, self._adjusted = fits[0], bands[0]
-        signs = np.array([sequences.direction(*band, settings.gap_tolerance) for band in bands])
-        self._signs, self._robust = signs[0], (signs == signs[0]).all(axis=0)
-        self._raw = difference(one[0], other[0], Fit.raw(cells.scores[0]), alpha, smallest)
-        drafted = view.sides(cells.drafts, cells.small)
+        shares = np.array([1, *[ALPHA_SHARE] * len(cells.since)])
+        self._contrast = Contrast(view, cells.scores, cells.small, cells.layout, settings)
+        fits = [Fit.of(cells.scores, own) for own in cells.reliability]
+        self._adjusted, *self._ends = (self._contrast.gaps(fit, alpha * shares) for fit in fits)
+        self._fit, self._signs = fits[0], robust_signs(self._ends, settings.gap_tolerance)
+        self._inside = robustly_inside(self._ends, settings.gap_tolerance)[0]
+        whole, likeliest = cells.scores[0], cells.reliability.likeliest
+        self._whole_fit = Fit.of(whole, likeliest)
+        unrestarted = Contrast(view, whole, cells.small, cells.layout.first(), settings)
+        self._raw, self._within = unrestarted.gaps(Fit.raw(whole), alpha), None
+        if cells.within_clusters is not None:
+            inner = Contrast(view, whole, cells.small, cells.within_clusters, settings)
+            self._within = inner.gaps(self._whole_fit, alpha)
+        drafted = Contrast(view, cells.drafts, cells.small, cells.draft_layout, settings)
         self._draft_raw, self._draft_adjusted = (
-            difference(*drafted, fit, alpha, smallest)
-            for fit in (Fit.raw(cells.drafts), Fit.of(cells.drafts, cells.reliability))
+            drafted.gaps(fit, alpha)
+            for fit in (Fit.raw(cells.drafts), Fit.of(cells.drafts, likeliest))
         )
         slopes = self._fit.slope_band(settings.gap_alpha * shares)
         self._slope = slopes.at(0)
@@ -94,18 +118,23 @@ class GapDecision:
             "pooled": pooled if self._view.members is None else None,
             "widest_gap": self._widest(),
             "slope": figure(self._slope),
-            "reliability": rounded(self._cells.reliability.value),
+            "reliability": rounded(self._cells.reliability.likeliest.value),
+            "reliability_range": [rounded(end.value) for end in self._cells.reliability.ends],
             "reference_group": self._view.reference_group,
             "overlapping": self._view.members is not None,
         }
 
     def _group(self, column: int) -> Group:
-        students = int(self._one[0, 0, column, 0])
+        students = int(self._contrast.students[0, column])
         group, gap = no_figures(students), self._adjusted.at(0, REST, column)
         group["raw_gap"] = figure(self._raw.at(REST, column))
+        if self._within is not None:
+            group["within_cluster_gap"] = figure(self._within.at(REST, column))
         if gap is None:
             if students >= self._settings.min_group_students:
                 group["waiting_for"] = "slope" if group["raw_gap"] else "comparison"
+                if np.isfinite(self._adjusted.independent[0, REST, column]):
+                    group["waiting_for"] = "clusters"
             else:
                 group["students_needed"] = self._needed_at_best(students)
             return group
@@ -124,57 +153,79 @@ class GapDecision:
         return group
 
     def _find(self, group: Group, column: int) -> None:
-        """Harm comes first; then robust evidence, the whole series, and the strongest restart."""
+        """Harm comes first; then the whole series, and the strongest restart."""
         signs = self._signs[..., column]
         sign = -1 if (signs < 0).any() else 1
 
-        def weight(place: tuple[int, int]) -> tuple[bool, bool, float]:
-            size, half_width = (float(part[*place, column]) for part in self._adjusted)
-            return bool(self._robust[*place, column]), not place[0], abs(size) - half_width
+        def weight(place: tuple[int, int]) -> tuple[bool, float]:
+            size, margins = self._adjusted.estimate[*place, column], self._adjusted.margins
+            return not place[0], float(abs(size) - margins[int(sign > 0), *place, column])
 
         window, basis = max(((int(w), int(b)) for w, b in np.argwhere(signs == sign)), key=weight)
         since = self._cells.since[window - 1] if window else None
         gap = figure(self._adjusted.at(window, basis, column))
         group["verdict"] = "under_scored" if sign < 0 else "over_scored"
-        group["robust"] = bool(self._robust[window, basis, column])
+        group["robust"] = True
         group["students_needed"], group["waiting_for"] = 0, None
         group["finding"] = gap and Finding(
             basis=_BASES[window > 0][basis],
             gap=gap,
-            students=int(self._one[window, 0, column, 0]),
-            since=_moment(since),
+            students=int(self._contrast.students[window, column]),
+            since=moment(since),
             carried_from=None,
         )
 
     def _clear(self, group: Group, column: int, gaps: Sequence[Estimate | None]) -> None:
-        needed = 0
-        for basis, gap in enumerate(gaps):
-            if gap is None:
-                group["waiting_for"] = "reference_group"
-                return
-            own = group["students"]
-            units = 1 / (1 / own + 1 / self._other[0, basis, column, 0])
-            more = sequences.students_needed(gap, units, self._settings.gap_tolerance, self._alpha)
-            needed = max(needed, math.ceil(round(more * own / units, 6)))
-        hopeless = self._slope is None or self._slope.estimate <= self._settings.min_slope
-        if not self._tracks_ability and (hopeless or not needed):
-            group["waiting_for"] = "slope"
+        if None in gaps:
+            group["waiting_for"] = "reference_group"
             return
-        group["students_needed"] = needed
-        if not needed:
+        tolerance, own = self._settings.gap_tolerance, (slice(len(gaps)), column)
+        inside, likeliest = self._inside[own].all(), self._adjusted
+        hopeless = self._slope is None or self._slope.estimate <= self._settings.min_slope
+        if not self._tracks_ability and (hopeless or inside):
+            group["waiting_for"] = "slope"
+        elif inside:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
+            group["students_needed"] = 0
+            for gap in filter(None, (group["adjusted_gap"], group["reference_gap"])):
+                # The tests for clearing have ruled out all that lies beyond.
+                gap["low"], gap["high"] = max(gap["low"], -tolerance), min(gap["high"], tolerance)
+        elif (
+            likeliest.signs(tolerance)[:, *own].any() or likeliest.inside(tolerance)[0, *own].all()
+        ):
+            group["waiting_for"] = "reference"
+            sides = [np.trunc(end.estimate[0, *own] / tolerance).clip(-1, 1) for end in self._ends]
+            if np.array_equal(*sides):  # more students would settle it too
+                group["students_needed"] = self._needed(column, len(gaps))
+        elif (likeliest.margins[2] > _CLUSTERS_DOMINATE * likeliest.independent)[0, *own].any():
+            group["waiting_for"] = "clusters"
+        else:
+            group["students_needed"] = self._needed(column, len(gaps))
+
+    def _needed(self, column: int, bases: int) -> int:
+        """If the estimates stay as they are. One at the tolerance's edge would need no end."""
+        tolerance, growth = self._settings.gap_tolerance, 1.0
+        for end, basis in product(self._ends, range(bases)):
+            size, units = (
+                abs(end.estimate[0, basis, column]),
+                self._contrast.units[0, basis, column],
+            )
+            test = 2, max(tolerance - size, tolerance / 4), self._settings.gap_alpha, BET_ON_NONE
+            if size >= tolerance:
+                test = 0, size, self._alpha, BET_ON_A_GAP
+            if math.isfinite(excess := end.margins[test[0], 0, basis, column] / test[1]):
+                growth = max(growth, units_needed(units, excess, *test[2:]) / units)
+        return max(1, math.ceil(round(self._contrast.students[0, column] * (growth - 1), 6)))
 
     def _needed_at_best(self, students: int) -> int:
         """For a group with no figures: what clearing it takes if it has no gap at all."""
-        smallest, tolerance = self._settings.min_group_students, self._settings.gap_tolerance
+        smallest, test = self._settings.min_group_students, (self._settings.gap_alpha, BET_ON_NONE)
         sd = float(np.sqrt(self._fit.residual_variance[0]))
         if not (self._fit.df[0] >= _ENOUGH_FOR_A_SPREAD and math.isfinite(sd)):
             sd = _PLANNING_SD
-        half_width = sd / math.sqrt(smallest) * float(sequences.boundary(smallest, self._alpha))
-        gap = Estimate(0, -half_width, half_width)
-        return (
-            smallest - students + sequences.students_needed(gap, smallest, tolerance, self._alpha)
-        )
+        margin = sd / math.sqrt(smallest) * float(threshold(smallest, *test))
+        needed = units_needed(smallest, margin / self._settings.gap_tolerance, *test)
+        return math.ceil(round(needed, 6)) - students
 
     def _widest(self) -> WidestGap | None:
         """Its interval allows for the choice of the widest pair among all."""
@@ -185,9 +236,12 @@ class GapDecision:
         order = large[np.argsort((each.y - self._fit.slope[0] * each.x)[large], kind="stable")]
         lowest, highest = order[0], order[-1]
         alpha = self._settings.gap_alpha / math.comb(len(large), 2)
-        fit = Fit.of(cells, self._cells.reliability)
-        one, other = (cells[None, None, column] for column in (highest, lowest))
-        if (gap := figure(difference(one, other, fit, alpha, smallest).at(0, 0))) is None:
+        pair = replace(self._view, reference_group=self._view.names[lowest])
+        contrast = Contrast(
+            pair, cells, self._cells.small, self._cells.layout.first(), self._settings
+        )
+        gap = figure(contrast.gaps(self._whole_fit, alpha).at(REFERENCE_GROUP, highest))
+        if gap is None:
             return None
         return {**gap, "highest": self._view.names[highest], "lowest": self._view.names[lowest]}
 
@@ -204,10 +258,3 @@ def _ratio(gap: Estimate, slope: Estimate | None) -> Estimate | None:
         return None
     ends = [a / b for a, b in product(gap[1:], slope[1:])]
     return Estimate(gap.estimate / slope.estimate, min(ends), max(ends))
-
-
-def _moment(seconds: float | None) -> str | None:
-    try:
-        return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat()
-    except (ValueError, OverflowError, OSError):
-        return None

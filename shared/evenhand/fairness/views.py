@@ -55,8 +55,10 @@ class View:
         """How many share the error rate. Two groups that mirror each other are one."""
         one, other = self.sides(cells, small)
         count = ((one[..., 0] >= smallest) & (other[..., 0] >= smallest)).sum(axis=(-2, -1))
-        mirrored = np.count_nonzero(cells[..., 0], axis=-1) == _PAIR
-        return np.asarray(np.where(mirrored, np.minimum(count, 1), count), dtype=float)
+        return np.asarray(np.where(self.mirrored(cells), np.minimum(count, 1), count), dtype=float)
+
+    def mirrored(self, cells: Floats) -> NDArray[np.bool_]:
+        return np.asarray(np.count_nonzero(cells[..., 0], axis=-1) == _PAIR)
 
 
 def views(by: str, names: Sequence[str], settings: FairnessSettings) -> list[View]:

@@ -13,6 +13,13 @@ from evenhand_monitor.gaps import join, records
 from evenhand_monitor.gaps.frames import ORDER, dimensions_of, frame_of
 
 COLUMNS = ("session_id", "student", "ended_at", "status", "version", "score", "draft", "reference")
+_FLAGS = {
+    "grade_level": "--within",
+    "school_id": "--cluster",
+    "tutor": "--cluster",
+    "test": "--test",
+    "test_age": "--test-age",
+}
 
 
 @dataclass(frozen=True)
@@ -43,15 +50,20 @@ class Export:
         return cls(frame.sort(*ORDER, "judged_at"))
 
     @property
+    def design(self) -> dict[str, str]:
+        """The further columns that hold anything, each with the flag that `audit` takes it by."""
+        return {name: flag for name, flag in _FLAGS.items() if self.frame[name].count()}
+
+    @property
     def dimensions(self) -> list[str]:
-        taken = set(COLUMNS)
+        taken = {*COLUMNS, *self.design}
         return [f"{by} (group)" if fold(by) in taken else by for by in dimensions_of(self.frame)]
 
     @property
     def columns(self) -> list[str]:
-        return [*COLUMNS, *self.dimensions]
+        return [*COLUMNS, *self.dimensions, *self.design]
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        table = self.frame.select(*COLUMNS, *dimensions_of(self.frame).values())
+        table = self.frame.select(*COLUMNS, *dimensions_of(self.frame).values(), *self.design)
         for session, student, ended_at, *rest in table.iter_rows():
             yield session, student, datetime.fromtimestamp(ended_at, UTC), *rest

@@ -10,8 +10,9 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand_monitor.gaps.join import Joined
 
 ORDER = ("ended_at", "session_id")
+CLUSTERS = ("school_id", "tutor")
 _BY = "by:"
-_TYPES = (*[pl.String] * 5, *[pl.Float64] * 5, pl.Boolean)
+_TYPES = (*[pl.String] * 5, *[pl.Float64] * 6, *[pl.String] * 4, pl.Boolean)
 
 
 def frame_of(rows: Sequence[Joined], dimensions: Collection[str]) -> pl.DataFrame:
@@ -32,6 +33,7 @@ def dimensions_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
 
 def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
     groups = {by: Labels.of(c.fill_null(NOT_REPORTED)) for by, c in dimensions_of(frame).items()}
+    given = {c: Labels.of(frame[c]) for c in (*CLUSTERS, "grade_level", "test") if frame[c].count()}
     return Sessions(
         student=Labels.of(frame["student"]).codes,
         score=frame["score"].to_numpy(),
@@ -40,6 +42,10 @@ def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
         status=Labels.of(frame["status"]),
         draft=frame["draft"].to_numpy(),
         ended_at=frame["ended_at"].to_numpy(),
+        within=given.get("grade_level"),
+        clusters={name: given[name] for name in CLUSTERS if name in given},
+        test=given.get("test"),
+        test_age=frame["test_age"].to_numpy(),
     )
 
 

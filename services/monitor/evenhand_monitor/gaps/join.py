@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from evenhand.store.tables.monitor import observed_scores, reference_scores
+from evenhand.assessment import scale
+from evenhand.store.tables.monitor import observed_scores, reference_scores, student_groups
 from evenhand_monitor.gaps.records import GROUPS_SAID, merged_groups
 
 _ROWS_AT_ONCE = 20_000
@@ -27,22 +29,56 @@ class Joined(NamedTuple):
     score: float | None
     draft: float | None
     reference: float | None
+    test_age: float | None
+    """In calendar days."""
+    test: str | None
+    school_id: str | None
+    grade_level: str | None
+    tutor: str | None
     stands: bool
     """False if another version's result has replaced it."""
     groups: Mapping[str, str]
 
 
+class Taken(NamedTuple):
+    """A test score, with what the scale file says of its test."""
+
+    at: datetime
+    score: float
+    name: str | None = None
+    subject: str | None = None
+    valid_days: int | None = None
+
+
 def nearest(tests: Sequence[tuple[datetime, float]], ended_at: datetime, days: int) -> float | None:
-    """The score of the nearest test within that many calendar days; of two, the earlier.
+    found = matching([Taken(*test) for test in tests], ended_at, None, days)
+    return found and found.score
+
+
+def matching(
+    tests: Sequence[Taken], ended_at: datetime, subject: str | None, days: int
+) -> Taken | None:
+    """The nearest valid test of the subject, else of no stated subject; of two, the earlier.
 
     Days are counted, not hours, because a test usually comes with a date and no time.
     """
-    day, best = ended_at.toordinal(), None
-    for at, score in tests:
-        if (apart := abs(at.toordinal() - day)) <= days:
-            this = apart, abs(at - ended_at), at, score
-            best = min(best, this) if best else this
-    return best[-1] if best else None
+    day, best, found = ended_at.toordinal(), None, None
+    for test in tests:
+        apart = abs(test.at.toordinal() - day)
+        valid = apart <= (days if test.valid_days is None else test.valid_days)
+        if valid and test.subject in (None, subject):
+            this = not test.subject, apart, abs(test.at - ended_at), test.at, test.name or ""
+            if best is None or this < best:
+                best, found = this, test
+    return found
+
+
+@lru_cache(maxsize=256)
+def _about(name: str, subject: str) -> tuple[str | None, str | None, int | None]:
+    """Tests with no name are told apart by subject, unless only one test is known."""
+    known = scale.current()
+    test, label = known.test(name), name or (subject if len(known.tests) != 1 else "")
+    return label or None, subject or (test.subject or "").lower() or None, test.valid_days
 
 
 def _unparsed(column: sa.Column[datetime]) -> sa.ColumnElement[Any]:
@@ -63,30 +99,42 @@ class _Join:
     def __init__(self, *whose: sa.ColumnElement[bool]) -> None:
         names = _score.grader, _score.session_id, _score.student_key, _score.version, _score.status
         times = _unparsed(_score.ended_at), _unparsed(_score.judged_at)
-        figures = _score.score, _score.draft, _score.revision, _score.review
-        self._scores = sa.select(*names, *times, *figures).where(*whose)
+        figures = _score.score, _score.draft, _score.tutor_key, _score.subject
+        self._scores = sa.select(*names, *times, *figures, _score.revision, _score.review).where(
+            *whose
+        )
         students = sa.select(_score.student_key).where(*whose)
-        tests = sa.select(_test.student_key, _unparsed(_test.taken_at), _test.score)
+        tests = sa.select(
+            _test.student_key, _unparsed(_test.taken_at), _test.score, _test.test, _test.subject
+        )
         self._tests = tests.where(_test.student_key.in_(students))
-        self._groups = GROUPS_SAID.where(GROUPS_SAID.selected_columns.student_key.in_(students))
+        said = GROUPS_SAID.add_columns(student_groups.c.school_id, student_groups.c.grade_level)
+        self._groups = said.where(student_groups.c.student_key.in_(students))
 
     def rows(self, connection: sa.Connection, days: int, **whose: object) -> list[Joined]:
         if not (scores := connection.execute(self._scores, whose).all()):
             return []
-        groups, tests = (
-            merged_groups(connection.execute(self._groups, whose).all()),
-            defaultdict(list),
-        )
-        for student, taken_at, score in connection.execute(self._tests, whose).all():
-            tests[student].append((_moment(taken_at), score))
-        found, ranks = [], []
+        said = connection.execute(self._groups, whose).all()
+        groups, tests = merged_groups(row[:3] for row in said), defaultdict(list)
+        enrolled = {row[0]: row[3:] for row in said if row[1] == "platform"}
+        for student, taken_at, score, *which in connection.execute(self._tests, whose).all():
+            tests[student].append(Taken(_moment(taken_at), score, *_about(*which)))
+        found, ranks, usual = [], [], scale.current().subject
         for row in scores:
-            grader, session, student, version, status, ended, judged, score, draft, *rank = row
+            grader, session, student, version, status, ended, judged, *rest = row
+            score, draft, tutor, subject, *rank = rest
             ended_at, judged_at = _moment(ended), _moment(judged).timestamp()
-            reference = nearest(tests[student], ended_at, days) if student in tests else None
+            reference: tuple[Any, ...] = None, None, None
+            if test := matching(tests.get(student, ()), ended_at, (subject or usual).lower(), days):
+                reference = (
+                    test.score,
+                    float(abs(test.at.toordinal() - ended_at.toordinal())),
+                    test.name,
+                )
             named = grader, session, student, version, status
-            figures = ended_at.timestamp(), judged_at, score, draft, reference
-            found.append(Joined._make((*named, *figures, True, groups.get(student, {}))))
+            figures = ended_at.timestamp(), judged_at, score, draft, *reference
+            place = *enrolled.get(student, (None, None)), tutor
+            found.append(Joined._make((*named, *figures, *place, True, groups.get(student, {}))))
             ranks.append((*rank, judged_at, version))
         return _with_one_standing(found, ranks)
 

@@ -7,11 +7,14 @@ from itertools import chain
 import polars as pl
 
 from evenhand.answers.results import ANSWER_GRADER
+from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.restarts import REACH
+from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.tally import Tally
+from evenhand.fairness.sums import Spread
+from evenhand.fairness.tally import ROWS, Tally
 from evenhand_monitor.gaps import succession
 from evenhand_monitor.gaps.frames import Tail, frame_of, sessions_of
 from evenhand_monitor.gaps.join import Joined
@@ -19,6 +22,10 @@ from evenhand_monitor.gaps.observations import Version
 from evenhand_monitor.gaps.settings import GapSettings
 
 _COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
+SESSIONS_KEPT = 100_000
+"""Grades, clusters, shape and the screening of tests need rows, and sums will not do."""
+_SAME_SPREAD = 1.1
+_OUTGROWN = 1.25
 _RETIRED_AFTER = 50
 """A version is in service until this many sessions have been judged since its last."""
 
@@ -29,7 +36,7 @@ class Series:
     def __init__(self, settings: FairnessSettings) -> None:
         self._settings = settings
         self.tally = Tally()
-        self.tail = Tail(REACH)
+        self.tail = Tail(SESSIONS_KEPT)
         self._alone: FairnessReport | None = None
 
     def change(self, rows: pl.DataFrame, sign: int) -> None:
@@ -39,7 +46,18 @@ class Series:
 
     def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> FairnessReport:
         compared, others = (sessions_of(f, self._settings) for f in (self.tail.latest(), seen))
-        return report_on(GapEvidence(self.tally, compared, others, dropped), self._settings)
+        cohort, older = Cohort.of(compared, ordered=True), self.tally.sessions - len(compared)
+        if older and cohort.plain and self._is_like(compared):
+            evidence = GapEvidence(self.tally, compared.latest(REACH), others, dropped, cohort)
+        else:
+            dropped = {**dropped, "older than the latest 100,000": older}
+            evidence = GapEvidence.of(cohort, others, dropped, ordered=True)
+        return report_on(evidence, self._settings)
+
+    def _is_like(self, latest: Sessions) -> bool:
+        """An impossible value or another scale among the older tests would change their spread."""
+        whole, recent = float(Spread.of(self.tally.total[ROWS]).sd_x), float(latest.reference.std())
+        return recent / _SAME_SPREAD < whole < recent * _SAME_SPREAD
 
     def alone(self) -> FairnessReport:
         """Its gaps, for when it is no longer the current version."""
@@ -127,15 +145,30 @@ def _judged_since(seen: pl.DataFrame, version: Version) -> int:
 class Ledger:
     """Every grader's. Its size depends on the groups and versions, not on the sessions."""
 
-    def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
+    def __init__(
+        self, fairness: FairnessSettings, settings: GapSettings, dimensions: Collection[str] = ()
+    ) -> None:
         self._fairness, self._settings = fairness, settings
-        self._dimensions: set[str] = set()
-        self.ignores_dimensions = False
+        self._dimensions: set[str] = set(dimensions)
+        self._asked: Counter[str] = Counter()
         self.graders: dict[str, GraderLedger] = {}
 
     @property
     def worn_out(self) -> bool:
         return any(grader.worn_out for grader in self.graders.values())
+
+    @property
+    def ignored_dimensions(self) -> int:
+        return len(self._asked.keys() - self._dimensions)
+
+    def better_dimensions(self) -> list[str]:
+        """Those with most students, if one that is ignored has clearly outgrown one that is not."""
+        ignored = [count for by, count in self._asked.items() if by not in self._dimensions]
+        if not ignored or max(ignored) <= _OUTGROWN * min(
+            self._asked[by] for by in self._dimensions
+        ):
+            return []
+        return [by for by, _ in self._asked.most_common(self._settings.max_dimensions)]
 
     def replace(self, before: Sequence[Joined], after: Sequence[Joined]) -> None:
         """Put all the rows of some students in the place of those that they had.
@@ -152,11 +185,11 @@ class Ledger:
     def change(
         self, rows: Sequence[Joined], sign: int, unchanged: Collection[tuple[str, str]] = ()
     ) -> None:
-        asked = Counter(chain.from_iterable(row.groups for row in rows))
+        asked = Counter(chain.from_iterable({row.student: row.groups for row in rows}.values()))
+        self._asked = self._asked + asked if sign > 0 else self._asked - asked
         new = [by for by, _ in asked.most_common() if by not in self._dimensions]
         room = self._settings.max_dimensions - len(self._dimensions)
         self._dimensions.update(new[:room])
-        self.ignores_dimensions |= len(new) > room
         for own in frame_of(rows, self._dimensions & asked.keys()).partition_by("grader"):
             name = own["grader"][0]
             self.graders[name] = self.grader(name)

@@ -7,7 +7,7 @@ from prometheus_client import Metric
 
 from evenhand.assessment import CriticAction, Status
 from evenhand.fairness.groups import POOLED
-from evenhand.fairness.report import Dimension, FairnessReport, Group
+from evenhand.fairness.report import SHAPES, Dimension, FairnessReport, Group
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import PRESENCES, VERDICTS, Estimate
 from evenhand_monitor.gaps import labels, records
@@ -24,6 +24,12 @@ _GAUGES = {
     "gap_sd": "A group's gap against everyone else, in SD of the reference. Negative is too low.",
     "gap_ability_sd": "The adjusted gap divided by the slope.",
     "gap_reference_sd": "The adjusted gap against the reference group.",
+    "gap_within_cluster_sd": "The adjusted gap against others of the same school, or else tutor.",
+    "gap_shape": "A finding on shape: a difference in slope, a ratio of spreads, or a gap in SD.",
+    "gap_shape_found": "1 for harm in the group's slope, spread, bottom, top or a crossing.",
+    "gap_hangs_on_reference": "1 if the verdict would depend on the test's reliability.",
+    "left_unwatched": "The dimensions, graders and groups that a limit keeps out of the metrics.",
+    "reference_scales": "More than 1 if the test scores were found to change scale.",
     "gap_verdict": "1 for the group's verdict.",
     "gap_robust": "1 for a gap that holds over the whole range of reliabilities.",
     "gap_carried": "1 for a gap that was found in an earlier version and is not yet cleared.",
@@ -67,6 +73,9 @@ class Exposition:
         for grader, report in snapshot.reports.items():
             self._set("grader_shadow", grader in snapshot.shadows, grader=grader)
             self._grader(report, grader=grader)
+        groups = sum(sample.value for sample in self._gauges["groups_omitted"].samples)
+        for limit, count in {**snapshot.unwatched, "groups": groups}.items():
+            self._set("left_unwatched", count, limit=limit)
         yield from self._gauges.values()
 
     def _grader(self, report: FairnessReport, **of: str) -> None:
@@ -75,6 +84,7 @@ class Exposition:
         self._set("score_sd_ratio", report["sd_ratio"], **of)
         self._set("reference_sd", report["reference_sd"], **of)
         self._set("scale_mismatch", report["scale_mismatch"], **of)
+        self._set("reference_scales", report["design"]["scales"], **of)
         for state, count in {"used": report["used"], **report["dropped"]}.items():
             self._set("monitor_sessions", count, **of, state=state)
         if report["students"] >= self._fairness.min_group_students:
@@ -92,7 +102,9 @@ class Exposition:
         urgent = {
             name
             for name, group in groups.items()
-            if group["finding"] or any(o["verdict"] == "found" for o in group["outcomes"].values())
+            if group["finding"]
+            or group["shape"]
+            or any(o["verdict"] == "found" for o in group["outcomes"].values())
         }
         shown = labels.shown(sizes, self._fairness, self._settings.max_group_labels, urgent)
         judged = labels.shown(sizes, self._fairness, len(sizes), urgent)
@@ -113,6 +125,12 @@ class Exposition:
         self._bounds("gap_ability_sd", found["ability_gap"], **of)
         self._bounds("gap_reference_sd", found["reference_gap"], **of)
         self._verdict("gap_verdict", found["verdict"], VERDICTS, **of)
+        self._bounds("gap_within_cluster_sd", found["within_cluster_gap"], **of)
+        self._set("gap_hangs_on_reference", found["waiting_for"] == "reference", **of)
+        shapes = {own["kind"]: own["value"] for own in reversed(found["shape"])}
+        for shape in SHAPES:
+            self._set("gap_shape_found", shape in shapes, **of, shape=shape)
+            self._bounds("gap_shape", shapes.get(shape), **of, shape=shape)
         self._set("gap_robust", found["robust"], **of)
         self._set("group_students", found["students"], **of)
         self._set("group_students_needed", found["students_needed"], **of)

@@ -24,8 +24,8 @@ class Mirror:
         self._settings, self._days = (fairness, settings), settings.reference_days
         self._start_again()
 
-    def _start_again(self) -> None:
-        self.ledger = Ledger(*self._settings)
+    def _start_again(self, dimensions: Collection[str] = ()) -> None:
+        self.ledger = Ledger(*self._settings, dimensions)
         self._through: str | None = ""
         self._noted: set[str] = set()
         self._before: list[join.Joined] = []
@@ -61,6 +61,8 @@ class Mirror:
             rows, through = join.following(connection, self._through, self._days)
             self._replace([], rows)
             self._through = through
+        if self.whole and (better := self.ledger.better_dimensions()):
+            self._start_again(better)
 
     def _replace(self, before: list[join.Joined], after: list[join.Joined]) -> None:
         try:

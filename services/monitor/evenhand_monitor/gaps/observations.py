@@ -1,12 +1,12 @@
 """What the monitor keeps of a score, whoever gave it."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.events.internal import Event, OutsideScoreRecorded, SessionAssessed
+from evenhand.events.internal import Event, OutsideScoreRecorded, SessionAssessed, now
 
-_LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
+LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 class Observed(NamedTuple):
@@ -61,8 +61,14 @@ def sighting(event: Event) -> Sighting | None:
     return None
 
 
+def horizon() -> datetime:
+    """A later date is a slip, which says nothing about the version that is in service."""
+    return now() + timedelta(days=1)
+
+
 def _outside(event: OutsideScoreRecorded) -> Sighting:
-    version = Version(event.grader, event.version or "", None, False, event.ended_at)  # noqa: FBT003
+    in_service = event.ended_at if event.ended_at <= horizon() else LONG_AGO
+    version = Version(event.grader, event.version or "", None, False, in_service)  # noqa: FBT003
     observed = Observed(
         **event.model_dump(exclude={"version", "course"}),
         subject=event.course,
@@ -94,7 +100,7 @@ def _ours(event: SessionAssessed) -> Sighting:
     version = None
     if made or final.score is not None:
         # A person's look at an old session does not bring its version back into service.
-        in_service = _LONG_AGO if event.review else event.assessed_at
+        in_service = LONG_AGO if event.review else event.assessed_at
         model = made.model if made else None
         version = Version(observed.grader, observed.version, model, shadow, in_service)
     return Sighting(observed, version, final.critic_action)

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -21,7 +22,14 @@ from evenhand.store.tables.monitor import (
     reference_scores,
     student_groups,
 )
-from evenhand_monitor.gaps.observations import Observed, Sighting, Version, sighting
+from evenhand_monitor.gaps.observations import (
+    LONG_AGO,
+    Observed,
+    Sighting,
+    Version,
+    horizon,
+    sighting,
+)
 
 Counts = Counter[tuple[str, str]]
 SESSIONS, CRITIC_ACTIONS = "sessions", "critic_actions"
@@ -68,10 +76,11 @@ class Batch:
             # PostgreSQL refuses to change one row twice in a statement.
             highest = {key[1:]: row for key, row in sorted(rows.items(), key=lambda x: x[0][0])}
             upsert(self._connection, table, list(highest.values()), newer=["revision"])
-        self._keep_scores()
-        self._keep_versions()
+        replaced = self._keep_scores()
+        self._keep_versions(replaced)
 
-    def _keep_scores(self) -> None:
+    def _keep_scores(self) -> list[Observed]:
+        """Gives the rows that a correction has replaced."""
         added: Counts = Counter()
         kept = defaultdict(dict, {session: dict(rows) for session, rows in self._stored.items()})
         for seen in self._sightings:
@@ -98,12 +107,31 @@ class Batch:
             totals = counts(self._connection) + added
             sums = [{"name": k[0], "label": k[1], "total": totals[k]} for k in added]
             upsert(self._connection, monitor_counts, sums)
+        return [
+            old
+            for session, rows in self._stored.items()
+            for old in rows.values()
+            if any(new.revision > old.revision for new in kept[session].values())
+        ]
 
-    def _keep_versions(self) -> None:
+    def _keep_versions(self, replaced: Sequence[Observed]) -> None:
         named = [seen.version for seen in self._sightings if seen.version]
         named.sort(key=lambda version: version.last_judged_at)
         latest = {version[:2]: version._asdict() for version in named}
         upsert(self._connection, grader_versions, list(latest.values()), newer=["last_judged_at"])
+        withdrawn = {(old.grader, old.version, old.judged_at) for old in replaced}
+        for row in self._connection.execute(_VERSIONS).all() if named else ():
+            own, at = {"grader": row.grader, "version": row.version}, row.last_judged_at
+            if at > horizon() or (*own.values(), at) in withdrawn:
+                mended = _last_judged(self._connection, own)
+                change = grader_versions.update().filter_by(**own).values(last_judged_at=mended)
+                self._connection.execute(change)
+
+
+def _last_judged(connection: sa.Connection, version: Mapping[str, str]) -> datetime:
+    judged_at = observed_scores.c.judged_at
+    latest = sa.select(sa.func.max(judged_at)).filter_by(**version, review=0)
+    return connection.scalar(latest.where(judged_at <= horizon())) or LONG_AGO
 
 
 def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[Sighting]:

@@ -7,7 +7,7 @@ from evenhand.settings import Environment
 
 class GapSettings(Environment):
     reference_days: int = Field(
-        default=7, ge=0, description="Calendar days (UTC) allowed between a session and a test."
+        default=7, ge=0, description="Calendar days (UTC) allowed to a test with no `valid_days`."
     )
     standardise_graders: tuple[str, ...] = Field(
         default=(), description="Graders on another scale than the test."
@@ -16,7 +16,9 @@ class GapSettings(Environment):
         default=50, ge=1, description="Groups of one dimension in the metrics; findings come first."
     )
     max_dimensions: int = Field(
-        default=50, ge=1, description="Dimensions that the monitor follows. Later ones are ignored."
+        default=50,
+        ge=1,
+        description="Dimensions that the monitor follows: those with most students.",
     )
     max_grader_labels: int = Field(default=20, ge=1, description="Graders in the metrics.")
     history_wait: float = Field(

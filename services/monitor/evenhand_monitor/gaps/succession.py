@@ -21,8 +21,8 @@ def carry_over(earlier: Sequence[Earlier], current: FairnessReport) -> None:
     opened: dict[tuple[str, str], tuple[Earlier, Group]] = {}
     for version in (*earlier, None):
         for by, name, group in _groups(version.report if version else current):
-            origin, found = opened.get((by, name), (None, None))
-            if group["finding"] and not (found and _stronger(found, group)):
+            origin, _ = opened.get((by, name), (None, None))
+            if group["finding"]:
                 opened.pop((by, name), None)
                 if version:
                     opened[by, name] = version, group
@@ -39,10 +39,6 @@ def carry_over(earlier: Sequence[Earlier], current: FairnessReport) -> None:
         decided = [own for own in judged if own["verdict"] != "not_enough_evidence"]
         if decided and decided[-1]["verdict"] == "found":
             current["failures"][name] = decided[-1]
-
-
-def _stronger(old: Group, new: Group) -> bool:
-    return old["verdict"] == new["verdict"] and old["robust"] and not new["robust"]
 
 
 def _groups(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:

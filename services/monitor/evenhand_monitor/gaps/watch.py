@@ -35,6 +35,8 @@ class Snapshot:
     shadows: Collection[str] = ()
     counts: records.Counts = field(default_factory=records.Counts)
     taken_at: float = 0
+    unwatched: Mapping[str, int] = field(default_factory=dict)
+    """How many dimensions and graders are past their limits."""
 
 
 class Watch:
@@ -124,7 +126,10 @@ class Watch:
         self._versions, counts = records.versions(connection), records.counts(connection)
         if self._mirror.whole:
             shadows = {name for name, own in self._versions.items() if own[-1].shadow}
-            self.snapshot = Snapshot(self._reports(), shadows, counts, time.time())
+            reports, ledger = self._reports(), self._mirror.ledger
+            graders = sum(bool(own.sessions) for own in ledger.graders.values()) - len(reports)
+            unwatched = {"dimensions": ledger.ignored_dimensions, "graders": graders}
+            self.snapshot = Snapshot(reports, shadows, counts, time.time(), unwatched)
         else:
             self.snapshot = replace(self.snapshot, counts=counts)
             # Keys are hashes, so the first part is a random sample: it gives the probes their SD.
@@ -144,6 +149,6 @@ class Watch:
         if not report["rows"]:
             others = f" Others are watched: {', '.join(self.graders())}." if self.graders() else ""
             notes.append(f"No score from this grader has arrived.{others}")
-        if ledger.ignores_dimensions:
-            notes.append("Some dimensions are ignored: there are over EVENHAND_MAX_DIMENSIONS.")
+        if ledger.ignored_dimensions:
+            notes.append("The smallest dimensions are ignored: see EVENHAND_MAX_DIMENSIONS.")
         return {**report, "notes": notes}

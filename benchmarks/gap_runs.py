@@ -1,0 +1,70 @@
+"""One made-up series, as the monitor would have followed it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from worlds import World
+
+from evenhand.fairness.analysis import analyse
+from evenhand.fairness.backtest import Course, Replay
+from evenhand.fairness.cohort import Cohort
+from evenhand.fairness.evidence import GapEvidence, report_on
+from evenhand.fairness.report import FairnessReport
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.table import ScoreTable
+
+UNSTATED = FairnessSettings.model_construct()
+STATED = FairnessSettings.model_construct(reliability=0.9)
+ROWS_A_LOOK = 150  # about 50 students
+_LOOKS_AT_SHAPE = (1 / 8, 1 / 3, 1)
+"""Each takes a whole report, so there are far fewer of them than of looks at the gap."""
+
+
+class Run:
+    def __init__(self, table: ScoreTable, settings: FairnessSettings, every: int) -> None:
+        self._table, self._settings, self._every = table, settings, every
+        self._sessions = table.tidied(settings)[0]
+
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(self._sessions, self._settings, self._every)
+
+    def course(self, *, with_restarts: bool = True) -> Course:
+        return self._replay.courses(with_restarts=with_restarts)[0]
+
+    def report(self) -> FairnessReport:
+        return analyse(self._table, self._settings)
+
+    def any_shape(self) -> bool:
+        for share in _LOOKS_AT_SHAPE:
+            so_far = self._sessions.take(slice(int(share * len(self._sessions))))
+            cohort = Cohort.of(so_far, ordered=True)
+            evidence = GapEvidence.of(cohort, so_far.take(slice(0)), {}, ordered=True)
+            groups = report_on(evidence, self._settings)["by"]["race"]["groups"]
+            if any(group["shape"] for group in groups.values()):
+                return True
+        return False
+
+    def found(self, group: str, after: int = 0) -> float:
+        """How many students it took."""
+        course = self.course()
+        return self._first(course.signs[:, course.view.columns.index(group)] < 0, after)
+
+    def cleared(self, group: str) -> float:
+        course = self.course()
+        return self._first(course.cleared[:, course.view.columns.index(group)], 0)
+
+    def _first(self, looks: np.ndarray, after: int) -> float:
+        students = np.asarray(self._table.ended_at)[self._replay.rows - 1] + 1 - after
+        return float(min(students[looks & (students > 0)], default=np.inf))
+
+
+def runs(
+    world: World,
+    students: int,
+    seeds: range,
+    settings: FairnessSettings = STATED,
+    every: int = ROWS_A_LOOK,
+) -> Iterator[Run]:
+    return (Run(world.draw(students, seed), settings, every) for seed in seeds)
