@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from evenhand.assessment import SCALE_TOP, Assessment
+from evenhand.assessment import Assessment, scale
 from evenhand.client import AsyncClient
 from evenhand.errors import InputError
 from evenhand.spreadsheets.reading import read_table
@@ -109,11 +109,12 @@ def _of_one_version(table: Table, wanted: str | None) -> tuple[Table, str | None
 
 
 def _scores(table: Table, column: str) -> list[float]:
-    values = table.numbers(column, near=SCALE_TOP / 2)
-    if len(outside := np.flatnonzero((values < 0) | (values > SCALE_TOP))):
+    low, high = scale.current().range
+    values = table.numbers(column, near=(abs(low) + abs(high)) / 2)
+    if len(outside := np.flatnonzero((values < low) | (values > high))):
         index = int(outside[0])
         raise InputError(
-            f"{table.where(index)}: {values[index]:g} in column {column!r} is not between 0 and "
-            f"{SCALE_TOP:.0f}."
+            f"{table.where(index)}: {values[index]:g} in column {column!r} is not between "
+            f"{low:g} and {high:g}. EVENHAND_SCALE_FILE sets the range."
         )
     return [float(value) for value in values]

@@ -44,7 +44,9 @@ def show_result(result: Mapping[str, Any], *, evidence: bool = True) -> None:
         (result["status"], _COLOURS.get(result["status"], "dim")),
     )
     if result["score"] is not None:
-        line.append(f"  {result['score']:.0f} of 1400")
+        from evenhand.assessment import scale
+
+        line.append(f"  {scale.current().shown(result['score'])}")
         if interval := result.get("interval"):
             line.append(f" ({interval['low']:.0f} to {interval['high']:.0f})")
         marks = [result.get("level"), None if result.get("calibrated") else "uncalibrated"]

@@ -23,25 +23,20 @@ alerts:
   - alert: EvenhandGroupUnderScored
     severity: critical
     runbook: group-under-scored
-    expr: |
-      evenhand:gap_verdict:held{verdict="under_scored"} == 1
-      and on (grader, by, group) evenhand:gap_robust:held == 1
+    expr: evenhand:gap_verdict:held{verdict="under_scored"} == 1
     summary: <grader> scores students of <by> "<group>" too low.
     description: >-
       Grader <grader> scores students of <by> "<group>" <gap.estimate> SD against others of equal
       ability (interval <gap.low> to <gap.high>, from <gap_students> students), and the gap holds
-      whatever the test's reliability.
+      at any plausible reliability of the test.
 
-  - alert: EvenhandGroupUnderScored
-    runbook: group-under-scored
-    expr: |
-      evenhand:gap_verdict:held{verdict="under_scored"} == 1
-      unless on (grader, by, group) evenhand:gap_robust:held == 1
-    summary: <grader> may score students of <by> "<group>" too low.
+  - alert: EvenhandGroupScoredUnevenly
+    runbook: group-scored-unevenly
+    expr: evenhand:gap_shape_found:held == 1
+    summary: <grader> scores students of <by> "<group>" unevenly (<shape>).
     description: >-
-      Grader <grader> scores students of <by> "<group>" <gap.estimate> SD against others of equal
-      ability (interval <gap.low> to <gap.high>, from <gap_students> students), though the gap
-      depends on the test being as reliable as assumed.
+      Under grader <grader>, students of <by> "<group>" differ from others in a way that their mean
+      does not show (<shape>, <shape_size.estimate>), so they cannot be cleared.
 
   - alert: EvenhandGroupOverScored
     runbook: group-over-scored
@@ -85,3 +80,12 @@ alerts:
     description: >-
       The scores of grader <grader> and the test scores are evidently on different scales, so no
       group's gap can be believed.
+
+  - alert: EvenhandLeftUnwatched
+    runbook: left-unwatched
+    expr: evenhand:left_unwatched:held > 0
+    for: 10m
+    summary: Some <limit> are not being watched.
+    description: >-
+      The monitor's limit on <limit> leaves {{ $value }} of them out, so harm there would raise no
+      alert.

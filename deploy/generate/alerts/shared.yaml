@@ -14,6 +14,8 @@ held:
   grader_shadow: [grader]
   gap_verdict: [grader, by, group, verdict]
   gap_robust: [grader, by, group]
+  gap_shape_found: [grader, by, group, shape]
+  left_unwatched: [limit]
   group_outcome_verdict: [grader, by, group, status, verdict]
   failure_verdict: [grader, failure, verdict]
   scale_mismatch: [grader]
@@ -28,6 +30,7 @@ held:
 
 figures:
   gap: {metric: gap_finding_sd, labels: [grader, by, group], format: "%+.2f"}
+  shape_size: {metric: gap_shape, labels: [grader, by, group, shape], format: "%+.2f"}
   gap_students: {metric: gap_finding_students, labels: [grader, by, group], format: "%.0f"}
   students: {metric: group_students, labels: [grader, by, group], format: "%.0f"}
   needed: {metric: group_students_needed, labels: [grader, by, group], format: "%.0f"}

@@ -23,30 +23,43 @@ tests:
               summary: g scores students of race "A" too low.
               description: >-
                 Grader g scores students of race "A" -0.30 SD against others of equal ability (interval -0.45 to
-                -0.15, from 120 students), and the gap holds whatever the test's reliability.
+                -0.15, from 120 students), and the gap holds at any plausible reliability of the test.
               runbook_url: docs/runbooks/group-under-scored.md
 
-  - name: a gap that is not robust is a ticket
+  - name: harm in a group's shape is a ticket
     interval: 1m
     input_series:
-      - {series: 'evenhand_gap_verdict{grader="g", by="race", group="A", verdict="under_scored"}', values: 1x5}
-      - {series: 'evenhand_gap_robust{grader="g", by="race", group="A"}', values: 0x5}
-      - {series: 'evenhand_gap_finding_sd{grader="g", by="race", group="A", bound="estimate"}', values: -0.3x20}
-      - {series: 'evenhand_gap_finding_sd{grader="g", by="race", group="A", bound="low"}', values: -0.45x20}
-      - {series: 'evenhand_gap_finding_sd{grader="g", by="race", group="A", bound="high"}', values: -0.15x20}
-      - {series: 'evenhand_gap_finding_students{grader="g", by="race", group="A"}', values: 120x20}
+      - {series: 'evenhand_gap_shape_found{grader="g", by="race", group="A", shape="top"}', values: 1x5}
+      - {series: 'evenhand_gap_shape_found{grader="g", by="race", group="A", shape="slope"}', values: 0x5}
+      - {series: 'evenhand_gap_shape{grader="g", by="race", group="A", shape="top", bound="estimate"}', values: -0.3x5}
     alert_rule_test:
-      - {eval_time: 1m, alertname: EvenhandGroupUnderScored, exp_alerts: []}
+      - {eval_time: 1m, alertname: EvenhandGroupScoredUnevenly, exp_alerts: []}
       - eval_time: 2m
-        alertname: EvenhandGroupUnderScored
+        alertname: EvenhandGroupScoredUnevenly
         exp_alerts:
-          - exp_labels: {severity: warning, grader: g, by: race, group: A, verdict: under_scored}
+          - exp_labels: {severity: warning, grader: g, by: race, group: A, shape: top}
             exp_annotations:
-              summary: g may score students of race "A" too low.
+              summary: g scores students of race "A" unevenly (top).
               description: >-
-                Grader g scores students of race "A" -0.30 SD against others of equal ability (interval -0.45 to
-                -0.15, from 120 students), though the gap depends on the test being as reliable as assumed.
-              runbook_url: docs/runbooks/group-under-scored.md
+                Under grader g, students of race "A" differ from others in a way that their mean does not show
+                (top, -0.30), so they cannot be cleared.
+              runbook_url: docs/runbooks/group-scored-unevenly.md
+
+  - name: a limit leaves something unwatched
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_left_unwatched{limit="dimensions"}', values: 3x12}
+      - {series: 'evenhand_left_unwatched{limit="graders"}', values: 0x12}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: EvenhandLeftUnwatched, exp_alerts: []}
+      - eval_time: 10m
+        alertname: EvenhandLeftUnwatched
+        exp_alerts:
+          - exp_labels: {severity: warning, limit: dimensions}
+            exp_annotations:
+              summary: Some dimensions are not being watched.
+              description: The monitor's limit on dimensions leaves 3 of them out, so harm there would raise no alert.
+              runbook_url: docs/runbooks/left-unwatched.md
 
   - name: a name with quotes finds its own figures
     interval: 1m
@@ -62,13 +75,13 @@ tests:
       - eval_time: 2m
         alertname: EvenhandGroupUnderScored
         exp_alerts:
-          - exp_labels: {severity: warning, grader: g, by: race, group: 'a "b" \ }', verdict: under_scored}
+          - exp_labels: {severity: critical, grader: g, by: race, group: 'a "b" \ }', verdict: under_scored}
             exp_annotations:
-              summary: g may score students of race "a "b" \ }" too low.
+              summary: g scores students of race "a "b" \ }" too low.
               description: >-
                 Grader g scores students of race "a "b" \ }" unknown SD against others of equal ability (interval
-                unknown to unknown, from 77 students), though the gap depends on the test being as reliable as
-                assumed.
+                unknown to unknown, from 77 students), and the gap holds at any plausible reliability of the
+                test.
               runbook_url: docs/runbooks/group-under-scored.md
 
   - name: over-scored

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from evenhand.assessment import Ability, Assessment, Line, Scoring
+from evenhand.assessment import Ability, Assessment, Line, Scoring, scale
 from evenhand.assessment.ability import Floats, Steps, log_likelihood
 from evenhand.assessment.scoring import raw_score
 from evenhand.errors import InputError
@@ -75,8 +75,11 @@ def fit(
     slope = wanted_spread / spread
     # The second factor allows for the two figures that were fitted on these same students.
     error = wanted_spread * math.sqrt(2 * (1 - correlation) * (1 + 4 / len(sessions)))
+    decimals = scale.current().decimals + 1
     line = Line(
-        intercept=round(target - slope * centre, 3), slope=round(slope, 6), error=round(error, 1)
+        intercept=round(target - slope * centre, 3),
+        slope=round(slope, 6),
+        error=round(error, decimals),
     )
     return Calibration(
         version="calibration",
@@ -84,7 +87,7 @@ def fit(
         line=line,
         students=len(sessions),
         correlation=round(correlation, 3),
-        mean_excess=round(centre - target, 1),
+        mean_excess=round(centre - target, decimals),
     )
 
 
@@ -102,9 +105,11 @@ def fit_to_steps(
     sessions = Counter(students)
     shares = np.array([1 / sessions[student] for student in students])
     steps = [Steps.of(result.observations) for result in results]
-    ability = _likeliest(scorings[0], steps, np.array(references), shares)
+    shift, stretch = scale.current().conversion
+    ability = _likeliest(scorings[0], steps, (np.array(references) - shift) / stretch, shares)
     rescored = [
-        raw_score(scoring.model_copy(update={"ability": ability}), result.observations)
+        shift
+        + stretch * raw_score(scoring.model_copy(update={"ability": ability}), result.observations)
         for scoring, result in zip(scorings, results, strict=True)
     ]
     fitted = fit(students, rescored, references, grader)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import stdev
 
-from evenhand.assessment import Assessment, Provenance, Usage, skills
+from evenhand.assessment import Assessment, Provenance, Usage, scale, skills
 from evenhand.assessment.scoring import scored
 from evenhand.errors import JudgementError, SetupError
 from evenhand.events.internal import GradingRequested
@@ -131,9 +131,11 @@ def _provenance(
     rubric = listed = None
     if settings.strategy == "rubric":
         rubric, listed = grounding.rubric.version, grounding.skills.version
+    own = scale.current()
+    points = "" if own.range == scale.DEFAULT.range else f"{own.low:g}to{own.high:g}"
     return Provenance(
         model=models,
-        version=f"{models}/{'+'.join(filter(None, (prompts, rubric, listed, size)))}",
+        version=f"{models}/{'+'.join(filter(None, (prompts, rubric, listed, size, points)))}",
         strategy=settings.strategy,
         prompt_version=prompts,
         rubric_version=rubric,

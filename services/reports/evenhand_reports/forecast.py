@@ -12,8 +12,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from evenhand.assessment import Assessment
-from evenhand.assessment.scale import CUTS
+from evenhand.assessment import Assessment, scale
 from evenhand.events.reports import Forecast
 
 RECENT_SESSIONS = 12
@@ -38,7 +37,9 @@ def percent_of(final: Assessment) -> float | None:
     if final.mastery is not None:
         return 100 * final.mastery
     low, high = _MARKS_AT_OUTER_CUTS
-    return _a_percent(low + (high - low) * (final.score - CUTS[0]) / (CUTS[-1] - CUTS[0]))
+    own = scale.current()
+    first, last = (own.cuts[0], own.cuts[-1]) if len(own.cuts) > 1 else own.range
+    return _a_percent(low + (high - low) * (final.score - first) / (last - first))
 
 
 def recency(times: Sequence[datetime]) -> list[float]:

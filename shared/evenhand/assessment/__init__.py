@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 SCALE_TOP = 1400.0
 OUR_GRADER = "evenhand"
 
 Score = Annotated[float, Field(ge=0, le=SCALE_TOP, allow_inf_nan=False)]
+"""On the rubric's own scale. What is reported is on the platform's: see `scale`."""
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Status = Literal["graded", "held", "unscored", "ineligible"]
 CriticAction = Literal["approved", "corrected", "sent_back", "held"]
@@ -77,8 +78,8 @@ class Finding(Record):
 class Interval(Record):
     """Where the student's reference score is expected to lie, nine times in ten."""
 
-    low: Score
-    high: Score
+    low: FiniteFloat
+    high: FiniteFloat
 
 
 class Problem(Record):
@@ -130,7 +131,7 @@ class Assessment(Record):
     """A draft or a final judgement. It has a score when, and only when, it is `graded`."""
 
     status: Status
-    score: Score | None = None
+    score: FiniteFloat | None = None
     reason: str | None = None
     interval: Interval | None = None
     level: str | None = None

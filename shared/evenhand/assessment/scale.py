@@ -17,6 +17,8 @@ from evenhand.settings import Environment
 LEVELS = ("beginning", "developing", "approaching", "proficient", "advanced")
 CUTS = (800.0, 900.0, 1000.0, 1100.0)
 """The default scale's. They are conventions, not published norms."""
+_RUBRIC_LOW = 600
+"""Where Star Math's own scores start, and so the rubric's."""
 
 
 class ScaleSettings(Environment):
@@ -73,6 +75,17 @@ class ScoreScale(_Strict):
     def decimals(self) -> int:
         """Enough to tell a hundred scores apart."""
         return max(0, math.ceil(2 - math.log10(self.high - self.low)))
+
+    @property
+    def conversion(self) -> tuple[float, float]:
+        """The shift and stretch that lay the rubric's scores over the range, until a calibration.
+
+        A range that ends at 1400 is taken to be the rubric's own.
+        """
+        if self.high == SCALE_TOP:
+            return 0, 1
+        stretch = (self.high - self.low) / (SCALE_TOP - _RUBRIC_LOW)
+        return self.low - stretch * _RUBRIC_LOW, stretch
 
     def level_of(self, score: float) -> str:
         return list(self.levels)[bisect_right(self.cuts, score)]

@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
-from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, Scoring
+from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, Scoring, scale
 from evenhand.assessment.ability import Posterior, Steps, posterior
-from evenhand.assessment.scale import level_of
 from evenhand.errors import JudgementError
 
 TOO_LITTLE = "the student wrote too little math to judge"
@@ -25,7 +24,7 @@ def mastery_of(observations: Sequence[Observation]) -> float:
 
 
 def raw_score(scoring: Scoring, observations: Sequence[Observation]) -> float:
-    """Before calibration."""
+    """On the rubric's scale, before calibration."""
     return on_scale(_estimate(scoring, observations).mean)
 
 
@@ -40,20 +39,27 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
     the interval is then never narrower than the error that was measured in the fit.
     """
     score, low, high = _estimate(scoring, observations)
-    score, sides = on_scale(score), [score - low, high - score]
+    own = scale.current()
+    shift, stretch = own.conversion
+    score, sides = (
+        shift + stretch * on_scale(score),
+        [stretch * (score - low), stretch * (high - score)],
+    )
     mastery = mastery_of(observations) if scoring.span else None
     spread = rest.get("spread")
-    disagreement = _Z * spread if isinstance(spread, float) else 0.0
+    disagreement = _Z * stretch * spread if isinstance(spread, float) else 0.0
     if line := scoring.calibration:
         score, disagreement = line.intercept + line.slope * score, line.slope * disagreement
         sides = [max(side if scoring.ability else 0, _Z * line.error) for side in sides]
     below, above = (math.hypot(side, disagreement) for side in sides)
-    low, score, high = (float(round(on_scale(score + by))) for by in (-below, 0, above))
+    low, score, high = (
+        float(round(own.clamped(score + by), own.decimals)) for by in (-below, 0, above)
+    )
     derived = {
         "status": "graded",
         "score": score,
         "interval": Interval(low=low, high=high),
-        "level": level_of(score),
+        "level": own.level_of(score),
         "calibrated": line is not None,
         "mastery": mastery and round(mastery, 4),
         "scoring": scoring,

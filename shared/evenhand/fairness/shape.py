@@ -18,7 +18,8 @@ from evenhand.fairness.report import SHAPES, Shape, ShapeFinding, figure
 from evenhand.fairness.sessions import Codes, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View
-from evenhand.stats.sequences import Estimate, Floats, boundary
+from evenhand.stats.betting import threshold
+from evenhand.stats.sequences import Estimate, Floats
 
 Mask = NDArray[np.bool_]
 
@@ -27,7 +28,7 @@ FEWEST = 50
 _FEWEST_IN_A_TAIL = 20
 _TAIL = 0.1
 _PILE = 0.02
-_ALPHA_SHARE = 0.2
+_ALPHA_SHARE, _BET = 0.4, 0.4
 _SLOPE, _SPREAD, _TAIL_TOLERANCES = 0.15, 1.25, 2
 """The least that matters: a difference in slope, a ratio of spreads, and a gap in a tail."""
 
@@ -93,7 +94,7 @@ class Shapes:
 
     def _group(self, member: Mask) -> Iterator[tuple[Shape, Estimate]]:
         x, y, base = self._x, self._y, [*self._curve, 1.0 * member]
-        slope = self._effect(y, member * x, base, member, self._alpha)
+        slope = self._effect(y, member * x, base, member, self._alpha / 2)
         if slope and abs(slope.estimate) >= _SLOPE and slope.low * slope.high > 0:
             yield "slope", slope
         # The mean of many sessions is steadier than that of few, whoever's they are.
@@ -141,13 +142,13 @@ class Shapes:
         estimate, units = float(weights @ y), min(own.sum(), (~own).sum())
         errors = _residual(y, base) - estimate * new
         variance = max(((weights * errors) ** 2).sum(), (weights @ weights) * errors.var(), 1e-18)
-        margin = np.sqrt(variance) * boundary(units, alpha, df=units - 1)
+        margin = np.sqrt(variance) * threshold(units, alpha, _BET, units - 1)
         for codes in self._clusters:
             shares = np.bincount(codes, weights * weights)
             count = shares.sum() ** 2 / (shares @ shares)
             if count >= 2:  # noqa: PLR2004 (one cluster has no variance)
                 between = (np.bincount(codes, weights * errors) ** 2).sum() * count / (count - 1)
-                margin = max(margin, np.sqrt(between) * boundary(count, alpha, df=count - 1))
+                margin = max(margin, np.sqrt(between) * threshold(count, alpha, _BET, count - 1))
         return Estimate.around(estimate, float(margin))
 
 

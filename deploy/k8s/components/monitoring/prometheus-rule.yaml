@@ -23,6 +23,14 @@ spec:
       expr: |-
         max by (grader, by, group) (evenhand_gap_robust)
         or (evenhand:gap_robust:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:gap_shape_found:held
+      expr: |-
+        max by (grader, by, group, shape) (evenhand_gap_shape_found)
+        or (evenhand:gap_shape_found:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:left_unwatched:held
+      expr: |-
+        max by (limit) (evenhand_left_unwatched)
+        or (evenhand:left_unwatched:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
     - record: evenhand:group_outcome_verdict:held
       expr: |-
         max by (grader, by, group, status, verdict) (evenhand_group_outcome_verdict)
@@ -80,8 +88,7 @@ spec:
         unless on () evenhand:gap_verdict:held{grader="evenhand"}
     - alert: EvenhandGroupUnderScored
       expr: |-
-        (evenhand:gap_verdict:held{verdict="under_scored"} == 1
-        and on (grader, by, group) evenhand:gap_robust:held == 1)
+        (evenhand:gap_verdict:held{verdict="under_scored"} == 1)
         unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
@@ -103,12 +110,11 @@ spec:
           else }}unknown{{ end }}, from {{ with printf "evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}
           or on () last_over_time(evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
           $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{
-          else }}unknown{{ end }} students), and the gap holds whatever the test's reliability.
+          else }}unknown{{ end }} students), and the gap holds at any plausible reliability of the test.
         runbook_url: docs/runbooks/group-under-scored.md
-    - alert: EvenhandGroupUnderScored
+    - alert: EvenhandGroupScoredUnevenly
       expr: |-
-        (evenhand:gap_verdict:held{verdict="under_scored"} == 1
-        unless on (grader, by, group) evenhand:gap_robust:held == 1)
+        (evenhand:gap_shape_found:held == 1)
         unless on (grader) evenhand:grader_shadow:held == 1
       for: 2m
       keep_firing_for: 30m
@@ -116,23 +122,15 @@ spec:
         severity: warning
         namespace: evenhand
       annotations:
-        summary: '{{ $labels.grader }} may score students of {{ $labels.by }} "{{ $labels.group }}" too
-          low.'
-        description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group
-          }}" {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}
-          or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}[1d])"
-          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
-          else }}unknown{{ end }} SD against others of equal ability (interval {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}
-          or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}[1d])"
-          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
-          else }}unknown{{ end }} to {{ with printf "evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}
-          or on () last_over_time(evenhand_gap_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}[1d])"
-          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
-          else }}unknown{{ end }}, from {{ with printf "evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}
-          or on () last_over_time(evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
-          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{
-          else }}unknown{{ end }} students), though the gap depends on the test being as reliable as assumed.
-        runbook_url: docs/runbooks/group-under-scored.md
+        summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" unevenly
+          ({{ $labels.shape }}).'
+        description: Under grader {{ $labels.grader }}, students of {{ $labels.by }} "{{ $labels.group
+          }}" differ from others in a way that their mean does not show ({{ $labels.shape }}, {{ with
+          printf "evenhand_gap_shape{grader=%[1]q,by=%[2]q,group=%[3]q,shape=%[4]q,bound='estimate'} or
+          on () last_over_time(evenhand_gap_shape{grader=%[1]q,by=%[2]q,group=%[3]q,shape=%[4]q,bound='estimate'}[1d])"
+          $labels.grader $labels.by $labels.group $labels.shape | query }}{{ . | first | value | printf
+          "%+.2f" }}{{ else }}unknown{{ end }}), so they cannot be cleared.
+        runbook_url: docs/runbooks/group-scored-unevenly.md
     - alert: EvenhandGroupOverScored
       expr: |-
         (evenhand:gap_verdict:held{verdict="over_scored"} == 1)
@@ -236,6 +234,20 @@ spec:
         description: The scores of grader {{ $labels.grader }} and the test scores are evidently on different
           scales, so no group's gap can be believed.
         runbook_url: docs/runbooks/evidence-lacking.md
+    - alert: EvenhandLeftUnwatched
+      expr: |-
+        (evenhand:left_unwatched:held > 0)
+        unless on (grader) evenhand:grader_shadow:held == 1
+      for: 10m
+      keep_firing_for: 30m
+      labels:
+        severity: warning
+        namespace: evenhand
+      annotations:
+        summary: Some {{ $labels.limit }} are not being watched.
+        description: The monitor's limit on {{ $labels.limit }} leaves {{ $value }} of them out, so harm
+          there would raise no alert.
+        runbook_url: docs/runbooks/left-unwatched.md
     - record: evenhand:probe_finding:finest
       expr: |-
         evenhand:probe_finding:held unless on (grader, probe)

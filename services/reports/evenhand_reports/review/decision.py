@@ -159,6 +159,7 @@ class Subject:
             moved["interval"] = Interval(low=low, high=high)
         if (scoring := before.scoring) and scoring.span and before.mastery is not None:
             span = scoring.span * (scoring.calibration.slope if scoring.calibration else 1)
+            span *= scale.current().conversion[1]
             moved |= {"mastery": min(max(before.mastery + shift / span, 0), 1), "scoring": scoring}
         return moved
 
