@@ -19,6 +19,7 @@ from evenhand_cli.terminal import out
 _OUTSIDE_GRADER = "made-up-grader"
 _OUTSIDE_STUDENTS = 600
 _PLANTED_POINTS = 40
+_SCHOOLS, _GRADES, _POINTS_A_GRADE = 24, (3, 4, 5), 50
 _SAMPLE_TESTS = {"sample-1": 1120, "sample-2": 860, "sample-3": 1040}
 
 
@@ -55,7 +56,8 @@ async def _show(url: str, token: str) -> str | None:
         _heading("Fairness of these assessments")
         show_report(await _fairness(api, "evenhand", len(sessions)), brief=True)
         _heading(
-            f"Fairness of a made-up grader of {_OUTSIDE_STUDENTS} made-up students, which takes "
+            f"Fairness of a made-up grader of {_OUTSIDE_STUDENTS} made-up students in {_SCHOOLS} "
+            "schools, which takes "
             f"{_PLANTED_POINTS} points from the {population.TEXTING_GROUP} {population.DIMENSION}"
         )
         show_report(await _fairness(api, _OUTSIDE_GRADER, _OUTSIDE_STUDENTS), brief=True)
@@ -87,10 +89,18 @@ def _sample_students() -> list[dict[str, Any]]:
 def _outside_grader() -> list[dict[str, Any]]:
     """Three sessions can show no gap, so this grader shows what one looks like."""
     events, chance = [], random.Random(0)
+    schools = [chance.gauss(0, 10) for _ in range(_SCHOOLS)]
     for student in itertools.islice(population.population(), _OUTSIDE_STUDENTS):
         planted = _PLANTED_POINTS * (student.group == population.TEXTING_GROUP)
-        score = student.tested["score"] + chance.gauss(0, 30) - planted
+        school, grade = chance.randrange(_SCHOOLS), chance.choice(_GRADES)
+        tested = min(student.tested["score"] + _POINTS_A_GRADE * (grade - _GRADES[1]), 1300)
+        score = min(tested + schools[school] + chance.gauss(0, 30) - planted, 1400)
+        enrolled = {"school_id": f"school-{school + 1}", "grade_level": grade}
         about = {name: student.session[name] for name in ("session_id", "student_id", "ended_at")}
         reported = {"type": "score.reported", "grader": _OUTSIDE_GRADER, "score": round(score)}
-        events += [student.described, student.tested, reported | about]
+        events += [
+            student.described | enrolled,
+            student.tested | {"score": tested},
+            reported | about,
+        ]
     return events

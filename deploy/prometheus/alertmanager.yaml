@@ -31,7 +31,7 @@ inhibit_rules:
     equal: [grader, by]
   # A ticket adds nothing to a page about the same thing.
   - source_matchers: ['alertname="EvenhandGroupUnderScored"', 'severity="critical"']
-    target_matchers: ['alertname="EvenhandGroupUnderScored"', 'severity="warning"']
+    target_matchers: ['alertname="EvenhandGroupScoredUnevenly"']
     equal: [grader, by, group]
   - source_matchers: ['alertname="EvenhandResultsLate"']
     target_matchers: ['alertname="EvenhandBacklogOld"']

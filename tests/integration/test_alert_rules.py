@@ -39,7 +39,7 @@ def alert(name, severity, by, group):
 async def test_a_page_inhibits_only_its_mirror_and_a_name_stays_text_in_slack(tmp_path):
     page = alert("GroupUnderScored", "critical", "race", "<!channel>")
     tickets = [
-        alert("GroupUnderScored", "warning", "race", "<!channel>"),
+        alert("GroupScoredUnevenly", "warning", "race", "<!channel>"),
         alert("GroupOverScored", "warning", "race", "mirror"),
         alert("GroupOverScored", "warning", "gender", "unrelated"),
     ]

@@ -29,7 +29,7 @@ async def monitor_beside(ingest):
         yield client
 
 
-def outside_events(table):
+def outside_events(table, *, in_schools):
     events, race = {}, table.groups["race"]
     for row, number in enumerate(table.student):
         student, group = f"u{number}", race.names[race.codes[row]]
@@ -40,6 +40,15 @@ def outside_events(table):
         events[row] = {"type": "score.reported", "session_id": f"s{row}", "student_id": student}
         events[row] |= {"grader": "old", "score": points(table.score[row])}
         events[row] |= {"ended_at": (START + timedelta(minutes=row // 3)).isoformat()}
+        if in_schools:
+            events[student, "groups"] |= {
+                "school_id": f"x{number % 23}",
+                "grade_level": int(number % 3),
+            }
+            events[row] |= {"tutor_id": f"t{number % 41}", "subject": "Math"}
+            events[student, "reading"] = scored(student, 300, subject="reading")
+            if number % 70 == 1:
+                events[student, "test"] = scored(student, 0)
     return list(events.values())
 
 
@@ -92,11 +101,12 @@ async def test_with_no_data_nothing_reads_as_fair(start):
     assert await client.metric("evenhand_gap_verdict") is None
 
 
+@pytest.mark.parametrize("in_schools", [False, True])
 async def test_the_monitor_agrees_with_an_audit_of_its_export_and_with_itself_restarted(
-    start, tmp_path
+    start, tmp_path, in_schools
 ):
-    table = World(harm=1.5, clean_students=130).draw(260, 1)
-    events, ingest = outside_events(table), await start("ingest")
+    table = World(harm=1.5, clean_students=200).draw(280, 1)
+    events, ingest = outside_events(table, in_schools=in_schools), await start("ingest")
     random.Random(0).shuffle(events)
     async with monitor_beside(ingest) as monitor:
         for first in range(0, len(events), 500):
@@ -112,6 +122,8 @@ async def test_the_monitor_agrees_with_an_audit_of_its_export_and_with_itself_re
         shown = await gap_lines(monitor)
     found = live["by"]["race"]["groups"]["C"]
     assert (found["verdict"], found["finding"]["basis"]) == ("under_scored", "recent")
+    assert live["design"]["clusters"] == [23, 41] * in_schools
+    assert ("impossible reference" in live["dropped"]) == in_schools
     async with monitor_beside(ingest) as monitor:
         assert await gap_lines(monitor) == shown
         assert await monitor.metric("evenhand_gap_verdict", group="C", verdict="under_scored") == 1

@@ -3,15 +3,23 @@
 import random
 from contextlib import closing
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from benchmarks.worlds import World
 from evenhand.errors import UnavailableError
+from evenhand.events.internal import OutsideScoreRecorded
 from evenhand.store import Store, migrate
+from evenhand.store.pseudonyms import Pseudonyms
+from evenhand_ingest.admission import Admission
+from evenhand_ingest.envelope import event_of
+from evenhand_ingest.settings import Eligibility, Limits
 from evenhand_monitor.gaps import join, ledger, records
 from evenhand_monitor.gaps.metrics import Exposition
+from tests.support.events import session
 from tests.support.fairness import (
+    START,
     assert_same,
     assessed,
     events_of,
@@ -254,3 +262,48 @@ async def test_a_group_whose_sessions_are_all_lost_is_found(sqlite):
         if s.labels["verdict"] == "found" and s.value
     ]
     assert found == [("F", "unscored")]
+
+
+async def test_junk_that_arrives_first_does_not_keep_race_from_being_watched(sqlite):
+    junk = grouped("first", **{f"junk {n}": "x" for n in range(50)})
+    watch = await feed(new_watch(sqlite), [junk, assessed("first", "first", 700)])
+    await watch.refresh()
+    await feed(watch, events_of(BIASED.draw(200, 1)))
+    assert verdicts(await watch.report())["C"] == "under_scored"
+    left = {s.labels["limit"]: s.value for s in samples(watch, "evenhand_left_unwatched")}
+    assert left == {"dimensions": 1, "graders": 0, "groups": 0}
+
+
+@pytest.mark.parametrize("slip", [timedelta(days=13_150), timedelta(days=3)])
+async def test_a_wrong_date_does_not_pin_the_report_to_a_retired_version(store, slip):
+    def reported(session, version, at, revision=0):
+        named = {"student_key": "u", "session_id": session, "grader": "old", "version": version}
+        return OutsideScoreRecorded(**named, score=700, ended_at=START + at, revision=revision)
+
+    day = timedelta(days=1)
+    watch = await feed(new_watch(store), [reported("a", "v1", slip), reported("b", "v2", day)])
+    assert (await watch.report("old"))["version"] == ("v1" if slip.days == 3 else "v2")
+    await watch.keep([reported("a", "v1", 0 * day, revision=1)])
+    assert (await watch.report("old"))["version"] == "v2"
+
+
+async def test_sums_stand_in_for_old_sessions_only_while_those_look_clean(sqlite, monkeypatch):
+    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 1000)
+    watch = await feed(new_watch(sqlite), events_of(World().draw(400, 1)))
+    assert (await watch.report())["students"] == 400
+    await watch.keep([examined(f"u{n}", 0, revision=1) for n in range(8)])
+    report = await watch.report()
+    assert (report["used"], list(report["dropped"])) == (1000, ["older than the latest 100,000"])
+
+
+async def test_a_tutor_reaches_the_monitor_but_not_the_grader(start):
+    client = await start("ingest", "monitor")
+    await client.post_events(session(discipline="art", tutor_id="tutor-9"))
+    await client.metric_reaches("evenhand_sessions_total", 1)
+    kept = await client.running.context.store.read(lambda db: next(join.everyone(db, 7)))
+    assert len(kept[0].tutor) == 32
+    admitted = Admission(Pseudonyms("k"), Eligibility(), Limits()).admit(
+        event_of(session(tutor_id="tutor-9")), START
+    )
+    for secret in ("tutor-9", admitted.session["tutor_key"]):
+        assert secret not in admitted.event.model_dump_json()

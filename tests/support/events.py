@@ -27,8 +27,9 @@ def described(student_id, **groups):
     return {"type": "student.described", "student_id": student_id, "groups": groups}
 
 
-def scored(student_id, score, taken_at="2026-03-04"):
-    return {"type": "test.scored", "student_id": student_id, "score": score, "taken_at": taken_at}
+def scored(student_id, score, taken_at="2026-03-04", **fields):
+    taken = {"score": score, "taken_at": taken_at, **fields}
+    return {"type": "test.scored", "student_id": student_id, **taken}
 
 
 def write_lines(path, events):

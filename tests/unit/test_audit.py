@@ -101,12 +101,17 @@ def test_every_way_of_saving_gives_the_same_report(audit, saved, tmp_path):
 
 def test_slips_that_would_mislead_get_a_note(audit, saved):
     table = pl.read_csv(EXAMPLE).rename({"student": "Student ID", "language": "group"})
-    assert audit(saved(table), f"{BASIC} --student student_id")["notes"] == []
+    whole = "--student student_id --within grade --cluster school"
+    assert audit(saved(table), f"{BASIC} {whole}")["notes"] == []
     coded = pl.when(pl.int_range(pl.len()) % 200 == 5).then(-99).otherwise("test").alias("test")
-    far, repeated = audit(saved(table.with_columns(coded)))["notes"]
+    report = audit(saved(table.with_columns(coded)))
+    far, school, grade, repeated, aside, assumed = report["notes"]
     assert "8 values far from the rest, such as -99 on row 7" in far
+    assert ("--cluster school" in school, "--within grade" in grade) == (True, True)
     assert "--student 'Student ID'" in repeated
-    same = audit(saved(table), "--score test --reference TEST --by group --student student_id")
+    assert (aside[:17], report["dropped"]["impossible reference"]) == ("Set aside: 8 rows", 8)
+    assert "assumed to be independent" in assumed
+    same = audit(saved(table), f"--score test --reference TEST --by group {whole}")
     assert same["notes"] == ["The score is the reference itself, so no gap can show."]
 
 

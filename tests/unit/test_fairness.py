@@ -52,7 +52,7 @@ def test_the_gaps_are_those_of_a_regression_on_students():
 
 
 def test_a_fair_grader_that_regresses_has_raw_gaps_and_is_cleared():
-    report = report_on(World().draw(20_000, 1))
+    report = report_on(World().draw(20_000, 1), reliability=0.9)
     assert group(report, "D")["raw_gap"]["high"] < -0.1
     assert set(verdicts(report).values()) == {"within_tolerance"}
 
@@ -69,7 +69,7 @@ def test_repeating_sessions_or_shuffling_rows_changes_no_gap():
 def test_a_wrong_reliability_makes_no_robust_gap_and_a_second_reference_mends_it():
     table = World(reliability=0.7, abilities=(0, 0, 0, 1.5, 0)).draw(8000, 1)
     misled = group(report_on(table), "D")
-    assert (misled["verdict"], misled["robust"]) == ("over_scored", False)
+    assert (misled["verdict"], misled["waiting_for"]) == ("not_enough_evidence", "reference")
 
     chance, code = np.random.default_rng(0), np.arange(8000) % 2
     ability = 1.5 * code + chance.normal(size=8000)
@@ -175,14 +175,14 @@ def test_mixes_intersections_small_groups_and_silence():
 
 def test_a_first_student_is_far_from_a_verdict():
     report = report_on(ScoreTable([1], [2], {"race": Labels.of(["A"])}))
-    assert group(report, "A")["students_needed"] > 200
+    assert group(report, "A")["students_needed"] == 175  # 0.5 / sqrt(176) * 2.65 is the tolerance
 
 
 def test_another_scale_gets_a_message_and_can_be_standardised():
     table = World(harm=0.4).draw(1000, 1)
     other = replace(table, reference=1000 + 150 * table.reference)
     assert "another scale" in report_on(other)["notes"][0]
-    assert not report_on(table)["notes"]
+    assert "another scale" not in str(report_on(table)["notes"])
     assert_same(*(report_on(own, standardise=True)["by"] for own in (other, table)))
     assert verdicts(report_on(other, standardise=True))["C"] == "under_scored"
     far = replace(table, score=table.score + 1e7, reference=table.reference + 1e7)

@@ -13,7 +13,6 @@ held:
   monitor_updated_timestamp_seconds: []
   grader_shadow: [grader]
   gap_verdict: [grader, by, group, verdict]
-  gap_robust: [grader, by, group]
   gap_shape_found: [grader, by, group, shape]
   left_unwatched: [limit]
   group_outcome_verdict: [grader, by, group, status, verdict]

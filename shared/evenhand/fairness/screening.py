@@ -19,6 +19,8 @@ _SHIFT_SD = 1.5
 _STRETCH = 1.5
 _ERRORS = 5
 _DEPTH = 3
+_LEAST_GAIN = 40
+"""In twice the log-likelihood. Less is not worth a closer look."""
 
 
 def impossible(values: Floats) -> NDArray[np.bool_]:
@@ -79,7 +81,8 @@ def _likeliest_cut(values: Floats) -> int | None:
         return np.asarray(n * np.log(np.maximum(variance, 1e-9)))
 
     both = misfit(z)[:-1] + misfit(z[::-1])[-2::-1]
-    return FEWEST + int(both[FEWEST - 1 : len(z) - FEWEST].argmin())
+    both = both[FEWEST - 1 : len(z) - FEWEST]
+    return FEWEST + int(both.argmin()) if both.min() < -_LEAST_GAIN else None
 
 
 def _differ(one: Floats, other: Floats) -> bool:

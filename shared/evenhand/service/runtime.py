@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic import Field
 
+from evenhand.assessment import scale
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.bus.consumer import Consumer
 from evenhand.bus.pulling import cancel
@@ -85,6 +86,7 @@ async def running(
     """Start services; on leaving, stop taking work and let what is in hand finish."""
     settings = settings.model_copy(update={"port": listener.getsockname()[1]})
     patience = Startup.load().startup_wait
+    scale.current()  # a bad file stops the start, not the first event
     async with AsyncExitStack() as stack:
         stack.enter_context(tracing.exporting(name))
         store = Store.of(settings)

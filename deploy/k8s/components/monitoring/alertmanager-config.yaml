@@ -58,9 +58,7 @@ spec:
       value: critical
     targetMatch:
     - name: alertname
-      value: EvenhandGroupUnderScored
-    - name: severity
-      value: warning
+      value: EvenhandGroupScoredUnevenly
     equal:
     - grader
     - by

@@ -19,10 +19,6 @@ spec:
       expr: |-
         max by (grader, by, group, verdict) (evenhand_gap_verdict)
         or (evenhand:gap_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
-    - record: evenhand:gap_robust:held
-      expr: |-
-        max by (grader, by, group) (evenhand_gap_robust)
-        or (evenhand:gap_robust:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
     - record: evenhand:gap_shape_found:held
       expr: |-
         max by (grader, by, group, shape) (evenhand_gap_shape_found)

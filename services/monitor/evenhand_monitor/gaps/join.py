@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -73,7 +72,6 @@ def matching(
     return found
 
 
-@lru_cache(maxsize=256)
 def _about(name: str, subject: str) -> tuple[str | None, str | None, int | None]:
     """Tests with no name are told apart by subject, unless only one test is known."""
     known = scale.current()
