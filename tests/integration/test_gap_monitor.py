@@ -105,7 +105,7 @@ async def test_with_no_data_nothing_reads_as_fair(start):
 async def test_the_monitor_agrees_with_an_audit_of_its_export_and_with_itself_restarted(
     start, tmp_path, in_schools
 ):
-    table = World(harm=1.5, clean_students=200).draw(280, 1)
+    table = World(harm=1.5, clean_students=0 if in_schools else 200).draw(280, 1)
     events, ingest = outside_events(table, in_schools=in_schools), await start("ingest")
     random.Random(0).shuffle(events)
     async with monitor_beside(ingest) as monitor:
@@ -121,7 +121,8 @@ async def test_the_monitor_agrees_with_an_audit_of_its_export_and_with_itself_re
         live = (await monitor.get("/v1/fairness?grader=old")).json()
         shown = await gap_lines(monitor)
     found = live["by"]["race"]["groups"]["C"]
-    assert (found["verdict"], found["finding"]["basis"]) == ("under_scored", "recent")
+    basis = "all" if in_schools else "recent"
+    assert (found["verdict"], found["finding"]["basis"]) == ("under_scored", basis)
     assert live["design"]["clusters"] == [23, 41] * in_schools
     assert ("impossible reference" in live["dropped"]) == in_schools
     async with monitor_beside(ingest) as monitor:

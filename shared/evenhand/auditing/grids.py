@@ -27,7 +27,7 @@ _FAILURES = {
 _SOURCES = {
     "setting": "as given",
     "second_reference": "estimated from the second reference",
-    "default": "assumed; give yours with --reliability",
+    "default": "assumed, and verdicts hold over a wide range; give yours with --reliability",
 }
 
 

@@ -35,9 +35,9 @@ class Gaps(NamedTuple):
     """What the margin for clearing would be without clusters."""
 
     def at(self, *index: int) -> Estimate | None:
-        middle, (above, below, _) = float(self.estimate[index]), self.margins[:, *index]
+        middle, above, below = (float(own[index]) for own in (self.estimate, *self.margins[:2]))
         known = np.isfinite(middle + above + below)
-        return Estimate(middle, float(middle - below), float(middle + above)) if known else None
+        return Estimate(middle, middle - below, middle + above) if known else None
 
     def signs(self, tolerance: float) -> NDArray[np.int8]:
         """-1 or 1 where 0 is ruled out and the estimate reaches the tolerance."""

@@ -53,8 +53,8 @@ class Shapes:
         x = students.mean(sessions.reference[first:])[kept]
         self._x = x = (x - tested.mean()) / scale.sd
         self._y = students.mean(sessions.score[first:])[kept] * scale.stretch / scale.sd
-        self._curve = [np.ones_like(x), x, x * x, x**3]
-        self._averaged = 1 / np.sqrt(students.sessions[kept])
+        self._curve: list[Floats] = [np.ones_like(x), x, x * x, x**3]
+        self._averaged: Floats = 1 / np.sqrt(students.sessions[kept])
         self._clusters = [codes[self._rows] for codes in cohort.clusters.values()]
 
     def of(self, view: View, by: str, names: Sequence[str]) -> Iterator[tuple[str, ShapeFinding]]:
@@ -93,14 +93,14 @@ class Shapes:
         return self._sessions.codes(by, names)[self._rows]
 
     def _group(self, member: Mask) -> Iterator[tuple[Shape, Estimate]]:
-        x, y, base = self._x, self._y, [*self._curve, 1.0 * member]
-        slope = self._effect(y, member * x, base, member, self._alpha / 2)
+        x, y, base = self._x, self._y, [*self._curve, _ones(member)]
+        slope = self._effect(y, _ones(member) * x, base, member, self._alpha / 2)
         if slope and abs(slope.estimate) >= _SLOPE and slope.low * slope.high > 0:
             yield "slope", slope
         # The mean of many sessions is steadier than that of few, whoever's they are.
-        missed = np.abs(_residual(y, [*base, member * x]))
+        missed = np.abs(_residual(y, [*base, _ones(member) * x]))
         wider = self._effect(
-            missed, 1.0 * member, [*self._curve, self._averaged], member, self._alpha
+            missed, _ones(member), [*self._curve, self._averaged], member, self._alpha
         )
         usual = max(float(missed[~member].mean()), self._tolerance)
         if wider and wider.low > 0 and wider.estimate >= (_SPREAD - 1) * usual:
@@ -110,7 +110,7 @@ class Shapes:
         for kind, tail in tails.items():
             own = tail & member
             if min(own.sum(), (tail & ~member).sum()) >= _FEWEST_IN_A_TAIL:
-                gap = self._effect(y, 1.0 * own, [*base, 1.0 * tail], own, self._alpha)
+                gap = self._effect(y, _ones(own), [*base, _ones(tail)], own, self._alpha)
                 if gap and gap.high < 0 and gap.estimate <= -_TAIL_TOLERANCES * self._tolerance:
                     yield kind, gap
 
@@ -118,14 +118,14 @@ class Shapes:
         self, one: Mask, other: Mask, reliability: ReliabilityRange, alpha: float
     ) -> Estimate | None:
         both, x, y = one & other, self._x, self._y
-        base = [*self._curve, 1.0 * one, 1.0 * other]
-        beyond = self._effect(y, 1.0 * both, base, both, alpha)
+        base = [*self._curve, _ones(one), _ones(other)]
+        beyond = self._effect(y, _ones(both), base, both, alpha)
         if beyond is None or beyond.high >= 0:
             return None
-        within = _residual(x, [self._curve[0], *base[-2:], 1.0 * both])
-        slope = float(within @ y / max(within @ within, 1e-12))
+        within = _residual(x, [self._curve[0], *base[-2:], _ones(both)])
+        slope = float(within @ y / max(float(within @ within), 1e-12))
         gaps = [
-            self._effect(y - slope / own.value * x, 1.0 * both, self._curve[:1], both, alpha)
+            self._effect(y - slope / own.value * x, _ones(both), self._curve[:1], both, alpha)
             for own in reliability
         ]
         found = all(gap and gap.high < 0 and gap.estimate <= -self._tolerance for gap in gaps)
@@ -150,6 +150,10 @@ class Shapes:
                 between = (np.bincount(codes, weights * errors) ** 2).sum() * count / (count - 1)
                 margin = max(margin, np.sqrt(between) * threshold(count, alpha, _BET, count - 1))
         return Estimate.around(estimate, float(margin))
+
+
+def _ones(where: Mask) -> Floats:
+    return where.astype(np.float64)
 
 
 def _residual(values: Floats, base: Sequence[Floats]) -> Floats:

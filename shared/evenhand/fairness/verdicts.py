@@ -195,7 +195,7 @@ class GapDecision:
         ):
             group["waiting_for"] = "reference"
             sides = [np.trunc(end.estimate[0, *own] / tolerance).clip(-1, 1) for end in self._ends]
-            if np.array_equal(*sides):  # more students would settle it too
+            if np.array_equal(sides[0], sides[1]):  # more students would settle it too
                 group["students_needed"] = self._needed(column, len(gaps))
         elif (likeliest.margins[2] > _CLUSTERS_DOMINATE * likeliest.independent)[0, *own].any():
             group["waiting_for"] = "clusters"
