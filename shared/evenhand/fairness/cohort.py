@@ -130,7 +130,8 @@ def _impossible(student: Codes, values: Floats, scale: Codes, stratum: Codes) ->
     """Judged within the stratum; where that is too small to say, on the whole scale."""
     found, known = np.zeros(len(values), dtype=bool), np.flatnonzero(np.isfinite(values))
     firsts, place = _tests(joint(student[known], stratum[known]), values[known])
-    own, narrow, wide = (column[known][firsts] for column in (values, stratum, scale))
+    rows = known[firsts]
+    own, narrow, wide = values[rows], stratum[rows], scale[rows]
     wrong = _by_part(own, narrow, screening.impossible)
     if (small := np.bincount(narrow)[narrow] < screening.FEWEST).any():
         wrong = np.where(small, _by_part(own, wide, screening.impossible), wrong)
