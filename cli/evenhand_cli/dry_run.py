@@ -20,7 +20,7 @@ _SHOWN_TABLES = 5
 _REVIEW_TOKENS = 400
 
 
-def rehearse(found: Sequence[Found], model: str) -> None:
+def rehearse(found: Sequence[Found], model: str | None) -> None:
     _show_columns(found)
     _show_events(found)
     standing, problems = standing_events(found, Eligibility.load())
@@ -80,8 +80,8 @@ def _shortened(value: Any, depth: int = 6) -> Any:
     return f"{value[:_SHOWN_CHARACTERS]}..." if is_long else value
 
 
-def _show_cost(requests: Sequence[GradingRequested], model: str) -> None:
-    if not requests or model == NO_MODEL:
+def _show_cost(requests: Sequence[GradingRequested], model: str | None) -> None:
+    if not requests or not model or model == NO_MODEL:
         _say("Cost: no session would go to a model.")
         return
     from evenhand_cli.tune.graders import Graders

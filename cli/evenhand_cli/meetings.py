@@ -23,7 +23,7 @@ _CHAT_LINE = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_ANOTHER_MESSAGE = re.compile(r'(?:Reacted to|Replying to|Removed a .{1,20} from) ["“].*')
-_LABELLED = re.compile(r"(?P<label>[^\W\d][\w .,'’()/#-]{0,60}):\s(?P<text>.*)", re.DOTALL)
+_LABELLED = re.compile(r"(?P<label>[^\d\s:=][^:=?]{0,80}):\s(?P<text>.*)", re.DOTALL)
 # The library's own stripping would take `x < 4 and y > 2` for a tag.
 _TAG = re.compile(
     r"</?(?:[cibu]|ruby|rt|v|lang)(?:\.[\w.-]+)?>|<(?:v|lang)[ .][^<>]*>|<[\d:]+\.\d+>"
@@ -81,11 +81,14 @@ def _labelled(texts: list[str]) -> list[tuple[str | None, str]]:
     found = [_LABELLED.match(text.strip()) for text in texts]
     seen = Counter(each["label"] for each in found if each)
 
+    # Zoom labels every cue, and then an odd label must not pass for the last speaker's words.
+    all_labelled = all(found)
+
     def is_speaker(label: str) -> bool:
         if re.match(r"(?i)(?:step|question|answer|problem|example|hint|note|part)\b", label):
             return False
         is_name = all(not word[0].islower() for word in label.split()) and len(label) > 1
-        return bool(role_word(label)) or is_name or seen[label] > 1
+        return bool(role_word(label)) or is_name or all_labelled or seen[label] > 1
 
     return [
         (each["label"].strip(), each["text"])

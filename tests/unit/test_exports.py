@@ -76,6 +76,12 @@ def test_a_call_with_named_speakers_asks_who_the_student_is(read, name, text):
         assert item["names"] == ["Imre Halasz", "Noor Bell"]
 
 
+@pytest.mark.parametrize("label", ["🌸 Noor 6B", "noor2013"])
+def test_an_odd_speaker_is_not_taken_for_the_one_before(read, label):
+    (item,) = read("a.vtt", ZOOM.replace("Noor Bell (she/her)", label), tutors=["Imre"])
+    assert (said(item), item["names"]) == (TALK, ["Imre Halasz", label])
+
+
 def test_a_recordings_name_gives_its_date(read):
     (item,) = read("GMT20260302-161000_Recording.vtt", ZOOM, students=["Noor"])
     assert item["ended_at"] == "2026-03-02T16:27:00+00:00"
@@ -168,10 +174,12 @@ def test_a_column_for_each_race_gives_one_dimension_and_no_birth_date(read):
 def test_points_possible_is_not_a_student(tmp_path):
     rows = [f"s{n},{'ab'[n % 2]},{50 + n},{55 + n * 7 % 13}" for n in range(20)]
     reports = []
-    for above in ([], ["  Points Possible,,100,100"]):
-        (path := tmp_path / "a.csv").write_text("\n".join(["Student,Class,AI,Test", *above, *rows]))
+    for above in ([], ["  Points Possible,,100,100"], ["0,Points\xa0Possible,100,100"]):
+        (path := tmp_path / "a.csv").write_text(
+            "\n".join(["Student,Class,AI,Test", *above, *rows]), "utf-8"
+        )
         reports.append(evenhand.audit(path, score="AI", reference="Test", by="Class"))
-    assert reports[1]["agreement"] == reports[0]["agreement"]
+    assert reports[0]["agreement"] == reports[1]["agreement"] == reports[2]["agreement"]
     assert sum(reports[1]["dropped"].values()) == 1
 
 

@@ -10,6 +10,8 @@ from evenhand_cli.event_tables.hints import Hints
 from evenhand_ingest.speakers import ROLES, role_word
 
 _ASIDE = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
+_HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
+_ID = re.compile(r"(?=.*\d)[\da-f-]+|[a-z]{1,2}[_-]?\d+", re.IGNORECASE)
 _MOST_LISTED = 8
 
 
@@ -50,9 +52,11 @@ def cast(
             f"found {len(speakers)} speakers ({listed}) and cannot tell which is the student; say "
             f"so with --student NAME, as in --student {shlex.quote(unplaced[-1][:60])}"
         )
-    written = (part for s in speakers for part in (_bare(s), *_ASIDE.findall(s)))
-    people = [part for part in written if not role_word(part) and not re.search(r"[\d/]", part)]
-    return Cast(roles, list(filter(None, people)))
+    # `Noor (guest)` and `Student (Noor)` both name Noor.
+    written = (" ".join(_ASIDE.findall(s)) if role_word(_bare(s)) else _bare(s) for s in speakers)
+    return Cast(
+        roles, [name for name in written if _HAS_A_WORD.search(name) and not _ID.fullmatch(name)]
+    )
 
 
 def _bare(label: str) -> str:

@@ -26,7 +26,10 @@ def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
     students = _students(table)
     found: list[Found] = []
     if by or not score:
-        about = {**rosters.enrolment(table), "names": columns.people(table)}
+        about: dict[str, Sequence[Any]] = {
+            **rosters.enrolment(table),
+            "names": columns.people(table),
+        }
         if not by and not any(any(cells) for cells in about.values()):
             raise InputError(
                 f"{table.name} has no column of messages, test scores or groups. Name one with "
@@ -41,7 +44,7 @@ def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
             for row in lasts.values()
             if any(groups[row].values()) or any(cells[row] for cells in about.values())
         ]
-        fields = {"student_id": ids, "groups": groups, **about}
+        fields: dict[str, Sequence[Any]] = {"student_id": ids, "groups": groups, **about}
         found += _events(table, "student.described", fields, told)
     if score:
         tested, rows = references.tests(table, score)

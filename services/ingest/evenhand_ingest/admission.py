@@ -72,7 +72,9 @@ class Admission:
         return Redactor(names or (), on_roster(self.roster, self.pseudonyms, student_key))
 
     def _turns(self, arrived: inbound.SessionEnded) -> list[Turn]:
-        texts = [text_of(message) for message in arrived.messages or ()] or [arrived.transcript]
+        texts = [text_of(message) for message in arrived.messages or ()] or [
+            arrived.transcript or ""
+        ]
         if sum(map(len, filter(None, texts))) > (most := self.limits.max_session_characters):
             raise InputError(f"a session may have {most} characters at most")
         if len(texts) > (most := self.limits.max_messages) or len(said := turns_of(arrived)) > most:

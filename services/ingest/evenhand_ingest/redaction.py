@@ -108,7 +108,7 @@ def _as_typed(text: str) -> str:
     """A web page's `x &lt; 4` was typed as `x < 4`. With no semicolon, `p&not` is left alone."""
     if "&" in text:
         text = _ENTITY.sub(_character, text)
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Which side of the tutoring a speaker's label stands for."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from evenhand.transcript import Role
@@ -20,11 +21,11 @@ ROLES: dict[str, Role | None] = {
 }
 SEVERAL = r"(?:(?:multiple|several|many|all|other|another|unknown|varios|varias|ai)[ _-])?"
 NUMBERED = r"(?:s|[ _-]?#?\d{1,3}|[ _-][a-z])?"
-_LABEL = re.compile(rf"{SEVERAL}({'|'.join(ROLES)}){NUMBERED}:?")
+_LABEL = re.compile(rf"{SEVERAL}({'|'.join(ROLES)}){NUMBERED}[:.]?")
 
 
 @lru_cache(maxsize=256)
 def role_word(label: str) -> str | None:
     """The key of `ROLES` in a label such as `Tutor 1` or `multiple students`, if it has one."""
-    found = _LABEL.fullmatch(" ".join(label.casefold().split()))
+    found = _LABEL.fullmatch(" ".join(unicodedata.normalize("NFKC", label).casefold().split()))
     return found[1] if found else None

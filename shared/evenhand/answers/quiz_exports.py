@@ -34,7 +34,7 @@ def question_columns(
             found.setdefault(question_id, column)
     if len(found) * len(table) > MOST_ANSWERS:
         raise InputError(f"{table.name} holds over {MOST_ANSWERS:,} answers. Split it.")
-    return found
+    return {question_id: found[question_id] for question_id in items if question_id in found}
 
 
 def answers_in(table: Table, column: str) -> list[str]:

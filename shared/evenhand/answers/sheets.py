@@ -70,7 +70,6 @@ class Sheet:
         asked = (item.question for item in items.values())
         expected = (*_ANSWER_ID, *QUESTION_ID, *_ANSWER, *named.values(), *asked, "response 1")
         table = read_table(path, expect=expected)
-        table = table.without(about_the_marks(table))
         if not len(table):
             raise InputError(f"{path} holds no answer.")
 
@@ -84,6 +83,7 @@ class Sheet:
         if by_question or not column("answer"):
             if teacher:
                 raise InputError("--teacher needs a table with a row for each answer.")
+            table = table.without(about_the_marks(table))
             return cls._by_question(table, items, by_question, column("student_id"))
         only = next(iter(items)) if len(items) == 1 else ""
         if not only and not column("question_id"):

@@ -9,10 +9,12 @@ from evenhand.spreadsheets.table import Table
 
 _LABEL = re.compile(
     r"(?:(?:points?|pts|marks?) (?:possible|available)|(?:possible|total) (?:points|marks)"
-    r"|max(?:imum|\.)?[ _](?:possible ?)?(?:points?|pts|score|marks?|grade)?|maximum|out of"
+    r"|max(?:imum|\.)?[ _](?:possible ?)?(?:points?|pts|score|marks|grade)|out of"
     r"|manual posting|muted|due date|puntos posibles|(?:class|overall|group) average)\s*:?",
     re.IGNORECASE,
 )
+_WORDED = re.compile(r"[^\W\d]{2}")
+_FILLER = re.compile(r"\(read only\)|n/?a|null|none", re.IGNORECASE)
 _ROWS_AT_EACH_END = 5
 
 
@@ -22,5 +24,9 @@ def about_the_marks(table: Table) -> NDArray[np.bool_]:
     inner = np.zeros(len(table), dtype=bool)
     inner[_ROWS_AT_EACH_END:-_ROWS_AT_EACH_END] = True
     for place, (_, row) in zip(np.flatnonzero(~inner), table.without(inner).records(), strict=True):
-        found[place] = bool(_LABEL.fullmatch(next(filter(None, row.values()), "")))
+        worded = [" ".join(cell.split()) for cell in row.values() if cell and _WORDED.search(cell)]
+        labels = [cell for cell in worded if _LABEL.fullmatch(cell)]
+        # Beside a name, such words are somebody's answer or status.
+        rest = [cell for cell in worded if cell not in labels and not _FILLER.fullmatch(cell)]
+        found[place] = bool(labels) and (not rest or worded[0] in labels)
     return found
