@@ -1,5 +1,6 @@
 """The entry point."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -75,6 +76,8 @@ def evenhand(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a student's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="evenhand")
     except EvenhandError as error:
