@@ -8,7 +8,7 @@ from typing import Literal
 from evenhand.auditing import plain
 from evenhand.fairness.groups import CROSS, in_combination, parts
 from evenhand.fairness.report import Dimension, FairnessReport, Group
-from evenhand.fairness.sentences import counted, listed, shown_groups
+from evenhand.fairness.sentences import about_shape, counted, interval, listed, shown_groups
 from evenhand.html.pages import day
 
 Kind = Literal["under_scored", "shape", "lost", "probe", "over_scored", "scores"]
@@ -54,7 +54,9 @@ def of_report(report: FairnessReport, period: str = "over all sessions") -> list
         for by, dimension in report["by"].items()
         if (found := _gap(by, dimension, report["reference_sd"], period))
     }
-    others = [told for by, own in report["by"].items() for told in _lost(by, own)]
+    others = [
+        told for by, own in report["by"].items() for told in (*_shapes(by, own), *_lost(by, own))
+    ]
     others += [
         of_failure(name)
         for name, failure in report["failures"].items()
@@ -89,6 +91,7 @@ def _gap(by: str, dimension: Dimension, reference_sd: float | None, period: str)
     if not (names := low or high):
         return None
     said = [_sentence(name, groups[name], dimension, reference_sd, period) for name in names]
+    said += [sentence for name in low for sentence in about_shape(name, groups[name])]
     if low and high:
         said.append(
             f"{listed(high)} look{'s' * (len(high) == 1)} high beside them, which is the same gap."
@@ -119,7 +122,12 @@ def _sentence(
     said += f"students of equal ability, {when}."
     if carried:
         said += " A newer version has not yet been shown to mend it."
-    return said if group["robust"] else f"{said} This depends on how reliable the test is."
+    if within := group["within_cluster_gap"]:
+        side = "lower" if within["estimate"] < 0 else "higher"
+        said += " Beside others of the same school or tutor, over all sessions, it is "
+        said += f"{plain.points(within['estimate'], reference_sd)} {side}"
+        said += f" ({interval(within)} SD)."
+    return said
 
 
 def _without_echoes(gaps: Mapping[str, Told]) -> list[Told]:
@@ -135,6 +143,14 @@ def _without_echoes(gaps: Mapping[str, Told]) -> list[Told]:
                 del kept[by]
                 break
     return list(kept.values())
+
+
+def _shapes(by: str, dimension: Dimension) -> Iterator[Told]:
+    for name, group in shown_groups(dimension).items():
+        if group["shape"] and group["verdict"] != "under_scored":  # else it is told with the gap
+            said = (*about_shape(name, group), f"It has {counted(group['students'], 'student')}.")
+            title = f"{name} ({by}) is harmed in a way that its average hides"
+            yield Told("shape", title, said, by, (name,))
 
 
 def _lost(by: str, dimension: Dimension) -> Iterator[Told]:

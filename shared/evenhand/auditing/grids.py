@@ -24,6 +24,7 @@ _FAILURES = {
     "collapse": ("Collapse", "share of students on a few scores", "above"),
     "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
 }
+_WANTS = {"reference": "a surer test", "clusters": "more schools", "shape": "its finding cleared"}
 _SOURCES = {
     "setting": "as given",
     "second_reference": "estimated from the second reference",
@@ -74,21 +75,27 @@ def listed_groups(dimension: Dimension) -> dict[str, Group]:
     return {name: group for name, group in groups.items() if name not in hidden}
 
 
-def gaps(by: str, dimension: Dimension) -> Grid:
+def gaps(by: str, dimension: Dimension, *, wide: bool = False) -> Grid:
+    """`wide` adds the gap within clusters, for which a terminal has no room."""
     against = dimension["reference_group"]
+    clustered = wide and any(
+        group["within_cluster_gap"] for group in listed_groups(dimension).values()
+    )
     rows = []
     for name, group in listed_groups(dimension).items():
         figures = [group["adjusted_gap"], *[group["reference_gap"]] * bool(against)]
+        figures += [group["within_cluster_gap"]] * clustered
         size, raw = f"{group['students']:,}", estimate(group["raw_gap"])
         verdict = Verdict(group["verdict"])
         rows.append([name, size, raw, *map(with_interval, figures), verdict, _needed(group)])
         if (finding := group["finding"]) and finding["basis"].startswith("recent"):
             lately = [""] * len(figures)
-            lately[-1 if "group" in finding["basis"] else 0] = with_interval(finding["gap"])
+            lately[1 if "group" in finding["basis"] else 0] = with_interval(finding["gap"])
             rows.append(
                 [f"{name}, {since(group)}", f"{finding['students']:,}", "", *lately, verdict, ""]
             )
     columns = ["Group", "Students", "Raw", "Adjusted gap", *[f"Against {against}"] * bool(against)]
+    columns += ["Within clusters"] * clustered
     return Grid(f"By {by}", [*columns, "Verdict", "Needs"], rows)
 
 
@@ -203,5 +210,7 @@ def legend(report: FairnessReport) -> list[str]:
 def _needed(group: Group) -> str:
     if group["verdict"] != "not_enough_evidence":
         return ""
+    if group["waiting_for"] in _WANTS:
+        return _WANTS[group["waiting_for"]]
     needed = group["students_needed"]
     return f"{float(f'{needed:.2g}'):,.0f} more" if needed else NONE

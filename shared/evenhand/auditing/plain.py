@@ -51,6 +51,8 @@ def glossary(reference_sd: float | None, *, probes: bool = True) -> list[tuple[s
         f"average.{size}",
         "Gap": "How much lower (−) or higher (+) a group is scored than other students of equal "
         "ability, as an independent test measures it.",
+        "Within clusters": "The gap beside others of the same school, or tutor. If it is near "
+        "zero, the gap lies between schools rather than inside them.",
         "Interval": "The range in which the true figure very likely lies. It narrows as students "
         "come in.",
         "Tolerance": "The smallest gap that matters, shaded in the charts. A group is cleared "

@@ -94,7 +94,7 @@ def overview(
         omitted = samples.total("groups_omitted", by=name)
         if groups:
             dimensions.append(
-                Dimension(name, forest, grids.gaps(name, own), remarks, drawn, omitted)
+                Dimension(name, forest, grids.gaps(name, own, wide=True), remarks, drawn, omitted)
             )
     undecided = sum(tone(verdict) == "unknown" for verdict in verdicts)
     return Overview(dimensions, probes, checks, found, undecided, period)

@@ -66,6 +66,7 @@ def page(
         its=its,
         view=overview(its, tolerance, reports.get(shown), course),
         course=course,
+        notes=reports[shown]["notes"] if shown in reports else [],
         tolerance=tolerance,
         updated=updated and datetime.fromtimestamp(updated, UTC),
         plain=plain,

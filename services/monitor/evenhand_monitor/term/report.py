@@ -64,6 +64,7 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
     cleared = all(
         overall_verdict(r) == "within_tolerance" and not r["scale_mismatch"] for r in reports
     )
+    steady = [row for row in rows if (row.version or None) not in _rescaled(versions)]
     report: TermReport = {
         "first": term.first,
         "last": term.last,
@@ -80,7 +81,7 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
         "regrades": records.regrades(connection, term) if ours else [],
         "appeals": dict(records.appeal_outcomes(connection, term)) if ours else None,
         "growth": growth.measured(
-            rows, records.subjects(connection, term, grader), rules.min_group_students
+            steady, records.subjects(connection, term, grader), rules.min_group_students
         ),
         "caution": NOT_A_CAUSE,
         "unknown": [],
@@ -93,6 +94,11 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
     return report
 
 
+def _rescaled(versions: Sequence[Stretch]) -> set[str | None]:
+    """Those under which the scale changed with no new version, which would read as growth."""
+    return {own["version"] for own in versions if own["fairness"]["design"]["scales"] > 1}
+
+
 def span(stretch: Stretch) -> str:
     days = " to ".join(dict.fromkeys(map(day, (stretch["first"], stretch["last"]))))
     return f"{days}, version {stretch['version']}" if stretch["version"] else days
@@ -102,13 +108,16 @@ def _findings(
     versions: Sequence[Stretch], months: Sequence[Stretch], probes: Sequence[ProbeStatus]
 ) -> list[findings.Told]:
     """Each version's; then what only a month shows, as a short gap can vanish in a long term."""
-    found, known = [], set()
+    found = []
+    known: set[tuple[object, ...]] = set()
     for stretch in (*versions, *months):
         for told in findings.of_report(stretch["fairness"], f"in the sessions of {span(stretch)}"):
-            if (
-                key := (stretch["version"], told.by, told.kind if told.by else told.title)
-            ) not in known:
-                known.add(key)
+            harm = "under_scored" if told.kind == "shape" else told.kind
+            about = {
+                (stretch["version"], told.by, harm, name) for name in told.groups or [told.title]
+            }
+            if not about <= known:
+                known |= about
                 found.append(told)
     sd = versions[-1]["fairness"]["reference_sd"]
     failed = [probe for probe in probes if probe.outcome == "failed" and ":" not in probe.probe]
@@ -179,6 +188,8 @@ def _unknown_of_growth(report: TermReport) -> Iterator[str]:
             f"Growth is not known for {left:,} of {counted(scored, 'student')}, who "
             f"lack {rule}. They may differ from those who stayed."
         )
+    if _rescaled(report["versions"]):
+        yield "Growth leaves out the scores of a version during which the scale changed."
     if any(stretch["version"] is None for stretch in report["versions"]):
         yield (
             "Some scores name no version. If that grader changed during the term, the "
