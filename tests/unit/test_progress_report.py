@@ -66,6 +66,13 @@ def test_only_clear_standing_quoted_work_is_shown():
     ) == [["right"], ["wrong sum"]]
 
 
+def test_mostly_right_work_gets_a_strength_and_an_unsure_judgement_is_never_quoted():
+    chances = {"right": 0.9, "also right": 0.8, "wrong": 0.1, "unsure": 0.35}
+    steps = (seen(n, *each, "answer", chance=True) for n, each in enumerate(chances.items()))
+    assert areas(*steps) == [["right"], ["wrong"]]
+    assert areas(seen(2, "unsure", 0.35, chance=True)) == [[], []]
+
+
 def test_the_three_weakest_areas_are_set():
     observations = (seen(n, str(n), n / 20, skill=f"skill-{n}") for n in (5, 1, 4, 2, 3))
     assert areas(*observations) == [[], ["1", "2", "3"]]

@@ -8,7 +8,7 @@ from datetime import datetime
 from evenhand.assessment import Observation
 
 MOST_AREAS = 3
-_STRONG = 0.8
+_STRONG, _HALF = 0.8, 0.5
 # Between these a judgement is too unsure to put in front of a student as an example.
 _LACKS, _SHOWS = 0.4, 0.7
 _SURE = 0.75
@@ -40,6 +40,10 @@ class Seen:
         return bool(self.weight and seen.quote and sure and not seen.struck)
 
     @property
+    def area(self) -> tuple[str, str]:
+        return self.observation.skill, self.observation.criterion
+
+    @property
     def place(self) -> tuple[str, int]:
         return self.session_id, self.observation.turn
 
@@ -53,9 +57,11 @@ def areas(seen: Iterable[Seen]) -> tuple[list[Seen], list[Seen]]:
     usable = [one for one in seen if one.usable]
     by_area: dict[tuple[str, str], list[Seen]] = defaultdict(list)
     for one in _still_true(usable):
-        by_area[one.observation.skill, one.observation.criterion].append(one)
+        by_area[one.area].append(one)
     strong = [area for area in by_area.values() if _shown(area) >= _STRONG]
     weak = [area for area in by_area.values() if _shown(area) < _STRONG]
+    # A student who is right more often than not is still shown one thing that they did well.
+    strong = strong or sorted((area for area in weak if _shown(area) > _HALF), key=_shown)[-1:]
     strong.sort(key=lambda area: -_shown(area) * _weight(area))
     weak.sort(key=lambda area: -(1 - _shown(area)) * _weight(area))
     flawed = {one.place for one in usable if one.shown <= _LACKS}

@@ -127,7 +127,7 @@ class Writer:
             cautions=[say(caution) for caution, applies in cautions.items() if applies],
             calibrated=calibrated,
             simulated=simulated,
-            strengths=[self._area(example) for example in strengths],
+            strengths=[self._strength(example, practise) for example in strengths],
             practise=self._to_practise(practise),
             trend=[
                 TrendPoint(session_id=visit.session_id, ended_at=visit.ended_at, forecast=then)
@@ -153,6 +153,13 @@ class Writer:
             for visit, weight in zip(counted, weights, strict=True)
             for observation in self.observations.get(visit.session_id, ())
         ]
+
+    def _strength(self, example: evidence.Seen, practise: Sequence[evidence.Seen]) -> Area:
+        """Of an area that is also to be practised, only this piece of work is praised."""
+        area = self._area(example)
+        if all(weak.area != example.area for weak in practise):
+            return area
+        return area.model_copy(update={"title": self.messages.criterion("other").strength})
 
     def _to_practise(self, examples: Sequence[evidence.Seen]) -> list[Area]:
         """Each skill's exercise is set once, however many of its areas are listed."""

@@ -135,7 +135,7 @@ def band(  # noqa: PLR0913
 
 def date_ticks(days: float) -> Callable[[float], str]:
     """Labels for an axis that counts days since 1970 and spans this many."""
-    form = "%H:%M" if days < 1 else "%d %b %Hh" if days < 6 else "%d %b" if days < 365 else "%b %Y"  # noqa: PLR2004
+    form = "%H:%M" if days < 1 else "%d %b %Hh" if days < 3 else "%d %b" if days < 365 else "%b %Y"  # noqa: PLR2004
 
     def date(day: float) -> str:
         try:
