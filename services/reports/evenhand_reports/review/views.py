@@ -41,7 +41,7 @@ class Views:
         if start and not cases:
             return _last_page(here, total)
         paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
-        shown = {"counts": counts, "cases": cases, "queue": queue, "paging": paging}
+        shown: dict[str, Any] = {"counts": counts, "cases": cases, "queue": queue, "paging": paging}
         return await self._page("queue.html", saved=saved if saved.isalnum() else "", **shown)
 
     async def decided(self, search: str, offset: str) -> Response:
@@ -52,7 +52,7 @@ class Views:
         if start and not cases:
             return _last_page(here, total)
         paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
-        shown = {"cases": cases, "search": search, "paging": paging}
+        shown: dict[str, Any] = {"cases": cases, "search": search, "paging": paging}
         return await self._page("decided.html", current=DECIDED, **shown)
 
     async def case(
