@@ -11,9 +11,12 @@ from evenhand.model.launch import Models
 from evenhand.results.stored import result
 from evenhand.settings import Settings
 from evenhand_cli import terminal
+from evenhand_cli.event_files import read_events
 from evenhand_cli.event_tables.hints import NO_HINTS, Hints
-from evenhand_cli.offline import Assessor, admitted_sessions
+from evenhand_cli.offline import Assessor, admission_for, sessions_among
+from evenhand_cli.whiteboards import transcribed
 from evenhand_grader.settings import GraderSettings
+from evenhand_ingest.boards.settings import WhiteboardSettings
 from evenhand_ingest.settings import Eligibility
 
 
@@ -26,10 +29,14 @@ async def grade_file(
     hints: Hints = NO_HINTS,
 ) -> None:
     """Sessions that can be read are graded even if others cannot; those are then reported."""
-    sessions, problems = admitted_sessions(path, Eligibility.load(), hints)
+    found = list(read_events(path, hints=hints))
+    admission = admission_for(found, Eligibility.load(), WhiteboardSettings.load())
+    sessions, problems = sessions_among(found, admission, path)
     students = {s.event.student_key: s.session["student_id"] for s in sessions if s.session}
-    events = [session.event for session in sessions]
     async with Models(settings) as models:
+        sessions = await transcribed(sessions, admission, models)
+        events = [session.event for session in sessions]
+        images = {s.session["session_id"]: s.session["images"] for s in sessions if s.session}
         needed = any(isinstance(event, GradingRequested) for event in events)
         assessor = await Assessor.open(models, grading) if needed else None
         with terminal.progress() as progress:
@@ -43,6 +50,8 @@ async def grade_file(
                     student_id=student_id,
                     revision=work.revision,
                 )
+                if counts := images[work.session_id]:
+                    shown["images"] = counts
                 if as_json:
                     print(json.dumps(shown), flush=True)
                 else:

@@ -41,9 +41,12 @@ def json_events(
     return found
 
 
-def note_parts_left_out(events: Iterable[Inbound]) -> None:
-    if count := sum(parts_left_out(event) for event in events if isinstance(event, SessionEnded)):
-        notes.print(f"{count} parts of messages are not text, and were left out.")
+def note_parts_left_out(events: Iterable[Inbound], boards: int = 0) -> None:
+    if count := sum(parts_left_out(e) for e in events if isinstance(e, SessionEnded)) - boards:
+        notes.print(
+            f"{count} parts of messages are not text, and were left out, "
+            "but for images that a vision model reads."
+        )
 
 
 def _is_event(item: dict[str, Any]) -> bool:

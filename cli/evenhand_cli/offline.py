@@ -18,6 +18,7 @@ from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.admission import Admission, Admitted
+from evenhand_ingest.boards.settings import WhiteboardSettings
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.roster_names import hashes_in
 from evenhand_ingest.settings import Eligibility, Limits
@@ -44,17 +45,23 @@ class Assessor:
         return await self.critic.review(drafted)
 
 
+def admission_for(
+    found: Iterable[Found], rules: Eligibility, whiteboards: WhiteboardSettings | None = None
+) -> Admission:
+    pseudonyms = Pseudonyms.throwaway()
+    roster = hashes_in(_described(found), pseudonyms)
+    return Admission(pseudonyms, rules, Limits.load(), roster, whiteboards=whiteboards)
+
+
 def standing_events(
-    found: Iterable[Found], rules: Eligibility, kind: type = object
+    found: Iterable[Found], rules: Eligibility | Admission, kind: type = object
 ) -> tuple[list[tuple[Inbound, Admitted]], list[str]]:
     """Each event of this kind once, at its highest revision, and what was wrong with the rest.
 
     They are checked and de-identified as at ingest.
     """
-    found, pseudonyms = list(found), Pseudonyms.throwaway()
-    admission = Admission(
-        pseudonyms, rules, Limits.load(), hashes_in(_described(found), pseudonyms)
-    )
+    found = list(found)
+    admission = rules if isinstance(rules, Admission) else admission_for(found, rules)
     events: dict[str, tuple[Inbound, Admitted]] = {}
     problems = []
     for each in found:
@@ -71,7 +78,8 @@ def standing_events(
             events[new.key] = arrived, new
         elif new.revision == old.revision and new.digest != old.digest:
             problems.append(f"{each.where}: an earlier event has this id and other content")
-    note_parts_left_out(arrived for arrived, _ in events.values())
+    kept = sum(len(admitted.boards) for _, admitted in events.values())
+    note_parts_left_out((arrived for arrived, _ in events.values()), kept)
     return list(events.values()), problems
 
 
@@ -86,7 +94,13 @@ def admitted_sessions(
     path: Path, rules: Eligibility, hints: Hints = NO_HINTS
 ) -> tuple[list[Admitted], list[str]]:
     """The file's sessions, and what was wrong with those that cannot be used."""
-    sessions, problems = standing_events(read_events(path, hints=hints), rules, SessionEnded)
+    return sessions_among(read_events(path, hints=hints), rules, path)
+
+
+def sessions_among(
+    found: Iterable[Found], rules: Eligibility | Admission, path: Path
+) -> tuple[list[Admitted], list[str]]:
+    sessions, problems = standing_events(found, rules, SessionEnded)
     if not sessions and not problems:
         raise InputError(f"{path} holds no session.ended event.")
     return [admitted for _, admitted in sessions], problems

@@ -26,6 +26,10 @@ groups:
     expr: |-
       max by (grader, by, group, status, verdict) (evenhand_group_outcome_verdict)
       or (evenhand:group_outcome_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:unreadable_images_verdict:held
+    expr: |-
+      max by (by, group, verdict) (evenhand_unreadable_images_verdict)
+      or (evenhand:unreadable_images_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
   - record: evenhand:failure_verdict:held
     expr: |-
       max by (grader, failure, verdict) (evenhand_failure_verdict)
@@ -559,7 +563,7 @@ groups:
   - alert: EvenhandResultsLate
     expr: |-
       evenhand:backlog_age_seconds:unpaused{
-        queue=~"ingest-inbox|(grader|critic)-(live|answers)|(monitor|reports)-results|monitor-people"
+        queue=~"ingest-(inbox|boards)|(grader|critic)-(live|answers)|(monitor|reports)-results|monitor-people"
       } > 1800
     for: 5m
     keep_firing_for: 5m
@@ -666,6 +670,17 @@ groups:
       description: Model calls cost {{ $value | printf "%.0f" }} US dollars at list prices in the last
         24 hours, which is over the budget; students are not affected.
       runbook_url: docs/runbooks/model-spending.md
+  - alert: EvenhandGroupImagesUnreadable
+    expr: evenhand:unreadable_images_verdict:held{verdict="found"} == 1
+    for: 5m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Whiteboards of {{ $labels.by }} "{{ $labels.group }}" go unread more often than others.
+      description: More of the images of students of {{ $labels.by }} "{{ $labels.group }}" are unreadable
+        than of everyone else's, so more of their work is missing from their scores.
+      runbook_url: docs/runbooks/group-images-unreadable.md
   - alert: EvenhandErasureOverdue
     expr: max(evenhand_erasure_oldest_seconds) > 3600
     for: 5m

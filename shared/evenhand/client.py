@@ -50,6 +50,7 @@ class SessionResult(TypedDict, total=False):
     level: str | None
     interval: dict[str, float] | None
     observations: list[dict[str, Any]]
+    images: dict[str, int]
 
 
 class AsyncClient:

@@ -1,5 +1,6 @@
 """The grader and critic through each provider's wire format."""
 
+import base64
 import json
 import logging
 from contextlib import AsyncExitStack
@@ -16,7 +17,9 @@ from evenhand.settings import Settings
 from evenhand_cli.offline import Assessor
 from evenhand_cli.operating.doctor import model as doctor
 from evenhand_grader.settings import GraderSettings
+from evenhand_ingest.boards.transcribing import Transcriber
 from tests.support import providers
+from tests.support.boards import picture
 from tests.support.grading import chat, requested
 from tests.support.providers import READ, WRITTEN, RefusedError, Said
 
@@ -221,6 +224,13 @@ async def test_doctor_says_what_it_learnt(provider, monkeypatch, prices, expecte
     for each in (*expected, "graded", "as strict", "not given", "seen; a reply may take 12,000"):
         assert each in said
     assert ("Cost:" in said) == bool(prices)
+
+
+@pytest.mark.parametrize("name", [OPENAI, AZURE, CLAUDE, GEMINI, BEDROCK])
+async def test_an_image_is_sent_inline(using, provider, name):
+    provider.before = lambda _: Said("x = 4")
+    assert await Transcriber.of((await using(name)).model).lines(picture()) == ["x = 4"]
+    assert base64.b64encode(picture()).decode() in json.dumps(provider.bodies[0])
 
 
 def test_litellms_warnings_go_to_our_handler_alone(caplog):

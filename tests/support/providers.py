@@ -17,8 +17,11 @@ from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import Prompt
 
 READ, WRITTEN = 1000, 100
-_TITLES = {"objections": "session_review", "problems": "session_evidence"}
-_TITLES |= {"summary": "session_marks", "lines": "whiteboard"}
+_TITLES = {
+    "objections": "session_review",
+    "problems": "session_evidence",
+    "summary": "session_marks",
+}
 
 
 class RefusedError(Exception):
@@ -161,12 +164,15 @@ class Bedrock:
         return Asked(flat(body["system"]), user, schema, body["inferenceConfig"]["maxTokens"])
 
     def write(self, said, body):
-        endings = {"stop": "tool_use", "length": "max_tokens", "refusal": "guardrail_intervened"}
-        name = body["toolConfig"]["tools"][0]["toolSpec"]["name"]
-        call = said.text and {"toolUseId": "1", "name": name, "input": json.loads(said.text)}
-        message = {"role": "assistant", "content": [{"toolUse": call}] if call else []}
+        endings = {"stop": "end_turn", "length": "max_tokens", "refusal": "guardrail_intervened"}
+        content, ending = [{"text": said.text}], endings[said.ending]
+        if "toolConfig" in body and said.text:
+            name = body["toolConfig"]["tools"][0]["toolSpec"]["name"]
+            call = {"toolUseId": "1", "name": name, "input": json.loads(said.text)}
+            content, ending = [{"toolUse": call}], "tool_use"
         usage = {"inputTokens": READ, "outputTokens": WRITTEN, "totalTokens": READ + WRITTEN}
-        return {"output": {"message": message}, "stopReason": endings[said.ending], "usage": usage}
+        message = {"role": "assistant", "content": content}
+        return {"output": {"message": message}, "stopReason": ending, "usage": usage}
 
     def error(self, refused):
         return {"message": refused.message}

@@ -56,7 +56,7 @@ alerts:
     runbook: backlog
     expr: |
       evenhand:backlog_age_seconds:unpaused{
-        queue=~"ingest-inbox|(grader|critic)-(live|answers)|(monitor|reports)-results|monitor-people"
+        queue=~"ingest-(inbox|boards)|(grader|critic)-(live|answers)|(monitor|reports)-results|monitor-people"
       } > 1800
     summary: Students' results are stuck in <queue>.
     description: >-
@@ -134,6 +134,15 @@ alerts:
     description: >-
       Model calls cost {{ $value | printf "%.0f" }} US dollars at list prices in the last 24 hours,
       which is over the budget; students are not affected.
+
+  - alert: EvenhandGroupImagesUnreadable
+    runbook: group-images-unreadable
+    expr: evenhand:unreadable_images_verdict:held{verdict="found"} == 1
+    keep_firing_for: 30m
+    summary: Whiteboards of <by> "<group>" go unread more often than others.
+    description: >-
+      More of the images of students of <by> "<group>" are unreadable than of everyone else's, so
+      more of their work is missing from their scores.
 
   - alert: EvenhandErasureOverdue
     runbook: erasure-overdue

@@ -16,6 +16,7 @@ held:
   gap_shape_found: [grader, by, group, shape]
   left_unwatched: [limit]
   group_outcome_verdict: [grader, by, group, status, verdict]
+  unreadable_images_verdict: [by, group, verdict]
   failure_verdict: [grader, failure, verdict]
   scale_mismatch: [grader]
   probe_finding: [grader, probe]

@@ -215,6 +215,25 @@ tests:
                 No price is known for m, so no budget or spending cap counts its calls; students are not affected.
               runbook_url: docs/runbooks/model-spending.md
 
+  - name: one group's images are unreadable
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_monitor_updated_timestamp_seconds', values: 0+60x30}
+      - {series: 'evenhand_unreadable_images_verdict{by="device", group="phone", verdict="found"}', values: 0x9 1x20}
+      - {series: 'evenhand_unreadable_images_verdict{by="device", group="laptop", verdict="clear"}', values: 1x30}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: EvenhandGroupImagesUnreadable, exp_alerts: []}
+      - eval_time: 20m
+        alertname: EvenhandGroupImagesUnreadable
+        exp_alerts:
+          - exp_labels: {severity: warning, by: device, group: phone, verdict: found}
+            exp_annotations:
+              summary: Whiteboards of device "phone" go unread more often than others.
+              description: >-
+                More of the images of students of device "phone" are unreadable than of everyone else's, so more of
+                their work is missing from their scores.
+              runbook_url: docs/runbooks/group-images-unreadable.md
+
   - name: spending
     interval: 1m
     input_series:

@@ -11,6 +11,9 @@ from evenhand.events import inbound, internal
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn
 from evenhand_ingest.answers import admit_answer
+from evenhand_ingest.boards.arrival import Board, Images, counted
+from evenhand_ingest.boards.settings import WhiteboardSettings
+from evenhand_ingest.boards.waiting import held_for_reading, ineligibility_with, names_in
 from evenhand_ingest.eligibility import ineligibility
 from evenhand_ingest.parts import text_of
 from evenhand_ingest.redaction import Redactor
@@ -31,6 +34,8 @@ class Admitted:
     """Its row in the sessions table."""
     answer: dict[str, Any] | None = None
     """Its row in the answers table."""
+    boards: tuple[Board, ...] = ()
+    """The images that it waits for."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,12 @@ class Admission:
     limits: Limits
     roster: Hashes = field(default_factory=dict)
     backfill: bool = False
+    whiteboards: WhiteboardSettings | None = None
 
     def admit(self, arrived: inbound.Inbound, now: datetime) -> Admitted:
         student_key = self.pseudonyms.student(arrived.student_id)
         session = answer = None
+        images = Images()
         # Without defaults, so that a field added by a later version leaves the digest as it was.
         apart = (
             {"names"}
@@ -54,7 +61,9 @@ class Admission:
         if isinstance(arrived, inbound.SessionEnded):
             said = self._turns(arrived)
             content["turns"] = [(turn.role, turn.text) for turn in said]
-            event, session = self._session(arrived, said, student_key, now)
+            if (images := Images.of(arrived, self.whiteboards)).digests:
+                content["images"] = images.digests
+            event, session = self._session(arrived, said, images, student_key, now)
         elif isinstance(arrived, inbound.AnswerSubmitted):
             redact = self._redactor(arrived.names, student_key)
             event, answer = admit_answer(arrived, student_key, now, redact, backfill=self.backfill)
@@ -62,7 +71,8 @@ class Admission:
             event = _about_the_student(arrived, student_key, self._tutor(arrived), now)
         key = self.pseudonyms.digest(*arrived.key)
         digest = self.pseudonyms.digest(json.dumps(content, sort_keys=True))
-        return Admitted(arrived.type, key, arrived.revision, digest, event, session, answer)
+        boards = images.boards if isinstance(event, internal.BoardsReceived) else ()
+        return Admitted(arrived.type, key, arrived.revision, digest, event, session, answer, boards)
 
     def _tutor(self, arrived: inbound.Inbound) -> str | None:
         tutor = getattr(arrived, "tutor_id", None)
@@ -82,7 +92,12 @@ class Admission:
         return said
 
     def _session(
-        self, arrived: inbound.SessionEnded, said: list[Turn], student_key: str, now: datetime
+        self,
+        arrived: inbound.SessionEnded,
+        said: list[Turn],
+        images: Images,
+        student_key: str,
+        now: datetime,
     ) -> tuple[internal.Event, dict[str, Any]]:
         redact = self._redactor(arrived.names, student_key)
         turns = tuple(
@@ -98,7 +113,7 @@ class Admission:
             course=arrived.subject and redact(arrived.subject),
             backfill=self.backfill,
         )
-        reason = ineligibility(arrived, said, self.eligibility)
+        reason = ineligibility_with(images, arrived, said, self.eligibility)
         row = {
             **work.model_dump(
                 include={"session_id", "revision", "ended_at", "accepted_at", "course"}
@@ -110,6 +125,7 @@ class Admission:
             "tutor_key": self._tutor(arrived),  # for the monitor; it is in no message to the grader
             "turns": None if reason else [dict(vars(turn)) for turn in turns],
             "ineligible": reason,
+            "images": counted(images.count) if images.count else None,
         }
         if reason:
             final = Assessment(status="ineligible", reason=reason)
@@ -117,7 +133,11 @@ class Admission:
         request = internal.GradingRequested(
             student_key=student_key, work=work, turns=turns, concept=concept
         )
-        return request, row
+        if not images.boards:
+            return request, row
+        names, typed_only = names_in(arrived, said), ineligibility(arrived, said, self.eligibility)
+        held = held_for_reading(request, images, names, self.pseudonyms, typed_only)
+        return held, row | {"turns": None, "images": counted(images.count - len(images.boards))}
 
 
 def _about_the_student(

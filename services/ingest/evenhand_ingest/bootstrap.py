@@ -2,8 +2,9 @@
 
 from evenhand.service import Context, Service
 from evenhand_ingest import items, outbox, pausing, service, students
+from evenhand_ingest.boards import service as boards
 
 
 async def bootstrap(context: Context) -> Service:
-    parts = (service, students, items, pausing, outbox)
+    parts = (service, boards, students, items, pausing, outbox)
     return Service.of(*[await part.build(context) for part in parts])

@@ -15,8 +15,10 @@ from evenhand.results.origin import Origin
 from evenhand.store import insert_new
 from evenhand.store.database import erased
 from evenhand.store.tables.answers import answers
+from evenhand.store.tables.boards import boards
 from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand_ingest.admission import Admitted
+from evenhand_ingest.boards.waiting import rows_of
 
 Key = tuple[str, int]
 """A receipt's key and revision."""
@@ -137,6 +139,7 @@ def key_of(item: Admitted) -> Key:
 
 def _contents(batch: Sequence[Admitted]) -> Iterator[tuple[sa.Table, list[dict[str, Any]]]]:
     yield sessions, [item.session for item in batch if item.session]
+    yield boards, [row for item in batch if item.boards for row in rows_of(item.event, item.boards)]
     yield answers, [item.answer for item in batch if item.answer]
 
 

@@ -5,6 +5,7 @@ from evenhand.probes.settings import ProbeSettings
 from evenhand.service import Context, Service
 from evenhand_monitor import pipeline, reconciliation, singleton, students
 from evenhand_monitor.answer_probes import service as answer_probes
+from evenhand_monitor.boards import service as boards
 from evenhand_monitor.feedback import service as feedback
 from evenhand_monitor.gaps import service as gaps
 from evenhand_monitor.gaps.settings import GapSettings
@@ -23,6 +24,7 @@ async def bootstrap(context: Context) -> Service:
         await probes.build(context, probers, watch.reference_sd),
         await answer_probes.build(context, probers),
         await feedback.build(context),
+        await boards.build(context),
         await studies.build(context),
         await students.build(context),
         await pipeline.build(context),

@@ -36,6 +36,7 @@ _RECOUNT_PACE = 100_000
 # In the order in which work flows. A message is published before the one that it came from is
 # acked, so a count taken in this order can see work twice but cannot miss it.
 _STAGES = (
+    (topology.INGEST_BOARDS, topology.INGEST_OLD_BOARDS),
     *(
         tuple(lanes[name] for name in ("live", "backfill", "answers", "answerbackfill"))
         for lanes in (topology.GRADER_LANES, topology.CRITIC_LANES)

@@ -20,6 +20,7 @@ from evenhand.bus.topology import (
 
 SENDS = {
     "ingest": (
+        "evenhand.boards.>",
         "evenhand.grade.>",
         "evenhand.assessed.>",
         "evenhand.people.>",

@@ -40,6 +40,7 @@ class Queue:
 
 
 INBOX = Stream("EVENHAND_INBOX", (INBOX_SUBJECT,))
+BOARDS = Stream("EVENHAND_BOARDS", ("evenhand.boards.>",))
 GRADING = Stream("EVENHAND_GRADING", ("evenhand.grade.>",))
 DRAFTS = Stream("EVENHAND_DRAFTS", ("evenhand.draft.>",))
 RESULTS = Stream("EVENHAND_RESULTS", ("evenhand.assessed.>",), api.RetentionPolicy.INTEREST)
@@ -51,13 +52,15 @@ FEEDBACK = Stream("EVENHAND_FEEDBACK", ("evenhand.feedback.>",))
 NOTICES = Stream(
     "EVENHAND_NOTICES", ("evenhand.report.>",), api.RetentionPolicy.LIMITS, max_age=7 * 86400
 )
-STREAMS = (INBOX, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD)
+STREAMS = (INBOX, BOARDS, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD)
 _PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
 _LANES = ("live", "background", "shadow", "answers", "answerprobes", "backfill", "answerbackfill")
 
 INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
 INGEST_DEAD = Queue("ingest-dead", DEAD, "evenhand.dead.>")
+INGEST_BOARDS = Queue("ingest-boards", BOARDS, "evenhand.boards.live.*")
+INGEST_OLD_BOARDS = Queue("ingest-boardbackfill", BOARDS, "evenhand.boards.backfill.*")
 GRADER_LANES = {
     lane: Queue(f"grader-{lane}", GRADING, f"evenhand.grade.{lane}.*") for lane in _LANES
 }
@@ -78,6 +81,8 @@ QUEUES = (
     *ERASURE_QUEUES.values(),
     INGEST_INBOX,
     INGEST_DEAD,
+    INGEST_BOARDS,
+    INGEST_OLD_BOARDS,
     *GRADER_LANES.values(),
     *CRITIC_LANES.values(),
     MONITOR_RESULTS,

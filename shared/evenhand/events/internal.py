@@ -88,6 +88,19 @@ class GradingRequested(Event):
         return f"grade.{self.work.lane}"
 
 
+class BoardsReceived(Event):
+    """A session whose images are in the store, and must be transcribed before it is graded."""
+
+    request: GradingRequested = Field(description="With the typed turns alone.")
+    images: int = Field(description="How many it was sent with.")
+    name_hashes: tuple[str, ...] = Field(default=(), description="Keyed; to de-identify them by.")
+    otherwise_ineligible: str | None = Field(default=None, description="Why, if none is read.")
+
+    @property
+    def topic(self) -> str:
+        return f"boards.{self.request.work.lane}"
+
+
 class DraftAssessed(Event):
     request: GradingRequested
     draft: Assessment

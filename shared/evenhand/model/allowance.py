@@ -18,11 +18,13 @@ class Allowance:
 
     def __init__(self, endpoint: Endpoint, *, knows_context: bool) -> None:
         entry, behaviour = provider.listed(endpoint), behaviours.of(endpoint)
-        unasked = entry.get("supports_reasoning") and not behaviour.reasons_if_asked
-        expected = endpoint.reasons or (unasked and endpoint.effort is None)
-        self.room = _FIRST_ROOM if expected and not endpoint.local else 0
+        able = bool(entry.get("supports_reasoning"))
+        unasked = able and endpoint.effort is None and not behaviour.reasons_if_asked
+        # One effort is set for all models, and is not sent to those that are listed as unable.
+        unlisted = "mode" not in entry and not endpoint.local
+        self._asked_to_reason = endpoint.reasons and (able or unlisted)
+        self.room = _FIRST_ROOM if unasked or self._asked_to_reason else 0
         self.seen_reasoning = False
-        self._asked_to_reason = endpoint.reasons and not endpoint.local
         self._fixed = ProviderSettings.load().max_output_tokens
         self._ceiling: int | None = entry.get("max_output_tokens")
         shared = knows_context or behaviour.needs_context_size

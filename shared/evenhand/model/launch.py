@@ -29,6 +29,8 @@ class Models:
         self._stack = AsyncExitStack()
         self._gate: CallLimiter | None = None
         self.opened: dict[tuple[str, str | None], Model] = {}
+        self.essential: set[Model] = set()
+        """Those without which this process is of no use."""
 
     async def __aenter__(self) -> Self:
         if not tracing.is_exporting():  # a command, and not a service
@@ -42,7 +44,9 @@ class Models:
     def has_default(self) -> bool:
         return self._settings.model is not None
 
-    async def get(self, name: str | None = None, api_base: str | None = None) -> Model:
+    async def get(
+        self, name: str | None = None, api_base: str | None = None, *, essential: bool = True
+    ) -> Model:
         """The named model, by default the one in the settings.
 
         Their API base and key go to that model and to others of its provider, and to no one else.
@@ -58,6 +62,8 @@ class Models:
             endpoint = await self._endpoint(name, api_base, api_key or None)
             model = Model(endpoint, settings, cache=self._cache, gate=self._gate)
             self.opened[name, api_base], self._gate = model, model.gate
+        if essential:
+            self.essential.add(self.opened[name, api_base])
         return self.opened[name, api_base]
 
     async def _endpoint(self, name: str, api_base: str | None, api_key: str | None) -> Endpoint:

@@ -114,7 +114,7 @@ def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> di
         arguments["temperature"] = request.temperature
     if endpoint.effort and not endpoint.local:
         arguments["reasoning_effort"] = endpoint.effort
-        if not listed(endpoint) and endpoint.route.startswith(("openai/", "azure/")):
+        if "mode" not in listed(endpoint) and endpoint.route.startswith(("openai/", "azure/")):
             arguments["allowed_openai_params"] = ["reasoning_effort"]  # else litellm drops it
     if request.schema and behaviour.schema:
         named = {"name": request.schema.get("title", "reply"), "schema": request.schema}

@@ -17,7 +17,7 @@ def result(
     session_id: str,
     final: Assessment | None,
     draft: Assessment | None = None,
-    **about: str | int | datetime | None,
+    **about: str | int | datetime | dict[str, int] | None,
 ) -> dict[str, Any]:
     """The JSON of a session result. With no assessment yet, it is `pending`."""
     known = {k: v.isoformat() if isinstance(v, datetime) else v for k, v in about.items()}
@@ -92,6 +92,8 @@ def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any]
     if session is None:
         return None
     about = {name: getattr(session, name) for name in ("student_id", "revision", "ended_at")}
+    if session.images:
+        about["images"] = session.images
     if session.ineligible:
         return result(
             session_id, Assessment(status="ineligible", reason=session.ineligible), **about

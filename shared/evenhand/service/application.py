@@ -71,7 +71,7 @@ def _operations(context: Context) -> APIRouter:
         if not context.bus.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
         await context.store.read(lambda connection: connection.scalar(sa.select(1)))
-        for model in context.models.opened.values():
+        for model in context.models.essential:
             if model.blocked:
                 raise UnavailableError(str(model.blocked))
         return {"status": "ok"}

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from evenhand.answers.results import CriterionResult
 from evenhand.assessment import Finding, Observation, Record, Status
+from evenhand.results.boards import ShownBoard
 from evenhand.transcript import Role
 from evenhand_reports.review.decision import Choice, Decision, Subject
 
@@ -84,6 +85,7 @@ class Case(Waiting):
     simulated: bool
     rationale: str | None
     transcript: list[MarkedTurn]
+    boards: tuple[ShownBoard, ...] = ()
     observations: list[LocatedObservation]
     findings: tuple[Finding, ...]
     criteria: tuple[CriterionResult, ...] = Field(default=(), description="A short answer's.")

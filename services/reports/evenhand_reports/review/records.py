@@ -10,6 +10,7 @@ from evenhand.answers.records import stored_result, under_review
 from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.errors import EvenhandError
 from evenhand.events.internal import SessionAssessed
+from evenhand.results.boards import shown_boards
 from evenhand.store.database import erased
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals, decisions, standing_results
@@ -78,7 +79,8 @@ def read(connection: sa.Connection, case_id: str) -> Case:
     case = case_of(Waiting(**found.row), subject, found.occasion["appeal_note"], log)
     if subject.points and (judged := stored_result(connection, case_id)):
         case = answers.in_words(case, judged)
-    return case.model_copy(update={"appeal": found.appeal})
+    boards = tuple(shown_boards(connection, subject.result.work))
+    return case.model_copy(update={"appeal": found.appeal, "boards": boards})
 
 
 def decide(connection: sa.Connection, case_id: str, decision: Decision) -> None:

@@ -4,13 +4,21 @@ A request names its task in a header, or by its schema. The simulator reads the 
 prompt, such as a fenced transcript, and never its wording.
 """
 
-from evenhand.simulator.answers import reflection, regard, replay, sessions, short_answers
+from evenhand.simulator.answers import (
+    reflection,
+    regard,
+    replay,
+    sessions,
+    short_answers,
+    whiteboard,
+)
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import Answer, Prompt
 
 
 def answer(prompt: Prompt, opinion: Opinion) -> Answer:
     for family in (
+        whiteboard.answer,
         sessions.answer,
         short_answers.answer,
         reflection.answer,

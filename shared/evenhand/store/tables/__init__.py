@@ -3,6 +3,7 @@
 from evenhand.store.tables import (
     answers,
     attempts,
+    boards,
     erasures,
     feedback,
     grading,
@@ -18,6 +19,7 @@ from evenhand.store.tables import (
 __all__ = [
     "answers",
     "attempts",
+    "boards",
     "erasures",
     "feedback",
     "grading",

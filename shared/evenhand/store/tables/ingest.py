@@ -52,6 +52,7 @@ sessions = table(
     sa.Column("turns", sa.JSON(none_as_null=True)),
     sa.Column("tutor_key", sa.String(64)),
     sa.Column("ineligible", sa.Text),
+    sa.Column("images", sa.JSON(none_as_null=True)),  # how many were read, unreadable, left out
     sa.Column("set_aside", sa.Text),  # why its message is a dead letter, while it is one
     student_words(clear=("turns",)),
     owner="ingest",

@@ -1,0 +1,1 @@
+"""Whiteboards: images are cleaned, kept and transcribed here. Only their text goes on."""

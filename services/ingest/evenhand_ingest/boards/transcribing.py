@@ -1,0 +1,93 @@
+"""A vision model's reading of one image, cut down by code to the lines that are mathematics."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.resources import files
+
+from evenhand.errors import JudgementError, ModelRejectedError, ModelUnavailableError
+from evenhand.model import Model, Reply, Request
+from evenhand.model.launch import Models
+from evenhand.model.replies import finished_text
+from evenhand.results.boards import data_url
+from evenhand.versioned import Versioned
+from evenhand_ingest.boards.settings import WhiteboardSettings
+
+TASK = "whiteboard"
+
+_TOKENS = 1500
+_ILLEGIBLE = "[?]"
+_BULLET = re.compile(r"^[*•]\s+")  # not a dash, which may be a minus
+_TOKEN = re.compile(r"(?P<term>\\[a-zA-Z]+|\d+)|[^\W\d_]+|\S")
+_LONGEST_VARIABLES = 2  # as in xy
+_UNSTORABLE = re.compile(r"[\x00-\x08]")
+
+
+class TranscriptionPrompt(Versioned):
+    instructions: str
+    question: str
+
+
+@dataclass(frozen=True)
+class Transcriber:
+    model: Model
+    prompt: TranscriptionPrompt
+
+    @classmethod
+    def of(cls, model: Model) -> "Transcriber":
+        return cls(model, TranscriptionPrompt.read(files(__package__) / "data/transcribe.yaml"))
+
+    @classmethod
+    async def open(cls, models: Models, settings: WhiteboardSettings) -> "Transcriber | None":
+        if settings.vision_model is None:
+            return None
+        name, api_base = settings.vision_model, settings.vision_api_base
+        return cls.of(await models.get(name, api_base, essential=False))
+
+    @property
+    def version(self) -> str:
+        return f"{self.model.name}/{self.prompt.version}"
+
+    async def text(
+        self, image: bytes | None, redact: Callable[[str], str], *, live: bool = True
+    ) -> str:
+        """De-identified, and empty if nothing could be read."""
+        # A prompt shows a turn on one line, where `x = 1` and `2y = 4` must not run together.
+        return redact(";\n".join(await self.lines(image, live=live))) if image else ""
+
+    async def lines(self, image: bytes, *, live: bool = True) -> list[str]:
+        """The model is not shown the chat, so that it cannot guess the right answer from it."""
+        request = Request(
+            [
+                {"role": "system", "content": self.prompt.instructions},
+                {"role": "user", "content": self.prompt.question},
+            ],
+            max_tokens=_TOKENS,
+            task=TASK,
+            image=data_url(image),
+        )
+        try:
+            return await self.model.conversation(live=live).ask(request, _mathematics)
+        except JudgementError:
+            return []
+        except ModelRejectedError as error:  # it would stop ingest, which must go on taking events
+            raise ModelUnavailableError(str(error)) from None
+
+
+def _mathematics(reply: Reply) -> list[str]:
+    """Part of a line could say what its writer did not, so one with a gap is dropped whole."""
+    written = _UNSTORABLE.sub("", finished_text(reply)).splitlines()
+    lines = (_BULLET.sub("", line.strip()).strip("`") for line in written)
+    return [line for line in lines if _ILLEGIBLE not in line and is_mathematics(line)]
+
+
+def is_mathematics(line: str) -> bool:
+    """No more words than numbers and signs: this drops an order, or a description of someone."""
+    signs = words = 0
+    for token in _TOKEN.finditer(line):
+        if token["term"] or token[0] in "^/*" or unicodedata.category(token[0][0]) in ("Sm", "No"):
+            signs += 1
+        else:
+            words += len(token[0]) > _LONGEST_VARIABLES
+    return signs >= max(words, 1)

@@ -1,0 +1,1 @@
+"""Whether one group's whiteboard images go unread more often than others'."""
