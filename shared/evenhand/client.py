@@ -189,7 +189,8 @@ class Client:
         return self._call(partial(self._client.send, events, backfill=backfill, update=update))
 
     def session(self, session_id: str, *, wait: bool = False) -> SessionResult:
-        return self._call(partial(self._client.session, session_id, wait=wait))
+        result: SessionResult = self._call(partial(self._client.session, session_id, wait=wait))
+        return result
 
     def fairness(self, grader: str = OUR_GRADER) -> FairnessReport:
         return self._call(self._client.fairness, grader)
