@@ -56,7 +56,8 @@ def _is_event(item: dict[str, Any]) -> bool:
 
 def _is_table(rows: list[dict[str, Any]], hints: Hints) -> bool:
     """A row may have a `type` of its own, but one with a dot is an event's, misspelt."""
-    return bool(hints.columns) or not any("." in str(row.get("type", "")) for row in rows)
+    misspelt = any("." in str(row.get("type", "")) for row in rows)
+    return hints.json_may_be_table and (bool(hints.columns) or not misspelt)
 
 
 def _renamed(item: dict[str, Any], hints: Hints) -> dict[str, Any]:

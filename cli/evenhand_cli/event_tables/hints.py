@@ -27,6 +27,8 @@ class Hints(BaseModel):
     tutors: Several = []
     test: str | None = None
     day_first: bool | None = None
+    json_may_be_table: bool = True
+    """False where the caller reads records of its own kind."""
 
     @classmethod
     def gathered(

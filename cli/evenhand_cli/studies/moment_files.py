@@ -7,6 +7,7 @@ from typing import Any
 
 from evenhand.errors import InputError
 from evenhand_cli.event_files import read_events
+from evenhand_cli.event_tables.hints import Hints
 from evenhand_cli.studies.marked_sessions import MarkedSessions
 from evenhand_cli.terminal import plain
 from evenhand_studies.replay import releases
@@ -50,7 +51,8 @@ def read_moments(paths: Sequence[Path], marks: Path | None = None) -> Collection
 def _records(paths: Sequence[Path]) -> Iterator[tuple[str, Any]]:
     for path in paths:
         # A release has its transcripts, annotations and schemas in the same folder.
-        for found in read_events(path / _RELEASED if (path / _RELEASED).is_file() else path):
+        file = path / _RELEASED if (path / _RELEASED).is_file() else path
+        for found in read_events(file, hints=Hints(json_may_be_table=False)):
             yield found.where.replace(", event ", ", record "), found.item
 
 

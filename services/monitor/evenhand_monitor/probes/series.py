@@ -113,10 +113,7 @@ class Series:
 
     def review(self, version: str, limits: Limits) -> ProbeStatus:
         rows = self.connection.execute(_READINGS, self._key | {"version": version}).all()
-        listed = ",".join(
-            f"[{n},{scores},{levels},{_JSON[reached]}]"
-            for n, scores, levels, reached in map(tuple, rows)
-        )
+        listed = ",".join(f"[{row[0]},{row[1]},{row[2]},{_JSON[row.reached]}]" for row in rows)
         readings = list(map(ProbeSample._make, json.loads(f"[{listed}]")))
         stored = self.connection.scalar(sa.select(probe_series.c.finding).filter_by(**self._key))
         finding = OpenFinding.model_validate(stored) if stored else None
