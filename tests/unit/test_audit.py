@@ -1,6 +1,7 @@
 """`evenhand audit`, run in this process as a user would type it."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -175,7 +176,7 @@ def test_late_bias_is_shown_beside_the_clean_history(run, saved):
     )
     _, out, _ = run(saved(frame.reverse()), f"{BASIC} --time on")
     assert out.startswith("Scored too low: Café")
-    assert "Café, lately" in out
+    assert re.search(r"Café, since .*Jan", out)
 
 
 def test_another_scale_gets_a_note_and_can_be_standardised(audit, saved):

@@ -171,7 +171,10 @@ class Structured:
     def _tasks(self) -> list[tuple[str, str]]:
         """For each set of examples, what follows the instructions in the two calls."""
         prompt, rubric = self.prompt, self.grounding.rubric
-        skills = (f"{skill.id}: {skill.name}" for skill in self.grounding.skills.skills)
+        skills = (
+            f"{skill.id}: {skill.name}, grades {skill.grades[0]}-{skill.grades[1]}"
+            for skill in self.grounding.skills.skills
+        )
         criteria = (f"{name}: {each.meaning}" for name, each in rubric.criteria.items())
         levels = (f"{level.credit:g}: {level.meaning}" for level in rubric.levels)
         finding = "\n".join((prompt.form, "", "Skills:", *skills, "", "Criteria:", *criteria))
