@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import weakref
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -173,6 +174,7 @@ class Client:
         self._client, self._stack = AsyncClient(url, token), ExitStack()
         self._call = self._stack.enter_context(start_blocking_portal()).call
         self._stack.callback(self._call, self._client.aclose)
+        weakref.finalize(self, self._stack.close)  # else one that is never closed hangs the exit
 
     def __enter__(self) -> Self:
         return self

@@ -87,3 +87,8 @@ def test_a_list_in_a_setting_is_json_or_commas(monkeypatch, written):
         monkeypatch.setenv(f"EVENHAND_{name}", written)
     assert GraderSettings.load().ensemble_models == ("a", "b")
     assert ProbeSettings.load().probe_only == "a,b"
+
+
+def test_a_client_that_is_never_closed_lets_the_program_end():
+    program = "import evenhand; client = evenhand.Client('http://127.0.0.1:9', token='t')"
+    assert subprocess.run([sys.executable, "-c", program], check=False, timeout=120).returncode == 0

@@ -31,7 +31,8 @@ facts:
   contradicted: Do the sources say that the claim is false?
 # For a local model, whose Yes and No are too weak to stand alone:
 # strength = logistic(bias + model * logit(probability of Yes) + overlap * share of terms).
-# Fitted by `benchmarks/short_answers.py --tune`. Any other model gets SmolLM2-1.7B's, `blend`.
+# Fitted by `benchmarks/short_answers.py --tune --questions 8 --answers 4`.
+# A model that is not listed gets `blend`, which was fitted for SmolLM2-1.7B.
 blend: {bias: -2.9, model: 1.8, overlap: 4.7}
 blends:
-  local:HuggingFaceTB/SmolLM3-3B: {bias: -2, model: 0.5, overlap: 4.5}
+  local:HuggingFaceTB/SmolLM3-3B: {bias: -0.5, model: 0.5, overlap: 3.4}
