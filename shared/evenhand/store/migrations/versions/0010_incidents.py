@@ -1,0 +1,8 @@
+"""Incidents, and each session's subject."""
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Candidate graders, scoped pauses and regrades."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass
