@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.schema import Moment, student_key, table
+from evenhand.store.tables.incidents import incidents
 
 student_groups = table(
     "student_groups",
@@ -62,5 +63,17 @@ monitor_counts = table(
     sa.Column("name", sa.String(32), primary_key=True),
     sa.Column("label", sa.String(32), primary_key=True),
     sa.Column("total", sa.BigInteger, nullable=False),
+    owner="monitor",
+)
+
+# The part of an incident that names a group. Its figures are of groups, never of one student.
+incident_findings = table(
+    "incident_findings",
+    sa.Column("incident", sa.ForeignKey(incidents.c.id), primary_key=True, autoincrement=False),
+    sa.Column("dimension", sa.Text, nullable=False),
+    sa.Column("group_name", sa.Text, nullable=False),
+    sa.Column("evidence", sa.JSON, nullable=False),  # as it was when found
+    sa.Column("explanation", sa.JSON(none_as_null=True)),
+    sa.Column("repair", sa.JSON(none_as_null=True)),
     owner="monitor",
 )
