@@ -156,7 +156,7 @@ class OutsideScoreRecorded(Event):
     session_id: str
     grader: str
     version: str | None = None
-    score: FiniteFloat
+    score: FiniteFloat | None = Field(description="None where that grader failed.")
     ended_at: datetime
     revision: int = 0
     tutor_key: str | None = None
