@@ -75,7 +75,7 @@ def _outside(event: OutsideScoreRecorded) -> Sighting:
         version=version.version,
         review=0,
         judged_at=event.ended_at,
-        status="graded",
+        status="unscored" if event.score is None else "graded",
         draft=None,
     )
     return Sighting(observed, version)
