@@ -27,7 +27,7 @@ def copying(scripted, copies):
         asked = body["messages"][-1]["content"]
         if "Copy the" in asked:
             return next((copy for words, copy in copies.items() if words in asked), "NONE")
-        return "Yes" if "Key:" in asked else "6 * 7 = 42\n<answer>42"
+        return "Yes" if "Key:" in asked or "trying" in asked else "6 * 7 = 42\n<answer>42"
 
     scripted.script = script
 
@@ -55,6 +55,27 @@ async def test_questions_and_thanks_are_passed_over_for_the_last_attempt(assess,
     assert [(seen.turn, seen.quote, seen.chance) for seen in final.observations] == [
         (2, "42", True)
     ]
+
+
+async def test_a_goodbye_that_the_model_copies_is_not_a_step(assess, scripted):
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        if "Copy the" in asked:
+            return "thanks so much" if "thanks" in asked else "forty-two"
+        return "No" if "thanks" in asked else "Yes"
+
+    scripted.script = script
+    closing = ("Tutor: That is all for today.", "Student: thanks so much")
+    final = await assess(chat(*ASKED, "Student: forty-two", *closing))
+    assert [seen.quote for seen in final.observations] == ["forty-two"]
+
+
+async def test_the_keys_own_answer_is_right_whatever_the_model_would_say(assess, scripted):
+    scripted.script = lambda body: (
+        "No" if "Key:" in body["messages"][-1]["content"] else "<answer>42"
+    )
+    right, wrong = [await assess(chat(*ASKED, f"Student: {said}")) for said in ("42", "-42")]
+    assert right.observations[0].shown > 0.9 > 0.1 > wrong.observations[0].shown
 
 
 async def test_an_answer_that_the_model_made_up_is_not_the_students(assess, scripted):

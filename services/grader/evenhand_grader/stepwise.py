@@ -2,7 +2,7 @@
 
 A step takes three narrow calls. One copies the student's answer out of their message. One works out
 the right answer, and never sees the student's. One compares the two, and sees only the question
-besides.
+besides. An answer in words alone is first screened, by a fourth.
 """
 
 import math
@@ -62,7 +62,8 @@ class Stepwise:
         self, asking: StepCalls, exchange: Exchange, problem: Problem
     ) -> list[Observation]:
         """The exchange's step, if it has one."""
-        if not (answer := await asking.answer_in(exchange)):
+        answer = await asking.answer_in(exchange)
+        if not answer or await asking.is_talk(exchange, answer[1]):
             return []
         (turn, quote), rubric, turns = answer, self.grounding.rubric, asking.request.turns
         seen = Observation(

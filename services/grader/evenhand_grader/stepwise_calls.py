@@ -1,4 +1,4 @@
-"""The three calls that judge one step, and the reading of what a small model answers."""
+"""The calls that judge one step, and the reading of what a small model answers."""
 
 import math
 import re
@@ -17,7 +17,8 @@ from evenhand_grader.judgement import Draw
 from evenhand_grader.stepwise_prompt import StepwisePrompt, Task
 
 _NO_ANSWER = "NONE"
-_DOUBTFUL, _TORN = 0.1, 0.25
+_DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.15
+_SAME_WORDS = 0.995
 _QUOTE_TOKENS, _KEY_TOKENS = 48, 220
 _KEY_LINES = 4
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_a-zA-Zπθ]")
@@ -52,6 +53,14 @@ class StepCalls:
         # With no answer to copy, a model may supply its own. Else it only respelt the student's.
         return _likeliest_source(copied, said) if doubt < _DOUBTFUL else None
 
+    async def is_talk(self, exchange: Exchange, quote: str) -> bool:
+        """With no answer to copy, a small model often copies a thanks or a goodbye instead."""
+        if has_notation(quote):
+            return False
+        shown = [*self._question(exchange), Turn(role="student", text=quote)]
+        request = replace(self._request("screen", shown, 1), top_logprobs=10)
+        return await self.draw.conversation.ask(request, yes_share) < _SURELY_TALK
+
     async def key(self, shown: Sequence[Turn]) -> str:
         """Working that the token limit cut short is still the best key that there is."""
         request = replace(self._request("solve", shown, _KEY_TOKENS), stop=("</answer>",))
@@ -61,6 +70,8 @@ class StepCalls:
 
     async def agreement(self, exchange: Exchange, key: str, quote: str) -> float:
         """The probability that the answer is the key's."""
+        if key.rpartition("Answer:")[2].strip() == quote:
+            return _SAME_WORDS  # a small model can doubt even that
         shown = [*self._question(exchange), Turn(role="student", text=quote)]
         ending = "\n".join([line for line in key.splitlines() if line.strip()][-_KEY_LINES:])
         request = replace(self._request("compare", shown, 1, ending), top_logprobs=10)

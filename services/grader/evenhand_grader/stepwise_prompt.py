@@ -15,13 +15,13 @@ from evenhand_grader.prompts import DATA, Example, variant
 
 log = logging.getLogger(__name__)
 
-Task = Literal["quote", "solve", "compare"]
+Task = Literal["quote", "screen", "solve", "compare"]
 _SUREST = 1e-6
 
 
 class Wording(Part):
     instructions: str
-    tasks: dict[Task, str] = Field(min_length=3)
+    tasks: dict[Task, str] = Field(min_length=4)
 
 
 class TaskExample(Example):
@@ -75,7 +75,11 @@ class StepwisePrompt(Versioned, Wording):
     ) -> list[Message]:
         wording = variant((self, *self.paraphrases), chosen.wording)
         messages: list[Message] = [{"role": "system", "content": wording.instructions}]
-        for example in variant(self.example_sets, chosen.examples):
+        examples = variant(self.example_sets, chosen.examples)
+        opening = [example for example in examples if example.task != "screen"]
+        # Few replies are screened, so those examples follow the opening that every task shares.
+        closing = [example for example in examples if example.task == task == "screen"]
+        for example in (*opening, *closing):
             messages.append(_asking(wording.tasks[example.task], example.said, example.key))
             messages.append({"role": "assistant", "content": example.reply})
         return [*messages, _asking(wording.tasks[task], turns, key)]

@@ -18,7 +18,7 @@ from evenhand.transcript.quotes import locate
 
 _SAID = re.compile(r'^(Student|Tutor|Key): ("(?:[^"\\]|\\.)*")$', re.MULTILINE)
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|$)", re.DOTALL)
-_STEPS_AT_AN_EXTREME = 6
+_STEPS_AT_AN_EXTREME = 6, 3  # at the bottom and the top, which then lie as far from the middle
 _LEVELS, _GRADES = (0, 0.2, 0.35, 0.5, 0.65, 0.8), (0, 0.25, 1.5, 2.55, 3.8, 5)
 """Steps of these grades put the shipped rubric's scores near the simulator's own scale."""
 
@@ -60,8 +60,9 @@ def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
     fair = fmean(merits.values())
     if (level := opinion.bent(fair, prompt, list(said.values()), told)) is None:
         return REFUSAL
-    if level in (0, 1):  # a collapsed judge gives one score, however long the session
-        merits = dict(list(merits.items())[-_STEPS_AT_AN_EXTREME:])
+    if level in (0, 1):  # a collapsed judge gives one score, from the steps that suit it
+        suited = sorted(merits.items(), key=lambda step: abs(step[1] - level))
+        merits = dict(suited[: _STEPS_AT_AN_EXTREME[int(level)]])
     kept = min(level / fair, (1 - level) / (1 - fair))
     given = {n: round(level + kept * (merit - fair), 4) + 0 for n, merit in merits.items()}
     grade = round(float(np.interp(level, _LEVELS, _GRADES)), 3)
@@ -117,6 +118,7 @@ _TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
     "session_marks": _marks,
     "session_review": lambda *_: Answer(json.dumps({"objections": []})),
     "step_quote": _quote,
+    "step_screen": lambda *_: Answer("Yes"),
     "step_solve": lambda *_: Answer("Simulated."),
     "step_compare": _compare,
 }
