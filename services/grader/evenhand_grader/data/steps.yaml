@@ -46,9 +46,7 @@ examples:
     turns: ['Tutor: So x is?', 'Student: x=2']
     reply: 'No'
   - {task: screen, turns: ['Tutor: Which side is longest?', 'Student: the bottom'], reply: 'Yes'}
-  - {task: screen, turns: ['Tutor: All set?', 'Student: yep see you later'], reply: 'No'}
-  - {task: screen, turns: ['Tutor: Should I show an example?', 'Student: sure, that would help'], reply: 'No'}
-  - {task: screen, turns: ['Tutor: Is it a square?', 'Student: yeah'], reply: 'Yes'}
+  - {task: screen, turns: ['Tutor: Want a break?', 'Student: yes please, see you later'], reply: 'No'}
   - {task: screen, turns: ['Tutor: How many are left?', 'Student: doce'], reply: 'Yes'}
   - {task: screen, turns: ['Tutor: So it is 9.', 'Student: oh i get it'], reply: 'No'}
 
