@@ -13,6 +13,7 @@ from evenhand.bus.topology import (
     INBOX,
     INBOX_SUBJECT,
     NOTICES,
+    OUTSIDE,
     QUEUES,
     STREAMS,
     Queue,
@@ -27,9 +28,15 @@ SENDS = {
         "evenhand.erased.>",
         "evenhand.dead.>",
     ),
-    "grader": ("evenhand.draft.>",),
+    # What outside graders say reaches the monitor alone, and passes no critic.
+    "grader": (
+        "evenhand.draft.>",
+        "evenhand.people.outside.*",
+        "evenhand.assessed.probe.*",
+        "evenhand.assessed.repeat.*",
+    ),
     "critic": ("evenhand.assessed.>", "evenhand.grade.>"),
-    "monitor": ("evenhand.grade.>",),
+    "monitor": ("evenhand.grade.>", "evenhand.outside.>"),
     "reports": (
         "evenhand.report.>",
         "evenhand.feedback.>",
@@ -46,6 +53,16 @@ _OVERSIGHT = {
         *(f"{_API}.STREAM.PURGE.{stream.name}" for stream in STREAMS),
         f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
         *(f"{_API}.STREAM.{call}.{DEAD.name}" for call in ("INFO", "MSG.GET", "MSG.DELETE")),
+    ),
+    # The queues of outside graders are named by a file, and that stream holds nothing else.
+    "grader": (
+        f"{_API}.CONSUMER.DURABLE.CREATE.{OUTSIDE.name}.*",
+        f"{_API}.CONSUMER.CREATE.{OUTSIDE.name}.>",
+        f"{_API}.CONSUMER.INFO.{OUTSIDE.name}.*",
+        f"{_API}.CONSUMER.MSG.NEXT.{OUTSIDE.name}.*",
+        f"$JS.ACK.{OUTSIDE.name}.>",
+        f"$JS.ACK.*.*.{OUTSIDE.name}.>",
+        "evenhand.dead.*.*",
     ),
     # A backlog's age is the time on its oldest message.
     "monitor": (

@@ -52,7 +52,12 @@ FEEDBACK = Stream("EVENHAND_FEEDBACK", ("evenhand.feedback.>",))
 NOTICES = Stream(
     "EVENHAND_NOTICES", ("evenhand.report.>",), api.RetentionPolicy.LIMITS, max_age=7 * 86400
 )
-STREAMS = (INBOX, BOARDS, GRADING, DRAFTS, RESULTS, PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD)
+# Its consumers follow the file of outside graders. Work for one that has left the file expires.
+OUTSIDE = Stream("EVENHAND_OUTSIDE", ("evenhand.outside.>",), max_age=30 * 86400)
+STREAMS = (
+    *(INBOX, BOARDS, GRADING, DRAFTS, RESULTS, OUTSIDE),
+    *(PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD),
+)
 _PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
 _LANES = ("live", "background", "shadow", "answers", "answerprobes", "backfill", "answerbackfill")
@@ -94,6 +99,12 @@ QUEUES = (
 )
 
 
+def outside_queue(grader: str, *, live: bool) -> Queue:
+    """Each outside grader has its own two, so that its outage holds up no other."""
+    lane = f"{'live' if live else 'probes'}-{grader.replace('.', '_')}"
+    return Queue(f"grader-outside-{lane}", OUTSIDE, f"evenhand.outside.{lane}.*")
+
+
 def stream_of(subject: str) -> Stream:
     for prefix, stream in _PREFIXES:
         if subject.startswith(prefix):
@@ -120,19 +131,23 @@ async def declare(
     for stream in STREAMS:
         await _declare_stream(jetstream, suited(stream, server, settings.stream_replicas), settings)
     for queue in QUEUES:
-        await jetstream.add_consumer(
-            queue.stream.name,
-            api.ConsumerConfig(
-                name=queue.name,
-                durable_name=queue.name,
-                filter_subject=queue.subject,
-                ack_policy=api.AckPolicy.EXPLICIT,
-                ack_wait=settings.ack_wait,
-                max_deliver=-1,  # the consumer counts failures itself: an outage is not one
-                max_ack_pending=20_000,
-                max_waiting=8192,
-            ),
-        )
+        await declare_queue(jetstream, queue, settings)
+
+
+async def declare_queue(jetstream: JetStreamContext, queue: Queue, settings: Settings) -> None:
+    await jetstream.add_consumer(
+        queue.stream.name,
+        api.ConsumerConfig(
+            name=queue.name,
+            durable_name=queue.name,
+            filter_subject=queue.subject,
+            ack_policy=api.AckPolicy.EXPLICIT,
+            ack_wait=settings.ack_wait,
+            max_deliver=-1,  # the consumer counts failures itself: an outage is not one
+            max_ack_pending=20_000,
+            max_waiting=8192,
+        ),
+    )
 
 
 async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings: Settings) -> None:
