@@ -60,7 +60,10 @@ STREAMS = (
 )
 _PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
-_LANES = ("live", "background", "shadow", "answers", "answerprobes", "backfill", "answerbackfill")
+_LANES = (
+    *("live", "backfill", "background", "shadow", "candidate"),
+    *("answers", "answerprobes", "answerbackfill"),
+)
 
 INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
 INGEST_DEAD = Queue("ingest-dead", DEAD, "evenhand.dead.>")
