@@ -27,7 +27,7 @@ def copying(scripted, copies):
         asked = body["messages"][-1]["content"]
         if "Copy the" in asked:
             return next((copy for words, copy in copies.items() if words in asked), "NONE")
-        return "Yes" if "Key:" in asked or "trying" in asked else "6 * 7 = 42\n<answer>42"
+        return "Yes" if "Key:" in asked or "school subject" in asked else "6 * 7 = 42\n<answer>42"
 
     scripted.script = script
 

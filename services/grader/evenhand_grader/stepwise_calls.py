@@ -17,7 +17,7 @@ from evenhand_grader.judgement import Draw
 from evenhand_grader.stepwise_prompt import StepwisePrompt, Task
 
 _NO_ANSWER = "NONE"
-_DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.15
+_DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.3
 _SAME_WORDS = 0.995
 _QUOTE_TOKENS, _KEY_TOKENS = 48, 220
 _KEY_LINES = 4
@@ -49,7 +49,7 @@ class StepCalls:
             return _word_begun(second, said) if second else None
         for number in reversed(said):
             if quote := locate(copied, said[number].text):
-                return None if _is_assent(quote, asked, doubt) else (number, quote)
+                return number, quote
         # With no answer to copy, a model may supply its own. Else it only respelt the student's.
         return _likeliest_source(copied, said) if doubt < _DOUBTFUL else None
 
@@ -93,12 +93,6 @@ class StepCalls:
         if draw.conversation.model.room_beside(request) < 0:
             raise ContextTooLongError("a turn is longer than the model's context")
         return request
-
-
-def _is_assent(quote: str, asked: Sequence[Turn], doubt: float) -> bool:
-    """As "yes" is to "Ready?": a word, no mathematics on either side, and the model in doubt."""
-    is_plain = not any(map(has_notation, (quote, *(turn.text for turn in asked))))
-    return is_plain and len(quote.split()) == 1 and doubt >= _DOUBTFUL / 2
 
 
 def _copied(reply: Reply) -> tuple[str, float, str | None]:
