@@ -1,46 +1,62 @@
 """Pausing through the store, which works while every service is down; or through `--url`."""
 
-import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.client import AsyncClient
 from evenhand.store import pause
-from evenhand_cli import api
+from evenhand.store.scopes import ScopeRequest
 from evenhand_cli.folder import located
+from evenhand_cli.operating import remote
+from evenhand_cli.operating.remote import say
 from evenhand_cli.stores import current_store
-from evenhand_cli.terminal import out, plain
 
 
-def begin(reason: str | None, url: str | None, data: Path | None) -> None:
+def begin(
+    reason: str | None, url: str | None, data: Path | None, scope: dict[str, Any] | None = None
+) -> None:
     if url:
-        begun = asyncio.run(_over_http("PUT", url, data, json={"reason": reason}))
+        begun = _over_http("PUT", url, data, {"reason": reason, **(scope or {})})
     else:
-        begun = _in_store(lambda db: pause.begin(db, reason), data)
-    out.print(f"Scores are paused {_since(begun)}", soft_wrap=True)
-    out.print("Events keep queueing. `evenhand resume` releases them.")
+        asked = ScopeRequest(**scope or {})
+        begun = _in_store(lambda db: pause.begin(db, reason, asked.resolved(db)), data)
+    _list(begun)
+    say("Events keep queueing, and shadow work goes on. `evenhand resume` releases the scores.")
 
 
-def end(url: str | None, data: Path | None) -> None:
-    ended = asyncio.run(_over_http("DELETE", url, data)) if url else _in_store(pause.end, data)
-    if ended.paused:
-        out.print(f"Scores are flowing again. They were paused {_since(ended)}", soft_wrap=True)
+def end(
+    url: str | None, data: Path | None, only: str | None = None, override: str | None = None
+) -> None:
+    if url:
+        ended = _over_http("DELETE", url, data, id=only, override=override)
     else:
-        out.print("Scores were not paused.")
+        ended = _in_store(lambda db: pause.end(db, only, override), data)
+    for hold in ended.pauses:
+        say(f"Scores are flowing again. They were paused {_described(hold)}")
+    for scope in ended.regraded_first:
+        say(f"Any {scope} that still have that score stay hidden, and are regraded now.")
+    if not ended.paused:
+        say("Scores were not paused.")
 
 
 def show(url: str | None, data: Path | None) -> None:
-    found = asyncio.run(_over_http("GET", url, data)) if url else _in_store(pause.current, data)
-    said = f"Scores are paused {_since(found)}" if found.paused else "Scores are not paused."
-    out.print(said, soft_wrap=True)
+    found = _over_http("GET", url, data) if url else _in_store(pause.current, data)
+    _list(found)
+    if not found.paused:
+        say("Scores are not paused.")
 
 
-def _since(found: pause.Pause) -> str:
-    why = f": {plain(found.reason)}" if found.reason else "."
-    return f"since {found.since:%Y-%m-%d %H:%M} UTC{why}"
+def _list(found: pause.Pause) -> None:
+    for hold in found.pauses:
+        say(f"Scores are paused {_described(hold)}")
+
+
+def _described(hold: pause.Hold) -> str:
+    which = "" if hold.scope.is_everything else f", for {hold.scope}, as the pause {hold.id}"
+    why = f": {hold.reason}" if hold.reason else "."
+    return f"since {hold.since:%Y-%m-%d %H:%M} UTC{which}{why}"
 
 
 def _in_store(change: Callable[[sa.Connection], pause.Pause], data: Path | None) -> pause.Pause:
@@ -48,6 +64,8 @@ def _in_store(change: Callable[[sa.Connection], pause.Pause], data: Path | None)
         return change(connection)
 
 
-async def _over_http(method: str, url: str, data: Path | None, **body: Any) -> pause.Pause:
-    async with AsyncClient(*api.credentials(url, data)) as client:
-        return pause.Pause.model_validate(await client.json(method, "/v1/pause", **body))
+def _over_http(
+    method: str, url: str, data: Path | None, body: Any = None, **query: str | None
+) -> pause.Pause:
+    found = remote.run(url, data, lambda to: remote.ask(to, method, "/v1/pause", body, **query))
+    return pause.Pause.model_validate(found)

@@ -1,118 +1,124 @@
-"""Sending a period's sessions through the running grader and critic again."""
+"""Sending stored sessions through the running grader and critic again."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import shlex
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from functools import partial
+from pathlib import Path
 from typing import Any
-
-import sqlalchemy as sa
+from urllib.parse import quote
 
 from evenhand.bus import topology
-from evenhand.bus.connection import Bus, BusMessage
+from evenhand.bus.connection import Bus
+from evenhand.client import AsyncClient
 from evenhand.errors import UnavailableError
-from evenhand.events.internal import GradingRequested, Purpose, Work
-from evenhand.results.stored import session_result
+from evenhand.results import corrections
+from evenhand.results.corrections import RegradeProgress
+from evenhand.results.regrades import Regrade, RegradeSummary, default_name, request_of, send_due
 from evenhand.store import Store
-from evenhand.store.database import erased
-from evenhand.store.tables.grading import assessments
-from evenhand.store.tables.ingest import sessions
-from evenhand_cli.terminal import out, plain, progress
+from evenhand.store.scopes import ScopeRequest
+from evenhand_cli.operating import reach, remote
+from evenhand_cli.operating.remote import say
+from evenhand_cli.terminal import progress
 
-_PAGE = 200
-_POLL_SECONDS = 1
+__all__ = ["Order", "regrade", "request_of"]
+
+# Work that is sent back can slip past a look at the queues. A route cannot look at them at all.
+_QUIET_SECONDS, _SILENT_SECONDS = 3, 600
+
+Look = Callable[[], Awaitable[tuple[RegradeProgress | None, bool]]]
+"""Gives how far the run has got, and whether the queues are known to hold work."""
 
 
 @dataclass(frozen=True)
-class Regrade:
-    name: str
-    start: datetime
-    before: datetime
-    only: Sequence[str] = ()
-    """Statuses; with none, every eligible session."""
+class Order:
+    scope: dict[str, Any]
+    name: str | None
+    only: Sequence[str]
+    dry_run: bool
+    wait: bool
 
 
-def request_of(row: sa.Row[Any], purpose: Purpose, parent: str | None = None) -> GradingRequested:
-    """The request for a row of `sessions`."""
-    work = Work(**row._asdict(), purpose=purpose, parent=parent)
-    return GradingRequested(
-        student_key=row.student_key, work=work, turns=row.turns, concept=row.concept
-    )
+def regrade(order: Order, url: str | None, data: Path | None) -> None:
+    if url:
+        remote.run(url, data, partial(_over_http, order))
+    else:
+        reach.run(data, partial(_directly, order))
 
 
-async def regrade(store: Store, bus: Bus, run: Regrade, *, dry_run: bool, wait: bool) -> None:
-    queued: list[str] = []
-    passed: Counter[str] = Counter()
-    for requests in _pages(store, run, passed):
-        errors = [] if dry_run else await bus.send_all(map(BusMessage.of, requests))
-        if error := next(filter(None, errors), None):
-            raise UnavailableError(f"{error} To go on, repeat the command with --name {run.name}.")
-        queued += [request.work.id for request in requests]
-    verb = "Would queue" if dry_run else "Queued"
-    out.print(plain(f"{verb} {len(queued)} sessions as the run {run.name}."), soft_wrap=True)
-    for why, count in passed.items():
-        out.print(f"Left out {count}: {why}.")
-    if wait and not dry_run:
-        for (status, version), count in sorted((await _results(store, bus, queued)).items()):
-            out.print(plain(f"{count:>7}  {status}  {version}"), soft_wrap=True)
+async def _directly(order: Order, store: Store, bus: Bus) -> None:
+    scope = (await store.read(ScopeRequest(**order.scope).resolved)).required()
+    run = await store.read(Regrade(order.name or default_name(), scope, order.only).planned)
+    if not order.dry_run:
+        await store.write(partial(run.begin, who=remote.operator()))
+        try:
+            await send_due(store, bus)
+        except UnavailableError as error:
+            said = f"{error} The run {run.name} is stored, and the monitor will carry it on."
+            raise UnavailableError(said) from None
+
+    async def look() -> tuple[RegradeProgress | None, bool]:
+        busy = await _busy(bus)
+        return await store.read(lambda db: corrections.progress(db, run.name)), busy
+
+    await _tell(order, await store.read(run.summary), look, _QUIET_SECONDS)
 
 
-def _pages(store: Store, run: Regrade, passed: Counter[str]) -> Iterator[list[GradingRequested]]:
-    later = sessions.alias()
-    corrected = sa.exists().where(
-        later.c.session_id == sessions.c.session_id, later.c.revision > sessions.c.revision
-    )
-    query = sa.select(sessions).where(~corrected, sessions.c.ineligible.is_(None))
-    query = query.where(sessions.c.ended_at >= run.start, sessions.c.ended_at < run.before)
-    query, last = query.order_by(sessions.c.session_id).limit(_PAGE), ""
-    while True:
-        with store.transaction() as connection:
-            if not (rows := connection.execute(query.where(sessions.c.session_id > last)).all()):
-                return
-            last, gone = rows[-1].session_id, erased(connection, {r.student_key for r in rows})
-            rows = [r for r in rows if r.student_key not in gone and _wanted(connection, r, run)]
-            requests = [request_of(r, "regrade", run.name) for r in rows if r.turns is not None]
-            done = _assessed(connection, [request.work.id for request in requests])
-        passed += Counter(
-            {
-                "the transcript has expired": len(rows) - len(requests),
-                "already done in this run": len(done),
-            }
-        )
-        yield [request for request in requests if request.work.id not in done]
+async def _over_http(order: Order, client: AsyncClient) -> None:
+    name = order.name or default_name()
+    how = {"name": name, "only": order.only, "dry_run": order.dry_run, "who": remote.operator()}
+    summary = RegradeSummary(**await remote.ask(client, "POST", "/v1/regrades", order.scope | how))
+
+    async def look() -> tuple[RegradeProgress | None, bool]:
+        return RegradeProgress(**await remote.ask(client, "GET", path_of(name), limit=0)), False
+
+    await _tell(order, summary, look, _SILENT_SECONDS)
 
 
-def _wanted(connection: sa.Connection, row: sa.Row[Any], run: Regrade) -> bool:
-    return not run.only or (session_result(connection, row.session_id) or {})["status"] in run.only
+def path_of(name: str) -> str:
+    return f"/v1/regrades/{quote(name, safe='', errors='replace')}"
 
 
-def _assessed(connection: sa.Connection, work_ids: Sequence[str]) -> dict[str, tuple[str, str]]:
-    columns = assessments.c
-    query = sa.select(columns.work_id, columns.status, columns.version)
-    rows = connection.execute(query.where(columns.work_id.in_(work_ids)))
-    return {row.work_id: (row.status, row.version or "") for row in rows}
+async def _tell(order: Order, run: RegradeSummary, look: Look, patience: float) -> None:
+    remote.warn(run.warnings)
+    verb = "Would queue" if order.dry_run else "Queued"
+    say(f"{verb} {run.sessions} sessions as the run {run.name}.")
+    say(f"Scope: {run.scope}. Students: {run.students}.")
+    for why, count in run.left_out.items():
+        say(f"Left out {count}: {why}.")
+    if run.sessions:
+        cost = f"about {run.cost}" if run.cost else "not known, as it has graded nothing yet"
+        say(f"Cost with {run.version or 'the next grader to start'}: {cost}.")
+    if order.dry_run:
+        return
+    if order.wait and (ended := await _finished(look, patience)):
+        for version, statuses in sorted(ended.results.items()):
+            for status, count in sorted(statuses.items()):
+                say(f"{count:>7}  {status}  {version}")
+        if ended.paused:
+            say(f"{ended.paused:>7}  paused  until `evenhand resume`")
+        if lost := ended.waiting - ended.paused:
+            say(f"{lost:>7}  no result  see `evenhand dead-letters list`")
+    say(f"Each score before and after: evenhand corrections {shlex.quote(run.name)}")
 
 
-async def _results(store: Store, bus: Bus, waiting: list[str]) -> Counter[tuple[str, str]]:
-    """Counts by status and version. Work that dies or is erased never has a result."""
-    results: Counter[tuple[str, str]] = Counter()
-    quiet = 0
+async def _finished(look: Look, patience: float) -> RegradeProgress | None:
+    """Work that dies never has a result, so this also ends once nothing has moved for a while."""
+    waiting, moved_at = None, time.monotonic()
     with progress() as bar:
-        task = bar.add_task("Regrading", total=len(waiting))
-        while waiting and quiet < 3:  # noqa: PLR2004 (work that is sent back can slip past a look)
-            await asyncio.sleep(_POLL_SECONDS)
-            quiet = 0 if await _busy(bus) else quiet + 1
-            done: dict[str, tuple[str, str]] = {}
-            with store.transaction() as connection:
-                for start in range(0, len(waiting), _PAGE):
-                    done |= (found := _assessed(connection, waiting[start : start + _PAGE]))
-                    if not found and not quiet:  # the queue is worked through in order
-                        break
-            waiting = [work_id for work_id in waiting if work_id not in done]
-            results.update(done.values())
-            bar.advance(task, len(done))
-    return results + Counter({("no result", "see `evenhand dead-letters list`"): len(waiting)})
+        task = bar.add_task("Regrading")
+        while True:
+            run, busy = await look()
+            if run is None or run.waiting == run.paused:
+                return run
+            if busy or run.waiting != waiting:
+                waiting, moved_at = run.waiting, time.monotonic()
+            elif time.monotonic() - moved_at > patience:
+                return run
+            bar.update(task, total=run.sessions, completed=run.sessions - run.waiting)
+            await asyncio.sleep(remote.POLL_SECONDS)
 
 
 async def _busy(bus: Bus) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -12,15 +13,17 @@ from evenhand.bus.consumer import Subscription, each, lanes
 from evenhand.bus.topology import CRITIC_LANES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
-from evenhand.service import Context, Service
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new, pause
 from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import assessments, returned_drafts
+from evenhand_critic import withholding
 from evenhand_critic.critic import Critic, Review
 
 log = logging.getLogger(__name__)
 
 _PLACES_WITH_NO_MODEL = 4
+_RELEASE_SECONDS = 1
 _STORED = sa.select(assessments.c.work_id, assessments.c.event).where(
     assessments.c.work_id.in_(sa.bindparam("ids"))
 )
@@ -28,9 +31,8 @@ _STORED = sa.select(assessments.c.work_id, assessments.c.event).where(
 
 async def build(context: Context) -> Service:
     critic = await Critic.open(context.models)
-    stored = Grouped(context.store.read, _stored)
-    stored_unless_paused = Grouped(context.store.read, _stored_unless_paused)
-    keep = Grouped(context.store.write, _keep)
+    found = Grouped(context.store.read, _found)
+    keep = Grouped(context.store.write, _keep_or_withhold)
     latency = Histogram(
         "evenhand_assessment_latency_seconds",
         "From a live session's arrival to its final assessment.",
@@ -40,21 +42,33 @@ async def build(context: Context) -> Service:
 
     async def review(drafted: DraftAssessed) -> None:
         key, work = drafted.student_key, drafted.request.work
-        student_sees_it = work.purpose in ("live", "regrade")
-        assessed = await (stored_unless_paused if student_sees_it else stored)(key, work)
+        assessed, embargo = await found(key, work)
+        if embargo.is_total and work.purpose == "live":  # its lane holds nothing that could go on
+            raise UnavailableError("Scores are paused. `evenhand resume` releases them.")
         if assessed is None:
+            if withholding.applies(embargo, drafted.request, drafted.draft):
+                withhold = partial(
+                    withholding.withhold, request=drafted.request, draft=drafted.draft
+                )
+                await context.store.write_about(key, withhold)
+                return
             reviewed = await _reviewed(context, critic, drafted)
             if await _sent_back(context, drafted.request, reviewed):
                 return
-            assessed = await keep(key, reviewed.outcome(drafted.request))
+            if (assessed := await keep(key, (drafted, reviewed.outcome(drafted.request)))) is None:
+                return
             if work.lane == "live":
                 latency.observe((assessed.assessed_at - work.accepted_at).total_seconds())
         await context.bus.publish(assessed)
 
     handle = each(DraftAssessed, review)
     places = critic.model.gate.places if critic.model else _PLACES_WITH_NO_MODEL
-    shadow = Subscription(CRITIC_LANES["shadow"], handle, workers=max(1, places // 4))
-    return Service([*lanes(CRITIC_LANES, handle, places), shadow])
+    shadows = [
+        Subscription(CRITIC_LANES[lane], handle, workers=max(1, places // 4))
+        for lane in ("shadow", "candidate")
+    ]
+    release = PeriodicJob(partial(withholding.release, context), _RELEASE_SECONDS)
+    return Service([*lanes(CRITIC_LANES, handle, places), *shadows], chores=[release])
 
 
 async def _reviewed(context: Context, critic: Critic, drafted: DraftAssessed) -> Review:
@@ -65,7 +79,14 @@ async def _reviewed(context: Context, critic: Critic, drafted: DraftAssessed) ->
         returned_drafts.c.work_id == drafted.request.work.id
     )
     first = await context.store.read_about(drafted.student_key, lambda db: db.scalar(query))
-    return Review.model_validate(first).followed_by(reviewed) if first else reviewed
+    if not first:
+        return reviewed
+    earlier = Review.model_validate(first)
+    made = {
+        draft.provenance and draft.provenance.version for draft in (earlier.draft, drafted.draft)
+    }
+    # One version's draft must not be shown, or counted, under another's.
+    return earlier.followed_by(reviewed) if len(made) == 1 else reviewed
 
 
 async def _sent_back(context: Context, request: GradingRequested, reviewed: Review) -> bool:
@@ -85,7 +106,7 @@ async def _sent_back(context: Context, request: GradingRequested, reviewed: Revi
         request.student_key, lambda db: insert_new(db, returned_drafts, [row])
     )
     try:
-        await context.bus.publish(again, f"{request.work.id}-again")
+        await context.bus.publish(again, f"{request.work.id}-again{request.releases or ''}")
     except UnavailableError as error:
         if not context.bus.client.is_connected:
             raise
@@ -100,11 +121,25 @@ def _stored(connection: sa.Connection, works: Sequence[Work]) -> list[SessionAss
     return [SessionAssessed.model_validate(found[one]) if one in found else None for one in ids]
 
 
-def _stored_unless_paused(
+def _found(
     connection: sa.Connection, works: Sequence[Work]
+) -> list[tuple[SessionAssessed | None, pause.Embargo]]:
+    embargo = pause.Embargo.read(connection)
+    return [(assessed, embargo) for assessed in _stored(connection, works)]
+
+
+def _keep_or_withhold(
+    connection: sa.Connection, made: Sequence[tuple[DraftAssessed, SessionAssessed]]
 ) -> list[SessionAssessed | None]:
-    pause.require_running(connection)
-    return _stored(connection, works)
+    """A pause may have begun while the model was reviewing."""
+    embargo, free = pause.Embargo.read(connection), {}
+    for place, (drafted, assessed) in enumerate(made):
+        if withholding.applies(embargo, drafted.request, drafted.draft):
+            withholding.withhold(connection, drafted.request, drafted.draft)
+        else:
+            free[place] = assessed
+    kept = dict(zip(free, _keep(connection, list(free.values())), strict=True))
+    return [kept.get(place) for place in range(len(made))]
 
 
 def _keep(connection: sa.Connection, made: Sequence[SessionAssessed]) -> list[SessionAssessed]:

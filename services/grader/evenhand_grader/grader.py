@@ -13,6 +13,8 @@ from evenhand.errors import JudgementError, SetupError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
+from evenhand.store.versions import Recipe
+from evenhand.versioned import digest
 from evenhand_grader import ensemble
 from evenhand_grader.calibration import CALIBRATED, Calibration
 from evenhand_grader.grounding import Grounding
@@ -36,16 +38,23 @@ class Grader:
     settings: GraderSettings
 
     @classmethod
-    async def open(cls, models: Models, settings: GraderSettings) -> "Grader":
+    async def open(
+        cls, models: Models, settings: GraderSettings, candidate: Recipe | None = None
+    ) -> "Grader":
         rubric = Rubric.chosen(settings.rubric_file, DATA / "rubric.yaml")
         grounding = Grounding(rubric, skills.load())
         path = settings.calibration_file
         calibration = Calibration.read(path).fingerprinted() if path else None
-        members = dict.fromkeys([await models.get(n) for n in (None, *settings.ensemble_models)])
+        recipe = candidate or Recipe()
+        lead = await models.get(recipe.model, recipe.api_base, essential=candidate is None)
+        members = dict.fromkeys([lead, *[await models.get(n) for n in settings.ensemble_models]])
         panel = [(model, _judge_for(model, settings, grounding)) for model in members]
         first = max(settings.samples or 1, len(panel))
         plan = ensemble.Plan(first, settings.extra_samples, settings.sample_agreement)
         provenance = _provenance(panel, settings, grounding, "" if first == 1 else f"x{first}")
+        if recipe.api_base:  # two servers may give one name to different models
+            version = f"{provenance.version}+server.{digest(recipe.api_base)}"
+            provenance = provenance.model_copy(update={"version": version})
         if calibration and path:
             provenance = _calibrated(provenance, calibration, path)
         return cls(panel, plan, calibration, provenance, settings)

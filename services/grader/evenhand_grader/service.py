@@ -2,43 +2,104 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from evenhand.assessment import Assessment
+from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.bus.consumer import Subscription, each, lanes
 from evenhand.bus.topology import GRADER_LANES
+from evenhand.errors import SetupError
 from evenhand.events.internal import DraftAssessed, GradingRequested, now
-from evenhand.service import Context, Service
-from evenhand.store import insert_new
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.store import insert_new, versions
 from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import drafts
 from evenhand_grader.grader import Grader
+from evenhand_grader.lineup import Lineup, unaddressed
 from evenhand_grader.settings import GraderSettings
 
+_FOLLOW_SECONDS = 1
 _STORED = sa.select(drafts.c.work_id, drafts.c.sent_back, drafts.c.draft).where(
     drafts.c.work_id.in_(sa.bindparam("ids"))
 )
 
 
+class _Task(NamedTuple):
+    """What the store says of a request. It is read each time, so no replica can lag."""
+
+    grader: str | None
+    """None for the work of a candidate that has been retired."""
+    draft: Assessment | None
+    outdated: bool
+    """The draft is of a version that has been withdrawn."""
+
+
 async def build(context: Context, settings: GraderSettings | None = None) -> Service:
     grader = await Grader.open(context.models, settings or GraderSettings.load())
     label, places = grader.settings.shadow_label, grader.model.gate.places
-    stored, keep = Grouped(context.store.read, _stored), Grouped(context.store.write, _keep)
+    look_up, keep = Grouped(context.store.read, _tasks), Grouped(context.store.write, _keep)
+    lineup = Lineup(context, grader)
+
+    async def draft_of(request: GradingRequested, name: str) -> Assessment:
+        if request.work.candidate:
+            return await _tried(lineup, name, request)
+        return await (grader if label else await lineup.get(name)).grade(request)
 
     async def grade(request: GradingRequested) -> None:
         key = request.student_key
         if label:
             work = request.work.model_copy(update={"grader": label})
             request = request.model_copy(update={"work": work})
-        if (draft := await stored(key, request)) is None:
-            draft = await keep(key, (request, await grader.grade(request)))
+        name, draft, outdated = await look_up(key, request)
+        if name is None:
+            return
+        if outdated:
+            stale = drafts.delete().filter_by(work_id=request.work.id)
+            await context.store.write(lambda db: db.execute(stale))
+        if draft is None or outdated:
+            draft = await keep(key, (request, await draft_of(request, name)))
         await context.bus.publish(DraftAssessed(student_key=key, request=request, draft=draft))
 
     handle = each(GradingRequested, grade)
     if label:
         return Service([Subscription(GRADER_LANES["shadow"], handle, workers=places)])
-    return Service(lanes(GRADER_LANES, handle, places))
+    await lineup.start()
+    trials = Subscription(GRADER_LANES["candidate"], handle, workers=max(1, places // 2))
+    return Service(
+        [*lanes(GRADER_LANES, handle, places), trials],
+        chores=[PeriodicJob(lineup.follow, _FOLLOW_SECONDS)],
+    )
+
+
+async def _tried(lineup: Lineup, name: str, request: GradingRequested) -> Assessment:
+    """A candidate that its provider refuses must not stop the service, as the live grader would."""
+    grader = None
+    try:
+        grader = await lineup.get(name)
+        draft = await grader.grade(request)
+    except SetupError as error:
+        problem = unaddressed(str(error), grader and grader.model.endpoint.api_base)
+        await lineup.note(name, problem)
+        return Assessment(
+            status="unscored", reason=problem, provenance=grader and grader.provenance
+        )
+    await lineup.note(name, None)
+    return draft
+
+
+def _tasks(connection: sa.Connection, requests: Sequence[GradingRequested]) -> list[_Task]:
+    stored, in_force = _stored(connection, requests), versions.in_force(connection).name
+    retired = versions.retired(connection) if any(r.work.candidate for r in requests) else set()
+    withdrawn = versions.withdrawn(connection) if any(stored) else set()
+    tasks = []
+    for request, draft in zip(requests, stored, strict=True):
+        work, made = request.work, draft and draft.provenance
+        name = work.grader if work.candidate and work.grader != OUR_GRADER else in_force
+        outdated = bool(request.releases and made and made.version in withdrawn)
+        given_up = work.candidate and work.grader in retired
+        tasks.append(_Task(None if given_up else name, draft, outdated))
+    return tasks
 
 
 def _stored(

@@ -5,6 +5,7 @@ Each row says whether it has gone out, so a crash or an outage between the two l
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,11 +15,12 @@ from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
 from evenhand.store import Store
 from evenhand.store.database import erased
-from evenhand.store.pause import paused_since
+from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.reports import decisions, standing_results
 from evenhand_reports import history, standing
 from evenhand_reports.links import Links
 from evenhand_reports.reading import student_id_of
+from evenhand_reports.withheld import STANDING, Withheld
 
 _BATCH = 200
 _KEY = ("grader", "session_id", "revision", "review")
@@ -61,11 +63,18 @@ class Outbox:
         await self.store.write(lambda db: db.execute(mark, keys))
 
     def _notices(self, connection: sa.Connection) -> list[_Due]:
-        if paused_since(connection):
+        withheld = Withheld.read(connection)
+        if withheld.embargo.is_total:
             return []
-        names = (*_KEY, "work_id", "student_key", "status")
-        waiting = sa.select(*(standing_results.c[name] for name in names))
-        rows = connection.execute(waiting.filter_by(announced=False).limit(_BATCH)).all()
+        waiting = STANDING.where(standing_results.c.announced == sa.false())
+        found = connection.execute(waiting if withheld.embargo else waiting.limit(_BATCH)).all()
+        free = (
+            row
+            for row in found
+            if not (withheld.paused(row) or withheld.bad(row))
+            and history.folded(row.course) not in withheld.subjects(connection, row.student_key)
+        )
+        rows = list(islice(free, _BATCH))
         gone = erased(connection, {row.student_key for row in rows}) if rows else set()
         return [
             _Due(row, None if row.student_key in gone else self._notice(connection, row))
@@ -77,6 +86,9 @@ class Outbox:
         found = history.find(standing.visits(connection, row.student_key), row.session_id)
         if student_id is None or found is None:
             return None
+        correction = row.purpose == "regrade" and not row.review
+        if correction and row.status != "graded" and not _had_a_score(connection, row):
+            return None
         course, _ = found
         link = self.links.issue(self.base_url, row.student_key)
         notice = ReportReady(
@@ -86,12 +98,19 @@ class Outbox:
             session_id=row.session_id,
             course=course.name,
             status="graded" if row.status == "graded" else "withdrawn",
+            correction=correction,
             forecast=course.forecast,
             simulated=any(visit.simulated for visit in course.counted),
             link=link.url,
             link_expires_at=link.expires_at,
         )
         return BusMessage.of(notice, notice.id)
+
+
+def _had_a_score(connection: sa.Connection, row: sa.Row[Any]) -> bool:
+    scored = sa.select(assessments.c.work_id).filter_by(session_id=row.session_id, status="graded")
+    shown = scored.where(assessments.c.purpose.in_(standing.FOR_STUDENTS))
+    return connection.scalar(shown.limit(1)) is not None
 
 
 def _decisions(connection: sa.Connection) -> list[_Due]:

@@ -8,13 +8,13 @@ from evenhand.assessment.skills import Skills
 from evenhand.errors import StudentErasedError
 from evenhand.results.appeals import ANSWERS, outcome_of
 from evenhand.store import Store
-from evenhand.store.pause import paused_since
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals
 from evenhand_reports import history, standing
 from evenhand_reports.messages import Messages
 from evenhand_reports.report import Appealed, ProgressReport, Writer
 from evenhand_reports.review import revisions
+from evenhand_reports.withheld import Withheld
 
 _STUDENT_ID = (
     sa.select(sessions.c.student_id).filter_by(student_key=sa.bindparam("student")).limit(1)
@@ -61,11 +61,13 @@ class Reader:
         visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
         if not visits and (session_id is not None or student_id_of(db, student_key) is None):
             return None
-        courses = history.courses(visits)
+        withheld, every_course = Withheld.read(db), history.courses(visits)
+        courses = withheld.shown(db, student_key, every_course)
+        paused = withheld.embargo.is_total or len(courses) < len(every_course)
         counted = [visit.session_id for course in courses for visit in course.counted]
         seen, appealed = standing.observations(db, counted), _appealed(db, student_key)
         writer = Writer(messages, self.skills, seen, appealed, every_session)
-        return writer.report(courses, paused=paused_since(db) is not None)
+        return writer.report(courses, paused=paused)
 
 
 def _appealed(connection: sa.Connection, student_key: str) -> dict[str, Appealed]:

@@ -69,7 +69,7 @@ class SubjectReport(Record):
 class ProgressReport(Record):
     language: str
     notice: str = Field(description="That an AI made it, and that it is not a grade.")
-    paused: bool
+    paused: bool = Field(description="Some or all of the subjects are being held back.")
     message: str | None = Field(description="Why there are no subjects, when there are none.")
     subjects: list[SubjectReport]
 
@@ -101,8 +101,8 @@ class Writer:
             language=self.messages.language,
             notice=say("notice"),
             paused=paused,
-            message=say("paused") if paused else None if courses else say("nothing_yet"),
-            subjects=[] if paused else [self._subject(course) for course in courses],
+            message=None if courses else say("paused" if paused else "nothing_yet"),
+            subjects=[self._subject(course) for course in courses],
         )
 
     def _subject(self, course: Course) -> SubjectReport:

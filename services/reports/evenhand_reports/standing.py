@@ -47,6 +47,7 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
     if ours and final.status == "graded" and work.purpose == "live" and not result.review:
         # By the work's hash, so that a redelivery draws the same lot.
         queue = "sample" if int(work.id[:8], 16) < sample * 16**8 else None
+    is_news = final.status == "graded" or result.review or work.purpose == "regrade"
     return {
         **work.model_dump(include={"grader", "session_id", "revision", "course", "ended_at"}),
         "student_key": result.student_key,
@@ -58,7 +59,7 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
         "calibrated": final.calibrated,
         "simulated": bool(final.provenance and final.provenance.simulated),
         "queue": queue,
-        "announced": work.backfill or not (ours and (final.status == "graded" or result.review)),
+        "announced": work.backfill or not (ours and is_news),
         "event": result.model_dump(mode="json"),
         "words_arrived_at": work.accepted_at,
     }

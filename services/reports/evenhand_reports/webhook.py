@@ -9,15 +9,21 @@ from collections.abc import Sequence
 from http import HTTPStatus
 
 import httpx
+import sqlalchemy as sa
 from prometheus_client import CollectorRegistry, Counter
 
 from evenhand.errors import EvenhandError, SetupError, UnavailableError
 from evenhand.events.internal import now
 from evenhand.events.reports import ReportReady
 from evenhand.store import Store, pause
+from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.reports import standing_results
+from evenhand_reports.history import folded
+from evenhand_reports.withheld import Withheld
 
 _ENCODED = "whsec_"
 _TIMEOUT_SECONDS = 15
+_GIVE_WAY_SECONDS = 0.05
 _TRY_LATER = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
@@ -59,7 +65,12 @@ class Webhook:
             self._deliveries.labels(outcome)
 
     async def deliver(self, notice: ReportReady) -> None:
-        await self._store.read_about(notice.student_key, pause.require_running)
+        key = notice.student_key
+        if work_id := await self._store.read_about(key, lambda db: _withdrawn_work(db, notice)):
+            # Its score is then regraded, and the notice of that takes this one's place.
+            untold = standing_results.update().filter_by(work_id=work_id, review=0)
+            await self._store.write(lambda db: db.execute(untold.values(announced=False)))
+            return
         try:
             response = await self._post(notice)
         except httpx.RequestError as error:
@@ -86,6 +97,20 @@ class Webhook:
             client.stream("POST", self._url, content=body, headers=headers) as response,
         ):
             return response  # its body is never read, whatever its size
+
+
+def _withdrawn_work(connection: sa.Connection, notice: ReportReady) -> str | None:
+    """The notice's work, if its version has been withdrawn since. One that is paused waits."""
+    pause.require_running(connection)
+    if not (withheld := Withheld.read(connection)).embargo:
+        return None
+    work_id, _, review = notice.id.partition("-")
+    version = connection.scalar(sa.select(assessments.c.version).filter_by(work_id=work_id))
+    if review == "0" and version in withheld.embargo.withdrawn:
+        return work_id
+    if folded(notice.course) in withheld.subjects(connection, notice.student_key):
+        raise UnavailableError("The notice's scores are paused.", _GIVE_WAY_SECONDS)
+    return None
 
 
 @functools.cache

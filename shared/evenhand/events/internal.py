@@ -15,7 +15,7 @@ from evenhand.assessment import OUR_GRADER, Assessment, Finding, Record
 from evenhand.transcript import Turn
 
 Purpose = Literal["live", "probe", "repeat", "shadow", "regrade"]
-Lane = Literal["live", "backfill", "background", "shadow"]
+Lane = Literal["live", "backfill", "background", "shadow", "candidate"]
 
 
 def now() -> datetime:
@@ -53,6 +53,9 @@ class Work(Record):
     backfill: bool = Field(
         default=False, description="Old work: it gives way, and notifies nobody."
     )
+    candidate: bool = Field(
+        default=False, description="For the registered candidate that `grader` names."
+    )
 
     @property
     def id(self) -> str:
@@ -64,6 +67,8 @@ class Work(Record):
     @property
     def lane(self) -> Lane:
         """Work that is not live has its own consumers, so it never delays a student."""
+        if self.candidate:
+            return "candidate"
         if self.backfill and self.purpose == "live":
             return "backfill"
         return self.purpose if self.purpose in ("live", "shadow") else "background"
@@ -82,6 +87,7 @@ class GradingRequested(Event):
     concept: str | None = None
     prompt: PromptVariant = PromptVariant()
     objections: tuple[Finding, ...] = Field(default=(), description="Set when sent back.")
+    releases: int = Field(default=0, description="How often it has been withheld and released.")
 
     @property
     def topic(self) -> str:

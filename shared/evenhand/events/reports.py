@@ -30,7 +30,10 @@ class ReportReady(Event):
     session_id: str
     course: str | None
     status: Literal["graded", "withdrawn"] = Field(
-        description="`withdrawn` when a reviewer has discarded the session's assessment."
+        description="`withdrawn` when a reviewer or a regrade has taken the session's score away."
+    )
+    correction: bool = Field(
+        default=False, description="The session was regraded: this replaces what was said before."
     )
     forecast: Forecast | None = Field(description="Null while there is too little to go on.")
     simulated: bool

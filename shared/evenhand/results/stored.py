@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.events.internal import SessionAssessed
-from evenhand.store.pause import paused_since
+from evenhand.store import pause
+from evenhand.store.scopes import Scored
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import decisions
@@ -72,13 +73,19 @@ def latest_assessment(
     )
     stored = map(SessionAssessed.model_validate, connection.scalars(found).all())
     # A short answer may have the same id as a session.
-    return next((assessed for assessed in stored if assessed.work.grader == OUR_GRADER), None)
+    ours = (assessed for assessed in stored if assessed.work.grader == OUR_GRADER)
+    return next(
+        (a for a in ours if a.work.purpose == "live" or not _held_back(connection, a)), None
+    )
 
 
 def _held_back(connection: sa.Connection, decided: SessionAssessed) -> bool:
     """Taking a score away is never held back."""
-    since = paused_since(connection)
-    return since is not None and decided.final.status == "graded" and decided.assessed_at >= since
+    score = Scored.of(decided.student_key, decided.work, decided.final)
+    return decided.final.status == "graded" and any(
+        decided.assessed_at >= hold.since and hold.scope.covers(score)
+        for hold in pause.in_force(connection)
+    )
 
 
 def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any] | None:

@@ -12,16 +12,20 @@ from evenhand_monitor.probes.bench import Source
 from evenhand_monitor.probes.sessions import latest_revision, session_of
 
 
+def is_sampled(student_key: str, share: float) -> bool:
+    """Students are sampled, not sessions, as they are the unit of the gaps."""
+    return crc32(student_key.encode()) < share * 2**32
+
+
 def copies(
     connection: sa.Connection, results: Sequence[SessionAssessed], label: str, share: float
 ) -> list[GradingRequested]:
-    """Students are sampled, not sessions, as they are the unit of the gaps."""
     gone = erased(connection, {result.student_key for result in results})
     requests = []
     for result in results:
         work, key = result.work, result.student_key
         live = work.purpose == "live" and work.grader == OUR_GRADER and not result.review
-        if not live or key in gone or crc32(key.encode()) >= share * 2**32:
+        if not live or key in gone or not is_sampled(key, share):
             continue
         row = latest_revision(connection, Source(work.session_id, key))
         if row and row.revision == work.revision:

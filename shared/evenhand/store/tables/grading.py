@@ -41,3 +41,18 @@ assessments = table(
     owner="critic",
     readers=("ingest", "monitor", "reports"),
 )
+
+# Work whose draft may not reach a student yet. It goes back to the grader when it may.
+withheld_work = table(
+    "withheld_work",
+    sa.Column("work_id", sa.String(32), primary_key=True),
+    student_key(),
+    sa.Column("releases", sa.Integer, nullable=False),
+    sa.Column("purpose", sa.String(16), nullable=False),
+    sa.Column("version", sa.Text),
+    sa.Column("course", sa.Text),
+    sa.Column("ended_at", Moment, nullable=False),
+    sa.Column("request", sa.JSON, nullable=False),
+    student_words(),
+    owner="critic",
+)

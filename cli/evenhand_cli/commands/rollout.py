@@ -1,0 +1,128 @@
+"""`evenhand candidates`, `compare`, `promote` and `rollback`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evenhand.errors import InputError
+from evenhand_cli import options
+from evenhand_cli.operating import scoping
+
+app = typer.Typer()
+candidates = typer.Typer(help="Register, list or retire the graders that are tried in shadow.")
+app.add_typer(candidates, name="candidates", rich_help_panel=options.OPERATE)
+
+Name = Annotated[str, typer.Argument(help="The candidate's name, and its `grader` label.")]
+Reason = Annotated[str | None, typer.Option(help="For the log.")]
+File = Annotated[Path | None, typer.Option(metavar="FILE", help="In place of the one in force.")]
+
+
+@candidates.command()
+def add(
+    name: Name,
+    model: Annotated[str | None, typer.Option(help="In place of the one in force.")] = None,
+    api_base: options.ApiBase = None,
+    prompt: File = None,
+    rubric: File = None,
+    calibration: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="From `evenhand calibrate`.")
+    ] = None,
+    share: Annotated[
+        float, typer.Option(min=0, max=1, help="Of students whose new sessions it grades too.")
+    ] = 1,
+    url: options.Url = None,
+    data: options.Data = None,
+) -> None:
+    """Register a candidate and start shadowing. Its key comes from the grader's environment."""
+    from evenhand_cli.operating import remote, rollouts
+
+    files = {"prompt": prompt, "rubric": rubric, "calibration": calibration}
+    texts = {kind: rollouts.text_of(file) for kind, file in files.items() if file}
+    given = {"model": model, "api_base": api_base, "share": share, **texts}
+    remote.run(url, data, partial(rollouts.add, name, given))
+
+
+@candidates.command("list")
+def listing(
+    as_json: options.Json = False, url: options.Url = None, data: options.Data = None
+) -> None:
+    """Show the grader in force, the candidates, and every promotion and rollback."""
+    from evenhand_cli.operating import remote, rollouts
+
+    remote.run(url, data, partial(rollouts.show, as_json=as_json))
+
+
+@candidates.callback(invoke_without_command=True)
+def by_default(
+    context: typer.Context,
+    as_json: options.Json = False,
+    url: options.Url = None,
+    data: options.Data = None,
+) -> None:
+    if context.invoked_subcommand is None:
+        listing(as_json, url, data)
+    elif data or context.get_parameter_source("url").name == "COMMANDLINE":  # type: ignore[union-attr]
+        raise InputError(f"Give --url and --data after `{context.invoked_subcommand}`.")
+
+
+@candidates.command()
+def retire(name: Name, url: options.Url = None, data: options.Data = None) -> None:
+    """Stop shadowing a candidate, and take it out of /metrics."""
+    from evenhand_cli.operating import remote, rollouts
+
+    remote.run(url, data, partial(rollouts.retire, name))
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def compare(
+    name: Name,
+    sessions: Annotated[
+        int, typer.Option(min=0, max=5000, help="Stored sessions to grade first; 0 grades none.")
+    ] = 300,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only give the cost.")] = False,
+    as_json: options.Json = False,
+    url: options.Url = None,
+    data: options.Data = None,
+    subjects: scoping.Subjects = None,
+    first: scoping.First = None,
+    last: scoping.Last = None,
+    students: scoping.Students = None,
+    incident: scoping.Incident = None,
+    _group: scoping.Group = None,
+) -> None:
+    """Grade the same sessions with a candidate and the grader in force, and show what changes.
+
+    The figures cover every session that both have graded. Exits 1 if it is surely worse.
+    """
+    from evenhand_cli.operating import comparing, remote
+
+    asked = scoping.scope_of(subjects, None, first, last, students, incident)
+    asked |= {"sessions": sessions, "dry_run": dry_run}
+    if remote.run(url, data, partial(comparing.compare, name, asked, as_json=as_json)):
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def promote(
+    name: Annotated[str, typer.Argument(help="A candidate; or `deployed`, for the settings.")],
+    reason: Reason = None,
+    override: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Promote one that is surely worse.")
+    ] = None,
+    url: options.Url = None,
+    data: options.Data = None,
+) -> None:
+    """Put a candidate in force on every replica, with no restart."""
+    from evenhand_cli.operating import remote, rollouts
+
+    remote.run(url, data, partial(rollouts.promote, name, reason, override))
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def rollback(reason: Reason = None, url: options.Url = None, data: options.Data = None) -> None:
+    """Return to the grader that was in force before the last promotion."""
+    from evenhand_cli.operating import remote, rollouts
+
+    remote.run(url, data, partial(rollouts.roll_back, reason))

@@ -1,0 +1,84 @@
+"""Work that may not reach a student yet waits in the store, so that it holds up no other.
+
+It is released by way of the grader, which answers with the draft that it has; or, if that draft's
+version has been withdrawn, with a new one.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+
+import sqlalchemy as sa
+
+from evenhand.assessment import Assessment
+from evenhand.bus.connection import BusMessage
+from evenhand.events.internal import GradingRequested
+from evenhand.service import Context
+from evenhand.store import upsert
+from evenhand.store.pause import Embargo
+from evenhand.store.scopes import Scored
+from evenhand.store.tables.grading import withheld_work
+
+_RELEASED_AT_ONCE = 200
+_work = withheld_work.c
+_WAITING = sa.select(_work.work_id, _work.purpose, *(_work[name] for name in Scored._fields))
+# Work that has come back and been withheld again has a higher count, and stays.
+_FORGET = withheld_work.delete().where(
+    _work.work_id == sa.bindparam("id"), _work.releases < sa.bindparam("count")
+)
+
+
+def applies(embargo: Embargo, request: GradingRequested, draft: Assessment) -> bool:
+    work = request.work
+    if not embargo or work.purpose not in ("live", "regrade"):
+        return False
+    return embargo.withholds_draft(Scored.of(request.student_key, work, draft), work.purpose)
+
+
+def withhold(connection: sa.Connection, request: GradingRequested, draft: Assessment) -> None:
+    row = {
+        **Scored.of(request.student_key, request.work, draft)._asdict(),
+        "work_id": request.work.id,
+        "releases": request.releases,
+        "purpose": request.work.purpose,
+        "request": request,
+        "words_arrived_at": request.work.accepted_at,
+    }
+    upsert(connection, withheld_work, [row], newer=["releases"])
+
+
+async def release(context: Context) -> None:
+    store, bus = context.store, context.bus
+    while requests := await store.read(_free):
+        if error := next(filter(None, await bus.send_all(map(BusMessage.of, requests))), None):
+            raise error
+        await store.write(partial(_forget, requests=requests))
+        if len(requests) < _RELEASED_AT_ONCE:
+            return
+
+
+def _free(connection: sa.Connection) -> list[GradingRequested]:
+    embargo = Embargo.read(connection)
+    with connection.execute(_WAITING) as rows:
+        free = (
+            row.work_id
+            for row in rows
+            if row.version in embargo.withdrawn
+            or not embargo.withholds_draft(Scored(*row[2:]), row.purpose)
+        )
+        ids = list(islice(free, _RELEASED_AT_ONCE))
+    if not ids:
+        return []
+    found = sa.select(_work.request, _work.version).where(_work.work_id.in_(ids))
+    return [
+        GradingRequested.model_validate(
+            request
+            | {"releases": request["releases"] + 1}
+            | ({"objections": ()} if version in embargo.withdrawn else {})
+        )
+        for request, version in connection.execute(found.order_by(_work.work_id))
+    ]
+
+
+def _forget(connection: sa.Connection, requests: Sequence[GradingRequested]) -> None:
+    connection.execute(_FORGET, [{"id": r.work.id, "count": r.releases} for r in requests])

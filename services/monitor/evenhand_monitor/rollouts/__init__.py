@@ -1,0 +1,1 @@
+"""Changing the grader safely: candidates in shadow, promotion, rollback and regrades."""

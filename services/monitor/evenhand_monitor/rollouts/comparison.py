@@ -1,0 +1,201 @@
+"""A candidate against the grader in force, on the same sessions.
+
+Whatever a session's two scores share, such as the student's ability and the test's error, drops
+out of their difference. So a change is known far sooner than either grader's own figure. Every
+interval is a confidence sequence, and stays valid however often one compares.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from evenhand.fairness.report import FairnessReport
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.probes.battery import REPEAT
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.results.costs import GradingCost
+from evenhand.stats import sequences
+from evenhand_monitor.gaps.frames import frame_of
+from evenhand_monitor.gaps.ledger import Series
+from evenhand_monitor.rollouts.pairs import PairedSession
+
+Direction = Literal["better", "worse", "same", "not_enough_evidence"]
+
+# Else a run of identical differences would pass for certainty.
+_LEAST_SD_OF_ERRORS, _LEAST_SD_OF_SHARES = 0.05, 0.1
+
+
+class Span(BaseModel):
+    estimate: float
+    low: float
+    high: float
+
+
+class PairedFigure(BaseModel):
+    """One figure under each grader, and the candidate's less the other's."""
+
+    in_force: float | None = None
+    candidate: float | None = None
+    change: Span | None = None
+    verdict: Direction = "not_enough_evidence"
+
+
+class GapChange(PairedFigure):
+    by: str
+    group: str
+    students: int
+
+
+class ProbeChange(BaseModel):
+    """Each grader's own standing. Their twins are of different sessions, so it is not paired."""
+
+    probe: str
+    in_force: ProbeStatus | None
+    candidate: ProbeStatus | None
+
+    @property
+    def is_worse(self) -> bool:
+        ours, theirs = (own and own.outcome == "failed" for own in (self.in_force, self.candidate))
+        return bool(theirs and not ours)
+
+
+class CandidateComparison(BaseModel):
+    candidate: str
+    version: str | None
+    in_force: str | None
+    sessions: int
+    students: int
+    compared: int = Field(description="Students with both scores and a test.")
+    gaps: list[GapChange] = Field(description="Adjusted, in SD of the reference.")
+    error: PairedFigure = Field(description="The mean distance from the reference, in its SD.")
+    agreement: dict[str, dict[str, float | None]]
+    unscored: PairedFigure = Field(
+        description="The share of sessions with no score, held or unscored."
+    )
+    probes: list[ProbeChange]
+    repeats: ProbeChange
+    cost: dict[str, GradingCost | None] = Field(description="For one session.")
+    surely_worse: list[str] = Field(description="Why `promote` would refuse.")
+
+
+def figures(
+    pairs: Sequence[PairedSession],
+    probes: Sequence[Mapping[str, ProbeStatus]],
+    settings: FairnessSettings,
+) -> dict[str, Any]:
+    """All of a `CandidateComparison` but its names. `probes` has the grader in force's, then the other's."""
+    scored = [p for p in pairs if None not in (p.score_in_force, *_judged(p))]
+    before = _report(scored, lambda p: p.score_in_force or 0, settings)
+    after = _report(scored, lambda p: p.candidate.score or 0, settings)
+    as_given = settings.model_copy(update={"standardise": False})
+    moved = _report(scored, lambda p: (p.candidate.score or 0) - (p.score_in_force or 0), as_given)
+    gaps = list(_gaps(before, after, moved, settings.gap_tolerance))
+    error, unscored = _error(scored, before["reference_sd"], settings), _unscored(pairs, settings)
+    names = dict.fromkeys([REPEAT, *probes[0], *probes[1]])
+    repeats, *probed = (
+        ProbeChange(probe=name, in_force=probes[0].get(name), candidate=probes[1].get(name))
+        for name in names
+    )
+    return {
+        "sessions": len(pairs),
+        "students": len({pair.candidate.student for pair in pairs}),
+        "compared": len({pair.candidate.student for pair in scored}),
+        "gaps": gaps,
+        "error": error,
+        "agreement": {"in_force": before["agreement"], "candidate": after["agreement"]},
+        "unscored": unscored,
+        "probes": probed,
+        "repeats": repeats,
+        "cost": {
+            "in_force": GradingCost.mean_of([pair.usage_in_force for pair in pairs]),
+            "candidate": GradingCost.mean_of([pair.usage for pair in pairs]),
+        },
+        "surely_worse": [
+            *(f"it widens the gap of {g.group} ({g.by})" for g in gaps if g.verdict == "worse"),
+            *["its scores are further from the reference"] * (error.verdict == "worse"),
+            *["it leaves more sessions without a score"] * (unscored.verdict == "worse"),
+            *(f"it alone fails the probe {p.probe}" for p in (repeats, *probed) if p.is_worse),
+        ],
+    }
+
+
+def _judged(pair: PairedSession) -> tuple[float | None, float | None]:
+    return pair.candidate.score, pair.candidate.reference
+
+
+def _report(
+    pairs: Sequence[PairedSession],
+    score: Callable[[PairedSession], float],
+    settings: FairnessSettings,
+) -> FairnessReport:
+    """The monitor's own analysis. It is linear, so the gap in differences is the gap's change."""
+    rows = [pair.candidate._replace(score=score(pair), draft=None) for pair in pairs]
+    series = Series(settings)
+    if rows:
+        series.change(frame_of(rows, {by for row in rows for by in row.groups}), 1)
+    return series.alone()
+
+
+def _gaps(
+    before: FairnessReport, after: FairnessReport, moved: FairnessReport, tolerance: float
+) -> Iterator[GapChange]:
+    for by, dimension in moved["by"].items():
+        for name, group in dimension["groups"].items():
+            old, new = (own["by"][by]["groups"][name]["adjusted_gap"] for own in (before, after))
+            row = GapChange(by=by, group=name, students=group["students"])
+            if old and new and (change := group["adjusted_gap"]):
+                row.in_force, row.candidate = old["estimate"], new["estimate"]
+                row.change, widened = Span(**change), abs(row.candidate) - abs(row.in_force)
+                row.verdict = _verdict(row.change, widened, tolerance)
+            yield row
+
+
+def _verdict(change: Span | None, harm: float, tolerance: float) -> Direction:
+    """Better or worse takes a sure change, and one that matters."""
+    if change and not change.low <= 0 <= change.high and abs(harm) >= tolerance:
+        return "worse" if harm > 0 else "better"
+    within = change and -tolerance < change.low and change.high < tolerance
+    return "same" if within else "not_enough_evidence"
+
+
+def _error(
+    pairs: Sequence[PairedSession], sd: float | None, settings: FairnessSettings
+) -> PairedFigure:
+    def distance(pair: PairedSession, score: float | None) -> float:
+        return abs((score or 0) - (pair.candidate.reference or 0)) / (sd or 1)
+
+    if not sd or settings.standardise:  # scores on a scale of their own have no such distance
+        return PairedFigure()
+    return _paired(pairs, distance, settings.gap_tolerance, settings.gap_alpha, _LEAST_SD_OF_ERRORS)
+
+
+def _unscored(pairs: Sequence[PairedSession], settings: FairnessSettings) -> PairedFigure:
+    limits = settings.outcome_tolerance, settings.gap_alpha, _LEAST_SD_OF_SHARES
+    return _paired(pairs, lambda _, score: score is None, *limits)
+
+
+def _paired(
+    pairs: Sequence[PairedSession],
+    loss: Callable[[PairedSession, float | None], float],
+    tolerance: float,
+    alpha: float,
+    least_sd: float,
+) -> PairedFigure:
+    """Each student counts once, as their sessions are not independent."""
+    students = defaultdict(list)
+    for pair in pairs:
+        both = loss(pair, pair.score_in_force), loss(pair, pair.candidate.score)
+        students[pair.candidate.student].append(both)
+    if not students:
+        return PairedFigure()
+    before, after = np.array([np.mean(own, axis=0) for own in students.values()]).T
+    found = sequences.mean(after - before, alpha, min_sd=least_sd)
+    change = Span(**found._asdict()) if found else None
+    verdict = _verdict(change, fmean(after - before), tolerance)
+    return PairedFigure(
+        in_force=fmean(before), candidate=fmean(after), change=change, verdict=verdict
+    )

@@ -1,0 +1,213 @@
+"""Grading stored sessions again. A run is stored whole and then sent, so a kill loses nothing."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time
+from functools import partial
+from typing import Any, Literal, Self
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.bus.connection import Bus, BusMessage
+from evenhand.errors import InputError
+from evenhand.events.internal import GradingRequested, Purpose, Work, now
+from evenhand.results.costs import GradingCost
+from evenhand.store import Store, incidents, insert_new, pause, upsert, versions
+from evenhand.store.database import erased
+from evenhand.store.scopes import Scope, Scored
+from evenhand.store.tables.boards import boards
+from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.reports import decisions
+from evenhand.store.tables.rollouts import regraded_sessions, regrades
+
+Ended = Literal["graded", "held", "unscored"]
+
+SCORE = assessments.c.event["final", "score"].as_float().label("score")
+_PAGE = 200
+_LONGEST_NAME = 200
+_later = sessions.alias()
+_GRADABLE = sa.select(
+    *(column for column in sessions.c if column is not sessions.c.turns),
+    sessions.c.turns.is_(None).label("expired"),
+).where(
+    sessions.c.ineligible.is_(None),
+    ~sa.exists().where(
+        _later.c.session_id == sessions.c.session_id, _later.c.revision > sessions.c.revision
+    ),
+    ~sa.exists().where(
+        boards.c.session_id == sessions.c.session_id,
+        boards.c.revision == sessions.c.revision,
+        boards.c.status == "waiting",
+    ),
+)
+
+
+class RegradeSummary(BaseModel):
+    name: str
+    scope: Scope
+    version: str | None = Field(description="The one in force, which will do the grading.")
+    sessions: int
+    students: int
+    left_out: dict[str, int]
+    cost: GradingCost | None = Field(description="Null until that version has graded something.")
+    warnings: list[str]
+
+
+def default_name() -> str:
+    return f"regrade-{now():%Y%m%d-%H%M%S}"
+
+
+def request_of(row: sa.Row[Any], purpose: Purpose, parent: str | None = None) -> GradingRequested:
+    """The request for a row of `sessions`."""
+    work = Work(**row._asdict(), purpose=purpose, parent=parent)
+    return GradingRequested(
+        student_key=row.student_key, work=work, turns=row.turns, concept=row.concept
+    )
+
+
+def gradable(scope: Scope) -> sa.Select[Any]:
+    """The highest revision of each eligible session of the scope's days, less its turns."""
+    query = _GRADABLE
+    if scope.first_day:
+        query = query.where(sessions.c.ended_at >= datetime.combine(scope.first_day, time.min, UTC))
+    if scope.last_day:
+        query = query.where(sessions.c.ended_at <= datetime.combine(scope.last_day, time.max, UTC))
+    if scope.students:
+        query = query.where(sessions.c.student_key.in_(scope.student_keys))
+    return query
+
+
+def latest_results(
+    connection: sa.Connection, session_ids: Collection[str]
+) -> dict[tuple[str, int], sa.Row[Any]]:
+    """The model's last word on each revision, as `status`, `score` and `version`."""
+    made = assessments.c
+    found = sa.select(made.session_id, made.revision, made.status, made.version, SCORE).where(
+        made.session_id.in_(session_ids), made.purpose.in_(("live", "regrade"))
+    )
+    rows = connection.execute(found.order_by(made.assessed_at))
+    return {(row.session_id, row.revision): row for row in rows}
+
+
+@dataclass
+class Regrade:
+    """Use as `Regrade(...).planned(connection)`, and then `begin` it or not."""
+
+    name: str
+    scope: Scope
+    only: Sequence[str] = ()
+    """Statuses; with none, every eligible session."""
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        if not (self.name.isprintable() and 0 < len(self.name) <= _LONGEST_NAME):
+            raise InputError(f"A run's name is 1 to {_LONGEST_NAME} printable characters.")
+
+    def planned(self, connection: sa.Connection, among: Collection[str] | None = None) -> Self:
+        query = gradable(self.scope)
+        if among is not None:
+            query = query.where(sessions.c.session_id.in_(among))
+        holds = pause.in_force(connection)
+        for page in _pages(connection, query):
+            rows = [r for r in page if self.scope.reaches(r.student_key, r.course, r.ended_at)]
+            self._consider(connection, rows, holds)
+        return self
+
+    def _consider(
+        self, connection: sa.Connection, rows: list[sa.Row[Any]], holds: list[pause.Hold]
+    ) -> None:
+        ids = [row.session_id for row in rows]
+        results = latest_results(connection, ids)
+        gone = erased(connection, {row.student_key for row in rows})
+        judged = sa.select(decisions.c.session_id, decisions.c.revision).where(
+            decisions.c.grader == OUR_GRADER, decisions.c.session_id.in_(ids)
+        )
+        decided = set(map(tuple, connection.execute(judged)))
+        works = [Work(**row._asdict(), purpose="regrade", parent=self.name).id for row in rows]
+        made = sa.select(assessments.c.work_id).where(assessments.c.work_id.in_(works))
+        done = set(connection.scalars(made))
+        for row, work_id in zip(rows, works, strict=True):
+            before = results.get(key := (row.session_id, row.revision))
+            status = before.status if before else "unscored" if row.set_aside else "pending"
+            score = Scored(row.student_key, row.course, row.ended_at, before and before.version)
+            wanted = self.scope.covers(score) and status in (self.only or (status,))
+            if row.student_key in gone or not (wanted or work_id in done):
+                continue
+            waits = status == "pending" and any(hold.scope.reaches(*score[:3]) for hold in holds)
+            reasons = {
+                "already done in this run": work_id in done,
+                "the transcript has expired": row.expired,
+                "a reviewer has decided it": key in decided,
+                "paused with no score yet, so `resume` will see to it": waits,
+            }
+            if why := next(filter(reasons.get, reasons), None):
+                self.left_out[why] += 1
+                continue
+            self.rows.append(
+                {
+                    "regrade": self.name,
+                    **{n: getattr(row, n) for n in ("session_id", "revision", "student_key")},
+                    "work_id": work_id,
+                    "status_before": status,
+                    "score_before": before and before.score,
+                    "version_before": score.version,
+                    "sent": False,
+                }
+            )
+
+    def summary(self, connection: sa.Connection) -> RegradeSummary:
+        version = versions.in_force(connection).version
+        each = GradingCost.of_version(connection, version)
+        return RegradeSummary(
+            name=self.name,
+            scope=self.scope,
+            version=version,
+            sessions=len(self.rows),
+            students=len({row["student_key"] for row in self.rows}),
+            left_out=self.left_out,
+            cost=each and each.times(len(self.rows)),
+            warnings=versions.warnings_about(connection, version),
+        )
+
+    def begin(self, connection: sa.Connection, who: str | None = None) -> None:
+        """Under a name that has been used, it adds to that run and sends again what is not done."""
+        rows = []
+        for start in range(0, len(self.rows), _PAGE):
+            page = self.rows[start : start + _PAGE]
+            gone = erased(connection, {row["student_key"] for row in page})
+            rows += [row for row in page if row["student_key"] not in gone]
+        run = {"name": self.name, "began_at": now(), "scope": self.scope.model_dump(mode="json")}
+        if insert_new(connection, regrades, [run]) and rows:
+            said = f"{self.scope}: {len(rows)}, as the run {self.name}"
+            about = self.scope.incident
+            incidents.record(connection, "monitor", "regraded", said, incident=about, who=who)
+        upsert(connection, regraded_sessions, rows)
+
+
+async def send_due(store: Store, bus: Bus) -> None:
+    """Work that is sent twice is graded once, so anyone may call this at any time."""
+    item = regraded_sessions.c
+    same = (sessions.c.session_id == item.session_id) & (sessions.c.revision == item.revision)
+    due = sa.select(sessions, item.regrade).join_from(regraded_sessions, sessions, same)
+    due = due.where(item.sent == sa.false()).limit(_PAGE)
+    its = [item[name] == sa.bindparam(f"its_{name}") for name in ("regrade", "session_id")]
+    mark = regraded_sessions.update().where(*its).values(sent=True)
+    while rows := await store.read(lambda db: db.execute(due).all()):
+        requests = [request_of(row, "regrade", row.regrade) for row in rows if row.turns]
+        if error := next(filter(None, await bus.send_all(map(BusMessage.of, requests))), None):
+            raise error
+        keys = sorted((row.regrade, row.session_id) for row in rows)
+        sent = [{"its_regrade": name, "its_session_id": session} for name, session in keys]
+        await store.write(partial(sa.Connection.execute, statement=mark, parameters=sent))
+
+
+def _pages(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[Sequence[sa.Row[Any]]]:
+    query, last = query.order_by(sessions.c.session_id).limit(_PAGE), ""
+    while rows := connection.execute(query.where(sessions.c.session_id > last)).all():
+        yield rows
+        last = rows[-1].session_id
