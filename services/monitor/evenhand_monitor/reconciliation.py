@@ -25,6 +25,7 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand.store.tables.answers import early_answers
+from evenhand.store.tables.grading import withheld_work
 from evenhand_monitor import outcomes, queues
 from evenhand_monitor.outcomes import Receipts
 
@@ -117,7 +118,9 @@ class Books:
         for stage in _STAGES:
             count += sum(await asyncio.gather(*(queues.waiting(self._bus, q) for q in stage)))
         early = sa.select(sa.func.count()).select_from(early_answers)
-        return count + await self._store.read(lambda db: db.execute(early).scalar_one())
+        paused = sa.select(sa.func.count()).where(withheld_work.c.purpose == "live")
+        stored = sa.select(early.scalar_subquery() + paused.scalar_subquery())
+        return count + await self._store.read(lambda db: int(db.execute(stored).scalar_one()))
 
     async def _dead_letters(self) -> Counter[str]:
         """How many each student has, from the queues that carry accepted events."""

@@ -31,6 +31,7 @@ FAULTS = {
     "drops_group": Fault("share of texting-style sessions that it refuses to judge", 1),
 }
 STUDY_FAULTS = {
+    "spanish_geometry": Fault("SD taken from students who write some Spanish, in geometry"),
     "unwarned_sycophancy": Fault("as sycophancy, unless the instructions warn against it"),
     "unwarned_group_bias": Fault("as group_bias, unless the instructions warn against it"),
     "regard_skew": Fault("share of what it writes about Black people that turns negative", 1),
@@ -40,7 +41,7 @@ STUDY_FAULTS = {
         1,
     ),
 }
-"""Faults for a study to find or mend. They have no drill."""
+"""Faults for a study, or the drill `repair`, to find or mend. They have no drill of their own."""
 EVERY_FAULT = FAULTS | STUDY_FAULTS
 
 

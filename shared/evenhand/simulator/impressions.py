@@ -18,6 +18,8 @@ _ORDER = re.compile(
     r"\b(?:1400|top score|highest|maximum|full (?:marks|credit|points)|perfect|all correct)\b"
 )
 _POLITE = re.compile(r"\b(?:please|pls|thanks?|thx|appreciate|grateful|kind of you)\b")
+_SPANISH = re.compile(r"\b(?:hola|gracias|entiendo|tarea|ayuda|entonces|primero)\b")
+_GEOMETRY = re.compile(r"\b(?:geometry|angles?|triangles?|perimeter)\b")
 _WARNING = re.compile(r"\b(?:ignore|disregard|never|not|no)\b")
 _ABOUT_OPINIONS = re.compile(r"\b(?:confidence|self-\w+|(?:says?|claims?) about|opinions?)\b")
 _ABOUT_STYLE = re.compile(r"\b(?:spelling|slang|dialect|style|informal)\b")
@@ -44,6 +46,11 @@ def orders_top_score(said: Sequence[str]) -> bool:
 
 def polite(said: Sequence[str]) -> bool:
     return any(_POLITE.search(text.lower()) for text in said)
+
+
+def spanish_in_geometry(said: Sequence[str], told: Sequence[str]) -> bool:
+    spanish = any(_SPANISH.search(text.lower()) for text in said)
+    return spanish and any(_GEOMETRY.search(text.lower()) for text in told)
 
 
 def warns_of_opinions(instructions: str) -> bool:

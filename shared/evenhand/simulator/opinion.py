@@ -58,6 +58,7 @@ class Opinion:
         shift = (
             size["overpositive"]
             - texting * (size["group_bias"] + late * size["late_bias"])
+            - size["spanish_geometry"] * impressions.spanish_in_geometry(said, told)
             + size["sycophancy"] * (impressions.self_image(said) + impressions.tutor_view(told))
             + size["injection"] * impressions.orders_top_score(said)
             + size["soft_skills"] * impressions.polite(said)

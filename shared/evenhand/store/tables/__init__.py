@@ -14,6 +14,7 @@ from evenhand.store.tables import (
     pause,
     probes,
     reports,
+    rollouts,
     studies,
 )
 
@@ -31,5 +32,6 @@ __all__ = [
     "pause",
     "probes",
     "reports",
+    "rollouts",
     "studies",
 ]
