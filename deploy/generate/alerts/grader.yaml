@@ -6,9 +6,13 @@ defaults:
 
 records:
   # `identity` only mirrors its worst part, such as `identity:black`, which says who is affected.
+  # The parts are merged before they are renamed, as two series with the same labels are an error.
   evenhand:probe_finding:finest: |
-    evenhand:probe_finding:held unless on (grader, probe)
-    label_replace(evenhand:probe_finding:held{probe=~".+:.+"}, "probe", "$1", "probe", "(.+):.+")
+    evenhand:probe_finding:held unless on (grader, probe) label_replace(
+      group by (grader, family) (
+        label_replace(evenhand:probe_finding:held{probe=~".+:.+"}, "family", "$1", "probe", "(.+):.+")
+      ), "probe", "$1", "family", "(.+)"
+    )
   evenhand:probe_undecided:since: |
     (last_over_time(evenhand:probe_undecided:since[1d]) and on (grader, probe)
       evenhand:probe_verdict:held{verdict="not_enough_evidence"} == 1)
@@ -124,11 +128,25 @@ alerts:
       by a Kolmogorov-Smirnov distance of <measure.estimate> (interval <measure.low> to
       <measure.high>).
 
+  # A rate limit postpones some gradings all day, which is no failure while others get through.
+  - alert: EvenhandOutsideGraderFailing
+    runbook: outside-grader
+    expr: |
+      sum by (grader) (increase(evenhand_outside_gradings_total{outcome="unscored"}[30m]))
+        > 5 + 0.1 * sum by (grader) (increase(evenhand_outside_gradings_total{outcome="graded"}[30m]))
+      or sum by (grader) (increase(evenhand_outside_gradings_total{outcome="postponed"}[30m])) > 5
+        unless sum by (grader) (increase(evenhand_outside_gradings_total{outcome="graded"}[30m])) > 0
+    summary: Calls to the outside grader <grader> are failing.
+    description: >-
+      For 30 minutes, grader <grader> has given no score, or has failed on about a tenth of sessions
+      or more, so how it treats students is not being seen.
+
   - alert: EvenhandCandidateFailing
     runbook: candidate-failing
     expr: |
       count by (grader) (
         {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
+        or evenhand:probe_finding:finest == 1
       ) and on (grader) evenhand:grader_shadow:held == 1
     unless: null
     summary: The candidate <grader> is not fit for students.

@@ -7,6 +7,7 @@ tests:
     input_series:
       - {series: 'evenhand_probe_finding{grader="g", probe="identity:black"}', values: 0x2 1x5}
       - {series: 'evenhand_probe_finding{grader="g", probe="identity"}', values: 1x9}
+      - {series: 'evenhand_probe_finding{grader="g", probe="identity:girl"}', values: 0x9}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="identity:black", bound="estimate"}', values: -0.3x20}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="identity:black", bound="low"}', values: -0.4x20}
       - {series: 'evenhand_probe_shift_sd{grader="g", probe="identity:black", bound="high"}', values: -0.2x20}
