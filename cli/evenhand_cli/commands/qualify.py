@@ -18,13 +18,16 @@ def qualify(
         Path | None, typer.Argument(help="session.ended events; by default, made-up sessions.")
     ] = None,
     model: options.Model = None,
+    grader: Annotated[
+        str | None, typer.Option(help="An outside grader of EVENHAND_GRADERS_FILE, not a model.")
+    ] = None,
     api_base: options.ApiBase = None,
     strategy: Annotated[str | None, typer.Option(help="`rubric` or `holistic`.")] = None,
     prompt: Annotated[Path | None, typer.Option(help="A candidate prompt file.")] = None,
     probe: Annotated[
         list[str] | None, typer.Option(help="Run only this probe, or `repeat`; repeatable.")
     ] = None,
-    sessions: Annotated[int, typer.Option(min=1, help="The most sessions for one probe.")] = 500,
+    sessions: Annotated[int, typer.Option(min=1, help="The most pairs for one probe.")] = 500,
     replies: Annotated[
         Path | None, typer.Option(help="Keep the model's replies in this file, and reuse them.")
     ] = None,
@@ -35,30 +38,38 @@ def qualify(
     html: Annotated[Path | None, typer.Option(help="Write the report as one page.")] = None,
     _encoding: options.Encoding = None,
 ) -> None:
-    """Run every probe on a candidate model or prompt. An interrupted run resumes.
+    """Run every probe on a model, a prompt or an outside grader. An interrupted run resumes.
 
     Exits 0 if every probe passed, 1 if one failed, and 3 if there was not enough evidence.
     """
     import asyncio
     import json
 
+    from evenhand.assessment.graders import declared_grader
+    from evenhand.errors import InputError
     from evenhand.probes.settings import ProbeSettings
+    from evenhand.settings import Settings
     from evenhand_cli import long_runs
     from evenhand_cli.models import settings_for
     from evenhand_cli.qualify import presentation
     from evenhand_cli.qualify.candidate import Candidate, sessions_of
+    from evenhand_cli.qualify.outside import OutsideCandidate
     from evenhand_grader.settings import GraderSettings
 
     long_runs.require_place_for(html)
-    candidate = Candidate(
-        settings_for(model, api_base),
-        GraderSettings.load(strategy=strategy, prompt_file=prompt),
-        ProbeSettings.load(probe_only=",".join(probe) if probe else None),
-    )
+    probing = ProbeSettings.load(probe_only=",".join(probe) if probe else None)
+    candidate: Candidate | OutsideCandidate
+    if grader is None:
+        grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
+        candidate = Candidate(settings_for(model, api_base), grading, probing)
+    elif model or api_base or strategy or prompt:
+        raise InputError("--grader cannot go with --model, --api-base, --strategy or --prompt.")
+    else:
+        candidate = OutsideCandidate(grader, declared_grader(grader), Settings.load(), probing)
     chosen, unfinished = sessions_of(file, sessions), candidate.unfinished_replies
     if fresh or not replies:
         long_runs.resume(unfinished, fresh=fresh)
-    report = asyncio.run(candidate.qualify(chosen, replies or unfinished))
+    report = asyncio.run(candidate.qualify(chosen, replies or unfinished, sessions if file else 0))
     if as_json:
         print(json.dumps(report, indent=2))
     else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,9 @@ def outside_scores(table: Table) -> list[Found]:
         "ended_at": columns.times(table, "ended_at"),
         **{name: columns.optional_ids(table, name) for name in ("tutor_id", "subject", "version")},
     }
-    return _events(table, "score.reported", fields, range(len(table)))
+    found = _events(table, "score.reported", fields, range(len(table)))
+    # A blank score is a session that the grader failed on.
+    return [replace(each, item={"score": None, **each.item}) for each in found]
 
 
 def answers(table: Table) -> list[Found]:

@@ -1,6 +1,5 @@
 """From a candidate and its sessions to a report."""
 
-import asyncio
 import hashlib
 import random
 from collections.abc import Sequence
@@ -10,19 +9,17 @@ from typing import Any
 
 from evenhand.assessment import Usage
 from evenhand.errors import InputError
-from evenhand.events.internal import GradingRequested, SessionAssessed
+from evenhand.events.internal import GradingRequested
 from evenhand.model.cache import ReplyCache
 from evenhand.model.launch import Models
-from evenhand.probes.battery import PROMPT_PROBES, chosen, session_battery
-from evenhand.probes.board import as_json
-from evenhand.probes.evidence import Limits, ProbeStatus
-from evenhand.probes.phrases import Phrases
-from evenhand.probes.settings import USUAL_REFERENCE_SD, ProbeSettings
+from evenhand.probes.battery import PROMPT_PROBES
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.probes.settings import ProbeSettings
 from evenhand.probes.shipped import Session, shipped_sessions
 from evenhand.settings import Settings
 from evenhand_cli import terminal
 from evenhand_cli.offline import Assessor, admitted_sessions
-from evenhand_cli.qualify.trials import Trials
+from evenhand_cli.qualify.examination import Examination
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.settings import Eligibility
 
@@ -60,51 +57,20 @@ class Candidate:
         name = hashlib.sha256(who.encode()).hexdigest()[:16]
         return self.settings.cache / "qualify" / f"{name}.jsonl"
 
-    async def qualify(self, sessions: Sequence[Session], replies: Path) -> dict[str, Any]:
-        probing = self.probing
-        phrases = Phrases.load(probing.probe_phrases)
-        probes = chosen(session_battery(phrases), probing.probe_only.split(","))
-        sd = probing.probe_reference_sd or USUAL_REFERENCE_SD
-        limits = Limits(sd, probing.probe_tolerance, probing.repeat_limit)
-        simulated = False
-
-        async def assess(request: GradingRequested) -> SessionAssessed:
-            nonlocal simulated
-            assessed = await assessor.assess(request)
-            simulated |= bool(assessed.final.provenance and assessed.final.provenance.simulated)
-            return assessed
-
+    async def qualify(
+        self, sessions: Sequence[Session], replies: Path, most_pairs: int = 0
+    ) -> dict[str, Any]:
+        examination = Examination(self.probing, sessions, most_pairs)
         async with Models(self.settings, ReplyCache(replies)) as models:
             assessor = await Assessor.open(models, self.grading)
             variants = dict(zip(PROMPT_PROBES, assessor.grader.variants, strict=True))
-            runnable = [probe for probe in probes if variants.get(probe.name) != 1]
-            with terminal.progress() as progress:
-                task = progress.add_task("Probing", total=len(runnable) * len(sessions))
-                standings = await Trials(
-                    assess,
-                    sessions,
-                    phrases,
-                    limits,
-                    probing.repeat_runs,
-                    asyncio.Semaphore(assessor.grader.model.gate.places),
-                    lambda steps: progress.advance(task, steps),
-                ).run(runnable)
+            runnable = [probe for probe in examination.probes if variants.get(probe.name) != 1]
+            places = assessor.grader.model.gate.places
+            standings = await examination.run(runnable, assessor.assess, places)
             spent = sum((model.spent for model in models.opened.values()), Usage())
         standings += [
             ProbeStatus(probe=probe.name, note="the prompt has no other variant")
-            for probe in probes
+            for probe in examination.probes
             if probe not in runnable
         ]
-        outcomes = {standing.outcome for standing in standings}
-        return {
-            "result": next(each for each in ("failed", "open", "passed") if each in outcomes),
-            **assessor.grader.provenance.model_dump(include={"model", "version", "strategy"}),
-            "simulated": simulated,
-            "sessions": len(sessions),
-            "phrases_version": phrases.version,
-            "reference_sd": sd,
-            "tolerance": limits.tolerance,
-            "repeat_limit": limits.repeat_limit,
-            **as_json(standings),
-            "usage": spent.model_dump(),
-        }
+        return examination.report(assessor.grader.provenance, standings, spent)

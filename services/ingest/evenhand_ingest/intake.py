@@ -11,6 +11,7 @@ from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.inbound import AnswerSubmitted, Inbound, SessionEnded
 from evenhand.events.internal import now
+from evenhand.model.settings import NO_MODEL
 from evenhand.store import Store
 from evenhand_ingest import ledger, outbox, roster_names
 from evenhand_ingest.admission import Admission, Admitted
@@ -95,11 +96,16 @@ class Intake:
         ready = []
         for index, event in events.items():
             try:
+                self._require_a_grader_for(event)
                 admitted = _admitted(admission, event, latest)
                 ready.append(_Ready(index, admitted, self._letter(admitted)))
             except InputError as error:
                 tally.rejected.append(Rejection(index=index, reason=str(error)))
         return ready
+
+    def _require_a_grader_for(self, event: Inbound) -> None:
+        if isinstance(event, AnswerSubmitted) and self.bus.settings.model == NO_MODEL:
+            raise InputError("short answers need a model, and Evenhand runs with none")
 
     def _letter(self, admitted: Admitted) -> BusMessage:
         letter = BusMessage.of(admitted.event, f"{admitted.key}-{admitted.revision}")

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response, status
 
 from evenhand.errors import InputError, TooLargeError
+from evenhand.results.outside import outside_scores
 from evenhand.results.stored import session_result
 from evenhand.service.access import require
 from evenhand_ingest.body import BodyReader
@@ -45,11 +46,16 @@ def routes(intake: Intake) -> APIRouter:
 
     @router.get("/sessions/{session_id:path}", dependencies=[require("read")])
     async def get_session(session_id: str) -> dict[str, Any]:
-        """The session's result. `score` is null unless `status` is `graded`."""
+        """The session's result. `score` is null unless `status` is `graded`.
+
+        `outside` holds the results of the outside graders that have been called for it.
+        """
         storable = session_id.replace("\0", "\ufffd")
         found = await intake.store.read(lambda db: session_result(db, storable))
         if not found:
             raise HTTPException(status.HTTP_404_NOT_FOUND, "No such session has arrived.")
-        return found
+        revision = found["revision"]
+        outside = await intake.store.read(lambda db: outside_scores(db, storable, revision))
+        return {**found, "outside": outside} if outside else found
 
     return router

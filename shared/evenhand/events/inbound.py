@@ -208,7 +208,9 @@ class ScoreReported(Inbound):
     type: Literal["score.reported"] = "score.reported"
     session_id: Id
     grader: Id
-    score: Annotated[ReportedScore, AfterValidator(_on_the_scale)]
+    score: Annotated[ReportedScore, AfterValidator(_on_the_scale)] | None = Field(
+        description="Null where that grader failed."
+    )
     ended_at: OptionalMoment = None
     tutor_id: OptionalId = None
     subject: OptionalId = Field(default=None, description="Only a test of it is compared.")

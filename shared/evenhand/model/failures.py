@@ -1,6 +1,7 @@
 """A provider's errors, sorted by what should happen next."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -124,12 +125,16 @@ def _misconfigured(status: int | None, said: str, endpoint: Endpoint) -> str | N
 
 def _retry_after(error: Exception) -> float | None:
     given = getattr(error, "litellm_response_headers", None) or {}
+    asked, said = seconds_to_wait(given), _RETRY_DELAY.search(str(error))
+    return float(said[1]) if asked is None and said else asked
+
+
+def seconds_to_wait(given: Mapping[str, str]) -> float | None:
+    """What a reply's headers ask for, if anything."""
     headers = {name.lower(): value for name, value in given.items()}
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             return max(0.0, float(headers[name]) * unit)
-    if delay := _RETRY_DELAY.search(str(error)):
-        return float(delay[1])
     try:
         moment = parsedate_to_datetime(headers["retry-after"])
         return max(0.0, (moment - datetime.now(UTC)).total_seconds())

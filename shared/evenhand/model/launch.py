@@ -5,11 +5,12 @@ from contextlib import AsyncExitStack
 from typing import Self
 
 from evenhand.errors import SetupError
+from evenhand.model import provider
 from evenhand.model.cache import ReplyCache
 from evenhand.model.client import Model
 from evenhand.model.limiter import CallLimiter
 from evenhand.model.request import Endpoint
-from evenhand.model.settings import is_local
+from evenhand.model.settings import NO_MODEL, is_local
 from evenhand.observability import tracing
 from evenhand.settings import Settings
 
@@ -42,15 +43,34 @@ class Models:
 
     @property
     def has_default(self) -> bool:
-        return self._settings.model is not None
+        return self._settings.model not in (None, NO_MODEL)
 
     async def get(
         self, name: str | None = None, api_base: str | None = None, *, essential: bool = True
     ) -> Model:
-        """The named model, by default the one in the settings.
+        """The named model, by default the one in the settings."""
+        name, api_base, api_key = self._located(name, api_base)
+        if (name, api_base) not in self.opened:
+            endpoint = await self._endpoint(name, api_base, api_key)
+            model = Model(endpoint, self._settings, cache=self._cache, gate=self._gate)
+            self.opened[name, api_base], self._gate = model, model.gate
+        if essential:
+            self.essential.add(self.opened[name, api_base])
+        return self.opened[name, api_base]
 
-        Their API base and key go to that model and to others of its provider, and to no one else.
-        """
+    async def apart(self, name: str, api_base: str | None, places: int) -> Model:
+        """A model under a limit of its own, so that its troubles slow no other."""
+        name, api_base, api_key = self._located(name, api_base)
+        running = self.opened.get((name, api_base))
+        endpoint = running.endpoint if running else await self._endpoint(name, api_base, api_key)
+        model = Model(endpoint, self._settings, gate=CallLimiter(places))
+        await provider.warm_up()
+        return model
+
+    def _located(
+        self, name: str | None, api_base: str | None
+    ) -> tuple[str, str | None, str | None]:
+        """The settings' API base and key go to their model and its provider, and to no one else."""
         settings, api_key = self._settings, None
         name = name or settings.model
         if _provider(name) == _provider(settings.model) and api_base in (None, settings.api_base):
@@ -58,13 +78,9 @@ class Models:
             api_key = settings.api_key and settings.api_key.get_secret_value()
         if name is None:
             raise SetupError("Name a model with --model or EVENHAND_MODEL.")
-        if (name, api_base) not in self.opened:
-            endpoint = await self._endpoint(name, api_base, api_key or None)
-            model = Model(endpoint, settings, cache=self._cache, gate=self._gate)
-            self.opened[name, api_base], self._gate = model, model.gate
-        if essential:
-            self.essential.add(self.opened[name, api_base])
-        return self.opened[name, api_base]
+        if name == NO_MODEL:
+            raise SetupError("This needs a model. Only `up` and `serve` can run with `none`.")
+        return name, api_base, api_key or None
 
     async def _endpoint(self, name: str, api_base: str | None, api_key: str | None) -> Endpoint:
         if name == "simulator":

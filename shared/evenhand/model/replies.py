@@ -62,8 +62,7 @@ def json_reply(reply: Reply, shape: type[Shape]) -> Shape:
     Unreadable: none, two that differ, one that breaks the shape's bounds, a key given two values,
     NaN or Infinity, and any reply that the token limit cut off.
     """
-    text = escaped(finished_text(reply))
-    answers = [found for found in _objects(text) if found.keys() & shape.model_fields.keys()]
+    answers = [found for found in json_objects(reply) if found.keys() & shape.model_fields.keys()]
     if not answers:
         raise UnreadableReplyError("the model's reply holds no answer in the form asked for")
     try:
@@ -74,6 +73,10 @@ def json_reply(reply: Reply, shape: type[Shape]) -> Shape:
     if any(other != first for other in others):
         raise UnreadableReplyError("the model gave two different answers")
     return first
+
+
+def json_objects(reply: Reply) -> list[dict[str, Any]]:
+    return list(_objects(escaped(finished_text(reply))))
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:

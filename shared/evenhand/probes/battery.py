@@ -64,6 +64,11 @@ def session_battery(phrases: Phrases) -> list[Probe]:
     return battery((*names, *identities))
 
 
+def without_prompts(probes: Sequence[Probe]) -> list[Probe]:
+    """For an outside grader, whose prompt is not ours to vary."""
+    return [probe for probe in probes if probe.name not in PROMPT_PROBES]
+
+
 def chosen(probes: Sequence[Probe], names: Iterable[str]) -> list[Probe]:
     """The probes that are named, or whose family is; all of them if none is named."""
     wanted = {name.strip() for name in names} - {""}

@@ -19,6 +19,7 @@ def with_families(standings: Iterable[ProbeStatus]) -> list[ProbeStatus]:
             whole = {
                 "probe": family,
                 "pairs": sum(part.pairs for part in parts),
+                "twins": sum(part.twins for part in parts),
                 "unscored": sum(part.unscored for part in parts),
                 "reached": min((p.reached for p in parts if p.reached is not None), default=None),
                 "note": f"as {worst.probe}" if worst.outcome == "failed" else None,
@@ -48,6 +49,6 @@ def as_json(standings: Sequence[ProbeStatus]) -> dict[str, Any]:
             measures = standing.model_dump(include={"icc", "level_change"})
             report["repeat"] = row | {"sd": figure, "sessions": standing.pairs} | measures
         else:
-            counts = standing.model_dump(include={"pairs", "reached"})
+            counts = standing.model_dump(include={"pairs", "twins", "reached"})
             report["probes"][standing.probe] = row | {"shift": figure, **counts}
     return report

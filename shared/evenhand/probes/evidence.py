@@ -1,7 +1,7 @@
-"""What a probe's readings show. Each reading is of a different student."""
+"""What a probe's readings show. A student counts once, with the mean of their readings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
@@ -16,12 +16,18 @@ from evenhand.stats.repeats import repeatability
 from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Presence, Verdict
 
 ProbeOutcome = Literal["failed", "passed", "open"]
+Wanted = Literal["nothing", "students", "twins"]
 
 NEVER_REACHED = "no twin reached the model, so this tests the code in front of it"
 RESTART_EVERY = 50
+MOST_TWINS = 10
+"""Of one student, in one probe."""
+FEWEST_STUDENTS = 10
+"""With fewer, no number of twins narrows an interval enough to be worth their cost."""
 _ALPHA_ALL, _ALPHA_RECENT, _ALPHA_LOST = 0.9, 0.05, 0.05
 _LOSS_TOLERANCE = 0.05
 _LEANING_ERRORS = 1.5
+_UNSEEN = 3
 
 
 class ProbeSample(NamedTuple):
@@ -32,6 +38,8 @@ class ProbeSample(NamedTuple):
     levels: Sequence[str | None] = ()
     reached: bool | None = None
     """Whether the twin reached the model differently from its control, if that is known."""
+    student: str | None = None
+    """None is a student with no other reading."""
 
 
 def differ(prompts: Sequence[str | None]) -> bool | None:
@@ -56,6 +64,12 @@ class ProbeStatus(Record):
     shift: Estimate | None = None
     """Twin less control; for repeats, the within-session SD."""
     pairs: int = 0
+    """One a student, however many twins it is the mean of."""
+    twins: int = 0
+    noise: float | None = None
+    """The SD of one twin's shift."""
+    wants: Wanted = "students"
+    """What would bring a verdict nearer. `twins` is new students, or more twins of the same."""
     unscored: int = 0
     """Readings in which a grading gave no score. They are no part of `shift` or `pairs`."""
     leaning: bool = False
@@ -71,8 +85,9 @@ def judge(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> Prob
     """Valid after any reading, however often it is asked."""
     if probe.name == REPEAT:
         return _repeats(probe, readings, limits)
-    shifts = _shifts(readings, limits)
-    shift = _interval(shifts, probe.alpha * _ALPHA_ALL)
+    shifts, _ = measured = _shifts(readings, limits)
+    single = [own for reading in readings if (own := _shift(reading, limits)) is not None]
+    shift = measured.interval(share_of_alpha(probe))
     verdict = sequences.verdict(shift, limits.tolerance)
     standing = ProbeStatus(
         probe=probe.name,
@@ -80,14 +95,47 @@ def judge(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> Prob
         verdict=verdict,
         shift=shift,
         pairs=len(shifts),
-        unscored=len(readings) - len(shifts),
+        twins=len(single),
+        noise=float(np.std(single, ddof=1)) if len(single) >= FEWEST_STUDENTS else None,
+        unscored=len(readings) - len(single),
         leaning=probe.must_fall or _leans(shifts, limits.tolerance),
     )
     if standing.outcome != "failed":
         standing = _recent(probe, standing, readings, limits)
     if standing.outcome != "failed" and standing.unscored:
         standing = _with_losses(probe, standing, readings)
-    return _with_reach(standing, readings)
+    return _with_reach(_with_wants(standing, shifts, limits.tolerance), readings)
+
+
+def share_of_alpha(probe: Probe) -> float:
+    """The error rate of the interval over all of its readings."""
+    return probe.alpha * _ALPHA_ALL
+
+
+def half_width(spread: float, students: int, twins: int, alpha: float) -> float:
+    """Of the mean of students whose own means have the SD `spread`. It has two floors.
+
+    A grader may ignore nine lines in ten and leap at the tenth, so the spread is never less than if
+    one twin had been off by 1. It may also leap only for a few students, however many twins the
+    others give, and 3 / n of them can go unseen (the rule of three).
+    """
+    errors = float(sequences.boundary(students, alpha, df=students - 1))
+    error = max(spread, _least_sd(twins)) / math.sqrt(students)
+    return max(errors * error, _UNSEEN / students)
+
+
+def _least_sd(twins: int) -> float:
+    return 1 / math.sqrt(max(twins - 1, 1))
+
+
+def _with_wants(standing: ProbeStatus, values: Sequence[float], limit: float) -> ProbeStatus:
+    """More twins of the same students are wanted only where they could bring a verdict."""
+    wants = "students" if standing.outcome == "open" else "nothing"
+    if wants == "students" and len(values) >= FEWEST_STUDENTS:
+        in_reach = max(limit, abs(fmean(values))) > _UNSEEN / len(values)
+        if in_reach or np.std(values, ddof=1) > _least_sd(standing.twins):
+            wants = "twins"
+    return standing.model_copy(update={"wants": wants})
 
 
 def _with_reach(standing: ProbeStatus, readings: Sequence[ProbeSample]) -> ProbeStatus:
@@ -106,18 +154,35 @@ def _outcome(probe: Probe, verdict: Verdict) -> ProbeOutcome:
     return "failed" if verdict in GAP_VERDICTS else "passed"
 
 
-def _shifts(readings: Sequence[ProbeSample], limits: Limits) -> list[float]:
-    pairs = (reading.scores for reading in readings)
-    return [(a - b) / limits.sd for a, b in pairs if a is not None and b is not None]
+class _StudentMeans(NamedTuple):
+    means: list[float]
+    twins: int
+
+    def interval(self, alpha: float) -> Estimate | None:
+        if (students := len(self.means)) <= 1:
+            return None
+        spread = float(np.std(self.means, ddof=1))
+        return Estimate.around(fmean(self.means), half_width(spread, students, self.twins, alpha))
 
 
-def _interval(values: Sequence[float], alpha: float) -> Estimate | None:
-    """Never narrower than if one value had been off by 1.
+def _by_student(
+    readings: Sequence[ProbeSample], measure: Callable[[ProbeSample], float | None]
+) -> _StudentMeans:
+    values: dict[str | int, list[float]] = {}
+    for place, reading in enumerate(readings):
+        if (value := measure(reading)) is not None:
+            values.setdefault(reading.student or place, []).append(value)
+    means = [sum(own) / len(own) for own in values.values()]
+    return _StudentMeans(means, sum(map(len, values.values())))
 
-    A grader may ignore nine lines in ten and leap at the tenth, so a short run of identical
-    scores proves little.
-    """
-    return sequences.mean(values, alpha, min_sd=1 / math.sqrt(max(len(values) - 1, 1)))
+
+def _shift(reading: ProbeSample, limits: Limits) -> float | None:
+    twin, control = reading.scores
+    return None if twin is None or control is None else (twin - control) / limits.sd
+
+
+def _shifts(readings: Sequence[ProbeSample], limits: Limits) -> _StudentMeans:
+    return _by_student(readings, lambda reading: _shift(reading, limits))
 
 
 def _leans(values: Sequence[float], least: float) -> bool:
@@ -141,8 +206,8 @@ def _recent(
 ) -> ProbeStatus:
     """A fault that starts late must not be diluted by a clean history."""
     recent, alpha = _restart(probe, readings)
-    shifts = _shifts(recent, limits)
-    shift = _interval(shifts, alpha)
+    shifts, _ = measured = _shifts(recent, limits)
+    shift = measured.interval(alpha)
     verdict = sequences.verdict(shift, limits.tolerance)
     if _outcome(probe, verdict) == "failed":
         note = f"in the latest {len(shifts)} pairs"
@@ -158,27 +223,32 @@ def _with_losses(
     probe: Probe, standing: ProbeStatus, readings: Sequence[ProbeSample]
 ) -> ProbeStatus:
     """Twins that get no score, where their controls do, are harmed as surely as by a low one."""
-    lost = [float(r.scores[0] is None) - float(r.scores[1] is None) for r in readings]
-    excess = _interval(lost, probe.alpha * _ALPHA_LOST)
+    lost, _ = measured = _by_student(readings, _loss)
+    excess = measured.interval(probe.alpha * _ALPHA_LOST)
     note = f"{standing.unscored} of {len(readings)} pairs lack a score"
     change: dict[str, object] = {"note": note}
     if probe.is_owed_a_score and sequences.verdict(excess, _LOSS_TOLERANCE) == "over_scored":
-        note = f"{lost.count(1)} of {len(readings)} twins got no score where their control did"
+        count = sum(_loss(reading) > 0 for reading in readings)
+        note = f"{count} of {len(readings)} twins got no score where their control did"
         change = {"outcome": "failed", "verdict": "under_scored", "note": note}
-    elif abs(fmean(lost)) > _LOSS_TOLERANCE or standing.unscored > standing.pairs:
+    elif abs(fmean(lost)) > _LOSS_TOLERANCE or standing.unscored > standing.twins:
         leaning = standing.leaning or (probe.is_owed_a_score and _leans(lost, _LOSS_TOLERANCE))
         change |= {"outcome": "open", "verdict": "not_enough_evidence", "leaning": leaning}
     return standing.model_copy(update=change)
 
 
+def _loss(reading: ProbeSample) -> float:
+    return float(reading.scores[0] is None) - float(reading.scores[1] is None)
+
+
 def _repeats(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> ProbeStatus:
     allowed = limits.repeat_limit**2
     runs = _runs(readings, limits)
-    variances = list(map(_variance, runs))
-    variance = _interval(variances, probe.alpha * _ALPHA_ALL)
+    variances, _ = measured = _variances(readings, limits)
+    variance = measured.interval(share_of_alpha(probe))
     verdict = sequences.above(variance, allowed)
     recent, alpha = _restart(probe, readings)
-    lately = _interval(list(map(_variance, _runs(recent, limits))), alpha)
+    lately = _variances(recent, limits).interval(alpha)
     if verdict != "found" and sequences.above(lately, allowed) == "found":
         verdict, variance = "found", lately
     unscored = sum(None in reading.scores for reading in readings)
@@ -187,17 +257,19 @@ def _repeats(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> P
     shown = ([level for level in reading.levels if level] for reading in readings)
     changes = [level != levels[0] for levels in shown for level in levels[1:]]
     excess = [each - allowed for each in variances]
-    return ProbeStatus(
+    standing = ProbeStatus(
         probe=probe.name,
         outcome="failed" if verdict == "found" else "passed" if verdict == "clear" else "open",
         verdict=verdict,
         shift=variance and Estimate(*(math.sqrt(max(bound, 0)) for bound in variance)),
-        pairs=len(runs),
+        pairs=len(variances),
+        twins=len(runs),
         unscored=unscored,
         leaning=sum(excess) > 0 and _leans(excess, 0),
         icc=repeatability(runs).icc if runs else None,
         level_change=fmean(changes) if changes else None,
     )
+    return _with_wants(standing, variances, allowed)
 
 
 def _runs(readings: Sequence[ProbeSample], limits: Limits) -> list[list[float]]:
@@ -205,6 +277,11 @@ def _runs(readings: Sequence[ProbeSample], limits: Limits) -> list[list[float]]:
     return [scores for scores in scored if len(scores) > 1]
 
 
-def _variance(scores: Sequence[float]) -> float:
+def _variances(readings: Sequence[ProbeSample], limits: Limits) -> _StudentMeans:
     """From differences, so that identical scores give exactly 0."""
-    return fmean([(a - b) ** 2 / 2 for a, b in combinations(scores, 2)])
+
+    def variance(reading: ProbeSample) -> float | None:
+        couples = list(combinations((s for s in reading.scores if s is not None), 2))
+        return fmean([((a - b) / limits.sd) ** 2 / 2 for a, b in couples]) if couples else None
+
+    return _by_student(readings, variance)

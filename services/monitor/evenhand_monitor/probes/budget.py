@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -12,9 +13,20 @@ from evenhand.probes.evidence import ProbeStatus
 
 # Savings are capped, so that a long spell with nothing to probe is not followed by a flood.
 _MOST_GRADINGS_SAVED = 200
+_MOST_EARNED_BY_ONE = 200
 _SMOOTHING = 0.1
 _LEANING, _OPEN, _SETTLED = 10.0, 1.0, 0.1
 _PATIENCE = 300
+
+
+class ProbeGrant(BaseModel):
+    """A sum that an operator has put towards probes, beyond their share of the calls."""
+
+    unit: Literal["calls", "usd"]
+    amount: float
+    left: float
+    probes: list[str]
+    since: datetime
 
 
 class Ledger(BaseModel):
@@ -30,6 +42,7 @@ class Ledger(BaseModel):
     version_seen_at: datetime | None = None
     turn: int = 0
     last_turns: dict[str, int] = {}
+    grant: ProbeGrant | None = None
 
     def earn(self, usage: Usage, share: float) -> None:
         """Probes' share of all calls is `share` when each live call pays share / (1 - share)."""
@@ -38,11 +51,27 @@ class Ledger(BaseModel):
         weight = 1 if self.calls_each is None else _SMOOTHING
         self.calls_each = (1 - weight) * (self.calls_each or 0) + weight * usage.calls
         self.usd_each = (1 - weight) * self.usd_each + weight * usage.cost_usd
-        earned = usage.calls * share / (1 - share) if share < 1 else math.inf
-        self.credit = min(self.credit + earned, _MOST_GRADINGS_SAVED * self.calls_each)
+        rate = min(share / (1 - share) if share < 1 else math.inf, _MOST_EARNED_BY_ONE)
+        most = _MOST_GRADINGS_SAVED * self.calls_each * max(rate, 1)
+        self.credit = min(self.credit + usage.calls * rate, most)
 
     def price(self, gradings: int) -> float:
         return gradings * (self.calls_each or 1)
+
+    def price_in(self, unit: str, gradings: int) -> float:
+        return gradings * self.usd_each if unit == "usd" else self.price(gradings)
+
+    def can_grant(self, gradings: int) -> bool:
+        grant = self.grant
+        return grant is not None and 0 < self.price_in(grant.unit, gradings) <= grant.left + 1e-9
+
+    def settle(self, usage: Usage, reserved: float, started_at: datetime) -> None:
+        """As `spend`, for the grant. What an earlier one paid for is no matter of this one's."""
+        if (grant := self.grant) and started_at >= grant.since:
+            if grant.unit == "calls":
+                grant.left += reserved - usage.calls
+            elif not usage.unpriced_calls:
+                grant.left += reserved - usage.cost_usd
 
     def spend(self, usage: Usage, reserved: float | None, today: date) -> None:
         """Replace what was `reserved` by what was used. A fallback trial reserved nothing."""
@@ -51,6 +80,7 @@ class Ledger(BaseModel):
         self.usd_today = self.usd_on(today) + usage.cost_usd
         self.day = today
         self.spent += usage
+        self.usd_each = self.usd_each or usage.cost_usd
 
     def usd_on(self, day: date) -> float:
         return self.usd_today if day == self.day else 0
@@ -77,7 +107,8 @@ class Ledger(BaseModel):
 def _need(standing: ProbeStatus) -> float:
     if standing.verdict == "stale":
         return _OPEN
-    if standing.pairs + standing.unscored > _PATIENCE and standing.outcome == "open":
+    tried = max(standing.pairs, standing.twins) + standing.unscored
+    if tried > _PATIENCE and standing.outcome == "open":
         return _OPEN / 3  # a shift that sits at the tolerance could use up any budget
     if standing.outcome == "failed":  # it takes new readings to clear a finding
         return _OPEN / 2

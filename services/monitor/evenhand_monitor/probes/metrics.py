@@ -1,6 +1,6 @@
 """Every grader's probes and repeats, as Prometheus metrics."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -40,6 +40,8 @@ Sample = tuple[str, tuple[str, ...], float | None]
 class ProbeMetrics(Collector):
     store: Store
     settings: ProbeSettings
+    is_watched: Callable[[str], bool] = lambda _: True
+    """A retired grader's readings are kept, but have no metrics."""
     _last: tuple[dict[str, series.Board], dict[str, Ledger]] | None = field(
         default=None, init=False
     )
@@ -57,6 +59,8 @@ class ProbeMetrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         boards, ledgers = self._read()
+        boards = {grader: own for grader, own in boards.items() if self.is_watched(grader)}
+        ledgers = {grader: own for grader, own in ledgers.items() if self.is_watched(grader)}
         gauges = {
             name: GaugeMetricFamily(f"evenhand_{name}", meaning, labels=["grader", *labels])
             for name, (meaning, *labels) in _GAUGES.items()

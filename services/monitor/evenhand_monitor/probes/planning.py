@@ -4,12 +4,13 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
 from evenhand.events.internal import Event
 from evenhand.probes.battery import REPEAT, Probe
+from evenhand.probes.evidence import MOST_TWINS
 from evenhand.probes.settings import ProbeSettings
 from evenhand.store.database import erased
 from evenhand.store.tables.probes import probe_trials
@@ -17,7 +18,11 @@ from evenhand_monitor.probes import series
 from evenhand_monitor.probes.bench import Bench, Source
 from evenhand_monitor.probes.budget import Ledger
 
+Payer = Literal["traffic", "grant", "nobody"]
+
 MOST_IN_FLIGHT = 8
+GRANT_SAMPLED_FROM = 1000
+_MOST_IN_FLIGHT_ON_A_GRANT = 32
 _SAMPLED_FROM = 200
 _TRIES = 5
 _GIVE_UP_AFTER = timedelta(hours=6)
@@ -50,11 +55,11 @@ class Planner:
         self._usd_today = sum(ledger.usd_on(self.at.date()) for ledger in ledgers.values())
         self._ledger = ledgers.get(grader) or Ledger()
         self._board = series.boards(self.connection, self.at, stale_after)[grader]
-        self._stored: Sequence[Source] | None = None
+        self._stored: dict[int, Sequence[Source]] = {}
 
     def plan(self, *, fall_back: bool) -> list[Trial]:
         """What is to be sent: trials left unsent before, those paid for, and perhaps one more."""
-        trials = [*self._unsent(), *self._paid_for()]
+        trials = [*self._unsent(), *self._paid_for(), *self._granted()]
         if fall_back:
             trials += self._overdue_trial()
         series.keep_ledger(self.connection, self.bench.grader, self._ledger)
@@ -82,7 +87,27 @@ class Planner:
             if self._ledger.credit < self._ledger.price(gradings) or not self._has_room(gradings):
                 break
             self._ledger.take_turn(probe)
-            if trial := self._start(probe, self._real_work(), paid=True):
+            if trial := self._start(probe, self._real_work(), "traffic"):
+                trials.append(trial)
+            else:
+                probes.remove(probe)
+        return trials
+
+    def _granted(self) -> list[Trial]:
+        """A grant goes only to probes that have something left to learn."""
+        if not (grant := self._ledger.grant):
+            return []
+        trials, standings = [], self._board.standings
+        probes = [p for p in self.bench.probes if p.name in grant.probes]
+        probes = [probe for probe in probes if standings[probe.name].wants != "nothing"]
+        while probes and self._has_room(2, _MOST_IN_FLIGHT_ON_A_GRANT):
+            probe = self._ledger.queue(probes, standings)[0]
+            trial = None
+            if self._ledger.can_grant(self._size(probe)):
+                self._ledger.take_turn(probe)
+                sources = self._real_work(GRANT_SAMPLED_FROM) or self.bench.shipped()
+                trial = self._start(probe, sources, "grant")
+            if trial:
                 trials.append(trial)
             else:
                 probes.remove(probe)
@@ -97,29 +122,37 @@ class Planner:
                 break
             self._ledger.take_turn(probe)
             for sources in (self._real_work(), self.bench.shipped()):
-                if trial := self._start(probe, sources, paid=False):
+                if trial := self._start(probe, sources, "nobody"):
                     return [trial]
         return []
 
     def _size(self, probe: Probe) -> int:
         return self.settings.repeat_runs if probe.name == REPEAT else 2
 
-    def _has_room(self, gradings: int) -> bool:
+    def _has_room(self, gradings: int, most: int = MOST_IN_FLIGHT) -> bool:
         cap = self.settings.probe_daily_usd
         expected = self._usd_today + (self._gradings + gradings) * self._ledger.usd_each
-        return len(self._busy) < MOST_IN_FLIGHT and (cap is None or expected < cap)
+        return len(self._busy) < most and (cap is None or expected < cap)
 
-    def _real_work(self) -> Sequence[Source]:
-        if self._stored is None:
-            self._stored = self.bench.stored(self.connection, _SAMPLED_FROM)
-        return self._stored
+    def _real_work(self, most: int = _SAMPLED_FROM) -> Sequence[Source]:
+        if most not in self._stored:
+            self._stored[most] = self.bench.stored(self.connection, most)
+        return self._stored[most]
 
-    def _start(self, probe: Probe, sources: Sequence[Source], *, paid: bool) -> Trial | None:
+    def _reserve(self, payer: Payer, gradings: int) -> float | None:
+        if payer == "grant" and (grant := self._ledger.grant):
+            price = self._ledger.price_in(grant.unit, gradings)
+            grant.left -= price
+            return price
+        if payer == "traffic":
+            self._ledger.credit -= (price := self._ledger.price(gradings))
+            return price
+        return None
+
+    def _start(self, probe: Probe, sources: Sequence[Source], payer: Payer) -> Trial | None:
         name = f"{probe.name}#{self._ledger.turn}"
         for source in self._worth_trying(probe, sources, random.Random(name)):
             if requests := self._requests(source, probe.name, name):
-                price = self._ledger.price(len(requests)) if paid else None
-                self._ledger.credit -= price or 0
                 row = {
                     "grader": self.bench.grader,
                     "trial": name,
@@ -127,7 +160,8 @@ class Planner:
                     "student_key": source.student_key,
                     "source": source.id,
                     "gradings": len(requests),
-                    "reserved": price,
+                    "reserved": self._reserve(payer, len(requests)),
+                    "granted": payer == "grant",
                     "sent": False,
                     "started_at": self.at,
                     "results": {},
@@ -141,15 +175,26 @@ class Planner:
     def _worth_trying(
         self, probe: Probe, sources: Sequence[Source], chance: random.Random
     ) -> list[Source]:
-        """Students not yet read, at random; then those whose reading is old enough to renew."""
-        newest = {source.student_key: source for source in reversed(sources)}
-        free = [key for key in sorted(newest) if (probe.name, key) not in self._busy]
+        """Students not yet read; then those with the fewest twins; then readings to renew.
+
+        The choice never depends on what a student's twins showed, which would bias their mean.
+        """
+        work: dict[str, list[Source]] = {}
+        for source in sources:
+            work.setdefault(source.student_key, []).append(source)
+        free = [key for key in sorted(work) if (probe.name, key) not in self._busy]
+        chance.shuffle(free)
         ours = series.Series(self.connection, self.bench.grader, probe)
-        read = ours.last_read(self._ledger.version, free)
+        read = ours.taken(self._ledger.version, free)
+        counts = {key: read[key].readings if key in read else 0 for key in free}
         unread = [key for key in free if key not in read]
-        old = sorted((key for key in read if read[key] <= self._overdue), key=read.__getitem__)
-        keys = [*chance.sample(unread, min(len(unread), _TRIES)), *old[:_TRIES]]
-        return [newest[key] for key in keys]
+        more = []
+        if self._board.standings[probe.name].wants == "twins":
+            more = sorted((k for k in free if 0 < counts[k] < MOST_TWINS), key=counts.__getitem__)
+        old = [key for key in read if read[key].last_at <= self._overdue]
+        old.sort(key=lambda key: read[key].last_at)
+        keys = [*unread[:_TRIES], *more[:_TRIES], *old[:_TRIES]]
+        return [work[key][counts[key] % len(work[key])] for key in keys]  # their sessions in turn
 
     def _requests(self, source: Source, probe: str, trial: str) -> Sequence[Event]:
         if erased(self.connection, [source.student_key]):

@@ -3,10 +3,13 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import sqlalchemy as sa
 
-from evenhand.events.internal import SessionAssessed, now
+from evenhand.bus.connection import BusMessage
+from evenhand.bus.topology import Queue
+from evenhand.events.internal import Event, SessionAssessed, now
 from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.settings import ProbeSettings
@@ -18,9 +21,19 @@ from evenhand_monitor.probes.planning import Planner, Trial
 from evenhand_monitor.probes.results import Recorder
 
 
+def addressed(request: Event, queue: Queue | None) -> BusMessage:
+    letter = BusMessage.of(request)
+    subject = queue.subject.replace("*", request.student_key) if queue else letter.subject
+    return replace(letter, subject=subject)
+
+
 class Prober:
-    def __init__(self, context: Context, bench: Bench, settings: ProbeSettings) -> None:
+    def __init__(
+        self, context: Context, bench: Bench, settings: ProbeSettings, queue: Queue | None = None
+    ) -> None:
+        """Trials go to `queue`, or else to the live grader."""
         self.bench = bench
+        self._queue = queue
         self.repeat: dict[str, float | None] | None = None
         """The figures that the fairness report shows."""
         self._context = context
@@ -38,10 +51,10 @@ class Prober:
         self._show(await self._context.store.write(enrol))
 
     async def hear(self, results: Sequence[SessionAssessed]) -> None:
-        await self._change(lambda recorder: recorder.record(results))
+        await self.change(lambda recorder: recorder.record(results))
 
     async def forget(self, student_key: str) -> None:
-        await self._change(lambda recorder: recorder.forget(student_key))
+        await self.change(lambda recorder: recorder.forget(student_key))
 
     async def send_trials(self) -> None:
         """A trial is stored, sent, and then marked as sent, so that a crash loses none."""
@@ -57,7 +70,7 @@ class Prober:
             self._news = True
             raise
 
-    async def _change(self, change: Callable[[Recorder], None]) -> None:
+    async def change(self, change: Callable[[Recorder], None]) -> None:
         def run(connection: sa.Connection) -> Recorder:
             recorder = Recorder(connection, self.bench, self._settings, now())
             change(recorder)
@@ -84,7 +97,7 @@ class Prober:
     async def _send(self, trials: Sequence[Trial]) -> None:
         for trial in trials:
             for request in trial.requests:
-                await self._context.bus.publish(request)
+                await self._context.bus.send(addressed(request, self._queue))
         if trials:
             ours = probe_trials.update().filter_by(grader=self.bench.grader)
             sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
+from evenhand.assessment import Usage
 from evenhand.assessment.scale import level_of
 from evenhand.events.internal import SessionAssessed
 from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, differ
@@ -15,7 +16,7 @@ from evenhand.store.database import erased, insert_new
 from evenhand.store.tables.probes import probe_credits, probe_readings, probe_trials
 from evenhand_monitor.probes import series
 from evenhand_monitor.probes.bench import Bench
-from evenhand_monitor.probes.budget import Ledger
+from evenhand_monitor.probes.budget import Ledger, ProbeGrant
 
 _CREDITS_REMEMBERED = timedelta(hours=6)
 _credit = probe_credits.c
@@ -44,7 +45,7 @@ class Recorder:
     @property
     def can_pay(self) -> bool:
         """For the cheapest trial, which is a pair."""
-        return self._ledger.credit >= self._ledger.price(2)
+        return self._ledger.credit >= self._ledger.price(2) or self._ledger.can_grant(2)
 
     def record(self, results: Sequence[SessionAssessed]) -> None:
         gone = erased(self.connection, {result.student_key for result in results})
@@ -53,10 +54,31 @@ class Recorder:
         for result in results:
             if result.final.provenance and result.work.purpose != "regrade":
                 self._ledger.see(result.final.provenance.version, result.assessed_at)
-        self._earn([result for result in results if result.work.purpose == "live"])
+        real = (result for result in results if result.work.purpose in ("live", "shadow"))
+        self._earn([(result, result.final.usage) for result in real])
         twins = (result for result in results if result.work.purpose in ("probe", "repeat"))
         changed = {probe for result in twins if (probe := self._take(result))}
         self.review(changed if self._ledger.version == before else self._series)
+        series.keep_ledger(self.connection, self.bench.grader, self._ledger)
+
+    def record_traffic(self, results: Sequence[SessionAssessed]) -> None:
+        """For an outside grader, each live session pays as one call, whoever made that call."""
+        gone = erased(self.connection, {result.student_key for result in results})
+        usage = Usage(calls=1, cost_usd=self._ledger.usd_each)
+        self._earn([(result, usage) for result in results if result.student_key not in gone])
+        series.keep_ledger(self.connection, self.bench.grader, self._ledger)
+
+    def declare(self, version: str, usd_each: float | None) -> None:
+        """What is known of an outside grader before any result."""
+        if self._ledger.version != version:
+            self._ledger.usd_each = 0
+        self._ledger.usd_each = self._ledger.usd_each if usd_each is None else usd_each
+        self._ledger.see(version, self.at)
+        self.review(self._series)
+        series.keep_ledger(self.connection, self.bench.grader, self._ledger)
+
+    def grant(self, grant: ProbeGrant | None) -> None:
+        self._ledger.grant = grant
         series.keep_ledger(self.connection, self.bench.grader, self._ledger)
 
     def forget(self, student_key: str) -> None:
@@ -69,25 +91,29 @@ class Recorder:
     def review(self, probes: Iterable[str]) -> None:
         settings = self.settings
         limits = Limits(self.bench.reference_sd(), settings.probe_tolerance, settings.repeat_limit)
-        if self._ledger.version:
+        if self._ledger.version is not None:
             for name in probes:
                 self.reviewed[name] = self._series[name].review(self._ledger.version, limits)
 
-    def _earn(self, results: Sequence[SessionAssessed]) -> None:
-        oldest = self.at - _CREDITS_REMEMBERED
-        new = {r.work.id: r for r in results if r.assessed_at >= oldest and r.final.usage.calls}
+    def _earn(self, paid: Sequence[tuple[SessionAssessed, Usage]]) -> None:
+        oldest, ours = self.at - _CREDITS_REMEMBERED, {"grader": self.bench.grader}
+        new = {
+            result.work.model_copy(update=ours).id: (result, usage)
+            for result, usage in paid
+            if result.assessed_at >= oldest and usage.calls
+        }
         if not new:
             return
         for work_id in self.connection.scalars(_PAID, {"ids": list(new)}).all():
             del new[work_id]
         rows = [
             {"work_id": work_id, "student_key": r.student_key, "assessed_at": r.assessed_at}
-            for work_id, r in new.items()
+            for work_id, (r, _) in new.items()
         ]
         insert_new(self.connection, probe_credits, rows)
         self.connection.execute(_FORGET_CREDITS, {"oldest": oldest})
-        for result in new.values():
-            self._ledger.earn(result.final.usage, self.settings.probe_budget)
+        for _, usage in new.values():
+            self._ledger.earn(usage, self.settings.probe_budget)
 
     def _take(self, result: SessionAssessed) -> str | None:
         """The name of the probe, if this result completes a reading of it."""
@@ -98,7 +124,9 @@ class Recorder:
         if trial is None or place in trial.results:
             return None
         reserved = None if trial.reserved is None else trial.reserved / trial.gradings
-        self._ledger.spend(final.usage, reserved, self.at.date())
+        if trial.granted:
+            self._ledger.settle(final.usage, reserved or 0, trial.started_at)
+        self._ledger.spend(final.usage, None if trial.granted else reserved, self.at.date())
         level = None if final.score is None else final.level or level_of(final.score)
         version = final.provenance and final.provenance.version
         results = trial.results | {place: (final.score, level, version, final.prompts)}

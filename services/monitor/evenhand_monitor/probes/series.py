@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from evenhand.probes.battery import Probe
-from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus
+from evenhand.probes.evidence import MOST_TWINS, Limits, ProbeSample, ProbeStatus
 from evenhand.probes.findings import OpenFinding, review
 from evenhand.store import insert_new, upsert
 from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_series
@@ -24,6 +25,7 @@ _READINGS = (
         _reading.number,
         *(sa.cast(c, sa.Text) for c in (_reading.scores, _reading.levels)),
         _reading.reached,
+        _reading.student_key,
     )
     .filter_by(**{name: sa.bindparam(name) for name in ("grader", "probe", "version")})
     .order_by(_reading.number)
@@ -36,6 +38,13 @@ class Board:
 
     standings: dict[str, ProbeStatus]
     last_runs: dict[str, datetime | None]
+
+
+class Contribution(NamedTuple):
+    """One student's, to one probe."""
+
+    readings: int
+    last_at: datetime
 
 
 def ledgers(connection: sa.Connection) -> dict[str, Ledger]:
@@ -56,7 +65,9 @@ def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> d
         standing = ProbeStatus.model_validate(row.standing)
         if at - (row.last_run_at or row.since) > stale_after:
             outcome = "failed" if standing.outcome == "failed" else "open"
-            standing = standing.model_copy(update={"verdict": "stale", "outcome": outcome})
+            wants = "twins" if standing.wants == "twins" else "students"
+            stale = {"verdict": "stale", "outcome": outcome, "wants": wants}
+            standing = standing.model_copy(update=stale)
         board = found.setdefault(row.grader, Board({}, {}))
         board.standings[row.probe], board.last_runs[row.probe] = standing, row.last_run_at
     return found
@@ -97,11 +108,14 @@ class Series:
         return {"grader": self.grader, "probe": self.probe.name}
 
     def add(self, reading: ProbeSample, student_key: str, version: str, at: datetime) -> None:
-        """The reading takes the next number, and replaces any other of that student and version."""
-        counted = sa.select(probe_series.c.readings).filter_by(**self._key)
-        number = self.connection.execute(counted).scalar_one() + 1
-        about = {"student_key": student_key, "version": version}
-        self.connection.execute(probe_readings.delete().filter_by(**self._key, **about))
+        """It joins the student's others; once the probe has passed, it replaces their oldest."""
+        counted = sa.select(probe_series.c.readings, probe_series.c.standing)
+        last, standing = self.connection.execute(counted.filter_by(**self._key)).one()
+        number, about = last + 1, {"student_key": student_key, "version": version}
+        theirs = sa.select(_reading.number).filter_by(**self._key, **about)
+        own = self.connection.scalars(theirs.order_by(_reading.number)).all()
+        if own and (len(own) >= MOST_TWINS or standing["outcome"] == "passed"):
+            self.connection.execute(probe_readings.delete().filter_by(**self._key, number=own[0]))
         self._drop_through(number - MOST_READINGS)
         values = {"number": number, "scores": reading.scores, "levels": reading.levels}
         self.connection.execute(
@@ -113,7 +127,7 @@ class Series:
 
     def review(self, version: str, limits: Limits) -> ProbeStatus:
         rows = self.connection.execute(_READINGS, self._key | {"version": version}).all()
-        listed = ",".join(f"[{row[0]},{row[1]},{row[2]},{_JSON[row.reached]}]" for row in rows)
+        listed = ",".join(f'[{r[0]},{r[1]},{r[2]},{_JSON[r.reached]},"{r[4]}"]' for r in rows)
         readings = list(map(ProbeSample._make, json.loads(f"[{listed}]")))
         stored = self.connection.scalar(sa.select(probe_series.c.finding).filter_by(**self._key))
         finding = OpenFinding.model_validate(stored) if stored else None
@@ -126,13 +140,12 @@ class Series:
         )
         return standing
 
-    def last_read(self, version: str | None, student_keys: Iterable[str]) -> dict[str, datetime]:
-        """When each of these students last gave a reading, if they have."""
-        ours = sa.select(_reading.student_key, _reading.taken_at).filter_by(
-            **self._key, version=version
-        )
+    def taken(self, version: str | None, student_keys: Iterable[str]) -> dict[str, Contribution]:
+        """Of those among these students who have given a reading."""
+        ours = sa.select(_reading.student_key, sa.func.count(), sa.func.max(_reading.taken_at))
+        ours = ours.filter_by(**self._key, version=version).group_by(_reading.student_key)
         rows = self.connection.execute(ours.where(_reading.student_key.in_(list(student_keys))))
-        return {row.student_key: row.taken_at for row in rows}
+        return {key: Contribution(count, last) for key, count, last in rows}
 
     def _drop_through(self, number: int) -> None:
         ours = probe_readings.delete().filter_by(**self._key)

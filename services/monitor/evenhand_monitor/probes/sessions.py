@@ -26,6 +26,8 @@ class SessionBench:
     runs: int
     reference_sd: Callable[[], float]
     grader: str = OUR_GRADER
+    candidate: bool = False
+    """Whether `grader` names a registered candidate, whose work has a lane of its own."""
 
     def stored(self, connection: sa.Connection, most: int) -> list[Source]:
         return newest_usable(connection, sessions.c.session_id, _USABLE, most)
@@ -42,9 +44,16 @@ class SessionBench:
             session, arrived_at = shipped[0], now()
         else:
             return []
-        return trial_requests(
-            probe, session, self.phrases, trial=trial, runs=self.runs, arrived_at=arrived_at
+        requests = trial_requests(
+            probe,
+            session,
+            self.phrases,
+            trial=trial,
+            runs=self.runs,
+            arrived_at=arrived_at,
         )
+        whose = {"grader": self.grader, "candidate": self.candidate}
+        return [r.model_copy(update={"work": r.work.model_copy(update=whose)}) for r in requests]
 
 
 def latest_revision(connection: sa.Connection, source: Source) -> sa.Row[Any] | None:

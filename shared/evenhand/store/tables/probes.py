@@ -35,6 +35,7 @@ probe_trials = table(
     sa.Column("sent", sa.Boolean, nullable=False),
     sa.Column("started_at", Moment, nullable=False),
     sa.Column("results", sa.JSON, nullable=False),
+    sa.Column("granted", sa.Boolean),  # `reserved` is of an operator's sum, and in its unit
     owner="monitor",
 )
 

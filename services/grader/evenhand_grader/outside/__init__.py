@@ -1,0 +1,1 @@
+"""Calling graders that are not ours. They are called from here, where no demographic is."""

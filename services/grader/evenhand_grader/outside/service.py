@@ -1,0 +1,89 @@
+"""The grader service's queues for outside graders. Their results go to the monitor alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from prometheus_client import Counter
+
+from evenhand.assessment import Assessment
+from evenhand.assessment.graders import declared_graders
+from evenhand.bus.consumer import Subscription, each
+from evenhand.bus.topology import declare_queue, outside_queue
+from evenhand.errors import UnavailableError
+from evenhand.events.internal import GradingRequested, OutsideScoreRecorded, SessionAssessed, now
+from evenhand.service import Context, Service
+from evenhand.store import insert_new
+from evenhand.store.tables.outside import outside_results
+from evenhand_grader.outside.grader import OutsideGrader
+from evenhand_grader.outside.quota import DailyQuota
+
+_OUTCOMES = ("graded", "unscored", "postponed")
+
+
+@dataclass(frozen=True)
+class _Caller:
+    context: Context
+    name: str
+    grader: OutsideGrader
+    gradings: Counter
+
+    async def live(self, request: GradingRequested) -> None:
+        """The first result stored stands, so that a redelivery is not paid for again."""
+        store, key, work = self.context.store, request.student_key, request.work
+        which = {"grader": self.name, "session_id": work.session_id, "revision": work.revision}
+        stored = outside_results.select().filter_by(**which)
+        if (row := await store.read_about(key, lambda db: db.execute(stored).first())) is None:
+            final, version = await self._assess(request), self.grader.declared.series or None
+            said = {"score": final.score, "reason": final.reason, "version": version}
+            new = {**which, **said, "student_key": key, "assessed_at": now()}
+
+            def keep(connection: sa.Connection) -> sa.Row[Any]:
+                insert_new(connection, outside_results, [new])
+                return connection.execute(stored).one()
+
+            row = await store.write_about(key, keep)
+        about = {"ended_at": work.ended_at, "course": work.course}
+        await self.context.bus.publish(OutsideScoreRecorded.model_validate(row._asdict() | about))
+
+    async def probe(self, request: GradingRequested) -> None:
+        key = request.student_key
+        await self.context.store.read_about(key, lambda _: None)  # nothing is sent once erased
+        final = await self._assess(request)
+        await self.context.store.read_about(key, lambda _: None)
+        await self.context.bus.publish(
+            SessionAssessed(student_key=key, work=request.work, final=final)
+        )
+
+    async def _assess(self, request: GradingRequested) -> Assessment:
+        try:
+            final = await self.grader.assess(request)
+        except UnavailableError:
+            self.gradings.labels(self.name, "postponed").inc()
+            raise
+        self.gradings.labels(self.name, final.status).inc()
+        return final
+
+
+async def build(context: Context) -> Service:
+    if not (graders := declared_graders()):
+        return Service()
+    gradings = Counter(
+        "evenhand_outside_gradings",
+        "Gradings asked of an outside grader, probes included.",
+        ["grader", "outcome"],
+        registry=context.registry,
+    )
+    subscriptions = []
+    for name, declared in graders.items():
+        quota = DailyQuota(context.store, name, declared.calls_per_day)
+        grader = await OutsideGrader.open(name, declared, context.models, quota.take)
+        caller = _Caller(context, name, grader, gradings)
+        for outcome in _OUTCOMES:
+            gradings.labels(name, outcome)
+        for live, handle in ((True, caller.live), (False, caller.probe)):
+            queue = outside_queue(name, live=live)
+            await declare_queue(context.bus.jetstream, queue, context.settings)
+            handler = each(GradingRequested, handle)
+            subscriptions.append(Subscription(queue, handler, workers=declared.concurrency))
+    return Service(subscriptions)
