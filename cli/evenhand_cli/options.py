@@ -16,7 +16,8 @@ Model = Annotated[
     typer.Option(
         "--model",
         help="Any litellm name; `local` (the default: small, for trying things out); "
-        "`local:OWNER/REPO` or `local:FILE.gguf`; or `simulator`.",
+        "`local:OWNER/REPO` or `local:FILE.gguf`; or `simulator`. `up` and `serve` also take "
+        "`none`, to watch outside graders alone.",
     ),
 ]
 ApiBase = Annotated[str | None, typer.Option("--api-base", help="The model server's address.")]

@@ -3,16 +3,19 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from nats.js.errors import NotFoundError
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import Field
 
+from evenhand.assessment.graders import declared_graders
 from evenhand.bus.connection import BROKER_ERRORS
-from evenhand.bus.topology import QUEUES
+from evenhand.bus.topology import QUEUES, outside_queue
 from evenhand.errors import UnavailableError
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
@@ -76,10 +79,16 @@ class PipelineMetrics(Collector):
 async def build(context: Context) -> Service:
     metrics = PipelineMetrics()
     context.registry.register(metrics)
+    outside = [
+        outside_queue(name, live=live) for name in declared_graders() for live in (True, False)
+    ]
 
     async def read() -> None:
         try:
             backlogs = {queue.name: await queues.backlog(context.bus, queue) for queue in QUEUES}
+            for queue in outside:
+                with suppress(NotFoundError):  # the grader service declares it, when it starts
+                    backlogs[queue.name] = await queues.backlog(context.bus, queue)
             letters = await queues.dead_letters(context.bus)
         except BROKER_ERRORS as error:
             raise UnavailableError(f"The queues cannot be read ({error}).") from error
