@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, HttpUrl, SecretStr, model_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationInfo, field_validator, model_validator
 
-from evenhand.settings import Environment
+from evenhand.results.marks import BlindSample
 
 
-class ReportSettings(Environment):
+class ReportSettings(BlindSample):
     public_url: HttpUrl | None = Field(
         default=None,
         description="Where students reach the service, such as `https://progress.example.org`. "
@@ -31,7 +31,20 @@ class ReportSettings(Environment):
         default=None, description="Signs the webhook. Several, separated by commas, all sign."
     )
     review_sample: float = Field(
-        default=0.02, ge=0, le=1, description="The share of graded sessions that a person checks."
+        default=0.02,
+        ge=0,
+        le=1,
+        validate_default=True,
+        description="The share of graded sessions that a person checks. None, while every session "
+        "is marked blind.",
+    )
+    rubric_file: Path | None = Field(default=None, description="A rubric in place of ours.")
+    proxy_user_header: str | None = Field(
+        default=None,
+        description="In which a proxy names the reviewer, such as `X-Forwarded-Email`.",
+    )
+    proxy_secret: SecretStr | None = Field(
+        default=None, description="What that proxy sends as `X-Evenhand-Proxy-Secret`."
     )
     ask_demographics: bool = Field(
         default=True, description="Whether the report invites students to describe themselves."
@@ -39,6 +52,17 @@ class ReportSettings(Environment):
     demographic_questions: Path | None = Field(
         default=None, description="A YAML file of questions in place of the shipped ones."
     )
+
+    @field_validator("review_sample")
+    @classmethod
+    def _gives_no_blind_case_away(cls, share: float, about: ValidationInfo) -> float:
+        return 0 if about.data.get("blind_sample") == 1 else share
+
+    @model_validator(mode="after")
+    def _proxy_proves_itself(self) -> Self:
+        if bool(self.proxy_user_header) != bool(self.proxy_secret):
+            raise ValueError("EVENHAND_PROXY_USER_HEADER and EVENHAND_PROXY_SECRET go together")
+        return self
 
     @model_validator(mode="after")
     def _webhook_is_signed(self) -> Self:

@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends, HTTPException, Request, status
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 
 from evenhand.settings import Environment
 
 Scope = Literal["send", "read", "review", "admin"]
 
+_LONGEST_NAME = 100
 _bearer = HTTPBearer(auto_error=False)
 
 
@@ -27,9 +28,34 @@ class Tokens(Environment):
     review_token: SecretStr | None = Field(
         default=None, description="May read the review queue, with its transcripts, and decide."
     )
+    reviewer_tokens: SecretStr | None = Field(
+        default=None, description="The same, for one person each: `NAME=TOKEN,NAME=TOKEN`."
+    )
     admin_token: SecretStr | None = Field(
         default=None, description="May erase or export a student's data, and run the system."
     )
+
+    @field_validator("reviewer_tokens")
+    @classmethod
+    def _each_has_one_owner(cls, setting: SecretStr | None) -> SecretStr | None:
+        pairs = _named(setting)
+        if not all(token and 0 < len(name) <= _LONGEST_NAME for name, token in pairs):
+            raise ValueError("write it as NAME=TOKEN,NAME=TOKEN")
+        if len({token for _, token in pairs}) < len(set(pairs)):
+            raise ValueError("two reviewers have the same token")
+        return setting
+
+    def reviewers(self) -> list[tuple[str, str]]:
+        """Each name with its token. A name has two while its token is rotated."""
+        return _named(self.reviewer_tokens)
+
+    def owner(self, offered: str) -> str | None:
+        """The reviewer whose own token this is."""
+        digest = _digest(offered)
+        found = [
+            name for name, own in self.reviewers() if hmac.compare_digest(_digest(own), digest)
+        ]
+        return found[0] if found else None
 
     def granted(self) -> Iterator[tuple[str, frozenset[Scope]]]:
         """Every configured token, with what it may do. No scope implies another."""
@@ -38,6 +64,8 @@ class Tokens(Environment):
         for scope in get_args(Scope):
             for token in _listed(getattr(self, f"{scope}_token")):
                 yield token, frozenset((scope,))
+        for _, token in self.reviewers():
+            yield token, frozenset(("review",))
 
     def scopes(self, offered: str) -> frozenset[Scope]:
         # Digests are of one length, and all are compared, so the time taken tells nothing.
@@ -53,6 +81,11 @@ class Tokens(Environment):
 def _listed(setting: SecretStr | None) -> list[str]:
     tokens = setting.get_secret_value().split(",") if setting else []
     return [token.strip() for token in tokens if token.strip()]
+
+
+def _named(setting: SecretStr | None) -> list[tuple[str, str]]:
+    pairs = (pair.partition("=") for pair in _listed(setting))
+    return [(name.strip(), token.strip()) for name, _, token in pairs]
 
 
 def _digest(token: str) -> bytes:

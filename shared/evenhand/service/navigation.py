@@ -8,7 +8,7 @@ from starlette.routing import NoMatchFound
 
 from evenhand.settings import Environment
 
-MONITOR, REVIEW, DECIDED = "Monitor", "Review queue", "Decided"
+MONITOR, REVIEW, BLIND, DECIDED = "Monitor", "Review queue", "Blind marking", "Decided"
 """Each is also the name of its page's route."""
 
 
@@ -32,6 +32,7 @@ class Navigation(Environment):
         elsewhere = {
             MONITOR: self.monitor_url and str(self.monitor_url),
             REVIEW: review,
+            BLIND: review and f"{review}/blind",
             DECIDED: review and f"{review}/decided",
         }
         return [

@@ -1,26 +1,36 @@
 """The review queue over JSON."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated
+from contextlib import contextmanager, suppress
+from typing import Annotated, Literal, TypeVar
 
-from fastapi import APIRouter, HTTPException, Query, Response, status
+from fastapi import APIRouter, HTTPException, Query, Request, Response, status
 from pydantic import BaseModel
 
 from evenhand.service.access import require
+from evenhand_reports.review.blind.case import BlindCase, BlindMark, BlindWaiting
+from evenhand_reports.review.blind.guide import MarkingGuide
+from evenhand_reports.review.blind.records import NotBlindError
 from evenhand_reports.review.case import Case, Decided, Queue, Waiting
-from evenhand_reports.review.decision import Decision
+from evenhand_reports.review.decision import Decision, Signed
 from evenhand_reports.review.exporting import Kind
+from evenhand_reports.review.identity import Identities, typed_name
 from evenhand_reports.review.office import Format, Office
 from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
 from evenhand_reports.web import SmallBodies
 
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
+Said = TypeVar("Said", bound=Signed)
 
 
 class Queues(BaseModel):
     waiting: dict[Queue, int]
     cases: list[Waiting]
+
+
+class BlindCases(BaseModel):
+    waiting: dict[Literal["blind"], int]
+    cases: list[BlindWaiting]
 
 
 class DecidedCases(BaseModel):
@@ -36,13 +46,28 @@ def routes(office: Office) -> APIRouter:
         route_class=SmallBodies,
     )
 
+    identities = Identities()
+
+    def signed(request: Request, said: Said) -> Said:
+        name = identities.caller(request) or typed_name(request, said.reviewer)
+        return said.model_copy(update={"reviewer": name})
+
     @router.get("")
     async def list_cases(
-        queue: Queue | None = None,
+        request: Request,
+        queue: Literal[Queue, "blind"] | None = None,
         limit: Annotated[int, Query(ge=1, le=500)] = 50,
         offset: Offset = 0,
-    ) -> Queues:
-        """Appeals, then held work, then the random sample; the oldest of each first."""
+        reviewer: Annotated[str, Query(max_length=100, pattern=r"^[^\x00]*$")] = "",
+    ) -> Queues | BlindCases:
+        """Appeals, then held work, then the random sample; the oldest of each first.
+
+        The `blind` queue is listed only by name, less what the caller or `reviewer` has seen.
+        """
+        if queue == "blind":
+            marker = identities.caller(request) or reviewer
+            total, unmarked = await office.blind.waiting(marker, limit, offset)
+            return BlindCases(waiting={queue: total}, cases=unmarked)
         counts, cases = await office.waiting(queue, limit, offset)
         return Queues(waiting=counts, cases=cases)
 
@@ -64,18 +89,32 @@ def routes(office: Office) -> APIRouter:
         """The decisions that stand, for `evenhand audit`. `history` adds the amended ones."""
         return await office.export(kind, work, history=history)
 
+    @router.get("/rubric")
+    async def get_rubric() -> MarkingGuide:
+        """What a blind mark is given by."""
+        return office.blind.guide
+
     @router.get("/{case_id}")
-    async def get_case(case_id: str) -> Case:
-        """The transcript, the evidence and the critic's findings."""
+    async def get_case(case_id: str) -> Case | BlindCase:
+        """The transcript, the evidence and the critic's findings. Blind, only the first."""
+        with suppress(NoSuchCaseError):
+            return await office.blind.case(case_id)
         with _as_statuses():
             return await office.case(case_id)
 
     @router.post("/{case_id}/decision")
-    async def post_decision(case_id: str, decision: Decision) -> Case:
+    async def post_decision(request: Request, case_id: str, decision: Decision) -> Case:
         """Confirm, correct or discard. 409 if a decision or an appeal has come unseen."""
         with _as_statuses():
-            await office.decide(case_id, decision)
+            await office.decide(case_id, signed(request, decision))
             return await office.case(case_id)
+
+    @router.post("/{case_id}/mark")
+    async def post_mark(request: Request, case_id: str, mark: BlindMark) -> BlindMark:
+        """Mark a blind case, or amend one's own mark. 409 for one who has reviewed the session."""
+        with _as_statuses():
+            await office.blind.mark(case_id, given := signed(request, mark))
+            return given
 
     return router
 
@@ -86,5 +125,5 @@ def _as_statuses() -> Iterator[None]:
         yield
     except NoSuchCaseError as error:
         raise HTTPException(status.HTTP_404_NOT_FOUND, str(error)) from None
-    except (AlreadyDecidedError, UnreadAppealError) as error:
+    except (AlreadyDecidedError, UnreadAppealError, NotBlindError) as error:
         raise HTTPException(status.HTTP_409_CONFLICT, str(error)) from None

@@ -26,10 +26,15 @@ Name = Annotated[Text, Field(max_length=100), AfterValidator(_not_blank)]
 Reason = Annotated[Text, Field(max_length=2000), AfterValidator(_not_blank)]
 
 
-class Decision(BaseModel):
+class Signed(BaseModel):
+    reviewer: Name = Field(
+        default="", description="Needed with a shared token, and ignored with one's own."
+    )
+
+
+class Decision(Signed):
     decision: Choice
     reason: Reason
-    reviewer: Name
     score: ReportedScore | None = Field(
         default=None, description="For `correct`: a score on the scale, or a short answer's points."
     )

@@ -1,4 +1,4 @@
-"""Staff sign in with their name and a token that has the `review` scope.
+"""Staff sign in with a token that has the `review` scope, or come through an authenticating proxy.
 
 The session lives in a signed cookie, so any replica can serve it. It holds a keyed hash of the
 token, and so ends the moment that the token is rotated out. Signing out is
@@ -19,6 +19,7 @@ from evenhand.events.internal import now
 from evenhand.service.access import Tokens
 from evenhand.store import Store, insert_new
 from evenhand.store.tables.reports import sign_outs
+from evenhand_reports.review.identity import Identities
 
 HOME = "/review"
 _COOKIE = "evenhand_review"
@@ -32,6 +33,7 @@ class Visitor:
     csrf: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     name: str = ""
     proof: str = ""
+    """Empty for one whom the proxy has signed in."""
 
     def sent(self, csrf: str) -> bool:
         return hmac.compare_digest(self.csrf.encode(), csrf.encode(errors="replace"))
@@ -40,16 +42,23 @@ class Visitor:
 class Login:
     def __init__(self, key: str, store: Store, *, https: bool) -> None:
         self._key, self._store, self._https = key, store, https
+        self._identities = Identities()
         self._signer = URLSafeTimedSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
 
     async def visitor(self, request: Request) -> Visitor:
         """Their `name` is empty unless they are signed in."""
+        if name := self._identities.proxied(request):
+            return Visitor(self._proof(f"proxied {name}"), name)
         try:
             found = Visitor(**self._signer.loads(request.cookies.get(_COOKIE, ""), _SECONDS))
         except BadData:
             return Visitor()
         tokens: Tokens = request.app.state.tokens
-        proofs = (self._proof(token) for token, scopes in tokens.granted() if "review" in scopes)
+        proofs = (
+            self._proof(token)
+            for token, scopes in tokens.granted()
+            if "review" in scopes and tokens.owner(token) in (None, found.name)
+        )
         valid = any(hmac.compare_digest(proof, found.proof) for proof in proofs)
         ended = sign_outs.select().filter_by(sign_in=self._proof(found.csrf))
         if valid and not await self._store.read(lambda db: db.execute(ended).first()):
@@ -63,7 +72,7 @@ class Login:
             ended = {"sign_in": self._proof(visitor.csrf), "ended_at": now()}
             insert_new(connection, sign_outs, [ended])
 
-        if visitor.name:
+        if visitor.proof:
             await self._store.write(end)
 
     def sign_in(self, request: Request, name: str, token: str) -> Visitor | None:

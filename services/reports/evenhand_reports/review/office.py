@@ -17,6 +17,8 @@ from evenhand.spreadsheets.writing import Rows, write_csv, write_workbook
 from evenhand.store import Store
 from evenhand.store.pause import Pause, current
 from evenhand_reports.review import exporting, queues, records
+from evenhand_reports.review.blind import records as blind
+from evenhand_reports.review.blind.marking import BlindQueue
 from evenhand_reports.review.case import Case, Decided, Queue, Waiting
 from evenhand_reports.review.decision import Choice, Decision
 from evenhand_reports.web import PRIVATE
@@ -30,7 +32,7 @@ _MEDIA_TYPES = {
 
 class Office:
     def __init__(self, store: Store, registry: CollectorRegistry) -> None:
-        self._store = store
+        self._store, self.blind = store, BlindQueue(store)
         registry.register(_QueueMetrics(store))
         self._decided = Counter(
             "evenhand_review_decisions", "Reviewers' decisions.", ["decision"], registry=registry
@@ -51,11 +53,11 @@ class Office:
         return await self._store.read(current)
 
     async def case(self, case_id: str) -> Case:
-        return await self._store.read(lambda db: records.read(db, _an_id(case_id)))
+        return await self._store.read(lambda db: records.read(db, records.an_id(case_id)))
 
     async def decide(self, case_id: str, decision: Decision) -> None:
         """Once this returns the decision stands; the outbox takes it to the monitor."""
-        await self._store.write(lambda db: records.decide(db, _an_id(case_id), decision))
+        await self._store.write(lambda db: records.decide(db, records.an_id(case_id), decision))
         self._decided.labels(decision.decision).inc()
 
     async def export(
@@ -76,12 +78,6 @@ def _table(rows: Rows, kind: Format) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # without a BOM, Excel misreads accents
 
 
-def _an_id(text: str) -> str:
-    if not text.isalnum():
-        raise records.NoSuchCaseError
-    return text
-
-
 @dataclass(eq=False)
 class _QueueMetrics(Collector):
     store: Store
@@ -90,6 +86,7 @@ class _QueueMetrics(Collector):
         try:
             with self.store.transaction() as connection:
                 sizes = queues.sizes(connection)
+                unmarked, _ = blind.waiting(connection, "", 0)
         except UnavailableError:
             return  # absent, which is not the same as empty
         lengths = GaugeMetricFamily("evenhand_review_queue", "Cases waiting.", labels=["queue"])
@@ -100,3 +97,4 @@ class _QueueMetrics(Collector):
             lengths.add_metric([queue], count)
             ages.add_metric([queue], (now() - since).total_seconds() if since else 0)
         yield from (lengths, ages)
+        yield GaugeMetricFamily("evenhand_blind_queue", "Sessions that wait for a mark.", unmarked)

@@ -1,5 +1,6 @@
 """The review queue as pages, behind a login."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, cast, get_args
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 from evenhand.errors import InputError
 from evenhand.service.navigation import DECIDED, REVIEW, Navigation
 from evenhand_reports.review import signing_in
+from evenhand_reports.review.blind import page as blind
 from evenhand_reports.review.decision import Decision
 from evenhand_reports.review.exporting import Kind
 from evenhand_reports.review.login import HOME, Login
@@ -23,13 +25,6 @@ _OWN = "You have already decided this case. To amend your decision, save again."
 
 def routes(office: Office, login: Login) -> APIRouter:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
-    for part in (signing_in.routes, _pages, _deciding):
-        router.include_router(part(office, login, navigation))
-    return router
-
-
-def _pages(office: Office, login: Login, navigation: Navigation) -> APIRouter:
-    router = APIRouter(prefix=HOME, route_class=SmallBodies)
 
     async def signed_in(request: Request) -> Views:
         if not (visitor := await login.visitor(request)).name:
@@ -39,7 +34,18 @@ def _pages(office: Office, login: Login, navigation: Navigation) -> APIRouter:
             raise HTTPException(status.HTTP_303_SEE_OTHER, "Sign in first.", elsewhere)
         return Views(office, navigation, request, visitor)
 
-    staff = Depends(signed_in)
+    for part in (
+        signing_in.routes(office, login, navigation),
+        blind.routes(signed_in),
+        _pages(office, signed_in),
+        _deciding(office, login, navigation),
+    ):
+        router.include_router(part)
+    return router
+
+
+def _pages(office: Office, signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
+    router, staff = APIRouter(prefix=HOME, route_class=SmallBodies), Depends(signed_in)
 
     @router.get("", name=REVIEW)
     async def queue_page(

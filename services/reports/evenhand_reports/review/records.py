@@ -72,6 +72,12 @@ class Opened:
         return {**dict.fromkeys(INHERITED), "queue": self.row["queue"]}
 
 
+def an_id(text: str) -> str:
+    if not text.isalnum():
+        raise NoSuchCaseError
+    return text
+
+
 def read(connection: sa.Connection, case_id: str) -> Case:
     found = _put_before_a_person(connection, case_id)
     subject = found.subject

@@ -7,8 +7,10 @@ from typing import Any
 from fastapi import APIRouter, Request, Response, status
 from pydantic import TypeAdapter, ValidationError
 
+from evenhand.errors import InputError
 from evenhand.service.navigation import Navigation
 from evenhand_reports.review.decision import Name
+from evenhand_reports.review.identity import typed_name
 from evenhand_reports.review.login import HOME, Login, Visitor
 from evenhand_reports.review.office import Office
 from evenhand_reports.review.views import Views
@@ -17,7 +19,7 @@ from evenhand_reports.web import SmallBodies, form_of, page, see
 STALE = "This form is out of date, or did not come from this site. Nothing was changed."
 
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
-_OURS = re.compile(rf"{HOME}(/(?!login|logout)\w[\w.]*)?(\?[\w%&=+.~-]*)?", re.ASCII)
+_OURS = re.compile(rf"{HOME}(/blind)?(/(?!login|logout)\w[\w.]*)?(\?[\w%&=+.~-]*)?", re.ASCII)
 _TYPED = ("decision", "score", "reason")
 _NOT_SAVED = "You are signed in again. Your decision is not saved yet: check it, then save."
 
@@ -57,12 +59,13 @@ def routes(office: Office, login: Login, navigation: Navigation) -> APIRouter:
         said = said_in(await form_of(request))
         if not (await login.visitor(request)).sent(said.get("csrf", "")):
             return await form(login, request, said, status.HTTP_403_FORBIDDEN, STALE)
+        token = said.get("token", "").strip()
         try:
-            name = _NAME.validate_python(said.get("name", ""))
-        except ValidationError:
-            problem = "Give your name, in 100 characters or fewer. It goes in the log."
+            name = request.app.state.tokens.owner(token) or _typed(request, said, token)
+        except InputError as error:
+            problem = str(error)
             return await form(login, request, said, status.HTTP_422_UNPROCESSABLE_CONTENT, problem)
-        if not (visitor := login.sign_in(request, name, said.get("token", "").strip())):
+        if not (visitor := login.sign_in(request, name, token)):
             problem = "That token may not review. Ask for one with the review scope."
             return await form(login, request, said, status.HTTP_403_FORBIDDEN, problem)
         if "reason" not in said:
@@ -80,6 +83,18 @@ def routes(office: Office, login: Login, navigation: Navigation) -> APIRouter:
         return login.remember(request, see(f"{HOME}/login"), Visitor())
 
     return router
+
+
+def _typed(request: Request, said: Mapping[str, Any], token: str) -> str:
+    """A wrong token is told as such, so the form tells a stranger no reviewer's name."""
+    if "review" not in request.app.state.tokens.scopes(token):
+        return ""
+    try:
+        return typed_name(request, _NAME.validate_python(said.get("name", "")))
+    except ValidationError:
+        raise InputError(
+            "Give your name, in 100 characters or fewer. It goes in the log."
+        ) from None
 
 
 def _wanted(said: Mapping[str, Any]) -> str:

@@ -29,6 +29,8 @@ class Views:
     visitor: Visitor
 
     async def queue(self, name: str, offset: str, saved: str) -> Response:
+        if name == "blind":
+            return see(f"{HOME}/blind")
         queue = next((known for known in QUEUES if known == name), None)
         if name and queue is None:
             said = f"The queues are {', '.join(QUEUES)}."
@@ -42,7 +44,7 @@ class Views:
             return _last_page(here, total)
         paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
         shown: dict[str, Any] = {"counts": counts, "cases": cases, "queue": queue, "paging": paging}
-        return await self._page("queue.html", saved=saved if saved.isalnum() else "", **shown)
+        return await self.page("queue.html", saved=saved if saved.isalnum() else "", **shown)
 
     async def decided(self, search: str, offset: str) -> Response:
         if (start := _number(offset)) is None:
@@ -53,7 +55,7 @@ class Views:
             return _last_page(here, total)
         paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
         shown: dict[str, Any] = {"cases": cases, "search": search, "paging": paging}
-        return await self._page("decided.html", current=DECIDED, **shown)
+        return await self.page("decided.html", current=DECIDED, **shown)
 
     async def case(
         self,
@@ -67,15 +69,13 @@ class Views:
         except NoSuchCaseError as error:
             return await self.missing("No such case", str(error), (typed or {}).get("reason"))
         shown = {"case": case, "scale": scale.current(), "typed": typed or {}, "problem": problem}
-        return await self._page(
-            "case.html", status_code, REVIEW if case.queue else DECIDED, **shown
-        )
+        return await self.page("case.html", status_code, REVIEW if case.queue else DECIDED, **shown)
 
     async def missing(self, what: str, why: str, reason: str | None = None) -> Response:
         shown = {"what": what, "why": why, "reason": reason}
-        return await self._page("no_case.html", status.HTTP_404_NOT_FOUND, None, **shown)
+        return await self.page("no_case.html", status.HTTP_404_NOT_FOUND, None, **shown)
 
-    async def _page(
+    async def page(
         self,
         template: str,
         status_code: int = status.HTTP_200_OK,

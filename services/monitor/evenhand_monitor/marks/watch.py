@@ -1,0 +1,81 @@
+"""The figures from the marks. They are worked out in the background, so a scrape costs little."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.store import Store
+from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.marks import records
+from evenhand_monitor.marks.records import MarkedRows
+from evenhand_monitor.marks.report import MarksReport
+from evenhand_monitor.marks.verdicts import carry_over, judge
+
+TOGETHER = 10
+"""Marks enter the figures this many at a time. Else a marker could see whose count had gone up."""
+_REST, _REST_AFTER_A_MARK = 200, 10
+"""Times as long as the work took."""
+
+
+@dataclass(frozen=True)
+class MarkFigures:
+    reports: Mapping[str, MarksReport] = field(default_factory=dict)
+    given: int = 0
+    passed_over: int = 0
+    students: frozenset[str] = frozenset()
+
+    def of(self, grader: str) -> MarksReport:
+        totals = {"given": self.given, "passed_over": self.passed_over}
+        return self.reports.get(grader, MarksReport()).model_copy(update=totals)
+
+
+class MarksWatch:
+    def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
+        self.fairness, self.settings, self.figures = fairness, settings, MarkFigures()
+        self._store, self._working = store, asyncio.Lock()
+        self._ended_at, self._took, self._marks = 0.0, 0.0, 0
+
+    async def tick(self) -> None:
+        rested = time.monotonic() - self._ended_at
+        if rested >= _REST * self._took or (
+            rested >= _REST_AFTER_A_MARK * self._took
+            and await self._store.read(records.count) != self._marks
+        ):
+            await self.refresh()
+
+    async def refresh(self) -> None:
+        async with self._working:
+            self._marks, self.figures, self._took = await self._store.read(self._work_out)
+            self._ended_at = time.monotonic()
+
+    async def forget(self, student_key: str) -> None:
+        """When many are erased together, one refresh leaves out them all."""
+        async with self._working:  # figures in the making may hold them too
+            counted = student_key in self.figures.students
+        if counted:
+            await self.refresh()
+
+    def _work_out(self, connection: sa.Connection) -> tuple[int, MarkFigures, float]:
+        began, marks = time.thread_time(), records.count(connection)
+        rows = MarkedRows.read(connection, TOGETHER)
+        sizes = {name: sum(map(len, own.values())) for name, own in rows.series.items()}
+        graders = sorted(sizes, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
+        reports = {n: self._report(rows, n) for n in graders[: self.settings.max_grader_labels]}
+        figures = MarkFigures(reports, rows.given, rows.passed_over, frozenset(rows.students))
+        return marks, figures, time.thread_time() - began
+
+    def _report(self, rows: MarkedRows, grader: str) -> MarksReport:
+        settings, report = self.fairness, MarksReport()
+        if grader in self.settings.standardise_graders:
+            settings = settings.model_copy(update={"standardise": True})
+        for version, own in rows.series[grader].items():
+            earlier = report
+            report = judge(rows.sample(own, settings), settings) if own else MarksReport()
+            report.version = version or None
+            carry_over(earlier, report)
+        return report

@@ -1,0 +1,11 @@
+"""What the draw for blind marking shares with the queue that shows it."""
+
+from pydantic import Field
+
+from evenhand.settings import Environment
+
+
+class BlindSample(Environment):
+    blind_sample: float = Field(
+        default=0.02, ge=0, le=1, description="The share of sessions drawn for blind marking."
+    )
