@@ -10,6 +10,7 @@ from evenhand_monitor.feedback import service as feedback
 from evenhand_monitor.gaps import service as gaps
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.gaps.watch import Watch
+from evenhand_monitor.marks import service as marks
 from evenhand_monitor.page import service as page
 from evenhand_monitor.probes import service as probes
 from evenhand_monitor.studies import service as studies
@@ -23,6 +24,7 @@ async def bootstrap(context: Context) -> Service:
         await gaps.build(context, watch),
         await probes.build(context, probers, watch.reference_sd),
         await answer_probes.build(context, probers),
+        await marks.build(context, watch),
         await feedback.build(context),
         await boards.build(context),
         await studies.build(context),
