@@ -126,8 +126,12 @@ class AsyncClient:
                 waiting.extend(pending)
                 await asyncio.sleep(_POLL_SECONDS)
 
-    async def fairness(self, grader: str = OUR_GRADER) -> FairnessReport:
-        report = await self.json("GET", "/v1/fairness", params={"grader": grader})
+    async def fairness(
+        self, grader: str = OUR_GRADER, filters: Mapping[str, str] | None = None
+    ) -> FairnessReport:
+        """`filters` are those of the route, such as `{"subject": "Geometry"}`."""
+        asked = {**(filters or {}), "grader": grader}
+        report = await self.json("GET", "/v1/fairness", params=asked)
         return cast("FairnessReport", report)
 
     async def progress_report(self, student_id: str) -> dict[str, Any]:
@@ -140,9 +144,7 @@ class AsyncClient:
         """Any route's answer. One that is no success raises `InputError`."""
         response = await self.request(method, path, **options)
         if not response.is_success:
-            raise InputError(
-                f"{response.url} answered {response.status_code}: {response.text[:300]}"
-            )
+            raise InputError(f"{response.url} answered {response.status_code}: {_why(response)}")
         return response.json()
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
@@ -194,8 +196,10 @@ class Client:
         result: SessionResult = self._call(partial(self._client.session, session_id, wait=wait))
         return result
 
-    def fairness(self, grader: str = OUR_GRADER) -> FairnessReport:
-        return self._call(self._client.fairness, grader)
+    def fairness(
+        self, grader: str = OUR_GRADER, filters: Mapping[str, str] | None = None
+    ) -> FairnessReport:
+        return self._call(self._client.fairness, grader, filters)
 
     def progress_report(self, student_id: str) -> dict[str, Any]:
         return self._call(self._client.progress_report, student_id)
@@ -217,6 +221,17 @@ def _http(url: str, token: str) -> httpx.AsyncClient:
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     local = address.host in ("127.0.0.1", "localhost", "::1")  # no proxy reaches these
     return httpx.AsyncClient(base_url=address, headers=headers, timeout=120, trust_env=not local)
+
+
+def _why(response: httpx.Response) -> str:
+    """The route's own words, without their JSON."""
+    try:
+        detail = response.json()["detail"]
+        if isinstance(detail, str):
+            return detail
+        return "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in detail)
+    except (ValueError, LookupError, TypeError):
+        return response.text[:300]
 
 
 def _path(kind: str, name: str) -> str:

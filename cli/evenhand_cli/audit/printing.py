@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evenhand.auditing import classic_grids, grids
+from evenhand.auditing import classic_grids, explanations, grids
 from evenhand.fairness import sentences
 from evenhand.html.verdicts import tone, wording
 from evenhand_cli.terminal import out, plain
@@ -40,6 +40,9 @@ def _one(console: Console, report: Any, *, brief: bool) -> None:
     _say(console, [first], "bold" if colour == "dim" else colour)
     _say(console, [*rest, sentences.rows_used(report)])
     _say(console, (f"Note: {note}" for note in report["notes"]), "yellow")
+    for explained in report.get("explanations", ()):
+        _say(console, ["", explanations.title(explained)], "bold")
+        _say(console, explanations.sentences(explained, report["reference_sd"]))
     for by, dimension in report["by"].items():
         _grid(console, grids.gaps(by, dimension))
         _say(console, sentences.about_dimension(dimension, report["reference_sd"]))

@@ -84,6 +84,13 @@ def audit(
     backtest: Annotated[
         bool, _flag("--backtest", "List the alerts that the monitor would have raised.", _METHOD)
     ] = False,
+    explain: Annotated[
+        bool, _flag("--explain", "Say since when, and where, a group is under-scored.", _METHOD)
+    ] = False,
+    slices: Annotated[
+        list[str] | None,
+        _option("--slice", "Look for the gap in each value; implies --explain.", _COLUMNS),
+    ] = None,
     as_json: Annotated[bool, _flag("--json", "Print JSON.", _OUTPUT)] = False,
     html: Annotated[
         Path | None, _option("--html", "Also write a report with charts.", _OUTPUT, "OUT")
@@ -132,6 +139,8 @@ def audit(
         level_cuts=level_cut or (),
         classic=classic,
         backtest=backtest,
+        explain=explain,
+        slices=slices or (),
         sheet=sheet,
         decimal=decimal,
         day_first=day_first,

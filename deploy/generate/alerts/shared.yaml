@@ -5,6 +5,8 @@
 
 # Put the address of your copy in front, such as https://git.example.org/evenhand/blob/main/.
 runbooks: docs/runbooks
+# The monitor's page, as whoever is paged reaches it. An alert links to its incident there.
+monitor: http://127.0.0.1:8000
 
 # Each of these metrics of the monitor is recorded as evenhand:NAME:held, with only these labels.
 # That series keeps its last value for as long as the monitor is away, so that no alert resolves
@@ -26,10 +28,12 @@ held:
   backlog_age_seconds: [queue]
   dead_letters: [queue]
   paused_seconds: []
+  scoped_pause_seconds: []
   events_unaccounted: []
 
 figures:
   gap: {metric: gap_finding_sd, labels: [grader, by, group], format: "%+.2f"}
+  incident: {metric: incident, labels: [grader, by, group], format: "%.0f"}
   shape_size: {metric: gap_shape, labels: [grader, by, group, shape], format: "%+.2f"}
   gap_students: {metric: gap_finding_students, labels: [grader, by, group], format: "%.0f"}
   students: {metric: group_students, labels: [grader, by, group], format: "%.0f"}

@@ -11,8 +11,9 @@ from evenhand.auditing.columns import Columns
 from evenhand.auditing.request import Request
 from evenhand.errors import InputError
 from evenhand.fairness import groups
-from evenhand.fairness.analysis import analyse
+from evenhand.fairness.analysis import analyse, explain
 from evenhand.fairness.caveats import IMPOSSIBLE
+from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import listed
 from evenhand.fairness.table import Labels
 from evenhand.stats.agreement import Moments, agreement
@@ -71,6 +72,11 @@ class Audit:
         columns, request = self.columns, self.request
         table = columns.score_table(score)
         report = cast("Json", analyse(table, self.settings, backtest=request.backtest))
+        if request.explain or request.slices:
+            judged = cast("FairnessReport", report)
+            report["explanations"] = explain(table, judged, columns.slices(), self.settings)
+            if request.time is None and report["explanations"]:
+                report["notes"].append("Without --time, the start of a gap cannot be dated.")
         screened = {why: n for why, n in report["dropped"].items() if why == IMPOSSIBLE}
         report.update(rows=columns.rows, dropped=columns.dropped(names) | screened)
         for alert in report.get("alerts", ()):

@@ -107,6 +107,17 @@ class Columns:
         found = [part for name in self._request.covariates for part in self._covariate(name)]
         return np.column_stack(found) if found else None
 
+    def slices(self) -> dict[str, Labels]:
+        """A value keeps its first spelling. A row with none belongs to no slice."""
+        found = {}
+        for name in self._request.slices:
+            codes, written = self._table.labels(name)
+            first: dict[str, str] = {}
+            merged = Labels.of([first.setdefault(fold(value), value) for value in written])
+            codes = np.where(self._table.missing(name), -1, merged.codes[codes])
+            found[name] = Labels(codes, merged.names)
+        return found
+
     def _labels(self, name: str) -> Labels:
         codes, names = self._table.labels(name)
         if (blank := self._table.missing(name)).any():

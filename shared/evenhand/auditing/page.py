@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.auditing import classic_grids, findings, grids, plain
+from evenhand.auditing import classic_grids, explanations, findings, grids, plain
 from evenhand.auditing.analysis import Audit
 from evenhand.auditing.gap_charts import Chart, forest
 from evenhand.fairness import sentences
@@ -33,6 +33,7 @@ def page(audit: Audit, report: Any) -> str:
         classic=classic_grids.classic,
         forest=forest,
         findings=findings,
+        explanations=explanations,
         plain=plain,
         written=datetime.now(UTC),
         period=_period(audit),

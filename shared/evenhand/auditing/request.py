@@ -44,6 +44,8 @@ class Request:
     level_cuts: Sequence[float] = ()
     classic: bool = False
     backtest: bool = False
+    explain: bool = False
+    slices: Sequence[str] = ()
     sheet: str | None = None
     decimal: str | None = None
     day_first: bool | None = None
@@ -99,7 +101,7 @@ class Request:
     @property
     def columns(self) -> list[str]:
         single = (self.student, self.second_reference, self.time, self.status, self.draft)
-        several = (*self.dimensions, *self.repeats, *self.covariates, *self.clusters)
+        several = (*self.dimensions, *self.repeats, *self.covariates, *self.clusters, *self.slices)
         design = (self.within, self.test, self.test_age)
         return [
             *self.scores,

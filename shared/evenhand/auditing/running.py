@@ -15,6 +15,7 @@ from evenhand.spreadsheets.reading import frame_table
 _SEVERAL = {
     "repeat": "repeats",
     "cluster": "clusters",
+    "slice": "slices",
     "covariate": "covariates",
     "reference_group": "reference_groups",
     "intersect": "intersections",
@@ -36,11 +37,12 @@ def audit(
     """The fairness report on a file, or on a Polars, pandas or Arrow data frame.
 
     The arguments name columns. `options` are those of `evenhand audit`, such as `student="id"`,
-    `reliability=0.85` or `backtest=True`. Raises `InputError` if the table cannot be used.
+    `reliability=0.85` or `explain=True, slice="subject"`.
+    Raises `InputError` if the table cannot be used.
     """
     for option, field in _SEVERAL.items():
-        if option in options:
-            options[field] = _several(options.pop(option))
+        for name in {option, field} & options.keys():
+            options[field] = _several(options.pop(name))
     if isinstance(table, str | os.PathLike):
         options["file"] = Path(table)
     else:

@@ -1,5 +1,6 @@
 """The monitor's analysis of a whole table at once."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,8 @@ from evenhand.fairness import groups
 from evenhand.fairness.backtest import Replay
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
-from evenhand.fairness.report import FairnessReport
-from evenhand.fairness.sessions import Sessions
+from evenhand.fairness.report import Explanation, FairnessReport
+from evenhand.fairness.sessions import Codes, Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
 
@@ -29,7 +30,7 @@ def analyse(
     given, notes = table.tidied(settings)
     sessions = given = _centred(given)
     if given.ended_at is not None:
-        sessions = given.take(np.argsort(np.nan_to_num(given.ended_at, nan=-np.inf), kind="stable"))
+        sessions = given.take(_by_time(given))
     ordered = backtest or given.ended_at is not None
     unscored = int(np.isnan(sessions.score).sum())
     unmatched = len(sessions) - unscored - int(sessions.comparable.sum())
@@ -44,6 +45,28 @@ def analyse(
     if backtest:
         report["alerts"] = Replay(given, settings).alerts()
     return report
+
+
+def explain(
+    table: ScoreTable,
+    report: FairnessReport,
+    columns: Mapping[str, Labels],
+    settings: FairnessSettings,
+) -> list[Explanation]:
+    """One for each group that the table's report finds under-scored."""
+    from evenhand.fairness.explaining.explanation import inquire, under_scored
+
+    given = _centred(table.tidied(settings)[0])
+    order = _by_time(given)
+    sessions, columns = given.take(order), {name: own.take(order) for name, own in columns.items()}
+    found = under_scored(report)
+    return [inquire(sessions, columns, target, settings).explanation for target, _ in found]
+
+
+def _by_time(sessions: Sessions) -> Codes:
+    if sessions.ended_at is None:
+        return np.arange(len(sessions))
+    return np.argsort(np.nan_to_num(sessions.ended_at, nan=-np.inf), kind="stable")
 
 
 def _centred(sessions: Sessions) -> Sessions:

@@ -119,6 +119,52 @@ class Alert(TypedDict):
     row: int
 
 
+class Slice(TypedDict):
+    column: str
+    value: str
+    gap: Figure
+    """Since the onset, if there was one."""
+
+
+class Dates(TypedDict):
+    likeliest: str | None
+    earliest: str | None
+    latest: str | None
+
+
+class Change(TypedDict):
+    """Something that was different after the onset."""
+
+    kind: Literal["mix", "grader"]
+    what: str
+    before: str | float | None
+    after: str | float | None
+    on: str | None
+
+
+class Touched(TypedDict):
+    students: int
+    sessions: int
+
+
+class Explanation(TypedDict):
+    by: str
+    group: str
+    since: str | None
+    """An ISO date; None if the gap was there from the start."""
+    onset: Dates | None
+    """When it began; or, if it was there from the start, when it widened."""
+    gap: Figure | None
+    """Since the onset."""
+    slices: list[Slice]
+    """Those in which the gap is surely worse than elsewhere, worst first."""
+    confined_to: dict[str, list[str]]
+    """For each column outside whose slices no harm shows, their values."""
+    changes: list[Change]
+    touched: Touched | None
+    """The group's, since then and where the harm is confined to."""
+
+
 class FairnessReport(TypedDict):
     rows: int
     used: int
@@ -137,6 +183,8 @@ class FairnessReport(TypedDict):
     design: Design
     notes: list[str]
     alerts: NotRequired[list[Alert]]
+    explanations: NotRequired[list[Explanation]]
+    filters: NotRequired[dict[str, str]]
     grader: NotRequired[str]
     model: NotRequired[str | None]
     version: NotRequired[str | None]

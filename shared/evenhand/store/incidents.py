@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.store.tables.incidents import incident_logs, incidents
 
 Ending = Literal["repaired", "within_tolerance", "closed"]
-Writer = Literal["ingest", "grader", "monitor", "reports"]
+Writer = Literal["ingest", "monitor"]
 _LARGEST_ID = 2**31 - 1
 
 

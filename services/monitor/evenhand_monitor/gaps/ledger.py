@@ -19,6 +19,7 @@ from evenhand_monitor.gaps import succession
 from evenhand_monitor.gaps.frames import Tail, frame_of, sessions_of
 from evenhand_monitor.gaps.join import Joined
 from evenhand_monitor.gaps.observations import Version
+from evenhand_monitor.gaps.repairs import Repaired
 from evenhand_monitor.gaps.settings import GapSettings
 
 _COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
@@ -72,11 +73,15 @@ class GraderLedger:
         self._seen = Tail(SESSIONS_SEEN)
         self._rows: Counter[str] = Counter()
         self._standing: Counter[tuple[str, str]] = Counter()
-        self._report: tuple[list[Version], FairnessReport] | None = None
+        self._report: tuple[object, FairnessReport] | None = None
 
     @property
     def sessions(self) -> int:
         return self._standing.total()
+
+    @property
+    def only_ineligible(self) -> bool:
+        return all(state == "ineligible" for (_, state), count in self._standing.items() if count)
 
     @property
     def worn_out(self) -> bool:
@@ -98,14 +103,16 @@ class GraderLedger:
                     self._series[version] = Series(self._settings)
                 self._series[version].change(own, sign)
 
-    def report(self, versions: Sequence[Version]) -> FairnessReport:
+    def report(
+        self, versions: Sequence[Version], repaired: Repaired | None = None
+    ) -> FairnessReport:
         """That of the version which judged last, with the open findings of the earlier ones."""
         present = [own for own in versions if self._rows[own.version]]
-        if self._report is None or self._report[0] != present:
-            self._report = present, self._reported(present)
+        if self._report is None or self._report[0] != (present, repaired):
+            self._report = (present, repaired), self._reported(present, repaired or {})
         return self._report[1]
 
-    def _reported(self, versions: Sequence[Version]) -> FairnessReport:
+    def _reported(self, versions: Sequence[Version], repaired: Repaired) -> FairnessReport:
         current = versions[-1] if versions else None
         version, seen = current.version if current else "", self._seen.latest()
         own_scores = pl.when(pl.col("version") == version).then("score")
@@ -116,6 +123,11 @@ class GraderLedger:
                 own.version,
                 self._series[own.version].alone(),
                 in_service=_judged_since(seen, own) < _RETIRED_AFTER,
+                repaired={
+                    (by, group)
+                    for (mended, by, group), at in repaired.items()
+                    if mended == own.version and own.last_judged_at <= at
+                },
             )
             for own in versions[:-1]
             if own.version in self._series
@@ -197,10 +209,14 @@ class Ledger:
 
     def grader(self, name: str) -> GraderLedger:
         """An empty one, if nothing is known of it."""
-        settings = self._fairness
-        if name in (ANSWER_GRADER, *self._settings.standardise_graders):
-            settings = settings.model_copy(update={"standardise": True})
+        settings = settings_for(name, self._fairness, self._settings)
         return self.graders.get(name) or GraderLedger(name, settings)
+
+
+def settings_for(grader: str, usual: FairnessSettings, settings: GapSettings) -> FairnessSettings:
+    if grader in (ANSWER_GRADER, *settings.standardise_graders):
+        return usual.model_copy(update={"standardise": True})
+    return usual
 
 
 def _compared(rows: Sequence[Joined]) -> dict[tuple[str, str], dict[str, Joined]]:

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.events.internal import Event, GroupsRecorded, ReferenceRecorded, SessionAssessed
+from evenhand.events.internal import Event, GroupsRecorded, ReferenceRecorded
 from evenhand.fairness.groups import NOT_REPORTED, Spellings
 from evenhand.store import upsert
 from evenhand.store.database import erased
@@ -39,9 +39,9 @@ _STORED = sa.select(observed_scores).where(
     observed_scores.c.grader == sa.bindparam("grader"),
     observed_scores.c.session_id.in_(sa.bindparam("sessions", expanding=True)),
 )
-_TUTORS = sa.select(accepted.c.session_id, accepted.c.revision, accepted.c.tutor_key).where(
-    accepted.c.session_id.in_(sa.bindparam("sessions", expanding=True))
-)
+_TUTORS = sa.select(
+    accepted.c.session_id, accepted.c.revision, accepted.c.student_key, accepted.c.tutor_key
+).where(accepted.c.session_id.in_(sa.bindparam("sessions", expanding=True)))
 _COUNTS, _VERSIONS = sa.select(monitor_counts), sa.select(grader_versions)
 
 
@@ -136,15 +136,14 @@ def _last_judged(connection: sa.Connection, version: Mapping[str, str]) -> datet
 
 def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[Sighting]:
     """A result cannot carry its tutor, who would then have passed through the grader."""
-    ours = [event.work.session_id for event in events if isinstance(event, SessionAssessed)]
-    rows = connection.execute(_TUTORS, {"sessions": ours}).all() if ours else []
-    tutors, found = {(session, revision): tutor for session, revision, tutor in rows if tutor}, []
-    for event in events:
-        if seen := sighting(event):
-            tutor = tutors.get((seen.observed.session_id, seen.observed.revision))
-            if tutor and isinstance(event, SessionAssessed):
-                seen = seen._replace(observed=seen.observed._replace(tutor_key=tutor))
-            found.append(seen)
+    found = [seen for event in events if (seen := sighting(event))]
+    lacking = [seen.observed.session_id for seen in found if not seen.observed.tutor_key]
+    rows = connection.execute(_TUTORS, {"sessions": lacking}).all() if lacking else []
+    tutors = {tuple(key): tutor for *key, tutor in rows if tutor}
+    for place, (own, *_) in enumerate(found):
+        tutor = tutors.get((own.session_id, own.revision, own.student_key))
+        if tutor and not own.tutor_key:
+            found[place] = found[place]._replace(observed=own._replace(tutor_key=tutor))
     return found
 
 

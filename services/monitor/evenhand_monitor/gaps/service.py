@@ -5,13 +5,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
-from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_PEOPLE, MONITOR_RESULTS
 from evenhand.errors import EvenhandError
@@ -20,6 +19,7 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand_monitor.batches import in_batches
+from evenhand_monitor.gaps.filters import FairnessQuery
 from evenhand_monitor.gaps.metrics import Exposition
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.gaps.watch import Watch
@@ -61,9 +61,11 @@ async def build(context: Context, watch: Watch | None = None) -> Service:
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/fairness", dependencies=[require("read")])
-    async def get_fairness(grader: str = OUR_GRADER) -> dict[str, Any]:
+    async def get_fairness(query: Annotated[FairnessQuery, Query()]) -> dict[str, Any]:
         """The fairness report of one grader, in the shape that `evenhand audit --json` prints."""
-        return dict(await watch.report(grader, _HISTORY_PATIENCE))
+        if query.filters:
+            return dict(await watch.filtered(query))
+        return dict(await watch.report(query.grader, _HISTORY_PATIENCE))
 
     async def keep(letters: Sequence[BusMessage]) -> None:
         kinds = [_KINDS.get(".".join(letter.subject.split(".")[1:3])) for letter in letters]

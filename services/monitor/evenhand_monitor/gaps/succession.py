@@ -1,6 +1,6 @@
 """A finding outlives the version that it was made in, so editing a prompt silences no page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -8,19 +8,35 @@ from evenhand.fairness.groups import POOLED
 from evenhand.fairness.report import Dimension, FairnessReport, Group
 from evenhand.fairness.verdicts import no_figures
 
+UNVERSIONED = "unversioned"
+
 
 class Earlier(NamedTuple):
     version: str
     report: FairnessReport
     in_service: bool
     """It still grades, beside a newer one, whose good record therefore cannot clear it."""
+    repaired: Collection[tuple[str, str]] = ()
+    """The dimensions and groups whose harm has been undone by regrading."""
+
+    def unmended(self) -> Iterator[tuple[str, str, Group]]:
+        for by, name, group in _groups(self.report):
+            if not (group["finding"] and self.repaired and self._is_mended(by, name)):
+                yield by, name, group
+
+    def _is_mended(self, by: str, name: str) -> bool:
+        """Groups that only looked high beside the repaired ones are mended with them."""
+        verdicts = {own: group["verdict"] for of, own, group in _groups(self.report) if of == by}
+        low = [own for own, verdict in verdicts.items() if verdict == "under_scored"]
+        wanted = [name] if name in low else low
+        return bool(wanted) and all((by, own) in self.repaired for own in wanted)
 
 
 def carry_over(earlier: Sequence[Earlier], current: FairnessReport) -> None:
     """Put into the current report each finding that no later version's evidence has cleared."""
     opened: dict[tuple[str, str], tuple[Earlier, Group]] = {}
     for version in (*earlier, None):
-        for by, name, group in _groups(version.report if version else current):
+        for by, name, group in version.unmended() if version else _groups(current):
             origin, _ = opened.get((by, name), (None, None))
             if group["finding"]:
                 opened.pop((by, name), None)
@@ -32,7 +48,7 @@ def carry_over(earlier: Sequence[Earlier], current: FairnessReport) -> None:
         group = _place(current, by, name, origin.report["by"][by])
         group["verdict"], group["robust"] = found["verdict"], found["robust"]
         if finding := deepcopy(found["finding"]):
-            finding["carried_from"] = origin.version or "unversioned"
+            finding["carried_from"] = origin.version or UNVERSIONED
             group["finding"] = finding
     for name, failure in current["failures"].items():
         judged = [own.report["failures"][name] for own in earlier] + [failure]

@@ -16,7 +16,8 @@ from evenhand.fairness.groups import Spellings
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
-from evenhand_monitor.gaps import records
+from evenhand.store.versions import retired
+from evenhand_monitor.gaps import filters, records, repairs
 from evenhand_monitor.gaps.mirror import Mirror
 from evenhand_monitor.gaps.observations import Version
 from evenhand_monitor.gaps.settings import GapSettings
@@ -51,7 +52,12 @@ class Watch:
         self.fairness, self.settings = fairness, settings
         self.snapshot = Snapshot()
         self.repeat = repeat
+        self.writes = 0
+        """Counts the changes to the store, so that a reader can tell when to read again."""
         self._store = store
+        self._filtering = asyncio.Lock()
+        self._retired: Collection[str] = ()
+        self._repaired: dict[str, repairs.Repaired] = {}
         self._turn = asyncio.Lock()
         self._mirror = Mirror(fairness, settings)
         self._spellings: Spellings | None = None
@@ -70,6 +76,7 @@ class Watch:
             if not self._spellings and any(isinstance(e, GroupsRecorded) for e in events):
                 self._spellings = await self._store.read(records.spellings)
             await self._store.write(change)
+            self.writes += 1
 
     async def forget(self, student_key: str) -> None:
         def change(connection: sa.Connection) -> None:
@@ -78,6 +85,7 @@ class Watch:
 
         async with self._turn:
             await self._store.write(change)
+            self.writes += 1
 
     async def refresh(self, patience: float = math.inf) -> Snapshot:
         """Bring the snapshot up to date with everything stored so far.
@@ -97,6 +105,13 @@ class Watch:
         if found is None:
             raise UnavailableError("The monitor is still reading its history.", _RETRY_SECONDS)
         return {**found, "repeat": (self.repeat and self.repeat(grader)) or found["repeat"]}
+
+    async def filtered(self, query: filters.FairnessQuery) -> FairnessReport:
+        """Read from the store, one at a time, and without holding up what arrives."""
+        async with self._filtering:
+            return await self._store.read(
+                lambda db: filters.filtered(db, query, self.fairness, self.settings)
+            )
 
     def graders(self) -> list[str]:
         return list(self.snapshot.reports)
@@ -124,10 +139,11 @@ class Watch:
     def _take(self, connection: sa.Connection) -> bool:
         self._mirror.advance(connection)
         self._versions, counts = records.versions(connection), records.counts(connection)
+        self._repaired, self._retired = repairs.by_grader(connection), retired(connection)
         if self._mirror.whole:
             shadows = {name for name, own in self._versions.items() if own[-1].shadow}
             reports, ledger = self._reports(), self._mirror.ledger
-            graders = sum(bool(own.sessions) for own in ledger.graders.values()) - len(reports)
+            graders = len(self._at_work()) - len(reports)
             unwatched = {"dimensions": ledger.ignored_dimensions, "graders": graders}
             self.snapshot = Snapshot(reports, shadows, counts, time.time(), unwatched)
         else:
@@ -136,15 +152,24 @@ class Watch:
             self._sampled = self._sampled or self._reports()
         return self._mirror.whole
 
-    def _reports(self) -> dict[str, FairnessReport]:
+    def _at_work(self) -> dict[str, int]:
+        """Each grader's sessions. Ours, if it has no model, only ever finds them ineligible."""
         graders = self._mirror.ledger.graders
         sizes = {name: own.sessions for name, own in graders.items() if own.sessions}
+        sizes = {name: size for name, size in sizes.items() if name not in self._retired}
+        if len(sizes) > 1 and OUR_GRADER in sizes and graders[OUR_GRADER].only_ineligible:
+            del sizes[OUR_GRADER]
+        return sizes
+
+    def _reports(self) -> dict[str, FairnessReport]:
+        sizes = self._at_work()
         names = sorted(sizes, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
         return {name: self._report(name) for name in names[: self.settings.max_grader_labels]}
 
     def _report(self, grader: str) -> FairnessReport:
         ledger = self._mirror.ledger
-        report = ledger.grader(grader).report(self._versions.get(grader, []))
+        versions = self._versions.get(grader, [])
+        report = ledger.grader(grader).report(versions, self._repaired.get(grader))
         notes = list(report["notes"])
         if not report["rows"]:
             others = f" Others are watched: {', '.join(self.graders())}." if self.graders() else ""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 from fastapi import APIRouter, Request, status
 from fastapi.responses import HTMLResponse
@@ -18,8 +19,10 @@ from evenhand.service import Context, Service
 from evenhand.service.navigation import MONITOR, Navigation, Place
 from evenhand_monitor.gaps.watch import Watch
 from evenhand_monitor.page.courses import Course, Courses
+from evenhand_monitor.page.incidents import IncidentCard, cards
 from evenhand_monitor.page.overview import findings_of, overview
 from evenhand_monitor.page.samples import Samples
+from evenhand_monitor.rollouts.section import section
 
 Reports = Mapping[str, FairnessReport]
 
@@ -44,12 +47,15 @@ def graders_of(samples: Samples, reports: Reports) -> dict[str, list[Told]]:
     return {name: found[name] for name in sorted(found, key=order)}
 
 
-def page(
+def page(  # noqa: PLR0913
     samples: Samples,
     grader: str | None = None,
     reports: Reports | None = None,
     course: Course | None = None,
     navigation: Sequence[Place] = (),
+    *,
+    incidents: Sequence[IncidentCard] = (),
+    versions: str = "",
 ) -> str:
     """For the named grader, if there is one of that name; else for the first of `graders_of`."""
     graders = graders_of(samples, reports := reports or {})
@@ -71,6 +77,8 @@ def page(
         updated=updated and datetime.fromtimestamp(updated, UTC),
         plain=plain,
         navigation=navigation,
+        incidents=incidents,
+        versions=versions,
     )
 
 
@@ -91,7 +99,12 @@ async def build(context: Context, watch: Watch | None = None) -> Service:
             with suppress(UnavailableError):  # the verdicts are still worth showing
                 course = await courses.of(shown, reports[shown]["used"])
         places = navigation.places(request, MONITOR)
-        text = await asyncio.to_thread(page, samples, grader, reports, course, places)
+        stored: dict[str, Any] = {}
+        with suppress(UnavailableError):
+            stored = await context.store.read(
+                lambda db: {"incidents": cards(db, shown), "versions": section(db)}
+            )
+        text = await asyncio.to_thread(page, samples, grader, reports, course, places, **stored)
         known = not grader or grader == shown
         return HTMLResponse(
             text, status.HTTP_200_OK if known else status.HTTP_404_NOT_FOUND, _HEADERS

@@ -32,5 +32,5 @@ incident_logs = {
         owner=service,
         readers=("monitor",),
     )
-    for service in ("ingest", "grader", "monitor", "reports")
+    for service in ("ingest", "monitor")
 }

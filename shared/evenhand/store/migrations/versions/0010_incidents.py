@@ -36,7 +36,7 @@ def upgrade() -> None:
         sa.Column("explanation", sa.JSON(none_as_null=True)),
         sa.Column("repair", sa.JSON(none_as_null=True)),
     )
-    for service in ("ingest", "grader", "monitor", "reports"):
+    for service in ("ingest", "monitor"):
         name = f"{service}_incident_log"
         op.create_table(
             name,

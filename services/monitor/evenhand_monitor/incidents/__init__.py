@@ -1,0 +1,1 @@
+"""From a finding to its explanation, its record and its repair."""

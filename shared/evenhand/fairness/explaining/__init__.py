@@ -1,0 +1,1 @@
+"""Where and when a gap arose, and whether regrading has mended it."""
