@@ -48,5 +48,6 @@ SCENARIOS = {
 
 def scenario_for(fault: str) -> Scenario:
     if fault not in SCENARIOS:
-        raise InputError(f"There is no drill {fault!r}. The drills are: {', '.join(SCENARIOS)}.")
+        known = ", ".join((*SCENARIOS, "repair"))
+        raise InputError(f"There is no drill {fault!r}. The drills are: {known}.")
     return SCENARIOS[fault]

@@ -33,8 +33,9 @@ from evenhand_monitor.probes.series import ledgers
 
 STRATEGY = GraderSettings.model_fields["strategy"].default
 
-_POLL_SECONDS = 0.3
-_PATIENCE_SECONDS = 300
+_COMMAND = (sys.executable, "-m", "evenhand_cli")
+POLL_SECONDS = 0.3
+PATIENCE_SECONDS = 300
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Stage:
     client: AsyncClient
     store: Store
     opinion: Opinion
+    environment: Mapping[str, str]
     sessions: int = 0
 
     def begin_late_fault(self) -> None:
@@ -51,14 +53,31 @@ class Stage:
         """Send the students' events, and look once they and the probes they paid for are done."""
         await self.client.send([event for student in students for event in student.events])
         self.sessions += len(students)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             if await self.store.read(self._is_at_rest):
                 scrape = Scrape.of((await self.client.request("GET", "/metrics")).text)
                 if scrape.sessions == self.sessions:
                     return scrape
         raise UnavailableError("The drill's services have stopped making progress.")
+
+    async def command(self, *arguments: str) -> tuple[int, str]:
+        """Run `evenhand` as this stage's operator would. Gives the exit code and the output."""
+        process = await asyncio.create_subprocess_exec(
+            *_COMMAND,
+            *arguments,
+            env={**os.environ, **self.environment},
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT,
+        )
+        try:
+            said, _ = await process.communicate()
+        finally:
+            if process.returncode is None:
+                process.kill()
+        return await process.wait(), said.decode(errors="replace")
 
     def _is_at_rest(self, connection: sa.Connection) -> bool:
         def rows(table: sa.Table) -> int:
@@ -72,7 +91,9 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged(faults: Mapping[str, float], budget: float) -> AsyncIterator[Stage]:
+async def staged(
+    faults: Mapping[str, float], budget: float, webhook_url: str = ""
+) -> AsyncIterator[Stage]:
     async with AsyncExitStack() as stack:
         folder = Folder(Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-"))))
         model = simulator(faults=faults, late_after=sys.maxsize)
@@ -88,13 +109,15 @@ async def staged(faults: Mapping[str, float], budget: float) -> AsyncIterator[St
             api_base=f"{model_url}/v1",
             concurrency=16,
             probe_budget=budget,
+            webhook_url=webhook_url,
+            webhook_secret=webhook_url and secrets.token_hex(16),
         )
-        command, log = [sys.executable, "-m", "evenhand_cli", "up"], folder.path / "up.log"
+        command, log = [*_COMMAND, "up"], folder.path / "up.log"
         up = child(command, log, answers(f"{url}/readyz"), environment=environment)
         await stack.enter_async_context(up)
         client = await stack.enter_async_context(AsyncClient(url, token))
         store = stack.enter_context(closing(Store(folder.database_url.get_secret_value())))
-        yield Stage(client, store, model.state.opinion)
+        yield Stage(client, store, model.state.opinion, environment)
 
 
 def _only_settings(**settings: object) -> dict[str, str]:

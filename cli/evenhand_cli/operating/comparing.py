@@ -12,7 +12,7 @@ from evenhand.probes.evidence import ProbeStatus
 from evenhand_cli.operating.remote import POLL_SECONDS, ask, say, warn
 from evenhand_cli.operating.rollouts import path_of
 from evenhand_cli.terminal import out, plain, progress
-from evenhand_monitor.rollouts.comparison import PairedFigure, CandidateComparison, ProbeChange
+from evenhand_monitor.rollouts.comparison import CandidateComparison, PairedFigure, ProbeChange
 from evenhand_monitor.rollouts.shadowing import ShadowProgress
 
 _SILENT_SECONDS = 600

@@ -87,7 +87,7 @@ def figures(
     probes: Sequence[Mapping[str, ProbeStatus]],
     settings: FairnessSettings,
 ) -> dict[str, Any]:
-    """All of a `CandidateComparison` but its names. `probes` has the grader in force's, then the other's."""
+    """All of a comparison but its names. In `probes`, the grader in force comes first."""
     scored = [p for p in pairs if None not in (p.score_in_force, *_judged(p))]
     before = _report(scored, lambda p: p.score_in_force or 0, settings)
     after = _report(scored, lambda p: p.candidate.score or 0, settings)
