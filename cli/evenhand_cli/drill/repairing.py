@@ -27,6 +27,7 @@ from evenhand_cli.drill.stage import PATIENCE_SECONDS, POLL_SECONDS, Stage, stag
 
 _STUDENTS_A_LOOK, _MOST_SESSIONS = 20, 400
 _PAGE = f"gap:{HARMED_GROUP}:under_scored"
+_TAKEN = semester.FAULT_SIZE * POINTS_PER_SD
 _CANDIDATE, _RUN = "mended", "repair"
 
 
@@ -69,9 +70,10 @@ class _Story:
         await self._run("resume")
         await self._repaired(incident, told)
         gain = fmean(await self._scores(harmed)) - fmean(before)
-        taken = semester.FAULT_SIZE * POINTS_PER_SD
-        said = f"The {len(harmed)} harmed students have {gain:.0f} of their {taken:.0f} points back"
-        self._check(said, abs(gain - taken) < taken / 4)
+        said = (
+            f"The {len(harmed)} harmed students have {gain:.0f} of their {_TAKEN:.0f} points back"
+        )
+        self._check(said, abs(gain - _TAKEN) < _TAKEN / 4)
 
     async def _until_paged(self) -> str:
         while len(self.sent) < _MOST_SESSIONS:
@@ -178,7 +180,7 @@ async def run_repair(seed: int = 0, *, quiet: bool = False) -> dict[str, Any]:
         notices.append(notice)
 
     tell(
-        f"From {semester.ONSET:%B} on, the simulator takes {semester.FAULT_SIZE * POINTS_PER_SD:.0f} "
+        f"From {semester.ONSET:%B} on, the simulator takes {_TAKEN:.0f} "
         f"points from {HARMED_GROUP} speakers' {HARMED_SUBJECT} sessions.",
         "bold",
     )

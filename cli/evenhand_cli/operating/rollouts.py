@@ -44,7 +44,7 @@ async def add(name: str, given: dict[str, Any], client: AsyncClient) -> None:
             f"{name} cannot grade, so it is retired, with its name. {found['problem']}"
         )
     if found["state"] == "starting":
-        say(f"{name} is registered, but no grader has built it yet. See `evenhand candidates`.")
+        say(f"{name} is registered, but no grader has built it yet. Is one running?")
         return
     say(f"{name} is in shadow as version {found['version']}.")
     say(
