@@ -70,6 +70,7 @@ class CandidateComparison(BaseModel):
     sessions: int
     students: int
     compared: int = Field(description="Students with both scores and a test.")
+    reference_sd: float | None
     gaps: list[GapChange] = Field(description="Adjusted, in SD of the reference.")
     error: PairedFigure = Field(description="The mean distance from the reference, in its SD.")
     agreement: dict[str, dict[str, float | None]]
@@ -104,6 +105,7 @@ def figures(
         "sessions": len(pairs),
         "students": len({pair.candidate.student for pair in pairs}),
         "compared": len({pair.candidate.student for pair in scored}),
+        "reference_sd": before["reference_sd"],
         "gaps": gaps,
         "error": error,
         "agreement": {"in_force": before["agreement"], "candidate": after["agreement"]},
