@@ -8,11 +8,10 @@ from rich.table import Table
 
 from evenhand.client import AsyncClient
 from evenhand.html.pages import number
-from evenhand.probes.evidence import ProbeStatus
 from evenhand_cli.operating.remote import POLL_SECONDS, ask, say, warn
 from evenhand_cli.operating.rollouts import path_of
 from evenhand_cli.terminal import out, plain, progress
-from evenhand_monitor.rollouts.comparison import CandidateComparison, PairedFigure, ProbeChange
+from evenhand_monitor.rollouts.comparison import CandidateComparison, PairedFigure
 from evenhand_monitor.rollouts.shadowing import ShadowProgress
 
 _SILENT_SECONDS = 600
@@ -64,10 +63,15 @@ def show(found: CandidateComparison) -> None:
         table.add_row(f"Agreement: {name}", *both)
     _add(table, "Without a score", found.unscored, ".0%")
     for probe in (*found.probes, found.repeats):
-        if any(own and own.pairs for own in (probe.in_force, probe.candidate)):
-            _add_probe(table, probe)
+        if probe.students:
+            _add(
+                table,
+                "Repeats: SD" if probe is found.repeats else f"Probe: {probe.probe}",
+                probe,
+                ".2f",
+            )
     out.print(table)
-    say("Gaps, distances and probes are in SD of the test. Probes are each grader's own, unpaired.")
+    say("Gaps and distances are in SD of the test. A probe's figure is how far it moves a score.")
     for whose, cost in zip(("in force", "with the candidate"), found.cost.values(), strict=True):
         if cost:
             say(f"A thousand sessions {whose}: {cost.times(1000)}.")
@@ -83,13 +87,3 @@ def _add(table: Table, name: str, row: PairedFigure, form: str) -> None:
     verdict = "unknown" if row.verdict == "not_enough_evidence" else row.verdict
     figures = number(row.in_force, form), number(row.candidate, form), change or number(None)
     table.add_row(plain(name), *figures, verdict, style=_STYLES.get(row.verdict))
-
-
-def _add_probe(table: Table, row: ProbeChange) -> None:
-    def cell(own: ProbeStatus | None) -> str:
-        shift = number(own.shift.estimate if own and own.shift else None, "+.2f")
-        return shift if not own or own.outcome == "open" else f"{shift} {own.outcome}"
-
-    verdict = "worse" if row.is_worse else ""
-    cells = cell(row.in_force), cell(row.candidate), "", verdict
-    table.add_row(plain(f"Probe: {row.probe}"), *cells, style=_STYLES.get(verdict))

@@ -8,7 +8,9 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from evenhand.errors import SetupError
+from evenhand.assessment import Assessment
+from evenhand.errors import SetupError, UnavailableError
+from evenhand.events.internal import GradingRequested
 from evenhand.service import Context
 from evenhand.store import upsert, versions
 from evenhand.store.tables.rollouts import candidates, grader_builds
@@ -24,14 +26,14 @@ _FILES = ("prompt", "rubric", "calibration")
 class Lineup:
     def __init__(self, context: Context, deployed: Grader) -> None:
         self._context = context
-        self._settings = deployed.settings
+        self._deployed = deployed
         self._built: dict[str, Grader | SetupError] = {DEPLOYED: deployed}
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._problems: dict[str, str | None] = {}
+        self._reported: dict[str, dict[str, str | None]] = {}
         self._following: str | None = None
 
     async def start(self) -> None:
-        await self._report(DEPLOYED, (await self.get(DEPLOYED)).provenance.version, None)
+        await self._report(DEPLOYED, self._deployed.provenance.version, None)
         await self._announce()
 
     async def follow(self) -> None:
@@ -40,21 +42,36 @@ class Lineup:
         for name in await self._context.store.read(lambda db: db.scalars(_IN_SHADOW).all()):
             await self._build_once(name)
 
-    async def get(self, name: str) -> Grader:
-        if isinstance(built := await self._build_once(name), SetupError):
-            raise SetupError(f"The grader {name} cannot be built: {built}")
-        return built
+    async def grade(self, name: str, request: GradingRequested) -> Assessment:
+        """A candidate that cannot grade never stops the process, which `rollback` may need.
 
-    async def note(self, name: str, problem: str | None) -> None:
-        """Whether a candidate's provider is refusing it, which only a call can show."""
-        if isinstance(built := self._built[name], Grader) and self._problems.get(name) != problem:
-            await self._report(name, built.provenance.version, problem)
+        In shadow its work ends unscored. In force, students' work waits.
+        """
+        built, made = await self._build_once(name), None
+        if isinstance(built, SetupError):
+            problem = str(built)
+        else:
+            made = built.provenance
+            try:
+                draft = await built.grade(request)
+            except SetupError as error:
+                problem = _unaddressed(str(error), built.model.endpoint.api_base)
+            else:
+                await self._report(name, made.version, None)
+                return draft
+            await self._report(name, made.version, problem)
+        if request.work.candidate:
+            return Assessment(status="unscored", reason=problem, provenance=made)
+        raise UnavailableError(
+            f"{name} is in force and cannot grade; see `evenhand rollback`. {problem}"
+        )
 
     async def _announce(self) -> None:
         store = self._context.store
         if (name := (await store.read(versions.in_force)).name) == self._following:
             return
-        version = (await self.get(name)).provenance.version
+        built = await self._build_once(name)
+        version = built.provenance.version if isinstance(built, Grader) else None
         if name != DEPLOYED:
             log.warning(
                 "Grading with the promoted candidate %s, version %s, in place of the settings. "
@@ -79,11 +96,13 @@ class Lineup:
         with TemporaryDirectory(prefix="evenhand-candidate-") as folder:
             given = _written(recipe, Path(folder))
             # A calibration suits only the grader that it was fitted for.
-            settings = self._settings.model_copy(update={"calibration_file": None, **given})
+            settings = self._deployed.settings.model_copy(
+                update={"calibration_file": None, **given}
+            )
             try:
                 grader = await Grader.open(self._context.models, settings, recipe)
             except SetupError as error:
-                problem = unaddressed(str(error).replace(f"{folder}/", "Its "), recipe.api_base)
+                problem = _unaddressed(str(error).replace(f"{folder}/", "Its "), recipe.api_base)
                 await self._report(name, None, problem)
                 return SetupError(problem)
         await self._report(name, grader.provenance.version, None)
@@ -91,11 +110,12 @@ class Lineup:
 
     async def _report(self, name: str, version: str | None, problem: str | None) -> None:
         row = {"name": name, "problem": problem} | ({"version": version} if version else {})
-        await self._context.store.write(lambda db: upsert(db, grader_builds, [row]))
-        self._problems[name] = problem
+        if self._reported.get(name) != row:
+            await self._context.store.write(lambda db: upsert(db, grader_builds, [row]))
+            self._reported[name] = row
 
 
-def unaddressed(said: str, api_base: str | None) -> str:
+def _unaddressed(said: str, api_base: str | None) -> str:
     """A candidate's address is for whoever registered it."""
     return said.replace(api_base, "its address") if api_base else said
 

@@ -9,14 +9,14 @@ import sqlalchemy as sa
 from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.bus.consumer import Subscription, each, lanes
 from evenhand.bus.topology import GRADER_LANES
-from evenhand.errors import SetupError
 from evenhand.events.internal import DraftAssessed, GradingRequested, now
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new, versions
 from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import drafts
+from evenhand.store.versions import DEPLOYED
 from evenhand_grader.grader import Grader
-from evenhand_grader.lineup import Lineup, unaddressed
+from evenhand_grader.lineup import Lineup
 from evenhand_grader.settings import GraderSettings
 
 _FOLLOW_SECONDS = 1
@@ -42,9 +42,9 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
     lineup = Lineup(context, grader)
 
     async def draft_of(request: GradingRequested, name: str) -> Assessment:
-        if request.work.candidate:
-            return await _tried(lineup, name, request)
-        return await (grader if label else await lineup.get(name)).grade(request)
+        if label or (name == DEPLOYED and not request.work.candidate):
+            return await grader.grade(request)
+        return await lineup.grade(name, request)
 
     async def grade(request: GradingRequested) -> None:
         key = request.student_key
@@ -70,22 +70,6 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
         [*lanes(GRADER_LANES, handle, places), trials],
         chores=[PeriodicJob(lineup.follow, _FOLLOW_SECONDS)],
     )
-
-
-async def _tried(lineup: Lineup, name: str, request: GradingRequested) -> Assessment:
-    """A candidate that its provider refuses must not stop the service, as the live grader would."""
-    grader = None
-    try:
-        grader = await lineup.get(name)
-        draft = await grader.grade(request)
-    except SetupError as error:
-        problem = unaddressed(str(error), grader and grader.model.endpoint.api_base)
-        await lineup.note(name, problem)
-        return Assessment(
-            status="unscored", reason=problem, provenance=grader and grader.provenance
-        )
-    await lineup.note(name, None)
-    return draft
 
 
 def _tasks(connection: sa.Connection, requests: Sequence[GradingRequested]) -> list[_Task]:

@@ -28,7 +28,7 @@ async def findings(settings: Settings) -> AsyncIterator[Finding]:
         with store.transaction() as connection:
             for finding in checks(connection):
                 yield finding
-            if pause.paused_since(connection):
+            if pause.in_force(connection):
                 yield Finding("warning", "Scores are paused.", "Run `evenhand resume`.")
 
 

@@ -5,10 +5,11 @@ out of their difference. So a change is known far sooner than either grader's ow
 interval is a confidence sequence, and stays valid however often one compares.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -16,12 +17,13 @@ from pydantic import BaseModel, Field
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import REPEAT
-from evenhand.probes.evidence import ProbeStatus
+from evenhand.probes.settings import USUAL_REFERENCE_SD
 from evenhand.results.costs import GradingCost
 from evenhand.stats import sequences
 from evenhand_monitor.gaps.frames import frame_of
 from evenhand_monitor.gaps.ledger import Series
 from evenhand_monitor.rollouts.pairs import PairedSession
+from evenhand_monitor.rollouts.twins import Readings
 
 Direction = Literal["better", "worse", "same", "not_enough_evidence"]
 
@@ -50,17 +52,23 @@ class GapChange(PairedFigure):
     students: int
 
 
-class ProbeChange(BaseModel):
-    """Each grader's own standing. Their twins are of different sessions, so it is not paired."""
+class ProbeChange(PairedFigure):
+    """How far the same twins move each grader's score, in SD; for repeats, their SD."""
 
     probe: str
-    in_force: ProbeStatus | None
-    candidate: ProbeStatus | None
+    students: int
+    failed_by: list[str] = Field(description="Going by the monitor's own probing of each grader.")
 
     @property
     def is_worse(self) -> bool:
-        ours, theirs = (own and own.outcome == "failed" for own in (self.in_force, self.candidate))
-        return bool(theirs and not ours)
+        return self.verdict == "worse" or self.failed_by == ["candidate"]
+
+
+class ProbeRecord(NamedTuple):
+    """One grader's."""
+
+    readings: Readings
+    failed: Collection[str]
 
 
 class CandidateComparison(BaseModel):
@@ -85,7 +93,7 @@ class CandidateComparison(BaseModel):
 
 def figures(
     pairs: Sequence[PairedSession],
-    probes: Sequence[Mapping[str, ProbeStatus]],
+    probes: tuple[ProbeRecord, ProbeRecord],
     settings: FairnessSettings,
 ) -> dict[str, Any]:
     """All of a comparison but its names. In `probes`, the grader in force comes first."""
@@ -96,11 +104,7 @@ def figures(
     moved = _report(scored, lambda p: (p.candidate.score or 0) - (p.score_in_force or 0), as_given)
     gaps = list(_gaps(before, after, moved, settings.gap_tolerance))
     error, unscored = _error(scored, before["reference_sd"], settings), _unscored(pairs, settings)
-    names = dict.fromkeys([REPEAT, *probes[0], *probes[1]])
-    repeats, *probed = (
-        ProbeChange(probe=name, in_force=probes[0].get(name), candidate=probes[1].get(name))
-        for name in names
-    )
+    repeats, *probed = _probes(*probes, before["reference_sd"] or USUAL_REFERENCE_SD, settings)
     return {
         "sessions": len(pairs),
         "students": len({pair.candidate.student for pair in pairs}),
@@ -120,7 +124,7 @@ def figures(
             *(f"it widens the gap of {g.group} ({g.by})" for g in gaps if g.verdict == "worse"),
             *["its scores are further from the reference"] * (error.verdict == "worse"),
             *["it leaves more sessions without a score"] * (unscored.verdict == "worse"),
-            *(f"it alone fails the probe {p.probe}" for p in (repeats, *probed) if p.is_worse),
+            *(f"it does worse on the probe {p.probe}" for p in (repeats, *probed) if p.is_worse),
         ],
     }
 
@@ -167,31 +171,52 @@ def _verdict(change: Span | None, harm: float, tolerance: float) -> Direction:
 def _error(
     pairs: Sequence[PairedSession], sd: float | None, settings: FairnessSettings
 ) -> PairedFigure:
-    def distance(pair: PairedSession, score: float | None) -> float:
-        return abs((score or 0) - (pair.candidate.reference or 0)) / (sd or 1)
-
     if not sd or settings.standardise:  # scores on a scale of their own have no such distance
         return PairedFigure()
-    return _paired(pairs, distance, settings.gap_tolerance, settings.gap_alpha, _LEAST_SD_OF_ERRORS)
+    distances = (
+        (
+            p.candidate.student,
+            *(
+                abs((score or 0) - (p.candidate.reference or 0)) / sd
+                for score in (p.score_in_force, p.candidate.score)
+            ),
+        )
+        for p in pairs
+    )
+    return _paired(distances, settings.gap_tolerance, settings.gap_alpha, _LEAST_SD_OF_ERRORS)
 
 
 def _unscored(pairs: Sequence[PairedSession], settings: FairnessSettings) -> PairedFigure:
-    limits = settings.outcome_tolerance, settings.gap_alpha, _LEAST_SD_OF_SHARES
-    return _paired(pairs, lambda _, score: score is None, *limits)
+    lost = (
+        (p.candidate.student, p.score_in_force is None, p.candidate.score is None) for p in pairs
+    )
+    return _paired(lost, settings.outcome_tolerance, settings.gap_alpha, _LEAST_SD_OF_SHARES)
+
+
+def _probes(
+    ours: ProbeRecord, theirs: ProbeRecord, sd: float, settings: FairnessSettings
+) -> Iterator[ProbeChange]:
+    """Repeats come first."""
+    names = [REPEAT, *sorted({*theirs.readings, *theirs.failed, *ours.failed} - {REPEAT})]
+    for name in names:
+        old, new = (own.readings.get(name, {}) for own in (ours, theirs))
+        both = [(key[0], old[key] / sd, new[key] / sd) for key in old.keys() & new.keys()]
+        students = len({student for student, *_ in both})
+        # As if one reading had been off by 1: a grader may ignore nine twins and leap at the tenth.
+        least_sd = 1 / math.sqrt(max(students - 1, 1))
+        figure = _paired(both, settings.gap_tolerance, settings.gap_alpha / len(names), least_sd)
+        graders = {"in_force": ours, "candidate": theirs}
+        failed_by = [whose for whose, own in graders.items() if name in own.failed]
+        yield ProbeChange(**dict(figure), probe=name, students=students, failed_by=failed_by)
 
 
 def _paired(
-    pairs: Sequence[PairedSession],
-    loss: Callable[[PairedSession, float | None], float],
-    tolerance: float,
-    alpha: float,
-    least_sd: float,
+    losses: Iterable[tuple[Any, ...]], tolerance: float, alpha: float, least_sd: float
 ) -> PairedFigure:
-    """Each student counts once, as their sessions are not independent."""
+    """From a student, and a loss under each grader. Each student counts once."""
     students = defaultdict(list)
-    for pair in pairs:
-        both = loss(pair, pair.score_in_force), loss(pair, pair.candidate.score)
-        students[pair.candidate.student].append(both)
+    for student, *both in losses:
+        students[student].append(both)
     if not students:
         return PairedFigure()
     before, after = np.array([np.mean(own, axis=0) for own in students.values()]).T

@@ -65,6 +65,8 @@ def standing(connection: sa.Connection) -> GraderInForce:
     rows = connection.execute(sa.select(rollouts).order_by(rollouts.c.number))
     entries = [Rollout(**row._asdict()) for row in rows]
     warnings = versions.warnings_about(connection, version)
+    if problem := connection.scalar(sa.select(grader_builds.c.problem).filter_by(name=name)):
+        warnings.append(f"{name} cannot grade, so students' work is waiting. {problem}")
     return GraderInForce(name=name, version=version, warnings=warnings, log=entries)
 
 

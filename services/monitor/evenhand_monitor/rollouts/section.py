@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from evenhand.html.pages import render
 from evenhand.results import corrections
-from evenhand.store import pause
+from evenhand.store import pause, versions
 from evenhand_monitor.rollouts import promotion, register
 from evenhand_monitor.rollouts.metrics import WITHHELD
 
@@ -21,6 +21,7 @@ def section(connection: sa.Connection) -> Markup:
         __package__,
         "rollouts.html",
         in_force=in_force,
+        warnings=versions.warnings_about(connection, in_force.version),
         log=in_force.log[::-1][:_LATEST],
         candidates=[own for own in register.listed(connection) if own.state != "retired"],
         pauses=pause.in_force(connection),

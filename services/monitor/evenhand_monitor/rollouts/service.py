@@ -1,5 +1,6 @@
 """The routes and jobs by which the grader is changed."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from functools import partial
 
@@ -9,17 +10,16 @@ from fastapi import APIRouter
 from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import now
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.probes.board import with_families
-from evenhand.probes.evidence import ProbeStatus
+from evenhand.probes.battery import family_of
 from evenhand.probes.settings import ProbeSettings
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand.store import versions
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.probes import series
-from evenhand_monitor.probes.service import Probers
-from evenhand_monitor.rollouts import comparison, pairs, promotion, register, regrading
-from evenhand_monitor.rollouts.comparison import CandidateComparison
+from evenhand_monitor.probes.probers import Probers
+from evenhand_monitor.rollouts import comparison, pairs, promotion, register, regrading, twins
+from evenhand_monitor.rollouts.comparison import CandidateComparison, ProbeRecord
 from evenhand_monitor.rollouts.metrics import PauseMetrics
 from evenhand_monitor.rollouts.promotion import GraderInForce, PromotionRequest, RollbackRequest
 from evenhand_monitor.rollouts.register import RegisteredCandidate, Registration
@@ -29,7 +29,7 @@ _JOB_SECONDS = 1
 
 
 async def build(context: Context, probers: Probers) -> Service:
-    store, shadowing, metrics = context.store, Shadowing(context, probers.settings), PauseMetrics()
+    store, shadowing, metrics = context.store, Shadowing(context, probers), PauseMetrics()
     context.registry.register(metrics)
 
     async def labels() -> list[str]:
@@ -53,11 +53,13 @@ def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
 
     def compared(connection: sa.Connection, name: str) -> CandidateComparison:
         candidate, in_force = register.find(connection, name), versions.in_force(connection).version
-        graders = (OUR_GRADER, in_force), (name, candidate.version)
-        probes = [_probes(connection, *grader, shadowing.settings) for grader in graders]
-        found = comparison.figures(
-            pairs.read(connection, candidate, in_force, days), probes, fairness
+        both = pairs.read(connection, candidate, in_force, days)
+        ids = [pair.candidate.session_id for pair in both]
+        ours, theirs = (
+            _probes(connection, *grader, ids, shadowing.probers.settings)
+            for grader in ((OUR_GRADER, in_force), (name, candidate.version))
         )
+        found = comparison.figures(both, (ours, theirs), fairness)
         return CandidateComparison(
             candidate=name, version=candidate.version, in_force=in_force, **found
         )
@@ -108,14 +110,14 @@ def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
 
 
 def _probes(
-    connection: sa.Connection, grader: str, version: str | None, settings: ProbeSettings
-) -> dict[str, ProbeStatus]:
-    """Families whole. Nothing, if the standings are still those of an earlier version."""
+    connection: sa.Connection,
+    grader: str,
+    version: str | None,
+    session_ids: Collection[str],
+    settings: ProbeSettings,
+) -> ProbeRecord:
     stale_after = timedelta(hours=settings.probe_stale_hours)
     board = series.boards(connection, now(), stale_after).get(grader)
-    ledger = series.ledgers(connection).get(grader)
-    if not (board and ledger and ledger.version == version):
-        return {}
-    return {
-        own.probe: own for own in with_families(board.standings.values()) if ":" not in own.probe
-    }
+    standings = board.standings.values() if board else ()
+    failed = {family_of(own.probe) for own in standings if own.outcome == "failed"}
+    return ProbeRecord(twins.readings(connection, version, session_ids), failed)

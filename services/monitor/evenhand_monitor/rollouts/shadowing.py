@@ -14,7 +14,6 @@ from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, now
-from evenhand.probes.settings import ProbeSettings
 from evenhand.results.costs import GradingCost
 from evenhand.results.regrades import gradable, request_of
 from evenhand.service import Context
@@ -24,8 +23,11 @@ from evenhand.store.scopes import Scope, ScopeRequest, digest
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.monitor import observed_scores, reference_scores
 from evenhand.store.tables.rollouts import candidates
+from evenhand_monitor.probes.bench import Source
+from evenhand_monitor.probes.probers import Probers
+from evenhand_monitor.probes.sessions import SessionBench
 from evenhand_monitor.probes.shadow import is_sampled
-from evenhand_monitor.rollouts import pairs, register
+from evenhand_monitor.rollouts import pairs, register, twins
 from evenhand_monitor.rollouts.register import RegisteredCandidate
 
 _PAGE = 200
@@ -53,21 +55,29 @@ class ShadowProgress(BaseModel):
 @dataclass
 class Shadowing:
     context: Context
-    settings: ProbeSettings
+    probers: Probers
     _labelled_until: datetime | None = None
 
     async def stored(self, name: str, asked: ShadowRequest) -> ShadowProgress:
         """Queue whatever either grader has yet to grade of the sessions asked for."""
-        progress, due = await self.context.store.read(lambda db: _stored(db, name, asked))
-        for marks, rows in () if asked.dry_run else due:
-            await self._send(rows, marks)
+        bench = self.probers.bench_of(
+            OUR_GRADER, None if self.probers.settings.probe_budget else ()
+        )
+        progress, due, trials = await self.context.store.read(
+            lambda db: _stored(db, name, asked, bench)
+        )
+        if not asked.dry_run:
+            for marks, rows in due:
+                await self._send(rows, marks)
+            for start in range(0, len(trials), _PAGE):
+                await self._publish(trials[start : start + _PAGE])
         return progress
 
     async def copy_new(self) -> None:
         store, until = self.context.store, now() - _LATENESS
         for candidate in await store.read(register.in_shadow):
             await self._copy_to(candidate, until)
-        if label := self.settings.shadow_copy_label:
+        if label := self.probers.settings.shadow_copy_label:
             await self._copy_paused(label, until)
 
     async def _copy_to(self, candidate: RegisteredCandidate, until: datetime) -> None:
@@ -82,7 +92,7 @@ class Shadowing:
 
     async def _copy_paused(self, label: str, until: datetime) -> None:
         """A grader with a shadow label is fed by live results, of which a pause leaves none."""
-        store, share = self.context.store, self.settings.shadow_copy_share
+        store, share = self.context.store, self.probers.settings.shadow_copy_share
         if began := (await store.read(pause.current)).since:
             since = max(began, self._labelled_until or began)
             rows = await store.read(lambda db: _arrived(db, since, until))
@@ -94,9 +104,12 @@ class Shadowing:
         for start in range(0, len(rows), _PAGE):
             page = rows[start : start + _PAGE]
             requests = await self.context.store.read(partial(_requests, rows=page, marks=marks))
-            errors = await self.context.bus.send_all(map(BusMessage.of, requests))
-            if error := next(filter(None, errors), None):
-                raise error
+            await self._publish(requests)
+
+    async def _publish(self, requests: Sequence[GradingRequested]) -> None:
+        errors = await self.context.bus.send_all(map(BusMessage.of, requests))
+        if error := next(filter(None, errors), None):
+            raise error
 
 
 def _for_candidate(candidate: RegisteredCandidate) -> dict[str, Any]:
@@ -127,8 +140,8 @@ def _requests(
 
 
 def _stored(
-    connection: sa.Connection, name: str, asked: ShadowRequest
-) -> tuple[ShadowProgress, list[tuple[dict[str, Any], list[Row]]]]:
+    connection: sa.Connection, name: str, asked: ShadowRequest, bench: SessionBench
+) -> tuple[ShadowProgress, list[tuple[dict[str, Any], list[Row]]], list[GradingRequested]]:
     candidate, version = register.find(connection, name), versions.in_force(connection).version
     if candidate.state != "in_shadow" or version is None:
         why = candidate.problem or f"It is {candidate.state.replace('_', ' ')}."
@@ -142,14 +155,22 @@ def _stored(
     ids = [row.session_id for row in rows]
     done = _heard(connection, candidate, ids), pairs.results_of(connection, version, ids)
     theirs, ours = ([r for r in rows if (r.session_id, r.revision) not in own] for own in done)
-    each, waiting = GradingCost.of_version(connection, version), len(theirs) + len(ours)
+    gone = erased(connection, {row.student_key for row in rows})
+    sources = [Source(r.session_id, r.student_key) for r in rows if r.student_key not in gone]
+    made, graders = twins.requests(connection, bench, sources), {OUR_GRADER: version}
+    graders[name] = candidate.version or ""
+    trials = [
+        own for grader in graders.items() for own in twins.still_due(connection, made, *grader)
+    ]
+    each = GradingCost.of_version(connection, version)
+    waiting = len(theirs) + len(ours) + len(trials)
     progress = ShadowProgress(
         sessions=len(rows),
         arrived_before=before,
         waiting=waiting,
         cost=each and each.times(waiting),
     )
-    return progress, [(_for_candidate(candidate), theirs), (_for_in_force(version), ours)]
+    return progress, [(_for_candidate(candidate), theirs), (_for_in_force(version), ours)], trials
 
 
 def _heard(
