@@ -10,11 +10,8 @@ from evenhand_monitor.feedback import service as feedback
 from evenhand_monitor.gaps import service as gaps
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.gaps.watch import Watch
-<<<<<<< Updated upstream
-from evenhand_monitor.marks import service as marks
-=======
 from evenhand_monitor.incidents import service as incidents
->>>>>>> Stashed changes
+from evenhand_monitor.marks import service as marks
 from evenhand_monitor.page import service as page
 from evenhand_monitor.probes import service as probes
 from evenhand_monitor.studies import service as studies
