@@ -12,7 +12,9 @@ app = typer.Typer()
 
 @app.command(rich_help_panel=options.CHECK)
 def drill(
-    fault: Annotated[str, typer.Argument(help=f"One of: none, {', '.join(FAULTS)}, repair.")],
+    fault: Annotated[
+        str, typer.Argument(help=f"One of: none, {', '.join(FAULTS)}, repair, outside_grader.")
+    ],
     seed: Annotated[int, typer.Option(help="Another seed gives other students.")] = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -30,6 +32,12 @@ def drill(
         from evenhand_cli.drill.repairing import run_repair
 
         report = asyncio.run(run_repair(seed, quiet=as_json))
+    elif fault == "outside_grader":
+        from evenhand_cli.drill.outside import run_outside_drill, show_outside_drill
+
+        report = asyncio.run(run_outside_drill(seed))
+        if not as_json:
+            show_outside_drill(report)
     else:
         scenario = scenario_for(fault)
 

@@ -48,6 +48,6 @@ SCENARIOS = {
 
 def scenario_for(fault: str) -> Scenario:
     if fault not in SCENARIOS:
-        known = ", ".join((*SCENARIOS, "repair"))
+        known = ", ".join((*SCENARIOS, "repair", "outside_grader"))
         raise InputError(f"There is no drill {fault!r}. The drills are: {known}.")
     return SCENARIOS[fault]

@@ -9,6 +9,7 @@ from evenhand.events.inbound import SessionEnded
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model import Model, Request, behaviours, provider
 from evenhand.model.launch import Models
+from evenhand.model.settings import NO_MODEL
 from evenhand.settings import Settings
 from evenhand_cli.offline import Assessor
 from evenhand_cli.operating.doctor.findings import Finding
@@ -21,6 +22,9 @@ _SECONDS, _SECONDS_IF_SELF_HOSTED = 180, 900
 async def findings(settings: Settings) -> AsyncIterator[Finding]:
     if settings.model is None:
         yield Finding("warning", "Not checked.", "Name the model with --model or EVENHAND_MODEL.")
+        return
+    if settings.model == NO_MODEL:
+        yield Finding("ok", "There is none, so only outside graders are watched.")
         return
     slow = settings.model.startswith(("local", "ollama"))
     seconds = settings.model_timeout or (_SECONDS_IF_SELF_HOSTED if slow else _SECONDS)
