@@ -14,6 +14,7 @@ from evenhand_monitor.incidents import service as incidents
 from evenhand_monitor.marks import service as marks
 from evenhand_monitor.page import service as page
 from evenhand_monitor.probes import service as probes
+from evenhand_monitor.rollouts import service as rollouts
 from evenhand_monitor.studies import service as studies
 
 
@@ -27,6 +28,7 @@ async def bootstrap(context: Context) -> Service:
         await probes.build(context, probers, watch.reference_sd),
         await answer_probes.build(context, probers),
         await marks.build(context, watch),
+        await rollouts.build(context, probers),
         await feedback.build(context),
         await boards.build(context),
         await studies.build(context),
