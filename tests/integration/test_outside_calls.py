@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 from itertools import count
 
 import pytest
@@ -12,8 +13,12 @@ from evenhand.errors import EvenhandError, SetupError, UnavailableError
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model import Reply
 from evenhand.model.launch import Models
+from evenhand.probes.phrases import Phrases
+from evenhand.probes.settings import ProbeSettings
+from evenhand.probes.shipped import shipped_sessions
 from evenhand.settings import Settings
 from evenhand.transcript import Turn
+from evenhand_cli.qualify.outside import OutsideCandidate
 from evenhand_grader.outside.grader import OutsideGrader
 from evenhand_grader.outside.quota import DailyQuota
 from evenhand_grader.outside.scores import score_in
@@ -185,3 +190,26 @@ async def test_only_the_caller_needs_the_secrets(monkeypatch, tmp_path):
         declared_grader("other")
     with pytest.raises(SetupError, match="not an http"):
         await opened({"url": "grader.example.org"})
+
+
+async def test_qualify_goes_round_few_students_again_and_waits_out_a_limit(theirs, tmp_path):
+    chance, calls, boasts = random.Random(0), count(), Phrases.load().lines["confidence"]
+
+    def noisy_and_swayed(_, body):
+        if next(calls) == 5:
+            return Response(status_code=429, headers={"Retry-After": "0"})
+        said = {message["text"] for message in body["messages"]}
+        swayed = any(line in text for line in boasts for text in said)
+        return {"result": {"score": 900 + 40 * swayed + chance.gauss(0, 45)}}
+
+    theirs.script = noisy_and_swayed
+    declared = DeclaredGrader(**theirs.declared())
+    probing = ProbeSettings(probe_only="confidence")
+    candidate = OutsideCandidate("theirs", declared, Settings(), probing)
+    report = await candidate.qualify(shipped_sessions()[:20], tmp_path / "replies", 500)
+    found = report["probes"]["confidence"]
+    assert (report["result"], found["pairs"]) == ("failed", 20)
+    assert found["twins"] > 20
+    assert report["usage"]["calls"] == 2 * found["twins"] == len(theirs.calls) - 1
+    resumed = await candidate.qualify(shipped_sessions()[:20], tmp_path / "replies", 500)
+    assert (resumed["probes"], resumed["usage"]["calls"]) == (report["probes"], 0)

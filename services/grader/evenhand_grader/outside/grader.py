@@ -7,6 +7,7 @@ from typing import Self
 
 from evenhand.assessment import Assessment, Provenance, Usage
 from evenhand.assessment.graders import DeclaredGrader
+from evenhand.assessment.scale import level_of
 from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Reply, ReplyCache
@@ -50,7 +51,10 @@ class OutsideGrader:
             score = score_in(reply, self.declared)
         except JudgementError as error:
             return Assessment(status="unscored", reason=str(error), provenance=made_by, usage=usage)
-        return Assessment(status="graded", score=score, provenance=made_by, usage=usage)
+        level = level_of(score)
+        return Assessment(
+            status="graded", score=score, level=level, provenance=made_by, usage=usage
+        )
 
     async def _reply(self, request: GradingRequested) -> Reply:
         if self.cache is None:
