@@ -66,6 +66,10 @@ groups:
     expr: |-
       max by () (evenhand_paused_seconds)
       or (evenhand:paused_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:scoped_pause_seconds:held
+    expr: |-
+      max by () (evenhand_scoped_pause_seconds)
+      or (evenhand:scoped_pause_seconds:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
   - record: evenhand:events_unaccounted:held
     expr: |-
       max by () (evenhand_events_unaccounted)
@@ -236,8 +240,11 @@ groups:
       runbook_url: docs/runbooks/left-unwatched.md
   - record: evenhand:probe_finding:finest
     expr: |-
-      evenhand:probe_finding:held unless on (grader, probe)
-      label_replace(evenhand:probe_finding:held{probe=~".+:.+"}, "probe", "$1", "probe", "(.+):.+")
+      evenhand:probe_finding:held unless on (grader, probe) label_replace(
+        group by (grader, family) (
+          label_replace(evenhand:probe_finding:held{probe=~".+:.+"}, "family", "$1", "probe", "(.+):.+")
+        ), "probe", "$1", "family", "(.+)"
+      )
   - record: evenhand:probe_undecided:since
     expr: |-
       (last_over_time(evenhand:probe_undecided:since[1d]) and on (grader, probe)
@@ -491,10 +498,27 @@ groups:
         $labels.grader $labels.failure | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{
         end }}).
       runbook_url: docs/runbooks/score-distribution.md
+  - alert: EvenhandOutsideGraderFailing
+    expr: |-
+      (sum by (grader) (increase(evenhand_outside_gradings_total{outcome="unscored"}[30m]))
+        > 5 + 0.1 * sum by (grader) (increase(evenhand_outside_gradings_total{outcome="graded"}[30m]))
+      or sum by (grader) (increase(evenhand_outside_gradings_total{outcome="postponed"}[30m])) > 5
+        unless sum by (grader) (increase(evenhand_outside_gradings_total{outcome="graded"}[30m])) > 0)
+      unless on (grader) evenhand:grader_shadow:held == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Calls to the outside grader {{ $labels.grader }} are failing.
+      description: For 30 minutes, grader {{ $labels.grader }} has given no score, or has failed on about
+        a tenth of sessions or more, so how it treats students is not being seen.
+      runbook_url: docs/runbooks/outside-grader.md
   - alert: EvenhandCandidateFailing
     expr: |-
       count by (grader) (
         {__name__=~"evenhand:(gap|failure|repeat)_verdict:held", verdict=~"found|.*_scored"} == 1
+        or evenhand:probe_finding:finest == 1
       ) and on (grader) evenhand:grader_shadow:held == 1
     for: 2m
     keep_firing_for: 30m
