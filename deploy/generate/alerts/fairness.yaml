@@ -47,6 +47,36 @@ alerts:
       Grader <grader> scores students of <by> "<group>" <gap.estimate> SD against others of equal
       ability (interval <gap.low> to <gap.high>, from <gap_students> students).
 
+  - alert: EvenhandUnderScoredAgainstMarks
+    severity: critical
+    runbook: gap-against-marks
+    expr: evenhand:marks_verdict:held{verdict="under_scored"} == 1
+    summary: <grader> scores students of <by> "<group>" too low, against blind marks.
+    description: >-
+      Grader <grader> scores students of <by> "<group>" <marks_gap.estimate> SD against others whose
+      work blind markers rate alike (interval <marks_gap.low> to <marks_gap.high>).
+
+  - alert: EvenhandOverScoredAgainstMarks
+    runbook: gap-against-marks
+    # One group scored low makes the others look high.
+    expr: |
+      evenhand:marks_verdict:held{verdict="over_scored"} == 1
+      unless on (grader, by) evenhand:marks_verdict:held{verdict="under_scored"} == 1
+    for: 10m
+    summary: <grader> scores students of <by> "<group>" too high, against blind marks.
+    description: >-
+      Grader <grader> scores students of <by> "<group>" <marks_gap.estimate> SD against others whose
+      work blind markers rate alike (interval <marks_gap.low> to <marks_gap.high>).
+
+  - alert: EvenhandMarkersDisagree
+    runbook: gap-against-marks
+    expr: evenhand:marks_reliability:held < 0.5
+    for: 1h
+    summary: Blind markers disagree, so their marks say little about <grader>.
+    description: >-
+      Two markers of one session correlate at {{ $value | printf "%.2f" }}, so a verdict on grader
+      <grader> will take many more marks.
+
   - alert: EvenhandGroupSessionsLost
     runbook: group-sessions-lost
     expr: evenhand:group_outcome_verdict:held{verdict="found"} == 1

@@ -13,6 +13,7 @@ from evenhand.assessment import Ability, Assessment, Line, Scoring, scale
 from evenhand.assessment.ability import Floats, Steps, log_likelihood
 from evenhand.assessment.scoring import raw_score
 from evenhand.errors import InputError
+from evenhand.stats.sampling import kish
 from evenhand.versioned import Versioned, digest
 
 CALIBRATED = "+calibration"
@@ -44,11 +45,13 @@ def fit(
     scores: Sequence[float],
     references: Sequence[float],
     grader: str | None,
+    weights: Sequence[float] | None = None,
 ) -> Calibration:
     """Linear equating: calibrated scores get the mean and SD of the reference scores.
 
     A regression would shrink scores toward the mean, and so under-score any group whose mean is
-    high. Each student counts once, however many sessions they have.
+    high. Each student counts once, however many sessions they have. A sample that was drawn
+    with unequal chances brings its own `weights`.
     """
     sessions = Counter(students)
     if len(sessions) < LEAST_STUDENTS:
@@ -58,7 +61,8 @@ def fit(
         )
     if len(set(scores)) == 1 or len(set(references)) == 1:
         raise InputError("The scores or the reference scores are all the same: there is no scale.")
-    weights = [1 / sessions[student] for student in students]
+    weights = weights or [1 / sessions[student] for student in students]
+    effective = kish(np.bincount(np.unique(students, return_inverse=True)[1], weights))
     centre, target = fmean(scores, weights), fmean(references, weights)
     given, wanted = [s - centre for s in scores], [r - target for r in references]
 
@@ -67,14 +71,14 @@ def fit(
 
     spread, wanted_spread = (math.sqrt(covariance(each, each)) for each in (given, wanted))
     correlation = min(1.0, covariance(given, wanted) / (spread * wanted_spread))
-    if correlation <= math.tanh(_Z / math.sqrt(len(sessions) - 3)):
+    if correlation <= math.tanh(_Z / math.sqrt(max(effective - 3, 1))):
         raise InputError(
             f"The scores do not clearly follow the reference scores (r = {correlation:.2f} over "
             f"{len(sessions)} students). Stretching them would only stretch noise."
         )
     slope = wanted_spread / spread
     # The second factor allows for the two figures that were fitted on these same students.
-    error = wanted_spread * math.sqrt(2 * (1 - correlation) * (1 + 4 / len(sessions)))
+    error = wanted_spread * math.sqrt(2 * (1 - correlation) * (1 + 4 / effective))
     decimals = scale.current().decimals + 1
     line = Line(
         intercept=round(target - slope * centre, 3),
@@ -96,14 +100,16 @@ def fit_to_steps(
     results: Sequence[Assessment],
     references: Sequence[float],
     grader: str | None,
+    weights: Sequence[float] | None = None,
 ) -> Calibration:
     """The measurement model by maximum likelihood, then the line on the scores that it gives."""
     scorings = [result.scoring for result in results if result.scoring and result.scoring.ability]
     if len(scorings) < len(results):
         raise InputError("Some of these results hold no judged steps. Fit them without --steps.")
-    before = fit(students, [result.score or 0 for result in results], references, grader)
+    before = fit(students, [result.score or 0 for result in results], references, grader, weights)
     sessions = Counter(students)
-    shares = np.array([1 / sessions[student] for student in students])
+    shares = np.array(weights or [1 / sessions[student] for student in students])
+    shares *= len(sessions) / shares.sum()
     steps = [Steps.of(result.observations) for result in results]
     shift, stretch = scale.current().conversion
     ability = _likeliest(scorings[0], steps, (np.array(references) - shift) / stretch, shares)
@@ -112,7 +118,7 @@ def fit_to_steps(
         + stretch * raw_score(scoring.model_copy(update={"ability": ability}), result.observations)
         for scoring, result in zip(scorings, results, strict=True)
     ]
-    fitted = fit(students, rescored, references, grader)
+    fitted = fit(students, rescored, references, grader, weights)
     return fitted.model_copy(update={"ability": ability, "mean_excess": before.mean_excess})
 
 

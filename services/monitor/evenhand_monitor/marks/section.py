@@ -38,6 +38,12 @@ def findings(its: Samples) -> list[Told]:
     return low or found
 
 
+def undecided(its: Samples) -> int:
+    """They are open questions only once somebody has begun to mark."""
+    begun = its.total("marked_sessions")
+    return int(begun and its.total("marks_verdict", verdict="not_enough_evidence"))
+
+
 def section(
     its: Samples, everything: Samples, tolerance: float | None, places: Sequence[Place] = ()
 ) -> Markup:
@@ -70,7 +76,7 @@ def section(
 def _findings(its: Samples, by: str) -> Iterator[Told]:
     for name in its.about(by=by).choices("marks_finding_sd", "group"):
         gap, low, high = (own or 0 for own in its.bounds("marks_finding_sd", by=by, group=name))
-        size = plain.points(gap, its.value("marks_sd"))
+        size = f"{plain.points(gap, its.value('marks_sd'))} {'lower' if gap < 0 else 'higher'}"
         said = (
             f"They are scored {size} than others whose work markers rate alike (interval "
             f"{low:+.2f} to {high:+.2f} SD)."
