@@ -12,7 +12,7 @@ from evenhand.settings import Environment
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/configuration.md"
-SETTINGS_CLASS = re.compile(r"^class (\w+)\(\w*(?:Environment|Settings)\)", re.MULTILINE)
+SETTINGS_CLASS = re.compile(r"^class (\w+Settings|\w+(?=\(\w*(?:Environment|Settings)\)))\(", re.M)
 INTRODUCTION = """\
 # Configuration
 
