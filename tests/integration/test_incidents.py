@@ -9,9 +9,13 @@ from evenhand.events.internal import now
 from evenhand.probes.settings import ProbeSettings
 from evenhand.store import incidents
 from evenhand_monitor.gaps import history
+from evenhand_monitor.gaps.export import Export
 from evenhand_monitor.gaps.filters import FairnessQuery
 from evenhand_monitor.incidents import causes, records, traits
 from evenhand_monitor.incidents.desk import Desk
+from evenhand_monitor.term.page import page as term_page
+from evenhand_monitor.term.records import Term
+from evenhand_monitor.term.report import written
 from tests.support.events import described, scored
 from tests.support.fairness import START, assessed, feed, new_watch, verdicts
 from tests.support.incidents import DAY, ONSET, Story, day
@@ -80,6 +84,13 @@ async def test_a_finding_is_explained_kept_and_repaired(store):
     assert (await monitor.watch.report())["used"] == len(scope)
     assert not await store.read(incidents.listed)
     assert await store.read(lambda db: incidents.listed(db, "v2", ended_too=True))
+    term = await store.read(lambda db: written(db, Term(day(0), day(9))))
+    assert "Incident 1: Spanish (home) scored too low" in term_page(term)
+    assert not (await store.read(lambda db: written(db, Term(day(0), day(0)))))["incidents"]
+    exported = await store.read(lambda db: Export.of(db, "evenhand", 7))
+    assert {row[exported.columns.index("subject")].lower() for row in exported.rows()} == {
+        "geometry"
+    }
 
     back = assessed("u1", "again", 800, version="v2", minute=7 * DAY)
     back = back.model_copy(update={"assessed_at": now() + timedelta(seconds=1)})

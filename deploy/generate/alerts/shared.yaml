@@ -5,8 +5,11 @@
 
 # Put the address of your copy in front, such as https://git.example.org/evenhand/blob/main/.
 runbooks: docs/runbooks
-# The monitor's page, as whoever is paged reaches it. An alert links to its incident there.
-monitor: http://127.0.0.1:8000
+
+# Change the address to that of the monitor's page, as whoever is paged reaches it.
+incident_urls:
+  EvenhandGroupUnderScored: >-
+    http://127.0.0.1:8000/?grader={{ $labels.grader | urlquery }}#incident-<incident>
 
 # Each of these metrics of the monitor is recorded as evenhand:NAME:held, with only these labels.
 # That series keeps its last value for as long as the monitor is away, so that no alert resolves

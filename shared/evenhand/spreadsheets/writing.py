@@ -5,12 +5,12 @@ import io
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from evenhand.errors import InputError
 
@@ -22,14 +22,21 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _MOST_SHEET_ROWS = 1_048_576
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    """Write xlsx, TSV or CSV, by the name's ending. The file appears whole or not at all."""
+def write_table(
+    path: Path, columns: Sequence[str], rows: Rows, types: Mapping[str, Any] | None = None
+) -> None:
+    """Write xlsx, Parquet, TSV or CSV, by the name's ending. It appears whole or not at all.
+
+    `types` are Polars types, so that a Parquet column with no values still has its own.
+    """
     kind = path.suffix.lower()
-    if kind in {".xls", ".ods", ".parquet", ".json", ".jsonl"}:
-        raise InputError(f"{path}: a table is written as .csv, .tsv or .xlsx.")
+    if kind in {".xls", ".ods", ".json", ".jsonl"}:
+        raise InputError(f"{path}: a table is written as .csv, .tsv, .xlsx or .parquet.")
     with replacing(path) as file:
         if kind == ".xlsx":
             write_workbook(file, columns, rows)
+        elif kind == ".parquet":
+            _write_parquet(file, columns, rows, types or {})
         else:
             # Excel takes a file without a BOM to be in the Windows code page.
             with io.TextIOWrapper(file, "utf-8-sig", errors="replace", newline="") as text:
@@ -81,6 +88,19 @@ def write_workbook(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
             raise InputError(f"A sheet holds {_MOST_SHEET_ROWS:,} rows at most. Write a .csv.")
         sheet.append([stored(_simple(value)) for value in row])
     book.save(file)
+
+
+def _write_parquet(
+    file: BinaryIO, columns: Sequence[str], rows: Rows, types: Mapping[str, Any]
+) -> None:
+    import polars as pl
+
+    if len(set(columns)) < len(columns):
+        raise InputError("Parquet cannot hold two columns of one name. Write a .csv.")
+    values = list(zip(*rows, strict=True)) or [()] * len(columns)
+    named = zip(columns, values, strict=True)
+    each = [pl.Series(name, own, types.get(name), strict=False) for name, own in named]
+    pl.DataFrame(each).write_parquet(file)
 
 
 def _simple(value: object) -> str | float | None:

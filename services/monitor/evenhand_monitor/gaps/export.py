@@ -9,8 +9,9 @@ import sqlalchemy as sa
 
 from evenhand.errors import InputError
 from evenhand.fairness.groups import fold
-from evenhand_monitor.gaps import join, records
-from evenhand_monitor.gaps.frames import ORDER, dimensions_of, frame_of
+from evenhand.store.tables.monitor import observed_scores
+from evenhand_monitor.gaps import history, records
+from evenhand_monitor.gaps.frames import dimensions_of
 
 COLUMNS = ("session_id", "student", "ended_at", "status", "version", "score", "draft", "reference")
 _FLAGS = {
@@ -32,22 +33,17 @@ class Export:
     def of(
         cls, connection: sa.Connection, grader: str, days: int, *, all_versions: bool = False
     ) -> "Export":
-        parts, graders = [], set()
-        for rows in join.everyone(connection, days):
-            graders |= {row.grader for row in rows}
-            own = [row for row in rows if row.grader == grader]
-            parts.append(frame_of(own, {by for row in own for by in row.groups}))
-        if grader not in graders:
-            known = f" It has scores from: {', '.join(sorted(graders))}." if graders else ""
+        if (frame := history.read(connection, grader, days)).is_empty():
+            graders = sorted(connection.scalars(sa.select(observed_scores.c.grader).distinct()))
+            known = f" It has scores from: {', '.join(graders)}." if graders else ""
             raise InputError(f"The monitor has no score from the grader {grader!r}.{known}")
-        frame = pl.concat(parts, how="diagonal")
         present = set(frame["version"].unique())
         versions = [v.version for v in records.versions(connection).get(grader, [])]
         versions = [version for version in versions if version in present]
         if versions and not all_versions:
             lost = pl.col("stands") & pl.col("score").is_null()
             frame = frame.filter((pl.col("version") == versions[-1]) | lost)
-        return cls(frame.sort(*ORDER, "judged_at"))
+        return cls(frame)
 
     @property
     def design(self) -> dict[str, str]:
@@ -56,14 +52,16 @@ class Export:
 
     @property
     def dimensions(self) -> list[str]:
-        taken = {*COLUMNS, *self.design}
+        taken = {*COLUMNS, *self.design, "subject"}
         return [f"{by} (group)" if fold(by) in taken else by for by in dimensions_of(self.frame)]
 
     @property
     def columns(self) -> list[str]:
-        return [*COLUMNS, *self.dimensions, *self.design]
+        return [*COLUMNS, *self.dimensions, *self.design, "subject"]
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        table = self.frame.select(*COLUMNS, *dimensions_of(self.frame).values(), *self.design)
+        groups = dimensions_of(self.frame).values()
+        subject = self.frame["subject"].replace(history.spellings(self.frame))
+        table = self.frame.select(*COLUMNS, *groups, *self.design, subject)
         for session, student, ended_at, *rest in table.iter_rows():
             yield session, student, datetime.fromtimestamp(ended_at, UTC), *rest

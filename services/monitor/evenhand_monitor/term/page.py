@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from evenhand.auditing import gap_charts, grids, plain
+from evenhand.auditing import gap_charts, grids, incident_wording, plain
 from evenhand.fairness import sentences
 from evenhand.html import charts
 from evenhand.html.pages import render
@@ -37,6 +37,7 @@ def page(report: TermReport) -> str:
         forest=gap_charts.forest,
         grids=grids,
         plain=plain,
+        incident_wording=incident_wording,
         months=_months(report),
         splits=_splits(report["growth"]),
         appeals=[(name, f"{appeals[key]:,}") for key, name in _OUTCOMES.items() if key in appeals],

@@ -23,6 +23,7 @@ from evenhand.store.tables.pause import past_pauses
 from evenhand.store.tables.reports import appeals, decisions
 from evenhand_monitor.gaps import join
 from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.incidents.records import IncidentRecord, every
 from evenhand_monitor.probes import series
 
 
@@ -102,6 +103,23 @@ def pauses(connection: sa.Connection, term: Term) -> list[dict[str, Any]]:
     if (current := pause.current(connection)).paused:
         found.append({"since": current.since, "until": None, "reason": current.reason})
     return found
+
+
+def incidents(connection: sa.Connection, term: Term, grader: str) -> list[IncidentRecord]:
+    """Those that were open during the term, or whose scope holds some of its sessions."""
+
+    def touches(own: IncidentRecord) -> bool:
+        if own.found_at <= term.end and (own.ended_at or term.end) >= term.start:
+            return True
+        scored = sa.select(observed_scores.c.session_id).filter_by(
+            grader=grader, version=own.version
+        )
+        if (first := max(term.first, own.first_day or term.first)) > term.last:
+            return False
+        within = Term(first, term.last).holds(observed_scores.c.ended_at)
+        return connection.scalar(scored.where(within).limit(1)) is not None
+
+    return [own for own in reversed(every(connection)) if own.grader == grader and touches(own)]
 
 
 def regrades(connection: sa.Connection, term: Term) -> list[dict[str, Any]]:

@@ -40,6 +40,7 @@ class TermReport(TypedDict):
     versions: list[Stretch]
     months: list[Stretch]
     probes: list[ProbeStatus]
+    incidents: list[dict[str, Any]]
     pauses: list[dict[str, Any]]
     regrades: list[dict[str, Any]]
     appeals: dict[str, int] | None
@@ -77,6 +78,10 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
         "versions": versions,
         "months": months,
         "probes": probes,
+        "incidents": [
+            own.model_dump(mode="json", exclude={"explanation"})
+            for own in records.incidents(connection, term, grader)
+        ],
         "pauses": records.pauses(connection, term),
         "regrades": records.regrades(connection, term) if ours else [],
         "appeals": dict(records.appeal_outcomes(connection, term)) if ours else None,
@@ -170,8 +175,8 @@ def _unknown_of_fairness(report: TermReport, rules: FairnessSettings) -> Iterato
         else "No probe has run on this grader."
     )
     yield (
-        "No log of incidents is kept: when an alert fired, who was told and why a step was taken "
-        "are not known here, nor is a pause that ended under Evenhand 0.2.0."
+        "An incident is kept for each under-scored group. Other alerts, and who was paged, are "
+        "not known here; nor is an incident or a pause that ended under Evenhand 0.2.0."
     )
 
 
