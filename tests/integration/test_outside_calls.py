@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from datetime import date
 from itertools import count
 
 import pytest
@@ -182,8 +183,8 @@ def test_a_bad_file_is_refused_with_its_cause_and_no_secret(content, said, monke
 
 async def test_only_the_caller_needs_the_secrets(monkeypatch, tmp_path):
     fields = {"url": "http://127.0.0.1/", "headers": {"Key": "${UNSET_KEY}"}}
-    declare(monkeypatch, tmp_path, {"theirs": fields})
-    assert declared_grader("theirs").live
+    declare(monkeypatch, tmp_path, {"theirs": fields | {"version": date(2026, 3, 1), "body": None}})
+    assert declared_grader("theirs").series == "2026-03-01"
     with pytest.raises(SetupError, match="needs UNSET_KEY"):
         await opened(fields)
     with pytest.raises(EvenhandError, match="It has: theirs"):

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -73,6 +74,11 @@ class DeclaredGrader(BaseModel):
     concurrency: int = Field(default=4, ge=1, le=256)
     calls_per_day: int | None = Field(default=None, ge=1)
 
+    @field_validator("version", mode="before")
+    @classmethod
+    def _may_be_a_date(cls, version: Any) -> Any:
+        return version.isoformat() if isinstance(version, date) else version
+
     @field_validator("score")
     @classmethod
     def _is_a_path(cls, path: str) -> str:
@@ -122,7 +128,7 @@ def declared_graders() -> dict[str, DeclaredGrader]:
     except yaml.YAMLError as error:  # its own message would quote the line, which may hold a key
         mark = getattr(error, "problem_mark", None)
         why = f"line {mark.line + 1} is not YAML" if mark else "it is not YAML in UTF-8"
-        why += ' (a "{{placeholder}}" or "${NAME}" inside braces needs quotes)'
+        why += "; indent with spaces, and put any {{placeholder}} or ${NAME} in quotes"
     except ValueError as error:
         why = str(error)
     raise SetupError(f"EVENHAND_GRADERS_FILE ({path}) is not usable: {why}.")
@@ -149,7 +155,8 @@ def _grader(name: str, fields: dict[str, Any]) -> DeclaredGrader:
         raise ValueError(f"the name {name!r} should be up to 64 letters, digits, `-`, `_` and `.`")
     if name in (OUR_GRADER, f"{OUR_GRADER}-answers", f"{OUR_GRADER}-shadow"):
         raise ValueError(f"the name {name!r} is kept for Evenhand's own grader")
-    filled = {k: v if k in _MAY_HOLD_SECRETS else _expanded(v, name) for k, v in fields.items()}
+    given = ((key, value) for key, value in fields.items() if value is not None)
+    filled = {k: v if k in _MAY_HOLD_SECRETS else _expanded(v, name) for k, v in given}
     try:
         return DeclaredGrader.model_validate(filled)
     except ValidationError as error:
