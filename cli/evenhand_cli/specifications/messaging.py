@@ -33,6 +33,7 @@ _DEAD_LETTER = {
 def asyncapi() -> dict[str, Any]:
     carried: dict[topology.Stream, list[type[BaseModel]]] = {s: [] for s in topology.STREAMS}
     carried[topology.INBOX] += EVENT_TYPES.values()
+    carried[topology.OUTSIDE].append(internal.GradingRequested)
     for kind in sorted(set(_event_kinds()), key=lambda kind: kind.__name__):
         carried[_stream_of(kind)].append(kind)
     references, schemas = schemas_of(kind for kinds in carried.values() for kind in kinds)
