@@ -25,7 +25,7 @@ spec:
           - path: /v1/students/.+/export$
             pathType: ImplementationSpecific
             backend: {service: {name: evenhand-monitor, port: {name: http}}}
-          - path: /v1/(candidates|regrades|rollouts|explanations|incidents|fairness|feedback|probes|studies)
+          - path: /v1/(candidates|regrades|rollouts|explanations|incidents|marks|fairness|feedback|probes|studies)
             pathType: ImplementationSpecific
             backend: {service: {name: evenhand-monitor, port: {name: http}}}
           - path: /(report|review|v1/reviews)

@@ -161,6 +161,53 @@ spec:
           $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{
           else }}unknown{{ end }} students).
         runbook_url: docs/runbooks/group-over-scored.md
+    - alert: EvenhandUnderScoredAgainstMarks
+      expr: |-
+        (evenhand:marks_verdict:held{verdict="under_scored"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
+      for: 2m
+      keep_firing_for: 30m
+      labels:
+        severity: critical
+        namespace: evenhand
+      annotations:
+        summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" too low,
+          against blind marks.'
+        description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group
+          }}" {{ $labels.marks_gap }} SD against others whose work blind markers rate alike (interval
+          {{ $labels.marks_gap }} to {{ $labels.marks_gap }}).
+        runbook_url: docs/runbooks/gap-against-marks.md
+    - alert: EvenhandOverScoredAgainstMarks
+      expr: |-
+        (evenhand:marks_verdict:held{verdict="over_scored"} == 1
+        unless on (grader, by) evenhand:marks_verdict:held{verdict="under_scored"} == 1)
+        unless on (grader) evenhand:grader_shadow:held == 1
+      for: 10m
+      keep_firing_for: 30m
+      labels:
+        severity: warning
+        namespace: evenhand
+      annotations:
+        summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" too high,
+          against blind marks.'
+        description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group
+          }}" {{ $labels.marks_gap }} SD against others whose work blind markers rate alike (interval
+          {{ $labels.marks_gap }} to {{ $labels.marks_gap }}).
+        runbook_url: docs/runbooks/gap-against-marks.md
+    - alert: EvenhandMarkersDisagree
+      expr: |-
+        (evenhand:marks_reliability:held < 0.5)
+        unless on (grader) evenhand:grader_shadow:held == 1
+      for: 1h
+      keep_firing_for: 30m
+      labels:
+        severity: warning
+        namespace: evenhand
+      annotations:
+        summary: Blind markers disagree, so their marks say little about {{ $labels.grader }}.
+        description: Two markers of one session correlate at {{ $value | printf "%.2f" }}, so a verdict
+          on grader {{ $labels.grader }} will take many more marks.
+        runbook_url: docs/runbooks/gap-against-marks.md
     - alert: EvenhandGroupSessionsLost
       expr: |-
         (evenhand:group_outcome_verdict:held{verdict="found"} == 1)
