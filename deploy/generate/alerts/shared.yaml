@@ -19,6 +19,8 @@ held:
   grader_shadow: [grader]
   gap_verdict: [grader, by, group, verdict]
   gap_shape_found: [grader, by, group, shape]
+  marks_verdict: [grader, by, group, verdict]
+  marks_reliability: [grader]
   left_unwatched: [limit]
   group_outcome_verdict: [grader, by, group, status, verdict]
   unreadable_images_verdict: [by, group, verdict]
@@ -37,6 +39,7 @@ held:
 figures:
   gap: {metric: gap_finding_sd, labels: [grader, by, group], format: "%+.2f"}
   incident: {metric: incident, labels: [grader, by, group], format: "%.0f"}
+  marks_gap: {metric: marks_finding_sd, labels: [grader, by, group], format: "%+.2f"}
   shape_size: {metric: gap_shape, labels: [grader, by, group, shape], format: "%+.2f"}
   gap_students: {metric: gap_finding_students, labels: [grader, by, group], format: "%.0f"}
   students: {metric: group_students, labels: [grader, by, group], format: "%.0f"}

@@ -14,6 +14,7 @@ from evenhand.html.pages import day
 from evenhand.html.verdicts import tone
 from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import NEVER_REACHED
+from evenhand_monitor.marks import section as marks
 from evenhand_monitor.page.courses import Course
 from evenhand_monitor.page.samples import Bounds, Samples
 
@@ -96,7 +97,7 @@ def overview(
             dimensions.append(
                 Dimension(name, forest, grids.gaps(name, own, wide=True), remarks, drawn, omitted)
             )
-    undecided = sum(tone(verdict) == "unknown" for verdict in verdicts)
+    undecided = sum(tone(verdict) == "unknown" for verdict in verdicts) + marks.undecided(samples)
     return Overview(dimensions, probes, checks, found, undecided, period)
 
 
@@ -111,6 +112,7 @@ def findings_of(samples: Samples, report: FairnessReport | None, period: str = "
         for line in failed
         if not any(part.name.startswith(f"{line.name}:") for part in failed)
     ]
+    found += marks.findings(samples)
     if samples.verdict("repeat_verdict") == "found":
         found.append(findings.of_failure(REPEAT))
     return sorted(found, key=lambda told: told.rank)

@@ -18,6 +18,7 @@ from evenhand.html.pages import render
 from evenhand.service import Context, Service
 from evenhand.service.navigation import MONITOR, Navigation, Place
 from evenhand_monitor.gaps.watch import Watch
+from evenhand_monitor.marks import section as marks
 from evenhand_monitor.page.courses import Course, Courses
 from evenhand_monitor.page.incidents import IncidentCard, cards
 from evenhand_monitor.page.overview import findings_of, overview
@@ -75,6 +76,7 @@ def page(  # noqa: PLR0913
         notes=reports[shown]["notes"] if shown in reports else [],
         tolerance=tolerance,
         updated=updated and datetime.fromtimestamp(updated, UTC),
+        marks=marks.section(its, samples, tolerance, navigation),
         plain=plain,
         navigation=navigation,
         incidents=incidents,
