@@ -42,6 +42,8 @@ def _alert(source: dict[str, Any], shared: dict[str, Any]) -> Rule:
         return f"{{{{ $labels.{found[1]} }}}}"
 
     sentences = {key: _PLACEHOLDER.sub(fill, source[key]) for key in ("summary", "description")}
+    if link := shared["incident_urls"].get(source["alert"]):
+        sentences["incident_url"] = _PLACEHOLDER.sub(fill, link)
     expr = source["expr"].strip()
     return {
         "alert": source["alert"],

@@ -52,6 +52,7 @@ receivers:
         description: "{{ (index .Alerts 0).Annotations.summary }}"
         details:
           what: "{{ range .Alerts.Firing }}{{ .Annotations.description }}\n{{ end }}"
+          incident: "{{ range .Alerts.Firing }}{{ .Annotations.incident_url }}\n{{ end }}"
           runbook: "{{ .CommonAnnotations.runbook_url }}"
   - name: slack
     slack_configs:
@@ -63,6 +64,7 @@ receivers:
         text: >-
           {{ range .Alerts }}{{ if eq .Status "resolved" }}Resolved: {{ end }}{{
           .Annotations.description | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;"
+          }}{{ with .Annotations.incident_url }} Incident: {{ . }}{{ end
           }}{{ "\n" }}{{ end }}Runbook: {{ .CommonAnnotations.runbook_url }}
   # Put your own addresses in these two. On Kubernetes they come from the Secret instead.
   - name: webhook

@@ -5,6 +5,7 @@ tests:
   - name: a robust gap pages, and a group with no verdict does not
     interval: 1m
     input_series:
+      - {series: 'evenhand_incident{grader="g", by="race", group="A"}', values: 7x10}
       - {series: 'evenhand_gap_verdict{grader="g", by="race", group="A", verdict="under_scored"}', values: 0x4 1x15}
       - {series: 'evenhand_gap_robust{grader="g", by="race", group="A"}', values: 1x20}
       - {series: 'evenhand_gap_verdict{grader="g", by="race", group="B", verdict="under_scored"}', values: 0x20}
@@ -24,6 +25,7 @@ tests:
               description: >-
                 Grader g scores students of race "A" -0.30 SD against others of equal ability (interval -0.45 to
                 -0.15, from 120 students), and the gap holds at any plausible reliability of the test.
+              incident_url: http://127.0.0.1:8000/?grader=g#incident-7
               runbook_url: docs/runbooks/group-under-scored.md
 
   - name: harm in a group's shape is a ticket
@@ -82,6 +84,7 @@ tests:
                 Grader g scores students of race "a "b" \ }" unknown SD against others of equal ability (interval
                 unknown to unknown, from 77 students), and the gap holds at any plausible reliability of the
                 test.
+              incident_url: http://127.0.0.1:8000/?grader=g#incident-unknown
               runbook_url: docs/runbooks/group-under-scored.md
 
   - name: over-scored
