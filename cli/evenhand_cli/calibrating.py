@@ -72,10 +72,10 @@ def fitted_to_marks(data: Path | None, version: str | None, steps: str | None) -
     marks = sample.sessions.reference[sample.marked].tolist()
     weights = sample.weights(np.ones_like(sample.drawn))[1].tolist()
     if steps is None:
-        return fit(students, scores, marks, version, weights)
+        return fit(students, scores, marks, version or None, weights)
     sessions = [row.session_id for row in rows]
     results = _judged(steps, sessions, scores, lambda index: f"Session {sessions[index]}")
-    return fit_to_steps(students, results, marks, version, weights)
+    return fit_to_steps(students, results, marks, version or None, weights)
 
 
 def _judged(

@@ -16,6 +16,7 @@ def dashboard() -> Dashboard:
         boards.variable("group", "Group", f"evenhand_gap_verdict{{{_CHOSEN}}}", every=True),
     ]
     rows = {"Verdicts": _verdicts(), "Gaps over time": _gaps(), "Evidence so far": _evidence()}
+    rows["Blind marks"] = _marks()
     return boards.board("Fairness", "30d", variables, rows)
 
 
@@ -89,6 +90,30 @@ def _gaps() -> list[object]:
             "Before and after the critic",
             "The gap in drafts and in final scores. The critic helps if final is nearer to 0.",
             {"{{group}}, {{stage}}": f"max by (group, stage) (evenhand_gap_sd{{{stages}}})"},
+        ),
+    ]
+
+
+def _marks() -> list[object]:
+    return [
+        panels.verdicts(
+            "Verdict against blind marks",
+            "A second reference, never mixed with the tests. A marker can share the grader's bias.",
+            panels.coded("evenhand_marks_verdict", _CHOSEN, "group", panels.GAP_VERDICTS),
+            "{{group}}",
+        ),
+        panels.figures(
+            "Marks still needed",
+            "Roughly how many more sessions, of all groups, each open verdict needs marked.",
+            {"{{group}}": _by_group("marks_needed")},
+        ),
+        panels.lines(
+            "Marks given and waiting",
+            "A queue that only grows means that more is drawn than the markers can get to.",
+            {
+                "Given": 'max(evenhand_marks_given{kind="all"})',
+                "Waiting": "max(evenhand_blind_queue)",
+            },
         ),
     ]
 

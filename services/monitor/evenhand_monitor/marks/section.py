@@ -33,9 +33,9 @@ class GroupLine:
 
 def findings(its: Samples) -> list[Told]:
     """From the samples of one grader. A high group only mirrors a low one, where there is one."""
-    found = [told for by in its.choices("marks_verdict", "by") for told in _findings(its, by)]
-    low = [told for told in found if told.kind == "under_scored"]
-    return low or found
+    found = [(by, t) for by in its.choices("marks_verdict", "by") for t in _findings(its, by)]
+    low = {by for by, told in found if told.kind == "under_scored"}
+    return [told for by, told in found if told.kind == "under_scored" or by not in low]
 
 
 def undecided(its: Samples) -> int:
@@ -66,6 +66,7 @@ def section(
         lines=lines,
         forests=forests,
         marking=next((place.address for place in places if place.name == BLIND), None),
+        points=plain.points,
         caveat=CAVEAT,
         together=TOGETHER,
         fewest_pairs=FEWEST_PAIRS,
