@@ -1,10 +1,12 @@
 """From a finding to a repaired incident, against a real store."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
+from benchmarks.worlds import World
 from evenhand.events.internal import now
 from evenhand.probes.settings import ProbeSettings
 from evenhand.store import incidents
@@ -17,7 +19,7 @@ from evenhand_monitor.term.page import page as term_page
 from evenhand_monitor.term.records import Term
 from evenhand_monitor.term.report import written
 from tests.support.events import described, scored
-from tests.support.fairness import START, assessed, feed, new_watch, verdicts
+from tests.support.fairness import START, assessed, events_of, feed, new_watch, verdicts
 from tests.support.incidents import DAY, ONSET, Story, day
 from tests.support.stack import Client, evenhand, eventually
 
@@ -25,8 +27,8 @@ STORY = Story()
 
 
 class Monitor:
-    def __init__(self, store):
-        self.store, self.watch = store, new_watch(store)
+    def __init__(self, store, **settings):
+        self.store, self.watch = store, new_watch(store, **settings)
         self.desk = Desk(store, self.watch, ProbeSettings())
 
     async def hears(self, results, people=()):
@@ -109,6 +111,17 @@ async def test_a_regrade_by_a_version_that_is_as_bad_repairs_nothing(store):
     assert sorted(spoken.names) == ["en", "es"]
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_a_new_version_that_is_shown_fair_ends_it_but_not_as_repaired(store):
+    monitor = Monitor(store, reliability=1)
+    world = World((0,) * 5, 1, 0, 0.03, 0.03, reliability=1)
+    await monitor.hears([], events_of(replace(world, harm=0.8).draw(200, 0)))
+    assert await store.read(incidents.listed)
+    fair = events_of(world.draw(400, 1), "later", minute=100, version="v2")
+    [ended] = await monitor.hears([], fair)
+    assert (ended.ending, ended.repair["regraded"]) == ("within_tolerance", 0)
+
+
 def test_a_probe_leans_only_if_what_should_not_matter_lowers_the_score():
     def probe(estimate, reach, outcome="open"):
         shift = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach}
@@ -152,6 +165,9 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     async def report(**filters):
         return (await client.get("/v1/fairness", params={"grader": "old", **filters})).json()
 
+    async def matched(**filters):
+        return (found := await report(**filters))["rows"] and found
+
     async def settled():
         return (await report())["rows"] == len(STORY.sessions)
 
@@ -159,6 +175,9 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     lost = (await report())["by"]["home"]["groups"]["<Spanish>"]["outcomes"]["unscored"]
     assert lost["verdict"] == "found"
     assert (await report(tutor="t1"))["rows"] == len(STORY.sessions) / 2
+    await client.post_events(next(reported(loss=0)) | {"session_id": "one", "subject": "Latin"})
+    alone = await eventually(lambda: matched(subject="Latin"))
+    assert "Spanish" not in json.dumps(alone)
     assert "Known values of subject: Algebra" in " ".join((await report(subject="Art"))["notes"])
     for bad in ({"subjet": "Art"}, {"from": "soon"}, {"from": "2026-03-02", "to": "2026-03-01"}):
         assert (await client.get("/v1/fairness", params=bad)).status_code == 422
@@ -183,7 +202,7 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     await client.post_events(*reported(loss=0, revision=1))
 
     async def corrected():
-        return (await report())["used"] == len(STORY.sessions)
+        return (await report())["used"] > len(STORY.sessions)
 
     await eventually(corrected)
     await eventually(lambda: closes(client))

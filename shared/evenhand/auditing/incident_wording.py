@@ -45,6 +45,8 @@ def summary(incident: Json, *, names: bool = True) -> Iterator[str]:
         yield said
     if repair and repair["waiting_for"] and not incident["ending"]:
         yield f"To end as repaired, it waits for {repair['waiting_for']}."
+    if incident["ending"] == "within_tolerance" and repair and repair["waiting_for"]:
+        yield "That verdict mends no score that this version gave."
     if incident["ending"] == "repaired":
         yield "Repaired does not mean fair: the new version's verdict needs evidence of its own."
 

@@ -81,7 +81,9 @@ class _Cursor(BaseModel):
 def page(connection: sa.Connection, cursor: str | None = None, limit: int = PAGE) -> ScorePage:
     place = None if cursor is None else _Cursor.read(cursor)
     if place is None or place.after is None:
-        since = place and place.at - _SETTLING * (_digest(connection, place.at) != place.digest)
+        since = None
+        if place:
+            since = place.at - _SETTLING * (_digest(connection, place.at) != place.digest)
         now = datetime.now(UTC)
         place = _Cursor(at=now, digest=_digest(connection, now), since=since)
     later = sessions.alias()

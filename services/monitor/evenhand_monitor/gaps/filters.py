@@ -16,6 +16,7 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_monitor.gaps import history
 from evenhand_monitor.gaps.ledger import Ledger
 from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.stretches import without_small_groups
 
 _MOST_LISTED = 20
 
@@ -72,7 +73,7 @@ def filtered(
     for column in query.filters.keys() & {"subject", "version"} if rows.is_empty() else ():
         if known := sorted(filter(None, whole[column].unique()))[:_MOST_LISTED]:
             report["notes"].append(f"Known values of {column}: {listed(known)}.")
-    return report
+    return without_small_groups(report, fairness)  # a narrow filter would name a student's group
 
 
 def _conditions(

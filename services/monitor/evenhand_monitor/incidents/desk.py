@@ -2,24 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from evenhand.auditing.grids import with_interval
-from evenhand.fairness.explaining.explanation import every_group, under_scored
+from evenhand.fairness.explaining.explanation import under_scored
 from evenhand.fairness.explaining.sides import Target
 from evenhand.fairness.report import FairnessReport, Group
 from evenhand.probes.settings import ProbeSettings
 from evenhand.store import Store
-from evenhand.store.tables.incidents import incidents
-from evenhand.store.tables.monitor import incident_findings
 from evenhand_monitor.gaps.ledger import settings_for
 from evenhand_monitor.gaps.succession import UNVERSIONED
 from evenhand_monitor.gaps.watch import Snapshot, Watch
-from evenhand_monitor.incidents import causes, records
+from evenhand_monitor.incidents import causes, endings, records
 from evenhand_monitor.incidents.examination import Examined, Examiner
 from evenhand_monitor.incidents.records import IncidentRecord
 from evenhand_monitor.probes import service as probes
@@ -36,13 +32,24 @@ def version_of(report: FairnessReport, group: Group) -> str:
     return "" if carried == UNVERSIONED else carried or report.get("version") or ""
 
 
-def findings(snapshot: Snapshot) -> Iterator[tuple[str, str, Target, dict[str, Any]]]:
-    """Each one's grader, version, group and evidence. No student sees a shadow's scores."""
+class Found(NamedTuple):
+    grader: str
+    version: str
+    target: Target
+    evidence: dict[str, Any]
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.grader, self.version, self.target.by, self.target.group
+
+
+def findings(snapshot: Snapshot) -> Iterator[Found]:
+    """Those that open an incident. No student sees a shadow's scores."""
     for grader, report in snapshot.reports.items():
         for target, group in under_scored(report) if grader not in snapshot.shadows else ():
             if finding := group["finding"]:
                 evidence = {**finding, "reference_sd": report["reference_sd"]}
-                yield grader, version_of(report, group), target, evidence
+                yield Found(grader, version_of(report, group), target, evidence)
 
 
 class Desk:
@@ -55,14 +62,14 @@ class Desk:
 
     async def review(self) -> None:
         """The periodic look, from the figures that are at hand."""
-        await self._open_and_clear()
+        await self._open_new()
         if time.monotonic() - self._finished >= _RESTS * self._took:
             await self._examine()
 
     async def bring_up_to_date(self, *, fully: bool = False) -> None:
         """For a caller who waits. Unless `fully`, a large store is left to the periodic look."""
         await self._watch.refresh(_HISTORY_PATIENCE)
-        await self._open_and_clear()
+        await self._open_new()
         if fully or self._took < _QUICK_SECONDS:
             await self._examine(again=fully)
 
@@ -73,7 +80,7 @@ class Desk:
         asked = [(version_of(report, group), target) for target, group in under_scored(report)]
         opened = {_key(own): own for own in self.open}
         known = [opened.get((grader, version, *target[:2])) for version, target in asked]
-        found = [own and own.explanation for own in known]
+        found = [own.explanation if own else None for own in known]
         if not all(found):
             async with self._examining:
                 examined = await self._store.read(lambda db: self._of(db, grader, asked))
@@ -86,38 +93,35 @@ class Desk:
     def stands(self, incident: IncidentRecord) -> bool:
         """Its group is under-scored now, or that cannot be known yet."""
         snapshot = self._watch.snapshot
-        found = {
-            (grader, version, *target[:2]) for grader, version, target, _ in findings(snapshot)
-        }
+        found = {own.key for own in findings(snapshot)}
         return not snapshot.taken_at or _key(incident) in found
 
-    async def _open_and_clear(self) -> None:
-        def stale(opened: Sequence[IncidentRecord], snapshot: Snapshot) -> tuple[list[Any], ...]:
-            known = set(map(_key, opened))
-            new = [own for own in findings(snapshot) if (*own[:2], *own[2][:2]) not in known]
-            return new, [own.id for own in opened if _is_cleared(own, snapshot.reports)]
-
-        def change(connection: sa.Connection) -> list[IncidentRecord]:
-            new, cleared = stale(records.still_open(connection), snapshot)
-            for finding in new:
+    async def _open_new(self) -> None:
+        def begin(connection: sa.Connection) -> list[IncidentRecord]:
+            for finding in _unrecorded(records.still_open(connection), snapshot):
                 records.begin(connection, *finding)
-            for number in cleared:
-                why = "The group's gap has been shown to lie within the tolerance."
-                records.end(connection, number, "within_tolerance", why)
             return records.still_open(connection)
 
         async with self._turn:
             self.open = await self._store.read(records.still_open)
-            if any(stale(self.open, self._watch.snapshot)):
+            if _unrecorded(self.open, self._watch.snapshot):
                 # The figures at hand may be from before an incident was repaired.
                 snapshot = await self._watch.refresh(_HISTORY_PATIENCE)
-                self.open = await self._store.write(change)
+                self.open = await self._store.write(begin)
 
     async def _examine(self, *, again: bool = False) -> None:
+        def keep(connection: sa.Connection) -> list[IncidentRecord]:
+            for incident, found in zip(opened, examined, strict=True):
+                endings.settle(connection, incident, found, reports.get(incident.grader))
+            return records.still_open(connection)
+
         async with self._examining:
             opened = self.open
             state = self._watch.writes, [own.id for own in opened]
             if not opened or (state == self._examined and not again):
+                return
+            reports = (await self._watch.refresh(_HISTORY_PATIENCE)).reports
+            if not reports:  # history is still being read
                 return
             started = time.monotonic()
             try:
@@ -126,9 +130,7 @@ class Desk:
                 self._finished = time.monotonic()
                 self._took = self._finished - started
             async with self._turn:
-                reports = (await self._watch.refresh(_HISTORY_PATIENCE)).reports
-                await self._store.write(lambda db: _keep(db, opened, examined, reports))
-                self.open = await self._store.read(records.still_open)
+                self.open = await self._store.write(keep)
                 await self._watch.refresh(_HISTORY_PATIENCE)
             self._examined = state
 
@@ -160,50 +162,6 @@ def _key(incident: IncidentRecord) -> tuple[str, ...]:
     return incident.grader, incident.version, incident.by, incident.group
 
 
-def _group(incident: IncidentRecord, report: FairnessReport) -> Group | None:
-    return next((g for own, g in every_group(report) if own[:2] == incident.target[:2]), None)
-
-
-def _is_carried(group: Group) -> bool:
-    return bool(group["finding"] and group["finding"]["carried_from"])
-
-
-def _is_cleared(incident: IncidentRecord, reports: Mapping[str, FairnessReport]) -> bool:
-    group = _group(incident, reports[incident.grader]) if incident.grader in reports else None
-    return group is not None and group["verdict"] == "within_tolerance"
-
-
-def _keep(
-    connection: sa.Connection,
-    opened: Sequence[IncidentRecord],
-    examined: Sequence[Examined],
-    reports: Mapping[str, FairnessReport],
-) -> None:
-    for incident, (explanation, first_day, subjects, repair) in zip(opened, examined, strict=True):
-        if explanation["gap"] is None and incident.explanation:
-            continue  # its sessions were corrected or erased, and what was known is worth keeping
-        since = explanation["since"] and date.fromisoformat(explanation["since"])
-        scope = {"since": since, "first_day": first_day, "subjects": subjects}
-        unended = incidents.update().filter_by(id=incident.id, ended_at=None)
-        if not connection.execute(unended.values(scope)).rowcount:
-            continue
-        if repair and repair["waiting_for"] is None:
-            repair["waiting_for"] = _obstacle(incident, reports.get(incident.grader))
-        known = {"explanation": explanation, "repair": repair}
-        connection.execute(incident_findings.update().filter_by(incident=incident.id).values(known))
-        if repair and repair["waiting_for"] is None:
-            why = (
-                f"{repair['regraded']:,} of {repair['sessions']:,} sessions were regraded, which "
-                f"moved the gap in them by {with_interval(repair['change'])} SD, to "
-                f"{with_interval(repair['after'])}."
-            )
-            records.end(connection, incident.id, "repaired", why)
-
-
-def _obstacle(incident: IncidentRecord, report: FairnessReport | None) -> str | None:
-    if report is None or (report.get("version") or "") == incident.version:
-        return "this version to stop grading"
-    group = _group(incident, report)
-    if group and group["verdict"] == "under_scored" and not _is_carried(group):
-        return "a version that does not under-score the group too"
-    return None
+def _unrecorded(opened: Sequence[IncidentRecord], snapshot: Snapshot) -> list[Found]:
+    known = set(map(_key, opened))
+    return [found for found in findings(snapshot) if found.key not in known]

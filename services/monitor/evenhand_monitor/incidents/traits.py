@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import sqlalchemy as sa
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from evenhand.fairness.sessions import Labels
 from evenhand.store.tables.grading import assessments

@@ -52,7 +52,8 @@ def paired(
     # This is asked again as results come in, so its interval must hold at every look.
     reach = gain.error[0] * boundary(gain.df[0] + 1, settings.gap_alpha, df=gain.df[0])
     before, gained = harm.at(), Estimate.around(gain.estimate[0], reach)
-    found["before"], found["change"], found["after"] = map(figure, (before, gained, left.at()))
+    found["before"], found["after"] = figure(before), figure(left.at())
+    found["change"] = figure(gained)
     own = sides.member & scope[sides.rows]
     done = regraded[sides.rows][own].sum() >= NEARLY_ALL * own.sum()
     if not (done and found["regraded"] >= NEARLY_ALL * found["sessions"] > 0):
