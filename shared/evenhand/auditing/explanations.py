@@ -20,6 +20,7 @@ def title(explained: Json) -> str:
 def sentences(explained: Json, reference_sd: float | None) -> list[str]:
     if explained["gap"] is None:
         return ["There are too few students to say more."]
+    reference_sd = explained.get("points_per_sd") or reference_sd
     parts = _when(explained), _where(explained, reference_sd), _how(explained)
     return [sentence for part in parts for sentence in part]
 

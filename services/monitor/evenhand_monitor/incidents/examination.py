@@ -23,6 +23,7 @@ from evenhand_monitor.incidents import causes, traits
 class LiveExplanation(Explanation):
     """A list is null where nothing is known, and empty where nothing was found."""
 
+    points_per_sd: float | None
     criteria: list[causes.Carrier] | None
     skills: list[causes.Carrier] | None
     probes: list[causes.Leaning] | None
@@ -61,7 +62,11 @@ class Examiner:
         subjects = sorted(name for name, usual in self._spellings.items() if usual in confined)
         marks = causes.carriers(self._connection, rows, inquiry.harmed) if inquiry.harmed else {}
         explanation = LiveExplanation(
-            **found, criteria=marks.get("criterion"), skills=marks.get("skill"), probes=None
+            **found,
+            points_per_sd=inquiry.harmed.points if inquiry.harmed else None,
+            criteria=marks.get("criterion"),
+            skills=marks.get("skill"),
+            probes=None,
         )
         repair = self._repair(version, target, first_day, subjects)
         return Examined(explanation, first_day, subjects, repair)
