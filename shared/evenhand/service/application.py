@@ -8,7 +8,8 @@ from importlib.metadata import version
 
 import sqlalchemy as sa
 from fastapi import APIRouter, FastAPI, Request, Response, status
-from fastapi.exception_handlers import http_exception_handler
+from fastapi.exception_handlers import http_exception_handler, request_validation_exception_handler
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
@@ -46,6 +47,14 @@ def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) 
     @app.exception_handler(InputError)
     async def unusable(_: Request, error: InputError) -> Response:
         return JSONResponse({"detail": str(error)}, status.HTTP_422_UNPROCESSABLE_CONTENT)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        try:
+            return await request_validation_exception_handler(request, error)
+        except ValueError:  # JSON cannot repeat a NaN, or half of a surrogate pair
+            said = [{name: own[name] for name in ("type", "loc", "msg")} for own in error.errors()]
+            return JSONResponse({"detail": said}, status.HTTP_422_UNPROCESSABLE_CONTENT)
 
     @app.exception_handler(status.HTTP_404_NOT_FOUND)
     async def missing(request: Request, error: HTTPException) -> Response:
