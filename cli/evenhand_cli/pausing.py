@@ -36,7 +36,7 @@ def end(
     for hold in ended.pauses:
         say(f"Scores are flowing again. They were paused {_described(hold)}")
     for scope in ended.regraded_first:
-        say(f"Any {scope} that still have that score stay hidden, and are regraded now.")
+        say(f"What is left of {scope} is regraded now, and stays hidden until then.")
     if not ended.paused:
         say("Scores were not paused.")
 

@@ -25,7 +25,7 @@ from evenhand_cli.drill.scrape import Scrape
 from evenhand_cli.drill.semester import HARMED_GROUP, HARMED_SUBJECT, is_harmed
 from evenhand_cli.drill.stage import PATIENCE_SECONDS, POLL_SECONDS, Stage, staged
 
-_STUDENTS_A_LOOK, _MOST_SESSIONS = 20, 400
+_STUDENTS_A_LOOK, _IN_THE_PAUSE, _MOST_SESSIONS = 40, 10, 480
 _PAGE = f"gap:{HARMED_GROUP}:under_scored"
 _TAKEN = semester.FAULT_SIZE * POINTS_PER_SD
 _CANDIDATE, _RUN = "mended", "repair"
@@ -76,20 +76,22 @@ class _Story:
         self._check(said, abs(gain - _TAKEN) < _TAKEN / 4)
 
     async def _until_paged(self) -> str:
-        while len(self.sent) < _MOST_SESSIONS:
+        """Sessions go on arriving until there are enough to tell the subjects apart."""
+        paged_at, found = None, []
+        while len(self.sent) < _MOST_SESSIONS and not any(own["subjects"] for own in found):
             if len(self.sent) == semester.FAIR_SESSIONS:
                 self.stage.opinion.faults = {semester.FAULT: semester.FAULT_SIZE}
-            if _PAGE in (await self.stage.play(self._next())).findings:
-                break
-        found = (await self._get("/v1/incidents?open=true"))["incidents"]
-        in_time = len(self.sent) > semester.FAIR_SESSIONS
+            if _PAGE in (await self.stage.play(self._next(_STUDENTS_A_LOOK))).findings:
+                paged_at = paged_at or len(self.sent)
+                found = (await self._get("/v1/incidents?open=true"))["incidents"]
+        in_time = paged_at and paged_at > semester.FAIR_SESSIONS
         paged = in_time and [own["group"] for own in found] == [HARMED_GROUP]
-        self._check(f"The alert opens an incident, after {len(self.sent)} sessions", paged)
+        self._check(f"The alert opens an incident, after {paged_at or 'no'} sessions", paged)
         return str(found[0]["id"])
 
     async def _arrive_in_the_pause(self) -> list[Student]:
         """Gives the students whose scores the pause must hold."""
-        arrived = self._next()
+        arrived = self._next(_IN_THE_PAUSE)
         await self.stage.client.send([event for student in arrived for event in student.events])
         held = [own for own in arrived if own.session["subject"] == HARMED_SUBJECT]
         others = [own for own in arrived if own not in held]
@@ -107,6 +109,7 @@ class _Story:
             return due == {notice["session_id"] for notice in self.notices if notice["correction"]}
 
         async def ended() -> bool:
+            await self._get("/v1/explanations")  # which looks now, and not at the monitor's leisure
             ending = (await self._get(f"/v1/incidents/{incident['id']}"))["ending"]
             return ending == "repaired" and _PAGE not in Scrape.of(await self._metrics()).findings
 
@@ -127,8 +130,8 @@ class _Story:
         ids = {notice["session_id"] for notice in self.notices[:told]}
         return [own for own in self.sent if is_harmed(own) and own.session["session_id"] in ids]
 
-    def _next(self) -> list[Student]:
-        self.sent += (some := list(islice(self.students, _STUDENTS_A_LOOK)))
+    def _next(self, count: int) -> list[Student]:
+        self.sent += (some := list(islice(self.students, count)))
         return some
 
     async def _all_told(self, students: list[Student] | None = None) -> bool:

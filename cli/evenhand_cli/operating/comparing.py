@@ -15,6 +15,8 @@ from evenhand_monitor.rollouts.comparison import CandidateComparison, PairedFigu
 from evenhand_monitor.rollouts.shadowing import ShadowProgress
 
 _SILENT_SECONDS = 600
+_RESTS = 4  # a look costs the monitor something, so it gets this many times as long to itself
+_WHOSE = {"in_force": "the grader in force", "candidate": "the candidate"}
 _STYLES = {"better": "green", "worse": "red"}
 
 
@@ -39,13 +41,15 @@ async def compare(name: str, asked: dict[str, Any], client: AsyncClient, *, as_j
 
 
 async def _graded(client: AsyncClient, path: str, asked: dict[str, Any], total: int) -> None:
-    waiting, moved_at = total, time.monotonic()
+    waiting, moved_at, took = total, time.monotonic(), 0.0
     with progress() as bar:
         task = bar.add_task("Grading", total=total)
         while waiting and time.monotonic() - moved_at < _SILENT_SECONDS:
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(max(POLL_SECONDS, _RESTS * took))
+            asked_at = time.monotonic()
             if (left := (await ask(client, "POST", path, asked))["waiting"]) < waiting:
                 moved_at = time.monotonic()
+            took = time.monotonic() - asked_at
             bar.update(task, completed=total - (waiting := left))
     if waiting:
         warn([f"{waiting} gradings are not coming. Is the candidate's server up?"])
@@ -72,9 +76,15 @@ def show(found: CandidateComparison) -> None:
             )
     out.print(table)
     say("Gaps and distances are in SD of the test. A probe's figure is how far it moves a score.")
-    for whose, cost in zip(("in force", "with the candidate"), found.cost.values(), strict=True):
+    if not found.repeats.students:
+        say("No probe is paired: that takes 200 sessions, and a probe budget.")
+    for row in (*found.probes, found.repeats):
+        if row.failed_by:
+            whose = " and ".join(_WHOSE[own] for own in row.failed_by)
+            say(f"In the monitor's own probing, {row.probe} is failed by {whose}.")
+    for whose, cost in found.cost.items():
         if cost:
-            say(f"A thousand sessions {whose}: {cost.times(1000)}.")
+            say(f"A thousand sessions with {_WHOSE[whose]}: {cost.times(1000)}.")
     if found.surely_worse:
         say(f"{found.candidate} is surely worse: {'; '.join(found.surely_worse)}.")
     else:

@@ -1,6 +1,5 @@
 """Probes and repeats for a comparison: both graders get the very same twins."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from statistics import stdev
@@ -19,7 +18,8 @@ from evenhand_monitor.probes.sessions import SessionBench
 Readings = dict[str, dict[tuple[str, str], float]]
 """Points, by family, and then by student and trial. Lower is better."""
 
-_SESSIONS_TO_A_TWIN = 25
+_SESSIONS_TO_A_TWIN = 20
+_FEWEST_STUDENTS = 10  # with fewer, no interval could exclude anything
 _PREFIX = "compare"
 _made = assessments.c
 _PARENT = _made.event["work", "parent"].as_string().label("parent")
@@ -35,8 +35,8 @@ def requests(
         families[family_of(probe.name)].append(probe.name)
     students = {source.student_key: source for source in reversed(sources)}
     firsts = [source for source in sources if students[source.student_key] == source]
-    found = []
-    for turn, source in enumerate(firsts[: math.ceil(len(sources) / _SESSIONS_TO_A_TWIN)]):
+    found, firsts = [], firsts[: len(sources) // _SESSIONS_TO_A_TWIN]
+    for turn, source in enumerate(firsts if len(firsts) >= _FEWEST_STUDENTS else ()):
         for parts in families.values():
             probe = parts[turn % len(parts)]
             found += bench.requests(connection, source, probe, probe)
