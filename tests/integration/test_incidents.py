@@ -186,9 +186,12 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     assert "It began on 4 Mar 2026" in said.stdout, said.stderr
     assert "incident 1" in said.stdout
     assert await client.metric("evenhand_incident", grader="old", group="<Spanish>") == 1
-    note = {"who": "op", "text": "<i>a secret</i>"}
+    note = {"who": "op", "text": "<i>a secret</i>\0\ud800"}
     for route in ("acknowledge", "notes", "notes"):
-        assert (await client.post(f"/v1/incidents/1/{route}", json=note)).is_success
+        assert (await client.post(f"/v1/incidents/1/{route}", **as_json(note))).is_success
+    for text in (" ", "x" * 5000):
+        sent = await client.post("/v1/incidents/1/notes", **as_json(note | {"text": text}))
+        assert sent.status_code == 422
     refused = await evenhand("incidents", "--url", url, "close", 1, "It is late.")
     assert (refused.returncode, "still stands" in refused.stderr) == (2, True)
     assert (await client.get(f"/v1/incidents/{2**70}")).status_code == 404
@@ -211,6 +214,10 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     assert len(shown["log"]) == 3
     assert shown["ending"] in ("closed", "within_tolerance")
     assert shown["acknowledged"]["who"] == "op"
+
+
+def as_json(body):
+    return {"content": json.dumps(body), "headers": {"Content-Type": "application/json"}}
 
 
 async def closes(client):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.assessment.subjects import subject_key
+from evenhand.events.inbound import Text
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import listed
 from evenhand.fairness.settings import FairnessSettings
@@ -26,7 +27,7 @@ class FairnessQuery(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    grader: str = OUR_GRADER
+    grader: Text = OUR_GRADER
     subject: str | None = None
     version: str | None = Field(
         default=None, description="With other filters alone, each session's latest score counts."

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.errors import InputError
+from evenhand.events.inbound import Id, Label, Text
 from evenhand.events.internal import now
 from evenhand.probes.settings import ProbeSettings
 from evenhand.service import Context, PeriodicJob, Service
@@ -27,11 +28,11 @@ _REVIEW_SECONDS = 10
 _A_RETRY = timedelta(minutes=1)
 _HISTORY_PATIENCE = 1
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+Words = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 
 
 class Signed(BaseModel):
-    who: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+    who: Id
     text: Words | None = None
 
 
@@ -42,7 +43,7 @@ class Remark(Signed):
 class ExplanationQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    grader: str = OUR_GRADER
+    grader: Label = OUR_GRADER
 
 
 class IncidentQuery(BaseModel):
