@@ -1,40 +1,30 @@
 """Candidates in shadow are probed under their own label, for as long as they are in shadow."""
 
-from evenhand.probes.settings import ProbeSettings
-from evenhand_monitor.probes.metrics import ProbeMetrics
-from evenhand_monitor.probes.probers import Probers
 from tests.support.events import session
+from tests.support.stack import eventually
 
 
-async def test_a_shadow_grader_is_probed(start, monkeypatch):
+async def test_candidates_are_probed_until_they_are_retired(start, monkeypatch):
     monkeypatch.setenv("EVENHAND_CRITIC_MODEL", "none")
     monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0.9")
     monkeypatch.setenv("EVENHAND_PROBE_ONLY", "confidence")
-    monkeypatch.setenv("EVENHAND_SHADOW_COPY_LABEL", "next")
+    monkeypatch.setenv("EVENHAND_SHADOW_COPY_LABEL", "copied")
     client = await start()
-    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "next")
+    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "copied")
     monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
     await start("grader")
+
+    async def is_in_shadow():
+        return (await client.get("/v1/candidates/registered")).json()["state"] == "in_shadow"
+
+    assert (await client.put("/v1/candidates/registered", json={"strategy": "holistic"})).is_success
+    await eventually(is_in_shadow)
+    await client.metric_reaches("evenhand_probe_pairs", 0, grader="registered")
     await client.post_events(session())
-    await client.metric_reaches("evenhand_probe_pairs", 1, grader="next")
-    assert "holistic" in (await client.get("/v1/probes?grader=next")).json()["version"]
+    for name in ("copied", "registered"):
+        await client.metric_reaches("evenhand_probe_pairs", 1, grader=name)
+        assert "holistic" in (await client.get(f"/v1/probes?grader={name}")).json()["version"]
 
-
-async def test_a_retired_candidate_leaves_the_metrics(start):
-    context, labels = (await start("critic")).running.context, ["a", "b"]
-    probers = Probers(context, ProbeSettings())
-    metrics = ProbeMetrics(context.store, probers.settings, probers.is_watched)
-
-    async def in_shadow():
-        return labels
-
-    async def shown():
-        for chore in probers.candidates().chores:
-            await chore.run()
-        samples = (sample for family in metrics.collect() for sample in family.samples)
-        return {sample.labels["grader"] for sample in samples if sample.labels}
-
-    probers.shadowing.append(in_shadow)
-    assert await shown() == {"a", "b"}
-    labels.remove("a")
-    assert await shown() == {"b"}
+    assert (await client.delete("/v1/candidates/registered")).is_success
+    await client.metric_reaches("evenhand_probe_pairs", None, grader="registered")
+    assert await client.metric("evenhand_probe_pairs", grader="copied") == 1
