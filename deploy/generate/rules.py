@@ -9,7 +9,7 @@ import yaml
 Rule = dict[str, Any]
 
 _SOURCE = Path(__file__).with_name("alerts")
-_TOPICS = ("fairness", "grader", "pipeline")
+_TOPICS = ("fairness", "grader", "pipeline", "repair")
 _PLACEHOLDER = re.compile(r"<([a-z_]+)(?:\.([a-z]+))?>")
 
 
