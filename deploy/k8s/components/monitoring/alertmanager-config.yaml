@@ -100,6 +100,10 @@ spec:
         value: |-
           {{ range .Alerts.Firing }}{{ .Annotations.description }}
           {{ end }}
+      - key: incident
+        value: |-
+          {{ range .Alerts.Firing }}{{ .Annotations.incident_url }}
+          {{ end }}
       - key: runbook
         value: '{{ .CommonAnnotations.runbook_url }}'
   - name: slack
@@ -111,8 +115,8 @@ spec:
       title: '[{{ .Status }}] {{ .CommonLabels.alertname }}'
       fallback: '[{{ .Status }}] {{ .CommonLabels.alertname }}'
       text: '{{ range .Alerts }}{{ if eq .Status "resolved" }}Resolved: {{ end }}{{ .Annotations.description
-        | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" }}{{ "\n" }}{{ end }}Runbook: {{ .CommonAnnotations.runbook_url
-        }}'
+        | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" }}{{ with .Annotations.incident_url }} Incident:
+        {{ . }}{{ end }}{{ "\n" }}{{ end }}Runbook: {{ .CommonAnnotations.runbook_url }}'
   - name: webhook
     webhookConfigs:
     - urlSecret:

@@ -23,6 +23,14 @@ spec:
       expr: |-
         max by (grader, by, group, shape) (evenhand_gap_shape_found)
         or (evenhand:gap_shape_found:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:marks_verdict:held
+      expr: |-
+        max by (grader, by, group, verdict) (evenhand_marks_verdict)
+        or (evenhand:marks_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:marks_reliability:held
+      expr: |-
+        max by (grader) (evenhand_marks_reliability)
+        or (evenhand:marks_reliability:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
     - record: evenhand:left_unwatched:held
       expr: |-
         max by (limit) (evenhand_left_unwatched)
@@ -115,6 +123,10 @@ spec:
           or on () last_over_time(evenhand_gap_finding_students{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
           $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{
           else }}unknown{{ end }} students), and the gap holds at any plausible reliability of the test.
+        incident_url: http://127.0.0.1:8000/?grader={{ $labels.grader | urlquery }}#incident-{{ with printf
+          "evenhand_incident{grader=%[1]q,by=%[2]q,group=%[3]q} or on () last_over_time(evenhand_incident{grader=%[1]q,by=%[2]q,group=%[3]q}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%.0f" }}{{
+          else }}unknown{{ end }}
         runbook_url: docs/runbooks/group-under-scored.md
     - alert: EvenhandGroupScoredUnevenly
       expr: |-
@@ -174,8 +186,16 @@ spec:
         summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" too low,
           against blind marks.'
         description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group
-          }}" {{ $labels.marks_gap }} SD against others whose work blind markers rate alike (interval
-          {{ $labels.marks_gap }} to {{ $labels.marks_gap }}).
+          }}" {{ with printf "evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}
+          or on () last_over_time(evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
+          else }}unknown{{ end }} SD against others whose work blind markers rate alike (interval {{ with
+          printf "evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'} or on () last_over_time(evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
+          else }}unknown{{ end }} to {{ with printf "evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}
+          or on () last_over_time(evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
+          else }}unknown{{ end }}).
         runbook_url: docs/runbooks/gap-against-marks.md
     - alert: EvenhandOverScoredAgainstMarks
       expr: |-
@@ -191,8 +211,16 @@ spec:
         summary: '{{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group }}" too high,
           against blind marks.'
         description: Grader {{ $labels.grader }} scores students of {{ $labels.by }} "{{ $labels.group
-          }}" {{ $labels.marks_gap }} SD against others whose work blind markers rate alike (interval
-          {{ $labels.marks_gap }} to {{ $labels.marks_gap }}).
+          }}" {{ with printf "evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}
+          or on () last_over_time(evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='estimate'}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
+          else }}unknown{{ end }} SD against others whose work blind markers rate alike (interval {{ with
+          printf "evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'} or on () last_over_time(evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='low'}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
+          else }}unknown{{ end }} to {{ with printf "evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}
+          or on () last_over_time(evenhand_marks_finding_sd{grader=%[1]q,by=%[2]q,group=%[3]q,bound='high'}[1d])"
+          $labels.grader $labels.by $labels.group | query }}{{ . | first | value | printf "%+.2f" }}{{
+          else }}unknown{{ end }}).
         runbook_url: docs/runbooks/gap-against-marks.md
     - alert: EvenhandMarkersDisagree
       expr: |-
@@ -832,3 +860,14 @@ spec:
         summary: Alerting works.
         description: This always fires. If it stops arriving, no other alert will arrive either.
         runbook_url: docs/runbooks/heartbeat.md
+    - alert: EvenhandSomeScoresPaused
+      expr: evenhand:scoped_pause_seconds:held > 4 * 3600
+      for: 5m
+      keep_firing_for: 5m
+      labels:
+        severity: warning
+        namespace: evenhand
+      annotations:
+        summary: Some scores are still paused.
+        description: A pause with a scope has held scores back for {{ $value | humanizeDuration }}.
+        runbook_url: docs/runbooks/paused.md
