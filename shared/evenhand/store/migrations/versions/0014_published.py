@@ -1,0 +1,8 @@
+"""What the open metrics last showed."""
+
+revision = "0014"
+down_revision = "0013"
+
+
+def upgrade() -> None:
+    pass
