@@ -1,12 +1,14 @@
 import asyncio
 import sys
 import time
+import zlib
 from contextlib import closing, suppress
 
 import pytest
 
 from evenhand.bus import dead, topology
-from evenhand.bus.connection import Bus, BusMessage, StreamFullError
+from evenhand.bus.compression import LARGEST_CONTENT
+from evenhand.bus.connection import ENCODING, Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Consumer, Subscription, each
 from evenhand.errors import ModelRejectedError, ModelUnavailableError, UnavailableError
 from evenhand.events.internal import GroupsRecorded
@@ -67,6 +69,15 @@ async def test_a_poison_message_goes_to_dead_letters_and_blocks_no_other(bus, ba
     assert await held(bus, topology.DEAD) == 1
     assert letter.headers["Evenhand-Reason"] == "KeyError"
     assert GroupsRecorded.model_validate_json(letter.data).student_key == "poison"
+
+
+async def test_a_message_that_inflates_past_the_bound_is_a_dead_letter_with_the_cause(bus):
+    body = zlib.compress(bytes(LARGEST_CONTENT + 1))
+    await bus.send(BusMessage("evenhand.people.groups.large", body, {ENCODING: "deflate"}))
+    await consume(bus, None, [])
+    await drained(bus)
+    reasons = [letter.reason async for letter in dead.walk(bus)]
+    assert reasons == [f"The message is over {LARGEST_CONTENT} bytes."]
 
 
 async def test_an_outage_uses_up_no_attempts(bus):

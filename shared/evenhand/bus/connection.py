@@ -20,6 +20,7 @@ from nats.js import JetStreamContext
 from nats.js.errors import APIError
 
 from evenhand.bus import blocks, topology
+from evenhand.bus.compression import LARGEST_CONTENT, inflated
 from evenhand.bus.pulling import BROKER_ERRORS, cancel
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import Event
@@ -65,7 +66,12 @@ class BusMessage:
 
     @cached_property
     def content(self) -> bytes:
-        return zlib.decompress(self.body) if self.headers.get(ENCODING) == "deflate" else self.body
+        return self.content_within(LARGEST_CONTENT)
+
+    def content_within(self, most: int) -> bytes:
+        """Raises `UnreadableMessageError` if it is damaged, or inflates to over `most` bytes."""
+        named = (value for name, value in self.headers.items() if name.title() == ENCODING)
+        return inflated(self.body, next(named, ""), most)
 
     @property
     def student_key(self) -> str | None:

@@ -14,6 +14,7 @@ from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
 from evenhand.bus.attempts import Attempts, History
+from evenhand.bus.compression import UnreadableMessageError
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead import dead_letter
 from evenhand.bus.pulling import fetch
@@ -38,6 +39,7 @@ log = logging.getLogger(__name__)
 
 _LONGEST_DELAY = 60.0
 _LONGEST_PAUSE = 10.0
+_UNREADABLE = (ValidationError, UnreadableMessageError)
 _SUSPECT_AFTER = 2
 _FEWEST_DEATHS = 5  # more than a neighbour can suffer before the culprit is a suspect
 
@@ -201,7 +203,7 @@ class Consumer:
         if isinstance(error, UnavailableError):
             spent &= history.last_failed - history.first_failed >= self._stuck_seconds
         # A dead letter about a dead letter would come straight back to the same queue.
-        if (spent or isinstance(error, ValidationError)) and self._queue.stream is not DEAD:
+        if (spent or isinstance(error, _UNREADABLE)) and self._queue.stream is not DEAD:
             await self._bury(one, reason)
         else:
             await self._attempts.write({one.name: history})
