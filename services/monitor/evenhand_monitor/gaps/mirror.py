@@ -7,7 +7,7 @@ case, and it does not matter whether a write whose answer was lost went through.
 History is read in parts, in the order of students' keys, and rows may change between the parts.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import sqlalchemy as sa
 
@@ -16,12 +16,16 @@ from evenhand_monitor.gaps import join
 from evenhand_monitor.gaps.ledger import Ledger
 from evenhand_monitor.gaps.settings import GapSettings
 
+Observer = Callable[[list[join.Joined], list[join.Joined]], None]
+"""Is given all the rows of some students, as they were and as they are."""
+
 
 class Mirror:
     """One call at a time, and no change to the store during a call."""
 
     def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
         self._settings, self._days = (fairness, settings), settings.reference_days
+        self.observers: list[Observer] = []
         self._start_again()
 
     def _start_again(self, dimensions: Collection[str] = ()) -> None:
@@ -50,6 +54,8 @@ class Mirror:
         if self._noted:
             after = join.joined(connection, self._noted, self._days, self._through)
             self._replace(self._before, after)
+            for observer in self.observers:
+                observer(self._before, after)
             self._noted, self._before = set(), []
         if self.ledger.worn_out:
             self._start_again()

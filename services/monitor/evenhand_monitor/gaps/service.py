@@ -1,26 +1,19 @@
 """The monitor's watch on gaps between groups."""
 
-import asyncio
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from prometheus_client import Metric
-from prometheus_client.registry import Collector
 
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_PEOPLE, MONITOR_RESULTS
-from evenhand.errors import EvenhandError
 from evenhand.events import internal
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand_monitor.batches import in_batches
 from evenhand_monitor.gaps.filters import FairnessQuery
-from evenhand_monitor.gaps.metrics import Exposition
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.gaps.watch import Watch
 
@@ -34,30 +27,12 @@ _KINDS: dict[str, type[internal.Event]] = {
 }
 _REFRESH_SECONDS = 10
 _FRESH_SECONDS = 30
-_SCRAPE_PATIENCE = 5
 _HISTORY_PATIENCE = 1
-
-
-class GapMetrics(Collector):
-    """Current figures; or, if the store is slow or away, the last ones, so no alert resolves."""
-
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
-        self._loop, self._loop_thread = asyncio.get_running_loop(), threading.current_thread()
-
-    def collect(self) -> Iterator[Metric]:
-        watch = self._watch
-        if threading.current_thread() is not self._loop_thread:
-            with suppress(TimeoutError, EvenhandError):
-                refreshing = watch.refresh(_HISTORY_PATIENCE)
-                asyncio.run_coroutine_threadsafe(refreshing, self._loop).result(_SCRAPE_PATIENCE)
-        return Exposition(watch.fairness, watch.settings).of(watch.snapshot)
 
 
 async def build(context: Context, watch: Watch | None = None) -> Service:
     watch = watch or Watch(context.store, FairnessSettings.load(), GapSettings.load())
     await watch.refresh(watch.settings.history_wait)
-    context.registry.register(GapMetrics(watch))
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/fairness", dependencies=[require("read")])

@@ -60,6 +60,8 @@ class Watch:
         self._repaired: dict[str, repairs.Repaired] = {}
         self._turn = asyncio.Lock()
         self._mirror = Mirror(fairness, settings)
+        self.observers = self._mirror.observers
+        """Each hears of a change before the first snapshot that holds it is taken."""
         self._spellings: Spellings | None = None
         self._versions: dict[str, list[Version]] = {}
         self._sampled: Mapping[str, FairnessReport] = {}

@@ -17,6 +17,7 @@ from evenhand.fairness.report import FairnessReport
 from evenhand.html.pages import render
 from evenhand.service import Context, Service
 from evenhand.service.navigation import MONITOR, Navigation, Place
+from evenhand_monitor.gaps.metrics import GapMetrics
 from evenhand_monitor.gaps.watch import Watch
 from evenhand_monitor.marks import section as marks
 from evenhand_monitor.page.courses import Course, Courses
@@ -91,6 +92,8 @@ def _chosen(graders: Mapping[str, object], asked: str | None) -> str:
 async def build(context: Context, watch: Watch | None = None) -> Service:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
     courses = watch and Courses(context.store, watch)
+    if watch:
+        context.registry.register(GapMetrics(watch))
 
     @router.get("/", name=MONITOR)
     async def show(request: Request, grader: str | None = None) -> HTMLResponse:
