@@ -4,15 +4,17 @@ import json
 import re
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from evenhand.errors import InputError, TooLargeError
-from evenhand.events.inbound import EVENT_TYPES, Inbound
+from evenhand.events.inbound import EVENT_TYPES, Id, Inbound
+from evenhand.validation import explained
 from evenhand_ingest import cloud_events, upchieve
 
 MOST_NESTING = 32
 _MOST_PROBLEMS = 3
 _VALUES_PER_EVENT = 25
+_ID: TypeAdapter[str] = TypeAdapter(Id)
 _CONTAINERS = (dict, list)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
@@ -62,11 +64,30 @@ def event_of(item: Any) -> Inbound:
             raise InputError(f"type: should be one of {', '.join(EVENT_TYPES)}")
         return EVENT_TYPES[kind].model_validate(item)
     except ValidationError as error:
-        problems = (
-            ": ".join(filter(None, (".".join(map(str, found["loc"]))[:80], found["msg"])))
-            for found in error.errors(include_url=False, include_input=False)[:_MOST_PROBLEMS]
-        )
-        raise InputError("; ".join(problems).replace("Value error, ", "")) from None
+        raise InputError(explained(error, _MOST_PROBLEMS)) from None
+
+
+def ids_in(item: Any) -> tuple[str | None, str | None]:
+    """The student's and the session's, as far as they can be read from an event that is wrong."""
+    if not isinstance(item, dict):
+        return None, None
+    if "specversion" in item:
+        try:
+            item = cloud_events.unwrapped(item)
+        except InputError:
+            return None, None
+    if upchieve.is_upchieve(item):
+        student, session = upchieve.ids_in(item)
+    else:
+        student, session = item.get("student_id"), item.get("session_id")
+    return _usable(student), _usable(session)
+
+
+def _usable(given: Any) -> str | None:
+    try:
+        return _ID.validate_python(given)
+    except ValidationError:
+        return None
 
 
 def _parsed(text: str, first_line: int) -> Any:

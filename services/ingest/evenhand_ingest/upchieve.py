@@ -55,6 +55,14 @@ def is_upchieve(item: dict[str, Any]) -> bool:
     return theirs and "student_id" not in item and "messages" in item
 
 
+def ids_in(item: dict[str, Any]) -> tuple[Any, Any]:
+    """The student's and the session's, unchecked."""
+    student = item.get("studentId", item.get("student"))
+    if isinstance(student, dict):
+        student = student.get("id", student.get("_id"))
+    return student, item.get("id", item.get("_id"))
+
+
 def restated(item: dict[str, Any]) -> dict[str, Any]:
     """There, the `topic` or `type` is the discipline and the `subject` the course (algebraOne)."""
     session = _Session.model_validate(item)
