@@ -2,15 +2,18 @@
 
 import sqlalchemy as sa
 
+from evenhand.store.packed import Packed
 from evenhand.store.schema import Moment, student_key, table
 from evenhand.store.words import student_words
+
+_QUERIED = (("final", "score"), ("final", "usage"), ("work", "parent"), ("work", "variant"))
 
 drafts = table(
     "drafts",
     sa.Column("work_id", sa.String(32), primary_key=True),
     sa.Column("sent_back", sa.Boolean, primary_key=True),
     student_key(),
-    sa.Column("draft", sa.JSON, nullable=False),
+    sa.Column("draft", Packed(), nullable=False),
     sa.Column("drafted_at", Moment, nullable=False, index=True),
     student_words(blank=("draft",)),
     owner="grader",
@@ -36,7 +39,7 @@ assessments = table(
     sa.Column("run", sa.Integer, nullable=False),
     sa.Column("status", sa.String(16), nullable=False),
     sa.Column("assessed_at", Moment, nullable=False, index=True),
-    sa.Column("event", sa.JSON, nullable=False),
+    sa.Column("event", Packed(clear=_QUERIED), nullable=False),
     student_words(blank=("event",)),
     owner="critic",
     readers=("ingest", "monitor", "reports"),

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from evenhand.store.packed import Packed
 from evenhand.store.schema import Moment, student_key, table
 from evenhand.store.words import student_words
 
@@ -23,7 +24,7 @@ standing_results = table(
     sa.Column("simulated", sa.Boolean, nullable=False),
     sa.Column("queue", sa.String(16)),
     sa.Column("announced", sa.Boolean, nullable=False, index=True),
-    sa.Column("event", sa.JSON, nullable=False),
+    sa.Column("event", Packed(), nullable=False),
     # With the transcript gone there is nothing to review, so the result leaves its queue.
     student_words(clear=("queue",), blank=("event",)),
     sa.Index(None, "queue", "assessed_at"),
