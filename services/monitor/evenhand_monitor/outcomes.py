@@ -1,7 +1,7 @@
 """Which accepted events have reached their end, by what the store holds."""
 
-from collections.abc import Collection
-from datetime import datetime
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
@@ -15,6 +15,7 @@ from evenhand.store.tables.ingest import receipts
 from evenhand.store.tables.monitor import observed_scores, reference_scores, student_groups
 
 Key = tuple[str, int]
+Span = tuple[datetime, datetime]
 Receipts = dict[Key, sa.Row[Any]]
 
 _KEYS_AT_ONCE = 5000
@@ -52,6 +53,9 @@ _FINISHED = sa.case(
 _UNFINISHED = sa.select(receipts).where(
     ~_FINISHED, _NOT_ERASED, _receipt.fate.is_distinct_from("discarded")
 )
+_UNFINISHED_IN = _UNFINISHED.where(
+    _receipt.accepted_at >= sa.bindparam("start"), _receipt.accepted_at < sa.bindparam("end")
+)
 
 
 def unfinished(
@@ -63,6 +67,22 @@ def unfinished(
     while some := list(islice(names, _KEYS_AT_ONCE)):
         rows += connection.execute(_UNFINISHED.where(_receipt.key.in_(some)))
     return {(row.key, row.revision): row for row in rows}
+
+
+def seconds_of(rows: Iterable[sa.Row[Any]]) -> list[Span]:
+    """When these receipts arrived, as runs of whole seconds, which name nobody."""
+    spans: list[Span] = []
+    for second in sorted({row.accepted_at.replace(microsecond=0) for row in rows}):
+        start = spans.pop()[0] if spans and spans[-1][1] == second else second
+        spans.append((start, second + timedelta(seconds=1)))
+    return spans
+
+
+def unfinished_in(connection: sa.Connection, spans: Iterable[Span]) -> Receipts:
+    each = (
+        connection.execute(_UNFINISHED_IN, {"start": start, "end": end}) for start, end in spans
+    )
+    return {(row.key, row.revision): row for rows in each for row in rows}
 
 
 def received(connection: sa.Connection, since: datetime, before: datetime | None = None) -> int:

@@ -8,7 +8,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 
@@ -27,7 +27,8 @@ from evenhand.store import Store
 from evenhand.store.tables.answers import early_answers
 from evenhand.store.tables.grading import withheld_work
 from evenhand_monitor import outcomes, queues
-from evenhand_monitor.outcomes import Receipts
+from evenhand_monitor.checkpoints import Checkpoint
+from evenhand_monitor.outcomes import Receipts, Span
 
 _BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 # A receipt may commit, or its clock may lag, this long after the time that it carries.
@@ -72,8 +73,18 @@ class Balance:
         return {name: getattr(self, name) for name in ("accepted", "finished", "pending", "dead")}
 
 
+@dataclass(frozen=True)
+class Bookmark:
+    """How far the books had been read. It holds nothing that an erasure would have to find."""
+
+    through: datetime
+    received_before: int
+    erasures: int | None
+    unfinished: list[Span]
+
+
 class Books:
-    """The first look reads every receipt; later ones, only the recent and the unfinished."""
+    """Unless resumed, the first look reads every receipt; later ones, the recent and open."""
 
     def __init__(self, store: Store, bus: Bus) -> None:
         self._store = store
@@ -83,6 +94,26 @@ class Books:
         self._erasures: int | None = None
         self._may_recount_at = 0.0
         self._open: Receipts = {}
+        self._checkpoint = Checkpoint("receipts", Bookmark)
+        self._saved: Bookmark | None = None
+
+    async def resume(self) -> None:
+        """Spare the first look what an earlier monitor found to be finished."""
+        mark = await self._store.read(self._checkpoint.read)
+        if mark and mark.through <= now():  # else a clock was wrong, and new receipts would hide
+            self._open = await self._store.read(
+                lambda db: outcomes.unfinished_in(db, mark.unfinished)
+            )
+            self._through, self._received_before = mark.through, mark.received_before
+            self._erasures, self._saved = mark.erasures, mark
+
+    async def save(self) -> None:
+        older = (row for row in self._open.values() if row.accepted_at < self._through)
+        spans = outcomes.seconds_of(older)
+        mark = Bookmark(self._through, self._received_before, self._erasures, spans)
+        if self._saved is None or replace(self._saved, through=mark.through) != mark:
+            await self._store.write(lambda db: self._checkpoint.write(db, mark))
+            self._saved = mark
 
     async def look(self) -> Balance:
         received = await self._store.read(self._advance)
@@ -138,12 +169,15 @@ class _Metrics(Collector):
     _last_unaccounted = 0
 
     async def refresh(self) -> None:
+        if self.shown is None:
+            await self.books.resume()
         balance = await self.books.look()
         # Work that the critic sends back flows against the count, and can slip past one look.
         lost = min(balance.unaccounted, self._last_unaccounted)
         self._last_unaccounted = balance.unaccounted
         states = balance.states | {"pending": balance.pending + balance.unaccounted - lost}
         self.shown = states, lost, now().timestamp()
+        await self.books.save()
 
     def collect(self) -> Iterator[Metric]:
         if self.shown is None:  # no count yet must not read as nothing lost

@@ -1,5 +1,6 @@
 """Joined rows as columns, and the latest of them."""
 
+import math
 from collections.abc import Collection, Sequence
 
 import polars as pl
@@ -54,13 +55,13 @@ class Tail:
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._rows = frame_of([], ())
+        self.rows = frame_of([], ())
         self._floor: tuple[float, str] | None = None
 
     def remove(self, rows: pl.DataFrame) -> None:
         """Takes out every row of these rows' students."""
         if len(rows):
-            self._rows = self._rows.join(rows.select("student"), on="student", how="anti")
+            self.rows = self.rows.join(rows.select("student"), on="student", how="anti")
 
     def add(self, rows: pl.DataFrame) -> None:
         if self._floor:
@@ -68,18 +69,29 @@ class Tail:
             floor_at, floor_session = self._floor
             late = rows.filter((at > floor_at) | ((at == floor_at) & (session >= floor_session)))
             rows = _copied(late) if len(late) < len(rows) else late
-        self._rows = pl.concat([self._rows, rows], how="diagonal", rechunk=True)
-        if len(self._rows) > 2 * self._size:
-            self._rows = _copied(self._rows.sort(ORDER).tail(3 * self._size // 2))
-            self._floor = self._rows.select(ORDER).row(0)
+        self.rows = pl.concat([self.rows, rows], how="diagonal", rechunk=True)
+        if len(self.rows) > 2 * self._size:
+            self.rows = _copied(self.rows.sort(ORDER).tail(3 * self._size // 2))
+            self._floor = self.rows.select(ORDER).row(0)
+
+    @property
+    def trimmed(self) -> bool:
+        return self._floor is not None
+
+    def resume(self, rows: pl.DataFrame, *, trimmed: bool) -> None:
+        """From another's rows. Its floor is not kept, as it may name a session since erased."""
+        self.rows = rows.rechunk()
+        if trimmed:
+            earliest = rows.filter(pl.col("ended_at") == pl.col("ended_at").min())
+            self._floor = min(earliest.select(ORDER).rows(), default=(math.inf, ""))
 
     @property
     def worn_out(self) -> bool:
         """Rows that were let go would now be among the latest."""
-        return self._floor is not None and len(self._rows) < self._size
+        return self._floor is not None and len(self.rows) < self._size
 
     def latest(self) -> pl.DataFrame:
-        return self._rows.sort(ORDER).tail(self._size)
+        return self.rows.sort(ORDER).tail(self._size)
 
 
 def _copied(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Scores joined with the nearest test and with groups: the table that the analysis reads."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -163,6 +163,13 @@ def joined(
     if through is None:
         return _OF_NAMED.rows(connection, days, students=list(student_keys))
     return _OF_NAMED_THROUGH.rows(connection, days, students=list(student_keys), through=through)
+
+
+def by_student(rows: Iterable[Joined]) -> dict[str, list[Joined]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[row.student].append(row)
+    return found
 
 
 def following(connection: sa.Connection, after: str, days: int) -> tuple[list[Joined], str | None]:

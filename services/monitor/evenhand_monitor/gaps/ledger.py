@@ -69,59 +69,62 @@ class Series:
 class GraderLedger:
     def __init__(self, name: str, settings: FairnessSettings) -> None:
         self._name, self._settings = name, settings
-        self._series: dict[str, Series] = {}
-        self._seen = Tail(SESSIONS_SEEN)
-        self._rows: Counter[str] = Counter()
-        self._standing: Counter[tuple[str, str]] = Counter()
+        self.series: dict[str, Series] = {}
+        self.seen = Tail(SESSIONS_SEEN)
+        self.rows: Counter[str] = Counter()
+        self.standing: Counter[tuple[str, str]] = Counter()
         self._report: tuple[object, FairnessReport] | None = None
 
     @property
     def sessions(self) -> int:
-        return self._standing.total()
+        return self.standing.total()
 
     @property
     def only_ineligible(self) -> bool:
-        return all(state == "ineligible" for (_, state), count in self._standing.items() if count)
+        return all(state == "ineligible" for (_, state), count in self.standing.items() if count)
 
     @property
     def worn_out(self) -> bool:
-        return self._seen.worn_out or any(own.tail.worn_out for own in self._series.values())
+        return self.seen.worn_out or any(own.tail.worn_out for own in self.series.values())
 
     def change(self, rows: pl.DataFrame, sign: int, unchanged: Collection[str] = ()) -> None:
         """Add or take away all the rows of some students, but not in the `unchanged` series."""
         self._report = None
         standing = rows.filter("stands")
-        (self._seen.add if sign > 0 else self._seen.remove)(standing)
+        (self.seen.add if sign > 0 else self.seen.remove)(standing)
         states = rows.group_by("version", "stands", "status", _COMPARED.alias("compared")).len()
         for version, stands, status, compared, count in states.iter_rows():
             state = "missing reference" if status == "graded" and not compared else status
-            self._rows[version] += sign * count
-            self._standing[version, state] += sign * count * stands
+            self.rows[version] += sign * count
+            self.standing[version, state] += sign * count * stands
         for own in rows.filter(_COMPARED).partition_by("version"):
             if (version := own["version"][0]) not in unchanged:
-                if version not in self._series:
-                    self._series[version] = Series(self._settings)
-                self._series[version].change(own, sign)
+                self.series_of(version).change(own, sign)
+
+    def series_of(self, version: str) -> Series:
+        if version not in self.series:
+            self.series[version] = Series(self._settings)
+        return self.series[version]
 
     def report(
         self, versions: Sequence[Version], repaired: Repaired | None = None
     ) -> FairnessReport:
         """That of the version which judged last, with the open findings of the earlier ones."""
-        present = [own for own in versions if self._rows[own.version]]
+        present = [own for own in versions if self.rows[own.version]]
         if self._report is None or self._report[0] != (present, repaired):
             self._report = (present, repaired), self._reported(present, repaired or {})
         return self._report[1]
 
     def _reported(self, versions: Sequence[Version], repaired: Repaired) -> FairnessReport:
         current = versions[-1] if versions else None
-        version, seen = current.version if current else "", self._seen.latest()
+        version, seen = current.version if current else "", self.seen.latest()
         own_scores = pl.when(pl.col("version") == version).then("score")
-        series = self._series.get(version) or Series(self._settings)
+        series = self.series.get(version) or Series(self._settings)
         report = series.report(seen.with_columns(own_scores), self._dropped(version))
         earlier = [
             succession.Earlier(
                 own.version,
-                self._series[own.version].alone(),
+                self.series[own.version].alone(),
                 in_service=_judged_since(seen, own) < _RETIRED_AFTER,
                 repaired={
                     (by, group)
@@ -130,7 +133,7 @@ class GraderLedger:
                 },
             )
             for own in versions[:-1]
-            if own.version in self._series
+            if own.version in self.series
         ]
         succession.carry_over(earlier, report)
         if self._name == ANSWER_GRADER:  # right or wrong, by design
@@ -141,7 +144,7 @@ class GraderLedger:
 
     def _dropped(self, current: str) -> dict[str, int]:
         dropped: Counter[str] = Counter()
-        for (version, state), count in self._standing.items():
+        for (version, state), count in self.standing.items():
             if state != "graded":
                 dropped[state] += count
             elif version != current:
@@ -161,8 +164,8 @@ class Ledger:
         self, fairness: FairnessSettings, settings: GapSettings, dimensions: Collection[str] = ()
     ) -> None:
         self._fairness, self._settings = fairness, settings
-        self._dimensions: set[str] = set(dimensions)
-        self._asked: Counter[str] = Counter()
+        self.dimensions: set[str] = set(dimensions)
+        self.asked: Counter[str] = Counter()
         self.graders: dict[str, GraderLedger] = {}
 
     @property
@@ -171,16 +174,14 @@ class Ledger:
 
     @property
     def ignored_dimensions(self) -> int:
-        return len(self._asked.keys() - self._dimensions)
+        return len(self.asked.keys() - self.dimensions)
 
     def better_dimensions(self) -> list[str]:
         """Those with most students, if one that is ignored has clearly outgrown one that is not."""
-        ignored = [count for by, count in self._asked.items() if by not in self._dimensions]
-        if not ignored or max(ignored) <= _OUTGROWN * min(
-            self._asked[by] for by in self._dimensions
-        ):
+        ignored = [count for by, count in self.asked.items() if by not in self.dimensions]
+        if not ignored or max(ignored) <= _OUTGROWN * min(self.asked[by] for by in self.dimensions):
             return []
-        return [by for by, _ in self._asked.most_common(self._settings.max_dimensions)]
+        return [by for by, _ in self.asked.most_common(self._settings.max_dimensions)]
 
     def replace(self, before: Sequence[Joined], after: Sequence[Joined]) -> None:
         """Put all the rows of some students in the place of those that they had.
@@ -198,11 +199,11 @@ class Ledger:
         self, rows: Sequence[Joined], sign: int, unchanged: Collection[tuple[str, str]] = ()
     ) -> None:
         asked = Counter(chain.from_iterable({row.student: row.groups for row in rows}.values()))
-        self._asked = self._asked + asked if sign > 0 else self._asked - asked
-        new = [by for by, _ in asked.most_common() if by not in self._dimensions]
-        room = self._settings.max_dimensions - len(self._dimensions)
-        self._dimensions.update(new[:room])
-        for own in frame_of(rows, self._dimensions & asked.keys()).partition_by("grader"):
+        self.asked = self.asked + asked if sign > 0 else self.asked - asked
+        new = [by for by, _ in asked.most_common() if by not in self.dimensions]
+        room = self._settings.max_dimensions - len(self.dimensions)
+        self.dimensions.update(new[:room])
+        for own in frame_of(rows, self.dimensions & asked.keys()).partition_by("grader"):
             name = own["grader"][0]
             self.graders[name] = self.grader(name)
             self.graders[name].change(own, sign, [v for of, v in unchanged if of == name])

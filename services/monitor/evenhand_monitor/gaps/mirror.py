@@ -26,53 +26,59 @@ class Mirror:
     def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
         self._settings, self._days = (fairness, settings), settings.reference_days
         self.observers: list[Observer] = []
-        self._start_again()
+        self.start_again()
 
-    def _start_again(self, dimensions: Collection[str] = ()) -> None:
+    def start_again(self, dimensions: Collection[str] = (), through: str | None = "") -> None:
         self.ledger = Ledger(*self._settings, dimensions)
-        self._through: str | None = ""
-        self._noted: set[str] = set()
-        self._before: list[join.Joined] = []
+        self.through = through
+        """The last student's key that has been read; None once all have."""
+        self.noted: dict[str, list[join.Joined]] = {}
+        """The students who may have changed, with their results as the ledger has them."""
 
     @property
     def whole(self) -> bool:
         """All of history has been read."""
-        return self._through is None
+        return self.through is None
 
     @property
     def unsettled(self) -> int:
-        return len(self._noted) + len(self._before)
+        return len(self.noted) + sum(map(len, self.noted.values()))
 
     def note(self, connection: sa.Connection, students: Collection[str]) -> None:
         """Call this before changing anything about these students."""
-        new = set(students) - self._noted
-        self._before += join.joined(connection, new, self._days, self._through)
-        self._noted |= new
+        new = {key for key in students if key not in self.noted}
+        before = join.by_student(join.joined(connection, new, self._days, self.through))
+        self.noted |= {key: before.get(key, []) for key in new}
+
+    def take_in(self, connection: sa.Connection, observers: Collection[Observer] = ()) -> None:
+        """Put the noted students in the ledger as the store now has them."""
+        if self.noted:
+            before = [row for rows in self.noted.values() for row in rows]
+            after = join.joined(connection, self.noted, self._days, self.through)
+            self._replace(before, after)
+            self.noted = {}
+            for observer in observers:
+                observer(before, after)
 
     def settle(self, connection: sa.Connection) -> None:
-        """Take in the changes that were noted."""
-        if self._noted:
-            after = join.joined(connection, self._noted, self._days, self._through)
-            self._replace(self._before, after)
-            for observer in self.observers:
-                observer(self._before, after)
-            self._noted, self._before = set(), []
+        """Take in the changes that were noted, and start again if too few sessions are left."""
+        self.take_in(connection, self.observers)
         if self.ledger.worn_out:
-            self._start_again()
+            self.start_again()
 
     def advance(self, connection: sa.Connection) -> None:
         """Settle, and read the next part of history if any is left."""
         self.settle(connection)
-        if self._through is not None:
-            rows, through = join.following(connection, self._through, self._days)
+        if self.through is not None:
+            rows, through = join.following(connection, self.through, self._days)
             self._replace([], rows)
-            self._through = through
+            self.through = through
         if self.whole and (better := self.ledger.better_dimensions()):
-            self._start_again(better)
+            self.start_again(better)
 
     def _replace(self, before: list[join.Joined], after: list[join.Joined]) -> None:
         try:
             self.ledger.replace(before, after)
         except BaseException:  # half a change cannot be undone
-            self._start_again()
+            self.start_again()
             raise

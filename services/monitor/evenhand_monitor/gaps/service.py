@@ -55,6 +55,6 @@ async def build(context: Context, watch: Watch | None = None) -> Service:
     return Service(
         [in_batches(queue, keep) for queue in (MONITOR_RESULTS, MONITOR_PEOPLE)],
         [router],
-        [PeriodicJob(refresh_unless_scraped, _REFRESH_SECONDS)],
+        [PeriodicJob(job, _REFRESH_SECONDS) for job in (refresh_unless_scraped, watch.save_if_due)],
         forget=watch.forget,
     )

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 import sqlalchemy as sa
@@ -18,6 +19,7 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
 from evenhand.store.versions import retired
 from evenhand_monitor.gaps import filters, records, repairs
+from evenhand_monitor.gaps.checkpoint import MirrorCheckpoint
 from evenhand_monitor.gaps.mirror import Mirror
 from evenhand_monitor.gaps.observations import Version
 from evenhand_monitor.gaps.settings import GapSettings
@@ -26,6 +28,9 @@ T = TypeVar("T")
 
 _MOST_UNSETTLED = 10_000
 _RETRY_SECONDS = 30
+_SAVE_SECONDS = 300
+_MOST_CHANGES = 5000
+"""Students since the checkpoint, which a start has to read."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,8 @@ class Watch:
         self._mirror = Mirror(fairness, settings)
         self.observers = self._mirror.observers
         """Each hears of a change before the first snapshot that holds it is taken."""
+        self._checkpoint = MirrorCheckpoint(self._mirror, fairness, settings)
+        self._saved_at = time.monotonic()
         self._spellings: Spellings | None = None
         self._versions: dict[str, list[Version]] = {}
         self._sampled: Mapping[str, FairnessReport] = {}
@@ -69,25 +76,44 @@ class Watch:
     async def keep(self, events: Sequence[Event]) -> None:
         def change(connection: sa.Connection) -> None:
             batch = records.Batch(connection, events)
-            self._mirror.note(connection, batch.students)
+            self._checkpoint.note(connection, batch.students)
             batch.keep(self._spellings or Spellings())
 
+        if not self._spellings and any(isinstance(e, GroupsRecorded) for e in events):
+            stored = await self._store.read(records.spellings)  # slow, so not in turn
+            self._spellings = self._spellings or stored
         async with self._turn:
             if self._mirror.unsettled >= _MOST_UNSETTLED:
                 await self._store.read(self._mirror.settle)
-            if not self._spellings and any(isinstance(e, GroupsRecorded) for e in events):
-                self._spellings = await self._store.read(records.spellings)
-            await self._store.write(change)
+            await self._write(change)
             self.writes += 1
 
     async def forget(self, student_key: str) -> None:
         def change(connection: sa.Connection) -> None:
-            self._mirror.note(connection, {student_key})
+            self._checkpoint.note(connection, {student_key})
             records.remove(connection, student_key)
 
         async with self._turn:
-            await self._store.write(change)
+            await self._write(change)
             self.writes += 1
+            if self._checkpoint.changes is not None:
+                await self._save()
+
+    async def save(self) -> None:
+        """Write the checkpoint."""
+        async with self._turn:
+            await self._save()
+
+    async def save_if_due(self) -> None:
+        saved = self._checkpoint
+        behind = saved.changes or saved.through != self._mirror.through
+        if (
+            saved.changes is None
+            or saved.changes >= _MOST_CHANGES
+            or (self._mirror.whole and saved.through is not None)
+            or (behind and time.monotonic() - self._saved_at >= _SAVE_SECONDS)
+        ):
+            await self.save()
 
     async def refresh(self, patience: float = math.inf) -> Snapshot:
         """Bring the snapshot up to date with everything stored so far.
@@ -123,6 +149,18 @@ class Watch:
         report = (self.snapshot.reports or self._sampled).get(grader)
         return report["reference_sd"] if report else None
 
+    async def _write(self, change: Callable[[sa.Connection], T]) -> T:
+        result = await self._store.write(change)
+        self._checkpoint.committed()
+        return result
+
+    async def _save(self) -> None:
+        saved = False
+        while not saved:
+            packed = await self._store.read(self._checkpoint.pack)
+            saved = await self._write(partial(self._checkpoint.save, packed=packed))
+        self._saved_at = time.monotonic()
+
     async def _catch_up(self, patience: float) -> bool:
         """One part of history a turn, so that events are stored in between."""
         deadline = time.monotonic() + patience
@@ -139,6 +177,7 @@ class Watch:
         return await asyncio.shield(read())
 
     def _take(self, connection: sa.Connection) -> bool:
+        self._checkpoint.open(connection)
         self._mirror.advance(connection)
         self._versions, counts = records.versions(connection), records.counts(connection)
         self._repaired, self._retired = repairs.by_grader(connection), retired(connection)

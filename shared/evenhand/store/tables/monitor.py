@@ -77,3 +77,35 @@ incident_findings = table(
     sa.Column("repair", sa.JSON(none_as_null=True)),
     owner="monitor",
 )
+
+# What the monitor would otherwise work out from all of history at each start, in named parts.
+checkpoint_parts = table(
+    "checkpoint_parts",
+    sa.Column("name", sa.String(64), primary_key=True),
+    sa.Column("digest", sa.String(64), nullable=False),
+    sa.Column("body", sa.LargeBinary, nullable=False),
+    owner="monitor",
+)
+
+# Each student who has changed since the gaps' checkpoint, with their results as it has them.
+checkpoint_changes = table(
+    "checkpoint_changes",
+    student_key(primary_key=True),
+    sa.Column("digest", sa.String(64), nullable=False),
+    sa.Column("results", sa.Text, nullable=False),
+    owner="monitor",
+)
+
+# One row, which every change to scores, tests or groups stamps anew.
+checkpoint_stamps = table(
+    "checkpoint_stamps",
+    sa.Column("name", sa.String(64), primary_key=True),
+    sa.Column("stamp", sa.String(32), nullable=False),
+    sa.Column("changes", sa.Integer),  # rows of `checkpoint_changes`; null with no checkpoint
+    owner="monitor",
+)
+
+CHECKPOINT_TABLES = checkpoint_parts, checkpoint_changes, checkpoint_stamps
+"""They may be emptied at any time, and must be if the rest is changed behind the monitor's back."""
+for _cache in CHECKPOINT_TABLES:
+    _cache.info["cache"] = True
