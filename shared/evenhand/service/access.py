@@ -1,8 +1,10 @@
 """Bearer tokens and their scopes. With no token configured, every `/v1` route is closed."""
 
+import base64
 import hashlib
 import hmac
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends, HTTPException, Request, status
@@ -78,6 +80,19 @@ class Tokens(Environment):
         )
 
 
+class MetricsAccess(Environment):
+    metrics_token: SecretStr | None = Field(
+        default=None,
+        description="If set, `/metrics` and the monitor's page need it, or a token that may read. "
+        "A browser asks for it as the password, with any user name.",
+    )
+
+    def admits(self, offered: str, tokens: Tokens) -> bool:
+        listed, digest = _listed(self.metrics_token), _digest(offered)
+        matches = [hmac.compare_digest(_digest(token), digest) for token in listed]
+        return not listed or any(matches) or "read" in tokens.scopes(offered)
+
+
 def _listed(setting: SecretStr | None) -> list[str]:
     tokens = setting.get_secret_value().split(",") if setting else []
     return [token.strip() for token in tokens if token.strip()]
@@ -109,3 +124,26 @@ def require(scope: Scope) -> Any:
             raise HTTPException(status.HTTP_403_FORBIDDEN, f"This needs the `{scope}` scope.")
 
     return Depends(check)
+
+
+def _offered(authorization: str) -> str:
+    """A bearer token, or the password that a browser sends."""
+    scheme, _, credentials = authorization.strip().partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return base64.b64decode(credentials).decode().partition(":")[2].strip()
+    return credentials.strip() if scheme.lower() == "bearer" else ""
+
+
+async def _check_viewer(request: Request) -> None:
+    state, offered = request.app.state, _offered(request.headers.get("Authorization", ""))
+    if not state.metrics_access.admits(offered, state.tokens):
+        raise HTTPException(
+            status.HTTP_401_UNAUTHORIZED,
+            "Send the metrics token as `Authorization: Bearer TOKEN`, or as a password.",
+            headers={"WWW-Authenticate": 'Basic realm="Evenhand", charset="UTF-8", Bearer'},
+        )
+
+
+viewer: Any = Depends(_check_viewer)
+"""A dependency of the routes that are open unless the operator has set a metrics token."""

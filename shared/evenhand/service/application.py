@@ -18,7 +18,7 @@ from evenhand.errors import InputError, UnavailableError
 from evenhand.html.pages import render
 from evenhand.observability.tracing import Correlation
 from evenhand.service import Context
-from evenhand.service.access import Tokens
+from evenhand.service.access import MetricsAccess, Tokens, viewer
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_WARNINGS = 10
 def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) -> FastAPI:
     # The stock documentation pages load scripts from other sites, so only the JSON is served.
     app = FastAPI(title="Evenhand", version=version("evenhand"), docs_url=None, redoc_url=None)
-    app.state.tokens = tokens
+    app.state.tokens, app.state.metrics_access = tokens, MetricsAccess.load()
     app.add_middleware(Correlation)
     for router in (*routers, _operations(context)):
         app.include_router(router)
@@ -85,9 +85,10 @@ def _operations(context: Context) -> APIRouter:
                 raise UnavailableError(str(model.blocked))
         return {"status": "ok"}
 
-    @router.get("/metrics")
+    @router.get("/metrics", dependencies=[viewer])
     def metrics() -> Response:
-        """Prometheus metrics. Collectors run in a worker thread, so they may block."""
+        """Prometheus metrics. They need a token only if `EVENHAND_METRICS_TOKEN` is set."""
+        # This runs in a worker thread, so collectors may block.
         return Response(generate_latest(context.registry), media_type=CONTENT_TYPE_LATEST)
 
     return router
