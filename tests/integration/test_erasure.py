@@ -14,6 +14,7 @@ from evenhand.transcript import Turn
 from evenhand_ingest import erasing
 from evenhand_ingest.expired_letters import expire_dead_letters
 from tests.support.events import described, scored, session
+from tests.support.figures import figure, figure_reaches
 from tests.support.reports import key_of, letters_in, places_holding
 from tests.support.stack import eventually
 
@@ -61,7 +62,7 @@ async def a_full_record(client):
     (case,) = (await client.get("/v1/reviews", params={"queue": "appeal"})).json()["cases"]
     decision = {"decision": "confirm", "reason": f"they wrote {MARKER}", "reviewer": "A. Reviewer"}
     assert (await client.post(f"/v1/reviews/{case['id']}/decision", json=decision)).is_success
-    await client.metric_reaches("evenhand_feedback_students", 1, by="all", kind="result")
+    await figure_reaches(client, "/v1/feedback", "by.all.all.students.result", 1)
     return report
 
 
@@ -84,7 +85,7 @@ async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, datab
     assert await places_holding(client, MARKER) == set()
     assert await places_holding(client, "pupil-1") == set()
     assert await places_holding(client, key) <= {"tombstones", "open_erasures"}
-    assert await client.metric("evenhand_feedback_students", by="all", kind="result") == 0
+    assert await figure(client, "/v1/feedback", "by.all.all.students.result") == 0
     assert (await client.get("/v1/fairness")).json()["rows"] == 1
     for file in tmp_path.glob("store.db*"):
         assert MARKER.encode() not in file.read_bytes(), file

@@ -15,6 +15,7 @@ from evenhand.service.access import Tokens
 from evenhand_cli import services
 from tests.support.events import described, scored
 from tests.support.fairness import START, assert_same, points
+from tests.support.figures import figure, figure_reaches
 from tests.support.stack import TOKEN, Client, evenhand, eventually
 
 
@@ -69,9 +70,13 @@ async def test_scores_groups_and_tests_are_joined_in_any_order(start):
     random.Random(0).shuffle(events)
     client = await start("ingest", "monitor")
     await client.post_events(*events)
-    await client.metric_reaches("evenhand_group_students", 40, grader="old")
+    sizes = "by.race.groups.[A, B][].students"
+    await figure_reaches(client, "/v1/fairness", sizes, [20, 20], grader="old")
+    assert await client.metric("evenhand_group_students", grader="old") == 40
     labels = {"grader": "old", "group": "A", "kind": "raw", "bound": "estimate"}
-    assert await client.metric("evenhand_gap_sd", **labels) == pytest.approx(-0.5, abs=0.01)
+    gap = await figure(client, "/v1/fairness", "by.race.groups.A.raw_gap.estimate", grader="old")
+    assert gap == pytest.approx(-0.5, abs=0.01)
+    assert await client.metric("evenhand_gap_sd", **labels) == round(gap, 2)
 
 
 async def test_the_last_figures_are_served_while_the_store_is_away(start, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from contextlib import asynccontextmanager
 from itertools import islice
 
@@ -13,6 +14,7 @@ from evenhand.local import web
 from evenhand.simulator.population import DIMENSION, TEXTING_GROUP, population
 from evenhand.simulator.server import simulator
 from tests.support.alerting import DEPLOY, ROOT, alertmanager, prometheus, query, rules
+from tests.support.figures import figure_reaches
 from tests.support.stack import eventually
 from tests.support.studies import published_result
 
@@ -46,8 +48,12 @@ def drill(start, tmp_path, monkeypatch):
                 await eventually(lambda: query(metrics, "up == 1"))
                 for student in islice(population(seed=1), STUDENTS):
                     await AsyncClient(evenhand).send(student.events)  # it waits out a 503
-                seen = f'sum(evenhand_group_students{{by="{DIMENSION}"}}) == {STUDENTS}'
-                await eventually(lambda: query(metrics, seen), seconds=400)
+                graded = f"sum(evenhand_sessions_total) == {STUDENTS}"
+                await eventually(lambda: query(metrics, graded), seconds=400)
+                sizes = f"sum(by.{DIMENSION}.groups.*.students)"
+                await figure_reaches(evenhand, "/v1/fairness", sizes, STUDENTS)
+                scraped = f"evenhand_monitor_updated_timestamp_seconds > {time.time()}"
+                await eventually(lambda: query(metrics, scraped))
                 yield evenhand, metrics, alerts.receivers
 
     return run

@@ -4,6 +4,7 @@ from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
 from tests.support.events import session
+from tests.support.figures import figure_reaches
 from tests.support.grading import is_review
 from tests.support.stack import TOKEN, eventually
 
@@ -62,9 +63,11 @@ async def test_a_student_reads_and_replies_and_a_held_session_is_reviewed(
     await page.keyboard.press("Enter")
     await expect(page.get_by_role("status")).to_contain_text("We saved that", timeout=WAIT)
     error = forecast["middle"] - 40
-    await client.metric_reaches("evenhand_forecast_error_points", error, by="all", bound="estimate")
+    await figure_reaches(
+        client, "/v1/feedback", "by.all.all.figures.forecast_error.estimate", error
+    )
     await page.get_by_role("button", name="Too high").press("Space")
-    await client.metric_reaches("evenhand_felt_wrong_ratio", 1, by="all", bound="estimate")
+    await figure_reaches(client, "/v1/feedback", "by.all.all.figures.felt_wrong.estimate", 1)
 
     scripted.script = lambda body: "Not a verdict." if is_review(body) else None
     await client.post_events(session("s2", ended_at="2026-03-09T16:40:00Z"))

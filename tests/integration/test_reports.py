@@ -13,6 +13,7 @@ from evenhand.store.tables.feedback import forecast_feedback
 from evenhand.store.tables.monitor import reference_scores
 from evenhand_reports import links, webhook
 from tests.support.events import described, session
+from tests.support.figures import figure, figure_reaches
 from tests.support.reports import assess, letters_in, places_holding, publish
 from tests.support.stack import eventually
 
@@ -142,10 +143,11 @@ async def test_feedback_reaches_the_monitor_by_group(start, student, database_ur
     for said in ({"kind": "result", "result": 70.5}, {"kind": "rating", "felt": "too_low"}):
         sent = await client.post("/v1/students/u2/feedback", json={**said, "session_id": "s-u2"})
         assert sent.status_code == 204
-    error = {"name": "evenhand_forecast_error_points", "bound": "estimate"}
-    await client.metric_reaches(value=middle - 65.5, by="race", group="Asian", **error)
-    await client.metric_reaches("evenhand_felt_wrong_ratio", 1, by="all", bound="estimate")
-    assert await client.metric("evenhand_felt_wrong_ratio", by="race") is None  # one student
+    feedback, asian = (client, "/v1/feedback"), "by.race.Asian.figures.forecast_error.estimate"
+    await figure_reaches(*feedback, asian, middle - 65.5)
+    await figure_reaches(*feedback, "by.all.all.figures.felt_wrong.estimate", 1)
+    assert await figure(*feedback, "values(by.race)[].figures.felt_wrong") == []  # one student
+    assert await client.metric("evenhand_forecast_error_points") is None  # and two are too few
     store = client.running.context.store
     assert not await store.read(lambda db: db.execute(reference_scores.select()).all())
 
@@ -154,12 +156,11 @@ async def test_feedback_reaches_the_monitor_by_group(start, student, database_ur
     own["consent"] = "true"
     assert (await student.post(report["link"], data=own | {"group:race": "x"})).status_code == 422
     assert (await student.post(report["link"], data=own)).status_code == 303
-    pooled = {"group": "Small groups (pooled)", "kind": "result"}
-    await client.metric_reaches("evenhand_feedback_students", 2, **pooled)
+    await figure_reaches(*feedback, 'by.race."Small groups (pooled)".students.result', 2)
     assert await places_holding(client, "Black") <= {"student_groups", "EVENHAND_PEOPLE"}
 
     await student.post(report["link"], data={"kind": "withdraw_groups"})
-    await client.metric_reaches(value=middle - 65.5, by="race", group="Asian", **error)
+    await figure_reaches(*feedback, asian, middle - 65.5)
     assert "student_groups" not in await places_holding(client, "Black")
     assert len(await store.read(lambda db: db.execute(forecast_feedback.select()).all())) == 3
     everyone = (await client.get("/v1/feedback")).json()["by"]["all"]["all"]

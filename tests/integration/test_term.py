@@ -5,6 +5,7 @@ from evenhand.store.tables.grading import assessments
 from evenhand_monitor.term.page import page
 from evenhand_monitor.term.records import Term
 from evenhand_monitor.term.report import written
+from tests.support.figures import figure_reaches
 from tests.support.reports import appeal, assess, decide
 
 
@@ -15,7 +16,7 @@ async def test_a_term_counts_regrades_and_a_carried_appeal_once(start, database_
     await decide(client, first.work.id, "correct", score=1100)
     await assess(client, wrong=4, revision=1)
     await assess(client, "after the term", day=60)
-    await client.metric_reaches("evenhand_monitor_sessions", 2)
+    await figure_reaches(client, "/v1/fairness", "rows", 2)
     regraded = {"student_key": first.student_key, "purpose": "regrade", "version": "v2", "run": 0}
     regraded |= {"revision": 0, "status": "graded", "assessed_at": now(), "event": first}
     rows = [regraded | {"work_id": name, "session_id": name} for name in ("s1", "after the term")]

@@ -14,7 +14,9 @@ from typer.testing import CliRunner
 from evenhand_cli.main import app
 from tests.support.browser import PHONE, check_page
 from tests.support.events import described, scored
+from tests.support.figures import figure, figure_reaches
 from tests.support.reports import appeal, assess, decide
+from tests.support.stack import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -63,8 +65,15 @@ async def term(site):
         events += [described(name, district=district, gender=gender)]
         events += [scored(name, test, at.isoformat()), reported(name, name, GRADER, score, at)]
     await site.post_events(*events)
-    await site.metric_reaches("evenhand_group_students", STUDENTS, by="gender")
-    await site.metric_reaches("evenhand_monitor_sessions", sessions)
+
+    async def all_taken():
+        graders = {"evenhand", *(event["grader"] for event in events if "grader" in event)}
+        rows = [await figure(site, "/v1/fairness", "rows", grader=name) for name in graders]
+        return sum(rows) == sessions
+
+    await eventually(all_taken)
+    sizes = "sum(by.gender.groups.*.students)"
+    await figure_reaches(site, "/v1/fairness", sizes, STUDENTS, grader=GRADER)
     return site
 
 
@@ -84,7 +93,7 @@ async def test_the_page_opens_on_the_gravest_finding_of_any_grader(term, page):
     assert all(address.startswith((term.url, "data:")) for address in asked)
     assert "Tiny" not in await page.content()
     staff = page.get_by_role("navigation", name="Staff pages").get_by_role("link")
-    assert await staff.all_inner_texts() == ["Monitor", "Review queue", "Decided"]
+    assert await staff.all_inner_texts() == ["Monitor", "Review queue", "Blind marking", "Decided"]
 
 
 async def test_a_grader_with_no_evidence_is_grey_and_a_pause_shows(term, page):
@@ -104,7 +113,7 @@ async def test_a_finding_says_how_much_since_when_for_whom_and_what_next(term, p
     await page.goto(term.url)
     (finding,) = await page.locator(".finding", has_text="(district)").all()
     text = await finding.inner_text()
-    assert 85 <= int(re.search(r"214 students, scored about (\d+) points", text)[1]) <= 115
+    assert 85 <= int(re.search(r"210 students, scored about (\d+) points", text)[1]) <= 115
     assert "5 Jan 2026 to 22 Apr 2026" in text
     assert "high beside them, which is the same gap" in text
     link = await finding.get_by_role("link", name="how it has moved").get_attribute("href")

@@ -29,6 +29,7 @@ class Unread:
     share: float | None
     excess: Estimate | None
     verdict: Presence
+    students: int
 
 
 def by_group(
@@ -57,7 +58,7 @@ def _compared(own: Floats, rest: Floats, alpha: float, settings: FairnessSetting
     mean, tolerance = total / np.maximum(n, 1), settings.outcome_tolerance
     if n.min() < max(settings.min_group_students, 2):
         share = float(mean[0]) if n[0] >= settings.min_group_students else None
-        return Unread(share, None, "not_enough_evidence")
+        return Unread(share, None, "not_enough_evidence", int(n[0]))
     spread = squares - n * mean**2
     # A group that has lost nothing yet still has the variance of one at the tolerance.
     floor = max(spread.sum() / n.sum(), tolerance * (1 - tolerance))
@@ -67,4 +68,4 @@ def _compared(own: Floats, rest: Floats, alpha: float, settings: FairnessSetting
     verdict: Presence = "clear" if gap + width < tolerance else "not_enough_evidence"
     if sequences.direction(gap, width, tolerance) > 0:
         verdict = "found"
-    return Unread(float(mean[0]), Estimate(gap, gap - width, gap + width), verdict)
+    return Unread(float(mean[0]), Estimate(gap, gap - width, gap + width), verdict, int(n[0]))

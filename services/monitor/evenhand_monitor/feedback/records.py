@@ -12,8 +12,9 @@ from evenhand.store.tables.feedback import forecast_feedback
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.monitor import student_groups
 from evenhand_monitor.feedback.figures import MEASURES, Said
-from evenhand_monitor.gaps.records import groups_from
+from evenhand_monitor.gaps.records import groups_from, groups_of
 
+_KEYS_AT_ONCE = 5000
 _given = forecast_feedback.c
 
 
@@ -42,6 +43,13 @@ def _row(event: Feedback) -> dict[str, object]:
 
 def has_any(connection: sa.Connection, student_key: str) -> bool:
     return bool(connection.scalar(sa.select(sa.exists().where(_given.student_key == student_key))))
+
+
+def groups(connection: sa.Connection, student_keys: Sequence[str]) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for first in range(0, len(student_keys), _KEYS_AT_ONCE):
+        found |= groups_of(connection, student_keys[first : first + _KEYS_AT_ONCE])
+    return found
 
 
 def erased_with_feedback(connection: sa.Connection) -> set[str]:

@@ -2,15 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter
-from prometheus_client import Metric
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.registry import Collector
 from pydantic import Field
 
 from evenhand.bus.connection import BusMessage
@@ -25,18 +22,13 @@ from evenhand.store import Store
 from evenhand_monitor.batches import in_batches
 from evenhand_monitor.feedback import records
 from evenhand_monitor.feedback.figures import EVERYONE, Figures, figures
+from evenhand_monitor.feedback.metrics import FeedbackMetrics
 from evenhand_monitor.gaps.settings import GapSettings
 
 _EVENTS: dict[str, type[Feedback]] = {
     "rating": ForecastRated,
     "result": ResultReported,
     "appeal": ReviewRequested,
-}
-_METRICS = {
-    "forecast_error": ("evenhand_forecast_error_points", "Forecast less self-reported result."),
-    "coverage": ("evenhand_forecast_coverage_ratio", "Self-reported results within the range."),
-    "felt_wrong": ("evenhand_felt_wrong_ratio", "Forecasts that felt too high or too low."),
-    "felt_too_low": ("evenhand_felt_too_low_ratio", "Forecasts that felt too low."),
 }
 _TICK_SECONDS = 1
 _REST_PER_STUDENT = 0.002
@@ -49,13 +41,16 @@ class FeedbackSettings(Environment):
     )
 
 
-class FeedbackWatch(Collector):
+class FeedbackWatch:
     """Figures are worked out in the background, so a scrape costs the same at any size."""
 
     def __init__(self, store: Store) -> None:
         self.days = FeedbackSettings.load().feedback_days
         self.figures: Figures = {}
         self._store, self._settings = store, (FairnessSettings.load(), GapSettings.load())
+        self.metrics = FeedbackMetrics(store, *self._settings)
+        self.givers: set[tuple[str, str]] = set()
+        """The students whose feedback was stored since the last refresh, each with its kind."""
         self._rested_at = 0.0
         self._left_out: set[str] = set()
         self._working = asyncio.Lock()
@@ -72,7 +67,9 @@ class FeedbackWatch(Collector):
             return left_out, figures(records.said_since(connection, since), *self._settings)
 
         async with self._working:
+            givers, self.givers = self.givers, set()
             self._left_out, self.figures = await self._store.read(work_out)
+            await self.metrics.publish(self.figures, givers)
             students = sum(self.figures[EVERYONE][EVERYONE].students.values())
             self._rested_at = time.monotonic() + _REST_PER_STUDENT * students
 
@@ -83,29 +80,11 @@ class FeedbackWatch(Collector):
         if await self._store.read(lambda db: records.has_any(db, student_key)):
             await self.refresh()
 
-    def collect(self) -> Iterator[Metric]:
-        students = GaugeMetricFamily(
-            "evenhand_feedback_students", "Students who gave it.", labels=["by", "group", "kind"]
-        )
-        measures = {
-            measure: GaugeMetricFamily(*named, labels=["by", "group", "bound"])
-            for measure, named in _METRICS.items()
-        }
-        for by, groups in self.figures.items():
-            for group, own in groups.items():
-                for kind, count in own.students.items():
-                    students.add_metric([by, group, kind], count)
-                for measure, figure in own.figures.items():
-                    for bound, value in (figure or {}).items():
-                        if isinstance(value, float | int):
-                            measures[measure].add_metric([by, group, bound], value)
-        yield from (students, *measures.values())
-
 
 async def build(context: Context) -> Service:
     watch = FeedbackWatch(context.store)
     await watch.refresh()
-    context.registry.register(watch)
+    context.registry.register(watch.metrics)
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/feedback", dependencies=[require("read")])
@@ -116,6 +95,7 @@ async def build(context: Context) -> Service:
     async def keep(letters: Sequence[BusMessage]) -> None:
         events = [_EVENTS[x.subject.split(".")[2]].model_validate_json(x.content) for x in letters]
         await context.store.write(lambda db: records.keep(db, events))
+        watch.givers |= {(own.student_key, own.topic.partition(".")[2]) for own in events}
 
     return Service(
         subscriptions=[in_batches(MONITOR_FEEDBACK, keep)],

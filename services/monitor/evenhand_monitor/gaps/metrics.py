@@ -1,25 +1,23 @@
 """A snapshot of the figures, as Prometheus metrics."""
 
-import asyncio
-import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, get_args
 
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
 from evenhand.assessment import CriticAction, Status
-from evenhand.errors import EvenhandError
 from evenhand.fairness.groups import POOLED
 from evenhand.fairness.report import SHAPES, Dimension, FairnessReport, Group
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import PRESENCES, VERDICTS, Estimate
 from evenhand_monitor.gaps import labels, records
 from evenhand_monitor.gaps.settings import GapSettings
-from evenhand_monitor.gaps.watch import Snapshot, Watch
+from evenhand_monitor.gaps.watch import Snapshot
+from evenhand_monitor.published.gaps import PublishedGaps
+from evenhand_monitor.published.scrapes import Refresher
 
-_SCRAPE_PATIENCE, _HISTORY_PATIENCE = 5, 1
+_HISTORY_PATIENCE = 1
 _COUNTERS = {
     records.SESSIONS: ("status", Status, "Our grader's sessions, each once, by first outcome."),
     records.CRITIC_ACTIONS: ("action", CriticAction, "What the critic did with each session."),
@@ -165,16 +163,20 @@ class Exposition:
 
 
 class GapMetrics(Collector):
-    """Current figures; or, if the store is slow or away, the last ones, so no alert resolves."""
+    """What is published; or, if the store is slow or away, what last was, so no alert resolves."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
-        self._loop, self._loop_thread = asyncio.get_running_loop(), threading.current_thread()
+    def __init__(self, published: PublishedGaps) -> None:
+        self._published, self._refresh = published, Refresher(self._bring_up_to_date)
+        # The groups that are too small are already left out, and the others' sizes are rounded.
+        self._fairness = published.watch.fairness.model_copy(update={"min_group_students": 0})
+
+    async def _bring_up_to_date(self) -> None:
+        try:
+            await self._published.watch.refresh(_HISTORY_PATIENCE)
+        finally:
+            await self._published.publish()
 
     def collect(self) -> Iterator[Metric]:
-        watch = self._watch
-        if threading.current_thread() is not self._loop_thread:
-            with suppress(TimeoutError, EvenhandError):
-                refreshing = watch.refresh(_HISTORY_PATIENCE)
-                asyncio.run_coroutine_threadsafe(refreshing, self._loop).result(_SCRAPE_PATIENCE)
-        return Exposition(watch.fairness, watch.settings).of(watch.snapshot)
+        self._refresh()
+        published = self._published
+        return Exposition(self._fairness, published.watch.settings).of(published.snapshot)

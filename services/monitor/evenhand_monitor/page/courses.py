@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple
@@ -12,10 +12,11 @@ import numpy as np
 from markupsafe import Markup
 
 from evenhand.fairness.report import FairnessReport, Figure
+from evenhand.fairness.sentences import shown_groups
 from evenhand.html import charts
 from evenhand.store import Store
 from evenhand_monitor.gaps import join
-from evenhand_monitor.gaps.watch import Watch
+from evenhand_monitor.published.gaps import PublishedGaps
 from evenhand_monitor.stretches import ended, report_of
 
 _MOST_STRETCHES, _SESSIONS_A_STRETCH = 6, 50
@@ -33,16 +34,29 @@ class Stretch(NamedTuple):
         return group["adjusted_gap"] if group else None
 
 
+class GapPoint(NamedTuple):
+    first: datetime
+    mean_day: float
+    gap: Figure | None
+
+
 @dataclass(frozen=True)
 class Course:
     first: datetime
     last: datetime
     stretches: Sequence[Stretch]
     sampled: bool
+    held: Mapping[tuple[str, str], Sequence[GapPoint]] | None = None
+    """What is published of each group, in place of its stretches."""
+
+    def points(self, by: str, name: str) -> Sequence[GapPoint]:
+        if self.held is not None:
+            return self.held.get((by, name), ())
+        return [GapPoint(own.first, own.mean_day, own.gap(by, name)) for own in self.stretches]
 
     def widened(self, by: str, name: str) -> tuple[datetime, float] | None:
         """The stretch from which the gap is surely wider than it was before, and its size since."""
-        gaps = [(own.first, gap) for own in self.stretches if (gap := own.gap(by, name))]
+        gaps = [(own.first, own.gap) for own in self.points(by, name) if own.gap]
         for cut in range(1, len(gaps)):
             before, after = (
                 fmean(gap["estimate"] for _, gap in part) for part in (gaps[:cut], gaps[cut:])
@@ -54,10 +68,10 @@ class Course:
 
     def chart(self, by: str, name: str, verdict: str, tolerance: float | None) -> Markup | None:
         points = [
-            charts.BandPoint(own.mean_day, **gap)
-            if (gap := own.gap(by, name))
+            charts.BandPoint(own.mean_day, **own.gap)
+            if own.gap
             else charts.BandPoint(own.mean_day, None)
-            for own in self.stretches
+            for own in self.points(by, name)
         ]
         if len({point.x for point in points if point.estimate is not None}) <= 1:
             return None
@@ -74,11 +88,31 @@ class Course:
 class Courses:
     """The page needs no token, so the work is bounded, done one at a time, and remembered."""
 
-    def __init__(self, store: Store, watch: Watch) -> None:
-        self._store, self._watch, self._turn = store, watch, asyncio.Lock()
+    def __init__(self, store: Store, published: PublishedGaps) -> None:
+        self._store, self._published, self._watch = store, published, published.watch
+        self._turn = asyncio.Lock()
         self._kept: dict[str, tuple[float, int, Course | None]] = {}
 
-    async def of(self, grader: str, compared: int) -> Course | None:
+    async def of(self, grader: str, report: FairnessReport) -> Course | None:
+        """For the groups of the published `report` that have a finding of any kind."""
+        if not (course := await self._exact(grader, report["used"])):
+            return None
+        held = {
+            (by, name): self._held(grader, course, by, name)
+            for by, dimension in report["by"].items()
+            for name, group in shown_groups(dimension).items()
+            if group["finding"]
+            or group["shape"]
+            or any(own["verdict"] == "found" for own in group["outcomes"].values())
+        }
+        return replace(course, stretches=(), held=held)
+
+    def _held(self, grader: str, course: Course, by: str, name: str) -> list[GapPoint]:
+        points = [(p.first.isoformat(), repr(p.mean_day), p.gap) for p in course.points(by, name)]
+        shown = self._published.aside(grader, (by, name), f"course of {by}: {name}", points, "")
+        return [GapPoint(datetime.fromisoformat(at), float(day), gap) for at, day, gap in shown]
+
+    async def _exact(self, grader: str, compared: int) -> Course | None:
         async with self._turn:
             until, then, course = self._kept.get(grader, (0, 0, None))
             if time.monotonic() > until or abs(compared - then) > then / 20:

@@ -8,8 +8,10 @@ import sqlalchemy as sa
 from evenhand.auditing import explanations, incident_wording
 from evenhand.store.tables.incidents import incidents
 from evenhand_monitor.incidents import records
+from evenhand_monitor.published.gaps import PublishedGaps
 
 _MOST_ENDED = 5
+_FIGURES = ("evidence", "repair", "subjects", "first_day")
 _PRIVATE = ("tutor", "school")
 _UNNAMED = "(named by evenhand explain)"
 _NAMED_IN_A_CHANGE = re.compile(rf"( with (?:{'|'.join(_PRIVATE)}) ).*", re.DOTALL)
@@ -26,16 +28,21 @@ class IncidentCard(NamedTuple):
     log: list[str]
 
 
-def cards(connection: sa.Connection, grader: str) -> list[IncidentCard]:
+def listed(connection: sa.Connection, grader: str) -> list[records.IncidentRecord]:
     """The open ones, and then the last few that have ended."""
-    found = [_card(own) for own in records.every(connection, incidents.c.grader == grader)]
-    ended = [card for card in found if card.ending]
-    return [*(card for card in found if not card.ending), *ended[:_MOST_ENDED]]
+    found = records.every(connection, incidents.c.grader == grader)
+    ended = [own for own in found if own.ending]
+    return [*(own for own in found if not own.ending), *ended[:_MOST_ENDED]]
 
 
-def _card(incident: records.IncidentRecord) -> IncidentCard:
-    own, explained = incident.model_dump(mode="json"), incident.explanation
-    reference_sd = incident.evidence["reference_sd"]
+def card(incident: records.IncidentRecord, published: PublishedGaps) -> IncidentCard:
+    own, place = incident.model_dump(mode="json"), (incident.by, incident.group)
+    figures = {name: own[name] for name in _FIGURES}
+    figures["explanation"] = incident.explanation and _unnamed(incident.explanation)
+    waits = incident.repair and incident.repair["waiting_for"]
+    stage = f"{incident.ending}; {waits}; explained: {bool(incident.explanation)}"
+    own |= published.aside(incident.grader, place, f"incident {incident.id}", figures, stage)
+    explained, reference_sd = own["explanation"], own["evidence"]["reference_sd"]
     return IncidentCard(
         id=incident.id,
         by=incident.by,
@@ -43,7 +50,7 @@ def _card(incident: records.IncidentRecord) -> IncidentCard:
         ending=incident.ending,
         title=incident_wording.title(own),
         summary=list(incident_wording.summary(own, names=False)),
-        explanation=explanations.sentences(_unnamed(explained), reference_sd) if explained else [],
+        explanation=explanations.sentences(explained, reference_sd) if explained else [],
         log=incident_wording.log(own, names=False),
     )
 

@@ -1,4 +1,4 @@
-"""Serving the page. Like /metrics, whose figures it shows, it needs no token."""
+"""Serving the page. It is as open as /metrics, and shows only what is published there."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -15,19 +15,23 @@ from evenhand.auditing.findings import Told
 from evenhand.errors import UnavailableError
 from evenhand.fairness.report import FairnessReport
 from evenhand.html.pages import render
-from evenhand.service import Context, Service
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import viewer
 from evenhand.service.navigation import MONITOR, Navigation, Place
 from evenhand_monitor.gaps.metrics import GapMetrics
 from evenhand_monitor.gaps.watch import Watch
 from evenhand_monitor.marks import section as marks
+from evenhand_monitor.page import incidents as incident_cards
 from evenhand_monitor.page.courses import Course, Courses
-from evenhand_monitor.page.incidents import IncidentCard, cards
+from evenhand_monitor.page.incidents import IncidentCard
 from evenhand_monitor.page.overview import findings_of, overview
 from evenhand_monitor.page.samples import Samples
+from evenhand_monitor.published.gaps import PublishedGaps
 from evenhand_monitor.rollouts.section import section
 
 Reports = Mapping[str, FairnessReport]
 
+_NOTE_SECONDS = 10
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
 
 
@@ -89,30 +93,33 @@ def _chosen(graders: Mapping[str, object], asked: str | None) -> str:
     return asked if asked and asked in (*graders, OUR_GRADER) else next(iter(graders))
 
 
-async def build(context: Context, watch: Watch | None = None) -> Service:
+async def build(context: Context, watch: Watch) -> Service:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
-    courses = watch and Courses(context.store, watch)
-    if watch:
-        context.registry.register(GapMetrics(watch))
+    published = PublishedGaps(context.store, watch)
+    courses = Courses(context.store, published)
+    await published.publish()
+    context.registry.register(GapMetrics(published))
 
-    @router.get("/", name=MONITOR)
+    @router.get("/", name=MONITOR, dependencies=[viewer])
     async def show(request: Request, grader: str | None = None) -> HTMLResponse:
         samples = await asyncio.to_thread(lambda: Samples.of(context.registry.collect()))
-        reports, course = watch.snapshot.reports if watch else {}, None
+        reports, course = published.snapshot.reports, None
         shown = _chosen(await asyncio.to_thread(graders_of, samples, reports), grader)
-        if courses and shown in reports:
-            with suppress(UnavailableError):  # the verdicts are still worth showing
-                course = await courses.of(shown, reports[shown]["used"])
-        places = navigation.places(request, MONITOR)
         stored: dict[str, Any] = {}
-        with suppress(UnavailableError):
-            stored = await context.store.read(
-                lambda db: {"incidents": cards(db, shown), "versions": section(db)}
+        with suppress(UnavailableError):  # the verdicts are still worth showing
+            incidents, versions = await context.store.read(
+                lambda db: (incident_cards.listed(db, shown), section(db))
             )
+            cards = [incident_cards.card(own, published) for own in incidents]
+            stored = {"incidents": cards, "versions": versions}
+            if shown in reports:
+                course = await courses.of(shown, reports[shown])
+            await published.save()
+        places = navigation.places(request, MONITOR)
         text = await asyncio.to_thread(page, samples, grader, reports, course, places, **stored)
         known = not grader or grader == shown
         return HTMLResponse(
             text, status.HTTP_200_OK if known else status.HTTP_404_NOT_FOUND, _HEADERS
         )
 
-    return Service(routers=[router])
+    return Service(routers=[router], chores=[PeriodicJob(published.take_note, _NOTE_SECONDS)])

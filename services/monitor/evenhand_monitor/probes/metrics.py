@@ -1,15 +1,12 @@
 """Every grader's probes and repeats, as Prometheus metrics."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from datetime import timedelta
 
 from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from evenhand.errors import UnavailableError
-from evenhand.events.internal import now
 from evenhand.probes.battery import REPEAT, family_of
 from evenhand.probes.board import with_families
 from evenhand.probes.evidence import ProbeStatus
@@ -18,6 +15,8 @@ from evenhand.stats.sequences import PRESENCES, VERDICTS
 from evenhand.store import Store
 from evenhand_monitor.probes import series
 from evenhand_monitor.probes.budget import Ledger
+from evenhand_monitor.published.probes import PublishedProbes
+from evenhand_monitor.published.scrapes import Refresher
 
 _GAUGES = {
     "probe_shift_sd": ("A twin's score less its control's.", "probe", "bound"),
@@ -36,29 +35,25 @@ _GAUGES = {
 Sample = tuple[str, tuple[str, ...], float | None]
 
 
-@dataclass(eq=False)
 class ProbeMetrics(Collector):
-    store: Store
-    settings: ProbeSettings
-    is_watched: Callable[[str], bool] = lambda _: True
-    """A retired grader's readings are kept, but have no metrics."""
-    _last: tuple[dict[str, series.Board], dict[str, Ledger]] | None = field(
-        default=None, init=False
-    )
+    """While the store is away the last figures stand. None at all would resolve alerts."""
 
-    def _read(self) -> tuple[dict[str, series.Board], dict[str, Ledger]]:
-        """While the store is away the last figures stand. None at all would resolve alerts."""
-        stale_after = timedelta(hours=self.settings.probe_stale_hours)
-        try:
-            with self.store.transaction() as db:
-                self._last = series.boards(db, now(), stale_after), series.ledgers(db)
-        except UnavailableError:
-            if self._last is None:
-                raise
-        return self._last
+    def __init__(
+        self, store: Store, settings: ProbeSettings, is_watched: Callable[[str], bool]
+    ) -> None:
+        """A grader that is not watched keeps its readings, but has no metrics."""
+        self.store, self.settings, self.is_watched = store, settings, is_watched
+        self._published, self._refresh = PublishedProbes(store, settings), Refresher(self._read)
+        self._last: tuple[dict[str, series.Board], dict[str, Ledger]] | None = None
+
+    async def _read(self) -> None:
+        self._last = await self._published.boards(), await self.store.read(series.ledgers)
 
     def collect(self) -> Iterator[Metric]:
-        boards, ledgers = self._read()
+        self._refresh(patiently=self._last is None)
+        if self._last is None:
+            raise UnavailableError("The probes' figures cannot be read yet.")
+        boards, ledgers = self._last
         boards = {grader: own for grader, own in boards.items() if self.is_watched(grader)}
         ledgers = {grader: own for grader, own in ledgers.items() if self.is_watched(grader)}
         gauges = {

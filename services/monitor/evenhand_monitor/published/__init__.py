@@ -1,0 +1,1 @@
+"""What is shown without a token: figures that move in steps of ten students, and are rounded."""
