@@ -5,6 +5,7 @@ A message that succeeds at its first delivery, as nearly all do, never has a rec
 """
 
 import time
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 
@@ -45,6 +46,12 @@ class Attempts:
         query = query.where(self._table.c.message.in_(messages))
         rows = await self._store.read(lambda db: db.execute(query).all())
         return dict.fromkeys(messages, History()) | {row[0]: History(*row[1:]) for row in rows}
+
+    async def failing(self) -> Counter[str]:
+        """How many messages of each queue have failed, and not yet succeeded or been set aside."""
+        query = sa.select(self._table.c.message).where(self._table.c.failures > 0)
+        names = await self._store.read(lambda db: db.scalars(query).all())
+        return Counter(name.rsplit("-", 2)[0] for name in names)
 
     async def write(self, histories: Mapping[str, History]) -> None:
         rows = [

@@ -94,7 +94,7 @@ class Bus:
         self.one_suspect = asyncio.Lock()
         """Held while handling a message that may have killed a process before."""
         self.workers: dict[asyncio.Task[None], bool] = {}
-        """Each consumer's tasks, and whether each has messages in hand."""
+        """Each consumer's tasks, and whether each has work in hand that is worth waiting for."""
         self._patience = patience
         self._last_error = "no answer"
         self.broker = NatsBroker(
@@ -130,6 +130,12 @@ class Bus:
         except BROKER_ERRORS:  # draining needs a server, and it is away
             with suppress(*BROKER_ERRORS):
                 await self.client.close()
+
+    def do_not_wait_for(self, worker: asyncio.Task[None]) -> None:
+        """On leaving, what it has in hand is handed back at once."""
+        if self.workers[worker] and self.leaving.is_set():
+            worker.cancel()
+        self.workers[worker] = False
 
     async def declare(self) -> None:
         """Declare the streams, waiting for a cluster that is still choosing a leader."""

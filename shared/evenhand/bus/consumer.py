@@ -3,21 +3,25 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar, cast
 
 import nats.errors
-from nats.aio.msg import Msg
 from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
+from evenhand.bus import in_hand
 from evenhand.bus.attempts import Attempts, History
 from evenhand.bus.compression import UnreadableMessageError
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead import dead_letter
+from evenhand.bus.deliveries import Delivery, kept_alive
+from evenhand.bus.in_hand import InHand, SetBackError, StuckError
 from evenhand.bus.pulling import fetch
+from evenhand.bus.retry_share import RetryShare
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
     EvenhandError,
@@ -30,6 +34,7 @@ from evenhand.events.internal import Event
 from evenhand.observability import tracing
 from evenhand.settings import Environment
 from evenhand.store import Store
+from evenhand.store.grouping import Grouped
 
 __all__ = ["Consumer", "Handler", "Subscription", "dead_letter", "each", "lanes"]
 
@@ -41,15 +46,17 @@ _LONGEST_DELAY = 60.0
 _LONGEST_PAUSE = 10.0
 _UNREADABLE = (ValidationError, UnreadableMessageError)
 _SUSPECT_AFTER = 2
+_LONGER_IF_UNSURE = 10
 _FEWEST_DEATHS = 5  # more than a neighbour can suffer before the culprit is a suspect
 
 
 class Retries(Environment):
     stuck_seconds: float = Field(
-        default=600,
+        default=60,
         ge=0,
         description="How long a model must keep failing on one message, while it answers others, "
-        "before that message becomes a dead letter.",
+        "before that message becomes a dead letter. It is ten times as long if only made-up "
+        "requests were answered meanwhile, or one of those failed.",
     )
 
 
@@ -84,27 +91,6 @@ def lanes(queues: Mapping[str, Queue], handle: Handler, places: int) -> list[Sub
     ]
 
 
-@dataclass
-class _Delivery:
-    message: Msg
-    history: History | None = None
-    """None while the store has no record of it."""
-
-    @property
-    def name(self) -> str:
-        """With the time, as a stream that is made anew counts from 1 again."""
-        about = self.message.metadata
-        return f"{about.consumer}-{about.sequence.stream}-{about.timestamp.timestamp():.6f}"
-
-    @property
-    def letter(self) -> BusMessage:
-        return BusMessage(self.message.subject, self.message.data, self.message.headers or {})
-
-    @property
-    def unfinished(self) -> int:
-        return self.history.unfinished if self.history else 0
-
-
 class Consumer:
     """Runs one subscription. `stop` is told of an error that no retry can mend."""
 
@@ -118,6 +104,8 @@ class Consumer:
         self._attempts = Attempts(store, self._queue.service)
         self._stuck_seconds = Retries.load().stuck_seconds
         self._outages = 0
+        self._retries = RetryShare(subscription.workers)
+        self._unerased: Grouped[None, None] = Grouped(store.read, lambda _, asked: asked)
 
     def attach(self) -> None:
         """Start the workers. Each fetches for itself, so that no message waits for a free one."""
@@ -133,7 +121,7 @@ class Consumer:
                 if messages := await fetch(bus.client, bound, subscription.batch):
                     bus.workers[worker] = True
                     with tracing.handling(queue.name, messages[0].headers):
-                        await self._receive([_Delivery(message) for message in messages])
+                        await self._receive([Delivery(message) for message in messages])
                     bus.workers[worker] = False
                     if subscription.linger and len(messages) < subscription.batch:
                         await self._rest(subscription.linger)
@@ -141,8 +129,8 @@ class Consumer:
             with suppress(*BROKER_ERRORS):
                 await bound.unsubscribe()
 
-    async def _receive(self, batch: list[_Delivery]) -> None:
-        with _kept_alive(batch, self._bus.settings.ack_wait / 3):
+    async def _receive(self, batch: list[Delivery]) -> None:
+        with kept_alive(batch, self._bus.settings.ack_wait / 3):
             try:
                 await self._work_through(batch)
             except SetupError as error:
@@ -157,10 +145,24 @@ class Consumer:
             except Exception:  # the worker must outlive it
                 log.exception("%s could not settle a message", self._queue.name)
 
-    async def _work_through(self, batch: list[_Delivery]) -> None:
+    async def _work_through(self, batch: list[Delivery]) -> None:
         if again := {one.name: one for one in batch if one.message.metadata.num_delivered > 1}:
             for name, history in (await self._attempts.read(again)).items():
                 again[name].history = history
+        if not again or self._subscription.batch > 1:
+            return await self._take_turns(batch)
+        (one,) = batch
+        waiting = one.message.metadata.num_pending > 0
+        if not self._retries.admits(has_failed=one.has_failed, fresh_waiting=waiting):
+            return await one.message.nak(self._retries.wait_in_line(self._delay(1)))
+        with self._retries.held():
+            try:
+                return await self._take_turns(batch)
+            except ModelUnavailableError:
+                self._retries.failed()
+                raise
+
+    async def _take_turns(self, batch: list[Delivery]) -> None:
         suspects = [one for one in batch if one.unfinished >= _SUSPECT_AFTER]
         if others := [one for one in batch if one.unfinished < _SUSPECT_AFTER]:
             await self._attempt(others)
@@ -172,10 +174,11 @@ class Consumer:
             async with self._bus.one_suspect:
                 await self._attempt([suspect])
 
-    async def _attempt(self, batch: list[_Delivery]) -> None:
+    async def _attempt(self, batch: list[Delivery]) -> None:
         await self._attempts.write({one.name: one.history.begun() for one in batch if one.history})
         try:
-            await self._subscription.handle([one.letter for one in batch])
+            with in_hand.holding(self._in_hand(batch[0]) if len(batch) == 1 else None):
+                await self._subscription.handle([one.letter for one in batch])
         except UnavailableError as error:
             if len(batch) > 1 or not _singled_out(batch[0], error):
                 raise
@@ -192,16 +195,29 @@ class Consumer:
                 await self._failed(batch[0], error)
         else:
             self._outages = 0
+            if batch[0].history:
+                self._retries.succeeded()
             await self._ack(batch)
 
-    async def _failed(self, one: _Delivery, error: Exception) -> None:
+    def _in_hand(self, one: Delivery) -> InHand:
+        worker = cast("asyncio.Task[None]", asyncio.current_task())
+        key = one.letter.student_key or ""
+        trouble = partial(self._bus.do_not_wait_for, worker)
+        if one.has_failed:
+            trouble()
+        return InHand(one.has_failed, partial(self._unerased, key, None), trouble)
+
+    async def _failed(self, one: Delivery, error: Exception) -> None:
         history = (one.history or History()).failed(time.time())
         # Only our own messages are known to hold no student's text.
         reason = str(error) if isinstance(error, EvenhandError) else type(error).__name__
-        log.error("Message %s failed: %s", one.name, reason, exc_info=error)
+        by_the_model = error if isinstance(error, ModelUnavailableError) else None
+        log.error("Message %s failed: %s", one.name, reason, exc_info=not by_the_model and error)
+        if one.history:
+            self._retries.failed()
         spent = history.failures >= self._bus.settings.max_attempts
-        if isinstance(error, UnavailableError):
-            spent &= history.last_failed - history.first_failed >= self._stuck_seconds
+        if by_the_model:
+            spent &= _is_hopeless(history, by_the_model, self._stuck_seconds)
         # A dead letter about a dead letter would come straight back to the same queue.
         if (spent or isinstance(error, _UNREADABLE)) and self._queue.stream is not DEAD:
             await self._bury(one, reason)
@@ -209,12 +225,12 @@ class Consumer:
             await self._attempts.write({one.name: history})
             await one.message.nak(self._delay(history.failures))
 
-    async def _bury(self, one: _Delivery, reason: str) -> None:
+    async def _bury(self, one: Delivery, reason: str) -> None:
         await self._bus.send(dead_letter(self._queue, one.letter, reason, one.name))
         log.error("Message %s is now a dead letter: %s", one.name, reason)
         await self._ack([one])
 
-    async def _ack(self, batch: list[_Delivery]) -> None:
+    async def _ack(self, batch: list[Delivery]) -> None:
         for one in batch:  # if an ack is lost, the server sends the message again
             await one.message.ack()
         await self._attempts.forget([one.name for one in batch if one.history])
@@ -231,7 +247,7 @@ class Consumer:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._bus.leaving.wait(), seconds)
 
-    async def _hand_back(self, batch: list[_Delivery], delay: float) -> None:
+    async def _hand_back(self, batch: list[Delivery], delay: float) -> None:
         unsettled = [one for one in batch if not one.message.is_acked]
         with suppress(*BROKER_ERRORS):
             for one in unsettled:
@@ -245,25 +261,18 @@ class Consumer:
         return min(self._bus.settings.retry_delay * 2.0 ** min(failures - 1, 30), _LONGEST_DELAY)
 
 
-def _singled_out(one: _Delivery, error: UnavailableError) -> bool:
+def _singled_out(one: Delivery, error: UnavailableError) -> bool:
     """Whether the model that failed on this message has answered another since it last did."""
     answered_at = error.answered_at if isinstance(error, ModelUnavailableError) else None
     since = one.history.last_failed if one.history else 0
-    return answered_at is not None and answered_at > since
+    return isinstance(error, StuckError) or (answered_at is not None and answered_at > since)
 
 
-@contextmanager
-def _kept_alive(batch: list[_Delivery], seconds: float) -> Iterator[None]:
-    async def beat() -> None:
-        while True:
-            await asyncio.sleep(seconds)
-            for one in batch:
-                if not one.message.is_acked:
-                    with suppress(*BROKER_ERRORS):
-                        await one.message.in_progress()
-
-    heart = asyncio.create_task(beat())
-    try:
-        yield
-    finally:
-        heart.cancel()
+def _is_hopeless(history: History, error: ModelUnavailableError, seconds: float) -> bool:
+    """A provider in trouble may answer a short request, or one now and then, and fail the rest."""
+    sure = isinstance(error, StuckError) and (
+        error.outage_at < history.first_failed < (error.answered_at or 0)
+    )
+    needed = seconds if sure else _LONGER_IF_UNSURE * seconds
+    lasted = history.last_failed - history.first_failed
+    return lasted >= needed and not isinstance(error, SetBackError)

@@ -7,9 +7,12 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from evenhand.assessment import Usage
+from evenhand.bus import in_hand
+from evenhand.bus.in_hand import SetBackError, StuckError
 from evenhand.errors import (
     ContextTooLongError,
     EvenhandError,
@@ -21,12 +24,13 @@ from evenhand.errors import (
 from evenhand.model import provider, spans
 from evenhand.model.allowance import CHARACTERS_PER_TOKEN, Allowance
 from evenhand.model.cache import ReplyCache
-from evenhand.model.control import control_for
+from evenhand.model.control import Controls, control_for
 from evenhand.model.failures import LimitRefusedError, ModelBlockedError, RequestRefusedError
 from evenhand.model.limiter import CallLimiter
-from evenhand.model.pace import LONGEST_CALL, Pace
+from evenhand.model.pace import LONGEST_CALL, NoReplyError, Pace
 from evenhand.model.request import Endpoint, Reply, Request
 from evenhand.model.settings import ReadingSettings
+from evenhand.model.stalls import Stalls
 from evenhand.settings import Settings
 
 T = TypeVar("T")
@@ -36,6 +40,7 @@ _LONGEST_BACKOFF = 20.0
 _LONGEST_RETRY_AFTER = 3600.0
 _COUNTED = EvenhandError.__module__  # failures are counted under the public kinds of error
 _RETRY_TEMPERATURE = 0.5
+_RETRIES_OF_FAILED_WORK = 2  # fresh work has one, as more fresh work waits behind it
 _USUAL_CONTEXT = 8192
 _LONGEST_PART = 40_000  # characters; beyond this, models overlook the middle of what they read
 
@@ -67,6 +72,8 @@ class Model:
         self.failures: Counter[str] = Counter()
         self._cache = cache
         self._pace = Pace(self.gate, settings.model_timeout, slow=endpoint.is_self_hosted)
+        self._stalls = Stalls(f"The model {self.name!r}", self.gate, self._pace.least)
+        self._controls = Controls()
         self._not_before = 0.0
         self._answered_at: float | None = None
 
@@ -128,10 +135,13 @@ class Model:
         return await self._patiently(request, live=live)  # a block may have ended just then
 
     async def _patiently(self, request: Request, *, live: bool) -> Reply:
-        backoff, waited = 0.5, 0.0
+        """An outage is waited out here. A queue's work that fails alone goes back to its queue."""
+        backoff, waited, alone = 0.5, 0.0, 0
         while True:
             try:
                 return await self._once(request, live=live)
+            except SetBackError:
+                raise
             except ModelUnavailableError as error:
                 if error.retry_after is not None:  # a rate limit holds for every call
                     pause = min(max(error.retry_after, 0.1), _LONGEST_RETRY_AFTER)
@@ -139,28 +149,74 @@ class Model:
                 else:
                     pause = backoff * random.uniform(0.75, 1.25)
                     backoff = min(2 * backoff, _LONGEST_BACKOFF)
+                if not isinstance(error, provider.RateLimitedError):
+                    error.answered_at = self._answered_at
+                if await self._fails_alone(request, error, alone, live=live):
+                    alone += 1
+                    continue
+                alone = 0
                 if waited >= self.settings.model_patience:
-                    if not isinstance(error, provider.RateLimitedError):
-                        error.answered_at = self._answered_at
                     raise
                 log.warning("%s Trying again in %.1f s.", error, pause)
                 await asyncio.sleep(pause)
                 waited += pause
 
+    async def _fails_alone(
+        self, request: Request, error: ModelUnavailableError, before: int, *, live: bool
+    ) -> bool:
+        """Whether a made-up request is answered. Raises if the work has had its tries for now."""
+
+        async def control() -> bool:
+            async with self.gate.place(live=live):
+                return await self._control(request)
+
+        if (message := in_hand.current()) is None:
+            return False
+        message.in_trouble()
+        if isinstance(error, provider.RateLimitedError):
+            return False
+        if before < (_RETRIES_OF_FAILED_WORK if message.has_failed else 1):
+            answered = await self._controls.answered(control)
+            if not (answered and isinstance(error, NoReplyError)):
+                return answered
+        stuck = StuckError(f"{error} It answers other requests.")
+        stuck.answered_at, stuck.outage_at = self._answered_at, self._controls.failed_at
+        raise stuck
+
+    async def _control(self, like: Request) -> bool:
+        await self._any_pause()
+        try:
+            with in_hand.holding(None):
+                await self._call(control_for(like))
+        except ModelUnavailableError:
+            return False
+        except JudgementError:
+            pass  # it is there, and has read the request
+        return True
+
     async def _once(self, request: Request, *, live: bool) -> Reply:
+        kind = request.task or (request.schema or {}).get("title", "")
         async with self.gate.place(live=live):
-            while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
-                await asyncio.sleep(pause)
-            try:
-                with spans.calling(self.endpoint, request) as record:
-                    async with self._pace.call(self.name):
-                        reply = await provider.call(self.endpoint, request, LONGEST_CALL)
-                    record(reply)
-            except EvenhandError as error:
-                kind = next(kind for kind in type(error).__mro__ if kind.__module__ == _COUNTED)
-                self.failures[kind.__name__] += 1
-                raise
+            await self._any_pause()
+            async with self._stalls.watching(kind, partial(self._control, request)):
+                reply = await self._call(request)
         self._answered_at, self.blocked = time.time(), None
+        return reply
+
+    async def _any_pause(self) -> None:
+        while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(pause)
+
+    async def _call(self, request: Request) -> Reply:
+        try:
+            with spans.calling(self.endpoint, request) as record:
+                async with self._pace.call(self.name):
+                    reply = await provider.call(self.endpoint, request, LONGEST_CALL)
+                record(reply)
+        except EvenhandError as error:
+            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == _COUNTED)
+            self.failures[kind.__name__] += 1
+            raise
         self.spent += reply.usage
         return reply
 

@@ -20,14 +20,18 @@ _EASING = 0.9
 _QUICK = 0.1  # of the usual wait; such a call held up no other for long
 
 
+class NoReplyError(ModelUnavailableError):
+    """The call was given the whole wait."""
+
+
 class Pace:
     def __init__(self, gate: CallLimiter, fixed_wait: float | None, *, slow: bool = False) -> None:
         self._gate = gate
-        self._least = fixed_wait or (_SLOW_WAIT if slow else _USUAL_WAIT)
+        self.least = fixed_wait or (_SLOW_WAIT if slow else _USUAL_WAIT)
         self._most = fixed_wait or _LONGEST_WAIT
-        self.wait = self._least
+        self.wait = self.least
         self._in_flight: dict[asyncio.Timeout, float] = {}
-        self._backed_off_at = float("-inf")
+        self._backed_off_at = self._last_answered_start = float("-inf")
 
     @asynccontextmanager
     async def call(self, model: str) -> AsyncIterator[None]:
@@ -43,16 +47,18 @@ class Pace:
         except TimeoutError:
             if started > self._backed_off_at:  # calls that failed together are one sign
                 self._backed_off_at, self.wait = clock(), min(2 * self.wait, self._most)
-                self._gate.open_up_to(self._gate.open_places // 2)
+                if self._last_answered_start < started + _SENT_TOGETHER:  # else it has room
+                    self._gate.open_up_to(self._gate.open_places // 2)
             waited = clock() - started
-            raise ModelUnavailableError(
+            raise NoReplyError(
                 f"The model {model!r} is not answering (no reply in {waited:.0f} s)."
             ) from None
         self._answered(started, clock())
 
     def _answered(self, started: float, now: float) -> None:
-        took, usual = now - started, min(self._least, _USUAL_WAIT)
-        self.wait = min(max(self._least, _EASING * self.wait, _HEADROOM * took), self._most)
+        self._last_answered_start = max(self._last_answered_start, started)
+        took, usual = now - started, min(self.least, _USUAL_WAIT)
+        self.wait = min(max(self.least, _EASING * self.wait, _HEADROOM * took), self._most)
         # It is better that work waits here, where live work goes first, than in the server.
         self._gate.open_up_to(self._gate.open_places + (-1 if took > usual else 1))
         if took > _QUICK * usual:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from evenhand.assessment import Usage
+from evenhand.bus import in_hand
 from evenhand.errors import ModelRejectedError
 from evenhand.model import behaviours, schemas
 from evenhand.model.behaviours import Behaviour
@@ -82,6 +83,7 @@ def listed(endpoint: Endpoint) -> dict[str, Any]:
 async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
     behaviour = usual = behaviours.of(endpoint)
     while True:
+        await in_hand.require_unerased()
         try:
             arguments = _arguments(endpoint, request, behaviour)
             response = await library().acompletion(**arguments, timeout=seconds)

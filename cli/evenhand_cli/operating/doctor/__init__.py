@@ -1,4 +1,4 @@
-"""Checking the broker, the store and the model, and saying what to fix."""
+"""Checking the broker, the store, failing work and the model, and saying what to fix."""
 
 import json
 from dataclasses import asdict
@@ -7,7 +7,7 @@ from rich.text import Text
 
 from evenhand.errors import EvenhandError
 from evenhand.settings import Settings
-from evenhand_cli.operating.doctor import broker, model, store
+from evenhand_cli.operating.doctor import broker, model, store, work
 from evenhand_cli.operating.doctor.findings import Finding
 from evenhand_cli.terminal import out, plain
 
@@ -19,6 +19,7 @@ async def examine(settings: Settings, nats_monitor: str | None, *, as_json: bool
     parts = {
         "broker": broker.findings(settings, nats_monitor),
         "store": store.findings(settings),
+        "work": work.findings(settings),
         "model": model.findings(settings),
     }
     found: list[tuple[str, Finding]] = []

@@ -5,6 +5,7 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -12,11 +13,14 @@ import httpx
 
 from evenhand.assessment import Usage
 from evenhand.assessment.graders import DeclaredGrader
-from evenhand.errors import JudgementError, SetupError, UnavailableError
+from evenhand.bus import in_hand
+from evenhand.bus.in_hand import SetBackError
+from evenhand.errors import JudgementError, ModelUnavailableError, SetupError
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model import Reply
 from evenhand.model.failures import seconds_to_wait
 from evenhand.model.limiter import CallLimiter
+from evenhand.model.stalls import Stalls
 from evenhand.transcript import Turn
 from evenhand_grader.outside.templates import USUAL_BODY, fields_of, filled
 
@@ -49,21 +53,35 @@ class GraderRoute:
         self._headers["Accept-Encoding"] = "identity"  # a size limit needs the true size
         self._certificates = httpx.create_ssl_context()
         self._gate = CallLimiter(declared.concurrency)
+        self._stalls = Stalls(f"The grader {name!r}", self._gate, declared.timeout)
         self._not_before = self._answered_at = float("-inf")
 
     async def reply(self, request: GradingRequested) -> Reply:
         """A failure is laid to the session only if it recurs while other requests are answered."""
-        for tries in range(1, _TRIES + 1):
+        message, live = in_hand.current(), request.work.purpose == "live"
+        for tries in range(2 if message and message.has_failed else 1, _TRIES + 1):
             try:
-                return await self._call(request)
+                async with (
+                    self._gate.place(live=live),
+                    self._stalls.watching("", partial(self._control, request)),
+                ):
+                    return await self._call(request)
             except _CallFailedError as error:
-                failure, failed_at = str(error), time.monotonic()
-            await asyncio.sleep(_PAUSE_SECONDS * tries)
+                failure, failed_at = str(error), time.time()
+            if message:
+                message.in_trouble()
+            # Its other tries wait in the queue, where they hold up no fresh work.
+            steps_back = message and not message.has_failed
+            await asyncio.sleep(0 if steps_back else _PAUSE_SECONDS * tries)
             if self._answered_at < failed_at:
-                await self._require_an_answer(request)
+                async with self._gate.place(live=live):
+                    await self._control(request)
+            if steps_back:
+                raise SetBackError(f"The grader {self._name!r} {failure}, but answers others.")
         raise JudgementError(f"the grader {failure}")
 
-    async def _require_an_answer(self, request: GradingRequested) -> None:
+    async def _control(self, request: GradingRequested) -> bool:
+        """Raises unless a made-up session is answered."""
         work = Work(session_id="", ended_at=now(), purpose="probe", parent=request.work.id)
         try:
             await self._call(GradingRequested(student_key="control", work=work, turns=_CONTROL))
@@ -71,22 +89,23 @@ class GraderRoute:
             pass  # it is there, and has read the request
         except _CallFailedError as error:
             raise self._away(str(error)) from None
+        return True
 
     async def _call(self, request: GradingRequested) -> Reply:
         body = filled(self._declared.body or USUAL_BODY, fields_of(request))
-        async with self._gate.place(live=request.work.purpose == "live"):
-            if (pause := self._not_before - time.monotonic()) > 0:
-                raise self._away("asked for a pause", pause)
-            await self._meter()
-            try:
-                async with asyncio.timeout(self._declared.timeout):
-                    return await self._post(body)
-            except (httpx.ConnectError, httpx.ProxyError):
-                raise self._away("cannot be reached") from None
-            except TimeoutError:
-                raise _CallFailedError(f"gave no reply in {self._declared.timeout:g} s") from None
-            except httpx.HTTPError as error:  # its message may hold the address, and so a key
-                raise _CallFailedError(f"broke off ({type(error).__name__})") from None
+        if (pause := self._not_before - time.monotonic()) > 0:
+            raise self._away("asked for a pause", pause)
+        await self._meter()
+        await in_hand.require_unerased()
+        try:
+            async with asyncio.timeout(self._declared.timeout):
+                return await self._post(body)
+        except (httpx.ConnectError, httpx.ProxyError):
+            raise self._away("cannot be reached") from None
+        except TimeoutError:
+            raise _CallFailedError(f"gave no reply in {self._declared.timeout:g} s") from None
+        except httpx.HTTPError as error:  # its message may hold the address, and so a key
+            raise _CallFailedError(f"broke off ({type(error).__name__})") from None
 
     async def _post(self, body: Any) -> Reply:
         """No redirect is followed: a transcript goes to the address in the file alone."""
@@ -112,15 +131,18 @@ class GraderRoute:
             if (pause := seconds_to_wait(headers)) is not None:
                 pause = min(max(pause, 0.1), _LONGEST_RETRY_AFTER)
                 self._not_before = max(self._not_before, time.monotonic() + pause)
-            raise self._away(said, pause)
+            busy = self._away(said, pause)
+            if pause is None and status == HTTPStatus.SERVICE_UNAVAILABLE:
+                busy.answered_at = self._answered_at  # a gateway says this of a crash as well
+            raise busy
         if not (httpx.codes.is_success(status) or status in _ABOUT_THE_SESSION):
             raise _CallFailedError(said)
-        self._answered_at = time.monotonic()
+        self._answered_at = time.time()
         if status in _ABOUT_THE_SESSION:
             raise JudgementError(f"the grader {said}")
 
-    def _away(self, what: str, pause: float | None = None) -> UnavailableError:
-        return UnavailableError(f"The grader {self._name!r} {what}.", pause)
+    def _away(self, what: str, pause: float | None = None) -> ModelUnavailableError:
+        return ModelUnavailableError(f"The grader {self._name!r} {what}.", pause)
 
 
 def _address(name: str, written: str) -> httpx.URL:

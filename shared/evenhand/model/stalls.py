@@ -1,0 +1,118 @@
+"""Keeping calls that hang from holding every place.
+
+A call is overdue once it has taken three times as long as the slowest of its kind lately. A
+quarter of the places may be held by overdue calls, for the whole wait. Any other is given up, but
+only if the server has answered a request sent after it: one that is slow for all loses no call.
+"""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from evenhand.bus import in_hand
+from evenhand.bus.in_hand import InHand, SetBackError
+from evenhand.errors import EvenhandError, StudentErasedError
+from evenhand.model.control import Control
+from evenhand.model.limiter import CallLimiter
+
+_SOONEST = 10.0
+_HEADROOM = 3
+_HEADROOM_OVER_A_CONTROL = 20
+_EASING = 0.99
+_LOOKS = 5  # at a call, before it can be overdue
+_LAST_MOMENT = 0.75  # of the wait
+
+
+@dataclass(eq=False)
+class _Watched:
+    kind: str
+    started: float
+    limit: asyncio.Timeout
+    ending: EvenhandError | None = None
+
+
+class Stalls:
+    """`wait` is the least time that a call is usually given."""
+
+    def __init__(self, name: str, gate: CallLimiter, wait: float) -> None:
+        self._name, self._gate, self._wait = name, gate, wait
+        self._soonest = min(_SOONEST, wait / 2)
+        self._calls: list[_Watched] = []
+        self._slowest: dict[str, float] = {}
+        self._control_took = math.inf
+        self._asking = False
+        self._asked_at = self._last_answered_start = -math.inf
+
+    @asynccontextmanager
+    async def watching(self, kind: str, control: Control) -> AsyncIterator[None]:
+        """Around a call, which also ends if its student is erased. `control` takes no place."""
+        if (message := in_hand.current()) is None:
+            yield
+            return
+        call = _Watched(kind, time.monotonic(), asyncio.timeout(None))
+        try:
+            async with call.limit:
+                self._calls.append(call)
+                watcher = asyncio.create_task(self._watch(call, message, control))
+                try:
+                    yield
+                finally:
+                    self._calls.remove(call)
+                    watcher.cancel()
+        except TimeoutError:
+            if call.ending is None:
+                raise
+            raise call.ending from None
+        took = time.monotonic() - call.started
+        self._slowest[kind] = max(took, _EASING * self._slowest.get(kind, 0))
+        self._last_answered_start = max(self._last_answered_start, call.started)
+
+    async def _watch(self, call: _Watched, message: InHand, control: Control) -> None:
+        try:
+            while True:
+                await asyncio.sleep(self._soonest / _LOOKS)
+                try:
+                    await message.require_unerased()
+                except StudentErasedError:
+                    raise
+                except EvenhandError:  # the store is away, which is no reason to end the call
+                    pass
+                if self._is_overdue(call):
+                    message.in_trouble()
+                    await self._judge(call, control)
+        except (StudentErasedError, SetBackError) as ending:
+            call.ending = ending
+            call.limit.reschedule(0)
+
+    async def _judge(self, call: _Watched, control: Control) -> None:
+        older = self._calls[: self._calls.index(call)]
+        crowding = sum(map(self._is_overdue, older)) >= max(1, self._gate.open_places // 4)
+        nearly_out = time.monotonic() - call.started > _LAST_MOMENT * self._wait
+        if not self._is_overtaken(call) and (crowding or nearly_out) and self._gate.places > 1:
+            await self._ask(control)
+        if crowding and self._is_overtaken(call):
+            waited = time.monotonic() - call.started
+            raise SetBackError(f"{self._name} gave no reply in {waited:.0f} s, but answers others.")
+
+    async def _ask(self, control: Control) -> None:
+        if self._asking or (now := time.monotonic()) < self._asked_at + self._soonest / 2:
+            return
+        self._asking, self._asked_at = True, now
+        try:
+            with in_hand.holding(None), suppress(EvenhandError):
+                if await control():
+                    self._control_took = time.monotonic() - now
+                    self._last_answered_start = max(self._last_answered_start, now)
+        finally:
+            self._asking = False
+
+    def _is_overdue(self, call: _Watched) -> bool:
+        guess = min(self._wait / 4, _HEADROOM_OVER_A_CONTROL * self._control_took)
+        usual = _HEADROOM * self._slowest[call.kind] if call.kind in self._slowest else guess
+        return time.monotonic() - call.started > max(usual, self._soonest)
+
+    def _is_overtaken(self, call: _Watched) -> bool:
+        return self._last_answered_start > call.started + self._soonest / 2
