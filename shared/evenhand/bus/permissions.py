@@ -16,6 +16,7 @@ from evenhand.bus.topology import (
     OUTSIDE,
     QUEUES,
     STREAMS,
+    TOMBSTONES,
     Queue,
 )
 
@@ -26,6 +27,7 @@ SENDS = {
         "evenhand.assessed.>",
         "evenhand.people.>",
         "evenhand.erased.>",
+        "evenhand.tombstone.>",
         "evenhand.dead.>",
     ),
     # What outside graders say reaches the monitor alone, and passes no critic.
@@ -50,7 +52,8 @@ _API = "$JS.API"
 _OVERSIGHT = {
     # Erasure removes a student's messages from every stream.
     "ingest": (
-        *(f"{_API}.STREAM.PURGE.{stream.name}" for stream in STREAMS),
+        *(f"{_API}.STREAM.PURGE.{stream.name}" for stream in STREAMS if stream is not TOMBSTONES),
+        *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (INBOX, TOMBSTONES)),
         f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
         *(f"{_API}.STREAM.{call}.{DEAD.name}" for call in ("INFO", "MSG.GET", "MSG.DELETE")),
     ),

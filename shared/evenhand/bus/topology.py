@@ -54,9 +54,11 @@ NOTICES = Stream(
 )
 # Its consumers follow the file of outside graders. Work for one that has left the file expires.
 OUTSIDE = Stream("EVENHAND_OUTSIDE", ("evenhand.outside.>",), max_age=30 * 86400)
+# Nothing consumes it. It outlives the store, so that a restored one can be told who was erased.
+TOMBSTONES = Stream("EVENHAND_TOMBSTONES", ("evenhand.tombstone.>",), api.RetentionPolicy.LIMITS)
 STREAMS = (
     *(INBOX, BOARDS, GRADING, DRAFTS, RESULTS, OUTSIDE),
-    *(PEOPLE, FEEDBACK, NOTICES, ERASURES, DEAD),
+    *(PEOPLE, FEEDBACK, NOTICES, ERASURES, TOMBSTONES, DEAD),
 )
 _PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
