@@ -19,6 +19,7 @@ from evenhand.html.pages import render
 from evenhand.observability.tracing import Correlation
 from evenhand.service import Context
 from evenhand.service.access import MetricsAccess, Tokens, viewer
+from evenhand.validation import mistakes
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,8 @@ def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) 
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
+        plain = [{**m.found, "loc": m.place, "msg": m.said} for m in mistakes(error.errors())]
+        error = RequestValidationError(plain)
         try:
             return await request_validation_exception_handler(request, error)
         except ValueError:  # JSON cannot repeat a NaN, or half of a surrogate pair
