@@ -67,7 +67,7 @@ async def test_a_poison_message_goes_to_dead_letters_and_blocks_no_other(bus, ba
     letter = await bus.jetstream.get_last_msg("EVENHAND_DEAD", f"evenhand.dead.{QUEUE.name}.poison")
     assert handled == {"a", "b"}
     assert await held(bus, topology.DEAD) == 1
-    assert letter.headers["Evenhand-Reason"] == "KeyError"
+    assert letter.headers["Evenhand-Reason"] == "an unexpected KeyError; see the log"
     assert GroupsRecorded.model_validate_json(letter.data).student_key == "poison"
 
 

@@ -35,6 +35,7 @@ from evenhand.observability import tracing
 from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand.store.grouping import Grouped
+from evenhand.validation import explained
 
 __all__ = ["Consumer", "Handler", "Subscription", "dead_letter", "each", "lanes"]
 
@@ -209,8 +210,7 @@ class Consumer:
 
     async def _failed(self, one: Delivery, error: Exception) -> None:
         history = (one.history or History()).failed(time.time())
-        # Only our own messages are known to hold no student's text.
-        reason = str(error) if isinstance(error, EvenhandError) else type(error).__name__
+        reason = _reason(error)
         by_the_model = error if isinstance(error, ModelUnavailableError) else None
         log.error("Message %s failed: %s", one.name, reason, exc_info=not by_the_model and error)
         if one.history:
@@ -259,6 +259,15 @@ class Consumer:
 
     def _delay(self, failures: int) -> float:
         return min(self._bus.settings.retry_delay * 2.0 ** min(failures - 1, 30), _LONGEST_DELAY)
+
+
+def _reason(error: Exception) -> str:
+    """Only our own messages are known to hold no student's text."""
+    if isinstance(error, ValidationError):
+        return f"the message is not a valid event ({explained(error)})"
+    if isinstance(error, EvenhandError):
+        return str(error)
+    return f"an unexpected {type(error).__name__}; see the log"
 
 
 def _singled_out(one: Delivery, error: UnavailableError) -> bool:
