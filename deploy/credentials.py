@@ -79,6 +79,7 @@ def for_kubernetes(
 ) -> dict[str, str]:
     made = accounts(database_url, NATS_HOSTS["kubernetes"])
     made |= {"model": dict(model), "alerting": dict(alerting)}
+    made["metrics"] = {"EVENHAND_METRICS_TOKEN": password()}
     kustomization = {
         "apiVersion": "kustomize.config.k8s.io/v1beta1",
         "kind": "Kustomization",

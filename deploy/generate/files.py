@@ -1,5 +1,7 @@
 """Every generated file, by its path under deploy/."""
 
+import re
+import tomllib
 from pathlib import Path
 
 import yaml
@@ -7,6 +9,7 @@ import yaml
 from deploy.generate import custom_resources, dashboards, nats_users, rules
 
 DEPLOY = Path(__file__).parents[1]
+_NAMING_THE_IMAGE = ("k8s/base/every-pod.yaml", "compose/compose.yaml", "../docs/deployment.md")
 
 
 def generated() -> dict[str, str]:
@@ -24,7 +27,14 @@ def generated() -> dict[str, str]:
         ),
         "k8s/base/nats/users.conf": _heading("evenhand/bus/permissions.py") + nats_users.config(),
         **{f"grafana/dashboards/{name}.json": text for name, text in dashboards.as_json().items()},
+        **{name: _with_the_version(DEPLOY / name) for name in _NAMING_THE_IMAGE},
     }
+
+
+def _with_the_version(path: Path) -> str:
+    """Only the image's tag is generated in it."""
+    project = tomllib.loads((DEPLOY.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    return re.sub(r"(?<=\bevenhand:)\d+\.\d+[\w.]*", project["version"], path.read_text("utf-8"))
 
 
 class _Readable(yaml.SafeDumper):

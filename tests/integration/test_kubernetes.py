@@ -1,10 +1,15 @@
 import copy
 import json
+import os
 import re
+import tomllib
+from pathlib import Path
 
 import pytest
 
+from evenhand.assessment.graders import declared_graders
 from evenhand.bus.topology import QUEUES, STREAMS
+from evenhand.service.access import MetricsAccess
 from tests.support import manifests
 from tests.support.alerting import DEPLOY, read_yaml, rules, run, tool
 from tests.support.manifests import OVERLAYS, of_kind, offer, one, pods
@@ -38,8 +43,11 @@ async def test_every_overlay_passes_a_server_side_dry_run(tmp_path, secrets):
     small = await manifests.overlay("small")
     async with manifests.api_server(tmp_path) as server:
         assert (await offer(server, one(small, "Namespace"), dry_run=False)).is_success
-        for name in OVERLAYS:
-            for resource in [*await manifests.overlay(name), *secrets]:
+        overlays = [await manifests.overlay(name) for name in OVERLAYS]
+        offered = []
+        for resources in (*overlays, await with_every_component(tmp_path), secrets):
+            for resource in [own for own in resources if own not in offered]:
+                offered.append(resource)
                 if resource["kind"] != "Namespace" and not manifests.is_custom(resource):
                     answer = await offer(server, resource)
                     # A warning is how the server says that a pod breaks the `restricted` standard.
@@ -79,7 +87,10 @@ def test_each_service_gets_its_own_secret_and_graders_get_no_token(resources, se
     assert set().union(*given.values()) <= made
     for service in SERVICES:
         other = "model" if service in ("grader", "critic") else "tokens"
-        assert given[service] == {f"evenhand-{service}", f"evenhand-{other}"}
+        closed = "authorization" in one(resources, "ServiceMonitor")["spec"]["endpoints"][0]
+        assert given[service] == {
+            f"evenhand-{own}" for own in (service, other, *["metrics"] * closed)
+        }
 
 
 def test_every_selector_finds_what_it_is_named_for(resources):
@@ -117,6 +128,62 @@ def test_the_service_monitor_scrapes_each_service(resources):
         if selects(spec["selector"], service["metadata"]["labels"])
     }
     assert scraped == {f"evenhand-{name}": [spec["endpoints"][0]["port"]] for name in SERVICES}
+
+
+async def test_production_gives_prometheus_the_metrics_token(secrets):
+    (endpoint,) = one(await manifests.overlay("production"), "ServiceMonitor")["spec"]["endpoints"]
+    credentials = endpoint["authorization"]["credentials"]
+    (setting,) = MetricsAccess.model_fields
+    assert credentials["key"] == f"EVENHAND_{setting.upper()}"
+    assert set(one(secrets, "Secret", credentials["name"])["data"]) == {credentials["key"]}
+
+
+def test_the_image_has_the_projects_version(resources):
+    version = tomllib.loads((DEPLOY.parent / "pyproject.toml").read_text())["project"]["version"]
+    images = {pod["spec"]["containers"][0]["image"] for pod in pods(resources).values()}
+    assert {image for image in images if "nats" not in image} == {f"evenhand:{version}"}
+    for page in ("compose/compose.yaml", "../docs/deployment.md"):
+        assert set(re.findall(r"evenhand:(\d\S*)", (DEPLOY / page).read_text())) == {version}
+
+
+async def with_every_component(folder):
+    """The production overlay, and the components that it leaves out."""
+    production = DEPLOY / "k8s/overlays/production"
+    used = {Path(own).name for own in read_yaml(production / "kustomization.yaml")["components"]}
+    unused = [own for own in (DEPLOY / "k8s/components").iterdir() if own.name not in used]
+    assert all(
+        f"`{own.name}`" in (DEPLOY.parent / "docs/deployment.md").read_text() for own in unused
+    )
+    paths = {"resources": [production], "components": unused}
+    listed = {kind: [os.path.relpath(path, folder) for path in own] for kind, own in paths.items()}
+    (folder / "kustomization.yaml").write_text(json.dumps(listed))
+    return await manifests.built(folder)
+
+
+async def test_the_optional_components_reach_the_services_that_need_them(tmp_path, monkeypatch):
+    resources = await with_every_component(tmp_path)
+    specs = {name: pods(resources)[f"evenhand-{name}"]["spec"] for name in SERVICES}
+    containers = {name: spec["containers"][0] for name, spec in specs.items()}
+
+    def holders(secret):
+        source = {"secretRef": {"name": secret}}
+        return {name for name, own in containers.items() if source in own["envFrom"]}
+
+    assert holders("evenhand-outside-graders") == {"grader"}
+    assert holders("evenhand-model") == {"grader", "critic", "ingest"}
+    policy = one(resources, "NetworkPolicy", "evenhand-model")["spec"]
+    assert "evenhand-ingest" in selected(policy["podSelector"], resources)
+    declared = one(resources, "ConfigMap", "evenhand-graders")
+    for name in ("grader", "monitor"):
+        volumes = {own["name"]: own for own in specs[name]["volumes"]}
+        assert volumes["graders"]["configMap"]["name"] == declared["metadata"]["name"]
+        mounts = {own["name"]: own["mountPath"] for own in containers[name]["volumeMounts"]}
+        assert mounts.keys() == volumes.keys()
+        file = {"name": "EVENHAND_GRADERS_FILE", "value": f"{mounts['graders']}/graders.yaml"}
+        assert file in containers[name]["env"]
+    (tmp_path / "graders.yaml").write_text(declared["data"]["graders.yaml"])
+    monkeypatch.setenv("EVENHAND_GRADERS_FILE", str(tmp_path / "graders.yaml"))
+    assert list(declared_graders()) == ["theirs"]  # as in the monitor, which has no key
 
 
 async def test_the_prometheus_rule_holds_the_rules_and_promtool_accepts_it(resources, tmp_path):

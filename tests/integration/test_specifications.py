@@ -5,9 +5,8 @@ import jsonschema
 import pytest
 
 from evenhand.bus import topology
-from evenhand_cli.specifications.http import WITH_ROUTES, openapi
+from evenhand_cli.specifications.http import openapi
 from evenhand_cli.specifications.messaging import asyncapi
-from tests.support.alerting import read_yaml
 from tests.support.events import described, session
 from tests.support.stack import evenhand
 
@@ -49,21 +48,3 @@ def test_the_asyncapi_document_has_every_stream_and_keeps_people_from_graders():
         if operation["action"] == "receive" and topology.PEOPLE.name in operation["channel"]["$ref"]
     }
     assert takers == {"monitor-people"}
-
-
-def routed(path):
-    """As ingress-nginx does it: of the patterns that match from the start, the longest."""
-    rules = read_yaml("k8s/base/ingress.yaml")["spec"]["rules"][0]["http"]["paths"]
-    for rule in sorted(rules, key=lambda rule: -len(rule["path"])):
-        if re.match(rule["path"], path):
-            return rule["backend"]["service"]["name"].removeprefix("evenhand-")
-    return None
-
-
-@pytest.mark.parametrize("service", WITH_ROUTES)
-async def test_the_ingress_takes_each_route_to_its_service_and_hides_the_open_ones(service):
-    paths = set((await openapi((service,)))["paths"])
-    unrouted = {"/", "/healthz", "/readyz", "/metrics"}
-    pages = {"/report/link", "/review"} if service == "reports" else set()
-    assert {routed(re.sub(r"{.*?}", "x", path)) for path in paths - unrouted | pages} == {service}
-    assert {routed(path) for path in unrouted} == {None}

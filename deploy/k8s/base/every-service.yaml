@@ -35,6 +35,6 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 8
           lifecycle:
-            # Requests keep arriving until the Ingress has heard that the pod is going.
+            # Requests keep arriving until the Gateway has heard that the pod is going.
             preStop:
               exec: {command: [sleep, "5"]}

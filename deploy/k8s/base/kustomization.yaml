@@ -14,7 +14,7 @@ resources:
   - migrate.yaml
   - console.yaml
   - nats
-  - ingress.yaml
+  - routes.yaml
   - network-policies.yaml
 configMapGenerator:
   - name: evenhand

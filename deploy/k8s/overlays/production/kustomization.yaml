@@ -1,4 +1,4 @@
-# Two replicas or more of all but the monitor, and graders scaled on their backlog.
+# Two replicas or more of all but the monitor, graders scaled on their backlog, and closed metrics.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: evenhand
@@ -6,11 +6,13 @@ resources:
   - ../../base
 components:
   - ../../components/monitoring
+  - ../../components/metrics-token
   - ../../components/autoscaling
 
-# Yours to set: the image, the address, and the label by which your Prometheus selects rules.
+# Yours to set: the image's name, the address, your Gateway's HTTPS listener, and the label by which
+# your Prometheus selects rules.
 images:
-  - {name: evenhand, newName: evenhand, newTag: 0.2.0}
+  - {name: evenhand, newName: evenhand}
 labels:
   - pairs: {release: kube-prometheus-stack}
 configMapGenerator:
@@ -19,6 +21,13 @@ configMapGenerator:
     literals:
       - EVENHAND_PUBLIC_URL=https://evenhand.example.org
       - EVENHAND_STREAM_MAX_BYTES=6442450944
+patches:
+  - target: {kind: HTTPRoute}
+    patch: |
+      - op: replace
+        path: /spec/parentRefs/0
+        value: {name: gateway, namespace: gateway, sectionName: https}
+  - path: nats.yaml
 
 replacements:
   - source:
@@ -27,12 +36,10 @@ replacements:
       fieldPath: data.EVENHAND_PUBLIC_URL
       options: {delimiter: /, index: 2}
     targets:
-      - select: {kind: Ingress}
-        fieldPaths: [spec.rules.0.host, spec.tls.0.hosts.0]
+      - select: {kind: HTTPRoute}
+        fieldPaths: [spec.hostnames.0]
 
 replicas:
   - {name: evenhand-ingest, count: 2}
   - {name: evenhand-critic, count: 3}
   - {name: evenhand-reports, count: 2}
-patches:
-  - path: nats.yaml

@@ -7,9 +7,10 @@ resources:
 components:
   - ../../components/monitoring
 
-# Yours to set: the image, the address, and the label by which your Prometheus selects rules.
+# Yours to set: the image's name, the address, your Gateway's HTTPS listener, and the label by which
+# your Prometheus selects rules.
 images:
-  - {name: evenhand, newName: evenhand, newTag: 0.2.0}
+  - {name: evenhand, newName: evenhand}
 labels:
   - pairs: {release: kube-prometheus-stack}
 configMapGenerator:
@@ -17,6 +18,12 @@ configMapGenerator:
     behavior: merge
     literals:
       - EVENHAND_PUBLIC_URL=https://evenhand.example.org
+patches:
+  - target: {kind: HTTPRoute}
+    patch: |
+      - op: replace
+        path: /spec/parentRefs/0
+        value: {name: gateway, namespace: gateway, sectionName: https}
 
 replacements:
   - source:
@@ -25,5 +32,5 @@ replacements:
       fieldPath: data.EVENHAND_PUBLIC_URL
       options: {delimiter: /, index: 2}
     targets:
-      - select: {kind: Ingress}
-        fieldPaths: [spec.rules.0.host, spec.tls.0.hosts.0]
+      - select: {kind: HTTPRoute}
+        fieldPaths: [spec.hostnames.0]
