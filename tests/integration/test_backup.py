@@ -8,6 +8,7 @@ from evenhand.store import Store, backup, migrate, pseudonyms
 from evenhand.store.schema import metadata
 from tests.support.events import described, scored, session
 from tests.support.operator import balance_reaches, operator  # noqa: F401
+from tests.support.stack import eventually
 
 # ruff: noqa: F811 (the fixture is imported)
 
@@ -17,6 +18,7 @@ def contents(store):
         return {
             table.name: sorted(map(repr, connection.execute(table.select())))
             for table in metadata.sorted_tables
+            if not table.info.get("cache")
         }
 
 
@@ -28,6 +30,7 @@ async def test_a_backup_of_a_running_store_restores_whole_into_either_kind(
     short = session("short", messages=[{"role": "student", "text": "مرحبا 🙂"}])
     await client.post_events(session(), short, described("u1", race="Black"), scored("u1", 900))
     await balance_reaches(client, 4, finished=4)
+    await eventually(lambda: contents(client.running.context.store)["blind_draws"])
     file = tmp_path / "my backup?.db"
     assert (await operator("backup", file))[0] == 0
     assert file.stat().st_mode & 0o077 == 0

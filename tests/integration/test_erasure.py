@@ -1,10 +1,11 @@
+import re
 from datetime import timedelta
 
 import pytest
 
 from evenhand.bus import dead
 from evenhand.bus.connection import BusMessage
-from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS
+from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS, TOMBSTONES
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.service.expiry import expire
 from evenhand.store.schema import EVERYONE, metadata
@@ -84,11 +85,11 @@ async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, datab
     assert (response.status_code, response.json()["status"]) == (200, "erased")
     assert await places_holding(client, MARKER) == set()
     assert await places_holding(client, "pupil-1") == set()
-    assert await places_holding(client, key) <= {"tombstones", "open_erasures"}
     assert await figure(client, "/v1/feedback", "by.all.all.students.result") == 0
+    assert await places_holding(client, key) <= {"tombstones", "open_erasures", TOMBSTONES.name}
     assert (await client.get("/v1/fairness")).json()["rows"] == 1
     for file in tmp_path.glob("store.db*"):
-        assert MARKER.encode() not in file.read_bytes(), file
+        assert not re.search(f"{MARKER}|pupil-1".encode(), file.read_bytes()), file
     for gone in ("students/pupil-1/report", "students/pupil-1/export", "sessions/s1"):
         assert (await client.get(f"/v1/{gone}")).status_code == 404
     assert (await client.get(report["link"])).status_code == 404

@@ -57,7 +57,8 @@ async def test_messages_left_in_the_streams_are_still_understood(written, start)
         return (await bus.jetstream.stream_info(stream.name)).state.messages
 
     async def drained():
-        return not any([await held(stream) for stream in topology.STREAMS if not stream.max_age])
+        queues = [s for s in topology.STREAMS if not s.max_age and s is not topology.TOMBSTONES]
+        return not any([await held(stream) for stream in queues])
 
     async def settled():
         return await held(topology.DEAD) or await drained()

@@ -66,7 +66,7 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A file written by `backup`.")],
     data: options.Data = None,
 ) -> None:
-    """Fill a new data folder or an empty database from a backup."""
+    """Fill a new data folder or an empty database from a backup, less anyone erased since."""
     from evenhand_cli.operating import backups
 
     backups.restore(file, data)

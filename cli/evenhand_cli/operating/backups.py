@@ -1,13 +1,24 @@
 """Finding the store to back up, or to restore into."""
 
+import asyncio
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
+from nats.js.errors import NotFoundError
+
+from evenhand.bus.connection import BROKER_ERRORS, Bus
+from evenhand.errors import SetupError
+from evenhand.service import tombstones
 from evenhand.settings import Settings
 from evenhand.store import Store, backup
+from evenhand.store.tombstone_files import TombstoneFiles
 from evenhand_cli.folder import Folder, located
+from evenhand_cli.operating.reach import OPERATOR
 from evenhand_cli.stores import existing_store
-from evenhand_cli.terminal import out, plain
+from evenhand_cli.terminal import notes, out, plain
+
+_BROKER_SECONDS = 5
 
 
 def back_up(file: Path, data: Path | None) -> None:
@@ -23,8 +34,28 @@ def restore(file: Path, data: Path | None) -> None:
             folder = Folder(settings.data)
             stack.enter_context(folder.claimed())
             settings = settings.model_copy(update={"database_url": folder.database_url})
-        rows = backup.restore(file, stack.enter_context(closing(Store.of(settings))))
+        store = stack.enter_context(closing(Store.of(settings)))
+        rows = backup.restore(file, store, partial(_in_the_broker, settings), _tell_of_erasures)
     out.print(f"Restored {rows} rows. Start Evenhand, then:")
-    out.print("  1. erase again any student who was erased after the backup;")
-    out.print("  2. run `evenhand reconcile --repair`;")
-    out.print("  3. have the platform send again what it has sent since the backup.")
+    out.print("  1. run `evenhand reconcile --repair`;")
+    out.print("  2. have the platform send again what it has sent since the backup.")
+
+
+def _in_the_broker(settings: Settings, files: TombstoneFiles) -> set[str]:
+    async def published() -> set[str]:
+        async with Bus(settings, OPERATOR, _BROKER_SECONDS) as bus:
+            return await tombstones.published_in(bus, files.family)
+
+    try:
+        return asyncio.run(published()) if settings.nats_url else set()
+    except NotFoundError:  # a new broker
+        return set()
+    except (SetupError, *BROKER_ERRORS):
+        notes.print("The broker did not answer. Its tombstones are applied when Evenhand starts.")
+        return set()
+
+
+def _tell_of_erasures(count: int, folders: list[Path]) -> None:
+    said = f"Students erased since the backup, and left out: {count}."
+    where = f"Their tombstones were sought in {', '.join(map(str, folders))}."
+    out.print(plain(f"{said} {where}"), soft_wrap=True)

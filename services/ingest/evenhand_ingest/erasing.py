@@ -12,14 +12,14 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
-from evenhand.bus.topology import ERASURE_QUEUES, ERASURES, INBOX, STREAMS
+from evenhand.bus.topology import ERASURE_QUEUES, ERASURES, INBOX, STREAMS, TOMBSTONES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import StudentErased, now
-from evenhand.store import Store, insert_new, upsert
-from evenhand.store.database import wait_for_writers
+from evenhand.service import tombstones
+from evenhand.store import Store
+from evenhand.store.erasures import begin
 from evenhand.store.journal import empty_journal
 from evenhand.store.tables.erasures import open_erasures
-from evenhand.store.tables.identity import tombstones
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +27,6 @@ log = logging.getLogger(__name__)
 LAST_SWEEP_AFTER = timedelta(minutes=2)
 _POLL_SECONDS = 0.1
 _BATCH = 200
-
-
-def begin(connection: sa.Connection, student_key: str) -> None:
-    """Once this commits, nothing more is written about the student."""
-    wait_for_writers(connection)
-    insert_new(connection, tombstones, [{"student_key": student_key, "erased_at": now()}])
-    row = {"erased_key": student_key, "asked_at": now(), "sequence": None, "finished_at": None}
-    upsert(connection, open_erasures, [row])
 
 
 @dataclass(frozen=True)
@@ -45,8 +37,6 @@ class Eraser:
     async def erase(self, student_key: str, patience: float) -> list[str]:
         """Gives what has not finished after `patience` seconds; `resume` carries on from there."""
         await self.store.write(lambda db: begin(db, student_key))
-        if not self.bus.client.is_connected:
-            return ["broker"]
         try:
             return await self._advance(student_key, patience)
         except (*BROKER_ERRORS, UnavailableError) as error:
@@ -65,9 +55,9 @@ class Eraser:
             await (self._close(student_key) if finished else self._advance(student_key, 0))
 
     async def _advance(self, student_key: str, patience: float) -> list[str]:
-        sequence = await self._announced(student_key)
+        places = await self._announced(student_key)
         deadline = now() + timedelta(seconds=patience)
-        while (behind := await self._behind(sequence)) and now() < deadline:  # noqa: ASYNC110 (the broker cannot tell us)
+        while (behind := await self._behind(*places)) and now() < deadline:  # noqa: ASYNC110 (the broker cannot tell us)
             await asyncio.sleep(_POLL_SECONDS)
         if behind:
             return behind
@@ -77,20 +67,27 @@ class Eraser:
         await self._note(student_key, finished_at=now())
         return []
 
-    async def _announced(self, student_key: str) -> int:
-        """The erasure's place in its stream."""
-        stored = sa.select(open_erasures.c.sequence).filter_by(erased_key=student_key)
-        sequence: int | None = await self.store.read(lambda db: db.scalar(stored))
-        if sequence is None:
-            await self._purge(student_key)  # first, so that no more of it goes to a model
-            letter = BusMessage.of(StudentErased(student_key=student_key))
-            ack = await self.bus.jetstream.publish(letter.subject, letter.body)
-            await self._note(student_key, sequence=(sequence := ack.seq))
-        return sequence
+    async def _announced(self, student_key: str) -> tuple[int, int]:
+        """The erasure's place in its stream, and where the inbox then ended."""
+        stored = open_erasures.select().filter_by(erased_key=student_key)
+        row = await self.store.read(lambda db: db.execute(stored).first())
+        if row and row.sequence is not None:
+            return row.sequence, row.inbox_sequence or 0
+        await tombstones.copy(self.store, self.bus, student_key)
+        await self._purge(student_key)  # first, so that no more of it goes to a model
+        inbox = (await self.bus.jetstream.stream_info(INBOX.name)).state.last_seq
+        letter = BusMessage.of(StudentErased(student_key=student_key))
+        ack = await self.bus.jetstream.publish(letter.subject, letter.body)
+        await self._note(student_key, sequence=ack.seq, inbox_sequence=inbox)
+        return ack.seq, inbox
 
-    async def _behind(self, sequence: int) -> list[str]:
-        """The services that have not yet acknowledged the erasure."""
-        behind = []
+    async def _behind(self, sequence: int, inbox_sequence: int) -> list[str]:
+        """The services that have not yet acknowledged the erasure.
+
+        The inbox cannot be purged by student, so all that it held must have been handled.
+        """
+        inbox = (await self.bus.jetstream.stream_info(INBOX.name)).state
+        behind = ["inbox"] if inbox.messages and inbox.first_seq <= inbox_sequence else []
         for service, queue in ERASURE_QUEUES.items():
             floor = (await self.bus.jetstream.consumer_info(ERASURES.name, queue.name)).ack_floor
             if floor is None or floor.stream_seq < sequence:
@@ -99,7 +96,7 @@ class Eraser:
 
     async def _purge(self, student_key: str) -> None:
         for stream in STREAMS:
-            if stream not in (INBOX, ERASURES):
+            if stream not in (INBOX, ERASURES, TOMBSTONES):
                 subjects = f"{stream.subjects[0].removesuffix('>')}*.{student_key}"
                 await self.bus.jetstream.purge_stream(stream.name, subject=subjects)
 

@@ -7,18 +7,22 @@ from fastapi import APIRouter, Response, status
 from prometheus_client import Gauge
 from pydantic import BaseModel, Field
 
+from evenhand.bus.topology import TOMBSTONES
 from evenhand.events.inbound import Id
 from evenhand.events.internal import now
-from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service import Context, PeriodicJob, Service, tombstones
 from evenhand.service.access import require
 from evenhand.service.expiry import Retention
 from evenhand.settings import Environment
+from evenhand.store import erasures
 from evenhand.store.pseudonyms import Pseudonyms
+from evenhand.store.tables import identity
 from evenhand.store.tables.erasures import open_erasures
 from evenhand_ingest.erasing import Eraser
 from evenhand_ingest.expired_letters import expire_dead_letters
 
 _RESUME_SECONDS = 5
+_ALIGN_SECONDS = 10
 
 
 class ErasureSettings(Environment):
@@ -32,7 +36,25 @@ class Erasure(BaseModel):
     waiting_for: list[str] = Field(description="What has not finished; it will, unasked.")
 
 
+def _alignment(context: Context) -> PeriodicJob:
+    """For a store or a broker that is put back under running services."""
+    stored, aligned = sa.select(sa.func.count()).select_from(identity.tombstones), None
+
+    async def counts() -> object:
+        published = (await context.bus.jetstream.stream_info(TOMBSTONES.name)).state.messages
+        return published, await context.store.read(lambda db: db.scalar(stored))
+
+    async def align() -> None:
+        nonlocal aligned
+        if (before := await counts()) != aligned:
+            await tombstones.align(context.store, context.bus, every_table=False)
+            aligned = before if before == await counts() else None
+
+    return PeriodicJob(align, _ALIGN_SECONDS)
+
+
 async def build(context: Context) -> Service:
+    await context.store.write(erasures.announce_anew)
     pseudonyms = await context.store.read(Pseudonyms.stored)
     eraser, patience = Eraser(context.store, context.bus), ErasureSettings.load().erasure_wait
     router = APIRouter(prefix="/v1", tags=["students"])
@@ -64,4 +86,5 @@ async def build(context: Context) -> Service:
     expire = PeriodicJob(
         lambda: expire_dead_letters(context.bus, retention.cutoff), retention.sweep_seconds
     )
-    return Service(routers=[router], chores=[PeriodicJob(resume, _RESUME_SECONDS), expire])
+    chores = [_alignment(context), PeriodicJob(resume, _RESUME_SECONDS), expire]
+    return Service(routers=[router], chores=chores)

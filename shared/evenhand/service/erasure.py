@@ -9,19 +9,10 @@ from evenhand.bus.topology import ERASURE_QUEUES
 from evenhand.events.internal import StudentErased
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.expiry import Retention, expire
+from evenhand.store.erasures import tables_about_students
 from evenhand.store.journal import empty_journal
-from evenhand.store.schema import metadata
-from evenhand.store.tables.identity import tombstones
 
-
-def tables_about_students(owner: str | None = None) -> list[sa.Table]:
-    return [
-        table
-        for table in reversed(metadata.sorted_tables)
-        if owner in (None, table.info["owner"])
-        and "student_key" in table.c
-        and table is not tombstones
-    ]
+__all__ = ["part", "tables_about_students"]
 
 
 def part(context: Context, owner: str, parts: Sequence[Service]) -> Service:

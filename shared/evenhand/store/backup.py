@@ -3,17 +3,18 @@
 import os
 import shutil
 import tempfile
-from contextlib import closing
+from collections.abc import Callable, Collection
+from contextlib import closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
 
-import evenhand.store.tables  # noqa: F401 (defines every table)
-from evenhand.errors import InputError, SetupError
-from evenhand.store import Store, migrate
+from evenhand.errors import InputError, SetupError, UnavailableError
+from evenhand.store import Store, erasures, migrate
 from evenhand.store.schema import metadata
 from evenhand.store.tables.identity import secrets, tombstones
 from evenhand.store.tables.ingest import receipts
+from evenhand.store.tombstone_files import TombstoneFiles
 
 _ROWS_AT_ONCE = 500
 
@@ -25,6 +26,7 @@ def back_up(store: Store, file: Path) -> int:
     if not file.absolute().parent.is_dir():
         raise InputError(f"There is no folder {file.parent}.")
     migrate.require_current(store)
+    _send_tombstones_to(file.parent, store)
     with tempfile.TemporaryDirectory(dir=file.absolute().parent, prefix=".backup-") as scratch:
         draft = Path(scratch, "draft.db")
         draft.touch(mode=0o600)
@@ -37,15 +39,37 @@ def back_up(store: Store, file: Path) -> int:
     return rows
 
 
-def restore(file: Path, store: Store) -> int:
-    """Fill a store that holds no events. An older backup is brought up to this version."""
+def restore(
+    file: Path,
+    store: Store,
+    elsewhere: Callable[[TombstoneFiles], Collection[str]] = lambda _: (),
+    told: Callable[[int, list[Path]], None] = lambda *_: None,
+) -> int:
+    """Fill a store that holds no events. An older backup is brought up to this version.
+
+    Students who were erased since are left out: those in the files of tombstones, and those that
+    `elsewhere` gives. `told` hears how many they were, and which folders were searched.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copyfile(file, draft := Path(scratch, "draft.db"))
         with closing(Store.at(draft)) as copy:
             _require_backup(copy, file)
             migrate.upgrade(copy)
+            with copy.transaction(writes=True) as connection:
+                files, beside = TombstoneFiles.of(connection), file.absolute().parent
+                gone = files.read_family(beside).union(elsewhere(files))
+                left_out = erasures.erase_again(connection, gone)
             migrate.upgrade(store)
-            return _copy(copy, store)
+            rows = _copy(copy, store)
+    told(left_out, files.folders(beside))
+    return rows
+
+
+def _send_tombstones_to(folder: Path, store: Store) -> None:
+    """So that the backup's own disk learns of later erasures. A standby cannot be told."""
+    with suppress(SetupError, UnavailableError), store.transaction(writes=True) as connection:
+        if connection.execute(secrets.select()).first():
+            TombstoneFiles.of(connection).enlist(connection, folder)
 
 
 def _require_backup(copy: Store, file: Path) -> None:
@@ -72,6 +96,8 @@ def _copy(source: Store, target: Store) -> int:
         for table in reversed(metadata.sorted_tables):
             writer.execute(table.delete())  # such as the key that `migrate` made
         for table in metadata.sorted_tables:
+            if table.info.get("cache"):  # it is rebuilt
+                continue
             plain = _verbatim(table)
             found = reader.execute(plain.select(), execution_options={"yield_per": _ROWS_AT_ONCE})
             for rows in found.mappings().partitions(_ROWS_AT_ONCE):

@@ -11,5 +11,10 @@ open_erasures = table(
     sa.Column("asked_at", Moment, nullable=False),
     sa.Column("sequence", sa.BigInteger),
     sa.Column("finished_at", Moment),
+    sa.Column("inbox_sequence", sa.BigInteger),  # the inbox's last message when it was announced
     owner="ingest",
+)
+
+tombstone_files = table(
+    "tombstone_files", sa.Column("path", sa.Text, primary_key=True), owner="ingest"
 )
