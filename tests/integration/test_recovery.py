@@ -111,7 +111,10 @@ async def test_dead_letters_are_listed_shown_requeued_and_discarded(operator, st
     listed = map(json.loads, (await operator("dead-letters", "list", "--json"))[1].splitlines())
     numbers = {letter["id"]: letter["number"] for letter in listed}
     shown = json.loads((await operator("dead-letters", "show", numbers["s1"]))[1])
-    assert (shown["reason"], shown["message"]["work"]["session_id"]) == ("KeyError", "s1")
+    assert (shown["reason"], shown["message"]["work"]["session_id"]) == (
+        "an unexpected KeyError; see the log",
+        "s1",
+    )
     for wrong in (("requeue",), ("requeue", numbers["s1"], 99), ("list", "--queue", "nowhere")):
         assert (await operator("dead-letters", *wrong))[0] == 2
 
