@@ -11,7 +11,7 @@ from evenhand.auditing.columns import Columns
 from evenhand.auditing.request import Request
 from evenhand.errors import InputError
 from evenhand.fairness import groups
-from evenhand.fairness.analysis import analyse, explain
+from evenhand.fairness.analysis import analyse, explain, screened
 from evenhand.fairness.caveats import IMPOSSIBLE
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import listed
@@ -54,10 +54,10 @@ class Audit:
             report["repeat"] = self._repeat()
         return report
 
-    def on_the_reference_scale(self, score: Floats) -> Floats:
+    def on_the_reference_scale(self, score: Floats, reference: Floats | None = None) -> Floats:
         if not self.settings.standardise:
             return score
-        moments = Moments.of(score, self.columns.reference)
+        moments = Moments.of(score, self.columns.reference if reference is None else reference)
         stretch = (moments.sd_reference or 0) / moments.sd_score if moments.sd_score else 0
         return (score - moments.mean_score) * stretch + moments.mean_reference
 
@@ -77,28 +77,29 @@ class Audit:
             report["explanations"] = explain(table, judged, columns.slices(), self.settings)
             if request.time is None and report["explanations"]:
                 report["notes"].append("Without --time, the start of a gap cannot be dated.")
-        screened = {why: n for why, n in report["dropped"].items() if why == IMPOSSIBLE}
-        report.update(rows=columns.rows, dropped=columns.dropped(names) | screened)
+        set_aside = {why: n for why, n in report["dropped"].items() if why == IMPOSSIBLE}
+        report.update(rows=columns.rows, dropped=columns.dropped(names) | set_aside)
         for alert in report.get("alerts", ()):
             alert["row"] = int(columns.positions[alert["row"] - 1])
+        if set_aside or table.second_reference is not None:
+            table = screened(table, self.settings, backtest=request.backtest)
+        reference = np.asarray(table.reference)
         if table.second_reference is not None:
-            found = agreement(score, columns.reference, table.second_reference)
-            report["agreement"]["prmse"] = found.prmse
-        score = self.on_the_reference_scale(score)
+            report["agreement"]["prmse"] = agreement(score, reference, table.second_reference).prmse
+        score = self.on_the_reference_scale(score, reference)
         for by, dimension in report["by"].items():
             dimension["fairness_measures"] = None
             if own := self.groups.get(by):
-                measures = fairness_measures(score, columns.reference, own.codes)
+                measures = fairness_measures(score, reference, own.codes)
                 dimension["fairness_measures"] = asdict(measures)
         if request.classic or request.covariates:
-            report["classic"] = self._classic(score, report["reference_sd"])
+            report["classic"] = self._classic(score - reference, report["reference_sd"])
         return report
 
-    def _classic(self, score: Floats, reference_sd: float | None) -> Json:
+    def _classic(self, difference: Floats, reference_sd: float | None) -> Json:
         from evenhand.fairness.sessions import Students as Grouping
         from evenhand.stats.classic import Students, classic
 
-        difference = score - self.columns.reference
         used = np.flatnonzero(np.isfinite(difference))
         students = Grouping(used if self.columns.student is None else self.columns.student[used])
         covariates = None

@@ -14,6 +14,7 @@ from evenhand.fairness.report import Explanation, FairnessReport
 from evenhand.fairness.sessions import Codes, Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
+from evenhand.stats.sequences import Floats
 
 _LARGEST = 1e100
 
@@ -45,6 +46,27 @@ def analyse(
     if backtest:
         report["alerts"] = Replay(given, settings).alerts()
     return report
+
+
+def screened(
+    table: ScoreTable, settings: FairnessSettings, *, backtest: bool = False
+) -> ScoreTable:
+    """The table with NaN for each reference, first or second, that `analyse` does not compare."""
+    given = table.tidied(settings)[0]
+    order = _by_time(given)
+    ordered = backtest or given.ended_at is not None
+    cohort = Cohort.of(_centred(given).take(order), ordered=ordered)
+
+    def kept(values: Floats, judged: Floats) -> Floats:
+        rows, found = order[cohort.rows[np.isfinite(judged)]], np.full(len(values), np.nan)
+        found[rows] = values[rows]
+        return found
+
+    table = replace(table, reference=kept(given.reference, cohort.sessions.reference))
+    second, judged = given.second_reference, cohort.sessions.second_reference
+    if second is None or judged is None:
+        return table
+    return replace(table, second_reference=kept(second, judged))
 
 
 def explain(
