@@ -1,6 +1,10 @@
 """What `evenhand audit` costs on made-up tables, as a whole process, beside Fairlearn.
 
 uv run --group benchmarks benchmarks/audit.py [--rows 100000 1000000] [--bootstraps 1000]
+    [--release FOLDER]
+
+With --release, a checkout of 0.2.0, only `--within` and `--cluster` are measured, against the plain
+audit of that release.
 
 Fairlearn gets the first table and a lighter job: one dimension, as integers, and one metric, with
 rows as the units. It takes minutes; `--bootstraps 0` leaves it out. Processor time is given, as it
@@ -18,7 +22,8 @@ from typing import NamedTuple
 
 AUDIT = "--score score --reference test --by race --by gender --student student"
 EXTRAS = ("--json --time ended_at", "--json --backtest", "--html {}.html", "--classic")
-LEAST_SPEED_UP, MOST_MEGABYTES = 100, 1000
+PLACED = "--json --within grade --cluster school"
+LEAST_SPEED_UP, MOST_FOR_PLACES, MOST_MEGABYTES = 100, 2, 1000
 RUNS = 3
 
 
@@ -42,6 +47,9 @@ def write(path: Path, rows: int) -> None:
         "score": (1000 + 100 * random.normal(0.8 * ability[student], 0.5)).round(1),
         "ended_at": np.datetime64("2026-01-01", "ms") + 20_000 * np.arange(rows),
     }
+    grade = random.integers(1, 13, students)[student]
+    columns |= {name: (columns[name] + 30 * grade).round(1) for name in ("test", "score")}
+    columns |= {"grade": grade, "school": random.integers(500, size=students)[student]}
     pl.DataFrame(columns).write_csv(path)
 
 
@@ -62,18 +70,35 @@ def fairlearn(path: Path, bootstraps: int) -> None:
     print(frame.by_group_ci)
 
 
-def cost(*arguments: object) -> Cost:
+def cost(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
     """Of a process of its own. This one stays small, as a child's peak starts from its parent's."""
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = [sys.executable, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed.")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def audit(path: Path, options: str) -> Cost:
+def audit(path: Path, options: str, release: Path | None = None) -> Cost:
     words = [word.format(path) for word in f"{AUDIT} {options}".split()]
-    return cost("-m", "evenhand_cli", "audit", path, *words)
+    environment = None
+    if release:
+        folders = (release / "shared", release / "cli", *release.glob("services/*"))
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+    return cost("-m", "evenhand_cli", "audit", path, *words, environment=environment)
+
+
+def against_release(path: Path, release: Path) -> list[str]:
+    """Prints the figures, and gives the targets that were missed."""
+    runs = [(audit(path, "--json", release), audit(path, PLACED)) for _ in range(RUNS)]
+    plain, placed = map(statistics.median_low, zip(*runs, strict=True))
+    ratio = placed.seconds / plain.seconds
+    for what, own in (("The release, `--json`", plain), (f"`{PLACED}`", placed)):
+        print(f"{what}: {own.seconds:.2f} CPU s, {own.megabytes:.0f} MB")
+    print(f"{ratio:.2f} times")
+    met = ratio <= MOST_FOR_PLACES and placed.megabytes <= MOST_MEGABYTES
+    return [] if met else [f"at most {MOST_FOR_PLACES} times, and {MOST_MEGABYTES} MB"]
 
 
 def compare(tables: dict[int, Path], bootstraps: int) -> list[str]:
@@ -92,7 +117,7 @@ def compare(tables: dict[int, Path], bootstraps: int) -> list[str]:
     for rows, path in tables.items():
         if show(rows, "`--json`", plain[rows], plain[fewest]) > rows / fewest:
             missed.append(f"{rows:,} rows cost more than in proportion")
-        others = {extra.format("report"): audit(path, extra) for extra in EXTRAS}
+        others = {extra.format("report"): audit(path, extra) for extra in (*EXTRAS, PLACED)}
         for extra, own in others.items():
             show(rows, f"`{extra}`", own, plain[fewest])
         if max(own.megabytes for own in (plain[rows], *others.values())) > MOST_MEGABYTES:
@@ -109,6 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--bootstraps", type=int, default=1000)
+    parser.add_argument("--release", type=Path, help="A checkout to compare with.")
     parser.add_argument("--write", type=Path, help="Only write a table here.")
     parser.add_argument("--fairlearn", type=Path, help="Only run Fairlearn, on this table.")
     options = parser.parse_args()
@@ -117,11 +143,17 @@ def main() -> None:
     elif options.fairlearn:
         fairlearn(options.fairlearn, options.bootstraps)
     else:
+        if options.release and not (options.release / "shared/evenhand").is_dir():
+            parser.error(f"{options.release} is not a checkout of Evenhand.")
         with tempfile.TemporaryDirectory() as folder:
             tables = {rows: Path(folder, f"{rows}.csv") for rows in options.rows}
             for rows, path in tables.items():
                 cost(__file__, "--rows", rows, "--write", path)
-            if missed := compare(tables, options.bootstraps):
+            if options.release:
+                missed = against_release(tables[max(tables)], options.release.resolve())
+            else:
+                missed = compare(tables, options.bootstraps)
+            if missed:
                 sys.exit(f"Missed: {'; '.join(missed)}.")
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.fairness import groups, screening
-from evenhand.fairness.sessions import Codes, Labels, Sessions
+from evenhand.fairness.sessions import Codes, Labels, Sessions, first_rows
 from evenhand.stats.sequences import Floats
 
 _GRADE = re.compile(r"(?:grade )?0*(\d+)(?:\.0|st|nd|rd|th)?(?: grade)?")
 _SAME_STRETCH = 1.5
+_SPARSE = 4
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,14 @@ def joint(one: Codes, other: Codes) -> Codes:
     """A code for each pair that occurs."""
     if not one.any() and not other.any():
         return one
-    return np.unique(one * (other.max() + 1) + other, return_inverse=True)[1]
+    return _ranks(one * (other.max() + 1) + other)
+
+
+def _ranks(codes: Codes) -> Codes:
+    """Each one's place among the distinct codes. Counting is quicker than sorting."""
+    if len(codes) and 0 <= codes.min() <= codes.max() < _SPARSE * len(codes):
+        return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes])
+    return np.unique(codes, return_inverse=True)[1]
 
 
 def _codes(labels: Labels | None, rows: int) -> Codes:
@@ -84,24 +92,28 @@ def _codes(labels: Labels | None, rows: int) -> Codes:
         return np.zeros(rows, dtype=np.int64)
     folded = [groups.fold(name) if groups.parts(name) else "" for name in (*labels.names, "")]
     names = [found[1] if (found := _GRADE.fullmatch(name)) else name for name in folded]
-    return np.unique(np.unique(names, return_inverse=True)[1][labels.codes], return_inverse=True)[1]
+    return _ranks(np.unique(names, return_inverse=True)[1][labels.codes])
 
 
 def _commonest(student: Codes, codes: Codes) -> Codes:
     """For each row, the code that its student has most often."""
     if not codes.any():
         return codes
+    student = _ranks(student)
+    if np.array_equal(codes, codes[first_rows(student)[student]]):
+        return codes
     width = codes.max() + 1
     pairs, counts = np.unique(student * width + codes, return_counts=True)
     pairs = pairs[np.lexsort((-counts, pairs // width))]
-    owners, first = np.unique(pairs // width, return_index=True)
-    return np.asarray((pairs[first] % width)[np.searchsorted(owners, student)])
+    return np.asarray((pairs[first_rows(pairs // width)] % width)[student])
 
 
 def _tests(student: Codes, values: Floats) -> tuple[Codes, Codes]:
     """The first row of each student's each score, and each row's place among those."""
-    pair = joint(student, np.unique(values, return_inverse=True)[1])
-    return np.unique(pair, return_index=True, return_inverse=True)[1:]
+    pair = _ranks(student)
+    if not np.array_equal(values, values[first_rows(pair)[pair]]):  # someone has several
+        pair = joint(pair, np.unique(values, return_inverse=True)[1])
+    return first_rows(pair), pair
 
 
 def _eras(sessions: Sessions, levelled: Floats | None, *, ordered: bool) -> Codes:
@@ -113,7 +125,8 @@ def _eras(sessions: Sessions, levelled: Floats | None, *, ordered: bool) -> Code
 
 
 def _parts(codes: Codes) -> list[Codes]:
-    order = np.argsort(codes, kind="stable")
+    narrow = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # which numpy sorts by radix
+    order = np.argsort(narrow, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(codes) else []
 
 

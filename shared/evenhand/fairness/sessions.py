@@ -41,6 +41,13 @@ class Labels(NamedTuple):
         return np.array([*(index.get(name, silent) for name in self.names), silent])[self.codes]
 
 
+def first_rows(codes: Codes, count: int = 0) -> Codes:
+    """For each code, of at least `count`. One that never occurs gets the number of rows."""
+    first = np.full(max(count, codes.max(initial=-1) + 1), len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first
+
+
 def with_crossings(
     dimensions: Mapping[str, Labels], wanted: Sequence[Sequence[str]]
 ) -> dict[str, Labels]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from evenhand.errors import InputError
 from evenhand.fairness.groups import NOT_REPORTED, Spellings
-from evenhand.fairness.sessions import Codes, Labels, Sessions, with_crossings
+from evenhand.fairness.sessions import Codes, Labels, Sessions, first_rows, with_crossings
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Floats
 
@@ -98,16 +98,10 @@ def _numbers(values: ArrayLike) -> Floats:
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _first_rows(codes: Codes, count: int) -> Codes:
-    first = np.full(count, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return first
-
-
 def _named(by: str, written: Labels) -> Labels:
     """Spellings of one group become one name. Code 0 is `Not reported`."""
     codes, said = np.asarray(written.codes, dtype=np.int64) + 1, [None, *written.names]
-    first = _first_rows(codes, len(said))
+    first = first_rows(codes, len(said))
     spellings, index = Spellings(), {NOT_REPORTED: 0}
     renamed = np.zeros(len(said), dtype=np.int64)
     for code in np.argsort(first)[: np.count_nonzero(first < len(codes))]:
@@ -118,7 +112,7 @@ def _named(by: str, written: Labels) -> Labels:
 def _one_group_each(labels: Labels, student: Codes) -> tuple[Labels, int]:
     """A student's first answer stands for all their rows. Also counts those who gave two."""
     reported = np.flatnonzero(labels.codes)
-    first = _first_rows(student[reported], int(student.max(initial=-1)) + 1)
+    first = first_rows(student[reported], int(student.max(initial=-1)) + 1)
     codes = np.append(labels.codes[reported], 0)[first][student]
     torn = np.unique(student[reported][codes[reported] != labels.codes[reported]])
     return Labels(codes, labels.names), len(torn)

@@ -15,8 +15,8 @@ from evenhand.spreadsheets.headers import ROWS_SEARCHED, Row, find_header, match
 _SEPARATORS = "\t;|,"
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-_SAMPLE = 300_000
-_BATCH = 50_000
+_SAMPLE = _LARGE = 300_000
+_BATCH = 2000  # larger ones keep the garbage collector busy
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -36,7 +36,9 @@ def split(text: str, name: str, expected: Collection[str]) -> tuple[pl.DataFrame
     header = find_header(start, expected)
     if header is None:
         raise InputError(f"{name} is empty.")
-    grid = as_grid(_rows(text, separator, name))
+    grid = regular_grid(text, separator, len(start[header])) if len(text) > _LARGE else None
+    if grid is None:
+        grid = as_grid(_rows(text, separator, name))
     _refuse_overflow(grid, header, len(start[header]), name, separator)
     return grid, header, separator
 
@@ -48,7 +50,24 @@ def as_grid(rows: Iterable[Row]) -> pl.DataFrame:
         cells = list(zip_longest(*batch)) or [(None,) * len(batch)]
         columns = {str(place): column for place, column in enumerate(cells)}
         parts.append(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)))
-    return pl.concat(parts, how="diagonal") if parts else pl.DataFrame()
+    return pl.concat(parts, how="diagonal", rechunk=True) if parts else pl.DataFrame()
+
+
+def regular_grid(text: str, separator: str, width: int) -> pl.DataFrame | None:
+    """Polars is far quicker, but agrees with `csv` only where there is nothing to forgive."""
+    if separator not in _SEPARATORS or text.startswith(("\ufeff", "\r", "\n")):
+        return None
+    cell = rf'(?:[^ "\r\n{separator}][^"\r\n{separator}]*|"(?:[^"\r\n]|"")*")?'
+    regular, data = rf"\A(?:{cell}(?:[{separator}]|\r?\n))*\z", text.encode(errors="replace")
+    if not data.endswith(b"\n"):
+        data += b"\n"
+    if not pl.Series([data]).cast(pl.String).str.contains(regular).item():
+        return None
+    try:
+        grid = pl.read_csv(data, has_header=False, separator=separator, infer_schema=False)
+    except pl.exceptions.PolarsError:  # a row is longer than the first
+        return None
+    return grid if grid.shape == (data.count(b"\n"), width) else None
 
 
 def _first_rows(text: str, separator: str) -> list[list[str]]:
