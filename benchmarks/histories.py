@@ -1,7 +1,8 @@
 """A made-up past for the monitor, written straight into an SQLite store.
 
-A student has about three sessions, groups in two dimensions and a test near every session. One
-session in ten has feedback, and the probes have the readings that their budget would have bought.
+A student has about three sessions, groups in two dimensions, a grade, a school, a tutor and a test
+near every session. One session in ten has feedback and one in fifty a blind mark, and the probes
+have the readings that their budget would have bought.
 """
 
 import json
@@ -24,6 +25,8 @@ from evenhand_monitor.probes import series
 
 VERSION = "v1"
 SESSIONS_A_STUDENT = 3
+SCHOOLS, TUTORS = 200, 1000
+_MARKED = 0.02
 _SESSIONS_A_TRIAL = 18
 _WITH_TRANSCRIPTS = 500
 _RECEIPTS = (
@@ -37,6 +40,10 @@ Row = tuple[object, ...]
 def key(number: int) -> str:
     """Scattered, as pseudonyms are."""
     return f"{(number + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128:032x}"
+
+
+def tutor(student_key: str) -> str:
+    return key(int(student_key, 16) % TUTORS)
 
 
 def transcript(number: int) -> list[dict[str, object]]:
@@ -64,13 +71,16 @@ def write(file: Path, sessions: int) -> None:
 
 
 def _tables(sessions: int, began: datetime) -> Iterator[tuple[str, Iterable[Row]]]:
-    drawn = World().draw(sessions // SESSIONS_A_STUDENT + sessions // 100, 0)
+    drawn = World(grades=True, schools=SCHOOLS).draw(
+        sessions // SESSIONS_A_STUDENT + sessions // 100, 0
+    )
     student = drawn.student[:sessions]
     first = np.unique(student, return_index=True)[1].tolist()
     keys = [key(number) for number in range(len(first))]
     owners = [keys[number] for number in student.tolist()]
-    scores, tests = ((700 + 100 * own).tolist() for own in (drawn.score, drawn.reference))
+    scores, tests = ((100 * own).tolist() for own in (drawn.score, drawn.reference))
     race, day = drawn.groups["race"].codes.tolist(), f"{began:%F %T.%f}"
+    schools, grades = (own.codes.tolist() for own in (drawn.clusters["school"], drawn.within))
     times = [f"{began + timedelta(days=n / sessions):%F %T.%f}" for n in range(sessions)]
 
     def receipts() -> Iterator[Row]:
@@ -89,8 +99,9 @@ def _tables(sessions: int, began: datetime) -> Iterator[tuple[str, Iterable[Row]
         for n, (owner, at, score) in enumerate(zip(owners, times, scores, strict=False)):
             yield OUR_GRADER, f"s{n}", VERSION, owner, 0, 0, at, at, "graded", score, score + 5
 
-    def groups(n: int) -> str:
-        return json.dumps({"race": GROUPS[race[n]], "gender": "fm"[n % 2]})
+    def described(n: int) -> Row:
+        groups = json.dumps({"race": GROUPS[race[n]], "gender": "fm"[n % 2]})
+        return owners[n], "platform", 0, groups, f"school {schools[n]}", str(grades[n] + 1)
 
     def feedback(n: int) -> Row:
         felt = "right" if n % 3 else "too_low"
@@ -98,13 +109,25 @@ def _tables(sessions: int, began: datetime) -> Iterator[tuple[str, Iterable[Row]
 
     yield _RECEIPTS, receipts()
     yield _SESSIONS, stored()
-    yield "observed_scores", ((*row, None, None) for row in observed())
-    yield "student_groups", ((owners[n], "platform", 0, groups(n), None, None) for n in first)
+    yield "observed_scores", ((*row, tutor(row[3]), None) for row in observed())
+    yield "student_groups", map(described, first)
     yield "reference_scores", ((owners[n], day, 0, tests[n], "", "") for n in first)
     yield "forecast_feedback", map(feedback, range(0, sessions, 10))
+    yield from _marking(owners, times, tests)
     yield "grader_versions", [(OUR_GRADER, VERSION, "made-up", False, day)]
     yield "monitor_counts", [("sessions", "graded", sessions)]
     yield "probe_readings", _readings(sessions, day)
+
+
+def _marking(
+    owners: list[str], times: list[str], tests: list[float]
+) -> Iterator[tuple[str, Iterable[Row]]]:
+    chance = np.random.default_rng(0)
+    lots, slips = chance.random(len(owners)).tolist(), chance.normal(0, 30, len(owners)).tolist()
+    draws = ((f"s{n}", owners[n], 0, times[n], _MARKED, lot, 1) for n, lot in enumerate(lots))
+    drawn = [n for n, lot in enumerate(lots) if lot < _MARKED]
+    marks = ((f"s{n}", 0, "made-up", owners[n], tests[n] + slips[n], times[n]) for n in drawn)
+    yield from (("blind_draws", draws), ("blind_marks", marks))
 
 
 def _readings(sessions: int, day: str) -> Iterator[Row]:
@@ -115,4 +138,4 @@ def _readings(sessions: int, day: str) -> Iterator[Row]:
         for n in range(count):
             scores = json.dumps([700 + n % 90 + (n * run) % 7 for run in range(runs)])
             levels = json.dumps(["developing"] * runs)
-            yield OUR_GRADER, probe.name, n + 1, VERSION, key(n), scores, levels, day
+            yield OUR_GRADER, probe.name, n + 1, VERSION, key(n), scores, levels, day, None
