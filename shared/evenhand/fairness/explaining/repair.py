@@ -14,7 +14,8 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Estimate, Floats, boundary
 
 NEARLY_ALL = 0.95
-_UNDONE = 2 / 3
+_UNDONE = 3 / 4
+"""Of the gap in the scope. Nearly all of that was regraded, so the change in it is no sample."""
 _STILL_TRACKS = 0.8
 _SURE = 0.01
 
@@ -68,7 +69,7 @@ def paired(
         found["waiting_for"] = "new scores that follow ability, as scores all alike have no gap"
     elif gained.low <= 0 or (
         left.estimate[0] <= -tolerance
-        and (left.chance()[0] < _SURE or gained.low < -_UNDONE * before.estimate)
+        and (left.chance()[0] < _SURE or gained.estimate < -_UNDONE * before.estimate)
     ):
         found["waiting_for"] = "new scores that close the gap"
     elif standing.estimate[0] <= -tolerance and standing.chance()[0] < _SURE:
