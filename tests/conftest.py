@@ -20,6 +20,7 @@ def _no_settings_from_outside(tmp_path_factory):
             if name.startswith("EVENHAND_") and name != "EVENHAND_CACHE":
                 patch.delenv(name)
         patch.setenv("EVENHAND_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("EVENHAND_TOMBSTONES", str(tmp_path_factory.mktemp("tombstones")))
         yield
 
 

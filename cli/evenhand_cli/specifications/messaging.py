@@ -28,6 +28,11 @@ _DEAD_LETTER = {
         },
     },
 }
+_TOMBSTONE = {"summary": "Empty. Its subject names a store, and a student erased from it."}
+_NOT_EVENTS: dict[str, dict[str, Any]] = {
+    "EVENHAND_DEAD": {"DeadLetter": _DEAD_LETTER},
+    "EVENHAND_TOMBSTONES": {"Tombstone": _TOMBSTONE},
+}
 
 
 def asyncapi() -> dict[str, Any]:
@@ -55,7 +60,7 @@ def asyncapi() -> dict[str, Any]:
 def _channel(stream: topology.Stream, messages: dict[str, Any]) -> dict[str, Any]:
     channel: dict[str, Any] = {
         "address": stream.subjects[0].replace(">", "{kind}.{student_key}"),
-        "messages": {"DeadLetter": _DEAD_LETTER} if stream is topology.DEAD else messages,
+        "messages": _NOT_EVENTS.get(stream.name, messages),
     }
     if stream is not topology.INBOX:
         channel["parameters"] = {
