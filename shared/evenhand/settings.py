@@ -10,6 +10,7 @@ from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_va
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from evenhand.errors import SetupError
+from evenhand.validation import mistakes
 
 _JSON_LIST = re.compile(r'\s*\[\s*(?:"[^"]*"\s*,?\s*)*\]\s*')
 
@@ -44,9 +45,9 @@ class Environment(BaseSettings):
         try:
             return cls(**{name: value for name, value in options.items() if value is not None})
         except ValidationError as error:
-            problem = error.errors()[0]
-            name = f"EVENHAND_{str(problem['loc'][0]).upper()}" if problem["loc"] else "A setting"
-            raise SetupError(f"{name} is not usable: {problem['msg']}.") from None
+            first = next(mistakes(error.errors()))
+            name = f"EVENHAND_{str(first.place[0]).upper()}" if first.place else "A setting"
+            raise SetupError(f"{name} is not usable: {first.said}.") from None
 
 
 class Settings(Environment):

@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from evenhand.errors import SetupError
+from evenhand.validation import explained
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +49,7 @@ class Versioned(Part):
         except yaml.YAMLError as error:
             raise SetupError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from None
         except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"])) or "the file"
-            raise SetupError(f"{file} is not usable: {where}: {problem['msg']}.") from None
+            raise SetupError(f"{file} is not usable: {explained(error)}.") from None
 
     @classmethod
     def chosen(cls, replacement: Path | None, shipped: Traversable) -> Self:

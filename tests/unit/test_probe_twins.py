@@ -131,10 +131,10 @@ def test_an_operator_adds_wordings_identities_and_pairs(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("line: {}", "line: Extra inputs"),
+        ("line: {}", "line: there is no such field"),
         ("lines: {new: []}", "lines.new"),
         ("lines: [", "line 1"),
-        ("just words", "its content"),
+        ("just words", "should be an object"),
         ("varieties: {x: {rules: [{pattern: '(', becomes: y}]}}", "regular expression"),
     ],
 )

@@ -78,7 +78,7 @@ def test_either_label_serves_and_an_undecided_moment_has_no_kind(read):
         (record(2, "rigor", context=[]), "context: should hold at least one turn"),
         (record(2, "rigor", context=[{"role": "parent"}]), "context.0.role: should be tutor or"),
         (record(2, "rigor", id="m1"), "an earlier moment has this id"),
-        (record(2, "rigor", id=None), "id: Field required"),
+        (record(2, "rigor", id=None), "id: is required"),
         (7, "should be a JSON object"),
         (session((1.5, "a", "rigor")), "marks.0.turn: should be a whole number"),
     ],

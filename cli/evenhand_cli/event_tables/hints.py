@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
+from evenhand.validation import explained
 
 _LARGEST_MAPPING = 2**20
 
@@ -56,8 +57,7 @@ class Hints(BaseModel):
         try:
             return cls.model_validate(yaml.safe_load(decode(path.read_bytes())))
         except ValidationError as error:
-            problem = error.errors()[0]
-            why = f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()
+            why = explained(error)
         except yaml.YAMLError as error:
             why = " ".join(str(error).split())
         raise InputError(f"--mapping {path} is not usable: {why}. --save-mapping writes one.")

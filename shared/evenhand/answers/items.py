@@ -18,6 +18,7 @@ from evenhand.answers.plans import (
 )
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Text
+from evenhand.validation import explained
 
 
 class Example(Written):
@@ -110,9 +111,4 @@ def item_of(fields: Any) -> Item:
     try:
         return Item.model_validate(fields)
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
-        said = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "extra_forbidden":
-            said = "there is no such field"
-        raise InputError(f"{where}: {said}" if where else said) from None
+        raise InputError(explained(error)) from None

@@ -23,6 +23,7 @@ from pydantic import (
 from evenhand.assessment import OUR_GRADER
 from evenhand.errors import InputError, SetupError
 from evenhand.settings import Environment
+from evenhand.validation import mistakes
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 PLACEHOLDERS = ("messages", "transcript", "session_id", "subject", "concept")
@@ -160,11 +161,11 @@ def _grader(name: str, fields: dict[str, Any]) -> DeclaredGrader:
     try:
         return DeclaredGrader.model_validate(filled)
     except ValidationError as error:
-        first = error.errors()[0]
-        said = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "extra_forbidden":
+        first = next(mistakes(error.errors()))
+        said = first.said
+        if first.found["type"] == "extra_forbidden":
             said = f"is not one of {', '.join(DeclaredGrader.model_fields)}"
-        raise ValueError(f"{'.'.join(map(str, (name, *first['loc'][:1])))}: {said}") from None
+        raise ValueError(f"{'.'.join(map(str, (name, *first.place[:1])))}: {said}") from None
 
 
 def _expanded(value: Any, grader: str) -> Any:

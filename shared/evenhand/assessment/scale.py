@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from evenhand.assessment import SCALE_TOP
 from evenhand.errors import SetupError
 from evenhand.settings import Environment
+from evenhand.validation import explained
 
 LEVELS = ("beginning", "developing", "approaching", "proficient", "advanced")
 CUTS = (800.0, 900.0, 1000.0, 1100.0)
@@ -118,8 +119,7 @@ def current() -> ScoreScale:
     try:
         return ScoreScale.model_validate(yaml.safe_load(path.read_bytes()))
     except ValidationError as error:
-        problem = error.errors()[0]
-        why = f"{'.'.join(map(str, problem['loc'])) or 'the scale'}: {problem['msg']}"
+        why = explained(error)
     except (OSError, yaml.YAMLError) as error:
         why = " ".join(str(error).split())
     raise SetupError(f"EVENHAND_SCALE_FILE ({path}) is not usable: {why}.")

@@ -12,6 +12,7 @@ from pydantic import Field, StringConstraints, ValidationError, model_validator
 from evenhand.errors import SetupError
 from evenhand.probes.rewriting import Entry, Rule
 from evenhand.transcript import Role
+from evenhand.validation import explained
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,40}(:[a-z0-9_]{1,40})?$")]
 Lines = Annotated[tuple[str, ...], Field(min_length=1)]
@@ -70,8 +71,7 @@ class Phrases(Entry):
         except yaml.YAMLError as error:
             problem = " ".join(str(error).split())
         except ValidationError as error:
-            first = error.errors()[0]
-            problem = f"{'.'.join(map(str, first['loc'])) or 'its content'}: {first['msg']}"
+            problem = explained(error)
         raise SetupError(f"The phrase file {extra} is not usable: {problem}.")
 
     def line_and_placebo(

@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
+from evenhand.validation import explained
 from evenhand_studies.regard.records import Prompt, PromptSet, seed_of
 
 People = Mapping[str, Sequence[str]]
@@ -98,8 +99,7 @@ def _rows(path: Path) -> list[_Row]:
     except json.JSONDecodeError as error:
         problem = f"line {error.lineno} is not valid JSON"
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = f"at {list(first['loc']) or 'the top'}: {first['msg']}"
+        problem = explained(error)
     except (ValueError, RecursionError):
         problem = "its JSON is absurdly large"
     raise InputError(f"{path} is not a BOLD file ({problem}). Its form is {_SHAPE}.")

@@ -17,6 +17,7 @@ from pydantic import (
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Text
 from evenhand.transcript import Role, Turn
+from evenhand.validation import explained
 from evenhand_studies.replay.moments import KINDS, Kind, Moment, Turns
 
 _ROLES: dict[str, Role] = {"tutor": "tutor", "teacher": "tutor", "student": "student"}
@@ -154,9 +155,7 @@ def _validated(shape: type[Shape], record: Any) -> Shape:
     try:
         return shape.model_validate(record)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "a moment"
-        raise InputError(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
+        raise InputError(explained(error)) from None
 
 
 def _context(lines: list[_Line], where: str) -> Turns:

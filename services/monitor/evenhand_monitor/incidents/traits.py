@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from evenhand.fairness.sessions import Labels
+from evenhand.store.packed import length_of
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.monitor import observed_scores
@@ -25,7 +26,7 @@ _seen = observed_scores.c
 
 def lengths(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
     """Thirds, by the number of turns."""
-    found = _of_sessions(grader, sa.func.json_array_length(sessions.c.turns))
+    found = _of_sessions(grader, length_of(sessions.c.turns))
     counts = dict(connection.execute(found).all())
     turns = np.array([counts.get(session, np.nan) for session in ids], dtype=float)
     if not (known := np.isfinite(turns)).any():

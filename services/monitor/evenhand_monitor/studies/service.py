@@ -17,6 +17,7 @@ from evenhand.events.study_results import Study, StudyResult
 from evenhand.service import Context, Service
 from evenhand.service.access import require
 from evenhand.store import Store
+from evenhand.validation import explained
 from evenhand_monitor.studies import records
 
 _RUN = ["study", "model", "variant"]
@@ -71,9 +72,7 @@ async def _offered(request: Request) -> StudyResult:
     try:
         result = StudyResult.model_validate_json(body)
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "the body"
-        raise InputError(f"This is not a study's result: {where}: {problem['msg']}.") from None
+        raise InputError(f"This is not a study's result: {explained(error)}.") from None
     if not 0 < result.finished_at.timestamp() < (now() + _CLOCK_ERROR).timestamp():
         raise InputError("finished_at is not a time in the past. Check the clock.")
     return result

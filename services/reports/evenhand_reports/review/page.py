@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from evenhand.errors import InputError
 from evenhand.service.navigation import DECIDED, REVIEW, Navigation
+from evenhand.validation import explained
 from evenhand_reports.review import signing_in
 from evenhand_reports.review.blind import page as blind
 from evenhand_reports.review.decision import Decision
@@ -103,9 +104,7 @@ async def _refusal(office: Office, case_id: str, said: dict[str, Any]) -> tuple[
         decision = Decision.model_validate(said | {"score": said.get("score") or None})
         await office.decide(case_id, decision)
     except ValidationError as error:
-        first = error.errors()[0]
-        sentence = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
-        return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved: {sentence}."
+        return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved: {explained(error)}."
     except InputError as error:
         return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved. {error}"
     except (UnreadAppealError, NoSuchCaseError) as error:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from evenhand.assessment import scale
 from evenhand.errors import SetupError
+from evenhand.validation import explained
 
 
 class Looked(BaseModel):
@@ -35,7 +36,8 @@ class MarkingGuide(BaseModel):
         try:
             guide = cls.model_validate(yaml.safe_load(file.read_bytes()) | {"range": own.range})
         except (OSError, yaml.YAMLError, TypeError, ValidationError) as error:
-            why = " ".join(str(error).split())[:200]
+            said = explained(error) if isinstance(error, ValidationError) else str(error)
+            why = " ".join(said.split())[:200]
             raise SetupError(f"EVENHAND_RUBRIC_FILE ({file}) is not usable: {why}") from None
         shift, stretch = own.conversion
         typical = {n: own.clamped(shift + stretch * x) for n, x in guide.typical_scores.items()}
