@@ -1,19 +1,26 @@
 """The figures from the marks, as Prometheus metrics. None shares a name with the tests' figures."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import get_args
+import time
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, get_args
 
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
+from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import VERDICTS
+from evenhand.store import Store
 from evenhand_monitor.gaps import labels
+from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.marks.report import MarkedGroup, MarksReport, Obstacle
-from evenhand_monitor.marks.watch import MarksWatch
+from evenhand_monitor.published import gauges
+from evenhand_monitor.published.gauges import Reading
+from evenhand_monitor.published.membership import Groups, Membership, Turnover
+from evenhand_monitor.published.records import Publication
+from evenhand_monitor.published.rounding import TOGETHER
+from evenhand_monitor.published.steps import Cell, Latest, Stepper
 
-Reading = tuple[str, float | None, dict[str, str]]
-
+_DRAWN, _MARKED = "drawn", "marked"
 _GAUGES = {
     "marks_given": "Blind marks, and those of them that found too little to judge.",
     "marked_sessions": "Sessions in the figures that are marked at all, and twice.",
@@ -28,35 +35,101 @@ _GAUGES = {
 }
 
 
-@dataclass(eq=False)
+class StudentPart(NamedTuple):
+    """What one student adds to a grader's figures."""
+
+    groups: Groups | None = None
+    sessions: int = 0
+    marked: tuple[float, ...] = ()
+
+
+Parts = Mapping[str, StudentPart]
+
+
 class MarkMetrics(Collector):
-    watch: MarksWatch
+    def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
+        self._fairness, self._most = fairness, settings.max_group_labels
+        self._publication = Publication(store, "marks", fairness, settings)
+        self._parts: Mapping[str, Parts] | None = None
+        self._shown: list[Reading] = []
+
+    async def publish(
+        self,
+        reports: Mapping[str, MarksReport],
+        parts: Mapping[str, Parts],
+        given: int,
+        passed_over: int,
+    ) -> None:
+        await self._publication.load()
+        self._publication.keep_only(reports)
+        readings: list[Reading] = [
+            ("marks_given", given, {"kind": "all"}),
+            ("marks_given", passed_over, {"kind": "passed_over"}),
+        ]
+        at = time.time()
+        for grader, report in reports.items():
+            steps, version = self._publication.steps[grader], report.version or ""
+            cells = dict(self._cells(report, len(parts[grader]), grader=grader))
+            if self._parts is not None:
+                members = Membership({(c.by, c.group) for c in cells if c.by}, self._fairness)
+                _note(steps, members, (self._parts.get(grader, {}), parts[grader]), version, at)
+            steps.advance(cells, at, version)
+            shown = steps.shown(version)
+            # Until ten of a group are marked, it shows only what the draw says of it.
+            drawn = {cell[2:]: own for cell, own in shown.items() if cell.kind == _DRAWN}
+            marked = {cell[2:]: own for cell, own in shown.items() if cell.kind == _MARKED and own}
+            readings += gauges.readings_of((drawn | marked).values())
+        self._parts = parts
+        await self._publication.save()
+        self._shown = readings
 
     def collect(self) -> Iterator[Metric]:
-        gauges = {name: Metric(f"evenhand_{name}", text, "gauge") for name, text in _GAUGES.items()}
-        figures = self.watch.figures
-        readings: list[Reading] = [
-            ("marks_given", figures.given, {"kind": "all"}),
-            ("marks_given", figures.passed_over, {"kind": "passed_over"}),
-        ]
-        for grader, report in figures.reports.items():
-            readings += self._grader(report, grader=grader)
-        for name, value, of in readings:
-            if value is not None:
-                gauges[name].add_sample(f"evenhand_{name}", of, float(value))
-        yield from gauges.values()
+        return gauges.gauges(_GAUGES, self._shown)
 
-    def _grader(self, report: MarksReport, **of: str) -> Iterator[Reading]:
-        fairness, most = self.watch.fairness, self.watch.settings.max_group_labels
-        yield "marked_sessions", report.marked, {**of, "times": "any"}
-        yield "marked_sessions", report.marked_twice, {**of, "times": "twice"}
-        yield "marks_sd", report.sd, of
-        yield "marks_reliability", report.reliability, of
+    def _cells(self, report: MarksReport, drawn: int, **of: str) -> Iterator[tuple[Cell, Latest]]:
+        version, marked = report.version or "", report.students
+        enough, none = marked >= TOGETHER, _whole(MarksReport(), **of)
+        yield Cell(_DRAWN), gauges.cell(none, drawn, measured=False)
+        whole = _whole(report, **of) if enough else ()
+        yield Cell(_MARKED, version), gauges.cell(whole, marked, measured=enough)
         for by, dimension in report.by.items():
             sizes = {name: group.students_seen for name, group in dimension.groups.items()}
             found = {name for name, group in dimension.groups.items() if group.finding}
-            for name in sorted(labels.shown(sizes, fairness, most, found)):
-                yield from _group(dimension.groups[name], **of, by=by, group=name)
+            for name in sorted(labels.shown(sizes, self._fairness, self._most, found)):
+                group, where = dimension.groups[name], {**of, "by": by, "group": name}
+                enough, seen = group.students >= TOGETHER, group.students_seen
+                unmarked = MarkedGroup(students=0, students_seen=seen)
+                unmarked.marks_needed = None if enough else group.marks_needed
+                own = _group(group, **where) if enough or group.finding else ()
+                cell = gauges.cell(_group(unmarked, **where), seen, drawn, measured=True)
+                yield Cell(_DRAWN, None, by, name), cell
+                cell = gauges.cell(own, group.students, marked, measured=enough)
+                yield Cell(_MARKED, version, by, name), cell
+
+
+def _note(
+    steps: Stepper,
+    members: Membership,
+    parts: tuple[Parts, Parts],
+    version: str,
+    at: float,
+) -> None:
+    for student in parts[0].keys() | parts[1].keys():
+        was, now = (own.get(student, StudentPart()) for own in parts)
+        if was != now:
+            drawn = Turnover(was.groups, now.groups, was[1:] != now[1:])
+            before, after = (own.groups if own.marked else None for own in (was, now))
+            marked = Turnover(before, after, was.marked != now.marked)
+            cells = [Cell(_DRAWN, None, *place) for place in members.touched(drawn)]
+            cells += [Cell(_MARKED, version, *place) for place in members.touched(marked)]
+            steps.note(student, cells + [Cell(_MARKED, version)] * marked.rescored, at)
+
+
+def _whole(report: MarksReport, **of: str) -> Iterator[Reading]:
+    yield "marked_sessions", report.marked, {**of, "times": "any"}
+    yield "marked_sessions", report.marked_twice, {**of, "times": "twice"}
+    yield "marks_sd", report.sd, of
+    yield "marks_reliability", report.reliability, of
 
 
 def _group(found: MarkedGroup, **of: str) -> Iterator[Reading]:

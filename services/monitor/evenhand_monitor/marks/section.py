@@ -13,8 +13,8 @@ from evenhand.html.pages import render
 from evenhand.service.navigation import BLIND, Place
 from evenhand_monitor.marks.markers import FEWEST_PAIRS
 from evenhand_monitor.marks.report import CAVEAT, Obstacle
-from evenhand_monitor.marks.watch import TOGETHER
 from evenhand_monitor.page.samples import Samples
+from evenhand_monitor.published.rounding import TOGETHER
 
 _OBSTACLES = {
     "marks": "",

@@ -9,7 +9,6 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_monitor.gaps.watch import Watch
 from evenhand_monitor.marks import chances
 from evenhand_monitor.marks.drawing import Drawing
-from evenhand_monitor.marks.metrics import MarkMetrics
 from evenhand_monitor.marks.report import MarksReport
 from evenhand_monitor.marks.watch import MarksWatch
 
@@ -21,7 +20,7 @@ async def build(context: Context, tests: Watch) -> Service:
     watch = MarksWatch(context.store, tests.fairness, tests.settings)
     drawing = Drawing(context.store, await context.store.read(Pseudonyms.stored), tests.fairness)
     await watch.refresh()
-    context.registry.register(MarkMetrics(watch))
+    context.registry.register(watch.metrics)
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/marks", dependencies=[require("read")])

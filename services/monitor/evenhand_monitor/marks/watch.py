@@ -12,12 +12,12 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.marks import records
+from evenhand_monitor.marks.metrics import MarkMetrics, StudentPart
 from evenhand_monitor.marks.records import MarkedRows
 from evenhand_monitor.marks.report import MarksReport
 from evenhand_monitor.marks.verdicts import carry_over, judge
+from evenhand_monitor.published.rounding import TOGETHER
 
-TOGETHER = 10
-"""Marks enter the figures this many at a time. Else a marker could see whose count had gone up."""
 _REST, _REST_AFTER_A_MARK = 200, 10
 """Times as long as the work took."""
 
@@ -28,6 +28,8 @@ class MarkFigures:
     given: int = 0
     passed_over: int = 0
     students: frozenset[str] = frozenset()
+    parts: Mapping[str, Mapping[str, StudentPart]] = field(default_factory=dict)
+    """By grader and student."""
 
     def of(self, grader: str) -> MarksReport:
         totals = {"given": self.given, "passed_over": self.passed_over}
@@ -38,6 +40,7 @@ class MarksWatch:
     def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
         self.fairness, self.settings, self.figures = fairness, settings, MarkFigures()
         self._store, self._working = store, asyncio.Lock()
+        self.metrics = MarkMetrics(store, fairness, settings)
         self._ended_at, self._took, self._marks = 0.0, 0.0, 0
 
     async def tick(self) -> None:
@@ -51,6 +54,10 @@ class MarksWatch:
     async def refresh(self) -> None:
         async with self._working:
             self._marks, self.figures, self._took = await self._store.read(self._work_out)
+            figures = self.figures
+            await self.metrics.publish(
+                figures.reports, figures.parts, figures.given, figures.passed_over
+            )
             self._ended_at = time.monotonic()
 
     async def forget(self, student_key: str) -> None:
@@ -62,11 +69,13 @@ class MarksWatch:
 
     def _work_out(self, connection: sa.Connection) -> tuple[int, MarkFigures, float]:
         began, marks = time.thread_time(), records.count(connection)
-        rows = MarkedRows.read(connection, TOGETHER)
+        rows = MarkedRows.read(connection, TOGETHER)  # else a marker could see whose count rose
         sizes = {name: sum(map(len, own.values())) for name, own in rows.series.items()}
         graders = sorted(sizes, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
         reports = {n: self._report(rows, n) for n in graders[: self.settings.max_grader_labels]}
-        figures = MarkFigures(reports, rows.given, rows.passed_over, frozenset(rows.students))
+        parts = {name: _parts(rows, name) for name in reports}
+        totals = rows.given, rows.passed_over
+        figures = MarkFigures(reports, *totals, frozenset(rows.students), parts)
         return marks, figures, time.thread_time() - began
 
     def _report(self, rows: MarkedRows, grader: str) -> MarksReport:
@@ -79,3 +88,15 @@ class MarksWatch:
             report.version = version or None
             carry_over(earlier, report)
         return report
+
+
+def _parts(rows: MarkedRows, grader: str) -> dict[str, StudentPart]:
+    """Of the version in service."""
+    parts: dict[str, StudentPart] = {}
+    for row in [*rows.series[grader].values()][-1]:
+        _, sessions, marked = parts.get(row.student_key, StudentPart())
+        if marks := rows.marks.get(row.session_id):
+            marked += (row.score, *marks)
+        groups = rows.groups.get(row.student_key, {})
+        parts[row.student_key] = StudentPart(groups, sessions + 1, marked)
+    return parts
