@@ -16,21 +16,32 @@ import sqlalchemy as sa
 from typing_extensions import override
 
 from evenhand.answers.events import ScoringRequested
+from evenhand.bus import in_hand
+from evenhand.bus.in_hand import SetBackError
 from evenhand.model import Reply, ReplyCache
 from evenhand.store import Store, insert_new
 from evenhand.store.words import ARRIVAL
 
-_in_hand: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_TWIN_SECONDS = 30
+_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class Cache(ABC):
     async def get_or_make(self, about: object, make: Callable[[], Awaitable[str]]) -> str:
         """What is kept under `about`; else what `make` gives, which is kept. A failure is not."""
         key = hashlib.sha256(json.dumps(about).encode()).hexdigest()
-        async with _in_hand.setdefault(key, asyncio.Lock()):  # a twin waits for the first call
+        turn = _turns.setdefault(key, asyncio.Lock())  # a twin waits for the first call
+        try:
+            async with asyncio.timeout(_TWIN_SECONDS if in_hand.current() else None):
+                await turn.acquire()
+        except TimeoutError:  # else the twins of a call that hangs could hold every worker
+            raise SetBackError("The model has yet to answer the same question.") from None
+        try:
             if (known := await self.get(key)) is not None:
                 return known
             return await self.keep(key, await make())
+        finally:
+            turn.release()
 
     recall = get_or_make  # its name in release 0.2.0
 
