@@ -14,7 +14,7 @@ from evenhand.settings import Settings
 from tests.support.alerting import DEPLOY, run, serving
 
 OVERLAYS = sorted(path.name for path in (DEPLOY / "k8s/overlays").iterdir())
-_PLURALS = {"Ingress": "ingresses", "NetworkPolicy": "networkpolicies"}
+_PLURALS = {"NetworkPolicy": "networkpolicies"}
 
 
 async def program(name, package=None):
@@ -50,7 +50,8 @@ def pods(resources):
 
 
 def is_custom(resource):
-    return resource["apiVersion"].partition("/")[0] in ("monitoring.coreos.com", "keda.sh")
+    groups = "monitoring.coreos.com", "keda.sh", "gateway.networking.k8s.io"
+    return resource["apiVersion"].partition("/")[0] in groups
 
 
 async def credentials(target, folder, database_url="postgresql://owner:secret@db/evenhand"):
