@@ -23,7 +23,7 @@ from evenhand.model import provider
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
 from evenhand.observability import tracing
-from evenhand.service import Builder, Context, PeriodicJob, Service, erasure
+from evenhand.service import Builder, Context, PeriodicJob, Service, erasure, tombstones
 from evenhand.service.access import Tokens
 from evenhand.service.application import application
 from evenhand.settings import Environment, Settings
@@ -69,10 +69,11 @@ class Running:
 
 
 async def provision(store: Store, bus: Bus) -> None:
-    """Bring the store's schema and the streams up to this version."""
+    """Bring the store's schema and the streams up to this version, and apply every tombstone."""
     await asyncio.to_thread(migrate.upgrade, store)
     await asyncio.to_thread(pseudonyms.create_key, store)
     await bus.declare()
+    await tombstones.align(store, bus)
 
 
 @asynccontextmanager
