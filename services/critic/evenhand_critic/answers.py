@@ -1,5 +1,7 @@
 """The critic's lanes for short answers."""
 
+from collections.abc import Iterable
+
 import sqlalchemy as sa
 from prometheus_client import Counter
 
@@ -16,6 +18,7 @@ from evenhand.store import insert_new, pause
 from evenhand.store.tables.answers import answer_results, critic_opinions
 from evenhand.store.words import ARRIVAL
 
+_STUDENTS_A_STEP = 10
 _PLACES_WITH_NO_MODEL = 4
 
 
@@ -27,6 +30,17 @@ async def build(context: Context) -> Service:
     flagged = Counter(
         "evenhand_answer_flags", "Flags on live short answers.", ["flag"], registry=context.registry
     )
+    students: set[int] = set()
+    uncounted: list[str] = []
+
+    def count_flags(student_key: str, flags: Iterable[str]) -> None:
+        """In steps, or two scrapes would show what was wrong with one student's answer."""
+        students.add(hash(student_key))
+        uncounted.extend(flags)
+        if len(students) >= _STUDENTS_A_STEP:
+            students.clear()
+            while uncounted:
+                flagged.labels(uncounted.pop()).inc()
 
     async def review(drafted: AnswerDrafted) -> None:
         key, work = drafted.student_key, drafted.request.work
@@ -41,8 +55,7 @@ async def build(context: Context) -> Service:
             assessed = await store.write_about(key, lambda db: _keep(db, drafted, final))
             if work.purpose == "live":
                 finished.labels(final.status).inc()
-                for flag in final.flags:
-                    flagged.labels(flag).inc()
+                count_flags(key, final.flags)
         await context.bus.publish(assessed)
 
     places = verifier.model.gate.places if verifier.model else _PLACES_WITH_NO_MODEL
