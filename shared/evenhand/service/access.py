@@ -141,7 +141,7 @@ async def _check_viewer(request: Request) -> None:
         raise HTTPException(
             status.HTTP_401_UNAUTHORIZED,
             "Send the metrics token as `Authorization: Bearer TOKEN`, or as a password.",
-            headers={"WWW-Authenticate": 'Basic realm="Evenhand", charset="UTF-8", Bearer'},
+            headers={"WWW-Authenticate": 'Basic realm="Evenhand", charset="UTF-8"'},
         )
 
 
