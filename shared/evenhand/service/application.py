@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterable
 from importlib.metadata import version
+from typing import Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter, FastAPI, Request, Response, status
@@ -19,6 +20,7 @@ from evenhand.html.pages import render
 from evenhand.observability.tracing import Correlation
 from evenhand.service import Context
 from evenhand.service.access import MetricsAccess, Tokens, viewer
+from evenhand.service.refusals import describe, refusals
 from evenhand.validation import mistakes
 
 log = logging.getLogger(__name__)
@@ -26,9 +28,15 @@ log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_WARNINGS = 10
 
 
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        describe(document := super().openapi())
+        return document
+
+
 def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) -> FastAPI:
     # The stock documentation pages load scripts from other sites, so only the JSON is served.
-    app = FastAPI(title="Evenhand", version=version("evenhand"), docs_url=None, redoc_url=None)
+    app = _Application(title="Evenhand", version=version("evenhand"), docs_url=None, redoc_url=None)
     app.state.tokens, app.state.metrics_access = tokens, MetricsAccess.load()
     app.add_middleware(Correlation)
     for router in (*routers, _operations(context)):
@@ -77,7 +85,7 @@ def _operations(context: Context) -> APIRouter:
         """The process is running."""
         return {"status": "ok"}
 
-    @router.get("/readyz")
+    @router.get("/readyz", responses=refusals(503))
     async def ready() -> dict[str, str]:
         """The broker and the store both answer, and no provider refuses every request."""
         if not context.bus.client.is_connected:
@@ -88,7 +96,12 @@ def _operations(context: Context) -> APIRouter:
                 raise UnavailableError(str(model.blocked))
         return {"status": "ok"}
 
-    @router.get("/metrics", dependencies=[viewer])
+    @router.get(
+        "/metrics",
+        dependencies=[viewer],
+        response_class=Response,
+        responses={200: {"content": {"text/plain": {}}}, **refusals(401, 503)},
+    )
     def metrics() -> Response:
         """Prometheus metrics. They need a token only if `EVENHAND_METRICS_TOKEN` is set."""
         # This runs in a worker thread, so collectors may block.
