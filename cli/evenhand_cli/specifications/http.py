@@ -57,9 +57,3 @@ def _describe_events(operation: dict[str, Any], components: dict[str, Any]) -> N
             "application/x-ndjson": {"schema": {"type": "string"}},
         },
     }
-    tally = operation["responses"]["202"]
-    operation["responses"] |= {
-        "413": {"description": "The body is over the size limit."},
-        "422": tally | {"description": "No event was valid."},
-        "503": {"description": "Nothing could be stored. Send it again after `Retry-After`."},
-    }

@@ -17,6 +17,7 @@ from evenhand.events.internal import now
 from evenhand.probes.settings import ProbeSettings
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
+from evenhand.service.refusals import refusals
 from evenhand.store import incidents
 from evenhand.store.tables.incidents import incidents as table
 from evenhand_monitor.gaps.watch import Watch
@@ -128,7 +129,9 @@ async def build(context: Context, watch: Watch) -> Service:
         """Add a note. Name no student in it, as an erasure cannot find them there."""
         return await store.write(lambda db: _add(db, number, records.NOTE, said))
 
-    @router.post("/incidents/{number}/close", dependencies=[require("admin")])
+    @router.post(
+        "/incidents/{number}/close", dependencies=[require("admin")], responses=refusals(409)
+    )
     async def close_incident(number: int, said: Remark) -> IncidentRecord:
         """End one whose finding has lapsed, as when the test scores were wrong. Else 409."""
         await desk.bring_up_to_date()

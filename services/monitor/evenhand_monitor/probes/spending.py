@@ -15,6 +15,7 @@ from evenhand.probes.battery import chosen
 from evenhand.probes.forecast import ProbeForecast, forecast
 from evenhand.probes.settings import ProbeSettings
 from evenhand.service.access import require
+from evenhand.service.refusals import refusals
 from evenhand_monitor.probes import series
 from evenhand_monitor.probes.bench import Bench
 from evenhand_monitor.probes.budget import Ledger, ProbeGrant
@@ -86,7 +87,7 @@ def forecast_of(
 def routes(probers: Probers) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
-    @router.put("/probes/grant", dependencies=[require("admin")])
+    @router.put("/probes/grant", dependencies=[require("admin")], responses=refusals(404, 409))
     async def put_grant(asked: GrantRequest) -> GrantForecast:
         """Spend at most this sum on probes now. It replaces what is left of the last; 0 ends it."""
         if not probers.settings.probe_budget:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response, status
 from pydantic import BaseModel
 
 from evenhand.service.access import require
+from evenhand.service.refusals import refusals
 from evenhand_reports.review.blind.case import BlindCase, BlindMark, BlindWaiting
 from evenhand_reports.review.blind.guide import MarkingGuide
 from evenhand_reports.review.blind.records import NotBlindError
@@ -15,7 +16,7 @@ from evenhand_reports.review.case import Case, Decided, Queue, Waiting
 from evenhand_reports.review.decision import Decision, Signed
 from evenhand_reports.review.exporting import Kind
 from evenhand_reports.review.identity import Identities, typed_name
-from evenhand_reports.review.office import Format, Office
+from evenhand_reports.review.office import MEDIA_TYPES, Format, Office
 from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
 from evenhand_reports.web import SmallBodies
 
@@ -79,7 +80,11 @@ def routes(office: Office) -> APIRouter:
         total, cases = await office.decided(search, limit, offset)
         return DecidedCases(total=total, cases=cases)
 
-    @router.get("/export")
+    @router.get(
+        "/export",
+        response_class=Response,
+        responses={200: {"content": {kind.partition(";")[0]: {} for kind in MEDIA_TYPES.values()}}},
+    )
     async def export_decisions(
         *,
         kind: Annotated[Format, Query(alias="format")] = "csv",
@@ -102,14 +107,14 @@ def routes(office: Office) -> APIRouter:
         with _as_statuses():
             return await office.case(case_id)
 
-    @router.post("/{case_id}/decision")
+    @router.post("/{case_id}/decision", responses=refusals(409))
     async def post_decision(request: Request, case_id: str, decision: Decision) -> Case:
         """Confirm, correct or discard. 409 if a decision or an appeal has come unseen."""
         with _as_statuses():
             await office.decide(case_id, signed(request, decision))
             return await office.case(case_id)
 
-    @router.post("/{case_id}/mark")
+    @router.post("/{case_id}/mark", responses=refusals(409))
     async def post_mark(request: Request, case_id: str, mark: BlindMark) -> BlindMark:
         """Mark a blind case, or amend one's own mark. 409 for one who has reviewed the session."""
         with _as_statuses():

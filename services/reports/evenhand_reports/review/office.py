@@ -24,7 +24,7 @@ from evenhand_reports.review.decision import Choice, Decision
 from evenhand_reports.web import PRIVATE
 
 Format = Literal["csv", "xlsx"]
-_MEDIA_TYPES = {
+MEDIA_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
@@ -67,7 +67,7 @@ class Office:
         name = "decisions" if work == "sessions" else "answer-decisions"
         body = await asyncio.to_thread(_table, rows, kind)
         named = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
-        return Response(body, headers=PRIVATE | named, media_type=_MEDIA_TYPES[kind])
+        return Response(body, headers=PRIVATE | named, media_type=MEDIA_TYPES[kind])
 
 
 def _table(rows: Rows, kind: Format) -> bytes:
