@@ -52,3 +52,10 @@ class Checkpoint(Generic[T]):
 
     def write(self, connection: sa.Connection, value: T) -> None:
         self.seal.write(connection, self._name, self._json.dump_json(value))
+
+    def exists(self, connection: sa.Connection) -> bool:
+        """Whether or not it can be used."""
+        return bool(connection.scalar(sa.select(sa.exists().where(_part.name == self._name))))
+
+    def drop(self, connection: sa.Connection) -> None:
+        connection.execute(checkpoint_parts.delete().filter_by(name=self._name))
