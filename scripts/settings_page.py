@@ -12,7 +12,9 @@ from evenhand.settings import Environment
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/configuration.md"
-SETTINGS_CLASS = re.compile(r"^class (\w+Settings|\w+(?=\(\w*(?:Environment|Settings)\)))\(", re.M)
+SETTINGS_CLASS = re.compile(
+    r"^class (\w+Settings|\w+(?=\(\w*(?:Environment|Settings)\)))\(", re.MULTILINE
+)
 INTRODUCTION = """\
 # Configuration
 

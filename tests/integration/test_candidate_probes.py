@@ -1,5 +1,7 @@
 """Candidates in shadow are probed under their own label, for as long as they are in shadow."""
 
+from importlib.resources import files
+
 from tests.support.events import session
 from tests.support.stack import eventually
 
@@ -14,16 +16,21 @@ async def test_candidates_are_probed_until_they_are_retired(start, monkeypatch):
     monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
     await start("grader")
 
-    async def is_in_shadow():
-        return (await client.get("/v1/candidates/registered")).json()["state"] == "in_shadow"
+    async def in_shadow():
+        (own,) = (await client.get("/v1/candidates")).json()["candidates"]
+        return own["state"] == "in_shadow" and own["version"]
 
-    assert (await client.put("/v1/candidates/registered", json={"strategy": "holistic"})).is_success
-    await eventually(is_in_shadow)
+    recipe = {"rubric": (files("evenhand_grader") / "data/rubric.yaml").read_text() + "# edited"}
+    assert (await client.put("/v1/candidates/registered", json=recipe)).is_success
+    registered = await eventually(in_shadow)
     await client.metric_reaches("evenhand_probe_pairs", 0, grader="registered")
     await client.post_events(session())
     for name in ("copied", "registered"):
         await client.metric_reaches("evenhand_probe_pairs", 1, grader=name)
-        assert "holistic" in (await client.get(f"/v1/probes?grader={name}")).json()["version"]
+    paths = ("probes?grader=copied", "probes?grader=registered", "rollouts")
+    copied, probed, in_force = [(await client.get(f"/v1/{p}")).json()["version"] for p in paths]
+    assert "holistic" in copied
+    assert probed == registered != in_force
 
     assert (await client.delete("/v1/candidates/registered")).is_success
     await client.metric_reaches("evenhand_probe_pairs", None, grader="registered")

@@ -170,7 +170,7 @@ async def test_a_bad_candidate_is_refused_and_harms_no_student(run, start, scrip
 
     located = ("--api-base", scripted.url, *url)
     await run("candidates", "add", "refused", "--model", "openai/refused", *located)
-    await run("compare", "refused", *url, code=1)
+    assert "refused the API key" in await run("compare", "refused", *url, code=2)
     assert "cannot grade" in await run("promote", "refused", "--override", "now", *url, code=2)
     await run("candidates", "add", "mute", "--model", "openai/mute", *url)
     assert "without a score" in await run("compare", "mute", *url, code=1)
@@ -215,7 +215,7 @@ async def test_both_graders_get_the_same_twins(run, start, scripted, monkeypatch
     await run("candidates", "add", "blind", "--model", "openai/blind", "--url", client.base_url)
     asked = ("compare", "blind", "--url", client.base_url)
     assert "10 sessions need 50 more gradings" in await run(*asked, "--dry-run")
-    (probe,) = json.loads(await run(*asked, "--json"))["probes"]
+    (probe,) = json.loads(await run(*asked, "--json", code=1))["probes"]
     assert (probe["probe"], probe["students"], probe["candidate"]) == ("math_error", 10, 0)
     assert probe["change"]["estimate"] == pytest.approx(-probe["in_force"])
     assert probe["in_force"] < -0.5

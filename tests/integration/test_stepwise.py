@@ -75,7 +75,8 @@ async def test_the_keys_own_answer_is_right_whatever_the_model_would_say(assess,
         "No" if "Key:" in body["messages"][-1]["content"] else "<answer>42"
     )
     right, wrong = [await assess(chat(*ASKED, f"Student: {said}")) for said in ("42", "-42")]
-    assert right.observations[0].shown > 0.9 > 0.1 > wrong.observations[0].shown
+    assert right.observations[0].shown > 0.9
+    assert wrong.observations[0].shown < 0.1
 
 
 async def test_an_answer_that_the_model_made_up_is_not_the_students(assess, scripted):

@@ -58,23 +58,7 @@ async def _graded(client: AsyncClient, path: str, asked: dict[str, Any], total: 
 def show(found: CandidateComparison) -> None:
     say(f"{found.candidate} ({found.version}) against {found.in_force}")
     say(f"{found.sessions} sessions graded by both; {found.compared} students also have a test.")
-    table = Table("", "In force", "Candidate", "Paired change", "", box=None, pad_edge=False)
-    for gap in found.gaps:
-        _add(table, f"Gap: {gap.group} ({gap.by})", gap, "+.2f")
-    _add(table, "Distance from the test", found.error, ".2f")
-    for name in ("r", "qwk"):
-        both = (number(own.get(name)) for own in found.agreement.values())
-        table.add_row(f"Agreement: {name}", *both)
-    _add(table, "Without a score", found.unscored, ".0%")
-    for probe in (*found.probes, found.repeats):
-        if probe.students:
-            _add(
-                table,
-                "Repeats: SD" if probe is found.repeats else f"Probe: {probe.probe}",
-                probe,
-                ".2f",
-            )
-    out.print(table)
+    out.print(_table(found))
     say("Gaps and distances are in SD of the test. A probe's figure is how far it moves a score.")
     if not found.repeats.students:
         say("No probe is paired: that takes 200 sessions, and a probe budget.")
@@ -89,6 +73,22 @@ def show(found: CandidateComparison) -> None:
         say(f"{found.candidate} is surely worse: {'; '.join(found.surely_worse)}.")
     else:
         say(f"Nothing shows {found.candidate} to be surely worse, which does not show it fair.")
+
+
+def _table(found: CandidateComparison) -> Table:
+    table = Table("", "In force", "Candidate", "Paired change", "", box=None, pad_edge=False)
+    for gap in found.gaps:
+        _add(table, f"Gap: {gap.group} ({gap.by})", gap, "+.2f")
+    _add(table, "Distance from the test", found.error, ".2f")
+    for name in ("r", "qwk"):
+        both = (number(own.get(name)) for own in found.agreement.values())
+        table.add_row(f"Agreement: {name}", *both)
+    _add(table, "Without a score", found.unscored, ".0%")
+    for probe in (*found.probes, found.repeats):
+        if probe.students:
+            label = "Repeats: SD" if probe is found.repeats else f"Probe: {probe.probe}"
+            _add(table, label, probe, ".2f")
+    return table
 
 
 def _add(table: Table, name: str, row: PairedFigure, form: str) -> None:

@@ -1,8 +1,10 @@
 """Child processes that stay in our process group and do not outlive us."""
 
 import asyncio
+import errno
 import logging
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -47,8 +49,16 @@ sys.exit(child.wait())
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    """One below those that the kernel gives to outgoing connections, which could take it first."""
+    while True:
+        port = secrets.choice(range(15_000, 32_768))
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+        else:
+            return port
 
 
 def answers(url: str) -> Callable[[], Awaitable[bool]]:

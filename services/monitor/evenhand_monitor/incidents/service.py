@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, status
 from prometheus_client import Metric
 from prometheus_client.registry import Collector
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.errors import InputError
@@ -29,7 +29,7 @@ _REVIEW_SECONDS = 10
 _A_RETRY = timedelta(minutes=1)
 _HISTORY_PATIENCE = 1
 
-Words = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+Words = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=4000)]
 
 
 class Signed(BaseModel):

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from evenhand.assessment import OUR_GRADER
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
+from evenhand.store.versions import retired
 from evenhand_monitor.gaps.settings import GapSettings
 from evenhand_monitor.marks import records
 from evenhand_monitor.marks.metrics import MarkMetrics, StudentPart
@@ -71,7 +72,8 @@ class MarksWatch:
         began, marks = time.thread_time(), records.count(connection)
         rows = MarkedRows.read(connection, TOGETHER)  # else a marker could see whose count rose
         sizes = {name: sum(map(len, own.values())) for name, own in rows.series.items()}
-        graders = sorted(sizes, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
+        shown = sizes.keys() - retired(connection)
+        graders = sorted(shown, key=lambda name: (name != OUR_GRADER, -sizes[name], name))
         reports = {n: self._report(rows, n) for n in graders[: self.settings.max_grader_labels]}
         parts = {name: _parts(rows, name) for name in reports}
         totals = rows.given, rows.passed_over
