@@ -132,6 +132,8 @@ def declared_graders() -> dict[str, DeclaredGrader]:
         why += "; indent with spaces, and put any {{placeholder}} or ${NAME} in quotes"
     except ValueError as error:
         why = str(error)
+    except RecursionError:
+        why = "it is nested too deep, or holds itself"
     raise SetupError(f"EVENHAND_GRADERS_FILE ({path}) is not usable: {why}.")
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import jmespath
-from jmespath.exceptions import JMESPathError
 
 from evenhand.assessment import scale
 from evenhand.assessment.graders import DeclaredGrader
@@ -47,7 +46,7 @@ def _documents(reply: Reply, declared: DeclaredGrader) -> Sequence[Any]:
 def _at(path: str, document: Any) -> Any:
     try:
         return jmespath.search(path, document)
-    except (JMESPathError, TypeError, ArithmeticError):  # such as `sum` of what is not numbers
+    except (ValueError, TypeError, ArithmeticError):  # such as `sum` of text, or `ceil` of NaN
         return None
 
 
