@@ -8,6 +8,7 @@ from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS, TOMBSTONES
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.service.expiry import expire
+from evenhand.store.erasures import tables_about_students
 from evenhand.store.schema import EVERYONE, metadata
 from evenhand.store.tables.erasures import open_erasures
 from evenhand.store.words import ARRIVAL
@@ -166,3 +167,10 @@ async def test_the_services_expire_transcripts_unasked(start, monkeypatch):
 def test_words_that_expire_are_also_erased(table):
     assert "student_key" in table.c
     assert all(table.c[name].nullable for name in table.c[ARRIVAL].info["words"].clear)
+
+
+def test_each_table_that_names_a_students_work_is_erased():
+    ids = {"student_id", "session_id", "answer_id", "work_id", "case_id"}
+    naming = {table for table in metadata.sorted_tables if ids & set(table.c.keys())}
+    assert naming
+    assert naming <= set(tables_about_students())

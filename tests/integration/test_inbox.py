@@ -6,10 +6,11 @@ from evenhand.bus import dead
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import DEAD, INBOX, INBOX_SUBJECT, INGEST_INBOX
 from evenhand.events.internal import now
+from evenhand_ingest.erasing import Eraser
 from evenhand_ingest.expired_letters import expire_dead_letters
 from evenhand_ingest.inbox import MOST_DEAD_LETTERS
 from tests.support.events import described, session
-from tests.support.reports import places_holding
+from tests.support.reports import key_of, places_holding
 from tests.support.stack import eventually
 
 
@@ -81,3 +82,13 @@ async def test_no_rejection_keeps_the_ids_of_an_erased_student(start):
     for late in (wrong, session("lesson-1", "pupil-1")):
         assert await left_by(client, late) == ["this student has been erased"]
     assert await places_holding(client, "lesson-1") == set()
+
+
+async def test_an_erasure_waits_for_what_the_inbox_holds(start):
+    client = await start("grader")  # so that nothing reads the inbox
+    context, key = client.running.context, await key_of(client, "u1")
+    eraser, publish = Eraser(context.store, context.bus), context.bus.jetstream.publish
+    await publish(INBOX_SUBJECT, json.dumps(session()).encode())
+    assert "inbox" in await eraser.erase(key, 0)
+    await context.bus.jetstream.delete_msg(INBOX.name, 1)
+    assert "inbox" not in await eraser.erase(key, 0)

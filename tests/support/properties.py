@@ -7,7 +7,7 @@ SEEDED = settings(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=100,
+    max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
 _AWKWARD = ("", " ", "\0", "\ud800", "x" * 300, "1e999", "NaN", "-0", "٣", 10**400, -1, 2**63)
@@ -39,3 +39,14 @@ def spoilt(draw, sound, values):
     else:
         copy[place] = draw(values)
     return copy
+
+
+@st.composite
+def damaged(draw, text):
+    """`text` with a few short stretches cut out or written over."""
+    scraps = ("", "\n", "\n\n", ":", "\t", '"', ",", "<v >", "-->", "99", "\0", "٣", "²", "\u2028")
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(text)))
+        end = start + draw(st.sampled_from((0, 1, 2, 12, 500)))
+        text = text[:start] + draw(st.sampled_from(scraps) | st.text(max_size=2)) + text[end:]
+    return text

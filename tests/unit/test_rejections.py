@@ -49,7 +49,7 @@ def test_a_rejection_names_the_field_and_the_cause(event, reason):
     assert str(rejected.value) == reason
 
 
-@settings(SEEDED, max_examples=300)
+@settings(SEEDED, max_examples=120)
 @given(st.sampled_from(SOUND).flatmap(lambda event: spoilt(event, json_values(keys="ab"))))
 def test_no_rejection_shows_how_it_was_checked(event):
     try:

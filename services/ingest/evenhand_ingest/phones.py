@@ -38,7 +38,7 @@ _MATH = re.compile(
     r"|value|million|billion|did|difference|calculat\w+|simplify|evaluate|factors?|what is)\b|=",
     re.IGNORECASE,
 )
-_OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|\d ?[+/−x-]) ?$")
+_OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|= ?[−-]|\d ?[+/−x-]) ?$")
 _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^%]|[+*/−x-] ?\(?\d{1,6}(?![\d-]))")
 _REGIONS = ("US", "GB", "AU", "IN")
 _NEAR = 60

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-import evenhand.store.tables  # noqa: F401 (defines every table)
 from evenhand.events.internal import now
 from evenhand.store.database import insert_new, upsert, wait_for_writers
 from evenhand.store.schema import metadata

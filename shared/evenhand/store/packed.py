@@ -37,7 +37,7 @@ class Packed(sa.TypeDecorator[Any]):
             """SQL would find any other path in old rows alone, and read null from the rest."""
             if index not in self.expr.type.clear:  # type: ignore[attr-defined]
                 raise LookupError(f"{index} is not kept in the clear")
-            return super().__getitem__(index)
+            return super().__getitem__(index)  # type: ignore[no-untyped-call]
 
     comparator_factory = Paths
 

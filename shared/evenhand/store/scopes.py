@@ -14,6 +14,7 @@ from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.errors import InputError
 from evenhand.events.internal import Work
 from evenhand.store import incidents, insert_new
+from evenhand.store.database import erased
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
@@ -67,7 +68,8 @@ class Scope(_Limits):
 
     def keep(self, connection: sa.Connection) -> dict[str, Any]:
         """Its JSON. The students go in rows of their own, where an erasure finds them."""
-        rows = [{"roll": self.roll, "student_key": key} for key in sorted(self.student_keys)]
+        keys = self.student_keys and self.student_keys - erased(connection, self.student_keys)
+        rows = [{"roll": self.roll, "student_key": key} for key in sorted(keys)]
         insert_new(connection, paused_students, rows)
         return self.model_dump(mode="json")
 

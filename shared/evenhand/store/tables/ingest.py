@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from evenhand.store.packed import Packed
 from evenhand.store.schema import Moment, student_key, table
 from evenhand.store.words import student_words
 
@@ -49,7 +50,7 @@ sessions = table(
     sa.Column("accepted_at", Moment, nullable=False, index=True),
     sa.Column("course", sa.Text),
     sa.Column("concept", sa.Text),
-    sa.Column("turns", sa.JSON(none_as_null=True)),
+    sa.Column("turns", Packed()),
     sa.Column("tutor_key", sa.String(64)),
     sa.Column("ineligible", sa.Text),
     sa.Column("images", sa.JSON(none_as_null=True)),  # how many were read, unreadable, left out
