@@ -9,6 +9,7 @@ from evenhand.errors import InputError, TooLargeError
 from evenhand.results.outside import outside_scores
 from evenhand.results.stored import session_result
 from evenhand.service.access import require
+from evenhand.service.refusals import Refusal, refusals
 from evenhand_ingest.body import BodyReader
 from evenhand_ingest.cloud_events import typed_by
 from evenhand_ingest.envelope import items_of
@@ -20,7 +21,13 @@ def routes(intake: Intake) -> APIRouter:
     limits = intake.admission.limits
     door = BodyReader(limits)
 
-    @router.post("/events", status_code=status.HTTP_202_ACCEPTED, dependencies=[require("send")])
+    @router.post(
+        "/events",
+        status_code=status.HTTP_202_ACCEPTED,
+        dependencies=[require("send")],
+        responses=refusals(413, 415, 429)
+        | {422: {"model": Tally | Refusal, "description": "No event was valid."}},
+    )
     async def post_events(
         request: Request, response: Response, *, backfill: bool = False, update: bool = False
     ) -> Tally:

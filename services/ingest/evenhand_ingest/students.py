@@ -59,7 +59,11 @@ async def build(context: Context) -> Service:
     eraser, patience = Eraser(context.store, context.bus), ErasureSettings.load().erasure_wait
     router = APIRouter(prefix="/v1", tags=["students"])
 
-    @router.delete("/students/{student_id:path}", dependencies=[require("admin")])
+    @router.delete(
+        "/students/{student_id:path}",
+        dependencies=[require("admin")],
+        responses={202: {"model": Erasure, "description": "It goes on unasked."}},
+    )
     async def erase_student(student_id: Id, response: Response) -> Erasure:
         """Erase the student for good. 200 once nothing is left; 202 while something is behind."""
         behind = await eraser.erase(pseudonyms.student(student_id), patience)
