@@ -56,6 +56,7 @@ _OVERSIGHT = {
         *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (INBOX, TOMBSTONES)),
         f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
         *(f"{_API}.STREAM.{call}.{DEAD.name}" for call in ("INFO", "MSG.GET", "MSG.DELETE")),
+        *(f"{_API}.STREAM.MSG.{call}.{NOTICES.name}" for call in ("GET", "DELETE")),
     ),
     # The queues of outside graders are named by a file, and that stream holds nothing else.
     "grader": (
