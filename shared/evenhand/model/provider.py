@@ -27,6 +27,9 @@ _OFFLINE = {
     "LITELLM_MODE": "PRODUCTION",  # else it loads any .env that it finds
 }
 _MILLION = 1e6
+_SERVING_ANY_NAME = ("openai", "hosted_vllm")
+_in_table: dict[str, bool] = {}
+"""Whether litellm knew each route that has answered. It has been told the others' bare names."""
 
 
 @functools.cache
@@ -74,6 +77,7 @@ def listed(endpoint: Endpoint) -> dict[str, Any]:
     """The model's entry in litellm's own table, which is read without the network; or nothing."""
     table, name = library().model_cost, endpoint.base_model or endpoint.route
     entry: dict[str, Any] = table.get(name) or table.get(name.partition("/")[2]) or {}
+    entry = entry if _in_table.get(name, True) else {}
     if endpoint.prices:
         reading, writing = (price / _MILLION for price in endpoint.prices)
         return entry | {"input_cost_per_token": reading, "output_cost_per_token": writing}
@@ -96,7 +100,22 @@ async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
         else:
             if behaviour != usual:  # only what has worked is kept
                 behaviours.remember(endpoint, behaviour)
+            _note_if_unknown(endpoint, response)
             return _reply(response, endpoint)
+
+
+def _note_if_unknown(endpoint: Endpoint, response: Any) -> None:
+    """Else litellm searches its table for the model several times a call, a fifth of its work."""
+    route, (service, _, name) = endpoint.route, endpoint.route.partition("/")
+    if route in _in_table or service not in _SERVING_ANY_NAME or response.model != name:
+        return
+    try:
+        library().get_model_info(route)
+    except Exception:  # noqa: BLE001 (it raises no narrower kind)
+        library().register_model({route: {"litellm_provider": service, "mode": "chat"}})
+        _in_table[route] = False
+    else:
+        _in_table[route] = True
 
 
 def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> dict[str, Any]:
