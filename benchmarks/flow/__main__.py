@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import flow
-from benchmarks.flow import capacity, cpu, ingest, latency, soak
+from benchmarks.flow import capacity, cpu, ingest, latency, soak, tokens
 
 RUNS = {
     "latency": latency.against_the_limit,
@@ -15,14 +15,18 @@ RUNS = {
     "ingest": ingest.against_nats_py,
     "capacity": capacity.of_each_service,
     "soak": soak.memory,
+    "tokens": tokens.of_a_session,
 }
 
 parser = argparse.ArgumentParser(description=flow.__doc__)
 parser.add_argument("run", choices=RUNS)
 parser.add_argument("--sessions", type=int, help="each run has a default of its own")
+parser.add_argument("--window", type=int, help="for soak: the sessions that the monitor holds")
 arguments = parser.parse_args()
+if arguments.window and arguments.run != "soak":
+    parser.error("--window is only for soak")
 logging.basicConfig(format="%(asctime)s %(message)s")
 logging.getLogger("benchmarks").setLevel(logging.INFO)
-size = {"sessions": arguments.sessions} if arguments.sessions else {}
+size = {name: value for name, value in vars(arguments).items() if value and name != "run"}
 with tempfile.TemporaryDirectory(prefix="evenhand-flow-") as folder:
     print(json.dumps(asyncio.run(RUNS[arguments.run](Path(folder), **size)), indent=2))

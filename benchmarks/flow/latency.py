@@ -32,7 +32,18 @@ async def against_the_limit(folder: Path, sessions: int = 640) -> dict[str, Any]
         "sessions a second": round(sessions / seconds, 2),
         "limit": round(limit, 2),
         "ratio": round(sessions / seconds / limit, 3),
+        "ratio in the middle half of the run": round(_busy_share(watched.times), 3),
+        "seconds": round(seconds, 1),
+        "seconds from the first call to the last reply": round(
+            watched.times[-1][1] - min(watched.times)[0], 1
+        ),
     }
+
+
+def _busy_share(times: list[tuple[float, float]]) -> float:
+    """Without the filling and emptying, which a longer run would pay only once."""
+    middle = sorted(began for began, _ in times)[len(times) // 4 : 3 * len(times) // 4 + 1]
+    return (len(middle) - 1) * LATENCY / IN_FLIGHT / (middle[-1] - middle[0])
 
 
 async def against_linear(folder: Path, sessions: int = 80) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The simulator, served from the benchmark's own process so that its calls can be seen."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -20,6 +21,9 @@ class Watched:
     most_in_flight: int = 0
     bodies: list[bytearray] | None = field(default=None, repr=False)
     """Set to a list to keep each request."""
+    replies: list[bytes] | None = field(default=None, repr=False)
+    times: list[tuple[float, float]] = field(default_factory=list, repr=False)
+    """When each call began and ended."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -35,13 +39,20 @@ class Watched:
             body.extend(message.get("body", b""))
             return message
 
+        async def answer(message: Message) -> None:
+            if self.replies is not None and message.get("body"):
+                self.replies.append(message["body"])
+            await send(message)
+
+        began = time.perf_counter()
         self.calls += 1
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
-            await self.app(scope, noted, send)
+            await self.app(scope, noted, answer)
         finally:
             self.in_flight -= 1
+            self.times.append((began, time.perf_counter()))
 
 
 @asynccontextmanager

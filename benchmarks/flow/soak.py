@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -27,15 +28,18 @@ _AT_A_TIME = 400
 _MB = 2**20
 
 
-async def memory(folder: Path, sessions: int = 100_000) -> dict[str, Any]:
+async def memory(folder: Path, sessions: int = 100_000, window: int = 0) -> dict[str, Any]:
     """The `holistic` strategy, whose one call a session is the cheapest way through every service.
 
     New students keep coming, each with groups, a test score and ten sessions, every other
-    one too short to assess. The metrics are scraped at each look.
+    one too short to assess. The metrics are scraped at each look. The monitor holds up to
+    twice its window of 100,000 compared sessions, so a run under 400,000 needs a smaller `window`.
     """
     looks, step = [], sessions // _LOOKS
     async with model() as watched:
         settings = {**watched.settings, "concurrency": IN_FLIGHT, "strategy": "holistic"}
+        if window:
+            settings["under"] = (sys.executable, "-m", "benchmarks.flow.small_windows", str(window))
         async with up(folder, settings) as pipeline:
             process = psutil.Process(pipeline.deployment.processes[0].pid)
             broker, visits = broker_of(process.pid), _visits(pipeline)
@@ -87,5 +91,6 @@ def _trend(counts: np.ndarray, sizes: np.ndarray) -> dict[str, float]:
         "after warm-up": sizes[0],
         "at the end": sizes[-1],
         "most": sizes.max(),
+        "mean of each quarter": [round(part.mean(), 1) for part in np.array_split(sizes, 4)],
         "growth in 10,000 sessions": round(10_000 * np.polyfit(counts, sizes, 1)[0], 2),
     }
