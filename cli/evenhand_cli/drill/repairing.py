@@ -77,7 +77,8 @@ class _Story:
 
     async def _until_paged(self) -> str:
         """Sessions go on arriving until there are enough to tell the subjects apart."""
-        paged_at, found = None, []
+        paged_at = None
+        found: list[dict[str, Any]] = []
         while len(self.sent) < _MOST_SESSIONS and not any(own["subjects"] for own in found):
             if len(self.sent) == semester.FAIR_SESSIONS:
                 self.stage.opinion.faults = {semester.FAULT: semester.FAULT_SIZE}

@@ -28,7 +28,7 @@ _KEY = ("grader", "session_id", "revision", "review")
 
 @dataclass(frozen=True)
 class _Due:
-    row: sa.Row[Any]
+    row: sa.Row[*tuple[Any, ...]]
     letter: BusMessage | None
     """None where there is no longer anyone to tell."""
 
@@ -81,7 +81,9 @@ class Outbox:
             for row in rows
         ]
 
-    def _notice(self, connection: sa.Connection, row: sa.Row[Any]) -> BusMessage | None:
+    def _notice(
+        self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]
+    ) -> BusMessage | None:
         student_id = student_id_of(connection, row.student_key)
         found = history.find(standing.visits(connection, row.student_key), row.session_id)
         if student_id is None or found is None:
@@ -107,7 +109,7 @@ class Outbox:
         return BusMessage.of(notice, notice.id)
 
 
-def _had_a_score(connection: sa.Connection, row: sa.Row[Any]) -> bool:
+def _had_a_score(connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> bool:
     scored = sa.select(assessments.c.work_id).filter_by(session_id=row.session_id, status="graded")
     shown = scored.where(assessments.c.purpose.in_(standing.FOR_STUDENTS))
     return connection.scalar(shown.limit(1)) is not None

@@ -33,11 +33,11 @@ class Withheld:
         embargo = pause.Embargo.read(connection)
         return cls(embargo, list(pause.to_regrade(connection, embargo.withdrawn).values()))
 
-    def paused(self, row: sa.Row[Any]) -> bool:
+    def paused(self, row: sa.Row[*tuple[Any, ...]]) -> bool:
         """For a row of `STANDING`."""
         return self.embargo.pauses(_scored(row))
 
-    def bad(self, row: sa.Row[Any]) -> bool:
+    def bad(self, row: sa.Row[*tuple[Any, ...]]) -> bool:
         """Whether the monitor is to have it regraded first. That takes its transcript."""
         if row.version not in self.embargo.withdrawn or row.review or not row.words_arrived_at:
             return False
@@ -58,5 +58,5 @@ class Withheld:
         return [course for course in courses if folded(course.name) not in hidden]
 
 
-def _scored(row: sa.Row[Any]) -> Scored:
+def _scored(row: sa.Row[*tuple[Any, ...]]) -> Scored:
     return Scored(row.student_key, row.course, row.ended_at, row.version)

@@ -149,7 +149,9 @@ def _spoilt(connection: sa.Connection, hold: Hold, version: str) -> list[Scope]:
     if not hold.scope.is_everything:
         return [hold.scope.model_copy(update={"version": version})]
     return [
-        Scope(version=version, subjects=own.subjects, first_day=own.first_day, incident=own.id)
+        Scope(
+            version=version, subjects=tuple(own.subjects), first_day=own.first_day, incident=own.id
+        )
         for own in found
     ]
 

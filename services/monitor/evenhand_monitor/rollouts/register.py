@@ -23,6 +23,8 @@ _MOST_IN_SHADOW = 5
 _LONGEST_PART = 1_000_000
 _NO_SECRETS = "A key is never stored: put the provider's variable in the grader's environment."
 
+CandidateState = Literal["starting", "failing", "in_shadow", "in_force", "retired"]
+
 
 class Registration(Recipe):
     """What is left out is as in the grader in force, but for its calibration."""
@@ -52,7 +54,7 @@ class Registration(Recipe):
 
 class RegisteredCandidate(BaseModel):
     name: str
-    state: Literal["starting", "failing", "in_shadow", "in_force", "retired"]
+    state: CandidateState
     version: str | None = Field(description="Null until a grader has built it.")
     problem: str | None
     changes: list[str] = Field(description="In what it differs from the grader's settings.")
@@ -124,7 +126,7 @@ def _inherited(given: Recipe, in_force: Recipe) -> Recipe:
     return Recipe(**kept | given.model_dump(include=set(Recipe.model_fields), exclude_none=True))
 
 
-def _state(row: sa.Row[Any], in_force: str) -> str:
+def _state(row: sa.Row[Any], in_force: str) -> CandidateState:
     if row.name == in_force:
         return "in_force"
     if row.retired_at:

@@ -38,8 +38,8 @@ def requests(
     found, firsts = [], firsts[: len(sources) // _SESSIONS_TO_A_TWIN]
     for turn, source in enumerate(firsts if len(firsts) >= _FEWEST_STUDENTS else ()):
         for parts in families.values():
-            probe = parts[turn % len(parts)]
-            found += bench.requests(connection, source, probe, probe)
+            name = parts[turn % len(parts)]
+            found += bench.requests(connection, source, name, name)
     return found
 
 
