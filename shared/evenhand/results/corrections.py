@@ -57,7 +57,7 @@ def progress(connection: sa.Connection, name: str) -> RegradeProgress | None:
         else:
             results.setdefault(version or "", {})[status] = count
     totals = {total: tally[total] for total in ("sessions", "waiting", "paused")}
-    return RegradeProgress(**run._asdict() | totals, results=results)
+    return RegradeProgress.model_validate(run._asdict() | totals | {"results": results})
 
 
 def latest_runs(connection: sa.Connection, most: int = 50) -> list[RegradeProgress]:
