@@ -155,6 +155,7 @@ async def measure(
         over = asyncio.Event()
         stack.push_async_callback(asyncio.wait, [asyncio.create_task(traffic.grade_probes(over))])
         stack.callback(over.set)
+        await traffic.erase(1)  # the first after a start has the marks read again
         await monitor.quiet()
         await together.wait()
         before = monitor.seconds()
