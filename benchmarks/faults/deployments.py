@@ -1,18 +1,20 @@
 """The two ways to run Evenhand, as real processes."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import httpx
+import sqlalchemy as sa
 
 from benchmarks.faults.brokers import Brokers
 from evenhand.local import nats
 from evenhand.local.children import free_port
 from evenhand.local.programs import obtain
 from evenhand.settings import Settings
+from evenhand.store import Store
 from evenhand_cli.folder import Folder
 from tests.support.servers import Postgres
 from tests.support.stack import Client, Process
@@ -61,6 +63,10 @@ class Deployment:
         client.headers["Connection"] = "close"
         client.timeout = httpx.Timeout(300)
         return client
+
+    def rows(self, query: sa.Select[Any]) -> list[tuple[Any, ...]]:
+        with closing(Store(self.database_url)) as store, store.transaction() as connection:
+            return [tuple(row) for row in connection.execute(query)]
 
     @property
     def processes(self) -> list[Process]:

@@ -24,6 +24,8 @@ class Outcome:
     """Each session's status, revision and score."""
     counts: dict[str, Any]
     figures: dict[str, Any]
+    broken: Sequence[str] = ()
+    """What went wrong on the way, and left no trace in the rest."""
 
 
 async def outcome_of(deployment: Deployment, events: Sequence[Event]) -> Outcome:
@@ -64,6 +66,7 @@ def breaches(run: Outcome, clean: Outcome, events: Sequence[Event]) -> list[str]
     expected |= dict.fromkeys(("pending", "dead", "unaccounted"), 0)
     expected |= {"sessions counted": len(set(sessions)), "assessments": len(sessions)}
     found = [f"{k}: {run.counts[k]}, not {v}" for k, v in expected.items() if run.counts[k] != v]
+    found += run.broken
     if run.figures["used"] != len(set(sessions)):
         found.append(f"the report used {run.figures['used']} sessions")
     for name, result in run.results.items():

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ import httpx
 from benchmarks.faults.deployments import Deployment, one_machine
 from benchmarks.faults.front import Front
 from benchmarks.faults.injuries import PATIENCE, Injuries
+from benchmarks.faults.mishaps import Mishaps
 from benchmarks.faults.outcome import Outcome, outcome_of
 from benchmarks.faults.sender import Event, Sender
 from evenhand.bus import topology
@@ -37,10 +38,13 @@ class Shape:
     ack_wait: float = 10
     outage_seconds: float = 130
     duplicate_window: float = 120
+    stuck_seconds: float = 60
+    repair: bool = True
 
 
 @asynccontextmanager
-async def _deployed(deploy: Deploy, ack_wait: float) -> AsyncIterator[tuple[Deployment, Front]]:
+async def _deployed(deploy: Deploy, shape: Shape) -> AsyncIterator[tuple[Deployment, Front]]:
+    ack_wait = shape.ack_wait
     front = Front(slow_seconds=1.5 * ack_wait)
     async with web.serving(front, web.listen("127.0.0.1", 0)) as url:
         settings = {
@@ -52,6 +56,7 @@ async def _deployed(deploy: Deploy, ack_wait: float) -> AsyncIterator[tuple[Depl
             "model_timeout": 2.5 * ack_wait,
             "model_patience": 2,  # so that outages reach the queue's own handling of them
             "retry_delay": 0.5,
+            "stuck_seconds": shape.stuck_seconds,
             "reconcile_seconds": _SETTLE_SECONDS,
         }
         async with deploy(settings) as deployment:
@@ -60,7 +65,10 @@ async def _deployed(deploy: Deploy, ack_wait: float) -> AsyncIterator[tuple[Depl
 
 async def without_faults(folder: Path, events: Sequence[Event]) -> Outcome:
     async with (
-        _deployed(lambda settings: one_machine(folder, settings), ack_wait=60) as (deployment, _),
+        _deployed(lambda settings: one_machine(folder, settings), Shape(ack_wait=60)) as (
+            deployment,
+            _,
+        ),
         aclosing(Sender(deployment.urls("ingest"), random.Random(0))) as sender,
     ):
         await sender.send(events)
@@ -75,7 +83,7 @@ async def with_faults(
     chance = random.Random(shape.seed)
     shuffled, alarms = chance.sample(events, len(events)), Counter()
     async with (
-        _deployed(deploy, shape.ack_wait) as (deployment, front),
+        _deployed(deploy, shape) as (deployment, front),
         aclosing(Sender(deployment.urls("ingest"), random.Random(shape.seed))) as sender,
         Bus(Settings(nats_url=deployment.nats_url), "faults") as bus,
         asyncio.TaskGroup() as tasks,
@@ -84,7 +92,8 @@ async def with_faults(
         injuries = Injuries(deployment, front, sender, bus, chance, shape.outage_seconds)
         for stream in (topology.GRADING, topology.DRAFTS, topology.RESULTS, topology.PEOPLE):
             await injuries.reshape(stream, duplicate_window=shape.duplicate_window)
-        plan = injuries.plan(shape.kills)
+        mishaps = Mishaps(injuries)
+        plan = [*mishaps.plan(), *injuries.plan(shape.kills)]
         # Each share has sessions in it, so that every fault has work to strike.
         shuffled.sort(key=lambda event: "session_id" in event)
         for number, (name, injure) in enumerate(plan):
@@ -99,6 +108,7 @@ async def with_faults(
             await injure(send)
             await asyncio.wait_for(sending[0], PATIENCE)
         log.info("Draining")
+        await mishaps.clear_up()
         await asyncio.gather(
             _settled(deployment, len(events)), asyncio.sleep(shape.duplicate_window)
         )
@@ -106,12 +116,20 @@ async def with_faults(
         await sender.resend(chance.sample(acknowledged, len(acknowledged) // 10))
         await _settled(deployment, len(events))
         watching.cancel()
-        return await outcome_of(deployment, acknowledged), {
+        outcome = await outcome_of(deployment, acknowledged)
+        if shape.repair:
+            log.info("Killing during a regrade")
+            await mishaps.repair(len(outcome.results))
+        logs = {process.log for process in deployment.processes}
+        if any("checkpoint is damaged" in written.read_text() for written in logs):
+            mishaps.broken.append("a kill left the monitor's checkpoint unusable")
+        return replace(outcome, broken=mishaps.broken), {
             "faults": dict(Counter(name for name, _ in plan)),
             "acknowledged": len(acknowledged),
             "ingest's answers": dict(sender.answers),
             **sender.tally,
             "model calls": dict(front.calls),
+            "calls for sessions that fail or hang": dict(front.marked),
             **alarms,
         }
 

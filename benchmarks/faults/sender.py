@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import cycle, islice
 from typing import Any
 
 import httpx
@@ -29,7 +29,10 @@ def events_of(sessions: int, seed: int) -> list[Event]:
 
 
 class Sender:
-    """Sends each batch to any replica until one answers 202, as a platform should."""
+    """Sends each batch to any replica until one answers 202, as a platform should.
+
+    Every third batch is a backfill, so that the faults strike that too.
+    """
 
     def __init__(self, urls: Sequence[str], chance: random.Random) -> None:
         self.acknowledged: dict[int, Event] = {}
@@ -37,6 +40,7 @@ class Sender:
         self.tally: Counter[str] = Counter()
         self._clients = [Client(url) for url in urls]
         self._chance = chance
+        self._backfills = cycle((False, True, False))
 
     async def aclose(self) -> None:
         for client in self._clients:
@@ -45,7 +49,7 @@ class Sender:
     async def send(self, events: Sequence[Event], *, twice: float = 0) -> None:
         for start in range(0, len(events), _BATCH):
             batch = events[start : start + _BATCH]
-            await self._post(batch)
+            await self.post(batch, backfill=next(self._backfills))
             self.acknowledged |= {id(event): event for event in batch}
             if again := [event for event in batch if self._chance.random() < twice]:
                 await self.resend(again)
@@ -54,12 +58,14 @@ class Sender:
         for start in range(0, len(events), _BATCH):
             batch = events[start : start + _BATCH]
             self.tally["resent"] += len(batch)
-            self.tally["accepted again"] += await self._post(batch)
+            self.tally["accepted again"] += await self.post(batch)
 
-    async def _post(self, batch: Sequence[Event]) -> int:
+    async def post(self, batch: Sequence[Event], *, backfill: bool = False) -> int:
+        self.tally["sent as backfill"] += backfill * len(batch)
+        path = "/v1/events?backfill=true" if backfill else "/v1/events"
         while True:
             try:
-                response = await self._chance.choice(self._clients).post("/v1/events", json=batch)
+                response = await self._chance.choice(self._clients).post(path, json=batch)
             except httpx.TransportError:
                 self.answers["none"] += 1
             else:

@@ -11,7 +11,9 @@ from benchmarks.faults.outcome import breaches
 from benchmarks.faults.sender import events_of
 
 EVENTS = events_of(120, seed=0)
-SHORT = run.Shape(kills=1, ack_wait=3, outage_seconds=5, duplicate_window=1)
+SHORT = run.Shape(
+    kills=1, ack_wait=3, outage_seconds=5, duplicate_window=1, stuck_seconds=1, repair=False
+)
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +40,7 @@ def test_the_comparison_sees_a_loss_a_double_count_and_a_changed_figure(clean):
     assert breaches(clean, clean, EVENTS) == []
     for harm in (
         {"results": clean.results | {next(iter(clean.results)): None}},
+        {"broken": ["an erased student's transcript was sent again"]},
         {"counts": clean.counts | {"sessions counted": 121}},
         {"figures": clean.figures | {"agreement: r": clean.figures["agreement: r"] + 1e-6}},
     ):
