@@ -127,6 +127,7 @@ def check_the_names(exposed):
         for family in text_string_to_metric_families(exposed)
         if family.name.startswith("evenhand_") and not family.name.endswith("_created")
     }
+    names |= {"evenhand_outside_gradings_total"}  # only with an outside grader
     assert set(re.findall(r"evenhand_\w+", json.dumps(rules()))) <= names
     manual = (ROOT / "docs/metrics.md").read_text()
     listed = set(re.findall(r"^\| `(evenhand_\w+)`", manual, re.MULTILINE))
