@@ -176,7 +176,8 @@ async def test_a_finding_shows_at_once_and_alone_and_a_token_closes_both_doors(i
                 assert await answers(headers={"Authorization": refused}) == {401}
             assert await answers(headers={"Authorization": "Bearer old-secret"}) == {200}
             assert await answers(auth=("anyone", "sécret")) == {200}
-            assert (await visitor.get("/")).headers["WWW-Authenticate"].startswith("Basic ")
+            challenge = (await visitor.get("/")).headers["WWW-Authenticate"]
+            assert challenge == 'Basic realm="Evenhand", charset="UTF-8"'  # Chromium reads no list
             assert (await visitor.get("/readyz")).is_success
             bearer = {"Authorization": "Bearer old-secret"}
             assert (await visitor.get("/v1/fairness", headers=bearer)).status_code == 401
