@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -24,6 +24,7 @@ from evenhand_monitor.feedback import records
 from evenhand_monitor.feedback.figures import EVERYONE, Figures, figures
 from evenhand_monitor.feedback.metrics import FeedbackMetrics
 from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.slow_figures import SlowFigures
 
 _EVENTS: dict[str, type[Feedback]] = {
     "rating": ForecastRated,
@@ -54,6 +55,14 @@ class FeedbackWatch:
         self._rested_at = 0.0
         self._left_out: set[str] = set()
         self._working = asyncio.Lock()
+        self._kept = SlowFigures[Figures](store, "feedback", Figures, self.days, *self._settings)
+
+    async def start(self) -> None:
+        """From the last figures, if they were slow to work out."""
+        if (kept := await self._kept.resume()) is None:
+            await self.refresh()
+        else:
+            await self._show(kept, ())
 
     async def tick(self) -> None:
         if time.monotonic() >= self._rested_at:
@@ -62,28 +71,36 @@ class FeedbackWatch:
     async def refresh(self) -> None:
         since = now() - timedelta(days=self.days)
 
-        def work_out(connection: sa.Connection) -> tuple[set[str], Figures]:
-            left_out = records.erased_with_feedback(connection)
-            return left_out, figures(records.said_since(connection, since), *self._settings)
+        def work_out(connection: sa.Connection) -> tuple[set[str], Figures, float]:
+            began, left_out = time.monotonic(), records.erased_with_feedback(connection)
+            found = figures(records.said_since(connection, since), *self._settings)
+            return left_out, found, time.monotonic() - began
 
         async with self._working:
             givers, self.givers = self.givers, set()
-            self._left_out, self.figures = await self._store.read(work_out)
-            await self.metrics.publish(self.figures, givers)
-            students = sum(self.figures[EVERYONE][EVERYONE].students.values())
-            self._rested_at = time.monotonic() + _REST_PER_STUDENT * students
+            self._left_out, found, took = await self._store.read(work_out)
+            await self._show(found, givers)
+            await self._kept.keep(found, took)
+
+    async def _show(self, found: Figures, givers: Collection[tuple[str, str]]) -> None:
+        self.figures = found
+        await self.metrics.publish(found, givers)
+        students = sum(found[EVERYONE][EVERYONE].students.values())
+        self._rested_at = time.monotonic() + _REST_PER_STUDENT * students
 
     async def forget(self, student_key: str) -> None:
         """When many are erased together, one refresh leaves out them all."""
-        if student_key in self._left_out:
-            return
+        async with self._working:  # until they are left out of the checkpoint too
+            if student_key in self._left_out and self._kept.current:
+                return
         if await self._store.read(lambda db: records.has_any(db, student_key)):
             await self.refresh()
+            self._kept.require_current()
 
 
 async def build(context: Context) -> Service:
     watch = FeedbackWatch(context.store)
-    await watch.refresh()
+    await watch.start()
     context.registry.register(watch.metrics)
     router = APIRouter(prefix="/v1", tags=["monitor"])
 

@@ -59,7 +59,9 @@ class MarkMetrics(Collector):
         parts: Mapping[str, Parts],
         given: int,
         passed_over: int,
+        sizes: Mapping[str, int] | None = None,
     ) -> None:
+        """A checkpoint has no `parts`, only their `sizes`."""
         await self._publication.load()
         self._publication.keep_only(reports)
         readings: list[Reading] = [
@@ -69,7 +71,8 @@ class MarkMetrics(Collector):
         at = time.time()
         for grader, report in reports.items():
             steps, version = self._publication.steps[grader], report.version or ""
-            cells = dict(self._cells(report, len(parts[grader]), grader=grader))
+            students = len(parts[grader]) if sizes is None else sizes[grader]
+            cells = dict(self._cells(report, students, grader=grader))
             if self._parts is not None:
                 members = Membership({(c.by, c.group) for c in cells if c.by}, self._fairness)
                 _note(steps, members, (self._parts.get(grader, {}), parts[grader]), version, at)
@@ -79,7 +82,7 @@ class MarkMetrics(Collector):
             drawn = {cell[2:]: own for cell, own in shown.items() if cell.kind == _DRAWN}
             marked = {cell[2:]: own for cell, own in shown.items() if cell.kind == _MARKED and own}
             readings += gauges.readings_of((drawn | marked).values())
-        self._parts = parts
+        self._parts = parts if sizes is None else None
         await self._publication.save()
         self._shown = readings
 
