@@ -36,8 +36,6 @@ def decode(data: bytes) -> str:
             return data.decode(stated).lstrip("\ufeff")
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding {stated} does not fit: {error}.") from None
-    if data.isascii() and b"\0" not in data:  # UTF-16 may be all ASCII and NUL
-        return data.decode()
     guesses = chardet.detect_all(
         data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_USUAL
     )
