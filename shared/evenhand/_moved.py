@@ -96,6 +96,7 @@ NAMES = {
     },
     "evenhand_ingest.body": {"Door": "BodyReader"},
     "evenhand_ingest.ledger": {"Standing": "Novelty"},
+    "evenhand_monitor.gaps.service": {"GapMetrics": "evenhand_monitor.gaps.metrics:GapMetrics"},
     "evenhand_monitor.pipeline": {"Reading": "QueueSnapshot"},
     "evenhand_reports.forecast": {"Reading": "Measurement"},
     "evenhand_reports.report": {"Report": "ProgressReport"},
