@@ -21,7 +21,7 @@ from evenhand_monitor.marks.report import MarksReport
 from evenhand_monitor.marks.sample import DrawnSample
 from evenhand_monitor.marks.settings import DrawSettings
 from evenhand_monitor.marks.verdicts import judge
-from evenhand_monitor.marks.watch import TOGETHER
+from evenhand_monitor.published.rounding import TOGETHER
 
 SETTINGS, DRAW = FairnessSettings(), DrawSettings()
 MARKER_ERROR = 0.5

@@ -23,6 +23,8 @@ from evenhand_monitor.probes import service as probes
 _RESTS = 20
 """Unasked, the store is examined for at most one part of the time in this many."""
 _QUICK_SECONDS = 3
+_SECONDS_A_SESSION = 40e-6
+"""About what an examination takes, until one has been timed."""
 _HISTORY_PATIENCE = 1
 
 
@@ -63,6 +65,8 @@ class Desk:
     async def review(self) -> None:
         """The periodic look, from the figures that are at hand."""
         await self._open_new()
+        if not self._finished and self.open and all(own.explanation for own in self.open):
+            self._rest_as_if_examined()
         if time.monotonic() - self._finished >= _RESTS * self._took:
             await self._examine()
 
@@ -95,6 +99,12 @@ class Desk:
         snapshot = self._watch.snapshot
         found = {own.key for own in findings(snapshot)}
         return not snapshot.taken_at or _key(incident) in found
+
+    def _rest_as_if_examined(self) -> None:
+        """An examination reads all of history, which a restart gives no reason to do."""
+        if reports := self._watch.snapshot.reports:
+            self._took = _SECONDS_A_SESSION * sum(own["rows"] for own in reports.values())
+            self._finished = time.monotonic()
 
     async def _open_new(self) -> None:
         def begin(connection: sa.Connection) -> list[IncidentRecord]:

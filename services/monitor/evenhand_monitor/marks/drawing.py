@@ -47,6 +47,9 @@ _UNDRAWN = (
     .order_by(_session.accepted_at)
     .limit(_BATCH)
 )
+_LATEST = sa.select(_draw.session_id).order_by(_draw.drawn_at.desc()).limit(1).scalar_subquery()
+_LAST_DRAWN = sa.select(sa.func.min(_session.accepted_at)).where(_session.session_id == _LATEST)
+"""When it arrived. Sessions are drawn in order of arrival, so earlier ones have had their turn."""
 _NEWLY_SCORED = sa.and_(
     _case.scored == sa.false(),
     sa.exists().where(
@@ -68,10 +71,14 @@ class Drawing:
     def __init__(self, store: Store, pseudonyms: Pseudonyms, fairness: FairnessSettings) -> None:
         self._store, self._pseudonyms, self._fairness = store, pseudonyms, fairness
         self._settings = DrawSettings.load()
-        self._since, self._swept_at = LONG_AGO, time.monotonic()
+        self._since: datetime | None = None
+        self._swept_at = time.monotonic()
 
     async def draw(self, needs: chances.Needs) -> None:
-        """It looks only at the latest arrivals, but for a sweep at the start and every hour."""
+        """It looks only at the latest arrivals, but for a sweep every hour."""
+        if self._since is None:
+            last = await self._store.read(lambda db: db.scalar(_LAST_DRAWN))
+            self._since = last - _SLOW_COMMIT if last else LONG_AGO
         if time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._since, self._swept_at = LONG_AGO, time.monotonic()
         while self._settings.blind_sample:

@@ -19,7 +19,7 @@ async def build(context: Context, tests: Watch) -> Service:
     """What the `tests` show steers the draw, and has no part in the marks' verdicts."""
     watch = MarksWatch(context.store, tests.fairness, tests.settings)
     drawing = Drawing(context.store, await context.store.read(Pseudonyms.stored), tests.fairness)
-    await watch.refresh()
+    await watch.start()
     context.registry.register(watch.metrics)
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
