@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import Counter
 
 import pytest
 from fastapi import Response
@@ -14,6 +15,8 @@ from evenhand.errors import StudentErasedError
 from evenhand.model import Request
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
+from tests.support.answers import BOTH, PUDDLE, register, submitted
+from tests.support.boards import drawn_session, picture, shows_an_image
 from tests.support.events import session
 from tests.support.operator import operator  # noqa: F401
 from tests.support.outside import declare, scripted_grader
@@ -96,6 +99,44 @@ async def test_sessions_that_hang_give_way_are_not_sent_once_erased_and_delay_no
     assert sent("otter", scripted.requests) == 1
     over.clear()
     await eventually(lambda: not any(client.running.context.bus.workers.values()))
+
+
+async def test_the_critic_short_answers_and_boards_go_on_past_what_always_fails(
+    start, scripted, monkeypatch
+):
+    monkeypatch.setenv("EVENHAND_STUCK_SECONDS", "0")
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
+    monkeypatch.setenv("EVENHAND_VISION_MODEL", scripted.name)
+
+    def script(body):
+        said = json.dumps(body)
+        to_the_critic = "session_review" in said and "12 + 5 = 18" in said
+        image = shows_an_image(body) and json.dumps(body["messages"])
+        drawn = image and asked_images.setdefault(image, len(asked_images)) == 0
+        return failure(500) if to_the_critic or drawn or "zebra" in said else None
+
+    async def set_aside():
+        queues = Counter([letter.queue async for letter in dead.walk(client.running.context.bus)])
+        return queues == dict.fromkeys(("critic-live", "grader-answers", "ingest-boards"), 3)
+
+    async def answered():
+        return (await client.get("/v1/answers/sound")).json()["status"] == "graded"
+
+    scripted.script, asked_images = script, {}
+    client = await start("ingest", "grader", "critic", "reports", concurrency=2, max_attempts=2)
+    await register(client, PUDDLE)
+    images = [picture("first")] * 8
+    await client.post_events(*(drawn_session(f"d{n}", f"d{n}", images=images) for n in range(3)))
+    await eventually(lambda: asked_images)
+    await client.post_events(
+        *(session(f"c{n}", f"c{n}", wrong=8) for n in range(3)),
+        *(submitted(f"a{n}", f"The sun warms the zebra water {n}.") for n in range(3)),
+        *(sound := [session(), drawn_session("s2", "u2")]),
+        submitted("sound", BOTH),
+    )
+    assert await statuses(client, sound) == {"graded"}
+    await eventually(answered)
+    await eventually(set_aside)
 
 
 async def test_a_server_that_is_slow_for_all_loses_no_call(scripted, over):
