@@ -55,7 +55,7 @@ async def align(store: Store, bus: Bus, *, every_table: bool = True) -> None:
     if back := outside - stored:
         await store.write(catch_up)
         await empty_journal(store)
-        log.warning("The store is older than %d erasures, which are applied again.", len(back))
+        log.warning("The store has gone back in time. Students erased again: %d.", len(back))
     if files.own not in files.listed:  # only now, or a crash could lose what it inherits
         await store.write(files.enlist)
     await asyncio.to_thread(files.add, stored | outside)

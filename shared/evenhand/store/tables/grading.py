@@ -14,7 +14,7 @@ drafts = table(
     sa.Column("sent_back", sa.Boolean, primary_key=True),
     student_key(),
     sa.Column("draft", Packed(), nullable=False),
-    sa.Column("drafted_at", Moment, nullable=False, index=True),
+    sa.Column("drafted_at", Moment, nullable=False),
     student_words(blank=("draft",)),
     owner="grader",
 )

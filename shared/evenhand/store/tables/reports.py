@@ -6,6 +6,8 @@ from evenhand.store.packed import Packed
 from evenhand.store.schema import Moment, student_key, table
 from evenhand.store.words import student_words
 
+_QUEUED = sa.text("queue IS NOT NULL")
+
 standing_results = table(
     "standing_results",
     # In this order, or SQLite would answer `grader = ?` by walking nearly the whole table.
@@ -27,7 +29,7 @@ standing_results = table(
     sa.Column("event", Packed(), nullable=False),
     # With the transcript gone there is nothing to review, so the result leaves its queue.
     student_words(clear=("queue",), blank=("event",)),
-    sa.Index(None, "queue", "assessed_at"),
+    sa.Index(None, "queue", "assessed_at", postgresql_where=_QUEUED, sqlite_where=_QUEUED),
     owner="reports",
 )
 
