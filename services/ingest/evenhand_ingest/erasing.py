@@ -12,6 +12,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
+from evenhand.bus.purging import purge
 from evenhand.bus.topology import ERASURE_QUEUES, ERASURES, INBOX, STREAMS, TOMBSTONES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import StudentErased, now
@@ -97,8 +98,7 @@ class Eraser:
     async def _purge(self, student_key: str) -> None:
         for stream in STREAMS:
             if stream not in (INBOX, ERASURES, TOMBSTONES):
-                subjects = f"{stream.subjects[0].removesuffix('>')}*.{student_key}"
-                await self.bus.jetstream.purge_stream(stream.name, subject=subjects)
+                await purge(self.bus, stream, student_key)
 
     async def _close(self, student_key: str) -> None:
         await self._purge(student_key)

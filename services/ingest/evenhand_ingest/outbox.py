@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from evenhand.bus import dead
 from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Subscription
+from evenhand.bus.purging import purge
 from evenhand.bus.topology import DEAD, INGEST_DEAD
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
@@ -65,7 +66,7 @@ async def build(context: Context) -> Service:
         if dead.is_erasure(letter):
             return
         if await store.read(lambda db: erased(db, [letter.student_key or ""])):
-            await bus.jetstream.purge_stream(DEAD.name, subject=letter.subject)
+            await purge(bus, DEAD, letter.student_key or "", letter.subject.split(".")[2])
         elif origin := Origin.of_letter(dead.original(letter)):
             reason = "it kept failing and was set aside; see `evenhand dead-letters list`"
             await store.write(lambda db: origin.set_aside(db, reason))
