@@ -38,7 +38,7 @@ class Shape:
     ack_wait: float = 10
     outage_seconds: float = 130
     duplicate_window: float = 120
-    stuck_seconds: float = 60
+    stuck_seconds: float = 20
     repair: bool = True
 
 

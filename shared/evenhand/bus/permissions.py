@@ -52,11 +52,14 @@ _API = "$JS.API"
 _OVERSIGHT = {
     # Erasure removes a student's messages from every stream.
     "ingest": (
-        *(f"{_API}.STREAM.PURGE.{stream.name}" for stream in STREAMS if stream is not TOMBSTONES),
-        *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (INBOX, TOMBSTONES)),
+        *(
+            f"{_API}.STREAM.MSG.{call}.{stream.name}"
+            for stream in STREAMS
+            if stream not in (INBOX, ERASURES, TOMBSTONES)
+            for call in ("GET", "DELETE")
+        ),
+        *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (INBOX, TOMBSTONES, DEAD)),
         f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
-        *(f"{_API}.STREAM.{call}.{DEAD.name}" for call in ("INFO", "MSG.GET", "MSG.DELETE")),
-        *(f"{_API}.STREAM.MSG.{call}.{NOTICES.name}" for call in ("GET", "DELETE")),
     ),
     # The queues of outside graders are named by a file, and that stream holds nothing else.
     "grader": (

@@ -1,31 +1,29 @@
 """Taking one student's messages out of a stream, and no one else's.
 
-When nats-server 2.9 purges subjects that lie within a consumer's filter, that consumer skips all
-that it has yet to ack, whoever it is about, and even if nothing was purged.
+They are deleted one by one, as a purge by subject is not safe on nats-server 2.9. A consumer whose
+filter covers those subjects skips all that it has yet to ack, and a node of a cluster that restarts
+replays it as a purge of everything.
 """
-
-from contextlib import suppress
 
 from nats.js.errors import APIError, NotFoundError
 
 from evenhand.bus.connection import Bus
-from evenhand.bus.topology import NOTICES, Stream
-
-_ALREADY_GONE = (10043, 10057)
+from evenhand.bus.topology import Stream
 
 
 async def purge(bus: Bus, stream: Stream, student_key: str, kind: str = "*") -> None:
-    subjects = f"*.*.{kind}.{student_key}"  # the first wildcard puts them outside every filter
-    if stream is not NOTICES:
-        await bus.jetstream.purge_stream(stream.name, subject=subjects)
-        return
-    number = 0
-    with suppress(NotFoundError):  # the platform's own consumer may have no filter at all
-        while True:
-            found = await bus.jetstream.get_msg(stream.name, number + 1, subjects, next=True)
-            number = found.seq or 0
-            try:
-                await bus.jetstream.delete_msg(stream.name, number)
-            except APIError as error:  # another replica may be here too
-                if error.err_code not in _ALREADY_GONE:
-                    raise
+    subjects, number = f"evenhand.*.{kind}.{student_key}", 0
+    while number := await _next(bus, stream, subjects, number + 1):
+        try:
+            await bus.jetstream.delete_msg(stream.name, number)
+        except APIError:  # it may have been acked just then, or deleted by another replica
+            if await _next(bus, stream, subjects, number) == number:
+                raise
+
+
+async def _next(bus: Bus, stream: Stream, subjects: str, first: int) -> int:
+    """The number of the first such message from `first` on; 0 if there is none."""
+    try:
+        return (await bus.jetstream.get_msg(stream.name, first, subjects, next=True)).seq or 0
+    except NotFoundError:
+        return 0
