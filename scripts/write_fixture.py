@@ -61,7 +61,8 @@ async def record(data: Path) -> None:
     messages: list[dict[str, Any]] = []
 
     async def note(message: Msg) -> None:
-        messages.append({"subject": message.subject, "body": json.loads(message.data)})
+        if message.data:  # a tombstone is its subject alone
+            messages.append({"subject": message.subject, "body": json.loads(message.data)})
 
     settings, listener = Settings(data=data, model="simulator"), web.listen("127.0.0.1", 0)
     async with everything(settings, Tokens(token=TOKEN), listener) as up, Client(up.url) as client:
