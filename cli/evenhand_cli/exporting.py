@@ -38,9 +38,9 @@ def export_table(out: Path | None, grader: str, data: Path | None, *, all_versio
         named += [word for name, flag in table.design.items() for word in (flag, name)]
         command = shlex.join(["evenhand", "audit", str(out), *named])
         shown = "".join(c if c.isprintable() else "?" for c in command)
-        typer.echo(f"To analyse them: {shown}", err=True)
         if table.frame["subject"].count():
-            typer.echo("To see where a gap lies, add --slice subject.", err=True)
+            typer.echo("To see where a gap lies, add --slice subject below.", err=True)
+        typer.echo(f"To analyse them: {shown}", err=True)
 
 
 def export_current(out: Path | None, cursor: str | None, data: Path | None) -> None:

@@ -117,7 +117,9 @@ def current() -> ScoreScale:
     if (path := ScaleSettings.load().scale_file) is None:
         return DEFAULT
     try:
-        return ScoreScale.model_validate(yaml.safe_load(path.read_bytes()))
+        if isinstance(content := yaml.safe_load(path.read_bytes()), dict):
+            return ScoreScale.model_validate(content)
+        why = "it should give the scale's `range` and `levels`"
     except ValidationError as error:
         why = explained(error)
     except (OSError, yaml.YAMLError) as error:
