@@ -70,7 +70,7 @@ class Critic:
         if draft.status != "graded":
             return Review(draft=draft, final=draft)
         live = work.lane == "live"
-        # A small model's second opinion strikes sound work about as often as faulty work.
+        # A model that is read through probabilities is too small and slow to write a review.
         model = self.model if self.model and not self.model.by_probabilities else None
         asked = model.conversation(live=live, run=work.run) if model else None
         final = await self._ruled(drafted, asked)
