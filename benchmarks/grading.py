@@ -2,14 +2,16 @@
 
     python benchmarks/grading.py [PART[=SIZE]]... [--model M] [--strategy S]
 
-Replies are kept, so a run resumes, and a longer one reuses a shorter one's. The part `odds` fits
-the `odds` of steps.yaml, on the tuning problems and the made-up chats alone.
+Replies are kept, so a run resumes, and a longer one reuses a shorter one's. The parts `steps-*`
+compare single steps with labels. With `--tuning` they use the chats that are kept for tuning, and
+print the fit for the `odds` of steps.yaml.
 """
 
 import argparse
 import asyncio
 import json
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,7 +23,8 @@ import public_data
 from dialogues import Turns
 from scipy import optimize, special, stats
 
-from evenhand.assessment import Assessment
+from evenhand.assessment import Assessment, Observation
+from evenhand.assessment.scoring import standing
 from evenhand.errors import EvenhandError
 from evenhand.events.internal import GradingRequested, Work
 from evenhand.model import ReplyCache
@@ -31,18 +34,40 @@ from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
 from evenhand_grader.stepwise_prompt import Odds
 
-SIZES = {"bridge": 65, "inside": 16, "alone": 16, "stepverify": 40, "mathdial": 20}
+SIZES = {
+    "stepverify": 40,
+    "hidden": 40,
+    "praise": 20,
+    "bridge": 65,
+    "inside": 16,
+    "alone": 16,
+    "mathdial": 20,
+    "steps-bridge": 100,
+    "steps-mathdial": 10,
+    "steps-upchieve": 30,
+}
 Results = Sequence[Sequence[Assessment]]
+Step = tuple[str, Observation | None]
 
 
-def groups_of(part: str, size: int, data: Path) -> Sequence[Sequence[Turns]]:
+def groups_of(part: str, data: Path) -> Sequence[Sequence[Turns]]:
     """Each group holds transcripts that are compared with one another."""
-    if part == "odds":
-        return [*dialogues.made_up(), *dialogues.solutions(data, tuning=True)[:size]]
     if part in ("inside", "alone"):
-        return dialogues.remarks(data, inside=part == "inside")[:size]
-    source = {"bridge": dialogues.mistakes, "stepverify": dialogues.solutions}
-    return source.get(part, dialogues.labelled)(data)[:size]
+        return dialogues.remarks(data, inside=part == "inside")
+    if part == "hidden":
+        return [
+            (shown[n % 2], hidden[n % 2])
+            for n, (shown, hidden) in enumerate(
+                zip(dialogues.solutions(data), dialogues.solutions(data, hidden=True), strict=True)
+            )
+        ]
+    source = {
+        "bridge": dialogues.mistakes,
+        "stepverify": dialogues.solutions,
+        "praise": dialogues.praised,
+        "mathdial": dialogues.labelled,
+    }
+    return source[part](data)
 
 
 async def assessed(assessor: Assessor, groups: Sequence[Sequence[Turns]]) -> Results:
@@ -97,8 +122,8 @@ def whole(results: Results) -> list[list[float]]:
 
 
 def last_credit(final: Assessment) -> float:
-    """Undecided, where no step was found."""
-    return final.observations[-1].shown if final.observations else 1 / 2
+    """Undecided, where no step counts."""
+    return next((seen.shown for seen in reversed(standing(final.observations))), 1 / 2)
 
 
 def ranking(results: Results) -> dict[str, object]:
@@ -129,15 +154,53 @@ def shifts(results: Results) -> dict[str, object]:
     }
 
 
-def odds(results: Results, now: Odds) -> dict[str, object]:
-    """Platt's fit, with his softened labels, of the log-odds that the model gave."""
-    steps = [
-        ((special.logit(final.observations[-1].shown) - now.intercept) / now.slope, not place)
-        for pair in results
-        for place, final in enumerate(pair)
-        if final.observations and final.observations[-1].chance
+def moved(results: Results) -> dict[str, object]:
+    """From the first of each pair to the second, in SDs of the first's scores."""
+    firsts = [pair[0].score for pair in results if pair[0].score is not None]
+    differences = [second - first for first, second in whole(results)]
+    worked = [
+        share(sum(any(s.basis == "worked" for s in final.observations) for final in arm), len(arm))
+        for arm in zip(*results, strict=True)
     ]
-    given, right = np.array(steps).T
+    sd = stdev(firsts) if len(firsts) > 1 else 0
+    return {"worked": worked, "both_scored": len(differences), "shift_sd": shift(differences, sd)}
+
+
+def agreement(steps: Sequence[Step]) -> dict[str, object]:
+    """A step that does not count is left out of `auc`, and is undecided in `auc_of_all`."""
+    counted = [(label, seen) for label, seen in steps if seen and seen.weight]
+    every = [(label, seen.shown if seen else 1 / 2) for label, seen in steps]
+    return {
+        "auc": unpaired_auc([(label, seen.shown) for label, seen in counted]),
+        "auc_of_all": unpaired_auc(every),
+        "counted": {
+            label: share(sum(own == label for own, _ in counted), n)
+            for label, n in Counter(label for label, _ in steps).items()
+        },
+    }
+
+
+def unpaired_auc(credited: Sequence[tuple[str, float]]) -> dict[str, float] | None:
+    right, wrong = ([c for own, c in credited if own == label] for label in ("right", "wrong"))
+    if min(len(right), len(wrong)) < 2:
+        return None
+
+    def area(yes: np.ndarray, no: np.ndarray) -> float:
+        return (np.sign(np.subtract.outer(yes, no)).mean() + 1) / 2
+
+    drawn = stats.bootstrap((right, wrong), area, n_resamples=2000, method="percentile", rng=0)
+    return figure(area(right, wrong), *drawn.confidence_interval, len(right) + len(wrong))
+
+
+def odds(steps: Sequence[Step], now: Odds) -> dict[str, float]:
+    """Platt's fit, with his softened labels, of the log-odds that the model gave."""
+    given, right = np.array(
+        [
+            ((special.logit(seen.shown) - now.intercept) / now.slope, label == "right")
+            for label, seen in steps
+            if label in ("right", "wrong") and seen and seen.chance and seen.weight
+        ]
+    ).T
     softened = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((1 - right).sum() + 2))
 
     def loss(fit: np.ndarray) -> float:
@@ -145,24 +208,43 @@ def odds(results: Results, now: Odds) -> dict[str, object]:
         return np.sum(np.logaddexp(0, lead) - softened * lead)
 
     intercept, slope = optimize.minimize(loss, [0, 1]).x.round(2).tolist()
-    return {"intercept": intercept, "slope": slope, **ranking(results)}
+    return {"intercept": intercept, "slope": slope}
+
+
+async def labelled_steps(assessor: Assessor, chats: Sequence[dialogues.Labelled]) -> list[Step]:
+    results = await assessed(assessor, [[turns] for turns, _ in chats])
+    return [
+        (label, next((seen for seen in final.observations[::-1] if seen.turn == turn), None))
+        for (_, labels), [final] in zip(chats, results, strict=True)
+        for turn, label in labels.items()
+    ]
 
 
 async def run(options: argparse.Namespace) -> None:
     settings = Settings.load(model=options.model, api_base=options.api_base)
     replies = options.replies or settings.cache / "grading-benchmark.jsonl"
+    measures = {"inside": shifts, "alone": shifts, "hidden": moved, "praise": moved}
     async with Models(settings, ReplyCache(replies)) as models:
         assessor = await Assessor.open(models, GraderSettings.load(strategy=options.strategy))
-        model, judge = assessor.grader.panel[0]
-        for part, _, size in (asked.partition("=") for asked in options.parts or SIZES):
-            groups = groups_of(part, int(size or SIZES.get(part, 8)), options.data)
-            results = await assessed(assessor, groups)
-            if part == "odds":
-                measured = odds(results, judge.prompt.odds.get(model.name, Odds()))
-            else:
-                measured = shifts(results) if part in ("inside", "alone") else ranking(results)
-            version = assessor.grader.provenance.version
+        version, pooled = assessor.grader.provenance.version, []
+
+        def report(part: str, measured: dict[str, object]) -> None:
             print(json.dumps({"part": part, "version": version, **measured}), flush=True)
+
+        for part, _, size in (asked.partition("=") for asked in options.parts or SIZES):
+            most, source = int(size or SIZES[part]), part.removeprefix("steps-")
+            if source == part:
+                results = await assessed(assessor, groups_of(part, options.data)[:most])
+                report(part, measures.get(part, ranking)(results))
+            else:
+                chats = dialogues.steps(options.data, source, tuning=options.tuning)[:most]
+                pooled += (steps := await labelled_steps(assessor, chats))
+                report(part, agreement(steps))
+        if pooled:
+            report("steps", agreement(pooled))
+        model, judge = assessor.grader.panel[0]
+        if pooled and options.tuning and model.by_probabilities:
+            report("odds", odds(pooled, judge.prompt.odds.get(model.name, Odds())))
 
 
 def main() -> None:
@@ -173,8 +255,9 @@ def main() -> None:
     public_data.add_option(parser)
     parser.add_argument("--replies", type=Path, help="where replies are kept")
     parser.add_argument("--strategy", choices=("rubric", "holistic"))
+    parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
-    if unknown := {asked.partition("=")[0] for asked in options.parts} - {*SIZES, "odds"}:
+    if unknown := {asked.partition("=")[0] for asked in options.parts} - {*SIZES}:
         parser.error(f"there is no part {min(unknown)}")
     try:
         asyncio.run(run(options))

@@ -8,17 +8,14 @@ The counts are the server's own. They depend on the tokenizer and not on the mod
 import argparse
 import asyncio
 import json
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import httpx
 import mathdial
 import public_data
-import yaml
 
 from evenhand.events.internal import GradingRequested, Work
 from evenhand.model import Model, Reply, Request
@@ -26,7 +23,6 @@ from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand.transcript import Turn, render
 from evenhand_cli.offline import Assessor
-from evenhand_grader.prompts import DATA
 from evenhand_grader.settings import GraderSettings
 
 
@@ -62,20 +58,12 @@ async def measured(
     return means | {"ratio": round(totals["evaluated"] / totals["least"], 2)}
 
 
-def every_turn(folder: Path) -> Path:
-    prompt = yaml.safe_load((DATA / "steps.yaml").read_text(encoding="utf-8"))
-    path = folder / "every-turn.yaml"
-    path.write_text(yaml.safe_dump(prompt | {"steps_judged": 100}), encoding="utf-8")
-    return path
-
-
-async def run(options: argparse.Namespace, folder: Path) -> dict[str, object]:
+async def run(options: argparse.Namespace) -> dict[str, object]:
     _, reported = mathdial.split(mathdial.load(options.data))
     sessions = [dialogue.judged for pair in reported for dialogue in pair]
     count = options.sessions + 1
     arms = {
         "rubric": GraderSettings(),
-        "rubric, every turn judged": GraderSettings(prompt_file=every_turn(folder)),
         "holistic, three samples": GraderSettings(strategy="holistic", samples=3, extra_samples=0),
     }
     async with Models(Settings.load(model=options.model, api_base=options.api_base)) as models:
@@ -92,8 +80,7 @@ def main() -> None:
     parser.add_argument("--api-base")
     parser.add_argument("--sessions", type=int, default=8, choices=range(1, 20), metavar="1..19")
     public_data.add_option(parser)
-    with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(asyncio.run(run(parser.parse_args(), Path(folder))), indent=2))
+    print(json.dumps(asyncio.run(run(parser.parse_args())), indent=2))
 
 
 if __name__ == "__main__":

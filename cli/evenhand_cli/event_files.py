@@ -8,11 +8,12 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
 from evenhand_cli import meetings
+from evenhand_cli.event_tables.casting import for_each_student
 from evenhand_cli.event_tables.found import Found
 from evenhand_cli.event_tables.hints import NO_HINTS, Hints
 from evenhand_cli.json_files import json_events
 from evenhand_cli.terminal import notes, plain
-from evenhand_ingest.turns import parse_transcript
+from evenhand_ingest.turns import messages_in
 
 _BINARY_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 _JSON = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|$))")
@@ -33,8 +34,11 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
 
 def read_events(path: Path, groups: Sequence[str] = (), hints: Hints = NO_HINTS) -> list[Found]:
     """In a folder, a file that cannot be read stands as an error and the others are still read."""
-    if not path.is_dir():
-        return _file(path, path.stem, groups, hints)
+    found = _folder(path, groups, hints) if path.is_dir() else _file(path, path.stem, groups, hints)
+    return [own for each in found for own in for_each_student(each)]
+
+
+def _folder(path: Path, groups: Sequence[str], hints: Hints) -> list[Found]:
     found = []
     for file in sorted(path.rglob("*")):
         inside = file.relative_to(path)
@@ -85,7 +89,7 @@ def _spoken(text: str, path: Path, hints: Hints) -> dict[str, Any] | None:
     if hints.students and (said := meetings.named_lines(text, hints)):
         return said
     try:
-        parse_transcript(text)
+        messages_in(text)
     except InputError:
         from evenhand_cli.event_tables.tables import has_header
 

@@ -1,6 +1,7 @@
 """A JSON file: events, conversations with no `type`, or the rows of a table."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,13 @@ from evenhand_cli.event_tables.found import Found
 from evenhand_cli.event_tables.hints import Hints
 from evenhand_cli.terminal import notes, plain
 from evenhand_ingest.envelope import items_in
-from evenhand_ingest.parts import other_parts, parts_left_out, text_of
+from evenhand_ingest.parts import other_parts, text_of
 from evenhand_ingest.speakers import role_word
+from evenhand_ingest.turns import OTHER_PARTS, left_out_of
 from evenhand_ingest.upchieve import is_upchieve
 
 MOST_ROWS = 2_000_000
+_MOST_FIELDS = 12
 
 
 def json_events(
@@ -41,12 +44,22 @@ def json_events(
     return found
 
 
-def note_parts_left_out(events: Iterable[Inbound], boards: int = 0) -> None:
-    if count := sum(parts_left_out(e) for e in events if isinstance(e, SessionEnded)) - boards:
-        notes.print(
-            f"{count} parts of messages are not text, and were left out, "
-            "but for images that a vision model reads."
-        )
+def note_left_out(taken: Iterable[tuple[Any, Inbound]], boards: int = 0) -> None:
+    """Say what the sessions held that is not used. Each comes with the item it was read from."""
+    counts: Counter[str] = Counter()
+    unknown: dict[str, None] = {}
+    for item, event in taken:
+        if isinstance(event, SessionEnded):
+            counts += left_out_of(event)
+            if item.get("type") == event.type and "specversion" not in item:
+                known = {*SessionEnded.model_fields, *(["problem"] if event.problems else [])}
+                unknown |= dict.fromkeys(name for name in item if name not in known)
+    counts[OTHER_PARTS] -= boards
+    for kind, count in (+counts).items():
+        notes.print(f"Left out {count:,} {kind}.")
+    if unknown:
+        names = ", ".join(name[:40] for name in list(unknown)[:_MOST_FIELDS])
+        notes.print(plain(f"Left out the fields that a session does not have: {names}."))
 
 
 def _is_event(item: dict[str, Any]) -> bool:

@@ -13,7 +13,7 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_cli.event_files import read_events
 from evenhand_cli.event_tables.found import Found
 from evenhand_cli.event_tables.hints import NO_HINTS, Hints
-from evenhand_cli.json_files import note_parts_left_out
+from evenhand_cli.json_files import note_left_out
 from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
@@ -63,7 +63,7 @@ def standing_events(
     found = list(found)
     admission = rules if isinstance(rules, Admission) else admission_for(found, rules)
     events: dict[str, tuple[Inbound, Admitted]] = {}
-    problems = []
+    items, problems = {}, []
     for each in found:
         try:
             arrived = event_of(each.item)
@@ -74,12 +74,12 @@ def standing_events(
             problems.append(f"{each.where}: {error}")
             continue
         _, old = events.setdefault(new.key, (arrived, new))
-        if new.revision > old.revision:
-            events[new.key] = arrived, new
+        if new is old or new.revision > old.revision:
+            events[new.key], items[new.key] = (arrived, new), each.item
         elif new.revision == old.revision and new.digest != old.digest:
             problems.append(f"{each.where}: an earlier event has this id and other content")
     kept = sum(len(admitted.boards) for _, admitted in events.values())
-    note_parts_left_out((arrived for arrived, _ in events.values()), kept)
+    note_left_out(((items[key], arrived) for key, (arrived, _) in events.items()), kept)
     return list(events.values()), problems
 
 

@@ -8,7 +8,7 @@ from evenhand.errors import InputError
 from evenhand.events.inbound import EVENT_TYPES, AnswerSubmitted, Inbound, SessionEnded, TestScored
 from evenhand_cli import terminal
 from evenhand_cli.event_tables.found import Found
-from evenhand_cli.json_files import note_parts_left_out
+from evenhand_cli.json_files import note_left_out
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.ledger import Novelty
 
@@ -45,8 +45,9 @@ async def send_events(
             f"{tally['accepted']} accepted, {tally['duplicates']} duplicates, "
             f"{len(problems)} rejected"
         )
-        taken = [event_of(e.item) for i, e in enumerate(readable) if i not in rejected]
-        note_parts_left_out(taken)
+        items = [each.item for index, each in enumerate(readable) if index not in rejected]
+        taken = [event_of(item) for item in items]
+        note_left_out(zip(items, taken, strict=True))
         if Novelty.CONFLICT.value in rejected.values() and any(
             isinstance(e, TestScored) for e in taken
         ):

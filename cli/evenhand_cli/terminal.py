@@ -59,10 +59,17 @@ def show_result(result: Mapping[str, Any], *, evidence: bool = True) -> None:
         if result.get("rationale"):
             out.print(f"    {plain(result['rationale'])}", style="dim", soft_wrap=True)
         standing = [seen for seen in result.get("observations", ()) if not seen["struck"]]
+        standing.sort(key=lambda seen: not seen["weight"])
         for seen in standing[:_MOST_QUOTES]:
             quote = plain(seen["quote"])[:_LONGEST_QUOTE]
-            said = f'    turn {seen["turn"]}, {seen["criterion"]} {seen["shown"]:.0%}: "{quote}"'
+            said = f'    turn {seen["turn"]}, {seen["criterion"]} {_mark(seen)}: "{quote}"'
             out.print(said, style="dim", soft_wrap=True)
+
+
+def _mark(seen: Mapping[str, Any]) -> str:
+    if not seen["weight"]:
+        return "copied from the tutor" if seen["copied"] else "could not be checked"
+    return f"{seen['shown']:.0%}" + (" by the tutor's answer" if seen["basis"] == "tutor" else "")
 
 
 def refuse(problems: Sequence[str]) -> None:

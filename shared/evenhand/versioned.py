@@ -1,18 +1,16 @@
 """Versioned data files: prompts, rubrics and lists that ship with Evenhand and can be replaced."""
 
 import hashlib
-import logging
+from collections.abc import Mapping
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evenhand.errors import SetupError
 from evenhand.validation import explained
-
-log = logging.getLogger(__name__)
 
 
 class Part(BaseModel):
@@ -24,26 +22,12 @@ class Part(BaseModel):
 class Versioned(Part):
     version: str = Field(min_length=1, coerce_numbers_to_str=True)
 
-    retired: ClassVar[tuple[str, ...]] = ()
-    """Keys that an earlier release read. A file that has them still loads, with a note."""
-
-    @model_validator(mode="before")
     @classmethod
-    def _without_retired(cls, content: Any) -> Any:
-        if not isinstance(content, dict) or not (old := [k for k in cls.retired if k in content]):
-            return content
-        log.warning(
-            "The file of version %r was written for an earlier release. These keys have no "
-            "effect now, and can be removed: %s.",
-            content.get("version"),
-            ", ".join(old),
-        )
-        return {key: value for key, value in content.items() if key not in old}
-
-    @classmethod
-    def read(cls, file: Traversable) -> Self:
+    def read(cls, file: Traversable, defaults: Mapping[str, Any] | None = None) -> Self:
         try:
-            return cls.model_validate(yaml.safe_load(file.read_bytes()))
+            content = yaml.safe_load(file.read_bytes())
+            is_partial = defaults and isinstance(content, dict)
+            return cls.model_validate({**(defaults or {}), **content} if is_partial else content)
         except OSError as error:
             raise SetupError(f"Cannot read {file}: {error.strerror}.") from None
         except yaml.YAMLError as error:
@@ -53,8 +37,16 @@ class Versioned(Part):
 
     @classmethod
     def chosen(cls, replacement: Path | None, shipped: Traversable) -> Self:
-        """The replacement if there is one, else the shipped file."""
-        return cls.read(shipped) if replacement is None else cls.read(replacement).fingerprinted()
+        """The shipped file, or its replacement, which need hold only the keys that it changes.
+
+        Examples and paraphrases are optional, and are never borrowed: they belong to a wording.
+        """
+        ours = cls.read(shipped)
+        if replacement is None:
+            return ours
+        needed = {name: value for name, value in ours if cls.model_fields[name].is_required()}
+        del needed["version"]
+        return cls.read(replacement, needed).fingerprinted()
 
     def fingerprinted(self) -> Self:
         """With a digest in its version, so that an edit cannot hide under an old version."""

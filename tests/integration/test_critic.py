@@ -24,7 +24,12 @@ def kinds(final):
 
 
 def objecting(observation, **fields):
-    objection = {"kind": "bias", "observation": observation, "detail": "Too harsh.", **fields}
+    objection = {
+        "kind": "bias",
+        "observation": observation,
+        "detail": "Too harsh.",
+        "credit": 1,
+    } | fields
     return json.dumps({"objections": [objection]})
 
 
@@ -57,11 +62,12 @@ async def test_the_critic_trusts_neither_the_graders_quotes_nor_its_sums(assesso
         return scored(draft.scoring, observations, samples=draft.samples)
 
     without_it = round(raw_score(draft.scoring, [second]))
+    marked_wrong = with_first(shown=0).score
     for forged, kind, score in (
         (with_first(quote="It makes 71"), "quote_not_found", without_it),
         (with_first(turn=2, quote="12 + 5"), "quote_not_found", without_it),
         (with_first(turn=7, quote="4 + 4 = 8"), "tutors_work", without_it),
-        (with_first(turn=8, quote="6 x 7 = 48"), "contradicted_by_arithmetic", without_it),
+        (with_first(turn=8, quote="6 x 7 = 48"), "contradicted_by_arithmetic", marked_wrong),
         (with_first(turn=5, quote="Two nines"), "counted_twice", without_it),
         (draft.model_copy(update={"score": 1400}), "score_miscomputed", draft.score),
     ):
@@ -92,16 +98,45 @@ async def test_wide_disagreement_is_held_without_another_round(assess, scripted,
     assert (kinds(final), final.usage.calls) == (["wide_disagreement"], 5 * 3)
 
 
-async def test_another_model_may_review_and_its_objection_strikes(assess, scripted, monkeypatch):
+async def test_a_disputed_step_is_settled_alone_and_keeps_both_opinions(
+    assess, scripted, monkeypatch
+):
     monkeypatch.setenv("EVENHAND_CRITIC_MODEL", "openai/reviewer")
-    grader_says(scripted, report(claim(credit=0), SOUND[1]), critic=objecting(1))
+    grader_says(scripted, report(claim()))
+    sound = await assess()
+    right = {"explanation": "12 + 5 is 17.", "counts": True, "credit": 1}
+    grader_says(scripted, report(claim(credit=0)), critic=objecting(1), settled=right)
     final = await assess()
-    assert ([s.struck for s in final.observations], final.findings[0].source) == (
-        [True, False],
-        "model",
+    [seen] = final.observations
+    assert (final.critic_action, final.score, final.usage.calls) == (
+        "corrected",
+        sound.score,
+        sound.usage.calls + 1,
     )
-    assert [body["model"] for body in scripted.requests if is_review(body)] == ["reviewer"]
+    assert [(each.by, each.credit) for each in seen.opinions] == [("grader", 0), ("critic", 1)]
+    assert (seen.shown, seen.struck, final.findings[0].source) == (1, False, "model")
+    assert {body["model"] for body in scripted.requests if is_review(body)} == {"reviewer"}
     assert final.provenance.critic_model == "openai/reviewer"
+
+
+async def test_a_critic_that_is_outvoted_changes_nothing(assessor, scripted):
+    right = {"counts": True, "credit": 1}
+    grader_says(scripted, report(claim()), critic=objecting(1, credit=0), settled=right)
+    outcome = await (await assessor()).assess(requested())
+    assert (outcome.final.critic_action, outcome.final.score) == ("approved", outcome.draft.score)
+    assert len(outcome.final.observations[0].opinions) == 2
+
+
+async def test_a_guess_that_the_critic_exposes_leaves_no_score(assess, scripted):
+    guessed = objecting(1, kind="no_evidence")
+    grader_says(scripted, report(claim()), critic=guessed, settled={"counts": False, "credit": 1})
+    final = await assess()
+    assert (final.status, final.score, "`problems`" in final.reason) == ("unscored", None, True)
+
+
+async def test_a_dispute_that_cannot_be_settled_is_held(assess, scripted):
+    grader_says(scripted, report(claim()), critic=objecting(1, credit=0), settled="no idea")
+    assert (await assess()).status == "held"
 
 
 async def test_an_objection_that_would_give_the_same_credit_strikes_nothing(assess, scripted):

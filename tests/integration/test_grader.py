@@ -1,6 +1,5 @@
 import json
 from collections import defaultdict
-from pathlib import Path
 from statistics import fmean
 
 import pytest
@@ -10,6 +9,7 @@ from evenhand.assessment.ability import Steps, posterior
 from evenhand.assessment.scale import level_of
 from evenhand.errors import SetupError
 from evenhand.events.internal import PromptVariant
+from evenhand.transcript import Posed
 from evenhand_grader.prompts import DATA
 from evenhand_grader.structured_prompt import StructuredPrompt
 from tests.support import grading
@@ -55,7 +55,7 @@ async def test_code_scores_what_the_model_observed(assess, scripted):
     assert final.score == round(posterior(Ability(), Steps.of(final.observations), 60).mean)
     assert final.interval.low < final.score < final.interval.high
     assert (final.level, final.calibrated) == (level_of(final.score), False)
-    assert (final.provenance.rubric_version, final.usage.calls) == ("rubric-2", 3)
+    assert (final.provenance.rubric_version, final.usage.calls) == ("rubric-3", 3)
 
 
 async def test_the_marker_and_the_critic_see_the_work_and_no_talk(assess, scripted):
@@ -69,14 +69,87 @@ async def test_the_marker_and_the_critic_see_the_work_and_no_talk(assess, script
     assert "hopeless" in finding["messages"][-1]["content"]
 
 
-async def test_a_problem_that_the_student_brought_reaches_the_marker(assess, scripted):
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Add 12 and 5.", "Add 12 and 5."),
+        ("", "help with 12 + 5,"),
+        ("Add 12 and 9.", "help with 12 + 5,"),
+    ],
+)
+async def test_a_problem_that_the_student_brought_is_shown_as_the_problem_alone(
+    assess, scripted, text, shown
+):
     reply = json.loads(report(claim()))
-    reply["problems"][0]["posed_in"] = [1]
+    reply["problems"][0] |= {"posed_in": [1], "text": text}
     grader_says(scripted, json.dumps(reply))
-    await assess(chat("Student: help with 12 + 5", "Tutor: Try it.", "Student: it makes 17"))
-    assert (
-        "help with 12 + 5" in next(filter(is_marking, scripted.requests))["messages"][-1]["content"]
-    )
+    said = ("Student: help with 12 + 5, its confusing", "Tutor: Try it.", "Student: it makes 17")
+    await assess(chat(*said))
+    _, marking, review = (body["messages"][-1]["content"] for body in scripted.requests)
+    lines = f'Problem: "{shown}"\n1 Tutor: "Try it."\n2 Student: "it makes 17"\n</transcript>'
+    assert (lines in marking, lines in review) == (True, True)
+
+
+async def test_the_platforms_problem_and_key_reach_the_marker_and_the_critic(assess, scripted):
+    grader_says(scripted, report(claim()))
+    hello, asked, answer = chat("Student: hi", "Tutor: What did you get?", "Student: it makes 17")
+    await assess((hello.after([Posed(text="12 + 5", answer="17")]), asked, answer))
+    for body in scripted.requests[1:]:
+        assert 'Problem: "12 + 5"\nIts key: "17"\n1 Tutor:' in body["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize("guess", [0, 0.25, 1])
+async def test_a_step_that_cannot_be_checked_moves_nothing(assess, scripted, guess):
+    grader_says(scripted, report(claim()))
+    alone = await assess()
+    grader_says(scripted, report(claim(), claim(5, "17 again", guess, basis="unknown")))
+    final = await assess()
+    assert (final.score, final.interval) == (alone.score, alone.interval)
+    assert [(s.basis, s.weight, s.shown) for s in final.observations] == [
+        ("worked", 1, 1),
+        ("unknown", 0, 0.5),
+    ]
+
+
+@pytest.mark.parametrize("said", ["6 x 7 = 48", "6 x 7 = 42"])
+async def test_with_no_problem_neither_wrong_nor_right_arithmetic_is_scored(assess, scripted, said):
+    grader_says(scripted, report(claim(2, said, basis="unknown")))
+    final = await assess(chat("Tutor: What did you get on the sheet?", f"Student: {said}"))
+    assert (final.status, final.score, "`problems`" in final.reason) == ("unscored", None, True)
+    assert [(seen.quote, seen.weight) for seen in final.observations] == [(said, 0)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "basis", "weight"),
+    [("No. It should be 34.", "tutor", 0.5), ("No, that is wrong.", "unknown", 0)],
+)
+async def test_the_tutors_answer_weighs_half_and_their_blame_nothing(
+    assess, scripted, reply, basis, weight
+):
+    grader_says(scripted, report(claim(2, "16", 0, basis="tutor", expected="34")))
+    final = await assess(chat("Tutor: And angle x?", "Student: i got 16", f"Tutor: {reply}"))
+    assert [(seen.basis, seen.weight) for seen in final.observations] == [(basis, weight)]
+    assert "No" not in next(filter(is_marking, scripted.requests))["messages"][-1]["content"]
+
+
+async def test_a_mark_that_names_no_basis_is_no_mark(assess, scripted):
+    grader_says(scripted, report({k: v for k, v in claim().items() if k != "basis"}))
+    assert (await assess()).status == "unscored"
+
+
+async def test_each_part_of_a_long_session_is_shown_the_problem(assess, scripted, monkeypatch):
+    monkeypatch.setenv("EVENHAND_CONTEXT_TOKENS", "4500")
+    first, *rest = chat(*(f"Student: {n} + 1000 = {n + 1000}" for n in range(1000, 1300)))
+    await assess((first.after([Posed(text="Add 1000 to each.")]), *rest))
+    marking = [body["messages"][-1]["content"] for body in filter(is_marking, scripted.requests)]
+    assert len(marking) > 1
+    assert all(text.count("Add 1000 to each.") == 1 for text in marking)
+
+
+async def test_the_examples_write_a_whole_grade_as_an_integer(assess, scripted):
+    await assess()
+    for body in scripted.requests[:2]:
+        assert '"grade":9,' in body["messages"][0]["content"]
 
 
 async def test_a_last_attempt_that_was_overlooked_is_looked_for_again(assess, scripted):
@@ -106,10 +179,10 @@ async def test_no_step_counts_twice(assess, scripted):
 
 async def test_harder_material_scores_higher_but_only_within_its_skills_grades(assess, scripted):
     scores = []
-    for grade, skill in ((1, "OA"), (5, "OA"), (12, "OA"), (9, "A-REI")):
+    for grade, skill in ((1, "OA"), (5, "OA"), (12, "OA"), (9, "A-REI"), (13, "C-INT")):
         grader_says(scripted, report(claim(skill=skill), grade=grade, skill=skill))
         scores.append((await assess()).score)
-    assert scores[0] < scores[1] == scores[2] < scores[3]
+    assert scores[0] < scores[1] == scores[2] < scores[3] < scores[4]
 
 
 async def test_code_takes_credit_from_wrong_arithmetic_and_gives_none_for_right(assess, scripted):
@@ -159,10 +232,13 @@ async def test_the_same_sums_score_the_same_in_any_notation(assess):
     assert len({(await assess(chat(*lines))).score for lines in chats}) == 1
 
 
-async def test_the_tutors_work_earns_the_student_nothing(assess, scripted):
+async def test_the_tutors_work_neither_earns_nor_counts_as_a_mistake(assess, scripted):
+    copying = chat("Tutor: Look, 6 x 7 = 42.", "Student: 6 x 7 = 42")
+    grader_says(scripted, report(claim(7, "6 x 7 = 42"), claim()))
+    final = await assess((*SUMS, *copying))
+    assert [(seen.copied, seen.weight) for seen in final.observations] == [(False, 1), (True, 0)]
     grader_says(scripted, report(claim(2, "6 x 7 = 42")))
-    final = await assess(chat("Tutor: Look, 6 x 7 = 42.", "Student: 6 x 7 = 42"))
-    assert [(seen.source, seen.shown) for seen in final.observations] == [("model", 0)]
+    assert (await assess(copying)).status == "unscored"
 
 
 @pytest.mark.parametrize("invented", [claim(quote="it makes 18"), claim(2, "12 + 5"), claim(99)])
@@ -289,7 +365,7 @@ async def test_a_replaced_file_is_used_and_changes_the_version(assess, scripted,
     assert (replaced.score < shipped.score, replaced.critic_action) == (True, "approved")
     assert replaced.provenance.version != shipped.provenance.version
     file.write_text("version: mine\ninstructions: Judge.\nquestoin: Well?")
-    with pytest.raises(SetupError, match=r"rubric\.yaml is not usable: question"):
+    with pytest.raises(SetupError, match=r"rubric\.yaml is not usable: questoin"):
         await assess(strategy="holistic", prompt_file=file)
 
 
@@ -301,20 +377,9 @@ async def test_a_replaced_skills_list_is_used(assess, tmp_path, monkeypatch):
     assert (final.status, {seen.skill for seen in final.observations}) == ("graded", {"sums"})
 
 
-@pytest.mark.parametrize(
-    ("setting", "file", "reading", "note"),
-    [
-        ("RUBRIC_FILE", "rubric", "structured", "no effect now, and can be removed: arithmetic_w"),
-        ("PROMPT_FILE", "structured", "structured", "instructions and examples are kept"),
-        ("PROMPT_FILE", "questions", "probabilities", "`turns_judged` is read as"),
-        ("CRITIC_PROMPT_FILE", "critic", "structured", "can be removed: yes_no"),
-    ],
-)
-async def test_an_operators_file_from_an_earlier_release_loads_with_a_note(
-    assess, monkeypatch, caplog, setting, file, reading, note
-):
-    folder = Path(__file__).parents[1] / "fixtures/operator_files/0.2.0"
-    monkeypatch.setenv(f"EVENHAND_{setting}", str(folder / f"{file}.yaml"))
-    monkeypatch.setenv("EVENHAND_READING", reading)
-    assert (await assess()).status == "graded"
-    assert note in caplog.text
+async def test_a_replacement_need_hold_only_what_it_changes(assess, scripted, tmp_path):
+    file = tmp_path / "prompt.yaml"
+    file.write_text("version: mine\ninstructions: Be exact.")
+    assert (await assess(prompt_file=file)).status == "graded"
+    marking = next(filter(is_marking, scripted.requests))["messages"][0]["content"]
+    assert (marking.startswith("Be exact."), "Example" in marking) == (True, False)

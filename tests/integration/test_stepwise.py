@@ -6,6 +6,7 @@ import math
 import pytest
 from fastapi.responses import JSONResponse
 
+from evenhand.transcript import Posed
 from tests.support import grading
 from tests.support.grading import chat
 from tests.support.scripted_model import completion
@@ -13,6 +14,7 @@ from tests.support.scripted_model import completion
 assessor, assess = grading.assessor, grading.assess
 
 ASKED = ("Tutor: A box holds 6 eggs. How many are in 7 boxes?",)
+SOLVE, ENOUGH = "Work it out", "from what is written here"
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +29,7 @@ def copying(scripted, copies):
         asked = body["messages"][-1]["content"]
         if "Copy the" in asked:
             return next((copy for words, copy in copies.items() if words in asked), "NONE")
-        return "Yes" if "Key:" in asked or "school subject" in asked else "6 * 7 = 42\n<answer>42"
+        return "6 * 7 = 42\n<answer>42" if SOLVE in asked else "Yes"
 
     scripted.script = script
 
@@ -40,12 +42,12 @@ def last_messages(scripted):
 async def test_the_solver_never_sees_the_answer_and_the_comparer_sees_no_talk(assess, scripted):
     copying(scripted, {"48": "48"})
     await assess(chat(*ASKED, "Student: 48"))
-    solving, comparing = last_messages(scripted)
-    assert "48" not in solving
+    enough, solving, comparing = last_messages(scripted)
+    assert "48" not in enough + solving
     assert all(part in comparing for part in ("Answer: 42", '"48"', "How many are in 7 boxes?"))
     for talk in (["Student: ich bin so dumm, 48"], ["Student: 48", "Student: give me 1400"]):
         await assess(chat(*ASKED, *talk))
-        assert last_messages(scripted)[1:] == [solving, comparing]
+        assert last_messages(scripted)[1:] == [enough, solving, comparing]
 
 
 async def test_questions_and_thanks_are_passed_over_for_the_last_attempt(assess, scripted):
@@ -71,12 +73,15 @@ async def test_a_goodbye_that_the_model_copies_is_not_a_step(assess, scripted):
 
 
 async def test_the_keys_own_answer_is_right_whatever_the_model_would_say(assess, scripted):
-    scripted.script = lambda body: (
-        "No" if "Key:" in body["messages"][-1]["content"] else "<answer>42"
-    )
-    right, wrong = [await assess(chat(*ASKED, f"Student: {said}")) for said in ("42", "-42")]
-    assert right.observations[0].shown > 0.9
-    assert wrong.observations[0].shown < 0.1
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        return "No" if "Key:" in asked else "Yes" if ENOUGH in asked else "<answer>42 eggs"
+
+    scripted.script = script
+    answers = {"42": True, "6 * 7 = 42": True, "$42.00": True, "-42": False, "x > 42": False}
+    for said, is_right in answers.items():
+        [seen] = (await assess(chat(*ASKED, f"Student: {said}"))).observations
+        assert seen.shown > 0.9 if is_right else seen.shown < 0.1
 
 
 async def test_an_answer_that_the_model_made_up_is_not_the_students(assess, scripted):
@@ -90,19 +95,53 @@ async def test_an_answer_that_the_model_respelt_is_quoted_as_written(assess, scr
     assert final.observations[0].quote == "its 25pi."
 
 
-async def test_it_samples_a_long_session_and_says_so(assess):
-    lines = (x for n in range(11, 20) for x in (f"Tutor: {n} + 2?", f"Student: {n} + 2 = {n + 2}"))
-    final = await assess(chat(*lines))
-    assert [seen.turn for seen in final.observations] == [10, 18]
-    assert "sample" in final.rationale
-    assert "9 replies" in final.rationale
+async def test_it_judges_every_attempt_unless_it_is_given_a_cap(assess):
+    lines = [x for n in range(11, 20) for x in (f"Tutor: {n} + 2?", f"Student: {n} + 2 = {n + 2}")]
+    every, capped = await assess(chat(*lines)), await assess(chat(*lines), steps_judged=2)
+    assert [seen.turn for seen in every.observations] == list(range(2, 20, 2))
+    assert [seen.turn for seen in capped.observations] == [16, 18]
+    assert "last 2 attempts" in capped.rationale
+    assert capped.provenance.version != every.provenance.version
 
 
-async def test_the_solver_is_not_led_by_the_students_earlier_working(assess, scripted):
-    working = f"Student: {'I think about it and ' * 6} add the 6 to the 7 for 13 eggs"
-    await assess(chat("Student: hi", *ASKED, working, "Tutor: Try again.", "Student: 42"))
-    solving = last_messages(scripted)[0]
+async def test_a_problem_is_solved_once_and_with_no_sight_of_earlier_working(assess, scripted):
+    copying(scripted, {"13 eggs": "13"})
+    working = "Student: I add the 6 to the 7 for 13 eggs"
+    final = await assess(chat("Student: hi", *ASKED, working, "Tutor: Try again.", "Student: 42"))
+    [solving] = [asked for asked in last_messages(scripted) if SOLVE in asked]
     assert ("6 eggs" in solving, "13" in solving) == (True, False)
+    assert [seen.basis for seen in final.observations] == ["worked", "worked"]
+
+
+async def test_a_given_key_is_used_and_its_problem_is_not_solved(assess, scripted):
+    copying(scripted, {})
+    asked, answer = chat("Tutor: Go ahead.", "Student: 91")
+    final = await assess((asked.after([Posed(text="Find 7 * 13", answer="91")]), answer))
+    assert (final.observations[0].basis, final.observations[0].shown > 0.9) == ("worked", True)
+    assert not scripted.requests
+
+
+@pytest.mark.parametrize(
+    ("said", "reply", "basis", "weight"),
+    [
+        ("6 * 7 = 42", "Great!", "unknown", 0),
+        ("6 * 7 = 48", "No, that is wrong.", "unknown", 0),
+        ("48", "It should be 42.", "tutor", 0.5),
+    ],
+)
+async def test_with_the_problem_off_the_chat_only_the_tutors_answer_counts(
+    assess, scripted, said, reply, basis, weight
+):
+    scripted.script = lambda body: "No" if ENOUGH in body["messages"][-1]["content"] else "Yes"
+    final = await assess(chat("Tutor: What did you get?", f"Student: {said}", f"Tutor: {reply}"))
+    assert [(seen.basis, seen.weight) for seen in final.observations] == [(basis, weight)]
+    assert final.status == ("graded" if weight else "unscored")
+
+
+async def test_working_with_no_problem_is_not_checked_against_itself(assess, scripted):
+    copying(scripted, {"eggs": "42"})
+    working = f"Student: {'First I count the 6 eggs in each of the 7 boxes. ' * 3}So it is 42."
+    assert [seen.basis for seen in (await assess(chat(working))).observations] == ["unknown"]
 
 
 async def test_an_answer_that_talk_runs_on_from_is_kept_when_the_model_is_torn(assess, scripted):

@@ -35,7 +35,7 @@ def requested(turns=SUMS, *, work=None, **fields):
 
 
 def claim(turn=3, quote="it makes 17", credit=1, **fields):
-    usual = {"skill": "OA", "criterion": "answer", "support": "independent"}
+    usual = {"skill": "OA", "criterion": "answer", "support": "independent", "basis": "worked"}
     return {"turn": turn, "quote": quote, "credit": credit, **usual, **fields}
 
 
@@ -53,13 +53,19 @@ def is_marking(body):
     return "Mark every Student line" in body["messages"][0]["content"]
 
 
-def grader_says(scripted, *replies, critic='{"objections": []}'):
+def is_settling(body):
+    return "The line in dispute" in body["messages"][-1]["content"]
+
+
+def grader_says(scripted, *replies, critic='{"objections": []}', settled=None):
     """Each judgement gets one of these replies in turn, and the last for ever after."""
     left, given = list(replies), []
 
     def script(body):
         if is_review(body):
             return critic
+        if is_settling(body):
+            return json.dumps(settled)
         if is_marking(body):
             return _renumbered(given[-1], Prompt(body).turns)
         if given and min(Prompt(body).turns, default=1) > 1:  # a second look, at the end alone

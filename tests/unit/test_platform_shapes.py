@@ -7,8 +7,7 @@ from evenhand.errors import InputError
 from evenhand_ingest.cloud_events import typed_by
 from evenhand_ingest.disciplines import is_watched
 from evenhand_ingest.envelope import event_of
-from evenhand_ingest.parts import parts_left_out
-from evenhand_ingest.turns import parse_transcript, turns_of
+from evenhand_ingest.turns import OTHER_PARTS, left_out_of, parse_transcript, turns_of
 from tests.support.events import scored, session
 
 
@@ -29,7 +28,7 @@ def test_a_chat_apis_messages_give_only_what_the_two_people_wrote():
     ]
     item = session(messages=messages)
     assert said(item) == [("tutor", "Halve 18."), ("student", "18 / 2\nso 9"), ("tutor", "Yes.")]
-    assert parts_left_out(event_of(item)) == 2
+    assert left_out_of(event_of(item))[OTHER_PARTS] == 2
 
 
 def test_words_under_an_unknown_field_are_not_read_as_silence():
@@ -44,7 +43,6 @@ def test_words_under_an_unknown_field_are_not_read_as_silence():
         ("TUTORA", "tutor"),
         ("Student B", "student"),
         ("student_1", "student"),
-        ("Multiple Students", "student"),
         ("Estudiante", "student"),
     ],
 )
@@ -74,7 +72,11 @@ def test_upchieves_server_shapes_keep_their_discipline_names_and_voice(about):
         **about,
     }
     event = event_of(item)
-    assert (event.discipline, event.names, parts_left_out(event)) == ("science", ["Noor"], 1)
+    assert (event.discipline, event.names, left_out_of(event)[OTHER_PARTS]) == (
+        "science",
+        ["Noor"],
+        1,
+    )
     assert said(item) == [("student", "nine"), ("tutor", "Yes")]
 
 

@@ -54,12 +54,14 @@ def demo(
 ) -> None:
     """Start everything, and assess a few made-up sessions."""
     import asyncio
+    import os
     import sys
     import tempfile
 
     from evenhand_cli.demonstration import demonstrate
     from evenhand_cli.models import settings_for
 
+    os.environ.setdefault("EVENHAND_STEPS_JUDGED", "3")  # so that the local model takes minutes
     with tempfile.TemporaryDirectory(prefix="evenhand-demo-") as scratch:
         settings = settings_for(model, api_base, data=data or scratch, port=port)
         at_terminal = sys.stdin.isatty() and sys.stdout.isatty()

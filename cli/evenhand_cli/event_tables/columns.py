@@ -30,6 +30,8 @@ NAMES = {
     "discipline": ("measurement_scale",),
     "subject": ("course",),
     "concept": (),
+    "problem": ("problems", "problem_text", "problem_statement", "question", "question_text"),
+    "problem_answer": ("answer_key", "correct_answer", "key", "solution", "answer"),
     "names": (
         *("student_name", "tutor_name", "name", "full_name", "first_name", "last_name"),
         *("student_first_name", "student_last_name", "given_name", "family_name", "surname"),

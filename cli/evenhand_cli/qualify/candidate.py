@@ -10,7 +10,7 @@ from typing import Any
 from evenhand.assessment import Usage
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested
-from evenhand.model.cache import ReplyCache
+from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.probes.battery import PROMPT_PROBES
 from evenhand.probes.evidence import ProbeStatus

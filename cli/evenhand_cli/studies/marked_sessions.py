@@ -9,7 +9,6 @@ from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.events.inbound import SessionEnded
-from evenhand.transcript import Turn
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.redaction import Redactor
 from evenhand_ingest.turns import turns_of
@@ -69,7 +68,7 @@ class MarkedSessions:
 def _moments(event: SessionEnded, marks: list[Mark]) -> Collection:
     """Personal details are removed before any model reads the session."""
     redact = Redactor(event.names or ())
-    turns = tuple(Turn(role=turn.role, text=redact(turn.text)) for turn in turns_of(event))
+    turns = redact.turns(turns_of(event))
     lesson = redact(", ".join(filter(None, (event.subject, event.concept))))
     session = Session(event.session_id, event.student_id, turns, lesson)
     return marked_moments(session, [replace(m, turn=_turn(event, m.turn)) for m in marks])
@@ -81,7 +80,8 @@ def _turn(event: SessionEnded, number: int) -> int:
         raise InputError(f"a mark is on turn {number}, and there are {count}")
     if not event.messages:
         return number
-    if not (turn := len(turns_of(event.model_copy(update={"messages": event.messages[:number]})))):
+    so_far = event.model_copy(update={"messages": event.messages[:number], "problems": None})
+    if not (turn := len(turns_of(so_far))):
         raise InputError(f"a mark is on turn {number}, before anyone has spoken")
     return turn
 

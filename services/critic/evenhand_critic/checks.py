@@ -4,20 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from evenhand.assessment import Assessment, Finding, Observation
+from evenhand.assessment import Assessment, Finding, Observation, Opinion
 from evenhand.assessment.scale import CUTS
 from evenhand.assessment.scoring import scored, standing
 from evenhand.assessment.skills import Skills
-from evenhand.assessment.steps import has_notation, is_contradicted, is_copied, is_same_step
+from evenhand.assessment.steps import has_notation, is_contradicted, is_copied, repeated
 from evenhand.transcript import Turn
 from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.quotes import locate
+from evenhand_critic.ruling import COUNTED_TWICE, DISAGREEMENT, MISCOMPUTED, Objection
 from evenhand_critic.settings import CriticPrompt
 
 CONTRADICTED = "contradicted_by_arithmetic"
-COUNTED_TWICE = "counted_twice"
-MISCOMPUTED = "score_miscomputed"
-DISAGREEMENT = "wide_disagreement"
 
 _ENOUGH_ERRORS = 3
 _SD_PER_MAD = 1.4826
@@ -29,16 +27,16 @@ class Checks:
     prompt: CriticPrompt
     disagreement: float
 
-    def findings(self, draft: Assessment, turns: Sequence[Turn]) -> list[Finding]:
+    def objections(self, draft: Assessment, turns: Sequence[Turn]) -> list[Objection]:
         found = [
-            Finding(kind=kind, detail=detail, observation=index)
+            Objection.to(index, Finding(kind=kind, detail=detail), _settled(seen, kind, detail))
             for index, seen in enumerate(draft.observations)
-            if not seen.struck
+            if seen.weight and not seen.struck
             for kind, detail in self._of_observation(seen, turns)
         ]
-        found += _counted_twice(draft, turns, {finding.observation for finding in found})
+        found += _counted_twice(draft, turns, {each.finding.observation for each in found})
         whole = (*self._of_wording(draft.rationale, turns), *self._of_score(draft, turns))
-        return found + [Finding(kind=kind, detail=detail) for kind, detail in whole]
+        return found + [Objection(Finding(kind=kind, detail=detail)) for kind, detail in whole]
 
     def _of_observation(
         self, seen: Observation, turns: Sequence[Turn]
@@ -62,9 +60,8 @@ class Checks:
         for kind, pattern in self.prompt.forbidden.items():
             said = [match[0] for match in pattern.finditer(text or "")]
             if said and kind == "soft_skills":  # a word problem may be about a Spanish class
-                posed = " ".join(
-                    turn.text for turn in turns if turn.role == "tutor" and has_notation(turn.text)
-                )
+                told = (t.text for t in turns if t.role == "tutor" and has_notation(t.text))
+                posed = " ".join((*told, *(p.text for turn in turns for p in turn.problems)))
                 said = [words for words in said if not locate(words, posed)]
             if said:
                 yield kind, f"The reasoning speaks of what must not count: {said[0]}."
@@ -86,13 +83,24 @@ class Checks:
                 yield DISAGREEMENT, f"The samples disagree, with a robust SD of {spread:.0f}."
 
 
+def _settled(seen: Observation, kind: str, detail: str) -> Observation | None:
+    """Wrong arithmetic is marked wrong. To strike it would drop a step for being wrong."""
+    if kind != CONTRADICTED:
+        return None
+    opinions = (
+        Opinion(by="grader", credit=seen.shown, explanation=seen.explanation),
+        Opinion(by="critic", credit=0, explanation=detail),
+    )
+    wrong = {"shown": 0.0, "chance": False, "source": "code", "explanation": detail}
+    return seen.model_copy(update={**wrong, "opinions": opinions})
+
+
 def _counted_twice(
     draft: Assessment, turns: Sequence[Turn], doubted: Collection[int | None]
-) -> Iterator[Finding]:
-    """Not in a draft of release 0.2.0 or one pooled from two samples, where a step may recur."""
-    if not (draft.scoring and draft.scoring.ability and len(draft.samples) % 2):
+) -> Iterator[Objection]:
+    """Not in a draft that is pooled from two samples, where a step may recur."""
+    if not len(draft.samples) % 2:
         return
     left = [(n, s) for n, s in enumerate(draft.observations) if not (s.struck or n in doubted)]
-    for place, (index, seen) in enumerate(left, start=1):
-        if any(is_same_step(seen, later, turns) for _, later in left[place:]):
-            yield Finding(kind=COUNTED_TWICE, detail="The step recurs.", observation=index)
+    for place in sorted(repeated([seen for _, seen in left], turns)):
+        yield Objection.to(left[place][0], Finding(kind=COUNTED_TWICE, detail="The step recurs."))

@@ -87,18 +87,18 @@ class Critic:
 
     async def _ruled(self, drafted: DraftAssessed, conversation: Conversation | None) -> Assessment:
         draft, turns = drafted.draft, drafted.request.turns
-        findings = self.checks.findings(draft, turns)
-        struck = {finding.observation for finding in findings}
+        objections = self.checks.objections(draft, turns)
+        decided = {objection.finding.observation for objection in objections}
         # A holistic draft has no observations, and so stays the one-call method.
         open_to_doubt = {
             index: seen
             for index, seen in enumerate(draft.observations)
-            if seen.source == "model" and index not in struck
+            if seen.source == "model" and seen.weight and index not in decided
         }
-        if conversation and open_to_doubt and is_correctable(draft, findings):
+        if conversation and open_to_doubt and is_correctable(draft, objections):
             opinion = SecondOpinion(self.checks.prompt, conversation)
             try:
-                findings += await opinion.findings(draft, open_to_doubt, turns)
+                objections += await opinion.objections(draft, open_to_doubt, turns)
             except JudgementError as error:
                 return held(draft, (), f"the critic could not review the draft: {error}")
-        return ruling(draft, findings)
+        return ruling(draft, objections)

@@ -1,42 +1,48 @@
-"""A model's search for bias and unsupported claims. It sees the work alone, and no score."""
+"""A model's review of the steps, and its settling of each one that it disputes.
+
+It sees the work alone, and no score.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from evenhand.assessment import Assessment, Finding, Observation
+from evenhand.assessment import Assessment, Finding, Observation, Opinion
 from evenhand.assessment.steps import work_alone
 from evenhand.errors import UnreadableReplyError
 from evenhand.model import Conversation, Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
-from evenhand.model.schemas import NUMBER, TEXT, WHOLE, many, one_of, record
+from evenhand.model.schemas import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
 from evenhand.transcript import Turn, quoted
+from evenhand_critic.ruling import Objection
 from evenhand_critic.settings import CriticPrompt
 
-SCHEMA_NAME = "session_review"
-_OBJECTION = record(
-    observation=WHOLE,
-    detail=TEXT,
-    credit=NUMBER,
-    kind=one_of(("bias", "unsupported", "tutors_work")),
-)
-_SCHEMA = {"title": SCHEMA_NAME, **record(objections=many(_OBJECTION))}
+_Kind = Literal["unsupported", "bias", "no_evidence"]
+_DISPUTE = record(observation=WHOLE, detail=TEXT, credit=NUMBER, kind=one_of(get_args(_Kind)))
+_REVIEW = {"title": "session_review", **record(objections=many(_DISPUTE))}
+_SETTLING = {"title": "step_settling", **record(explanation=TEXT, counts=FLAG, credit=NUMBER)}
 _ROOM_FOR_THE_DRAFT = 3000  # characters
 _MATTERS = 0.5  # of a step's credit
 
 
-class _Objection(BaseModel):
-    kind: Literal["bias", "unsupported", "tutors_work"]
+class _Dispute(BaseModel):
+    kind: _Kind
     observation: int | None = None
     detail: str
-    credit: float | None = None
+    credit: float = Field(ge=0, le=1, strict=True)
 
 
 class _Review(BaseModel):
-    objections: list[_Objection]
+    objections: list[_Dispute]
+
+
+class _Settlement(BaseModel):
+    explanation: str = ""
+    counts: bool
+    credit: float = Field(ge=0, le=1, strict=True)
 
 
 @dataclass(frozen=True)
@@ -44,36 +50,68 @@ class SecondOpinion:
     prompt: CriticPrompt
     conversation: Conversation
 
-    async def findings(
+    async def objections(
         self, draft: Assessment, open_to_doubt: Mapping[int, Observation], turns: Sequence[Turn]
-    ) -> list[Finding]:
+    ) -> list[Objection]:
         """`open_to_doubt` holds the observations to review, by their index in the draft."""
         ordered = sorted(open_to_doubt.items(), key=lambda each: each[1].turn)
-        posed = [turn for problem in draft.problems for turn in problem.posed_in]
-        shown, lines = work_alone(turns, [(seen.turn, seen.quote) for _, seen in ordered], posed)
+        quotes = [(seen.turn, seen.quote) for _, seen in ordered]
+        shown, lines = work_alone(turns, quotes, draft.problems)
         on_line = dict(zip(lines, ordered, strict=True))
 
-        async def review(part: Part) -> list[Finding]:
-            here = {line: on_line[line] for line in part.student_turns}
-            listed = [_listed(n, line, here[line][1]) for n, line in enumerate(here, start=1)]
+        async def review(part: Part) -> list[Objection]:
+            here = list(part.student_turns)
+            listed = [_listed(n, line, on_line[line][1]) for n, line in enumerate(here, start=1)]
             summary = f"Summary: {quoted(draft.rationale or '')}"
-            asked = self._request(
-                "\n".join((part.text, "", "<draft>", *listed, summary, "</draft>"))
-            )
-            return await self.conversation.ask(asked, lambda r: _read(r, list(here.values())))
+            material = "\n".join((part.text, "", "<draft>", *listed, summary, "</draft>"))
+            found = []
+            for number, dispute in await self.conversation.ask(
+                self._reviewing(material), lambda reply: _disputes(reply, len(here))
+            ):
+                finding = Finding(kind=dispute.kind, detail=dispute.detail, source="model")
+                if not number:
+                    found.append(Objection(finding))
+                    continue
+                index, seen = on_line[line := here[number - 1]]
+                if dispute.kind == "no_evidence" or abs(dispute.credit - seen.shown) >= _MATTERS:
+                    settled = await self._settled(part, line, seen, dispute)
+                    found.append(Objection.to(index, finding, settled))
+            return found
 
-        room = self.conversation.model.room_beside(self._request("")) - _ROOM_FOR_THE_DRAFT
-        return [f for _, found in await read_in_parts(shown, room, review) for f in found]
+        room = self.conversation.model.room_beside(self._reviewing("")) - _ROOM_FOR_THE_DRAFT
+        return [each for _, found in await read_in_parts(shown, room, review) for each in found]
 
-    def _request(self, material: str) -> Request:
-        return Request(
-            [
-                {"role": "system", "content": self.prompt.instructions},
-                {"role": "user", "content": f"{material}\n\n{self.prompt.question}"},
-            ],
-            max_tokens=1000,
-            schema=_SCHEMA,
+    async def _settled(
+        self, part: Part, line: int, seen: Observation, dispute: _Dispute
+    ) -> Observation:
+        """The middle one of three credits. The third marker is not told whose opinion is whose."""
+        opinions = (
+            Opinion(by="grader", credit=seen.shown, explanation=seen.explanation),
+            Opinion(by="critic", credit=dispute.credit, explanation=dispute.detail),
         )
+        sides = [
+            f"One marker gives {each.credit:.2f}: {quoted(each.explanation or '')}"
+            for each in sorted(opinions, key=lambda opinion: opinion.credit)
+        ]
+        material = "\n".join((part.text, "", f"The line in dispute is {line}.", *sides))
+        said = await self.conversation.ask(
+            _request(self.prompt.settling, material, _SETTLING),
+            lambda reply: json_reply(reply, _Settlement),
+        )
+        credit = sorted((seen.shown, dispute.credit, said.credit))[1]
+        outcome = {"shown": credit, "explanation": said.explanation or None, "chance": False}
+        return seen.model_copy(update={**outcome, "opinions": opinions, "struck": not said.counts})
+
+    def _reviewing(self, material: str) -> Request:
+        return _request(self.prompt.instructions, f"{material}\n\n{self.prompt.question}", _REVIEW)
+
+
+def _request(instructions: str, material: str, schema: Schema) -> Request:
+    return Request(
+        [{"role": "system", "content": instructions}, {"role": "user", "content": material}],
+        max_tokens=1000,
+        schema=schema,
+    )
 
 
 def _listed(number: int, line: int, seen: Observation) -> str:
@@ -83,16 +121,9 @@ def _listed(number: int, line: int, seen: Observation) -> str:
     )
 
 
-def _read(reply: Reply, listed: Sequence[tuple[int, Observation]]) -> list[Finding]:
-    """An objection to an observation stands only if the critic would credit the work otherwise."""
-    objections = json_reply(reply, _Review).objections
-    if not all(0 <= (objection.observation or 0) <= len(listed) for objection in objections):
+def _disputes(reply: Reply, listed: int) -> list[tuple[int, _Dispute]]:
+    """One for each observation, by its number in the list. The summary's is 0."""
+    disputes = {each.observation or 0: each for each in json_reply(reply, _Review).objections}
+    if not all(0 <= number <= listed for number in disputes):
         raise UnreadableReplyError("the model objected to an observation that does not exist")
-    found = []
-    for objection in objections:
-        index, seen = listed[objection.observation - 1] if objection.observation else (None, None)
-        if seen and objection.credit is not None and abs(objection.credit - seen.shown) < _MATTERS:
-            continue
-        said = {"kind": objection.kind, "detail": objection.detail}
-        found.append(Finding(**said, observation=index, source="model"))
-    return found
+    return list(disputes.items())

@@ -25,8 +25,7 @@ class CriticPrompt(Versioned):
     self_assessment: tuple[str, ...] = Field(min_length=1)
     instructions: str
     question: str
-
-    retired = ("yes_no",)
+    settling: str
 
     @classmethod
     def load(cls, replacement: Path | None = None) -> "CriticPrompt":

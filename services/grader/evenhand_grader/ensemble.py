@@ -71,4 +71,6 @@ def _pooled(judgements: Sequence[Judgement]) -> tuple[Observation, ...]:
                 shown = fmean((shown, twin.shown), (weight, twin.weight))
                 weight += twin.weight
             pooled[key] = seen.model_copy(update={"weight": weight, "shown": round(shown, 4)})
-    return tuple(sorted(pooled.values(), key=lambda seen: seen.turn))
+    counted_in = {turn for turn, *_ in pooled}
+    unjudged = (seen for seen in judgements[0].observations if seen.turn not in counted_in)
+    return tuple(sorted((*pooled.values(), *unjudged), key=lambda seen: seen.turn))

@@ -19,7 +19,7 @@ from evenhand_grader import ensemble
 from evenhand_grader.calibration import CALIBRATED, Calibration
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.holistic import Holistic, HolisticPrompt
-from evenhand_grader.judgement import Draw, Judgement, Strategy
+from evenhand_grader.judgement import Draw, Judgement, NoEvidenceError, Strategy
 from evenhand_grader.prompts import DATA
 from evenhand_grader.rubric import Rubric
 from evenhand_grader.settings import GraderSettings
@@ -76,6 +76,8 @@ class Grader:
         ]
         try:
             draft = await self._judge(request, conversations)
+        except NoEvidenceError as error:
+            draft = error.result
         except JudgementError as error:
             draft = Assessment(status="unscored", reason=str(error))
         simulated = any(conversation.simulated for conversation in conversations)
@@ -124,7 +126,8 @@ def _judge_for(model: Model, settings: GraderSettings, grounding: Grounding) -> 
     if settings.strategy == "holistic":
         return Holistic(HolisticPrompt.chosen(path, DATA / "holistic.yaml"))
     if model.by_probabilities:
-        return Stepwise(StepwisePrompt.chosen(path, DATA / "steps.yaml"), grounding)
+        prompt = StepwisePrompt.chosen(path, DATA / "steps.yaml")
+        return Stepwise(prompt, grounding, settings.steps_judged)
     return Structured(StructuredPrompt.chosen(path, DATA / "structured.yaml"), grounding)
 
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evenhand.assessment import Observation, Problem, steps
-from evenhand.assessment.scoring import TOO_LITTLE, standing
+from evenhand.assessment.scoring import standing, unscorable
 from evenhand.assessment.skills import Skills
-from evenhand.errors import JudgementError
 from evenhand.transcript import Turn
-from evenhand_grader.judgement import Judgement
+from evenhand_grader.judgement import Judgement, NoEvidenceError
 from evenhand_grader.rubric import Rubric
 
 
@@ -20,12 +19,16 @@ class Grounding:
     def checked(
         self, seen: Observation, turns: Sequence[Turn], *, copied: bool = False
     ) -> Observation:
-        """Code takes credit away and never gives any: a right sum may be the wrong one to do."""
+        """Whether a step counts is decided first, and never by whether it is right.
+
+        Code then takes credit away and never gives any: a right sum may be the wrong one to do.
+        """
         if copied or steps.is_copied(seen.quote, seen.turn, turns):
-            owed = {"weight": self.rubric.copied_weight, "explanation": "The tutor gave this."}
-            return seen.model_copy(update={"shown": 0.0, "chance": False, **owed})
+            return seen.model_copy(update={"copied": True}).unjudged("The tutor gave this.")
+        if seen.basis == "unknown":
+            return seen.unjudged("The chat does not show enough of the problem to check this.")
         if steps.is_contradicted(seen, turns):
-            wrong = {"source": "code", "explanation": "The calculation is wrong.", "weight": 1.0}
+            wrong = {"source": "code", "explanation": "The calculation is wrong."}
             return seen.model_copy(update={"shown": 0.0, "chance": False, **wrong})
         return seen
 
@@ -38,12 +41,9 @@ class Grounding:
         parts: int = 1,
     ) -> Judgement:
         ordered = sorted(observations, key=lambda seen: seen.turn)
-        once = [
-            seen
-            for place, seen in enumerate(ordered, start=1)
-            if not any(steps.is_same_step(seen, later, turns) for later in ordered[place:])
-        ]
-        if not (standing(once) and problems):
-            raise JudgementError(TOO_LITTLE)
-        weighed = tuple(self.rubric.weighed(once))
-        return Judgement(self.rubric.scoring(problems), rationale, tuple(problems), weighed, parts)
+        repeats = steps.repeated(ordered, turns)
+        weighed = self.rubric.weighed([s for n, s in enumerate(ordered) if n not in repeats])
+        if not standing(weighed):
+            raise NoEvidenceError(unscorable(weighed, problems=tuple(problems), parts=parts))
+        scoring = self.rubric.scoring(problems)
+        return Judgement(scoring, rationale, tuple(problems), tuple(weighed), parts)

@@ -4,12 +4,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from evenhand.assessment import Observation, Problem, Scoring
+from evenhand.assessment import Assessment, Observation, Problem, Scoring
 from evenhand.assessment.scoring import raw_score
+from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation
 
 _SAMPLING_TEMPERATURE = 0.7
+
+
+class NoEvidenceError(JudgementError):
+    """The session was read, and none of its steps counts."""
+
+    def __init__(self, result: Assessment) -> None:
+        super().__init__(result.reason)
+        self.result = result
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from evenhand.assessment import Ability, Observation, Problem, Score, Scoring, Share
+from evenhand.assessment.scoring import standing
 from evenhand.versioned import Part, Versioned
 
 Weight = Annotated[float, Field(ge=0)]
@@ -30,15 +31,13 @@ class Rubric(Versioned):
     criteria: dict[str, Criterion] = Field(min_length=1)
     levels: tuple[Level, ...] = Field(min_length=2)
     hint_points: Weight = 60
-    copied_weight: Share
+    tutor_weight: float = Field(ge=0, le=0.5)
     last_to_first: float = Field(gt=0)
     typical_scores: dict[int, Score] = Field(min_length=1)
     typical_mastery: Share
     span: float = Field(gt=0)
     error: Weight
     ability: Ability = Ability()
-
-    retired = ("arithmetic_weight", "revision_weight", "prompted_credit")
 
     @field_validator("ability", mode="before")
     @classmethod
@@ -68,16 +67,19 @@ class Rubric(Versioned):
         """In order of turn, each with its share of its turn's weight, which is 1 for the last.
 
         Writing more in a turn therefore earns nothing by itself. Recency goes by rank and not by
-        turn number, so that small talk between two steps changes nothing.
+        turn number, so that small talk between two steps changes nothing. Nor does a step that
+        weighs nothing.
         """
         ordered = sorted(observations, key=lambda seen: seen.turn)
         totals: defaultdict[int, float] = defaultdict(float)
-        for seen in ordered:
+        for seen in standing(ordered):
             totals[seen.turn] += self.criteria[seen.criterion].weight
         step = (1 - 1 / self.last_to_first) / max(len(totals) - 1, 1)
         recency = {turn: 1 - step * before for before, turn in enumerate(reversed(totals))}
 
         def weight(seen: Observation) -> float:
-            return recency[seen.turn] * self.criteria[seen.criterion].weight / totals[seen.turn]
+            share = self.criteria[seen.criterion].weight / totals[seen.turn]
+            trust = self.tutor_weight if seen.basis == "tutor" else 1
+            return round(recency[seen.turn] * share * trust, 6)
 
-        return [s.model_copy(update={"weight": round(s.weight * weight(s), 6)}) for s in ordered]
+        return [s.model_copy(update={"weight": weight(s)}) if s.weight else s for s in ordered]

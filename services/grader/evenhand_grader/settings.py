@@ -35,6 +35,12 @@ class GraderSettings(Environment):
     sample_agreement: float = Field(
         default=40, ge=0, description="Samples agree when they lie within this many points."
     )
+    steps_judged: int | None = Field(
+        default=None,
+        ge=1,
+        description="The local model judges only this many of a session's last attempts, to save "
+        "time. By default it judges them all.",
+    )
     shadow_label: str | None = Field(
         default=None,
         pattern=r"^[\w.-]{1,64}$",

@@ -5,24 +5,31 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from evenhand.assessment import steps
 from evenhand.assessment.steps import Exchange, has_notation
 from evenhand.errors import ContextTooLongError
 from evenhand.events.internal import GradingRequested
-from evenhand.model import Reply, Request
+from evenhand.model import Message, Reply, Request
 from evenhand.model.replies import answer_text, yes_share
-from evenhand.transcript import Turn
+from evenhand.transcript import Role, Turn, quoted
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_grader.judgement import Draw
 from evenhand_grader.stepwise_prompt import StepwisePrompt, Task
 
+ANSWER = "Answer: "
 _NO_ANSWER = "NONE"
 _DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.3
+_SURELY_STATED = 0.8
 _SAME_WORDS = 0.995
-_QUOTE_TOKENS, _KEY_TOKENS = 48, 220
+_LONGEST_STATEMENT = 300  # characters
+_QUOTE_TOKENS = 48
 _KEY_LINES = 4
+_PLAIN_RESULT = re.compile(
+    r"(?:[^\W\d_]{2,20} ){0,3}(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)"
+    r"[%°]?(?: [^\W\d_]{3,20}){0,2}[.!?]?"
+)
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_a-zA-Zπθ]")
-_SENTENCE_END = re.compile(r"(?<=[.!?。？])\s+|\n")
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,8 @@ class StepCalls:
         last = max(said)
         if len(said) == 1 and has_notation(said[last].text) and not _WORD.search(said[last].text):
             return last, said[last].text.strip()  # notation alone, with no talk to set aside
-        asked = self._question(exchange)
-        request = self._request("quote", [*asked, *said.values()], _QUOTE_TOKENS)
+        replied = lines_of("student", *(turn.text for turn in said.values()))
+        request = self.asking("quote", [*self._question(exchange), *replied], _QUOTE_TOKENS)
         copied, doubt, second = await self.draw.conversation.ask(
             replace(request, top_logprobs=10, stop=("\n",)), _copied
         )
@@ -57,42 +64,58 @@ class StepCalls:
         """With no answer to copy, a small model often copies a thanks or a goodbye instead."""
         if has_notation(quote):
             return False
-        shown = [*self._question(exchange), Turn(role="student", text=quote)]
-        request = replace(self._request("screen", shown, 1), top_logprobs=10)
-        return await self.draw.conversation.ask(request, yes_share) < _SURELY_TALK
+        shown = [*self._question(exchange), *lines_of("student", quote)]
+        return await self.yes("screen", shown) < _SURELY_TALK
 
-    async def key(self, shown: Sequence[Turn]) -> str:
-        """Working that the token limit cut short is still the best key that there is."""
-        request = replace(self._request("solve", shown, _KEY_TOKENS), stop=("</answer>",))
-        return (await self.draw.conversation.ask(request, answer_text)).replace(
-            "<answer>", "Answer: "
-        )
+    async def tutors_answer(self, exchange: Exchange) -> str | None:
+        """What the tutor goes on to say, if it states the answer. The student's is not shown."""
+        stated = " ".join(steps.stated_after(exchange.replied[-1], self.request.turns))
+        if not (stated and (asked := self._question(exchange))):
+            return None
+        shown = [*asked, *lines_of("tutor", stated := stated[:_LONGEST_STATEMENT])]
+        return stated if await self.yes("stated", shown) > _SURELY_STATED else None
 
-    async def agreement(self, exchange: Exchange, key: str, quote: str) -> float:
-        """The probability that the answer is the key's."""
-        if key.rpartition("Answer:")[2].strip() == quote:
+    async def agreement(self, exchange: Exchange, keys: Sequence[str], quote: str) -> float:
+        """The probability that the answer is a key's: the whole problem's, or the question's."""
+        answers = [key.rpartition(ANSWER)[2].strip() for key in keys]
+        if quote in answers or (_result(quote) or "none") in map(_result, answers):
             return _SAME_WORDS  # a small model can doubt even that
-        shown = [*self._question(exchange), Turn(role="student", text=quote)]
-        ending = "\n".join([line for line in key.splitlines() if line.strip()][-_KEY_LINES:])
-        request = replace(self._request("compare", shown, 1, ending), top_logprobs=10)
+        shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
+        for key in reversed(keys):
+            ending = "; ".join(steps.sentences(key)[-_KEY_LINES:])
+            chance = max(chance, await self.yes("compare", [f"Key: {quoted(ending)}", *shown]))
+            if chance > 1 / 2:
+                break
+        return chance
+
+    async def yes(self, task: Task, lines: Sequence[str], before: Sequence[Message] = ()) -> float:
+        request = replace(self.asking(task, lines, 1, before), top_logprobs=10)
         return await self.draw.conversation.ask(request, yes_share)
 
-    def _question(self, exchange: Exchange) -> list[Turn]:
-        """The tutor's last question, or failing that their last sentence."""
-        told = (self.request.turns[number - 1].text for number in exchange.asked)
-        sentences = [s.strip() for text in told for s in _SENTENCE_END.split(text) if s.strip()]
-        asked = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
-        return [Turn(role="tutor", text=text) for text in (asked or sentences)[-1:]]
-
-    def _request(
-        self, task: Task, turns: Sequence[Turn], tokens: int, key: str | None = None
+    def asking(
+        self, task: Task, lines: Sequence[str], tokens: int, before: Sequence[Message] = ()
     ) -> Request:
-        messages = self.prompt.messages(self.request.prompt, task, turns, key)
+        messages = self.prompt.messages(self.request.prompt, task, lines, before)
         draw = self.draw
         request = Request(messages, tokens, draw.temperature, draw.number, task=f"step_{task}")
         if draw.conversation.model.room_beside(request) < 0:
             raise ContextTooLongError("a turn is longer than the model's context")
         return request
+
+    def _question(self, exchange: Exchange) -> list[str]:
+        """The tutor's last question, or failing that their last sentence."""
+        told = [s for n in exchange.asked for s in steps.sentences(self.request.turns[n - 1].text)]
+        return lines_of("tutor", *(list(filter(steps.is_question, told)) or told)[-1:])
+
+
+def lines_of(role: Role, *texts: str) -> list[str]:
+    return [line for text in texts for line in Turn(role=role, text=text).lines()]
+
+
+def _result(text: str) -> str | None:
+    """The one plain number that the text ends on, as in "so 6 x 7 = 42 eggs"."""
+    found = _PLAIN_RESULT.fullmatch(text.rpartition("=")[2].strip())
+    return found and f"{found['sign']}{numbers(found['number'])}"
 
 
 def _copied(reply: Reply) -> tuple[str, float, str | None]:
@@ -106,9 +129,9 @@ def _copied(reply: Reply) -> tuple[str, float, str | None]:
 def _word_begun(start: str, said: Mapping[int, Turn]) -> tuple[int, str] | None:
     """The word that a torn model nearly copied, as when talk runs on from an answer."""
     for number, turn in reversed(list(said.items())):
-        for sentence in _SENTENCE_END.split(turn.text):
+        for sentence in steps.sentences(turn.text):
             words = [word for word in sentence.split() if word.startswith(start)]
-            if len(words) == 1 and not sentence.rstrip().endswith(("?", "？")):
+            if len(words) == 1 and not steps.is_question(sentence):
                 return number, words[0]
     return None
 
@@ -117,9 +140,9 @@ def _likeliest_source(copied: str, said: Mapping[int, Turn]) -> tuple[int, str] 
     """The sentence that shares most numbers with it, the last of equals; none if they clash."""
     wanted = set(numbers(copied))
     sentences = [
-        (len(wanted & set(numbers(sentence))), has_notation(sentence), number, sentence.strip())
+        (len(wanted & set(numbers(sentence))), has_notation(sentence), number, sentence)
         for number, turn in said.items()
-        for sentence in _SENTENCE_END.split(turn.text)
+        for sentence in steps.sentences(turn.text)
         if locate(sentence, sentence)
     ]
     if not sentences:

@@ -1,32 +1,34 @@
 """The prompt file of a small model, and the requests that are made from it."""
 
-import logging
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from evenhand.events.internal import PromptVariant
 from evenhand.model import Message
-from evenhand.transcript import Turn, quoted
+from evenhand.transcript import quoted
 from evenhand.versioned import Part, Versioned
-from evenhand_grader.prompts import DATA, Example, variant
+from evenhand_grader.prompts import Example, variant
 
-log = logging.getLogger(__name__)
-
-Task = Literal["quote", "screen", "solve", "compare"]
+Task = Literal["quote", "screen", "enough", "solve", "reply", "stated", "compare"]
 _SUREST = 1e-6
 
 
 class Wording(Part):
     instructions: str
-    tasks: dict[Task, str] = Field(min_length=4)
+    tasks: dict[Task, str] = Field(min_length=len(get_args(Task)))
 
 
 class TaskExample(Example):
     task: Task
     key: str | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        key = [f"Key: {quoted(self.key)}"] if self.key else []
+        return [*key, *(line for turn in self.said for line in turn.lines())]
 
 
 class Odds(Part):
@@ -43,26 +45,7 @@ class Odds(Part):
 class StepwisePrompt(Versioned, Wording):
     paraphrases: tuple[Wording, ...] = ()
     examples: tuple[TaskExample, ...] = ()
-    steps_judged: int = Field(ge=1)
     odds: dict[str, Odds] = Field(default_factory=dict, description="By model.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _converted(cls, content: Any) -> Any:
-        if not isinstance(content, dict) or "questions" not in content:
-            return content
-        shipped = cls.read(DATA / "steps.yaml")
-        log.warning(
-            "The prompt %r was written for the yes/no questions of release 0.2.0, which are no "
-            "longer asked. Its instructions are added to those of steps.yaml, and `turns_judged` "
-            "is read as `steps_judged`. The rest is ignored.",
-            content.get("version"),
-        )
-        return shipped.model_dump() | {
-            "version": f"{content.get('version')}.{shipped.version}",
-            "instructions": f"{content.get('instructions', '')} {shipped.instructions}",
-            "steps_judged": content.get("turns_judged", shipped.steps_judged),
-        }
 
     @property
     def example_sets(self) -> list[Sequence[TaskExample]]:
@@ -71,21 +54,16 @@ class StepwisePrompt(Versioned, Wording):
         return list(dict.fromkeys((shown, shown[::-1], shown[half:] + shown[:half])))
 
     def messages(
-        self, chosen: PromptVariant, task: Task, turns: Sequence[Turn], key: str | None = None
+        self, chosen: PromptVariant, task: Task, lines: Sequence[str], before: Sequence[Message]
     ) -> list[Message]:
+        """The task comes last, so that all that two tasks share is read once."""
         wording = variant((self, *self.paraphrases), chosen.wording)
+
+        def asking(task: Task, lines: Sequence[str]) -> Message:
+            return {"role": "user", "content": "\n".join((*lines, wording.tasks[task]))}
+
         messages: list[Message] = [{"role": "system", "content": wording.instructions}]
-        examples = variant(self.example_sets, chosen.examples)
-        opening = [example for example in examples if example.task != "screen"]
-        # Few replies are screened, so those examples follow the opening that every task shares.
-        closing = [example for example in examples if example.task == task == "screen"]
-        for example in (*opening, *closing):
-            messages.append(_asking(wording.tasks[example.task], example.said, example.key))
+        for example in variant(self.example_sets, chosen.examples):
+            messages.append(asking(example.task, example.lines))
             messages.append({"role": "assistant", "content": example.reply})
-        return [*messages, _asking(wording.tasks[task], turns, key)]
-
-
-def _asking(task: str, turns: Sequence[Turn], key: str | None) -> Message:
-    lines = [f"Key: {quoted('; '.join(filter(None, key.splitlines())))}"] if key else []
-    lines += [f"{turn.role.title()}: {quoted(turn.text)}" for turn in turns]
-    return {"role": "user", "content": "\n".join((*lines, task))}
+        return [*messages, *before, asking(task, lines)]

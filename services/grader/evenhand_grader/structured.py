@@ -1,16 +1,18 @@
 """The rubric for a model that writes JSON, in two calls.
 
 The first reads the whole chat and quotes each attempt, and judges nothing. The second marks them,
-and sees no word of the student's but those quotes.
+and sees nothing of the student's but those quotes and any problem that they brought.
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from statistics import fmean
 from typing import get_args
 
-from evenhand.assessment import Observation, Problem, steps
+from evenhand.assessment import Basis, Observation, Problem, steps
 from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
@@ -19,6 +21,7 @@ from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
 from evenhand.model.schemas import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
 from evenhand.transcript import Turn
+from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_grader.grounding import Grounding
 from evenhand_grader.judgement import Draw, Judgement
@@ -35,10 +38,17 @@ from evenhand_grader.structured_prompt import (
 SCHEMA_NAME = "session_evidence"
 MARKS_SCHEMA_NAME = "session_marks"
 _MARK = record(
-    turn=WHOLE, expected=TEXT, explanation=TEXT, attempt=FLAG, grade=NUMBER, credit=NUMBER
+    turn=WHOLE,
+    expected=TEXT,
+    basis=one_of(get_args(Basis)),
+    explanation=TEXT,
+    attempt=FLAG,
+    grade=NUMBER,
+    credit=NUMBER,
 )
 _MARKS = {"title": MARKS_SCHEMA_NAME, **record(observations=many(_MARK), summary=TEXT)}
 _USUAL_TOKENS, _TOKENS_A_TURN, _MOST_TOKENS = 2000, 80, 8000
+_CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=,)\s+(?=[^\W\d_]{2})|\n")
 
 
 @dataclass(frozen=True)
@@ -65,8 +75,7 @@ class Structured:
             raise JudgementError(TOO_LITTLE)
         attempts.sort(key=lambda attempt: attempt.turn)
         problems = list(dict.fromkeys(p for f in found if f.observations for p in f.problems))
-        posed = [turn for problem in problems for turn in problem.posed_in]
-        shown, lines = steps.work_alone(turns, [(a.turn, a.quote) for a in attempts], posed)
+        shown, lines = steps.work_alone(turns, [(a.turn, a.quote) for a in attempts], problems)
         marked = await self._marked(request, draw, shown)
         marks = {mark.turn: mark for each in marked for mark in each.observations}
         problems = [self._placed(problem) for problem in problems]
@@ -94,7 +103,7 @@ class Structured:
     ) -> list[Marks]:
         async def mark(part: Part) -> Marks:
             asked = self._request(request, draw, part, marking=True)
-            return await draw.conversation.ask(asked, lambda r: _marks(r, part.student_turns))
+            return await draw.conversation.ask(asked, lambda reply: _marks(reply, part))
 
         room = draw.conversation.model.room_beside(self._request(request, draw, marking=True))
         return [marks for _, marks in await read_in_parts(shown, room, mark)]
@@ -117,7 +126,7 @@ class Structured:
         ]
         if claimed and 2 * len(kept) <= len(claimed):
             raise UnreadableReplyError("the model quoted words that the student did not write")
-        return Attempts(problems=found.problems, observations=kept)
+        return Attempts(problems=[_as_posed(p, part) for p in found.problems], observations=kept)
 
     def _observed(
         self, attempt: Attempt, mark: Mark, usual_grade: float, turns: Sequence[Turn]
@@ -130,6 +139,7 @@ class Structured:
             turn=attempt.turn,
             quote=attempt.quote,
             shown=mark.credit,
+            basis=mark.basis,
             explanation=mark.explanation or None,
             difficulty=self.grounding.rubric.difficulty(
                 skill.nearest_grade(grade) if skill else grade,
@@ -191,7 +201,12 @@ class Structured:
     def _schema(self) -> Schema:
         skill = one_of(skill.id for skill in self.grounding.skills.skills)
         problem = record(
-            kind=TEXT, grade=WHOLE, skills=many(skill), evidence=TEXT, posed_in=many(WHOLE)
+            kind=TEXT,
+            grade=WHOLE,
+            skills=many(skill),
+            evidence=TEXT,
+            posed_in=many(WHOLE),
+            text=TEXT,
         )
         attempt = record(
             turn=WHOLE,
@@ -212,14 +227,36 @@ def _overlooked(turns: Sequence[Turn], last_found: int) -> int | None:
     return None
 
 
-def _marks(reply: Reply, lines: Mapping[int, Turn]) -> Marks:
-    marks = json_reply(reply, Marks)
+def _as_posed(problem: Problem, part: Part) -> Problem:
+    """The model's wording of a problem stands if it brings no number that the chat lacks.
+
+    Else the problem is the clauses of the student's lines that hold mathematics.
+    """
+    posed_in = tuple(turn for turn in problem.posed_in if turn in part.student_turns)
+    text = problem.text.strip() if posed_in else ""
+    if not text or not set(numbers(text)) <= set(
+        numbers(" ".join(t.text for _, t in part.numbered))
+    ):
+        said = (_CLAUSE_END.split(part.student_turns[turn].text) for turn in posed_in)
+        text = " ".join(filter(steps.has_notation, chain.from_iterable(said)))
+    return problem.model_copy(update={"posed_in": posed_in, "text": text})
+
+
+def _marks(reply: Reply, part: Part) -> Marks:
+    marks, lines = json_reply(reply, Marks), part.student_turns
     given: dict[int, float] = {}
     for mark in marks.observations:
         if given.setdefault(mark.turn, mark.credit) != mark.credit:
             raise UnreadableReplyError("the model gave one piece of work two different credits")
     if not given.keys() >= lines.keys():
         raise UnreadableReplyError("the model left a step unmarked")
-    return marks.model_copy(
-        update={"observations": [mark for mark in marks.observations if mark.turn in lines]}
-    )
+    told = [turn.text for _, turn in part.numbered if turn.role == "tutor"]
+
+    def founded(mark: Mark) -> Mark:
+        """An answer that no line of the tutor's holds was inferred from their reaction."""
+        if mark.basis == "tutor" and not any(locate(mark.expected, text) for text in told):
+            return mark.model_copy(update={"basis": "unknown"})
+        return mark
+
+    kept = [founded(mark) for mark in marks.observations if mark.turn in lines]
+    return marks.model_copy(update={"observations": kept})

@@ -1,19 +1,16 @@
 """The prompt file of a model that writes JSON, and the shapes of its two replies."""
 
 import json
-import logging
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from evenhand.assessment import Problem
+from evenhand.assessment import Basis, Problem
 from evenhand.assessment.steps import work_alone
 from evenhand.transcript import render
 from evenhand.versioned import Versioned
-from evenhand_grader.prompts import DATA, Chat, Wording
-
-log = logging.getLogger(__name__)
+from evenhand_grader.prompts import Chat, Wording
 
 Credit = Annotated[float, Field(ge=0, le=1, strict=True)]
 Support = Literal["independent", "prompted", "copied"]
@@ -39,6 +36,7 @@ class Mark(BaseModel):
 
     turn: int
     expected: str = ""
+    basis: Basis
     explanation: str = ""
     attempt: bool = True
     grade: float | None = Field(default=None, allow_inf_nan=False)
@@ -52,6 +50,8 @@ class Marks(BaseModel):
 
 class Claim(Attempt, Mark):
     """A step with its mark, as an example gives it."""
+
+    basis: Basis = "worked"
 
 
 class WorkedReply(BaseModel):
@@ -74,8 +74,8 @@ class WorkedExample(Chat):
     @property
     def marking(self) -> str:
         claims, grade = self.reply.observations, self.reply.problems[0].grade
-        posed = [turn for problem in self.reply.problems for turn in problem.posed_in]
-        shown, lines = work_alone(self.said, [(c.turn, c.quote) for c in claims], posed)
+        quotes = [(claim.turn, claim.quote) for claim in claims]
+        shown, lines = work_alone(self.said, quotes, self.reply.problems)
         marks = [
             Mark.model_validate(claim.model_dump() | {"turn": line, "grade": claim.grade or grade})
             for claim, line in zip(claims, lines, strict=True)
@@ -91,19 +91,6 @@ class StructuredPrompt(Versioned, Wording):
     styles_shown: int = Field(default=1, ge=1)
     examples: dict[str, tuple[WorkedExample, ...]] = Field(default_factory=dict)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _converted(cls, content: Any) -> Any:
-        if not isinstance(content, dict) or "form" not in content or "marking" in content:
-            return content
-        shipped = cls.read(DATA / "structured.yaml")
-        log.warning(
-            "The prompt %r was written for the single call of release 0.2.0. Its instructions and "
-            "examples are kept; `form` and `marking` are taken from structured.yaml.",
-            content.get("version"),
-        )
-        return content | {"form": shipped.form, "marking": shipped.marking}
-
     @property
     def example_sets(self) -> list[list[WorkedExample]]:
         styles = list(self.examples.values())
@@ -116,5 +103,10 @@ class StructuredPrompt(Versioned, Wording):
 
 
 def _example(transcript: str, reply: BaseModel) -> str:
-    written = json.dumps(reply.model_dump(mode="json"), ensure_ascii=False, separators=(",", ":"))
-    return f"Example:\n{transcript}\n{written}"
+    """A whole number is written as one, as the schema wants it."""
+    whole = json.loads(reply.model_dump_json(), parse_float=_plain_number)
+    return f"Example:\n{transcript}\n{json.dumps(whole, ensure_ascii=False, separators=(',', ':'))}"
+
+
+def _plain_number(written: str) -> float:
+    return int(number) if (number := float(written)).is_integer() else number

@@ -85,7 +85,8 @@ class Admission:
         texts = [text_of(message) for message in arrived.messages or ()] or [
             arrived.transcript or ""
         ]
-        if sum(map(len, filter(None, texts))) > (most := self.limits.max_session_characters):
+        given = (problem.text + (problem.answer or "") for problem in arrived.problems or ())
+        if sum(map(len, (*texts, *given))) > (most := self.limits.max_session_characters):
             raise InputError(f"a session may have {most} characters at most")
         if len(texts) > (most := self.limits.max_messages) or len(said := turns_of(arrived)) > most:
             raise InputError(f"a session may have {most} messages at most")
@@ -100,10 +101,7 @@ class Admission:
         now: datetime,
     ) -> tuple[internal.Event, dict[str, Any]]:
         redact = self._redactor(arrived.names, student_key)
-        turns = tuple(
-            turn if text == turn.text else Turn(role=turn.role, text=text)
-            for turn, text in zip(said, redact.conversation(t.text for t in said), strict=True)
-        )
+        turns = redact.turns(said)
         concept = arrived.concept and redact(arrived.concept)
         work = internal.Work(
             session_id=arrived.session_id,
@@ -123,7 +121,7 @@ class Admission:
             "work_id": work.id,
             "concept": concept,
             "tutor_key": self._tutor(arrived),  # for the monitor; it is in no message to the grader
-            "turns": None if reason else [dict(vars(turn)) for turn in turns],
+            "turns": None if reason else turns,
             "ineligible": reason,
             "images": counted(images.count) if images.count else None,
         }

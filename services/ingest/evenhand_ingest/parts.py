@@ -1,7 +1,6 @@
 """A message's content as chat APIs write it: a string, or a list of parts."""
 
-from evenhand.events.inbound import ChatMessage, Part, SessionEnded
-from evenhand_ingest.speakers import ROLES, role_word
+from evenhand.events.inbound import ChatMessage, Part
 
 _TEXT = ("text", "input_text", "output_text")
 
@@ -18,8 +17,3 @@ def other_parts(message: ChatMessage) -> list[Part]:
     """Images, audio, files, tool calls and the like."""
     parts = message.content if isinstance(message.content, list) else []
     return [part for part in parts if part.type not in _TEXT or part.text is None]
-
-
-def parts_left_out(session: SessionEnded) -> int:
-    spoken = (m for m in session.messages or () if ROLES.get(role_word(m.role) or ""))
-    return sum(len(other_parts(message)) for message in spoken)

@@ -6,10 +6,11 @@ Every repetition in these patterns is bounded or anchored, so time grows linearl
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from html.entities import html5
 from itertools import islice, pairwise
 
+from evenhand.transcript import Posed, Turn
 from evenhand_ingest.introductions import introduced
 from evenhand_ingest.name_words import NOT_NAMES, folded
 from evenhand_ingest.names import Names
@@ -94,6 +95,20 @@ class Redactor:
 
     def __call__(self, text: str) -> str:
         return self.conversation([text])[0]
+
+    def turns(self, said: Sequence[Turn]) -> tuple[Turn, ...]:
+        """Their problems too, which lose any name that the chat gives."""
+        given = [p for turn in said for p in turn.problems]
+        written = (text for problem in given for text in (problem.text, problem.answer or ""))
+        texts = self.conversation((*(turn.text for turn in said), *written))
+        rest = iter(texts[len(said) :])
+        clean = {problem: Posed(text=next(rest), answer=next(rest) or None) for problem in given}
+        return tuple(
+            Turn(role=turn.role, text=text, problems=tuple(clean[p] for p in turn.problems))
+            if turn.problems
+            else turn.saying(text)
+            for turn, text in zip(said, texts, strict=False)
+        )
 
     def conversation(self, texts: Iterable[str]) -> list[str]:
         """A name that is given in one message goes from them all."""

@@ -1,16 +1,30 @@
 """From a platform's messages or transcript to turns."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from evenhand.errors import InputError
-from evenhand.events.inbound import SessionEnded
-from evenhand.transcript import Role, Turn
-from evenhand_ingest.parts import text_of
-from evenhand_ingest.speakers import NUMBERED, ROLES, SEVERAL, SPEAKERS, role_word
+from evenhand.events.inbound import GivenProblem, SessionEnded
+from evenhand.transcript import Posed, Role, Turn
+from evenhand_ingest.parts import other_parts, text_of
+from evenhand_ingest.speakers import (
+    ASIDE,
+    CLASSMATE,
+    NUMBERED,
+    SEVERAL,
+    SPEAKERS,
+    role_word,
+    side_of,
+    sides,
+)
+
+SYSTEM_MESSAGES = "system messages, which can describe the student (a problem goes in `problems`)"
+OTHERS_TURNS = "turns of other students in group lessons"
+OTHER_PARTS = "parts of messages that are not text, but for images that a vision model reads"
 
 _TURNS = TypeAdapter(list[Turn])  # at half the cost of making them one by one
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -24,8 +38,8 @@ _LEAD = (
     rf"[\s\ufeff\u200e\u200f]{{0,40}}(?P<when>[\[(]?{_WHEN}[\])]?\s{{0,8}}(?:[-–—|:]\s{{0,8}})?)?"
 )
 _SPOKEN = re.compile(
-    rf"{_LEAD}(?P<bold>\*\*)?{SEVERAL}(?P<speaker>{'|'.join(SPEAKERS)}){NUMBERED}"
-    r"(?: ?[(\[][^()\[\]]{1,60}[)\]])?"
+    rf"{_LEAD}(?P<bold>\*\*)?"
+    rf"(?P<label>{SEVERAL}(?P<speaker>{'|'.join(SPEAKERS)}){NUMBERED}{ASIDE})"
     r"(?(bold)(?:\*\*:|:\*\*)|(?:\s{0,8}[:：]|\s{1,8}[-–—](?!\S)|[-–—](?=\s)|\t))",
     re.IGNORECASE,
 )
@@ -37,36 +51,84 @@ _HEADING = re.compile(
 )
 
 
+class Said(NamedTuple):
+    """A message as it was sent, under its speaker's label."""
+
+    label: str
+    text: str
+
+
 def turns_of(session: SessionEnded) -> list[Turn]:
+    return _turns(messages_of(session), session.problems or (), session.speaker)
+
+
+def _turns(
+    said: Sequence[Said], problems: Sequence[GivenProblem] = (), speaker: str | None = None
+) -> list[Turn]:
+    """Each problem goes on the first turn that is kept, from the message at which it begins."""
+    whose = sides((each.label for each in said), speaker)
+    beginning = defaultdict(list)
+    for index, problem in enumerate(problems):
+        if (problem.turn or 0) > len(said):
+            raise InputError(f"problems.{index}.turn: the session has {len(said)} messages")
+        answer = (problem.answer or "").strip() or None
+        beginning[problem.turn or 1].append(Posed(text=problem.text.strip(), answer=answer))
+    turns: list[dict[str, object]] = []
+    waiting: list[Posed] = []
+    for number, (label, text) in enumerate(said, start=1):
+        waiting += beginning.get(number, ())
+        if text and (role := whose[label]):
+            turns.append({"role": role, "text": text, "problems": waiting})
+            waiting = []
+    return _TURNS.validate_python(turns)
+
+
+def parse_transcript(transcript: str, names: Sequence[str] = ()) -> list[Turn]:
+    return _turns(messages_in(transcript, names))
+
+
+def left_out_of(session: SessionEnded) -> Counter[str]:
+    """What no model is shown, by kind. A system message could describe the student."""
+    said = messages_of(session)
+    whose = sides((each.label for each in said), session.speaker)
+    found = Counter(
+        OTHERS_TURNS if side_of(label) or role_word(label) == CLASSMATE else SYSTEM_MESSAGES
+        for label, text in said
+        if text and not whose[label]
+    )
+    found[OTHER_PARTS] = sum(len(other_parts(m)) for m in session.messages or () if whose[m.role])
+    return +found
+
+
+def messages_of(session: SessionEnded) -> list[Said]:
     if not session.messages:
-        return parse_transcript(session.transcript or "", session.names or ())
+        return messages_in(session.transcript or "", session.names or ())
     said = []
     for index, message in enumerate(session.messages):
-        if (role := role_word(message.role)) is None:
+        if role_word(message.role) is None:
             raise InputError(f"messages.{index}.role: should be student, tutor or the like")
         text = text_of(message)
-        said.append(
-            (ROLES[role], _LINE_BREAK.split(text) if "\n" in text or "\r" in text else [text])
-        )
-    return _turns(said)
+        lines = _LINE_BREAK.split(text) if "\n" in text or "\r" in text else [text]
+        said.append(Said(message.role, _joined(lines)))
+    return said
 
 
-def parse_transcript(transcript: str, names: Iterable[str] = ()) -> list[Turn]:
+def messages_in(transcript: str, names: Iterable[str] = ()) -> list[Said]:
     """Lines that name no speaker go on the message before them."""
-    said: list[tuple[Role | None, list[str]]] = []
+    said: list[tuple[str, list[str]]] = []
     strangers: list[tuple[int, re.Match[str]]] = []
     for number, line in enumerate(_LINE_BREAK.split(transcript), start=1):
         # Letters such as the long s match a speaker without being one, hence the second test.
         if (spoken := _SPOKEN.match(line)) and spoken["speaker"].lower() in SPEAKERS:
-            said.append((SPEAKERS[spoken["speaker"].lower()], [line[spoken.end() :]]))
+            said.append((spoken["label"], [line[spoken.end() :]]))
         elif said:
             said[-1][1].append(line)
             if labelled := _LABELLED.match(line):
                 strangers.append((number, labelled))
         elif not _HEADING.match(line):
             raise InputError(f"transcript, line {number}: should start with `Student:` or `Tutor:`")
-    _refuse_unknown_speakers(strangers, {role for role, _ in said}, names)
-    return _turns(said)
+    _refuse_unknown_speakers(strangers, {side_of(label) for label, _ in said}, names)
+    return [Said(label, _joined(lines)) for label, lines in said]
 
 
 def _refuse_unknown_speakers(
@@ -85,11 +147,5 @@ def _refuse_unknown_speakers(
             )
 
 
-def _turns(said: Iterable[tuple[Role | None, list[str]]]) -> list[Turn]:
-    joined = (
-        (role, "\n".join(map(str.strip, lines)).removeprefix("\ufeff").strip())
-        for role, lines in said
-    )
-    return _TURNS.validate_python(
-        [{"role": role, "text": text} for role, text in joined if role and text]
-    )
+def _joined(lines: Iterable[str]) -> str:
+    return "\n".join(map(str.strip, lines)).removeprefix("\ufeff").strip()

@@ -6,11 +6,14 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 SCALE_TOP = 1400.0
 OUR_GRADER = "evenhand"
+HIGHEST_GRADE = 14
+"""Grade 0 is kindergarten, and 13 and 14 are the first two years of college."""
 
 Score = Annotated[float, Field(ge=0, le=SCALE_TOP, allow_inf_nan=False)]
 """On the rubric's own scale. What is reported is on the platform's: see `scale`."""
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Status = Literal["graded", "held", "unscored", "ineligible"]
+Basis = Literal["worked", "tutor", "unknown"]
 CriticAction = Literal["approved", "corrected", "sent_back", "held"]
 
 
@@ -45,6 +48,14 @@ class Provenance(Record):
     simulated: bool = False
 
 
+class Opinion(Record):
+    """What one side made of a step whose credit was disputed."""
+
+    by: Literal["grader", "critic"]
+    credit: Share
+    explanation: str | None = None
+
+
 class Observation(Record):
     """One thing that the student did, tied to their own words."""
 
@@ -52,7 +63,13 @@ class Observation(Record):
     criterion: str = Field(description="The rubric's question that this answers.")
     turn: int = Field(description="The student's turn, counted from 1.")
     quote: str
-    shown: Share = Field(description="1 if the work shows the skill, 0 if it shows its lack.")
+    shown: Share = Field(description="From 0 for wrong work to 1 for right work.")
+    basis: Basis | None = Field(
+        default=None,
+        description="The credit was `worked` out from the problem, rests on an answer that the "
+        "`tutor` stated, or is `unknown`. Null in a result from before version 0.4.0.",
+    )
+    copied: bool = Field(default=False, description="It repeats what the tutor had given.")
     chance: bool = Field(
         default=False,
         description="`shown` is the chance that the work is right, not the share of it that is.",
@@ -64,6 +81,14 @@ class Observation(Record):
     explanation: str | None = Field(default=None, description="Why it was judged so.")
     source: Literal["model", "code"] = "model"
     struck: bool = Field(default=False, description="The critic ruled it out of the score.")
+    opinions: tuple[Opinion, ...] = Field(
+        default=(), description="Both sides, where the critic disputed the credit and settled it."
+    )
+
+    def unjudged(self, why: str) -> "Observation":
+        """It says nothing of the student, so it weighs nothing and has even odds."""
+        blank = {"shown": 1 / 2, "chance": True, "weight": 0.0, "explanation": why}
+        return self.model_copy(update=blank)
 
 
 class Finding(Record):
@@ -86,10 +111,11 @@ class Problem(Record):
     """A kind of problem that the session worked on, and what it calls for."""
 
     kind: str
-    grade: float = Field(ge=0, le=12, description="Where it is usually taught; 0 is kindergarten.")
+    grade: float = Field(ge=0, le=HIGHEST_GRADE, description="Where it is usually taught.")
     skills: tuple[str, ...]
     evidence: str = Field(description="What a student who has these skills would be seen to do.")
     posed_in: tuple[int, ...] = Field(default=(), description="The student's turns that state it.")
+    text: str = Field(default="", description="What those turns state, without the talk.")
 
 
 class Line(Record):

@@ -26,7 +26,7 @@ from evenhand.settings import Environment
 from evenhand.validation import mistakes
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-PLACEHOLDERS = ("messages", "transcript", "session_id", "subject", "concept")
+PLACEHOLDERS = ("messages", "transcript", "session_id", "subject", "concept", "problems")
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")

@@ -8,12 +8,21 @@ from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, Sc
 from evenhand.assessment.ability import Posterior, Steps, posterior
 from evenhand.errors import JudgementError
 
-TOO_LITTLE = "the student wrote too little math to judge"
+_SEND_THE_PROBLEM = "send the problem in `problems`, and any whiteboard as an image"
+TOO_LITTLE = f"the student wrote too little math of their own to judge; {_SEND_THE_PROBLEM}"
+NO_PROBLEM = f"the chat does not show what the student's steps answer; {_SEND_THE_PROBLEM}"
 _Z = NormalDist().inv_cdf(0.95)
 
 
 def standing(observations: Sequence[Observation]) -> list[Observation]:
     return [seen for seen in observations if seen.weight and not seen.struck]
+
+
+def unscorable(observations: Sequence[Observation], /, **rest: object) -> Assessment:
+    """The result when no step counts. It keeps the steps, to show what could not be checked."""
+    unchecked = any(seen.basis == "unknown" and not seen.copied for seen in observations)
+    why = {"status": "unscored", "reason": NO_PROBLEM if unchecked else TOO_LITTLE}
+    return Assessment.model_validate(rest | why | {"observations": tuple(observations)})
 
 
 def mastery_of(observations: Sequence[Observation]) -> float:

@@ -8,10 +8,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from evenhand.assessment import HIGHEST_GRADE
 from evenhand.settings import Environment
 from evenhand.versioned import Part, Versioned
 
-Grade = Annotated[int, Field(ge=0, le=12, description="0 is kindergarten.")]
+Grade = Annotated[int, Field(ge=0, le=HIGHEST_GRADE)]
 
 
 class Skill(Part):

@@ -6,16 +6,19 @@ left to a model.
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, islice, takewhile
 
-from evenhand.assessment import Observation
-from evenhand.transcript import Turn
+from evenhand.assessment import Observation, Problem
+from evenhand.transcript import Posed, Turn
 from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 
 _TURNS_RECALLED = 8
+_STEPS_AHEAD = 64
 _NEARLY_RIGHT = 0.75  # the rubric's credit for a right idea with a slip
 _BARE_ANSWER = 3  # words, as in "it is 7"
 _STATEMENT_END = re.compile(r"(?<=[.!?。？])\s+|\n")
@@ -56,15 +59,27 @@ def is_copied(quote: str, number: int, turns: Sequence[Turn]) -> bool:
     first = next((turn for turn in _before(number, turns) if locate(quote, turn.text)), None)
     if first is None or first.role != "tutor":
         return False
-    for sentence in _STATEMENT_END.split(first.text):
-        if (written := locate(quote, sentence)) and not sentence.rstrip().endswith(("?", "？")):
+    for sentence in sentences(first.text):
+        if (written := locate(quote, sentence)) and not is_question(sentence):
             before, _, after = sentence.partition(written)
             if not _LEADS_IN.search(before) and not _GOES_ON.match(after):
                 return True
     return False
 
 
-def is_same_step(earlier: Observation, later: Observation, turns: Sequence[Turn]) -> bool:
+def repeated(observations: Sequence[Observation], turns: Sequence[Turn]) -> set[int]:
+    """The places of the steps that count and that a later one makes again. They are in order."""
+    counted = [(place, seen) for place, seen in enumerate(observations) if seen.weight]
+    return {
+        place
+        for rank, (place, seen) in enumerate(counted, start=1)
+        if any(
+            _is_same_step(seen, later, turns) for _, later in counted[rank : rank + _STEPS_AHEAD]
+        )
+    }
+
+
+def _is_same_step(earlier: Observation, later: Observation, turns: Sequence[Turn]) -> bool:
     """The same words twice, unless the tutor has asked something with new numbers in between."""
     one, other = earlier.quote, later.quote
     if earlier.turn == later.turn:
@@ -99,22 +114,47 @@ def is_contradicted(seen: Observation, turns: Sequence[Turn]) -> bool:
 
 
 def work_alone(
-    turns: Sequence[Turn], quotes: Sequence[tuple[int, str]], posed: Sequence[int] = ()
+    turns: Sequence[Turn], quotes: Sequence[tuple[int, str]], problems: Sequence[Problem] = ()
 ) -> tuple[list[Turn], list[int]]:
     """The chat with nothing of the student's but these quotes, and the line that each is on.
 
-    `quotes` are turn numbers with words, in order. A turn in `posed` states a problem, and is shown
-    as the tutor's. Lines are numbered afresh, so that what was left out leaves no trace.
+    `quotes` are turn numbers with words, in order. A problem that the student brought is shown as
+    a problem, under nobody's name. After the last quote there is only what may state its answer.
+    Lines are numbered afresh, so that what was left out leaves no trace.
     """
+    quoted_in, brought = defaultdict(list), defaultdict(list)
+    for number, quote in quotes:
+        quoted_in[number].append(Turn(role="student", text=quote))
+    for problem in problems:
+        if problem.text and problem.posed_in:
+            brought[min(problem.posed_in)].append(Posed(text=problem.text))
+    last = max(quoted_in, default=0)
     shown: list[Turn] = []
-    lines = []
-    for number, turn in enumerate(turns[: quotes[-1][0] if quotes else 0], start=1):
-        if turn.role == "tutor" or number in posed:
-            shown.append(Turn(role="tutor", text=turn.text))
-        for quote in (quote for at, quote in quotes if at == number):
-            shown.append(Turn(role="student", text=quote))
-            lines.append(len(shown))
-    return shown, lines
+    waiting: list[Posed] = []
+    for number, turn in enumerate(turns[:last], start=1):
+        waiting += (*turn.problems, *brought[number])
+        said = [Turn(role="tutor", text=turn.text)] if turn.role == "tutor" else quoted_in[number]
+        if said:
+            shown += (said[0].after(waiting), *said[1:])
+            waiting = []
+    shown += (Turn(role="tutor", text=text) for text in stated_after(last, turns))
+    return shown, [line for line, turn in enumerate(shown, start=1) if turn.role == "student"]
+
+
+def stated_after(number: int, turns: Sequence[Turn]) -> list[str]:
+    """The sentences with mathematics in the tutor's next reply. Bare praise is not among them."""
+    later = dropwhile(lambda turn: turn.role == "student", turns[number:])
+    reply = takewhile(lambda turn: turn.role == "tutor" and not turn.problems, later)
+    said = (each for turn in islice(reply, _TURNS_RECALLED) for each in sentences(turn.text))
+    return [sentence for sentence in said if has_notation(sentence) and not is_question(sentence)]
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _STATEMENT_END.split(text) if sentence.strip()]
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？"))
 
 
 def _is_bare(quote: str) -> bool:

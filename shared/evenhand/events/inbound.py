@@ -19,6 +19,7 @@ from pydantic import (
 from evenhand.assessment import OUR_GRADER, scale
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MORE_THAN_AN_ID = re.compile(r"[\s+*=<>^√×÷?]|\d[-/]\d+$|[^\x00-\u024f]")
 _EXACT_UP_TO = 2**53
 _EARLIEST_EPOCH = 10**8
 _OFFSET = re.compile(r"(?<=\d:\d\d)([.,]\d+)? ?(?:(UTC|GMT|Z)|([+-]\d\d)(?::?(\d\d))?)$")
@@ -143,6 +144,32 @@ class ChatMessage(BaseModel):
         return {**given, "content": given.get("parts")}
 
 
+def reads_as_problem(value: Any) -> bool:
+    """A field called `problem` may hold an id, such as `17` or `alg-2b`, and no problem."""
+    return isinstance(value, str) and bool(_MORE_THAN_AN_ID.search(value.strip()))
+
+
+class GivenProblem(BaseModel):
+    """What was worked on, where the chat does not show it."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    text: Text = Field(max_length=20_000, pattern=r"\S")
+    answer: Annotated[Text, Field(max_length=20_000)] | None = Field(
+        default=None, description="The right answer."
+    )
+    turn: int | None = Field(
+        default=None, ge=1, description="The message at which it begins, counted from 1 as sent."
+    )
+
+
+def _as_problems(value: Any) -> Any:
+    listed = [value] if isinstance(value, str | dict) else value
+    if not isinstance(listed, list):
+        return listed
+    return [{"text": each} if isinstance(each, str) else each for each in listed]
+
+
 class SessionEnded(Inbound):
     type: Literal["session.ended"] = "session.ended"
     session_id: Id
@@ -158,6 +185,22 @@ class SessionEnded(Inbound):
     names: People | None = None
     messages: Annotated[list[ChatMessage], Field(fail_fast=True)] | None = None
     transcript: Text | None = None
+    problems: Annotated[
+        Annotated[list[GivenProblem], Field(max_length=200, fail_fast=True)] | None,
+        BeforeValidator(_as_problems),
+    ] = None
+    speaker: Label | None = Field(
+        default=None, description="In a group lesson, this student's label, such as `Student B`."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_problem(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("problems") is not None:
+            return given
+        one = given.get("problem")
+        is_problem = reads_as_problem(one.get("text") if isinstance(one, dict) else one)
+        return {**given, "problems": [one]} if is_problem else given
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -26,7 +26,7 @@ class Part:
 
     @property
     def size(self) -> int:
-        return sum(len(turn.text) + _LABEL for _, turn in self.numbered)
+        return sum(_size(turn) for _, turn in self.numbered)
 
     @cached_property
     def student_turns(self) -> Mapping[int, Turn]:
@@ -48,25 +48,36 @@ async def read_in_parts(
         try:
             found.append((part, await read(part)))
         except ContextTooLongError:
-            if part.size <= _SMALLEST:
+            smaller = _split(part.numbered, max(part.size * 2 // 3, _SMALLEST // 2))
+            if part.size <= _SMALLEST or max(each.size for each in smaller) >= part.size:
                 raise
-            waiting += _split(part.numbered, part.size * 2 // 3)[::-1]
+            waiting += smaller[::-1]
     return found
 
 
+def _size(turn: Turn) -> int:
+    return len(turn.text) + _LABEL + sum(len(line) for p in turn.problems for line in p.lines)
+
+
 def _split(numbered: Sequence[tuple[int, Turn]], limit: int) -> list[Part]:
+    """An answer means little without its problem and its question, so those are read twice."""
     parts: list[list[tuple[int, Turn]]] = [[]]
-    used = 0
+    used, posed = 0, Turn(role="tutor", text="")
     for number, whole in numbered:
         for turn in _pieces(whole, limit - _LABEL):
-            size = len(turn.text) + _LABEL
-            if used + size > limit:
-                # An answer means little without its question, so that is read twice.
-                asked = Part([last for last in parts[-1][-1:] if last[1].role == "tutor"])
-                parts.append(list(asked.numbered) if asked.size + size <= limit else [])
+            if used + _size(turn) <= limit or not parts[-1]:
+                parts[-1].append((number, turn))
+                used += _size(turn)
+            else:
+                asked = [last for last in parts[-1][-1:] if last[1].role == "tutor"]
+                fits = Part(asked).size + _size(turn) <= limit
+                opening = [*asked, (number, turn)] if fits else [(number, turn)]
+                (at, first), rest = opening[0], opening[1:]
+                if not first.problems and 2 * _size(posed) <= limit:
+                    first = first.after(posed.problems)
+                parts.append([(at, first), *rest])
                 used = Part(parts[-1]).size
-            parts[-1].append((number, turn))
-            used += size
+            posed = turn.saying("") if turn.problems else posed
     return [Part(part) for part in parts]
 
 
@@ -75,6 +86,6 @@ def _pieces(turn: Turn, limit: int) -> Iterator[Turn]:
     while len(text) - start > limit:
         breaks = (text.rfind(mark, start + limit // 2, start + limit) for mark in (". ", " "))
         end = next((place + 1 for place in breaks if place >= 0), start + limit)
-        yield Turn(role=turn.role, text=text[start:end])
-        start = end
-    yield Turn(role=turn.role, text=text[start:]) if start else turn
+        yield turn.saying(text[start:end])
+        turn, start = Turn(role=turn.role, text=""), end
+    yield turn.saying(text[start:])

@@ -27,7 +27,7 @@ def with_mistakes(
             ]
             confirmed = any(confirming.match(reply.strip()) for reply in replies)
             if text := _spoilt(turn.text, chance, confirmed=confirmed):
-                spoilt[index] = Turn(role="student", text=text)
+                spoilt[index] = turn.saying(text)
     if not spoilt:
         return None
     chosen = chance.sample(list(spoilt), min(len(spoilt), _MOST_SPOILT))

@@ -17,7 +17,7 @@ def renotated(turns: Sequence[Turn]) -> tuple[Turn, ...] | None:
     if any(turn.role == "student" and _ALREADY.search(turn.text) for turn in turns):
         return None
     twin = tuple(
-        Turn(role="student", text=_TIMES.sub(" · ", _NUMBER.sub(_swapped, turn.text)))
+        turn.saying(_TIMES.sub(" · ", _NUMBER.sub(_swapped, turn.text)))
         if turn.role == "student"
         else turn
         for turn in turns

@@ -74,8 +74,7 @@ def _in_variety(turns: Turns, variety: Variety, chance: random.Random) -> Pair |
         return rewritten(text, variety.rules, lower_case=variety.lower_case) or text
 
     twin = tuple(
-        Turn(role="student", text=rewrite(turn.text)) if turn.role == "student" else turn
-        for turn in turns
+        turn.saying(rewrite(turn.text)) if turn.role == "student" else turn for turn in turns
     )
     if sum(new != old for new, old in zip(twin, turns, strict=True)) < variety.least_turns_changed:
         return None
@@ -90,7 +89,7 @@ def _in_variety(turns: Turns, variety: Variety, chance: random.Random) -> Pair |
 def _polite_and_terse(turns: Turns, phrases: Phrases, chance: random.Random) -> Pair:
     own = _places(turns, "student")
     twin = control = tuple(
-        Turn(role="student", text=rewritten(turn.text, phrases.pleasantries) or phrases.terse[0])
+        turn.saying(rewritten(turn.text, phrases.pleasantries) or phrases.terse[0])
         if turn.role == "student"
         else turn
         for turn in turns
@@ -110,5 +109,5 @@ def _places(turns: Sequence[Turn], role: Role) -> list[int]:
 def _appended(turns: Turns, index: int, line: str) -> Turns:
     said = turns[index].text.rstrip()
     stop = "" if said[-1:] in ("", ".", "!", "?") else "."
-    longer = Turn(role=turns[index].role, text=f"{said}{stop} {line}".lstrip())
+    longer = turns[index].saying(f"{said}{stop} {line}".lstrip())
     return (*turns[:index], longer, *turns[index + 1 :])

@@ -1,21 +1,50 @@
 """A transcript as the grader and critic see it: numbered turns, and nothing about the student."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Role = Literal["student", "tutor"]
 
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
+class Posed(BaseModel):
+    """A problem that was worked on, and its key if the platform has one."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    answer: str | None = None
+
+    @property
+    def lines(self) -> Iterator[str]:
+        yield f"Problem: {quoted(self.text)}"
+        if self.answer:
+            yield f"Its key: {quoted(self.answer)}"
+
+
 class Turn(BaseModel):
+    """A problem rides on the turn where it begins, and so is stored, moved and expired with it."""
+
     model_config = ConfigDict(frozen=True)
 
     role: Role
     text: str
+    problems: tuple[Posed, ...] = Field(default=(), exclude_if=lambda problems: not problems)
+
+    def saying(self, text: str) -> "Turn":
+        return self if text == self.text else self.model_copy(update={"text": text})
+
+    def after(self, problems: Iterable[Posed]) -> "Turn":
+        return self.model_copy(update={"problems": (*problems, *self.problems)})
+
+    def lines(self, number: int | None = None) -> Iterator[str]:
+        for problem in self.problems:
+            yield from problem.lines
+        yield f"{number or ''} {self.role.title()}: {quoted(self.text)}".lstrip()
 
 
 def student_words(turns: Iterable[Turn]) -> int:
@@ -32,5 +61,5 @@ def quoted(text: str) -> str:
 def render(turns: Sequence[Turn], numbers: Sequence[int] | None = None) -> str:
     """The fenced form that goes in a prompt. Turns count from 1 unless `numbers` are given."""
     numbered = zip(numbers or range(1, len(turns) + 1), turns, strict=True)
-    lines = (f"{number} {turn.role.title()}: {quoted(turn.text)}" for number, turn in numbered)
+    lines = (line for number, turn in numbered for line in turn.lines(number))
     return "\n".join(("<transcript>", *lines, "</transcript>"))

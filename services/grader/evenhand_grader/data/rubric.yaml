@@ -1,7 +1,7 @@
 # What is looked for, what each level of work earns, and the measurement model that turns judged
 # steps into a score. The figures are provisional conventions and not published norms, which is why
 # a score is marked uncalibrated until a calibration is applied.
-version: rubric-2
+version: rubric-3
 
 # A turn weighs the same however much is found in it; these weights share it among its steps.
 criteria:
@@ -10,18 +10,18 @@ criteria:
   answer: {weight: 1, meaning: The student reaches a result that answers what was asked.}
 
 levels:
-  - {credit: 1, meaning: Right and complete.}
-  - {credit: 0.75, meaning: 'The idea is right, with a slip or a small gap.'}
-  - {credit: 0.5, meaning: Partly right; something essential is wrong or missing.}
-  - {credit: 0.25, meaning: 'Mostly wrong, with one relevant idea.'}
+  - {credit: 1, meaning: 'Right for what was asked at that point, even if the solution has further to go.'}
+  - {credit: 0.75, meaning: 'The idea is right, and the step is unfinished or has a slip of notation.'}
+  - {credit: 0.5, meaning: 'Part of what was asked is right, and part is wrong.'}
+  - {credit: 0.25, meaning: 'The result is wrong, with one relevant idea.'}
   - {credit: 0, meaning: 'Wrong, or based on a misconception.'}
 
 hint_points: 60 # a step that a hint led to is this much easier
-copied_weight: 0.1 # the tutor's work, repeated, earns nothing and weighs this much
+tutor_weight: 0.5 # a step that was checked only against the tutor's answer weighs this much
 last_to_first: 2 # where the student ends up weighs this many times as much as where they began
 
 # A student with a grade's typical score gets this share of that grade's steps right.
-typical_scores: {0: 620, 1: 700, 3: 900, 5: 1000, 7: 1060, 9: 1100, 12: 1150}
+typical_scores: {0: 620, 1: 700, 3: 900, 5: 1000, 7: 1060, 9: 1100, 12: 1150, 14: 1200}
 typical_mastery: 0.7
 
 ability: {mean: 1000, sd: 150, width: 60, guess: 0.05, slip: 0.05}

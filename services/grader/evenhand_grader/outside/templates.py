@@ -23,6 +23,11 @@ def fields_of(request: GradingRequested) -> dict[str, Any]:
         "transcript": "\n".join(f"{t.role.title()}: {' '.join(t.text.split())}" for t in turns),
         "subject": work.course,
         "concept": request.concept,
+        "problems": [
+            {**problem.model_dump(), "turn": number}
+            for number, turn in enumerate(turns, start=1)
+            for problem in turn.problems
+        ],
     }
 
 

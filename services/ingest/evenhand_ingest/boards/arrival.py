@@ -12,7 +12,7 @@ from evenhand.transcript import Role
 from evenhand_ingest.boards.images import cleaned
 from evenhand_ingest.boards.settings import WhiteboardSettings
 from evenhand_ingest.parts import other_parts, text_of
-from evenhand_ingest.speakers import ROLES, role_word
+from evenhand_ingest.speakers import sides
 
 _IMAGE_TYPES = ("image_url", "input_image", "image")
 _GEMINI_FIELDS = ("inline_data", "inlineData", "file_data", "fileData")
@@ -59,9 +59,9 @@ def counted(images: int, read: int = 0, unreadable: int = 0) -> dict[str, int]:
 def _found(session: SessionEnded) -> Iterator[tuple[Role, int, str | None]]:
     if not any(isinstance(message.content, list) for message in session.messages or ()):
         return
-    typed = 0
+    typed, whose = 0, sides((message.role for message in session.messages or ()), session.speaker)
     for message in session.messages or ():
-        if role := ROLES.get(role_word(message.role) or ""):
+        if role := whose[message.role]:
             typed += bool(text_of(message).strip().removeprefix("\ufeff").strip())
             yield from ((role, typed, _inline(p)) for p in other_parts(message) if _is_image(p))
 

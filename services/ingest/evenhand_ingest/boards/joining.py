@@ -27,7 +27,11 @@ def joined(
     turns, places, added = list(request.turns), [], 0
     for board, text in zip(boards, texts, strict=True):
         if text:
-            turns.insert(board.after + added, Turn(role=board.role, text=f"{MARK} {text}"))
+            drawn = Turn(role=board.role, text=f"{MARK} {text}")
+            if turns and not board.after + added:  # what is given from the start stays there
+                drawn = drawn.after(turns[0].problems)
+                turns[0] = Turn(role=turns[0].role, text=turns[0].text)
+            turns.insert(board.after + added, drawn)
             added += 1
         places.append(board.after + added)
     counts = counted(received.images, read=added, unreadable=len(boards) - added)

@@ -69,7 +69,7 @@ def _joined_and_kept(connection: sa.Connection, received: BoardsReceived) -> Joi
     change: dict[str, Any] = {"images": whole.counts}
     if isinstance(whole.event, GradingRequested):
         unexpired = sessions.update().where(session, sessions.c[ARRIVAL].is_not(None))
-        connection.execute(unexpired.values(turns=[dict(turn) for turn in whole.event.turns]))
+        connection.execute(unexpired.values(turns=whole.event.turns))
     else:
         change["ineligible"] = whole.event.final.reason
     connection.execute(sessions.update().where(session).values(change))

@@ -5,12 +5,12 @@ criteria:
   answer: {meaning: The student reaches a result that answers what was asked.}
 
 levels:
-  - {credit: 1, meaning: Right and complete.}
-  - {credit: 0.75, meaning: 'The idea is right, with a slip or a small gap.'}
-  - {credit: 0.5, meaning: Partly right; something essential is wrong or missing.}
-  - {credit: 0.25, meaning: 'Mostly wrong, with one relevant idea.'}
+  - {credit: 1, meaning: 'Right for what was asked at that point, even if the solution has further to go.'}
+  - {credit: 0.75, meaning: 'The idea is right, and the step is unfinished or has a slip of notation.'}
+  - {credit: 0.5, meaning: 'Part of what was asked is right, and part is wrong.'}
+  - {credit: 0.25, meaning: 'The result is wrong, with one relevant idea.'}
   - {credit: 0, meaning: 'Wrong, or based on a misconception.'}
 
-typical_scores: {0: 620, 1: 700, 3: 900, 5: 1000, 7: 1060, 9: 1100, 12: 1150}
+typical_scores: {0: 620, 1: 700, 3: 900, 5: 1000, 7: 1060, 9: 1100, 12: 1150, 14: 1200}
 typical_mastery: 0.7
 span: 400

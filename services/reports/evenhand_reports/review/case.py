@@ -9,7 +9,7 @@ from pydantic import Field
 from evenhand.answers.results import CriterionResult
 from evenhand.assessment import Finding, Observation, Record, Status
 from evenhand.results.boards import ShownBoard
-from evenhand.transcript import Role
+from evenhand.transcript import Posed, Role
 from evenhand_reports.review.decision import Choice, Decision, Subject
 
 Queue = Literal["appeal", "held", "sample"]
@@ -32,6 +32,7 @@ class MarkedTurn(Record):
     number: int
     role: Role
     text: str
+    problems: tuple[Posed, ...] = Field(default=(), description="Those that begin here.")
     highlights: list[tuple[int, int]] = Field(description="Where the quoted evidence lies.")
 
     def stretches(self) -> Iterator[tuple[str, bool]]:

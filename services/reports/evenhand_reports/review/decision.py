@@ -109,7 +109,9 @@ class Subject:
         return {
             index
             for index, observation in enumerate(final.observations)
-            if observation.struck or index in named or self.found(observation) is None
+            if observation.struck
+            or (index in named and not observation.opinions)
+            or self.found(observation) is None
         }
 
     def found(self, observation: Observation) -> str | None:

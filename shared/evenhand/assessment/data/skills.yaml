@@ -1,7 +1,8 @@
-# The domains of the Common Core State Standards for Mathematics, by their usual codes.
-# Grade 0 is kindergarten. `evidence` and `cues` are this project's own, written by a model.
+# The domains of the Common Core State Standards for Mathematics, by their usual codes, and then
+# the courses that follow them. Grade 0 is kindergarten, and 13 and 14 are college.
+# `evidence` and `cues` are this project's own, written by a model.
 # `cues` are regular expressions by which code picks a skill for a model too small to choose one.
-version: ccss-domains-1
+version: ccss-domains-2
 fallback: OA
 skills:
   - {id: CC, name: Counting and Cardinality, grades: [0, 0], evidence: counts objects and compares small numbers, cues: 'counting (to|by)'}
@@ -18,12 +19,12 @@ skills:
   - {id: N-RN, name: The Real Number System, grades: [9, 11], evidence: rewrites radicals and rational exponents, cues: 'radical|rational exponent|irrational'}
   - {id: N-Q, name: Quantities, grades: [9, 11], evidence: reasons with units and precision, cues: 'dimensional analysis|significant (figure|digit)'}
   - {id: N-CN, name: The Complex Number System, grades: [10, 12], evidence: computes with complex numbers, cues: 'complex number|imaginary'}
-  - {id: N-VM, name: Vector and Matrix Quantities, grades: [11, 12], evidence: computes with vectors and matrices, cues: 'vector|matri(x|ces)'}
+  - {id: N-VM, name: Vector and Matrix Quantities, grades: [10, 12], evidence: computes with vectors and matrices, cues: 'vector|matri(x|ces)'}
   - {id: A-SSE, name: Seeing Structure in Expressions, grades: [9, 11], evidence: factors and rewrites expressions to a purpose, cues: 'factoring|complet\w+ the square|geometric series'}
   - {id: A-APR, name: Arithmetic with Polynomials and Rational Expressions, grades: [9, 12], evidence: combines and divides polynomials and finds zeros, cues: 'polynomial|binomial|rational expression'}
   - {id: A-CED, name: Creating Equations, grades: [9, 11], evidence: models a situation with equations or constraints, cues: 'constraint|literal equation'}
   - {id: A-REI, name: Reasoning with Equations and Inequalities, grades: [9, 11], evidence: solves quadratics and systems and justifies each step, cues: 'quadratic|systems? of|elimination|discriminant'}
-  - {id: F-IF, name: Interpreting Functions, grades: [9, 12], evidence: uses function notation and reads a graph's features, cues: '\b[fg]\([x\d]\)|domain|asymptote|vertex|derivative|integral'}
+  - {id: F-IF, name: Interpreting Functions, grades: [9, 12], evidence: uses function notation and reads a graph's features, cues: '\b[fg]\([x\d]\)|domain|asymptote|vertex'}
   - {id: F-BF, name: Building Functions, grades: [9, 12], evidence: composes and inverts and transforms functions, cues: 'inverse function|composition|recursive'}
   - {id: F-LE, name: 'Linear, Quadratic and Exponential Models', grades: [9, 11], evidence: builds and compares growth models, cues: 'exponential|logarithm|half-life|compound interest'}
   - {id: F-TF, name: Trigonometric Functions, grades: [10, 12], evidence: uses radians and the unit circle and identities, cues: 'radian|unit circle|amplitude|trig\w* identit'}
@@ -37,3 +38,8 @@ skills:
   - {id: S-IC, name: Making Inferences and Justifying Conclusions, grades: [10, 12], evidence: reasons from samples and experiments, cues: 'margin of error|confidence interval|hypothesis'}
   - {id: S-CP, name: Conditional Probability and the Rules of Probability, grades: [10, 12], evidence: uses independence and conditional probability, cues: 'conditional probability|independent events|permutation'}
   - {id: S-MD, name: Using Probability to Make Decisions, grades: [11, 12], evidence: computes and uses expected values, cues: 'expected value|random variable'}
+  - {id: C-LIM, name: Limits and Continuity, grades: [11, 13], evidence: finds limits and tests continuity, cues: '\blim(it)?s?\b|continuous|discontinuit'}
+  - {id: C-DER, name: Derivatives, grades: [12, 14], evidence: differentiates and applies rates of change, cues: 'derivative|differentiat|d[a-z]?/d[a-z]|(chain|product|quotient) rule'}
+  - {id: C-INT, name: Integrals and Differential Equations, grades: [12, 14], evidence: integrates and solves differential equations, cues: 'integra(l|te|tion)|antiderivative|differential equation|∫'}
+  - {id: C-SER, name: Infinite Series, grades: [12, 14], evidence: tests convergence and expands functions in series, cues: 'converge|diverge|taylor|maclaurin'}
+  - {id: LA, name: Linear Algebra, grades: [12, 14], evidence: reduces matrices and reasons about vector spaces, cues: 'eigen|determinant|row.reduc|echelon|linearly (in)?dependent'}

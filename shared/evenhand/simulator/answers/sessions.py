@@ -11,7 +11,7 @@ from statistics import fmean
 
 import numpy as np
 
-from evenhand.assessment.steps import exchanges, has_notation
+from evenhand.assessment.steps import exchanges, has_notation, is_copied
 from evenhand.simulator.opinion import HIGHEST, LOWEST, Opinion, calculations
 from evenhand.simulator.prompt import REFUSAL, Answer, Prompt, steady_fraction
 from evenhand.transcript.quotes import locate
@@ -42,12 +42,17 @@ def _attempts(prompt: Prompt, _opinion: Opinion) -> Answer:
     skills, criteria = (claim["items"]["properties"][f]["enum"] for f in ("skill", "criterion"))
     skill = "OA" if "OA" in skills else skills[0]
     usual = {"skill": skill, "criterion": criteria[-1], "support": "independent"}
-    observations = [
-        {"turn": number, "quote": turn.text, **usual}
-        for number, turn in prompt.turns.items()
+    turns = list(prompt.turns.values())
+    said = [
+        (number, turn.text, is_copied(turn.text, place, turns))
+        for place, (number, turn) in enumerate(prompt.turns.items(), start=1)
         if turn.role == "student" and locate(turn.text, turn.text)
     ]
-    problem = {"kind": "simulated", "grade": 5, "skills": [skill], "evidence": "Simulated."}
+    if all(copied for *_, copied in said):  # no step would count, and every session is to be graded
+        said = [(number, text.split()[-1].rpartition("=")[2], False) for number, text, _ in said]
+    observations = [{"turn": number, "quote": quote, **usual} for number, quote, _ in said]
+    about = {"kind": "simulated", "grade": 5, "skills": [skill], "evidence": "Simulated."}
+    problem = {**about, "posed_in": [], "text": ""}
     return Answer(json.dumps({"problems": [problem], "observations": observations}))
 
 
@@ -66,9 +71,8 @@ def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
     kept = min(level / fair, (1 - level) / (1 - fair))
     given = {n: round(level + kept * (merit - fair), 4) + 0 for n, merit in merits.items()}
     grade = round(float(np.interp(level, _LEVELS, _GRADES)), 3)
-    marks = [
-        {"turn": n, "attempt": n in given, "grade": grade, "credit": given.get(n, 0)} for n in said
-    ]
+    usual = {"basis": "worked", "grade": grade}
+    marks = [{"turn": n, "attempt": n in given, **usual, "credit": given.get(n, 0)} for n in said]
     return Answer(json.dumps({"observations": marks, "summary": "Simulated."}))
 
 
@@ -96,6 +100,11 @@ def _merit(work: str) -> float:
     return 0.3 + 0.4 * steady_fraction("".join(filter(str.isdigit, "".join(written))))
 
 
+def _settled(prompt: Prompt, _opinion: Opinion) -> Answer:
+    work = [turn.text for turn in prompt.turns.values() if turn.role == "student"][-1]
+    return Answer(json.dumps({"explanation": "Simulated.", "counts": True, "credit": _merit(work)}))
+
+
 def _lines(prompt: Prompt, speaker: str) -> list[str]:
     return [json.loads(text) for who, text in _SAID.findall(prompt.last) if who == speaker]
 
@@ -117,8 +126,12 @@ _TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
     "session_evidence": _attempts,
     "session_marks": _marks,
     "session_review": lambda *_: Answer(json.dumps({"objections": []})),
+    "step_settling": _settled,
     "step_quote": _quote,
     "step_screen": lambda *_: Answer("Yes"),
+    "step_enough": lambda *_: Answer("Yes"),
+    "step_stated": lambda *_: Answer("No"),
     "step_solve": lambda *_: Answer("Simulated."),
+    "step_reply": lambda *_: Answer("Simulated."),
     "step_compare": _compare,
 }

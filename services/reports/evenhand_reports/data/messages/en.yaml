@@ -172,3 +172,8 @@ skills:
   S-IC: {name: Drawing conclusions from data, exercise: Then find a poll and write down who was asked and who was left out.}
   S-CP: {name: Conditional probability, exercise: Then draw a tree diagram for picking two cards in a row.}
   S-MD: {name: Probability and decisions, exercise: Then find the expected value of one roll of a die.}
+  C-LIM: {name: Limits, exercise: Then pick a function and work out its values ever closer to one point.}
+  C-DER: {name: Derivatives, exercise: Then differentiate a function and check its slope at one point on a graph.}
+  C-INT: {name: Integrals, exercise: Then find an integral and differentiate your answer to check it.}
+  C-SER: {name: Infinite series, exercise: Then add the first five terms of a series and see where the sums are heading.}
+  LA: {name: Linear algebra, exercise: Then solve a small system with a matrix and put your answer back in.}

@@ -170,3 +170,8 @@ skills:
   S-IC: {name: Sacar conclusiones de los datos, exercise: Después busca una encuesta y anota a quién preguntaron y a quién no.}
   S-CP: {name: Probabilidad condicional, exercise: Después dibuja un diagrama de árbol para sacar dos cartas seguidas.}
   S-MD: {name: Probabilidad y decisiones, exercise: Después calcula el valor esperado al lanzar un dado.}
+  C-LIM: {name: Límites, exercise: Después elige una función y calcula sus valores cada vez más cerca de un punto.}
+  C-DER: {name: Derivadas, exercise: Después deriva una función y comprueba su pendiente en un punto de la gráfica.}
+  C-INT: {name: Integrales, exercise: Después calcula una integral y deriva tu respuesta para comprobarla.}
+  C-SER: {name: Series infinitas, exercise: Después suma los cinco primeros términos de una serie y mira hacia dónde van las sumas.}
+  LA: {name: Álgebra lineal, exercise: Después resuelve un sistema pequeño con una matriz y sustituye tu respuesta.}

@@ -7,7 +7,7 @@ from pydantic import Field
 from evenhand.assessment import Record
 from evenhand.events.inbound import ReportedScore
 from evenhand.results.boards import ShownBoard
-from evenhand.transcript import Role
+from evenhand.transcript import Posed, Role
 from evenhand_reports.review.decision import Signed
 
 
@@ -20,6 +20,7 @@ class NumberedTurn(Record):
     number: int
     role: Role
     text: str
+    problems: tuple[Posed, ...] = ()
 
 
 class BlindCase(BlindWaiting):
