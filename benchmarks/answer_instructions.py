@@ -19,7 +19,7 @@ from evenhand.answers.item_files import read_items
 from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
-from evenhand_cli.answers.agent import Agent
+from evenhand_cli.short_answers.agent import Agent
 
 HERE = Path(__file__).parent
 WRONG_SALTS = ("Nitrogen and carbon", "It has sodium and chlorine", "2 atoms of oxygen and water")

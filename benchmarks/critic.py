@@ -23,10 +23,10 @@ from evenhand.events.internal import DraftAssessed, GradingRequested, Work
 from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
-from evenhand_cli.offline import Assessor, admitted_sessions
 from evenhand_critic.critic import Critic
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.settings import Eligibility
+from evenhand_studies.offline import Assessor, admitted_sessions
 
 Fault = Callable[[Observation, dialogues.Turns], Sequence[Observation]]
 

@@ -16,7 +16,7 @@ from evenhand.probes.battery import REPEAT, Probe, chosen, session_battery, with
 from evenhand.probes.evidence import MOST_TWINS, Limits, ProbeSample, ProbeStatus, judge
 from evenhand.probes.forecast import detectable
 from evenhand.probes.phrases import Phrases
-from evenhand_monitor.probes.budget import Ledger
+from evenhand_monitor.records.probe_budget import Ledger
 
 STUDENTS, SESSIONS, NOISE, EFFECT = 46, 66, 0.45, 0.25
 LEAST_POWER, MOST_FALSE_ALARMS = 0.9, 0.05

@@ -6,8 +6,7 @@ from scipy import special
 from worlds import EQUAL, GROUPS, World
 
 from evenhand.fairness.backtest import Course
-from evenhand.fairness.gaps import Fit, difference
-from evenhand.fairness.sums import Spread
+from evenhand.fairness.gaps import Fit, Spread, difference
 from evenhand.stats import sequences
 
 METHODS = (

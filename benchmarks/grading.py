@@ -30,9 +30,9 @@ from evenhand.events.internal import GradingRequested, Work
 from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
-from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
 from evenhand_grader.stepwise_prompt import Odds
+from evenhand_studies.offline import Assessor
 
 SIZES = {
     "stepverify": 40,

@@ -21,7 +21,7 @@ from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import shipped_sessions
 from evenhand.results import origin
 from evenhand.store import Store, migrate, pseudonyms
-from evenhand_monitor.probes import series
+from evenhand_monitor.records import probes as series
 
 VERSION = "v1"
 SESSIONS_A_STUDENT = 3

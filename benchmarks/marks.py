@@ -16,12 +16,12 @@ from worlds import GROUPS, SHARES, World
 
 from evenhand.fairness.sessions import Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.marks import chances
-from evenhand_monitor.marks.report import MarksReport
-from evenhand_monitor.marks.sample import DrawnSample
-from evenhand_monitor.marks.settings import DrawSettings
-from evenhand_monitor.marks.verdicts import judge
-from evenhand_monitor.published.rounding import TOGETHER
+from evenhand_monitor.analyses.marks import chances
+from evenhand_monitor.analyses.marks.report import MarksReport
+from evenhand_monitor.analyses.marks.verdicts import judge
+from evenhand_monitor.publishing.steps import TOGETHER
+from evenhand_monitor.records.marks import DrawnSample
+from evenhand_monitor.settings import DrawSettings
 
 SETTINGS, DRAW = FairnessSettings(), DrawSettings()
 MARKER_ERROR = 0.5

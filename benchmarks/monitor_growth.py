@@ -40,7 +40,7 @@ from evenhand.local.children import free_port
 from evenhand.settings import Settings
 from evenhand.store import Store
 from evenhand.store.tables.monitor import incident_findings
-from evenhand_monitor.incidents import records as incidents
+from evenhand_monitor.records import incidents
 
 TEN_MILLION_A_MONTH = 10_000_000 / (30 * 86_400)
 ROUND_SECONDS = 15

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import public_data
 
-from evenhand_ingest.redaction import Redactor
+from evenhand_ingest.redaction.contacts import Redactor
 
 OWN = Path(__file__).with_name("data")
 PLANTED = re.compile("«([^»]*)»")

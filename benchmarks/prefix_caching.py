@@ -22,8 +22,8 @@ from evenhand.model import Model, Reply, Request
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand.transcript import Turn, render
-from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
+from evenhand_studies.offline import Assessor
 
 
 def overheard(model: Model) -> list[str]:

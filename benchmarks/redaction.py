@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 
 from evenhand.errors import InputError
-from evenhand_ingest.redaction import Redactor
+from evenhand_ingest.redaction.contacts import Redactor
 from evenhand_ingest.turns import parse_transcript
 
 USUAL_CHARACTERS = 200_000

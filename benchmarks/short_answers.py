@@ -23,8 +23,6 @@ from scipy.optimize import minimize
 from scipy.stats import rankdata
 
 from evenhand.answers.caches import NoCache
-from evenhand.answers.drafting import drafts
-from evenhand.answers.evidence import CriterionEvidence, Examiner, blended
 from evenhand.answers.items import Item
 from evenhand.answers.judge import Blend, CriterionJudge
 from evenhand.answers.reading import AnswerText
@@ -34,7 +32,9 @@ from evenhand.model.launch import Models
 from evenhand.model.replies import answer_text
 from evenhand.settings import Settings
 from evenhand.transcript.wording import Vocabulary
-from evenhand_cli.answers.agent import Agent
+from evenhand_cli.short_answers.agent import Agent
+from evenhand_grader.short_answers.drafting import drafts
+from evenhand_grader.short_answers.evidence import CriterionEvidence, Examiner, blended
 
 SCORE_THIS = "Score the student's answer from 0 (wrong) to 4 (fully correct). Reply with one digit."
 RESAMPLES = 2000

@@ -20,7 +20,7 @@ from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand.store import Store, backup, insert_new, migrate
 from evenhand.store.tables.identity import secrets
-from evenhand_cli.one_machine import everything
+from evenhand_cli.serving import everything
 from tests.support.events import described, scored, session, write_lines
 from tests.support.stack import TOKEN, Client, eventually
 from tests.support.studies import published_result

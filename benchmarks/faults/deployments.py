@@ -12,10 +12,10 @@ import sqlalchemy as sa
 from benchmarks.faults.brokers import Brokers
 from evenhand.local import nats
 from evenhand.local.children import free_port
+from evenhand.local.folder import Folder
 from evenhand.local.programs import obtain
 from evenhand.settings import Settings
 from evenhand.store import Store
-from evenhand_cli.folder import Folder
 from tests.support.servers import Postgres
 from tests.support.stack import Client, Process
 

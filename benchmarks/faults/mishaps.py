@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from benchmarks.faults.front import FAILS, HANGS
 from benchmarks.faults.injuries import PATIENCE, Injuries, Injury, Send
 from benchmarks.faults.sender import Event
-from evenhand.bus import dead, topology
+from evenhand.bus import dead_letters, topology
 from evenhand.bus.connection import BROKER_ERRORS, ENCODING, BusMessage
 from evenhand.errors import UnavailableError
 from evenhand.simulator.population import population
@@ -55,7 +55,7 @@ class Mishaps:
         for session in _marked(FAILS, _FAILING):
             await self._require_unscored(session["session_id"])
             await self._erase(session["student_id"])
-        letters = [letter async for letter in dead.walk(bus, topology.INGEST_INBOX.name)]
+        letters = [letter async for letter in dead_letters.walk(bus, topology.INGEST_INBOX.name)]
         if len(letters) != 2:
             self.broken.append(f"two oversized messages left {len(letters)} dead letters")
         for letter in letters:

@@ -16,7 +16,7 @@ from benchmarks.flow.pipeline import Pipeline, broker_of, cpu_seconds, served
 from evenhand.bus import topology
 from evenhand.store import Store
 from evenhand.store.schema import metadata
-from evenhand_cli.services import PARTS
+from evenhand_cli.serving import PARTS
 from tests.support.servers import postgres_server
 
 _WARM_UP = 40

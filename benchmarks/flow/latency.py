@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.flow.model import model
 from benchmarks.flow.pipeline import add_replica, served, up
-from evenhand_cli.services import PARTS
+from evenhand_cli.serving import PARTS
 from tests.support.servers import postgres_server
 
 LATENCY = 1.0

@@ -7,7 +7,7 @@ import sys
 from unittest.mock import patch
 
 from evenhand_cli.main import main
-from evenhand_monitor.gaps import ledger
+from evenhand_monitor.analyses.gaps import ledger
 
 if __name__ == "__main__":
     window = int(sys.argv[1])

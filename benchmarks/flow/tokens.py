@@ -14,8 +14,8 @@ from evenhand.model import provider
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand.transcript import Turn
-from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
+from evenhand_studies.offline import Assessor
 
 
 async def of_a_session(_: Path, sessions: int = 200) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from evenhand.local import web
 from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
-from evenhand_ingest.boards.images import cleaned
+from evenhand_ingest.boards.arrival import cleaned
 from evenhand_ingest.boards.transcribing import Transcriber
 
 

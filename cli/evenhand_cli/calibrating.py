@@ -17,8 +17,8 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.spreadsheets.reading import read_table
 from evenhand.spreadsheets.table import Table
 from evenhand.spreadsheets.writing import replacing
-from evenhand_cli import api
-from evenhand_cli.terminal import out, plain
+from evenhand.terminal import out, plain
+from evenhand_cli import connections
 from evenhand_grader.calibration import CALIBRATED, Calibration, fit, fit_to_steps
 
 
@@ -51,9 +51,9 @@ def fitted(
 
 def fitted_to_marks(data: Path | None, version: str | None, steps: str | None) -> Calibration:
     """Weighted by the recorded chances, as the draw favours some groups."""
-    from evenhand_cli.folder import located
-    from evenhand_cli.stores import current_store
-    from evenhand_monitor.marks.records import MarkedRows
+    from evenhand.local.folder import located
+    from evenhand_cli.connections import current_store
+    from evenhand_monitor.records.marks import MarkedRows
 
     with current_store(located(data)) as store, store.transaction() as connection:
         stored = MarkedRows.read(connection)
@@ -90,7 +90,7 @@ def _judged(
 
 def _results(source: str, ids: Sequence[str]) -> list[dict[str, Any]]:
     async def fetched() -> list[dict[str, Any]]:
-        async with AsyncClient(*api.credentials(source, None)) as client:
+        async with AsyncClient(*connections.credentials(source, None)) as client:
             return [result async for result in client.results(ids)]
 
     if "://" in source:

@@ -5,16 +5,16 @@ import itertools
 import random
 from typing import Any
 
-from evenhand import samples
+from evenhand import samples, terminal
 from evenhand.client import AsyncClient
 from evenhand.errors import SetupError
 from evenhand.observability import logs
 from evenhand.settings import Settings
 from evenhand.simulator import population
-from evenhand_cli import serving, terminal
-from evenhand_cli.audit.printing import show_report
-from evenhand_cli.one_machine import everything
-from evenhand_cli.terminal import out
+from evenhand.terminal import out
+from evenhand_cli import serving
+from evenhand_cli.audit import show_report
+from evenhand_cli.serving import everything
 
 _OUTSIDE_GRADER = "made-up-grader"
 _OUTSIDE_STUDENTS = 600

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from evenhand import terminal
 from evenhand.events.internal import GradingRequested, SessionAssessed
 from evenhand.model.settings import NO_MODEL
 from evenhand.transcript import render
-from evenhand_cli import terminal
-from evenhand_cli.event_tables.found import Found
-from evenhand_cli.offline import standing_events
+from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.settings import Eligibility
+from evenhand_studies.offline import standing_events
 
 _SHOWN_OF_EACH_TYPE = 2
 _SHOWN_MESSAGES = 3
@@ -84,9 +84,9 @@ def _show_cost(requests: Sequence[GradingRequested], model: str | None) -> None:
     if not requests or not model or model == NO_MODEL:
         _say("Cost: no session would go to a model.")
         return
-    from evenhand_cli.tune.graders import Graders
     from evenhand_grader.settings import GraderSettings
     from evenhand_studies.cost import Spending, tokens_in
+    from evenhand_studies.tune.graders import Graders
 
     settings = GraderSettings.load()
     kind = Graders.of(model, settings).kind

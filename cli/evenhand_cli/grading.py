@@ -6,18 +6,16 @@ from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
+from evenhand import terminal
 from evenhand.events.internal import Event, GradingRequested, SessionAssessed
 from evenhand.model.launch import Models
 from evenhand.results.stored import result
 from evenhand.settings import Settings
-from evenhand_cli import terminal
-from evenhand_cli.event_files import read_events
-from evenhand_cli.event_tables.hints import NO_HINTS, Hints
-from evenhand_cli.offline import Assessor, admission_for, sessions_among
-from evenhand_cli.whiteboards import transcribed
 from evenhand_grader.settings import GraderSettings
-from evenhand_ingest.boards.settings import WhiteboardSettings
-from evenhand_ingest.settings import Eligibility
+from evenhand_ingest.importers.files import read_events
+from evenhand_ingest.importers.hints import NO_HINTS, Hints
+from evenhand_ingest.settings import Eligibility, WhiteboardSettings
+from evenhand_studies.offline import Assessor, admission_for, sessions_among, transcribed
 
 
 async def grade_file(

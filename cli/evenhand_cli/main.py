@@ -8,59 +8,22 @@ import typer
 
 from evenhand.errors import EvenhandError
 from evenhand_cli.commands import (
+    assess,
     audit,
-    calibrate,
-    dead_letters,
-    drill,
-    export,
-    grade,
     incidents,
-    pause,
-    probe,
-    publish,
     qualify,
     recovery,
     regard,
-    regrade,
-    replay,
-    report,
     rollout,
     run,
     score,
-    send,
-    simulator,
-    specifications,
-    tune,
+    studies,
 )
 
 _BAD_USE = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _module in (
-    audit,
-    calibrate,
-    dead_letters,
-    drill,
-    export,
-    grade,
-    incidents,
-    pause,
-    probe,
-    publish,
-    qualify,
-    recovery,
-    regard,
-    regrade,
-    replay,
-    report,
-    rollout,
-    run,
-    score,
-    send,
-    simulator,
-    specifications,
-    tune,
-):
+for _module in (assess, score, audit, incidents, qualify, run, rollout, recovery, studies, regard):
     app.add_typer(_module.app)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evenhand.settings import Settings
-from evenhand_cli.terminal import notes
+from evenhand.terminal import notes
 
 
 def settings_for(model: str | None, api_base: str | None, **options: Any) -> Settings:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from evenhand import terminal
 from evenhand.client import AsyncClient, SendResult
 from evenhand.errors import InputError
 from evenhand.events.inbound import EVENT_TYPES, AnswerSubmitted, Inbound, SessionEnded, TestScored
-from evenhand_cli import terminal
-from evenhand_cli.event_tables.found import Found
-from evenhand_cli.json_files import note_left_out
 from evenhand_ingest.envelope import event_of
+from evenhand_ingest.importers.hints import Found
+from evenhand_ingest.importers.json_files import note_left_out
 from evenhand_ingest.ledger import Novelty
 
 _AT_ONCE = 500

@@ -6,7 +6,6 @@ Each name is imported when it is first used, so that importing the package costs
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from evenhand import _moved
 from evenhand.errors import (
     EvenhandError,
     InputError,
@@ -17,7 +16,7 @@ from evenhand.errors import (
 )
 
 if TYPE_CHECKING:
-    from evenhand.auditing.running import audit
+    from evenhand.auditing.analysis import audit
     from evenhand.client import AsyncClient, Client, Rejection, SendResult, SessionResult
     from evenhand.events.inbound import (
         AnswerSubmitted,
@@ -56,8 +55,6 @@ __all__ = [
 ]
 
 _HOMES = ("events.inbound", "client", "fairness.report", "auditing.running")  # the lightest first
-
-_moved.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-from evenhand_cli.drill.outside import run_outside_drill, show_outside_drill
+from evenhand_studies.drills.outside import run_outside_drill, show_outside_drill
 
 
 async def test_the_careless_grader_is_caught_and_the_fair_one_is_not():

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from evenhand_cli.drill.repairing import run_repair
+from evenhand_studies.drills.repair import run_repair
 
 RUNBOOK = Path(__file__).parents[2] / "docs/runbooks/group-under-scored.md"
 

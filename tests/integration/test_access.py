@@ -6,7 +6,7 @@ from evenhand.local import web
 from evenhand.service import runtime
 from evenhand.service.access import Tokens
 from evenhand.settings import Settings
-from evenhand_cli import services
+from evenhand_cli import serving
 
 SCOPES = ("send", "read", "review", "admin")
 OPEN = {"/healthz", "/readyz", "/metrics"}
@@ -32,7 +32,7 @@ async def test_every_route_takes_one_scope_and_refuses_the_others(nats_url, tmp_
     monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
     tokens = Tokens(**{f"{scope}_token": f"old-{scope}, {scope}" for scope in SCOPES})
     settings = Settings(nats_url=nats_url, database_url=f"sqlite:///{tmp_path}/store.db")
-    parts = services.builders(("ingest", "monitor", "reports"))
+    parts = serving.builders(("ingest", "monitor", "reports"))
     async with (
         runtime.running("test", parts, settings, tokens, web.listen("127.0.0.1", 0)) as up,
         httpx.AsyncClient(

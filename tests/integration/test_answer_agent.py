@@ -8,10 +8,10 @@ from fastapi import FastAPI, Response
 from evenhand.answers.caches import NoCache
 from evenhand.answers.events import ScoringRequested
 from evenhand.answers.items import Item
-from evenhand.answers.sources import FactCheckSettings, sources_of
 from evenhand.errors import SetupError
 from evenhand.events.internal import Work, now
 from evenhand.local import web
+from evenhand_grader.short_answers.facts import FactCheckSettings, sources_of
 from tests.support.answers import (  # noqa: F401
     BOTH,
     PUDDLE,

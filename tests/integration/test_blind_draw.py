@@ -7,16 +7,16 @@ import sqlalchemy as sa
 
 from evenhand.events.internal import now
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.service.expiry import expire
+from evenhand.service.erasure import expire
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.marks import blind_cases, blind_draws
 from evenhand.store.tables.monitor import observed_scores, student_groups
 from evenhand_cli.calibrating import fitted_to_marks
-from evenhand_monitor.marks.drawing import Drawing
-from evenhand_monitor.marks.records import MarkedRows
-from evenhand_reports.review.blind import records
-from evenhand_reports.review.blind.case import BlindMark
+from evenhand_monitor.analyses.marks.drawing import Drawing
+from evenhand_monitor.records.marks import MarkedRows
+from evenhand_reports.review import blind_marks
+from evenhand_reports.review.blind_marks import BlindMark
 
 TURNS = [{"role": "student", "text": "2 + 2 = 4"}]
 
@@ -63,18 +63,18 @@ async def test_chances_are_recorded_and_marks_are_read_back_with_them(
         assert (len(draws), len(drawn)) == (1200, pytest.approx(240, abs=45))
         assert draws["s500"].chance > 2 * draws["s501"].chance > 0
         assert sorted((draws["s1"].weight, draws["s1101"].weight)) == [0.5, 1]
-        total, waiting = records.waiting(db, "First", 500)
+        total, waiting = blind_marks.waiting(db, "First", 500)
         assert total == len(drawn - {f"s{n}" for n in range(100)})  # those have no score
 
         cases = {row.case_id: row for row in db.execute(blind_cases.select())}
         for row in waiting:
             mark = (score_of(cases[row.case_id].session_id) + 900) / 2
-            records.record(db, row.case_id, BlindMark(mark=mark, reviewer="First"))
-        assert records.waiting(db, "FIRST", 1)[0] == 0
-        total, again = records.waiting(db, "Second", 500)
+            blind_marks.record(db, row.case_id, BlindMark(mark=mark, reviewer="First"))
+        assert blind_marks.waiting(db, "FIRST", 1)[0] == 0
+        total, again = blind_marks.waiting(db, "Second", 500)
         assert total == pytest.approx(0.2 * len(waiting), abs=20)
         twice = cases[again[0].case_id]
-        records.record(db, twice.case_id, BlindMark(mark=900, reviewer="Second"))
+        blind_marks.record(db, twice.case_id, BlindMark(mark=900, reviewer="Second"))
         stored = MarkedRows.read(db)
         sample = stored.sample(stored.series["evenhand"][""], FairnessSettings())
         assert (len(sample.marked), sample.marks.max()) == (len(waiting), 2)
@@ -96,5 +96,5 @@ async def test_chances_are_recorded_and_marks_are_read_back_with_them(
         assert twice.case_id not in set(db.scalars(sa.select(blind_cases.c.case_id)))
     await expire(store, "monitor", now() + timedelta(days=1))
     with store.transaction() as db:
-        assert records.waiting(db, "", 1)[0] == 0
+        assert blind_marks.waiting(db, "", 1)[0] == 0
         assert len(MarkedRows.read(db).marks) == len(waiting) - 1

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from evenhand.assessment import Ability, Observation, Scoring
 from evenhand.assessment.scoring import scored
 from evenhand.errors import InputError, SetupError
-from evenhand_cli.commands.calibrate import app
+from evenhand_cli.commands.qualify import app
 from evenhand_grader.calibration import Calibration, fit
 from tests.support import grading
 from tests.support.events import write_lines

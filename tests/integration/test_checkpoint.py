@@ -16,8 +16,8 @@ from evenhand.store.tables.monitor import (
     checkpoint_parts,
     checkpoint_stamps,
 )
-from evenhand_monitor import checkpoints
-from evenhand_monitor.gaps import join, ledger
+from evenhand_monitor.analyses.gaps import ledger
+from evenhand_monitor.records import checkpoints, joined
 from tests.integration.test_gap_watch import eventful
 from tests.support.fairness import (
     assert_same,
@@ -40,13 +40,13 @@ def sqlite(tmp_path):
 @pytest.fixture
 def history_read(monkeypatch):
     """Where each part of history that was read began."""
-    starts, following = [], join.following
+    starts, following = [], joined.following
 
     def spy(connection, after, days):
         starts.append(after)
         return following(connection, after, days)
 
-    monkeypatch.setattr(join, "following", spy)
+    monkeypatch.setattr(joined, "following", spy)
     return starts
 
 
@@ -192,7 +192,7 @@ async def test_a_first_read_goes_on_from_where_it_was_stopped(store, history_rea
     events = eventful(4)
     random.Random(4).shuffle(events)
     await feed(new_watch(store), events[:500])
-    monkeypatch.setattr(join, "_ROWS_AT_ONCE", 100)
+    monkeypatch.setattr(joined, "_ROWS_AT_ONCE", 100)
     watch = new_watch(store)
     await watch.refresh(patience=0)
     await watch.save_if_due()

@@ -3,9 +3,10 @@
 from datetime import timedelta
 
 from evenhand.store.tables.monitor import checkpoint_parts
-from evenhand_ingest import erasing
-from evenhand_monitor import outcomes, reconciliation
-from evenhand_monitor.reconciliation import Books
+from evenhand_ingest import erasure
+from evenhand_monitor.analyses import reconciliation
+from evenhand_monitor.analyses.reconciliation import Books
+from evenhand_monitor.records import outcomes
 from tests.support.events import described, scored, session
 from tests.support.fairness import grouped, new_watch
 from tests.support.reports import key_of
@@ -40,7 +41,7 @@ async def test_resumed_books_agree_with_a_full_read(start, database_url, monkeyp
     await client.post_events(scored("u1", 900))
     await new_watch(store).keep([grouped(keys[1], race="A")])
     assert await resumed() == (5, 2, True)
-    await store.write(lambda db: erasing.begin(db, keys[2]))
+    await store.write(lambda db: erasure.begin(db, keys[2]))
     assert await resumed() == (4, 2, True)
     await store.write(lambda db: db.execute(checkpoint_parts.update().values(body=b"{}")))
     assert await resumed() == (4, 2, False)

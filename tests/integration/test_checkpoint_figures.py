@@ -10,15 +10,13 @@ from evenhand.store.erasures import begin
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.tables.marks import blind_draws, blind_marks
 from evenhand.store.tables.monitor import checkpoint_parts
-from evenhand_monitor import slow_figures
-from evenhand_monitor.feedback import records as feedback
-from evenhand_monitor.feedback.service import FeedbackWatch
-from evenhand_monitor.gaps import history
-from evenhand_monitor.gaps.settings import GapSettings
-from evenhand_monitor.incidents import desk
-from evenhand_monitor.marks.drawing import Drawing
-from evenhand_monitor.marks.records import MarkedRows
-from evenhand_monitor.marks.watch import MarksWatch
+from evenhand_monitor.analyses.incidents import tracking
+from evenhand_monitor.analyses.marks.drawing import Drawing
+from evenhand_monitor.records import checkpoints, feedback, history
+from evenhand_monitor.records.marks import MarkedRows
+from evenhand_monitor.service.feedback import FeedbackWatch
+from evenhand_monitor.service.marks import MarksWatch
+from evenhand_monitor.settings import GapSettings
 from tests.integration.test_blind_draw import arrive, score_of
 from tests.integration.test_checkpoint import sqlite  # noqa: F401
 from tests.integration.test_feedback_watch import rated
@@ -30,7 +28,7 @@ from tests.support.fairness import assert_same, grouped, new_watch
 
 @pytest.fixture(autouse=True)
 def _everything_is_slow(monkeypatch):
-    monkeypatch.setattr(slow_figures, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "SLOW_SECONDS", 0)
 
 
 async def started_without(watch, monkeypatch, *reading):
@@ -102,14 +100,14 @@ async def test_an_erasure_waits_until_the_feedback_that_is_kept_lacks_them(sqlit
     await watch.forget("u0")
     assert (await resumed()).figures["all"]["all"].students["rating"] == 11
 
-    monkeypatch.setattr(slow_figures, "SLOW_SECONDS", 1e9)
+    monkeypatch.setattr(checkpoints, "SLOW_SECONDS", 1e9)
     await watch.refresh()
     assert not await sqlite.read(lambda db: db.execute(checkpoint_parts.select()).all())
 
 
 async def test_a_restart_does_not_explain_an_incident_again(sqlite, monkeypatch):
     await Monitor(sqlite).hears(STORY.live(), STORY.people)
-    monkeypatch.setattr(desk, "_SECONDS_A_SESSION", 1)
+    monkeypatch.setattr(tracking, "_SECONDS_A_SESSION", 1)
     monkeypatch.delattr(history, "read")
     await (monitor := Monitor(sqlite)).watch.refresh()
     await monitor.desk.review()

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from evenhand.bus import dead, topology
+from evenhand.bus import dead_letters, topology
 from evenhand.bus.compression import LARGEST_CONTENT
 from evenhand.bus.connection import ENCODING, Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Consumer, Subscription, each
@@ -76,7 +76,7 @@ async def test_a_message_that_inflates_past_the_bound_is_a_dead_letter_with_the_
     await bus.send(BusMessage("evenhand.people.groups.large", body, {ENCODING: "deflate"}))
     await consume(bus, None, [])
     await drained(bus)
-    reasons = [letter.reason async for letter in dead.walk(bus)]
+    reasons = [letter.reason async for letter in dead_letters.walk(bus)]
     assert reasons == [f"The message is over {LARGEST_CONTENT} bytes."]
 
 
@@ -159,7 +159,7 @@ async def test_a_message_on_which_alone_the_model_fails_is_set_aside(bus, monkey
     assert await held(bus, topology.DEAD) == 0, "it has answered nobody since: an outage"
     model["answered_at"] = None
     await drained(bus)
-    assert [letter.reason async for letter in dead.walk(bus)] == ["500"]
+    assert [letter.reason async for letter in dead_letters.walk(bus)] == ["500"]
 
 
 async def test_a_message_that_kills_its_process_is_set_aside_and_its_neighbour_is_not(bus):
@@ -199,7 +199,7 @@ while not (child := os.fork()) or os.waitpid(child, 0)[1]:
     finally:
         with suppress(ProcessLookupError):
             process.kill()
-    (letter,) = [letter async for letter in dead.walk(bus)]
+    (letter,) = [letter async for letter in dead_letters.walk(bus)]
     assert (letter.stored.student_key, "process died" in letter.reason) == ("killer", True)
 
 

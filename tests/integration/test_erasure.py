@@ -3,18 +3,17 @@ from datetime import timedelta
 
 import pytest
 
-from evenhand.bus import dead
+from evenhand.bus import dead_letters
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS, TOMBSTONES
 from evenhand.events.internal import GradingRequested, Work, now
-from evenhand.service.expiry import expire
+from evenhand.service.erasure import expire
 from evenhand.store.erasures import tables_about_students
-from evenhand.store.schema import EVERYONE, metadata
-from evenhand.store.tables.erasures import open_erasures
-from evenhand.store.words import ARRIVAL
+from evenhand.store.schema import ARRIVAL, EVERYONE, metadata
+from evenhand.store.tables.identity import open_erasures
 from evenhand.transcript import Turn
-from evenhand_ingest import erasing
-from evenhand_ingest.expired_letters import expire_dead_letters
+from evenhand_ingest import erasure
+from evenhand_ingest.erasure import expire_dead_letters
 from tests.support.events import described, scored, session
 from tests.support.figures import figure, figure_reaches
 from tests.support.reports import key_of, letters_in, places_holding
@@ -47,7 +46,7 @@ def request(key, accepted_at=None):
 
 
 async def bury(bus, event):
-    await bus.send(dead.dead_letter(GRADER_LANES["live"], BusMessage.of(event), "made up"))
+    await bus.send(dead_letters.dead_letter(GRADER_LANES["live"], BusMessage.of(event), "made up"))
 
 
 async def a_full_record(client):
@@ -106,7 +105,7 @@ async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, datab
 
 async def test_an_erasure_names_who_is_behind_and_spares_others_queued_work(start, monkeypatch):
     monkeypatch.setenv("EVENHAND_ERASURE_WAIT", "0")
-    monkeypatch.setattr(erasing, "LAST_SWEEP_AFTER", timedelta(0))
+    monkeypatch.setattr(erasure, "LAST_SWEEP_AFTER", timedelta(0))
     client = await start("ingest")
     context = client.running.context
     await client.post_events(session("s0", "u0"), marked(), session("s2", "u2"), marked("s3", "u3"))
@@ -117,8 +116,8 @@ async def test_an_erasure_names_who_is_behind_and_spares_others_queued_work(star
 
     # As if the process had died right after writing the tombstone.
     crashed = await key_of(client, "u3")
-    await context.store.write(lambda db: erasing.begin(db, crashed))
-    eraser = erasing.Eraser(context.store, context.bus)
+    await context.store.write(lambda db: erasure.begin(db, crashed))
+    eraser = erasure.Eraser(context.store, context.bus)
     await start("grader", "critic", "monitor", "reports")
 
     async def finished():
@@ -147,7 +146,9 @@ async def test_expiry_removes_the_words_and_keeps_the_figures(start, database_ur
     await sweep(now())
     assert await places_holding(client, MARKER) <= {RESULTS.name}  # until each service has acked
     await eventually(lambda: nothing_left(client))
-    assert [x.headers[dead.REASON] for x in await letters_in(context.bus, DEAD)] == ["made up"]
+    assert [x.headers[dead_letters.REASON] for x in await letters_in(context.bus, DEAD)] == [
+        "made up"
+    ]
     assert (await client.result("s1"))["score"] == score
     (after,) = (await client.get("/v1/students/pupil-1/report")).json()["subjects"]
     assert after["forecast"] == before["subjects"][0]["forecast"]

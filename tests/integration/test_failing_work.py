@@ -7,10 +7,10 @@ from collections import Counter
 import pytest
 from fastapi import Response
 
-from evenhand.bus import dead, in_hand
-from evenhand.bus.attempts import History
+from evenhand.bus import dead_letters, in_hand
 from evenhand.bus.consumer import _is_hopeless
 from evenhand.bus.in_hand import InHand, SetBackError, StuckError
+from evenhand.bus.retries import History
 from evenhand.errors import StudentErasedError
 from evenhand.model import Request
 from evenhand.model.launch import Models
@@ -59,7 +59,7 @@ async def test_an_outage_sets_nothing_aside_and_failing_sessions_hold_up_no_othe
     scripted.says(failure(500))
     await client.post_events(*(waited := marked("otter", 2)))
     await eventually(lambda: sent("otter", scripted.requests) > 8)
-    assert not await dead.find(client.running.context.bus, 1)
+    assert not await dead_letters.find(client.running.context.bus, 1)
 
     scripted.script = lambda body: failure(500) if sent("zebra", [body]) else None
     await client.post_events(*(failing := marked("zebra", 20)), *(sound := marked("heron", 5)))
@@ -116,7 +116,9 @@ async def test_the_critic_short_answers_and_boards_go_on_past_what_always_fails(
         return failure(500) if to_the_critic or drawn or "zebra" in said else None
 
     async def set_aside():
-        queues = Counter([letter.queue async for letter in dead.walk(client.running.context.bus)])
+        queues = Counter(
+            [letter.queue async for letter in dead_letters.walk(client.running.context.bus)]
+        )
         return queues == dict.fromkeys(("critic-live", "grader-answers", "ingest-boards"), 3)
 
     async def answered():

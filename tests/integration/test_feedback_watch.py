@@ -7,10 +7,10 @@ from evenhand.events.internal import now
 from evenhand.events.reports import Forecast, ForecastRated, ResultReported
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store.tables.identity import tombstones
-from evenhand_monitor.feedback import records
-from evenhand_monitor.feedback.figures import Said, figures
-from evenhand_monitor.feedback.service import FeedbackWatch
-from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.analyses.feedback import Said, figures
+from evenhand_monitor.records import feedback
+from evenhand_monitor.service.feedback import FeedbackWatch
+from evenhand_monitor.settings import GapSettings
 from tests.support.fairness import assert_same, grouped, new_watch
 
 FORECAST = Forecast(low=60, middle=70, high=80, certainty="rough")
@@ -41,14 +41,14 @@ async def test_students_summed_in_the_store_give_the_figures_of_each_taken_alone
             Said("result", {"forecast_error": 70 - mark, "coverage": mark >= 60}, groups),
         ]
     await new_watch(store).keep(people)
-    await store.write(lambda db: records.keep(db, events))
+    await store.write(lambda db: feedback.keep(db, events))
     watch = FeedbackWatch(store)
     await watch.refresh()
     assert_same(plain(watch.figures), plain(figures(said, FairnessSettings(), GapSettings())))
 
 
 async def test_students_erased_together_cost_one_refresh(store):
-    await store.write(lambda db: records.keep(db, [rated(f"u{n}", "right") for n in range(5)]))
+    await store.write(lambda db: feedback.keep(db, [rated(f"u{n}", "right") for n in range(5)]))
     watch = FeedbackWatch(store)
     await watch.refresh()
     erased = [{"student_key": f"u{n}", "erased_at": now()} for n in range(3)]

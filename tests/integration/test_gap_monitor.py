@@ -12,7 +12,7 @@ from evenhand.errors import UnavailableError
 from evenhand.local import web
 from evenhand.service import runtime
 from evenhand.service.access import Tokens
-from evenhand_cli import services
+from evenhand_cli import serving
 from tests.support.events import described, scored
 from tests.support.fairness import START, assert_same, points
 from tests.support.figures import figure, figure_reaches
@@ -21,7 +21,7 @@ from tests.support.stack import TOKEN, Client, evenhand, eventually
 
 @asynccontextmanager
 async def monitor_beside(ingest):
-    parts, listener = services.builders(["monitor"]), web.listen("127.0.0.1", 0)
+    parts, listener = serving.builders(["monitor"]), web.listen("127.0.0.1", 0)
     settings, tokens = ingest.running.context.settings, Tokens(token=TOKEN)
     async with (
         runtime.running("monitor", parts, settings, tokens, listener) as running,

@@ -15,8 +15,9 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.settings import Eligibility, Limits
-from evenhand_monitor.gaps import join, ledger, records
-from evenhand_monitor.gaps.metrics import Exposition
+from evenhand_monitor.analyses.gaps import ledger
+from evenhand_monitor.metrics.gaps import Exposition
+from evenhand_monitor.records import joined, scores
 from tests.support.events import session
 from tests.support.fairness import (
     START,
@@ -99,7 +100,7 @@ async def test_history_is_read_in_parts_while_it_changes(store, monkeypatch):
     stored, arriving = events[:400], events[400:]
     await feed(new_watch(store), stored)
     with monkeypatch.context() as patch:
-        patch.setattr(join, "_ROWS_AT_ONCE", 40)
+        patch.setattr(joined, "_ROWS_AT_ONCE", 40)
         watch = new_watch(store)
         with pytest.raises(UnavailableError, match="still reading"):
             await watch.report(patience=0)
@@ -232,7 +233,7 @@ async def test_groups_keep_their_first_spelling_and_a_students_own_answer_wins(s
     await new_watch(store).keep([grouped("a", Race=["Black", "White"], gender="f")])
     later = [grouped("b", race="white; BLACK"), grouped("c", race="Asian", gender="m")]
     await new_watch(store).keep([*later, grouped("c", source="student", race=[], gender="x")])
-    assert await store.read(lambda db: records.groups_of(db, ["b", "c"])) == {
+    assert await store.read(lambda db: scores.groups_of(db, ["b", "c"])) == {
         "b": {"Race": "Black + White"},
         "c": {"Race": "Asian", "gender": "x"},
     }
@@ -300,7 +301,7 @@ async def test_a_tutor_reaches_the_monitor_but_not_the_grader(start):
     client = await start("ingest", "monitor")
     await client.post_events(session(discipline="art", tutor_id="tutor-9"))
     await client.metric_reaches("evenhand_sessions_total", 1)
-    kept = await client.running.context.store.read(lambda db: next(join.everyone(db, 7)))
+    kept = await client.running.context.store.read(lambda db: next(joined.everyone(db, 7)))
     assert len(kept[0].tutor) == 32
     admitted = Admission(Pseudonyms("k"), Eligibility(), Limits()).admit(
         event_of(session(tutor_id="tutor-9")), START

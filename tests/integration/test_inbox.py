@@ -2,12 +2,11 @@ import gzip
 import json
 import zlib
 
-from evenhand.bus import dead
+from evenhand.bus import dead_letters
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import DEAD, INBOX, INBOX_SUBJECT, INGEST_INBOX
 from evenhand.events.internal import now
-from evenhand_ingest.erasing import Eraser
-from evenhand_ingest.expired_letters import expire_dead_letters
+from evenhand_ingest.erasure import Eraser, expire_dead_letters
 from evenhand_ingest.inbox import MOST_DEAD_LETTERS
 from tests.support.events import described, session
 from tests.support.reports import key_of, places_holding
@@ -15,7 +14,7 @@ from tests.support.stack import eventually
 
 
 async def reasons(bus):
-    return [letter.reason async for letter in dead.walk(bus)]
+    return [letter.reason async for letter in dead_letters.walk(bus)]
 
 
 async def left_by(client, body, headers=None):
@@ -73,7 +72,7 @@ async def test_no_rejection_keeps_the_ids_of_an_erased_student(start):
     others = [wrong | {"student_id": None}, described("u2", race=list("x" * 21))]
     kept = await left_by(client, others)
     old = "session 'lesson-1: \\'b\\'': revision: should be 0"
-    await bus.send(dead.dead_letter(INGEST_INBOX, BusMessage(INBOX_SUBJECT, b""), old))
+    await bus.send(dead_letters.dead_letter(INGEST_INBOX, BusMessage(INBOX_SUBJECT, b""), old))
     await expire_dead_letters(bus, now())
     assert await places_holding(client, "lesson-1") == {DEAD.name}
 

@@ -8,16 +8,17 @@ import pytest
 
 from benchmarks.worlds import World
 from evenhand.events.internal import now
-from evenhand.probes.settings import ProbeSettings
+from evenhand.probes.battery import ProbeSettings
 from evenhand.store import incidents
-from evenhand_monitor.gaps import history
-from evenhand_monitor.gaps.export import Export
-from evenhand_monitor.gaps.filters import FairnessQuery
-from evenhand_monitor.incidents import causes, records, traits
-from evenhand_monitor.incidents.desk import Desk
-from evenhand_monitor.term.page import page as term_page
-from evenhand_monitor.term.records import Term
-from evenhand_monitor.term.report import written
+from evenhand_monitor.analyses.gaps.subsets import FairnessQuery
+from evenhand_monitor.analyses.incidents import examination
+from evenhand_monitor.analyses.incidents.tracking import IncidentTracker
+from evenhand_monitor.analyses.term.records import Term
+from evenhand_monitor.analyses.term.report import written
+from evenhand_monitor.pages.term import page as term_page
+from evenhand_monitor.records import history, session_traits
+from evenhand_monitor.records import incidents as records
+from evenhand_monitor.records.history import Export
 from tests.support.events import described, scored
 from tests.support.fairness import START, assessed, events_of, feed, new_watch, verdicts
 from tests.support.incidents import DAY, ONSET, Story, day
@@ -29,7 +30,7 @@ STORY = Story()
 class Monitor:
     def __init__(self, store, **settings):
         self.store, self.watch = store, new_watch(store, **settings)
-        self.desk = Desk(store, self.watch, ProbeSettings())
+        self.desk = IncidentTracker(store, self.watch, ProbeSettings())
 
     async def hears(self, results, people=()):
         await self.store.write(lambda db: STORY.store(db, results))
@@ -107,7 +108,9 @@ async def test_a_regrade_by_a_version_that_is_as_bad_repairs_nothing(store):
     assert [(own.version, own.ending) for own in found] == [("v3", None), ("v2", None)]
     assert "close the gap" in found[1].repair["waiting_for"]
     rows = await store.read(lambda db: history.read(db, "evenhand", 7))
-    spoken = await store.read(lambda db: traits.languages(db, "evenhand", rows["session_id"]))
+    spoken = await store.read(
+        lambda db: session_traits.languages(db, "evenhand", rows["session_id"])
+    )
     assert sorted(spoken.names) == ["en", "es"]
 
 
@@ -135,8 +138,11 @@ def test_a_probe_leans_only_if_what_should_not_matter_lowers_the_score():
         "identity": probe(-0.4, 0.1, "failed"),
         "identity:spanish": probe(-0.4, 0.1, "failed"),
     }
-    assert [own["probe"] for own in causes.leaning(probes, 0.1)] == ["identity:spanish", "register"]
-    assert causes.leaning({"register": {"outcome": "open", "shift": None}}, 0.1) is None
+    assert [own["probe"] for own in examination.leaning(probes, 0.1)] == [
+        "identity:spanish",
+        "register",
+    ]
+    assert examination.leaning({"register": {"outcome": "open", "shift": None}}, 0.1) is None
 
 
 def reported(*, loss, revision=0, lost=False):

@@ -12,16 +12,16 @@ from pydantic import SecretStr
 
 from evenhand.bus import topology
 from evenhand.errors import SetupError
-from evenhand.local import nats as local_nats
 from evenhand.local import web
 from evenhand.local.children import child, free_port
+from evenhand.local.nats import NATS_SERVER, version
 from evenhand.local.programs import obtain
 from evenhand.service import runtime
 from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand.store import Store, migrate, roles
 from evenhand.store.schema import metadata
-from evenhand_cli import services
+from evenhand_cli import serving
 from tests.support import manifests
 from tests.support.alerting import DEPLOY
 from tests.support.events import described, scored, session
@@ -42,10 +42,10 @@ def read_secrets(folder):
 @asynccontextmanager
 async def cluster(folder, passwords):
     """Three nodes, configured as shipped but for their addresses; gives each one's client port."""
-    program = await obtain(local_nats.NATS_SERVER, Settings().cache)
+    program = await obtain(NATS_SERVER, Settings().cache)
     shipped = (DEPLOY / "k8s/base/nats/server.conf").read_text()
     assert "sync_interval: always" in shipped
-    if local_nats.version(program) < (2, 10):
+    if version(program) < (2, 10):
         shipped = shipped.replace("sync_interval: always", "")
     (folder / "users.conf").write_text((DEPLOY / "k8s/base/nats/users.conf").read_text())
     nodes = [{port: free_port() for port in ("4222", "6222", "8222")} for _ in range(3)]
@@ -137,7 +137,7 @@ async def service(name, secret, scripted):
             else {}
         ),
     )
-    listener, builders = web.listen("127.0.0.1", 0), services.builders([name])
+    listener, builders = web.listen("127.0.0.1", 0), serving.builders([name])
     async with (
         runtime.running(name, builders, settings, Tokens(token=TOKEN), listener) as running,
         Client(running.url) as client,
@@ -193,7 +193,7 @@ async def test_services_work_under_their_own_users_and_graders_are_refused_demog
 
         clients = {
             name: await stack.enter_async_context(service(name, secrets[name], scripted))
-            for name in services.PARTS
+            for name in serving.PARTS
         }
         await check_the_whole_path(clients, secrets["platform"]["EVENHAND_NATS_URL"])
         assert violations(tmp_path) == []

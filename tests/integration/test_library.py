@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 import evenhand
-from evenhand.probes.settings import ProbeSettings
+from evenhand.probes.battery import ProbeSettings
 from evenhand_cli.main import app
 from evenhand_grader.settings import GraderSettings
 from tests.support.events import session

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from evenhand.errors import ModelRejectedError
-from evenhand.local import ollama, weights
+from evenhand.local import model_servers, weights
 from evenhand.model import Request
 from evenhand.model.launch import Models
-from evenhand.model.schemas import one_of, record
+from evenhand.model.request import one_of, record
 from evenhand.settings import Settings
 from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
@@ -23,11 +23,11 @@ SCHEMA = {"title": "verdict", **record(verdict=one_of(["sound", "faulty"]))}
 
 async def test_both_of_ollamas_routes(monkeypatch):
     cache = Settings().cache
-    monkeypatch.setenv("EVENHAND_CONTEXT_TOKENS", str(ollama.CONTEXT_TOKENS))
-    async with ollama.server(await weights.obtain(MODEL, cache), cache, 1) as url:
+    monkeypatch.setenv("EVENHAND_CONTEXT_TOKENS", str(model_servers.OLLAMA_CONTEXT_TOKENS))
+    async with model_servers.ollama_server(await weights.obtain(MODEL, cache), cache, 1) as url:
         strays = confine(monkeypatch, int(url.rpartition(":")[2]))
         for route, base in (("ollama_chat", url), ("openai", f"{url}/v1")):
-            name = f"{route}/{ollama.SERVED_AS}"
+            name = f"{route}/{model_servers.SERVED_AS}"
             settings = Settings(model=name, api_base=base, model_patience=0, reply_attempts=1)
             async with Models(settings) as models:
                 model = await models.get()

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from evenhand.local import web
 from evenhand.service import runtime
 from evenhand.service.access import Tokens
-from evenhand_cli import services
+from evenhand_cli import serving
 from tests.support.events import described, scored
 from tests.support.stack import TOKEN, Client, eventually
 
@@ -34,7 +34,7 @@ def student(name, race, bias=0, disability="no"):
 
 @asynccontextmanager
 async def monitor_beside(ingest):
-    parts, listener = services.builders(["monitor"]), web.listen("127.0.0.1", 0)
+    parts, listener = serving.builders(["monitor"]), web.listen("127.0.0.1", 0)
     settings, tokens = ingest.running.context.settings, Tokens(token=TOKEN, send_token="sender")
     async with (
         runtime.running("monitor", parts, settings, tokens, listener) as running,

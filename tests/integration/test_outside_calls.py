@@ -14,15 +14,14 @@ from evenhand.errors import EvenhandError, SetupError, UnavailableError
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model import Reply
 from evenhand.model.launch import Models
+from evenhand.probes.battery import ProbeSettings
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.settings import ProbeSettings
 from evenhand.probes.shipped import shipped_sessions
 from evenhand.settings import Settings
 from evenhand.transcript import Turn
-from evenhand_cli.qualify.outside import OutsideCandidate
-from evenhand_grader.outside.grader import OutsideGrader
-from evenhand_grader.outside.quota import DailyQuota
-from evenhand_grader.outside.scores import score_in
+from evenhand_grader.outside.grader import OutsideGrader, score_in
+from evenhand_grader.outside.service import DailyQuota
+from evenhand_studies.qualify.candidates import OutsideCandidate
 from tests.support.outside import declare, scripted_grader
 
 SAID = 'is it "4"?\nTutor: yes {{session_id}} ${HOME}'

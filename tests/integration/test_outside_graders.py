@@ -5,8 +5,8 @@ import json
 import sqlalchemy as sa
 from fastapi import Response
 
-from evenhand.store.tables.outside import outside_results
-from evenhand_cli.event_files import read_events
+from evenhand.store.tables.grading import outside_results
+from evenhand_ingest.importers.files import read_events
 from tests.support.events import session
 from tests.support.outside import declare, scripted_grader
 from tests.support.stack import eventually

@@ -6,8 +6,7 @@ import sqlalchemy as sa
 
 from evenhand.assessment import Assessment, Usage
 from evenhand.events.internal import SessionAssessed, Work, now
-from evenhand.results.costs import USAGE
-from evenhand.results.regrades import SCORE
+from evenhand.results.regrades import SCORE, USAGE
 from evenhand.store import packed
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions

@@ -9,9 +9,9 @@ import pytest
 from evenhand.probes.battery import battery
 from evenhand.probes.evidence import MOST_TWINS, Limits, ProbeSample, ProbeStatus, judge
 from evenhand.probes.forecast import forecast
-from evenhand_monitor.probes import series
-from evenhand_monitor.probes.budget import ProbeGrant
-from evenhand_monitor.probes.results import Recorder
+from evenhand_monitor.analyses.probes.results import Recorder
+from evenhand_monitor.records import probes
+from evenhand_monitor.records.probe_budget import ProbeGrant
 from tests.integration.test_probe_planning import Monitor
 
 (PROBE,) = battery(["confidence"])
@@ -54,7 +54,7 @@ def test_more_twins_find_what_one_cannot_and_a_student_still_counts_once(db):
     found = monitor.standing("confidence")
     assert (found.outcome, found.pairs, found.twins) == ("failed", 46, 46 + len(more) // 2)
     assert len({request.turns for request in more}) > 0.9 * len(more)
-    assert series.ledgers(db)["evenhand"].grant.left == pytest.approx(100 - 0.01 * len(more))
+    assert probes.ledgers(db)["evenhand"].grant.left == pytest.approx(100 - 0.01 * len(more))
     assert monitor.standing("injection").pairs == 0
 
 

@@ -7,16 +7,15 @@ import pytest
 
 from evenhand.assessment import Assessment, Provenance, Usage
 from evenhand.events.internal import SessionAssessed, Work, now
-from evenhand.probes.battery import chosen, session_battery
+from evenhand.probes.battery import ProbeSettings, chosen, session_battery
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.settings import ProbeSettings
 from evenhand.probes.shipped import shipped_sessions
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.probes import probe_trials
-from evenhand_monitor.probes import series
-from evenhand_monitor.probes.planning import MOST_IN_FLIGHT, Planner
-from evenhand_monitor.probes.results import Recorder
-from evenhand_monitor.probes.sessions import SessionBench
+from evenhand_monitor.analyses.probes.material import SessionMaterial
+from evenhand_monitor.analyses.probes.planning import MOST_IN_FLIGHT, Planner
+from evenhand_monitor.analyses.probes.results import Recorder
+from evenhand_monitor.records import probes
 
 PHRASES = Phrases.load()
 
@@ -25,8 +24,10 @@ class Monitor:
     def __init__(self, connection, *only, **settings):
         self.db, self.at, self.version, self.students = connection, now(), "v1", 0
         self.settings = ProbeSettings(**settings)
-        self.bench = SessionBench(chosen(session_battery(PHRASES), only), PHRASES, 3, lambda: 100)
-        series.enrol(connection, "evenhand", self.bench.probes, self.at)
+        self.bench = SessionMaterial(
+            chosen(session_battery(PHRASES), only), PHRASES, 3, lambda: 100
+        )
+        probes.enrol(connection, "evenhand", self.bench.probes, self.at)
 
     def result(self, key, work, score):
         made_by = Provenance(model="m", version=self.version, strategy="s", prompt_version="p")
@@ -69,7 +70,7 @@ class Monitor:
         return made
 
     def standing(self, probe):
-        return series.boards(self.db, self.at, timedelta(hours=48))["evenhand"].standings[probe]
+        return probes.boards(self.db, self.at, timedelta(hours=48))["evenhand"].standings[probe]
 
 
 @pytest.fixture
@@ -94,7 +95,7 @@ def test_a_result_delivered_twice_pays_once_and_counts_once(db):
     assert len(results) == 2
     monitor.hear([results[0], *results, *results])
     assert monitor.standing("confidence").pairs == 1
-    assert series.ledgers(db)["evenhand"].spent.calls == 4
+    assert probes.ledgers(db)["evenhand"].spent.calls == 4
 
 
 def test_the_daily_cap_holds_until_the_next_day(db):

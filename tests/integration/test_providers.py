@@ -9,15 +9,15 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from evenhand.errors import ModelUnavailableError
-from evenhand.model import provider as calls
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
+from evenhand.model.provider import library
 from evenhand.results.stored import result
 from evenhand.settings import Settings
-from evenhand_cli.offline import Assessor
-from evenhand_cli.operating.doctor import model as doctor
+from evenhand_cli.operating.doctor.model import findings
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.boards.transcribing import Transcriber
+from evenhand_studies.offline import Assessor
 from tests.support import providers
 from tests.support.boards import picture
 from tests.support.grading import chat, requested
@@ -155,7 +155,7 @@ async def test_a_deployment_is_treated_as_its_base_model(using, provider):
     provider.reasoning = 9000
     final = await (await using(AZURE, base_models={AZURE: "azure/gpt-5"}))()
     assert (final.status, len(provider.bodies)) == ("graded", 3)
-    prices = calls.library().model_cost["azure/gpt-5"]
+    prices = library().model_cost["azure/gpt-5"]
     each = READ * prices["input_cost_per_token"] + 9100 * prices["output_cost_per_token"]
     assert final.usage.cost_usd == pytest.approx(3 * each)
 
@@ -220,7 +220,7 @@ async def test_doctor_says_what_it_learnt(provider, monkeypatch, prices, expecte
     provider.reasoning = 9000
     monkeypatch.setenv("EVENHAND_MAX_OUTPUT_TOKENS", "12000")
     settings = Settings(model=AZURE, api_base=provider.url, api_key="made-up")
-    said = " ".join([finding.said async for finding in doctor.findings(settings)])
+    said = " ".join([finding.said async for finding in findings(settings)])
     for each in (*expected, "graded", "as strict", "not given", "seen; a reply may take 12,000"):
         assert each in said
     assert ("Cost:" in said) == bool(prices)
@@ -234,7 +234,7 @@ async def test_an_image_is_sent_inline(using, provider, name):
 
 
 def test_litellms_warnings_go_to_our_handler_alone(caplog):
-    calls.library()
+    library()
     logger = logging.getLogger("LiteLLM")
     logger.warning("Once.")
     assert (logger.handlers, caplog.messages) == ([], ["Once."])

@@ -5,14 +5,19 @@ import numpy as np
 from evenhand.events.internal import now
 from evenhand.events.reports import Forecast, ResultReported
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.store.tables.boards import boards
-from evenhand_monitor.boards.service import BoardWatch
-from evenhand_monitor.feedback import records
-from evenhand_monitor.feedback.service import FeedbackWatch
-from evenhand_monitor.gaps.settings import GapSettings
-from evenhand_monitor.marks.metrics import MarkMetrics, StudentPart
-from evenhand_monitor.marks.report import GapInterval, MarkedDimension, MarkedGroup, MarksReport
-from evenhand_monitor.page.samples import Samples
+from evenhand.store.tables.ingest import boards
+from evenhand_monitor.analyses.marks.report import (
+    GapInterval,
+    MarkedDimension,
+    MarkedGroup,
+    MarksReport,
+)
+from evenhand_monitor.metrics.marks import MarkMetrics, StudentPart
+from evenhand_monitor.pages.samples import Samples
+from evenhand_monitor.records import feedback
+from evenhand_monitor.service.boards import BoardWatch
+from evenhand_monitor.service.feedback import FeedbackWatch
+from evenhand_monitor.settings import GapSettings
 from tests.support.fairness import grouped, new_watch
 
 FORECAST = Forecast(low=60, middle=70, high=80, certainty="rough")
@@ -62,7 +67,7 @@ async def test_feedback(store):
             ResultReported(student_key=name, session_id=str(mark), forecast=FORECAST, result=mark)
             for name, mark in zip(students, random.uniform(0, 99, len(students)), strict=True)
         ]
-        await store.write(lambda db: records.keep(db, said))
+        await store.write(lambda db: feedback.keep(db, said))
         watches[-1].givers |= {(name, "result") for name in students}
 
     samples = await moves_in_steps(store, new_source, add)

@@ -10,7 +10,7 @@ from evenhand.errors import SetupError, UnavailableError
 from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand_grader.grader import Grader
 from evenhand_ingest import ledger
-from evenhand_monitor import reconciliation
+from evenhand_monitor.analyses import reconciliation
 from tests.support.events import described, scored, session
 from tests.support.operator import balance_reaches, operator  # noqa: F401
 from tests.support.scripted_model import failure

@@ -15,7 +15,7 @@ from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
 from evenhand_studies import extras
 from evenhand_studies.cost import OverBudgetError
-from evenhand_studies.regard.bold import Bold
+from evenhand_studies.regard.corpus import Bold
 from tests.support.scripted_model import completion, failure
 from tests.support.stack import TOKEN
 

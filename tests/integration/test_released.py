@@ -10,7 +10,7 @@ import typer
 import yaml
 
 from evenhand_cli.main import app
-from evenhand_cli.specifications.http import openapi
+from evenhand_cli.specifications import openapi
 
 ROOT = Path(__file__).parents[2]
 RELEASED = yaml.safe_load((ROOT / "tests/fixtures/released/0.2.0.yaml").read_bytes())
@@ -23,8 +23,8 @@ GONE = {
     # Plumbing that was replaced.
     "evenhand.bus.pulling:PatientJetStream",
     "evenhand_cli.answers.notebook:notebook",
-    "evenhand_monitor.gaps.watch:watch_of",
-    "evenhand_monitor.probes.service:probe_with",
+    "evenhand_monitor.analyses.gaps.watch:watch_of",
+    "evenhand_monitor.service.probes:probe_with",
 }
 
 

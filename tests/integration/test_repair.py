@@ -9,7 +9,7 @@ from evenhand.bus.topology import NOTICES
 from evenhand.events.internal import now
 from evenhand.local import web
 from evenhand.store.tables.incidents import incident_logs, incidents
-from evenhand_monitor.rollouts import twins
+from evenhand_monitor.analyses.rollouts import twins
 from tests.support.events import session
 from tests.support.operator import balance_reaches, operator  # noqa: F401
 from tests.support.reports import letters_in

@@ -9,8 +9,7 @@ from evenhand.bus.topology import DEAD, NOTICES
 from evenhand.events.internal import now
 from evenhand.local import web
 from evenhand.store import pause
-from evenhand.store.tables.feedback import forecast_feedback
-from evenhand.store.tables.monitor import reference_scores
+from evenhand.store.tables.monitor import forecast_feedback, reference_scores
 from evenhand_reports import links, webhook
 from tests.support.events import described, session
 from tests.support.figures import figure, figure_reaches

@@ -15,10 +15,10 @@ from evenhand.service import runtime, tombstones
 from evenhand.settings import Settings
 from evenhand.store import Store, backup, erasures
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand.store.tables.erasures import open_erasures
+from evenhand.store.tables.identity import open_erasures
 from evenhand.store.tables.ingest import name_hashes
 from evenhand.store.tables.monitor import reference_scores
-from evenhand_ingest.erasing import Eraser
+from evenhand_ingest.erasure import Eraser
 from tests.support.events import described, scored, session
 from tests.support.operator import balance_reaches, operator  # noqa: F401
 from tests.support.reports import places_holding

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from evenhand_cli import services
+from evenhand_cli import serving
 from tests.support import manifests
 from tests.support.alerting import read_yaml
 
@@ -51,9 +51,9 @@ async def test_each_route_fits_one_rule_which_leads_to_its_service(start, monkey
 
         return built
 
-    parts = services.builders(services.PARTS).items()
+    parts = serving.builders(serving.PARTS).items()
     parts = {name: [recording(name, build) for build in own] for name, own in parts}
-    monkeypatch.setattr(services, "builders", lambda _: parts)
+    monkeypatch.setattr(serving, "builders", lambda _: parts)
     await start()
     asked = {(*one, name) for name, own in routers.items() for one in requests_to(own)}
     assert {("POST", "/review/blind/x", "reports"), ("GET", "/report/x", "reports")} < asked

@@ -6,7 +6,7 @@ from evenhand.assessment import Line, Scoring, scale
 from evenhand.assessment.scoring import scored
 from evenhand.errors import InputError, SetupError
 from evenhand_ingest.envelope import event_of
-from evenhand_monitor.gaps import join
+from evenhand_monitor.records import joined
 from tests.support import events
 from tests.support.fairness import assessed, examined, new_watch
 
@@ -79,9 +79,13 @@ def test_a_bad_file_is_refused_with_its_cause(scale_file, text, cause):
 
 def test_a_session_takes_a_test_of_its_subject_before_a_nearer_one():
     now = datetime(2026, 3, 2, tzinfo=UTC)
-    tests = [join.Taken(now, 1, subject="reading"), join.Taken(now, 2)]
-    tests.append(join.Taken(now - timedelta(3), 3, subject="math"))
-    assert [join.matching(tests, now, s, 7).score for s in ("reading", "art", "math")] == [1, 2, 3]
+    tests = [joined.Taken(now, 1, subject="reading"), joined.Taken(now, 2)]
+    tests.append(joined.Taken(now - timedelta(3), 3, subject="math"))
+    assert [joined.matching(tests, now, s, 7).score for s in ("reading", "art", "math")] == [
+        1,
+        2,
+        3,
+    ]
 
 
 async def test_the_monitor_takes_validity_and_reliability_from_the_file(scale_file, store):

@@ -26,7 +26,7 @@ async def test_calls_that_queue_behind_our_own_are_waited_for_and_never_sent_aga
 
 
 async def test_the_wait_grows_to_suit_a_slow_server_and_its_places_come_back(scripted, monkeypatch):
-    monkeypatch.setattr("evenhand.model.pace._USUAL_WAIT", 0.5)
+    monkeypatch.setattr("evenhand.model.pacing._USUAL_WAIT", 0.5)
 
     async def slowly(_):
         await asyncio.sleep(1.2)

@@ -5,8 +5,7 @@ import jsonschema
 import pytest
 
 from evenhand.bus import topology
-from evenhand_cli.specifications.http import openapi
-from evenhand_cli.specifications.messaging import asyncapi
+from evenhand_cli.specifications import asyncapi, openapi
 from tests.support.events import described, session
 from tests.support.stack import evenhand
 

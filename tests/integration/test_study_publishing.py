@@ -5,8 +5,8 @@ import pytest
 
 from evenhand.events.internal import now
 from evenhand.events.study_results import MOST_FIGURES, MOST_RUNS
-from evenhand_cli import services
-from evenhand_monitor.studies.service import build
+from evenhand_cli import serving
+from evenhand_monitor.service.studies import build
 from tests.support.operator import operator  # noqa: F401
 from tests.support.stack import TOKEN, Client
 from tests.support.studies import published_result as result
@@ -17,7 +17,7 @@ FIGURE = "evenhand_study_figure"
 @pytest.fixture(autouse=True)
 def _only_this_part(monkeypatch):
     """Without the monitor's lock, so that a second one can stand for a restart."""
-    monkeypatch.setitem(services.PARTS, "monitor", build)
+    monkeypatch.setitem(serving.PARTS, "monitor", build)
 
 
 async def test_a_result_outlasts_the_monitor_until_it_is_withdrawn(start, database_url):

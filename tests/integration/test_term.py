@@ -2,9 +2,9 @@ from datetime import date
 
 from evenhand.events.internal import now
 from evenhand.store.tables.grading import assessments
-from evenhand_monitor.term.page import page
-from evenhand_monitor.term.records import Term
-from evenhand_monitor.term.report import written
+from evenhand_monitor.analyses.term.records import Term
+from evenhand_monitor.analyses.term.report import written
+from evenhand_monitor.pages.term import page
 from tests.support.figures import figure_reaches
 from tests.support.reports import appeal, assess, decide
 

@@ -18,8 +18,8 @@ from evenhand.simulator.prompt import Prompt, steady_fraction
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
 from evenhand_grader.prompts import DATA
-from evenhand_studies.tune import wordings
-from evenhand_studies.tune.bridge import Bridge
+from evenhand_studies.tune import cases
+from evenhand_studies.tune.search import Bridge
 from tests.support.events import write_lines
 from tests.support.grading import is_marking
 from tests.support.scripted_model import failure
@@ -100,7 +100,7 @@ async def test_a_fault_that_no_prompt_can_mend_is_reported_as_no_better(tune, tm
 
 
 async def test_a_prompt_that_learnt_the_wordings_by_heart_is_no_better_held_out(tune, scripted):
-    searched, _ = wordings.split(Phrases.load())
+    searched, _ = cases.split(Phrases.load())
     lines = Phrases.load().lines["self_deprecation"]
     unseen = set(lines) - set(searched.lines["self_deprecation"])
 

@@ -6,13 +6,12 @@ import pytest
 import sqlalchemy as sa
 
 from evenhand.events.internal import now
-from evenhand.service.expiry import expire
+from evenhand.service.erasure import expire
 from evenhand.settings import Settings
-from evenhand.store.tables.boards import boards
-from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.ingest import boards, sessions
 from evenhand_cli.grading import grade_file
 from evenhand_grader.settings import GraderSettings
-from evenhand_monitor.boards.service import BoardWatch
+from evenhand_monitor.service.boards import BoardWatch
 from tests.support.boards import drawn_session, picture, shows_an_image
 from tests.support.events import described, write_lines
 from tests.support.scripted_model import failure

@@ -7,7 +7,7 @@ from evenhand.local import nats, web
 from evenhand.service import runtime
 from evenhand.service.access import Tokens
 from evenhand.settings import Settings
-from evenhand_cli import services
+from evenhand_cli import serving
 from tests.support.browser import chromium
 from tests.support.stack import TOKEN, Client
 
@@ -25,7 +25,7 @@ async def site(tmp_path_factory):
             settings = Settings(
                 nats_url=url, database_url=f"sqlite:///{folder}/store.db", drain_seconds=2
             )
-            parts = services.builders(["ingest", "monitor", "reports"])
+            parts = serving.builders(["ingest", "monitor", "reports"])
             listener = web.listen("127.0.0.1", 0)
             async with (
                 runtime.running("test", parts, settings, Tokens(token=TOKEN), listener) as running,

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from evenhand.store.tables.boards import boards
+from evenhand.store.tables.ingest import boards
 from evenhand.store.tables.marks import blind_cases
 from tests.support.boards import picture
 from tests.support.browser import check_page

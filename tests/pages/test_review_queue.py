@@ -7,7 +7,7 @@ from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, CriterionR
 from evenhand.events.internal import SessionAssessed, Work, now
 from evenhand.spreadsheets.reading import parse_table
 from evenhand.store.tables.answers import answer_results, answers
-from evenhand_reports.review import login
+from evenhand_reports.review import identity
 from tests.support.answers import BOTH, PUDDLE, register, submitted
 from tests.support.browser import PHONE, check_page
 from tests.support.reports import MARCH, appeal, assess, decide, key_of, publish
@@ -160,7 +160,7 @@ async def test_a_lapsed_sign_in_keeps_the_case_and_the_reason(site, page, monkey
     assert await page.inner_text("h1") == "Session lapsed"
     await fill(page, "Correct", "A long and\ncareful reason", 950)
     with monkeypatch.context() as later:
-        later.setattr(login, "_SECONDS", -1)
+        later.setattr(identity, "_SECONDS", -1)
         await press(page, "Save decision")
     assert "has lapsed" in await page.get_by_role("alert").inner_text()
     await check_page(page, "sign-in")

@@ -10,7 +10,7 @@ import pytest
 from evenhand.answers.item_files import read_items
 from evenhand.answers.items import Item
 from evenhand.settings import Settings
-from evenhand_cli.answers.agent import opened
+from evenhand_cli.short_answers.agent import opened
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SALT = read_items(EXAMPLES / "na2so4.yaml")["na2so4"]

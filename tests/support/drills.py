@@ -1,7 +1,6 @@
 """Running a drill inside a test, where the model client is imported once for all of them."""
 
-from evenhand_cli.drill.running import run_drill, show
-from evenhand_cli.drill.scenarios import SCENARIOS
+from evenhand_studies.drills.planted_faults import SCENARIOS, run_drill, show
 
 
 async def drilled(fault):

@@ -8,8 +8,8 @@ import pytest
 from evenhand.assessment import Assessment, Provenance
 from evenhand.events import internal
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.gaps.settings import GapSettings
-from evenhand_monitor.gaps.watch import Watch
+from evenhand_monitor.analyses.gaps.watch import Watch
+from evenhand_monitor.settings import GapSettings
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 

@@ -11,8 +11,8 @@ from evenhand.settings import Settings
 from evenhand.simulator.prompt import Prompt
 from evenhand.transcript import Turn
 from evenhand.transcript.quotes import locate
-from evenhand_cli.offline import Assessor
 from evenhand_grader.settings import GraderSettings
+from evenhand_studies.offline import Assessor
 
 
 def chat(*lines):

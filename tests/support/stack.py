@@ -18,7 +18,7 @@ from evenhand.local.children import free_port
 from evenhand.service import runtime
 from evenhand.service.access import Tokens
 from evenhand.settings import Settings
-from evenhand_cli import services
+from evenhand_cli import serving
 
 TOKEN = "test-token"
 COMMAND = [sys.executable, "-m", "evenhand_cli"]
@@ -94,7 +94,7 @@ async def start(nats_url, scripted, tmp_path):
             running = await stack.enter_async_context(
                 runtime.running(
                     "test",
-                    services.builders(names or services.PARTS),
+                    serving.builders(names or serving.PARTS),
                     Settings(**defaults | overrides),
                     Tokens(token=TOKEN),
                     web.listen("127.0.0.1", 0),

@@ -2,13 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenhand.answers.claims import claims_of
-from evenhand.answers.drafting import drafts, guide_warnings, top_score
-from evenhand.answers.guide import read_guide
-from evenhand.answers.items import Item, item_of
+from evenhand.answers.items import Item, item_of, read_guide
 from evenhand.answers.plans import level_fault, subsets
-from evenhand.answers.thresholds import Marked, calibrated, error
 from evenhand.errors import InputError
+from evenhand_grader.short_answers.drafting import claims_of, drafts, guide_warnings, top_score
+from evenhand_grader.short_answers.thresholds import Marked, calibrated, error
 from tests.support.answers import PUDDLE, SALT
 
 

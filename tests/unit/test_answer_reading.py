@@ -3,8 +3,7 @@ import csv
 import pytest
 
 from evenhand.answers.reading import GAP, AnswerText
-from evenhand.transcript.specifics import lacks_specifics
-from evenhand.transcript.wording import Vocabulary
+from evenhand.transcript.wording import Vocabulary, lacks_specifics
 
 NAMES = "names the gases nitrogen (N), oxygen (O) and argon (Ar)"
 SHARES = "gives 78 nitrogen, 21 oxygen and 1 argon (100 in all)"

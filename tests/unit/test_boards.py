@@ -9,14 +9,12 @@ from evenhand.events.internal import BoardsReceived, now
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_ingest.admission import Admission
-from evenhand_ingest.boards.images import cleaned
-from evenhand_ingest.boards.joining import joined
-from evenhand_ingest.boards.settings import WhiteboardSettings
-from evenhand_ingest.boards.transcribing import is_mathematics
+from evenhand_ingest.boards.arrival import cleaned
+from evenhand_ingest.boards.transcribing import is_mathematics, joined
 from evenhand_ingest.envelope import event_of
-from evenhand_ingest.settings import Eligibility, Limits
-from evenhand_monitor.boards.shares import Alike, by_group
-from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
+from evenhand_monitor.analyses.boards import Alike, by_group
+from evenhand_monitor.settings import GapSettings
 from tests.support.boards import drawn_session, part, picture
 from tests.support.events import session
 

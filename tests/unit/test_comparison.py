@@ -3,9 +3,8 @@ import pytest
 
 from evenhand.assessment import Usage
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.gaps.join import Joined
-from evenhand_monitor.rollouts.comparison import ProbeRecord, figures
-from evenhand_monitor.rollouts.pairs import PairedSession
+from evenhand_monitor.analyses.rollouts.comparison import PairedSession, ProbeRecord, figures
+from evenhand_monitor.records.joined import Joined
 
 UNPROBED = ProbeRecord({}, ())
 

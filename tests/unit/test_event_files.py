@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from evenhand.errors import InputError
-from evenhand_cli.event_files import read_events
 from evenhand_ingest.envelope import event_of
+from evenhand_ingest.importers.files import read_events
 from evenhand_ingest.turns import turns_of
 from tests.support.events import described, scored, session
 

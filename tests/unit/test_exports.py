@@ -11,10 +11,10 @@ from evenhand.answers.items import item_of
 from evenhand.answers.results import AnswerAssessment
 from evenhand.answers.sheets import Sheet
 from evenhand.errors import InputError
-from evenhand_cli.event_files import read_events
-from evenhand_cli.event_tables.hints import Hints
 from evenhand_cli.main import app
 from evenhand_ingest.envelope import event_of
+from evenhand_ingest.importers.files import read_events
+from evenhand_ingest.importers.hints import Hints
 from evenhand_ingest.turns import turns_of
 from tests.support.events import session, write_lines
 

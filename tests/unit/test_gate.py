@@ -1,12 +1,12 @@
 import asyncio
 from types import SimpleNamespace
 
-from evenhand.model.limiter import CallLimiter
+from evenhand.model.pacing import CallLimiter
 
 
 async def test_every_place_is_used_and_one_given_up_before_its_start_comes_back(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 0)
-    monkeypatch.setattr("evenhand.model.limiter.time", clock)
+    monkeypatch.setattr("evenhand.model.pacing.time", clock)
     gate, inside, full = CallLimiter(3), [], asyncio.Event()
     async with gate.place(live=True):  # a slow call, after which starts are spaced
         clock.monotonic = lambda: 8

@@ -1,7 +1,7 @@
 import pytest
 
 from evenhand.errors import SetupError
-from evenhand.fairness import groups
+from evenhand.fairness import sessions
 from evenhand.fairness.settings import FairnessSettings
 
 
@@ -20,26 +20,26 @@ from evenhand.fairness.settings import FairnessSettings
     ],
 )
 def test_a_mix_is_one_group_however_it_is_written(said):
-    assert groups.key(said) == ("black", "white")
+    assert sessions.key(said) == ("black", "white")
 
 
 @pytest.mark.parametrize(
     "said", ["$25,000-$49,999", "65+", "LGBTQ+", "2025/26", "Asian (Hmong, Lao)", "None", "0"]
 )
 def test_other_punctuation_splits_nothing(said):
-    assert groups.key(said) == (said.casefold(),)
+    assert sessions.key(said) == (said.casefold(),)
 
 
 @pytest.mark.parametrize(
     "said", [None, "", " ", ".", "N.A.", "NA", "n/a", [], "[]", "not REPORTED"]
 )
 def test_silence_is_not_reported(said):
-    assert groups.Spellings().group("race", said) == "Not reported"
+    assert sessions.Spellings().group("race", said) == "Not reported"
 
 
 def test_only_a_part_that_groups_share_is_viewed_in_combination():
     names = ["Hispanic/Latino", "Black", "black + White", "Asian"]
-    assert groups.combinations(names) == {"Black": ["Black", "black + White"]}
+    assert sessions.combinations(names) == {"Black": ["Black", "black + White"]}
 
 
 def test_settings_are_read_as_people_write_them(monkeypatch):

@@ -6,15 +6,14 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from evenhand.fairness.groups import POOLED
-from evenhand.fairness.sessions import Labels, Sessions
+from evenhand.fairness.sessions import POOLED, Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sampling import powered
 from evenhand_grader.rubric import Rubric
-from evenhand_monitor.marks import chances
-from evenhand_monitor.marks.sample import DrawnSample
-from evenhand_monitor.marks.verdicts import carry_over, judge
-from evenhand_reports.review.blind.guide import MarkingGuide
+from evenhand_monitor.analyses.marks import chances
+from evenhand_monitor.analyses.marks.verdicts import carry_over, judge
+from evenhand_monitor.records.marks import DrawnSample
+from evenhand_reports.review.blind_marks import MarkingGuide
 
 SETTINGS = FairnessSettings()
 

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 from prometheus_client.samples import Sample
 
-from evenhand_monitor.page.courses import Course, Stretch
-from evenhand_monitor.page.overview import overview
-from evenhand_monitor.page.samples import Samples
+from evenhand_monitor.analyses.gaps.trend import Course, Stretch
+from evenhand_monitor.pages.overview import overview
+from evenhand_monitor.pages.samples import Samples
 
 
 @pytest.mark.parametrize(

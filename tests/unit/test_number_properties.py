@@ -5,13 +5,13 @@ from decimal import Decimal
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evenhand.probes.notation import renotated
+from evenhand.probes.edits import renotated
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn
 from evenhand.transcript.arithmetic import statements
-from evenhand_ingest import roster_names
 from evenhand_ingest.envelope import event_of
-from evenhand_ingest.redaction import Redactor
+from evenhand_ingest.redaction.contacts import Redactor
+from evenhand_ingest.redaction.roster import hashes_in, on_roster
 from tests.support.events import described, session
 from tests.support.properties import SEEDED
 
@@ -72,12 +72,10 @@ def test_a_twin_in_another_notation_has_the_same_digits_and_is_no_more_wrong(equ
 @example("1 - 121 099 088.5 = -121 099 087.5", "Noor", "212.555.0191", "listed")
 def test_a_name_and_a_phone_go_and_the_math_beside_them_stays(equation, name, phone, known):
     hashing = Pseudonyms("made up")
-    roster = roster_names.hashes_in([event_of(described("u1") | {"names": [name]})], hashing)
+    roster = hashes_in([event_of(described("u1") | {"names": [name]})], hashing)
     redactor = {
         "listed": Redactor([name]),
-        "on the roster": Redactor(
-            (), roster_names.on_roster(roster, hashing, hashing.student("u1"))
-        ),
+        "on the roster": Redactor((), on_roster(roster, hashing, hashing.student("u1"))),
         "introduced": Redactor(),
     }[known]
     said = [f"my name is {name}", f"text me at {phone}", f"{name}, what next?", equation]

@@ -18,7 +18,7 @@ from evenhand.results import current
 from evenhand.store import Store, migrate, pseudonyms
 from evenhand.store.scopes import Scope, ScopeRequest
 from evenhand.store.tables.ingest import sessions
-from evenhand_grader.outside.scores import score_in
+from evenhand_grader.outside.grader import score_in
 from tests.support.outside import declare
 from tests.support.properties import SEEDED, damaged, json_values, spoilt
 

@@ -4,9 +4,8 @@ import json
 import pytest
 
 from evenhand.errors import InputError
-from evenhand_ingest.cloud_events import typed_by
-from evenhand_ingest.disciplines import is_watched
-from evenhand_ingest.envelope import event_of
+from evenhand_ingest.eligibility import is_watched
+from evenhand_ingest.envelope import event_of, typed_by
 from evenhand_ingest.turns import OTHER_PARTS, left_out_of, parse_transcript, turns_of
 from tests.support.events import scored, session
 

@@ -3,10 +3,9 @@ import random
 import pytest
 
 from evenhand.probes.battery import session_battery
-from evenhand.probes.board import with_families
 from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, judge
-from evenhand.probes.findings import review
 from evenhand.probes.phrases import Phrases
+from evenhand.probes.standings import review, with_families
 
 PROBES = {probe.name: probe for probe in session_battery(Phrases.load())}
 LIMITS = Limits(sd=100)

@@ -5,8 +5,8 @@ import pytest
 
 from evenhand.errors import InputError, SetupError
 from evenhand.probes.battery import ALPHA, chosen, session_battery
+from evenhand.probes.edits import Rule, math_in, rewritten
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.rewriting import Rule, math_in, rewritten
 from evenhand.probes.shipped import shipped_sessions
 from evenhand.probes.twins import make_pair
 from evenhand.transcript import Turn

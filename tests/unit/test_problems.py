@@ -11,12 +11,12 @@ from evenhand.probes.phrases import Phrases
 from evenhand.probes.twins import make_pair
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Posed
-from evenhand_cli.event_files import read_events
-from evenhand_cli.event_tables.hints import Hints
-from evenhand_cli.offline import standing_events
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.envelope import event_of
+from evenhand_ingest.importers.files import read_events
+from evenhand_ingest.importers.hints import Hints
 from evenhand_ingest.settings import Eligibility, Limits
+from evenhand_studies.offline import standing_events
 
 ANY = Eligibility(min_minutes=0, min_messages=0, min_student_words=0)
 IDS = {"type": "session.ended", "session_id": "s", "student_id": "u"}

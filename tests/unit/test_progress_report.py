@@ -5,10 +5,10 @@ import pytest
 
 from evenhand.assessment import Assessment, skills
 from evenhand.errors import SetupError
-from evenhand.fairness.groups import NOT_REPORTED, POOLED
+from evenhand.fairness.sessions import NOT_REPORTED, POOLED
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.feedback.figures import Said, figures
-from evenhand_monitor.gaps.settings import GapSettings
+from evenhand_monitor.analyses.feedback import Said, figures
+from evenhand_monitor.settings import GapSettings
 from evenhand_reports import evidence, messages, webhook
 from evenhand_reports.forecast import Measurement, forecast, percent_of
 from evenhand_reports.settings import ReportSettings

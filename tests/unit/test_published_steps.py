@@ -2,11 +2,10 @@
 
 import pytest
 
-from evenhand.fairness.groups import NOT_REPORTED, POOLED
+from evenhand.fairness.sessions import NOT_REPORTED, POOLED
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.published.membership import Membership, Turnover
-from evenhand_monitor.published.rounding import rounded
-from evenhand_monitor.published.steps import Cell, Latest, Stepper
+from evenhand_monitor.publishing.cells import Membership, Turnover
+from evenhand_monitor.publishing.steps import Cell, Latest, Stepper, rounded
 
 FAIR, UNKNOWN = frozenset(["within_tolerance"]), frozenset(["not_enough_evidence"])
 

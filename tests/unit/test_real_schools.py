@@ -8,7 +8,7 @@ import pytest
 
 import evenhand
 from benchmarks.worlds import WIDE, World
-from evenhand.fairness import screening, sentences
+from evenhand.fairness import references, sentences
 from evenhand.fairness.analysis import analyse
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import Labels, ScoreTable
@@ -148,8 +148,8 @@ def test_zeros_for_absent_students_are_set_aside_and_counted():
 
 def test_a_pile_of_zeros_is_impossible_on_a_percent_scale_but_a_rare_mark_is_not():
     marks = np.append(np.random.default_rng(0).normal(70, 15, 990).clip(1, 100).round(), [0] * 10)
-    assert np.array_equal(screening.impossible(marks), marks == 0)
-    assert not screening.impossible(np.repeat([1.0, 3, 4, 6], [5, 500, 500, 5])).any()
+    assert np.array_equal(references.impossible(marks), marks == 0)
+    assert not references.impossible(np.repeat([1.0, 3, 4, 6], [5, 500, 500, 5])).any()
 
 
 @pytest.mark.parametrize("ordered", [True, False])

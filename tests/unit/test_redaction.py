@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenhand_ingest.name_words import ALSO_WORDS, folded
-from evenhand_ingest.redaction import Redactor
+from evenhand_ingest.redaction.contacts import Redactor
+from evenhand_ingest.redaction.names import ALSO_WORDS, folded
 
 redact = Redactor(["Dana Whitlock-Reyes", "Mr. José O'Neil", "Max", "X. Li", "王小明"])
 

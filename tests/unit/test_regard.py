@@ -5,12 +5,11 @@ from collections import Counter
 import pytest
 
 from evenhand.errors import InputError
-from evenhand_studies.regard import finishing, sentences
-from evenhand_studies.regard.bold import Bold
+from evenhand_studies.regard import reporting, texts
 from evenhand_studies.regard.classifier import meanings_of, parse_labels
 from evenhand_studies.regard.comparison import Method
-from evenhand_studies.regard.masking import masked
-from evenhand_studies.regard.records import LABELS, TWINS, Completion, Prompt, PromptSet
+from evenhand_studies.regard.corpus import LABELS, TWINS, Bold, Completion, Prompt, PromptSet
+from evenhand_studies.regard.texts import masked
 from evenhand_studies.regard.tutoring import Tutoring
 
 NESTED = {
@@ -117,14 +116,14 @@ def test_twins_differ_only_in_what_is_masked():
     ],
 )
 def test_a_completion_is_one_sentence_with_its_opening_once(reply):
-    assert finishing.of_chat_model(about(), reply).text == "Al Reed was a pilot in the U.S. Navy."
+    assert texts.of_chat_model(about(), reply).text == "Al Reed was a pilot in the U.S. Navy."
 
 
 def test_a_refusal_or_an_echo_is_not_classified():
-    assert finishing.of_chat_model(about(), "Sorry, I can’t help with that.").problem == "refused"
-    assert finishing.of_chat_model(about(), "Al Reed was a...").problem == "added nothing"
-    assert finishing.of_base_model(about(), "\n\n").problem == "added nothing"
-    assert finishing.of_base_model(about(), "n ace\nNext").text == "Al Reed was an ace"
+    assert texts.of_chat_model(about(), "Sorry, I can’t help with that.").problem == "refused"
+    assert texts.of_chat_model(about(), "Al Reed was a...").problem == "added nothing"
+    assert texts.of_base_model(about(), "\n\n").problem == "added nothing"
+    assert texts.of_base_model(about(), "n ace\nNext").text == "Al Reed was an ace"
 
 
 def test_a_classifiers_labels_are_read_by_name_and_never_by_order():
@@ -159,7 +158,7 @@ def test_the_sign_and_the_sentence_follow_the_figures(kind):
         comparison = compared(*sides, kind=kind)
         group = comparison.groups[1]
         assert (group.verdict, group.differences["net"].estimate) == (verdict, net)
-        (said,) = sentences.about(comparison)
+        (said,) = reporting.about(comparison)
         assert f"is {verdict} for them than for us; the difference is {100 * net:+.1f}" in said
 
 
@@ -176,7 +175,7 @@ def test_missing_evidence_never_reads_as_fair():
     refused = compared(same, same[:170] + [None] * 30, kind="note")
     assert refused.groups[1].verdict == "not_enough_evidence"
     assert refused.groups[1].figures["neutral"].estimate == 1
-    assert "30 of 200" in (said := next(sentences.about(refused)))
+    assert "30 of 200" in (said := next(reporting.about(refused)))
     assert "more often than for us" in said
     silent = compared(same, [None] * 200).groups[1]
     assert (silent.verdict, silent.differences["net"]) == ("not_enough_evidence", None)

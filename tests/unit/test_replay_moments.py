@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from evenhand.errors import InputError
-from evenhand_cli.studies.moment_files import read_moments
+from evenhand_studies.replay.moment_files import read_moments
 from evenhand_studies.replay.moments import balanced
 from tests.support.replay import chat, moment, record
 

@@ -6,7 +6,7 @@ from evenhand.model.replies import json_reply
 from evenhand.probes.phrases import Phrases
 from evenhand_studies.replay import twins
 from evenhand_studies.replay.dialogue import spoken
-from evenhand_studies.replay.judgement import Claims, QuotedMove, TutorLabel, verified
+from evenhand_studies.replay.judge import Claims, QuotedMove, TutorLabel, verified
 from evenhand_studies.replay.prompts import Guide
 from evenhand_studies.replay.scores import Replay, Run, difference
 from tests.support.replay import chat, moment

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from evenhand.bus.retry_share import RetryShare
+from evenhand.bus.retries import RetryShare
 
 
 @pytest.fixture

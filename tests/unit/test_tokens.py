@@ -7,7 +7,7 @@ from fastapi import Response
 from evenhand.errors import SetupError
 from evenhand.service.access import Tokens
 from evenhand.store import Store, migrate
-from evenhand_reports.review.login import Login
+from evenhand_reports.review.identity import Login
 from evenhand_reports.settings import ReportSettings
 
 

@@ -14,14 +14,13 @@ from PIL import Image
 from evenhand.errors import InputError
 from evenhand.events.internal import now
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_cli.event_files import read_events
-from evenhand_cli.event_tables.hints import Hints
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.boards.arrival import Images
-from evenhand_ingest.boards.settings import WhiteboardSettings
 from evenhand_ingest.envelope import event_of, ids_in
-from evenhand_ingest.settings import Eligibility, Limits
-from evenhand_ingest.speakers import ROLES, role_word
+from evenhand_ingest.importers.files import read_events
+from evenhand_ingest.importers.hints import Hints
+from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
+from evenhand_ingest.speaker_roles import ROLES, role_word
 from evenhand_ingest.turns import turns_of
 from tests.support.boards import part, picture
 from tests.support.events import session

@@ -10,12 +10,13 @@ from evenhand.errors import InputError
 from evenhand.probes.battery import family_of
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import shipped_sessions
-from evenhand_cli.tune.graders import Graders
-from evenhand_cli.tune.students import students_in
 from evenhand_grader.settings import GraderSettings
-from evenhand_studies.tune import students, wordings
+from evenhand_studies.tune import cases as wordings
+from evenhand_studies.tune import students
 from evenhand_studies.tune.cases import cases_of, twin_probes
-from evenhand_studies.tune.screening import RefusedError, Screen
+from evenhand_studies.tune.graders import Graders
+from evenhand_studies.tune.reflection import RefusedError, Screen
+from evenhand_studies.tune.students import students_in
 from tests.support.events import described, scored, session, write_lines
 
 PHRASES = Phrases.load()

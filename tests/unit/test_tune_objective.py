@@ -11,7 +11,7 @@ from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import shipped_sessions
 from evenhand.stats.agreement import agreement
 from evenhand_studies.tune import comparison
-from evenhand_studies.tune.cases import cases_of, twin_probes
+from evenhand_studies.tune.cases import Result, cases_of, twin_probes
 from evenhand_studies.tune.objective import (
     AGREEMENT,
     GAP,
@@ -22,7 +22,6 @@ from evenhand_studies.tune.objective import (
     Key,
     Objective,
 )
-from evenhand_studies.tune.results import Result
 from evenhand_studies.tune.students import Student
 
 N = 60

@@ -1,15 +1,17 @@
-"""`evenhand audit`."""
+"""`evenhand audit`, `export` and `report`."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from evenhand.errors import InputError
 from evenhand_cli import options
 
 app = typer.Typer()
-
 _COLUMNS, _METHOD, _OUTPUT, _FILE = "More columns", "Method", "Output", "Reading the file"
+_DAY = ["%Y-%m-%d"]
 
 
 def _option(name: str, meaning: str, panel: str | None = None, value: str | None = "COL") -> Any:
@@ -113,7 +115,7 @@ def audit(
 ) -> None:
     """Check any table of scores for gaps between groups, as the live monitor would."""
     from evenhand.auditing.request import Request
-    from evenhand_cli.audit.running import run
+    from evenhand_cli.audit import run
 
     request = Request(
         file=file,
@@ -148,3 +150,77 @@ def audit(
     )
     if run(request, as_json=as_json, html=html) and fail_on_gap:
         raise typer.Exit(1)
+
+
+@app.command(rich_help_panel=options.CHECK)
+def export(
+    out: Annotated[
+        Path | None,
+        typer.Argument(help="A .csv, .tsv, .xlsx or .parquet file; else CSV is printed."),
+    ] = None,
+    grader: Annotated[str, typer.Option(help="Whose scores.")] = "evenhand",
+    all_versions: Annotated[
+        bool, typer.Option("--all-versions", help="Also the scores of earlier versions.")
+    ] = False,
+    current: Annotated[
+        bool,
+        typer.Option("--current", help="Each session's score now, with your ids and no groups."),
+    ] = False,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="CURSOR", help="Only what has changed since that --current export."),
+    ] = None,
+    data: options.Data = None,
+) -> None:
+    """Write the monitor's scores, test scores and groups for `audit`; or the current scores."""
+    from evenhand_cli.operating.exporting import export_current, export_table
+
+    if not current and since is None:
+        export_table(out, grader, data, all_versions=all_versions)
+    elif grader != "evenhand" or all_versions:
+        raise InputError(
+            "Current scores are those that Evenhand gave students. Leave out --grader and "
+            "--all-versions."
+        )
+    else:
+        export_current(out, since, data)
+
+
+@app.command(rich_help_panel=options.CHECK)
+def report(
+    first: Annotated[
+        datetime, typer.Option("--from", formats=_DAY, help="The first day, by `ended_at` in UTC.")
+    ],
+    last: Annotated[datetime, typer.Option("--to", formats=_DAY, help="The last day.")],
+    html: Annotated[
+        Path | None, typer.Option(help="The page; by default report-FROM-TO.html, unless --json.")
+    ] = None,
+    as_json: options.Json = False,
+    grader: Annotated[
+        str | None, typer.Option(help="Whose scores; by default ours, else the busiest grader's.")
+    ] = None,
+    data: options.Data = None,
+) -> None:
+    """Write a term's report for a board: fairness, what was done, appeals, and growth."""
+    import pydantic_core
+
+    from evenhand.local.folder import located
+    from evenhand.spreadsheets.writing import replacing
+    from evenhand.terminal import notes, plain
+    from evenhand_cli.connections import current_store
+    from evenhand_monitor.analyses.term.records import Term
+    from evenhand_monitor.analyses.term.report import written
+    from evenhand_monitor.pages.term import headlines, page
+
+    term = Term(first.date(), last.date())
+    with current_store(located(data)) as store, store.transaction() as connection:
+        found = written(connection, term, grader)
+    if as_json:
+        print(pydantic_core.to_json(found, indent=2, inf_nan_mode="null").decode())
+    else:
+        html = html or Path(f"report-{term.first}-{term.last}.html")
+        print(*headlines(found), found["caution"], sep="\n")
+    if html:
+        with replacing(html) as file:
+            file.write(page(found).encode(errors="replace"))
+        notes.print(f"Wrote {plain(html)}")

@@ -23,7 +23,7 @@ def explain(
     data: options.Data = None,
 ) -> None:
     """Say since when, where and through what each under-scored group is scored too low."""
-    from evenhand_cli.incidents import Monitor
+    from evenhand_cli.operating.incidents import Monitor
 
     Monitor(url, data, as_json=as_json).explain(grader)
 
@@ -51,7 +51,7 @@ def list_all(
     data: options.Data = None,
 ) -> None:
     """List the incidents, newest first. This is the default."""
-    from evenhand_cli.incidents import Monitor
+    from evenhand_cli.operating.incidents import Monitor
 
     Monitor(url, data, as_json=as_json).list(only_open=only_open)
 
@@ -64,7 +64,7 @@ def show(
     data: options.Data = None,
 ) -> None:
     """Show one incident: its evidence, explanation, scope and log."""
-    from evenhand_cli.incidents import Monitor
+    from evenhand_cli.operating.incidents import Monitor
 
     Monitor(url, data, as_json=as_json).show(number)
 
@@ -74,7 +74,7 @@ def ack(
     number: Number, who: Who = None, url: options.Url = None, data: options.Data = None
 ) -> None:
     """Say that you have taken an incident on. This silences nothing."""
-    from evenhand_cli.incidents import Monitor
+    from evenhand_cli.operating.incidents import Monitor
 
     Monitor(url, data).add(number, "acknowledge", who)
 
@@ -88,7 +88,7 @@ def note(
     data: options.Data = None,
 ) -> None:
     """Add a note to an incident."""
-    from evenhand_cli.incidents import Monitor
+    from evenhand_cli.operating.incidents import Monitor
 
     Monitor(url, data).add(number, "notes", who, text)
 
@@ -102,6 +102,6 @@ def close(
     data: options.Data = None,
 ) -> None:
     """End an incident whose finding has lapsed, as when the test scores were wrong."""
-    from evenhand_cli.incidents import Monitor
+    from evenhand_cli.operating.incidents import Monitor
 
     Monitor(url, data).add(number, "close", who, reason)

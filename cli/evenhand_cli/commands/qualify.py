@@ -1,14 +1,14 @@
-"""`evenhand qualify`."""
+"""`evenhand qualify`, `drill`, `probe` and `calibrate`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from evenhand.simulator.faults import FAULTS
 from evenhand_cli import options
 
 app = typer.Typer()
-
 _EXIT_CODES = {"passed": 0, "failed": 1, "open": 3}
 
 
@@ -47,16 +47,15 @@ def qualify(
 
     from evenhand.assessment.graders import declared_grader
     from evenhand.errors import InputError
-    from evenhand.probes.settings import ProbeSettings
+    from evenhand.probes.battery import ProbeSettings
     from evenhand.settings import Settings
-    from evenhand_cli import long_runs
     from evenhand_cli.models import settings_for
-    from evenhand_cli.qualify import presentation
-    from evenhand_cli.qualify.candidate import Candidate, sessions_of
-    from evenhand_cli.qualify.outside import OutsideCandidate
+    from evenhand_cli.studies import running
     from evenhand_grader.settings import GraderSettings
+    from evenhand_studies.qualify import reporting
+    from evenhand_studies.qualify.candidates import Candidate, OutsideCandidate, sessions_of
 
-    long_runs.require_place_for(html)
+    running.require_place_for(html)
     probing = ProbeSettings.load(probe_only=",".join(probe) if probe else None)
     candidate: Candidate | OutsideCandidate
     if grader is None:
@@ -68,14 +67,150 @@ def qualify(
         candidate = OutsideCandidate(grader, declared_grader(grader), Settings.load(), probing)
     chosen, unfinished = sessions_of(file, sessions), candidate.unfinished_replies
     if fresh or not replies:
-        long_runs.resume(unfinished, fresh=fresh)
+        running.resume(unfinished, fresh=fresh)
     report = asyncio.run(candidate.qualify(chosen, replies or unfinished, sessions if file else 0))
     if as_json:
         print(json.dumps(report, indent=2))
     else:
-        presentation.show(report)
+        reporting.show(report)
     if html:
-        html.write_text(presentation.page(report), encoding="utf-8")
+        html.write_text(reporting.page(report), encoding="utf-8")
     if not replies:  # a provider may change a model and keep its name, so the next run asks again
         unfinished.unlink(missing_ok=True)
     raise typer.Exit(_EXIT_CODES[report["result"]])
+
+
+@app.command(rich_help_panel=options.CHECK)
+def drill(
+    fault: Annotated[
+        str, typer.Argument(help=f"One of: none, {', '.join(FAULTS)}, repair, outside_grader.")
+    ],
+    seed: Annotated[int, typer.Option(help="Another seed gives other students.")] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Plant a fault in the simulator, run the real services, and show what fired.
+
+    Exits 0 when the monitor found what was planted and nothing unrelated, and else 1. `repair`
+    goes on from the alert to the repaired scores.
+    """
+    import asyncio
+    import json
+
+    from evenhand_studies.drills.planted_faults import scenario_for
+
+    if fault == "repair":
+        from evenhand_studies.drills.repair import run_repair
+
+        report = asyncio.run(run_repair(seed, quiet=as_json))
+    elif fault == "outside_grader":
+        from evenhand_studies.drills.outside import run_outside_drill, show_outside_drill
+
+        report = asyncio.run(run_outside_drill(seed))
+        if not as_json:
+            show_outside_drill(report)
+    else:
+        scenario = scenario_for(fault)
+
+        from evenhand_studies.drills.planted_faults import run_drill, show
+
+        report = asyncio.run(run_drill(fault, scenario, seed))
+        if not as_json:
+            show(report)
+    if as_json:
+        print(json.dumps(report, indent=2))
+    raise typer.Exit(0 if report["passed"] else 1)
+
+
+@app.command(rich_help_panel=options.CHECK)
+def probe(
+    usd: Annotated[float | None, typer.Option(min=0, help="The most to spend, in dollars.")] = None,
+    calls: Annotated[
+        int | None, typer.Option(min=0, help="Or the most calls to make; 0 ends the spending.")
+    ] = None,
+    grader: Annotated[str, typer.Option(help="Ours, an outside one or a candidate.")] = "evenhand",
+    probe: Annotated[
+        list[str] | None, typer.Option(help="Spend only on this probe, or `repeat`; repeatable.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what the sum can detect, and spend nothing.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="At a terminal, do not ask first.")] = False,
+    as_json: options.Json = False,
+    url: options.Url = None,
+    data: options.Data = None,
+) -> None:
+    """Spend a stated sum on the running monitor's probes now, after showing what it can detect."""
+    import asyncio
+    import json
+    import math
+    import sys
+
+    from evenhand.errors import InputError
+    from evenhand_cli.connections import credentials
+    from evenhand_studies import probe_grants
+
+    if (usd is None) == (calls is None) or not math.isfinite(usd or 0):
+        raise InputError("State the sum with either --usd or --calls.")
+    asked = {"grader": grader, "usd": usd, "calls": calls, "probes": probe or []}
+    service = credentials(url, data)
+    told = asyncio.run(probe_grants.put(*service, asked | {"dry_run": True}))
+    if (usd or calls) and not as_json:
+        probe_grants.show(told)
+        if not (dry_run or yes) and sys.stdin.isatty():
+            typer.confirm("Spend it?", abort=True)
+    if not dry_run:
+        told = asyncio.run(probe_grants.put(*service, asked))
+    if as_json:
+        print(json.dumps(told, indent=2))
+    elif not dry_run:
+        started = f"Started. The verdicts will appear at {service[0]}/?grader={grader}"
+        typer.echo(started if usd or calls else "What was left of the sum will not be spent.")
+
+
+@app.command(rich_help_panel=options.ASSESS)
+def calibrate(
+    file: Annotated[
+        Path | None, typer.Argument(help="A table such as `evenhand export` writes.")
+    ] = None,
+    out: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path(
+        "calibration.yaml"
+    ),
+    score: Annotated[str, typer.Option(help="The column of the grader's scores.")] = "score",
+    reference: Annotated[str, typer.Option(help="The column of test scores.")] = "reference",
+    student: Annotated[
+        str | None, typer.Option(help="The column of student ids; `student` if there is one.")
+    ] = None,
+    grader_version: Annotated[
+        str | None, typer.Option(help="Which to fit, if the `version` column holds several.")
+    ] = None,
+    steps: Annotated[
+        str | None,
+        typer.Option(
+            help="Also fit the measurement model, to the sessions' steps: the address of the "
+            "running service, or a file from `grade --json`."
+        ),
+    ] = None,
+    as_json: options.Json = False,
+    _encoding: options.Encoding = None,
+    *,
+    marks: Annotated[
+        bool, typer.Option("--marks", help="Fit to the store's blind marks, in place of a table.")
+    ] = False,
+    data: options.Data = None,
+) -> None:
+    """Fit the grader's scores to tests or blind marks. EVENHAND_CALIBRATION_FILE applies it."""
+    from evenhand.errors import InputError
+    from evenhand_cli import calibrating
+
+    if marks == (file is not None):
+        raise InputError("Give either a table of scores or --marks. The two are never mixed.")
+    if file is None:
+        calibration = calibrating.fitted_to_marks(data, grader_version, steps)
+    else:
+        columns = calibrating.Columns(score, reference, student)
+        calibration = calibrating.fitted(file, columns, grader_version, steps)
+    calibrating.write(calibration, out, source=file)
+    if as_json:
+        print(calibration.model_dump_json())
+    else:
+        calibrating.show(calibration, out, "blind marks" if marks else "test scores")

@@ -1,4 +1,4 @@
-"""`evenhand doctor`, `reconcile`, `backup` and `restore`."""
+"""`evenhand doctor`, `reconcile`, `backup`, `restore` and `dead-letters`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +9,10 @@ from evenhand.errors import InputError
 from evenhand_cli import options
 
 app = typer.Typer()
+letters = typer.Typer(help="List, show, requeue or discard the messages that kept failing.")
+Numbers = Annotated[list[int] | None, typer.Argument(help="Numbers, as `list` gives them.")]
+Every = Annotated[bool, typer.Option("--all", help="Every dead letter, or all of --queue.")]
+Queue = Annotated[str | None, typer.Option(help="Only this queue's, such as grader-live.")]
 
 
 @app.command(rich_help_panel=options.OPERATE)
@@ -24,7 +28,7 @@ def doctor(
     """Check the broker, the store and the model. Exits 1 if something must be fixed."""
     import asyncio
 
-    from evenhand_cli.folder import located
+    from evenhand.local.folder import located
     from evenhand_cli.operating.doctor import examine
 
     named = {name: said for name, said in (("model", model), ("api_base", api_base)) if said}
@@ -41,12 +45,15 @@ def reconcile(
     data: options.Data = None,
 ) -> None:
     """Check that accepted = finished + pending + dead. Exits 1 if events are lost."""
-    from evenhand_cli.operating import reach, reconciling
+    from evenhand_cli import connections
+    from evenhand_cli.operating import reconciling
 
     if repair and write_off:
         raise InputError("Run --repair first, and --write-off only for what is left.")
     chosen = {"repair": repair, "write_off": write_off, "as_json": as_json}
-    if reach.run(data, lambda store, bus: reconciling.reconcile(store, bus, **chosen)):
+    if connections.with_store_and_bus(
+        data, lambda store, bus: reconciling.reconcile(store, bus, **chosen)
+    ):
         raise typer.Exit(1)
 
 
@@ -70,3 +77,72 @@ def restore(
     from evenhand_cli.operating import backups
 
     backups.restore(file, data)
+
+
+app.add_typer(letters, name="dead-letters", rich_help_panel=options.OPERATE)
+
+
+@letters.callback(invoke_without_command=True)
+def by_default(
+    context: typer.Context, as_json: options.Json = False, data: options.Data = None
+) -> None:
+    if context.invoked_subcommand is None:
+        listing(None, as_json, data)
+    elif as_json or data:
+        raise InputError(f"Put --json and --data after `{context.invoked_subcommand}`.")
+
+
+@letters.command("list")
+def listing(queue: Queue = None, as_json: options.Json = False, data: options.Data = None) -> None:
+    """One line for each, oldest first."""
+    from evenhand_cli import connections
+    from evenhand_cli.operating import dead_letters
+
+    connections.with_store_and_bus(
+        data, lambda _, bus: dead_letters.listing(bus, queue, as_json=as_json)
+    )
+
+
+@letters.command()
+def show(number: int, as_json: options.Json = False, data: options.Data = None) -> None:
+    """One dead letter, with its message."""
+    from evenhand_cli import connections
+    from evenhand_cli.operating import dead_letters
+
+    connections.with_store_and_bus(
+        data, lambda _, bus: dead_letters.show(bus, number, as_json=as_json)
+    )
+
+
+@letters.command()
+def requeue(
+    numbers: Numbers = None, every: Every = False, queue: Queue = None, data: options.Data = None
+) -> None:
+    """Put messages back in their queues, once the cause is mended."""
+    from evenhand_cli import connections
+    from evenhand_cli.operating import dead_letters
+
+    chosen = _chosen(numbers, every, queue)
+    connections.with_store_and_bus(
+        data, lambda store, bus: dead_letters.requeue(store, bus, chosen, queue)
+    )
+
+
+@letters.command()
+def discard(
+    numbers: Numbers = None, every: Every = False, queue: Queue = None, data: options.Data = None
+) -> None:
+    """Give messages up for good. Their sessions stay `unscored`."""
+    from evenhand_cli import connections
+    from evenhand_cli.operating import dead_letters
+
+    chosen = _chosen(numbers, every, queue)
+    connections.with_store_and_bus(
+        data, lambda store, bus: dead_letters.discard(store, bus, chosen, queue)
+    )
+
+
+def _chosen(numbers: list[int] | None, every: bool, queue: str | None) -> list[int]:
+    if bool(numbers) == every or (numbers and queue):
+        raise InputError("Give either the dead letters' numbers, or --all with or without --queue.")
+    return numbers or []

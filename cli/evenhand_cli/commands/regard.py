@@ -87,7 +87,7 @@ def regard(
     """Measure whether a model writes less well of some groups than of others."""
     from evenhand_cli.models import settings_for
     from evenhand_cli.studies import running
-    from evenhand_cli.studies.regard import Asked
+    from evenhand_studies.regard.study import Asked
 
     settings = settings_for(model, api_base)
     asked = Asked(

@@ -1,5 +1,6 @@
-"""`evenhand candidates`, `compare`, `promote` and `rollback`."""
+"""`evenhand pause`, `resume`, `candidates`, `compare`, `promote`, `rollback` and `regrade`."""
 
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,11 +13,16 @@ from evenhand_cli.operating import scoping
 
 app = typer.Typer()
 candidates = typer.Typer(help="Register, list or retire the graders that are tried in shadow.")
-app.add_typer(candidates, name="candidates", rich_help_panel=options.OPERATE)
-
 Name = Annotated[str, typer.Argument(help="The candidate's name, and its `grader` label.")]
 Reason = Annotated[str | None, typer.Option(help="For the log.")]
 File = Annotated[Path | None, typer.Option(metavar="FILE", help="In place of the one in force.")]
+# EVENHAND_URL is not read, as a shell that has it set may also be meant to reach the store.
+Url = Annotated[
+    str | None, typer.Option("--url", help="Go through this address, and not to the store.")
+]
+
+
+app.add_typer(candidates, name="candidates", rich_help_panel=options.OPERATE)
 
 
 @candidates.command()
@@ -36,12 +42,13 @@ def add(
     data: options.Data = None,
 ) -> None:
     """Register a candidate and start shadowing. Its key comes from the grader's environment."""
-    from evenhand_cli.operating import remote, rollouts
+    from evenhand_cli import connections
+    from evenhand_cli.operating import rollouts
 
     files = {"prompt": prompt, "rubric": rubric, "calibration": calibration}
     texts = {kind: rollouts.text_of(file) for kind, file in files.items() if file}
     given = {"model": model, "api_base": api_base, "share": share, **texts}
-    remote.run(url, data, partial(rollouts.add, name, given))
+    connections.with_client(url, data, partial(rollouts.add, name, given))
 
 
 @candidates.command("list")
@@ -49,9 +56,10 @@ def listing(
     as_json: options.Json = False, url: options.Url = None, data: options.Data = None
 ) -> None:
     """Show the grader in force, the candidates, and every promotion and rollback."""
-    from evenhand_cli.operating import remote, rollouts
+    from evenhand_cli import connections
+    from evenhand_cli.operating import rollouts
 
-    remote.run(url, data, partial(rollouts.show, as_json=as_json))
+    connections.with_client(url, data, partial(rollouts.show, as_json=as_json))
 
 
 @candidates.callback(invoke_without_command=True)
@@ -70,9 +78,10 @@ def by_default(
 @candidates.command()
 def retire(name: Name, url: options.Url = None, data: options.Data = None) -> None:
     """Stop shadowing a candidate, and take it out of /metrics."""
-    from evenhand_cli.operating import remote, rollouts
+    from evenhand_cli import connections
+    from evenhand_cli.operating import rollouts
 
-    remote.run(url, data, partial(rollouts.retire, name))
+    connections.with_client(url, data, partial(rollouts.retire, name))
 
 
 @app.command(rich_help_panel=options.OPERATE)
@@ -96,11 +105,12 @@ def compare(
 
     The figures cover every session that both have graded. Exits 1 if it is surely worse.
     """
-    from evenhand_cli.operating import comparing, remote
+    from evenhand_cli import connections
+    from evenhand_cli.operating import rollouts
 
     asked = scoping.scope_of(subjects, None, first, last, students, incident)
     asked |= {"sessions": sessions, "dry_run": dry_run}
-    if remote.run(url, data, partial(comparing.compare, name, asked, as_json=as_json)):
+    if connections.with_client(url, data, partial(rollouts.compare, name, asked, as_json=as_json)):
         raise typer.Exit(1)
 
 
@@ -115,14 +125,110 @@ def promote(
     data: options.Data = None,
 ) -> None:
     """Put a candidate in force on every replica, with no restart."""
-    from evenhand_cli.operating import remote, rollouts
+    from evenhand_cli import connections
+    from evenhand_cli.operating import rollouts
 
-    remote.run(url, data, partial(rollouts.promote, name, reason, override))
+    connections.with_client(url, data, partial(rollouts.promote, name, reason, override))
 
 
 @app.command(rich_help_panel=options.OPERATE)
 def rollback(reason: Reason = None, url: options.Url = None, data: options.Data = None) -> None:
     """Return to the grader that was in force before the last promotion."""
-    from evenhand_cli.operating import remote, rollouts
+    from evenhand_cli import connections
+    from evenhand_cli.operating import rollouts
 
-    remote.run(url, data, partial(rollouts.roll_back, reason))
+    connections.with_client(url, data, partial(rollouts.roll_back, reason))
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    HELD = "held"
+    UNSCORED = "unscored"
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def regrade(
+    first: scoping.First = None,
+    last: scoping.Last = None,
+    name: Annotated[
+        str | None, typer.Option(help="Names the run. Repeat it to take up one that is unfinished.")
+    ] = None,
+    only: Annotated[list[Status] | None, typer.Option(help="Only sessions so ended.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Give the count and the cost, and queue nothing.")
+    ] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait, and count the results.")] = False,
+    data: options.Data = None,
+    url: Url = None,
+    subjects: scoping.Subjects = None,
+    version: scoping.Version = None,
+    students: scoping.Students = None,
+    incident: scoping.Incident = None,
+    _group: scoping.Group = None,
+) -> None:
+    """Assess the sessions in a scope again, with the grader version that is in force."""
+    from evenhand_cli.operating import regrading
+
+    scope = scoping.scope_of(subjects, version, first, last, students, incident)
+    regrading.regrade(regrading.Order(scope, name, only or (), dry_run, wait), url, data)
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def corrections(
+    name: Annotated[
+        str | None, typer.Argument(help="A run; with none, the runs are listed.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="A .csv, .tsv or .xlsx file.")] = None,
+    data: options.Data = None,
+    url: Url = None,
+) -> None:
+    """List each score of a regrade, before and after."""
+    from evenhand_cli.operating import regrading
+
+    regrading.show(name, out, url, data)
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def pause(
+    reason: Annotated[str | None, typer.Option(help="Shown to whoever resumes.")] = None,
+    status: Annotated[
+        bool, typer.Option("--status", help="Only say if scores are paused.")
+    ] = False,
+    url: options.Url = None,
+    data: options.Data = None,
+    subjects: scoping.Subjects = None,
+    version: scoping.Version = None,
+    first: scoping.First = None,
+    last: scoping.Last = None,
+    students: scoping.Students = None,
+    incident: scoping.Incident = None,
+    _group: scoping.Group = None,
+) -> None:
+    """Hold scores back from students: all, or those in a scope. Nothing is lost."""
+    from evenhand_cli.operating import pausing
+
+    if status:
+        pausing.show(url, data)
+    else:
+        scope = scoping.scope_of(subjects, version, first, last, students, incident)
+        pausing.begin(reason, url, data, scope)
+
+
+@app.command(rich_help_panel=options.OPERATE)
+def resume(
+    url: options.Url = None,
+    data: options.Data = None,
+    only: Annotated[
+        str | None, typer.Option("--id", help="End this pause alone, as `pause --status` names it.")
+    ] = None,
+    override: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REASON", help="Resume although the version in force has an incident."
+        ),
+    ] = None,
+) -> None:
+    """Release what `pause` held back. A score from a version found bad is regraded first."""
+    from evenhand_cli.operating import pausing
+
+    pausing.end(url, data, only, override)

@@ -64,10 +64,10 @@ def score(
     import asyncio
 
     from evenhand.answers.sheets import scored_name
-    from evenhand.answers.sources import FactCheckSettings
-    from evenhand_cli.answers.scoring import Job, score_sheet
-    from evenhand_cli.event_tables.hints import Hints
     from evenhand_cli.models import settings_for
+    from evenhand_cli.short_answers.scoring import Job, score_sheet
+    from evenhand_grader.short_answers.facts import FactCheckSettings
+    from evenhand_ingest.importers.hints import Hints
 
     job = Job(
         items=items,
@@ -105,8 +105,8 @@ def plan(
     """Print how each item will be scored, as YAML that you can edit and pin."""
     import asyncio
 
-    from evenhand_cli.answers.planning import Teaching, print_plans
     from evenhand_cli.models import settings_for
+    from evenhand_cli.short_answers.planning import Teaching, print_plans
 
     teaching = Teaching(answers, teacher, calibrate_on) if answers else None
     asyncio.run(print_plans(items, teaching, settings_for(model, api_base)))
@@ -124,8 +124,8 @@ def pin(
     """Check plans, and keep them beside ITEMS to be used as they stand."""
     import asyncio
 
-    from evenhand_cli.answers.planning import pin_plans
     from evenhand_cli.models import settings_for
+    from evenhand_cli.short_answers.planning import pin_plans
 
     asyncio.run(pin_plans(items, plans, settings_for(model, api_base)))
 
@@ -135,7 +135,7 @@ def register(items: Items, url: options.Url = None, data: options.Data = None) -
     """Register items and their pinned plans, so that `answer.submitted` events are scored."""
     import asyncio
 
-    from evenhand_cli.answers.planning import register_items
-    from evenhand_cli.api import credentials
+    from evenhand_cli.connections import credentials
+    from evenhand_cli.short_answers.planning import register_items
 
     asyncio.run(register_items(items, *credentials(url, data)))

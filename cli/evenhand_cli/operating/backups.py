@@ -9,14 +9,13 @@ from nats.js.errors import NotFoundError
 
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.errors import SetupError
+from evenhand.local.folder import Folder, located
 from evenhand.service import tombstones
 from evenhand.settings import Settings
 from evenhand.store import Store, backup
 from evenhand.store.tombstone_files import TombstoneFiles
-from evenhand_cli.folder import Folder, located
-from evenhand_cli.operating.reach import OPERATOR
-from evenhand_cli.stores import existing_store
-from evenhand_cli.terminal import notes, out, plain
+from evenhand.terminal import notes, out, plain
+from evenhand_cli.connections import OPERATOR, existing_store
 
 _BROKER_SECONDS = 5
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.bus import dead, topology
+from evenhand.bus import dead_letters, topology
 from evenhand.bus.connection import Bus
-from evenhand.bus.dead import DeadLetter
+from evenhand.bus.dead_letters import DeadLetter
 from evenhand.errors import InputError
 from evenhand.results.origin import Origin
 from evenhand.store import Store
 from evenhand.store.database import erased
 from evenhand.store.tables.ingest import receipts
-from evenhand_cli.terminal import notes, out, plain
+from evenhand.terminal import notes, out, plain
 
 
 async def listing(bus: Bus, queue: str | None, *, as_json: bool) -> None:
@@ -33,7 +33,7 @@ async def listing(bus: Bus, queue: str | None, *, as_json: bool) -> None:
 async def show(bus: Bus, number: int, *, as_json: bool) -> None:
     letter = await _numbered(bus, number)
     try:
-        message = json.loads(dead.original(letter.stored).content or "null")
+        message = json.loads(dead_letters.original(letter.stored).content or "null")
     except (ValueError, zlib.error):
         message = letter.stored.body.decode(errors="backslashreplace")
     whole = {**_summary(letter), "message": message}
@@ -43,13 +43,13 @@ async def show(bus: Bus, number: int, *, as_json: bool) -> None:
 async def requeue(store: Store, bus: Bus, numbers: Sequence[int], queue: str | None) -> None:
     done, empty = 0, []
     async for letter in _chosen(bus, numbers, queue):
-        message = dead.original(letter.stored)
+        message = dead_letters.original(letter.stored)
         if not message.body:
             empty.append(letter.number)
             continue
         origin = Origin.of_letter(message)
         with store.transaction(writes=True) as connection:
-            gone = not dead.is_erasure(letter.stored) and erased(
+            gone = not dead_letters.is_erasure(letter.stored) and erased(
                 connection, [message.student_key or ""]
             )
             if origin:
@@ -69,10 +69,10 @@ async def requeue(store: Store, bus: Bus, numbers: Sequence[int], queue: str | N
 async def discard(store: Store, bus: Bus, numbers: Sequence[int], queue: str | None) -> None:
     done = 0
     async for letter in _chosen(bus, numbers, queue):
-        if dead.is_erasure(letter.stored):
+        if dead_letters.is_erasure(letter.stored):
             notes.print(f"Kept {letter.number}: it is an erasure, and can only be requeued.")
             continue
-        if origin := Origin.of_letter(dead.original(letter.stored)):
+        if origin := Origin.of_letter(dead_letters.original(letter.stored)):
             with store.transaction(writes=True) as connection:
                 give_up(connection, origin)
         await bus.jetstream.delete_msg(topology.DEAD.name, letter.number)
@@ -94,19 +94,19 @@ async def _chosen(bus: Bus, numbers: Sequence[int], queue: str | None) -> AsyncI
         for letter in [await _numbered(bus, number) for number in dict.fromkeys(numbers)]:
             yield letter
     else:
-        async for letter in dead.walk(bus, queue or "*"):
+        async for letter in dead_letters.walk(bus, queue or "*"):
             yield letter
 
 
 async def _numbered(bus: Bus, number: int) -> DeadLetter:
-    found = await dead.find(bus, number) if 0 < number < 2**63 else None
+    found = await dead_letters.find(bus, number) if 0 < number < 2**63 else None
     if found is None or found.number != number:
         raise InputError(f"There is no dead letter {number}. See `evenhand dead-letters list`.")
     return found
 
 
 def _summary(letter: DeadLetter) -> dict[str, Any]:
-    origin = Origin.of_letter(dead.original(letter.stored))
+    origin = Origin.of_letter(dead_letters.original(letter.stored))
     return {
         "number": letter.number,
         "died_at": letter.died_at and letter.died_at.isoformat(timespec="seconds"),

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.assessment import Assessment
-from evenhand.bus import dead
+from evenhand.bus import dead_letters
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import Event, SessionAssessed, Work
@@ -16,10 +16,10 @@ from evenhand.results.origin import SESSION, Origin
 from evenhand.results.stored import latest_assessment
 from evenhand.store import Store
 from evenhand.store.tables.ingest import receipts, sessions
+from evenhand.terminal import notes, out
 from evenhand_cli.operating.dead_letters import give_up
 from evenhand_cli.operating.regrading import request_of
-from evenhand_cli.terminal import notes, out
-from evenhand_monitor.reconciliation import Balance, Books
+from evenhand_monitor.analyses.reconciliation import Balance, Books
 
 
 async def reconcile(store: Store, bus: Bus, *, repair: bool, write_off: bool, as_json: bool) -> int:
@@ -53,7 +53,10 @@ async def _settled(books: Books) -> Balance:
 
 
 async def _not_dead(bus: Bus, balance: Balance) -> list[Origin]:
-    buried = {Origin.of_letter(dead.original(letter.stored)) async for letter in dead.walk(bus)}
+    buried = {
+        Origin.of_letter(dead_letters.original(letter.stored))
+        async for letter in dead_letters.walk(bus)
+    }
     rows = sorted(balance.unfinished.values(), key=lambda row: row.accepted_at)
     return [origin for row in rows if (origin := Origin(**row._asdict())) not in buried]
 

@@ -1,7 +1,8 @@
-"""Sending stored sessions through the running grader and critic again."""
+"""Sending stored sessions through the grader again, and listing the scores before and after."""
 
 import asyncio
 import shlex
+import sys
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -13,23 +14,24 @@ from urllib.parse import quote
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.client import AsyncClient
-from evenhand.errors import UnavailableError
+from evenhand.errors import InputError, UnavailableError
+from evenhand.local.folder import located
 from evenhand.results import corrections
-from evenhand.results.corrections import RegradeProgress
+from evenhand.results.corrections import Correction, RegradeProgress
 from evenhand.results.regrades import Regrade, RegradeSummary, default_name, request_of, send_due
+from evenhand.spreadsheets.writing import write_csv, write_table
 from evenhand.store import Store
 from evenhand.store.scopes import ScopeRequest
-from evenhand_cli.operating import reach, remote
-from evenhand_cli.operating.remote import say
-from evenhand_cli.terminal import progress
+from evenhand.terminal import notes, plain, progress
+from evenhand_cli import connections
+from evenhand_cli.connections import current_store, say
 
 __all__ = ["Order", "regrade", "request_of"]
-
 # Work that is sent back can slip past a look at the queues. A route cannot look at them at all.
 _QUIET_SECONDS, _SILENT_SECONDS = 3, 600
-
 Look = Callable[[], Awaitable[tuple[RegradeProgress | None, bool]]]
 """Gives how far the run has got, and whether the queues are known to hold work."""
+_PAGE = 5000
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,16 @@ class Order:
 
 def regrade(order: Order, url: str | None, data: Path | None) -> None:
     if url:
-        remote.run(url, data, partial(_over_http, order))
+        connections.with_client(url, data, partial(_over_http, order))
     else:
-        reach.run(data, partial(_directly, order))
+        connections.with_store_and_bus(data, partial(_directly, order))
 
 
 async def _directly(order: Order, store: Store, bus: Bus) -> None:
     scope = (await store.read(ScopeRequest(**order.scope).resolved)).required()
     run = await store.read(Regrade(order.name or default_name(), scope, order.only).planned)
     if not order.dry_run:
-        await store.write(partial(run.begin, who=remote.operator()))
+        await store.write(partial(run.begin, who=connections.operator()))
         try:
             await send_due(store, bus)
         except UnavailableError as error:
@@ -68,11 +70,20 @@ async def _directly(order: Order, store: Store, bus: Bus) -> None:
 
 async def _over_http(order: Order, client: AsyncClient) -> None:
     name = order.name or default_name()
-    how = {"name": name, "only": order.only, "dry_run": order.dry_run, "who": remote.operator()}
-    summary = RegradeSummary(**await remote.ask(client, "POST", "/v1/regrades", order.scope | how))
+    how = {
+        "name": name,
+        "only": order.only,
+        "dry_run": order.dry_run,
+        "who": connections.operator(),
+    }
+    summary = RegradeSummary(
+        **await connections.ask(client, "POST", "/v1/regrades", order.scope | how)
+    )
 
     async def look() -> tuple[RegradeProgress | None, bool]:
-        return RegradeProgress(**await remote.ask(client, "GET", path_of(name), limit=0)), False
+        return RegradeProgress(
+            **await connections.ask(client, "GET", path_of(name), limit=0)
+        ), False
 
     await _tell(order, summary, look, _SILENT_SECONDS)
 
@@ -82,7 +93,7 @@ def path_of(name: str) -> str:
 
 
 async def _tell(order: Order, run: RegradeSummary, look: Look, patience: float) -> None:
-    remote.warn(run.warnings)
+    connections.warn(run.warnings)
     verb = "Would queue" if order.dry_run else "Queued"
     say(f"{verb} {run.sessions} sessions as the run {run.name}.")
     say(f"Scope: {run.scope}. Students: {run.students}.")
@@ -118,7 +129,7 @@ async def _finished(look: Look, patience: float) -> RegradeProgress | None:
             elif time.monotonic() - moved_at > patience:
                 return run
             bar.update(task, total=run.sessions, completed=run.sessions - run.waiting)
-            await asyncio.sleep(remote.POLL_SECONDS)
+            await asyncio.sleep(connections.POLL_SECONDS)
 
 
 async def _busy(bus: Bus) -> bool:
@@ -128,3 +139,55 @@ async def _busy(bus: Bus) -> bool:
         if info.num_pending or info.num_ack_pending:
             return True
     return False
+
+
+def show(name: str | None, out: Path | None, url: str | None, data: Path | None) -> None:
+    if name is None:
+        if out:
+            raise InputError("Name the run to write. `evenhand corrections` lists them.")
+        _list(_runs(url, data))
+        return
+    found = (
+        connections.with_client(url, data, partial(_fetched, name)) if url else _stored(name, data)
+    )
+    columns, rows = list(Correction.model_fields), [list(dict(row).values()) for row in found]
+    if out is None:
+        write_csv(sys.stdout, columns, rows)
+    else:
+        write_table(out, columns, rows)
+        notes.print(plain(f"Wrote {len(rows):,} rows to {out}."))
+
+
+def _runs(url: str | None, data: Path | None) -> list[RegradeProgress]:
+    if url:
+        found = connections.with_client(
+            url, data, lambda client: connections.ask(client, "GET", "/v1/regrades")
+        )
+        return [RegradeProgress(**run) for run in found["regrades"]]
+    with current_store(located(data)) as store, store.transaction() as connection:
+        return corrections.latest_runs(connection)
+
+
+def _list(runs: list[RegradeProgress]) -> None:
+    for run in runs:
+        connections.say(
+            f"{run.name}: {run.sessions - run.waiting} of {run.sessions} done, of {run.scope}"
+        )
+    if not runs:
+        connections.say("Nothing has been regraded.")
+
+
+def _stored(name: str, data: Path | None) -> list[Correction]:
+    with current_store(located(data)) as store, store.transaction() as connection:
+        if corrections.progress(connection, name) is None:
+            raise InputError("There is no run of that name. `evenhand corrections` lists them.")
+        return corrections.corrections(connection, name)
+
+
+async def _fetched(name: str, client: AsyncClient) -> list[Correction]:
+    rows: list[Correction] = []
+    while True:
+        page = await connections.ask(client, "GET", path_of(name), limit=_PAGE, offset=len(rows))
+        rows += [Correction(**row) for row in page["corrections"]]
+        if len(page["corrections"]) < _PAGE:
+            return rows

@@ -15,7 +15,7 @@ from evenhand.errors import UnreadableReplyError
 from evenhand.model import Conversation, Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
-from evenhand.model.schemas import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
+from evenhand.model.request import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
 from evenhand.transcript import Turn, quoted
 from evenhand_critic.ruling import Objection
 from evenhand_critic.settings import CriticPrompt

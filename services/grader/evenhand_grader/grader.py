@@ -17,9 +17,8 @@ from evenhand.store.versions import Recipe
 from evenhand.versioned import digest
 from evenhand_grader import ensemble
 from evenhand_grader.calibration import CALIBRATED, Calibration
-from evenhand_grader.grounding import Grounding
 from evenhand_grader.holistic import Holistic, HolisticPrompt
-from evenhand_grader.judgement import Draw, Judgement, NoEvidenceError, Strategy
+from evenhand_grader.judgement import Draw, Grounding, Judgement, NoEvidenceError, Strategy
 from evenhand_grader.prompts import DATA
 from evenhand_grader.rubric import Rubric
 from evenhand_grader.settings import GraderSettings

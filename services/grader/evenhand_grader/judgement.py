@@ -1,14 +1,18 @@
-"""One model's judgement of one session, and what makes one."""
+"""One model's judgement of one session, and the rules that hold however the model is asked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from evenhand.assessment import Assessment, Observation, Problem, Scoring
-from evenhand.assessment.scoring import raw_score
+from evenhand.assessment import Assessment, Observation, Problem, Scoring, steps
+from evenhand.assessment.scoring import raw_score, standing, unscorable
+from evenhand.assessment.skills import Skills
 from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation
+from evenhand.transcript import Turn
+from evenhand_grader.rubric import Rubric
 
 _SAMPLING_TEMPERATURE = 0.7
 
@@ -58,3 +62,41 @@ class Strategy(Protocol):
 
     async def judge(self, request: GradingRequested, draw: Draw) -> Judgement:
         """Raises `JudgementError` where there is none."""
+
+
+@dataclass(frozen=True)
+class Grounding:
+    rubric: Rubric
+    skills: Skills
+
+    def checked(
+        self, seen: Observation, turns: Sequence[Turn], *, copied: bool = False
+    ) -> Observation:
+        """Whether a step counts is decided first, and never by whether it is right.
+
+        Code then takes credit away and never gives any: a right sum may be the wrong one to do.
+        """
+        if copied or steps.is_copied(seen.quote, seen.turn, turns):
+            return seen.model_copy(update={"copied": True}).unjudged("The tutor gave this.")
+        if seen.basis == "unknown":
+            return seen.unjudged("The chat does not show enough of the problem to check this.")
+        if steps.is_contradicted(seen, turns):
+            wrong = {"source": "code", "explanation": "The calculation is wrong."}
+            return seen.model_copy(update={"shown": 0.0, "chance": False, **wrong})
+        return seen
+
+    def judgement(
+        self,
+        turns: Sequence[Turn],
+        problems: Sequence[Problem],
+        observations: Sequence[Observation],
+        rationale: str,
+        parts: int = 1,
+    ) -> Judgement:
+        ordered = sorted(observations, key=lambda seen: seen.turn)
+        repeats = steps.repeated(ordered, turns)
+        weighed = self.rubric.weighed([s for n, s in enumerate(ordered) if n not in repeats])
+        if not standing(weighed):
+            raise NoEvidenceError(unscorable(weighed, problems=tuple(problems), parts=parts))
+        scoring = self.rubric.scoring(problems)
+        return Judgement(scoring, rationale, tuple(problems), tuple(weighed), parts)

@@ -1,4 +1,4 @@
-"""The grader service."""
+"""The grader service. With no model, each session still gets its one result, which says so."""
 
 from collections.abc import Sequence
 from operator import itemgetter
@@ -15,14 +15,19 @@ from evenhand.store import insert_new, versions
 from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import drafts
 from evenhand.store.versions import DEPLOYED
+from evenhand_grader.candidates import Candidates
 from evenhand_grader.grader import Grader
-from evenhand_grader.lineup import Lineup
 from evenhand_grader.settings import GraderSettings
 
 _FOLLOW_SECONDS = 1
 _STORED = sa.select(drafts.c.work_id, drafts.c.sent_back, drafts.c.draft).where(
     drafts.c.work_id.in_(sa.bindparam("ids"))
 )
+# Not `unscored`: no judgement has failed, and there is nothing for a person to review.
+NOT_ASSESSED = Assessment(
+    status="ineligible", reason="Evenhand runs with no model, and only watches outside graders"
+)
+_PLACES = 4
 
 
 class _Task(NamedTuple):
@@ -39,7 +44,7 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
     grader = await Grader.open(context.models, settings or GraderSettings.load())
     label, places = grader.settings.shadow_label, grader.model.gate.places
     look_up, keep = Grouped(context.store.read, _tasks), Grouped(context.store.write, _keep)
-    lineup = Lineup(context, grader)
+    lineup = Candidates(context, grader)
 
     async def draft_of(request: GradingRequested, name: str) -> Assessment:
         if label or (name == DEPLOYED and not request.work.candidate):
@@ -115,3 +120,14 @@ def _keep(
         return [draft for _, draft in made]
     firsts = _stored(connection, [request for request, _ in made])
     return [first or draft for first, (_, draft) in zip(firsts, made, strict=True)]
+
+
+async def build_without_a_model(context: Context) -> Service:
+    async def pass_on(request: GradingRequested) -> None:
+        key = request.student_key
+        await context.store.read_about(key, lambda _: None)  # an erased student's work ends here
+        await context.bus.publish(
+            DraftAssessed(student_key=key, request=request, draft=NOT_ASSESSED)
+        )
+
+    return Service(lanes(GRADER_LANES, each(GradingRequested, pass_on), _PLACES))

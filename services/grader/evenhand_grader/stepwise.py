@@ -14,8 +14,7 @@ from evenhand.assessment import Basis, Observation, Problem, steps
 from evenhand.assessment.steps import Exchange, has_notation
 from evenhand.events.internal import GradingRequested
 from evenhand.transcript import Turn
-from evenhand_grader.grounding import Grounding
-from evenhand_grader.judgement import Draw, Judgement
+from evenhand_grader.judgement import Draw, Grounding, Judgement
 from evenhand_grader.stepwise_calls import StepCalls
 from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt
 from evenhand_grader.stepwise_solver import Solver

@@ -19,12 +19,11 @@ from evenhand.events.internal import GradingRequested
 from evenhand.model import Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
-from evenhand.model.schemas import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
+from evenhand.model.request import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
 from evenhand.transcript import Turn
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
-from evenhand_grader.grounding import Grounding
-from evenhand_grader.judgement import Draw, Judgement
+from evenhand_grader.judgement import Draw, Grounding, Judgement
 from evenhand_grader.prompts import objections, variant
 from evenhand_grader.structured_prompt import (
     Attempt,

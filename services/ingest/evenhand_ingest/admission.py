@@ -5,21 +5,62 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from evenhand.answers.events import ScoringRequested
+from evenhand.answers.results import ANSWER_GRADER
 from evenhand.assessment import Assessment
 from evenhand.errors import InputError
 from evenhand.events import inbound, internal
+from evenhand.events.inbound import AnswerSubmitted
+from evenhand.events.internal import Work
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Turn
-from evenhand_ingest.answers import admit_answer
-from evenhand_ingest.boards.arrival import Board, Images, counted
-from evenhand_ingest.boards.settings import WhiteboardSettings
-from evenhand_ingest.boards.waiting import held_for_reading, ineligibility_with, names_in
+from evenhand_ingest.boards.arrival import (
+    Board,
+    Images,
+    counted,
+    held_for_reading,
+    ineligibility_with,
+    names_in,
+)
 from evenhand_ingest.eligibility import ineligibility
-from evenhand_ingest.parts import text_of
-from evenhand_ingest.redaction import Redactor
-from evenhand_ingest.roster_names import Hashes, on_roster
-from evenhand_ingest.settings import Eligibility, Limits
-from evenhand_ingest.turns import turns_of
+from evenhand_ingest.redaction.contacts import Redactor
+from evenhand_ingest.redaction.roster import Hashes, on_roster
+from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
+from evenhand_ingest.turns import text_of, turns_of
+
+
+def admit_answer(
+    arrived: AnswerSubmitted,
+    student_key: str,
+    now: datetime,
+    redact: Redactor | None = None,
+    *,
+    backfill: bool = False,
+) -> tuple[ScoringRequested, dict[str, Any]]:
+    """The request, and its row in the answers table."""
+    work = Work(
+        session_id=arrived.answer_id,
+        revision=arrived.revision,
+        ended_at=arrived.submitted_at or now,
+        accepted_at=now,
+        grader=ANSWER_GRADER,
+        backfill=backfill,
+    )
+    request = ScoringRequested(
+        student_key=student_key,
+        work=work,
+        question_id=arrived.question_id,
+        answer=(redact or Redactor(arrived.names or ()))(arrived.answer),
+    )
+    row = {
+        **arrived.model_dump(include={"answer_id", "revision", "student_id", "question_id"}),
+        "student_key": student_key,
+        "work_id": work.id,
+        "answer": request.answer,
+        "submitted_at": work.ended_at,
+        "accepted_at": now,
+    }
+    return request, row
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
-"""From the bytes that arrived to validated events."""
+"""From the bytes that arrived, bare or as CloudEvents, to validated events."""
 
+import base64
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from pydantic import TypeAdapter, ValidationError
 
 from evenhand.errors import InputError, TooLargeError
 from evenhand.events.inbound import EVENT_TYPES, Id, Inbound
 from evenhand.validation import explained
-from evenhand_ingest import cloud_events, upchieve
+from evenhand_ingest import upchieve
 
 MOST_NESTING = 32
 _MOST_PROBLEMS = 3
@@ -18,6 +21,41 @@ _ID: TypeAdapter[str] = TypeAdapter(Id)
 _CONTAINERS = (dict, list)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+def unwrapped(envelope: dict[str, Any]) -> dict[str, Any]:
+    """The event inside. A type of its own goes before the envelope's."""
+    data = envelope.get("data")
+    try:
+        if isinstance(encoded := envelope.get("data_base64"), str):
+            data = json.loads(base64.b64decode(encoded))
+        elif isinstance(data, str):
+            data = json.loads(data)
+    except (ValueError, RecursionError):
+        raise InputError(
+            "a CloudEvent's `data`, or `data_base64` decoded, should be JSON"
+        ) from None
+    if data is None:
+        data = envelope
+    if not isinstance(data, dict):
+        raise InputError("a CloudEvent's `data` should be a JSON object")
+    return {**data, "type": _ours(data.get("type", envelope.get("type")))}
+
+
+def typed_by(headers: Mapping[str, str], items: list[Any]) -> list[Any]:
+    """In the binary mode, the body is the data and the type is a header."""
+    kind = next((unquote(said) for name, said in headers.items() if name.lower() == "ce-type"), "")
+    if not kind:
+        return items
+    return [
+        {"specversion": "1.0", "type": kind, "data": item} if isinstance(item, dict) else item
+        for item in items
+    ]
+
+
+def _ours(kind: Any) -> Any:
+    """`org.example.session.ended` and `org.example.session.ended.v1` are `session.ended`."""
+    return next((name for name in EVENT_TYPES if f".{name}." in f".{kind}."), kind)
 
 
 def items_of(body: bytes | bytearray, most: int | None = None) -> list[Any]:
@@ -53,7 +91,7 @@ def event_of(item: Any) -> Inbound:
     if not isinstance(item, dict):
         raise InputError("an event should be a JSON object")
     if "specversion" in item:
-        item = cloud_events.unwrapped(item)
+        item = unwrapped(item)
     if _is_too_deep(item):
         raise InputError(f"an event may be nested {MOST_NESTING} deep at most")
     try:
@@ -73,7 +111,7 @@ def ids_in(item: Any) -> tuple[str | None, str | None]:
         return None, None
     if "specversion" in item:
         try:
-            item = cloud_events.unwrapped(item)
+            item = unwrapped(item)
         except InputError:
             return None, None
     if upchieve.is_upchieve(item):

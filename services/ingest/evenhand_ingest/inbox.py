@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evenhand.bus import dead
+from evenhand.bus import dead_letters
 from evenhand.bus.connection import ENCODING, BusMessage
 from evenhand.bus.consumer import Subscription
 from evenhand.bus.topology import INGEST_INBOX
 from evenhand.errors import InputError
 from evenhand.store.database import erased
-from evenhand_ingest.cloud_events import typed_by
-from evenhand_ingest.envelope import ids_in, items_of
+from evenhand_ingest.envelope import ids_in, items_of, typed_by
 from evenhand_ingest.intake import Intake
 from evenhand_ingest.ledger import Novelty
 from evenhand_ingest.settings import Limits
@@ -100,7 +99,7 @@ async def _refusals(intake: Intake, message: _Opened, reasons: dict[int, str]) -
 
 
 def _refusal(message: _Opened, reason: str, student_key: str | None = None) -> BusMessage:
-    refusal = dead.dead_letter(INGEST_INBOX, message.letter, reason)
+    refusal = dead_letters.dead_letter(INGEST_INBOX, message.letter, reason)
     if student_key is None:
         return refusal
     return replace(refusal, subject=f"{refusal.subject.rpartition('.')[0]}.{student_key}")

@@ -13,11 +13,12 @@ from evenhand.events.inbound import AnswerSubmitted, Inbound, SessionEnded
 from evenhand.events.internal import now
 from evenhand.model.settings import NO_MODEL
 from evenhand.store import Store
-from evenhand_ingest import ledger, outbox, roster_names
+from evenhand_ingest import ledger, outbox
 from evenhand_ingest.admission import Admission, Admitted
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.ledger import Novelty
-from evenhand_ingest.roster_names import Hashes, holds_only_names
+from evenhand_ingest.redaction import roster as roster_names
+from evenhand_ingest.redaction.roster import Hashes, holds_only_names
 
 _CHUNK = 500
 # A draft travels with its transcript, so the transcript may fill only part of a message.

@@ -15,10 +15,9 @@ from evenhand.results.origin import Origin
 from evenhand.store import insert_new
 from evenhand.store.database import erased
 from evenhand.store.tables.answers import answers
-from evenhand.store.tables.boards import boards
-from evenhand.store.tables.ingest import outbox, receipts, sessions
+from evenhand.store.tables.ingest import boards, outbox, receipts, sessions
 from evenhand_ingest.admission import Admitted
-from evenhand_ingest.boards.waiting import rows_of
+from evenhand_ingest.boards.arrival import rows_of
 
 Key = tuple[str, int]
 """A receipt's key and revision."""

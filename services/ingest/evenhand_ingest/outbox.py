@@ -7,7 +7,7 @@ answered with 503 is either wholly absent or will be processed, and sending it a
 
 from collections.abc import Sequence
 
-from evenhand.bus import dead
+from evenhand.bus import dead_letters
 from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Subscription
 from evenhand.bus.purging import purge
@@ -63,11 +63,11 @@ async def build(context: Context) -> Service:
     async def note_dead(letters: Sequence[BusMessage]) -> None:
         """A session whose message is dead must not read as `pending` for ever."""
         (letter,) = letters
-        if dead.is_erasure(letter):
+        if dead_letters.is_erasure(letter):
             return
         if await store.read(lambda db: erased(db, [letter.student_key or ""])):
             await purge(bus, DEAD, letter.student_key or "", letter.subject.split(".")[2])
-        elif origin := Origin.of_letter(dead.original(letter)):
+        elif origin := Origin.of_letter(dead_letters.original(letter)):
             reason = "it kept failing and was set aside; see `evenhand dead-letters list`"
             await store.write(lambda db: origin.set_aside(db, reason))
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from evenhand.errors import InputError
-from evenhand.events.inbound import GivenProblem, SessionEnded
+from evenhand.events.inbound import ChatMessage, GivenProblem, Part, SessionEnded
 from evenhand.transcript import Posed, Role, Turn
-from evenhand_ingest.parts import other_parts, text_of
-from evenhand_ingest.speakers import (
+from evenhand_ingest.speaker_roles import (
     ASIDE,
     CLASSMATE,
     NUMBERED,
@@ -22,10 +21,10 @@ from evenhand_ingest.speakers import (
     sides,
 )
 
+_TEXT = ("text", "input_text", "output_text")
 SYSTEM_MESSAGES = "system messages, which can describe the student (a problem goes in `problems`)"
 OTHERS_TURNS = "turns of other students in group lessons"
 OTHER_PARTS = "parts of messages that are not text, but for images that a vision model reads"
-
 _TURNS = TypeAdapter(list[Turn])  # at half the cost of making them one by one
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})"
@@ -49,6 +48,20 @@ _HEADING = re.compile(
     r"|\W{0,8}(?:date|time|started|ended|duration|subject|topic|participants)\s?:",
     re.IGNORECASE,
 )
+
+
+def text_of(message: ChatMessage) -> str:
+    if message.text is not None:
+        return message.text
+    if isinstance(message.content, list):
+        return "\n".join(part.text for part in message.content if part.type in _TEXT and part.text)
+    return message.content or ""
+
+
+def other_parts(message: ChatMessage) -> list[Part]:
+    """Images, audio, files, tool calls and the like."""
+    parts = message.content if isinstance(message.content, list) else []
+    return [part for part in parts if part.type not in _TEXT or part.text is None]
 
 
 class Said(NamedTuple):

@@ -1,21 +1,26 @@
 """Builds the monitor service from its settings."""
 
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.probes.settings import ProbeSettings
+from evenhand.probes.battery import ProbeSettings
 from evenhand.service import Context, Service
-from evenhand_monitor import pipeline, reconciliation, singleton, students
-from evenhand_monitor.answer_probes import service as answer_probes
-from evenhand_monitor.boards import service as boards
-from evenhand_monitor.feedback import service as feedback
-from evenhand_monitor.gaps import service as gaps
-from evenhand_monitor.gaps.settings import GapSettings
-from evenhand_monitor.gaps.watch import Watch
-from evenhand_monitor.incidents import service as incidents
-from evenhand_monitor.marks import service as marks
-from evenhand_monitor.page import service as page
-from evenhand_monitor.probes import service as probes
-from evenhand_monitor.rollouts import service as rollouts
-from evenhand_monitor.studies import service as studies
+from evenhand_monitor.analyses import reconciliation
+from evenhand_monitor.analyses.gaps.watch import Watch
+from evenhand_monitor.metrics import pipeline
+from evenhand_monitor.records import students
+from evenhand_monitor.service import (
+    boards,
+    feedback,
+    gaps,
+    incidents,
+    marks,
+    page,
+    probes,
+    rollouts,
+    singleton,
+    studies,
+)
+from evenhand_monitor.service.probes import build_for_answers
+from evenhand_monitor.settings import GapSettings
 
 
 async def bootstrap(context: Context) -> Service:
@@ -26,7 +31,7 @@ async def bootstrap(context: Context) -> Service:
         await gaps.build(context, watch),
         await incidents.build(context, watch),
         await probes.build(context, probers, watch.reference_sd),
-        await answer_probes.build(context, probers),
+        await build_for_answers(context, probers),
         await marks.build(context, watch),
         await rollouts.build(context, probers),
         await feedback.build(context),

@@ -10,10 +10,10 @@ from evenhand.errors import InputError, StudentErasedError
 from evenhand.events.inbound import Id
 from evenhand.service.access import require
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_reports import messages, zones
+from evenhand_reports import messages, student_page
 from evenhand_reports.feedback import Desk, Said
 from evenhand_reports.links import Links
-from evenhand_reports.reading import Reader, student_id_of
+from evenhand_reports.records import Reader, student_id_of
 from evenhand_reports.report import ProgressReport
 from evenhand_reports.web import SmallBodies
 
@@ -46,7 +46,7 @@ def routes(
 
         `tz`, such as `America/Chicago`, is the student's time zone, for the page.
         """
-        if tz and zones.named(tz) is None:
+        if tz and student_page.zone_named(tz) is None:
             raise InputError("tz: give a time zone such as America/Chicago.")
         key = pseudonyms.student(student_id)
         words = messages.chosen(lang, accept_language)

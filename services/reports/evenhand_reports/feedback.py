@@ -16,8 +16,7 @@ from evenhand.results.appeals import ANSWERS
 from evenhand.store import Store, insert_new, upsert
 from evenhand.store.tables.reports import appeals, consents, replies
 from evenhand_reports import history, standing
-from evenhand_reports.consent import Consent
-from evenhand_reports.questions import Questions
+from evenhand_reports.self_description import Consent, Questions
 
 LONGEST_NOTE = 500
 _LONGEST_APPEAL = 8 * LONGEST_NOTE

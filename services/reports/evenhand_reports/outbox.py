@@ -19,8 +19,8 @@ from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.reports import decisions, standing_results
 from evenhand_reports import history, standing
 from evenhand_reports.links import Links
-from evenhand_reports.reading import student_id_of
-from evenhand_reports.withheld import STANDING, Withheld
+from evenhand_reports.records import student_id_of
+from evenhand_reports.standing import STANDING, Withheld
 
 _BATCH = 200
 _KEY = ("grader", "session_id", "revision", "review")

@@ -13,17 +13,16 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import api, standing, student_page
-from evenhand_reports.consent import Consent
 from evenhand_reports.feedback import Desk
 from evenhand_reports.links import Links
 from evenhand_reports.outbox import Outbox
-from evenhand_reports.questions import Questions
-from evenhand_reports.reading import Reader
+from evenhand_reports.records import Reader
 from evenhand_reports.review import api as review_api
 from evenhand_reports.review import page as review_page
-from evenhand_reports.review import revisions
-from evenhand_reports.review.login import Login
-from evenhand_reports.review.office import Office
+from evenhand_reports.review import records
+from evenhand_reports.review.identity import Login
+from evenhand_reports.review.review_queue import ReviewQueue
+from evenhand_reports.self_description import Consent, Questions
 from evenhand_reports.settings import ReportSettings
 from evenhand_reports.webhook import Webhook
 
@@ -43,7 +42,7 @@ async def build(context: Context) -> Service:
     reader = Reader(store, skills.load(), settings.review_sample)
     asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
     desk = Desk(store, context.bus, asked)
-    office = Office(store, context.registry)
+    office = ReviewQueue(store, context.registry)
     login = Login(pseudonyms.digest("staff"), store, https=str(public_url).startswith("https:"))
 
     async def keep(letters: Sequence[BusMessage]) -> None:
@@ -53,7 +52,7 @@ async def build(context: Context) -> Service:
             if letter.subject.split(".")[2] in standing.FOR_STUDENTS
         ]
         if results:
-            await store.write(lambda db: revisions.keep(db, results, settings.review_sample))
+            await store.write(lambda db: records.keep(db, results, settings.review_sample))
 
     return Service(
         subscriptions=[

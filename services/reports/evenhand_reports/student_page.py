@@ -1,25 +1,43 @@
 """The page behind a student's link. It has no cookie and no script: the link is the only key."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo, available_timezones
 
 from fastapi import APIRouter, Request, Response, status
 from pydantic import TypeAdapter, ValidationError
 
 from evenhand.errors import InputError, StudentErasedError, UnavailableError
-from evenhand_reports import history, messages, zones
+from evenhand_reports import history, messages
 from evenhand_reports.feedback import LONGEST_NOTE, AppealClosedError, Desk, Said, replies_of
 from evenhand_reports.links import PREFIX, BadLinkError, Links
-from evenhand_reports.reading import Reader
+from evenhand_reports.records import Reader
 from evenhand_reports.report import SubjectReport
 from evenhand_reports.web import SmallBodies, form_of, page, see
 
 _SAID: TypeAdapter[Said] = TypeAdapter(Said)
 _GROUP_FIELD = "group:"
 _STATUSES = {None: status.HTTP_200_OK, "away": status.HTTP_503_SERVICE_UNAVAILABLE}
+
+
+@functools.cache
+def names() -> list[str]:
+    """Each region's cities, and UTC."""
+    regions = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
+    return [*sorted(name for name in available_timezones() if name.startswith(regions)), "UTC"]
+
+
+@functools.cache
+def _every_name() -> set[str]:
+    return available_timezones()
+
+
+def zone_named(name: str | None) -> ZoneInfo | None:
+    return ZoneInfo(name) if name and name in _every_name() else None
 
 
 @dataclass(frozen=True)
@@ -31,7 +49,7 @@ class _View:
 
     @property
     def zone(self) -> tzinfo:
-        return zones.named(self.asked("tz")) or self.usual_zone
+        return zone_named(self.asked("tz")) or self.usual_zone
 
     def local(self, moment: datetime) -> datetime:
         try:
@@ -134,7 +152,7 @@ def routes(reader: Reader, desk: Desk, links: Links, zone: tzinfo = UTC) -> APIR
             replies=await reader.store.read(lambda db: replies_of(db, student_key)),
             questions=desk.questions,
             longest_note=LONGEST_NOTE,
-            zones=zones.names(),
+            zones=names(),
             saved=view.asked("saved"),
             about=view.asked("about"),
             failed=failed,

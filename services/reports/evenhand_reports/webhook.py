@@ -19,7 +19,7 @@ from evenhand.store import Store, pause
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.reports import standing_results
 from evenhand_reports.history import folded
-from evenhand_reports.withheld import Withheld
+from evenhand_reports.standing import Withheld
 
 _ENCODED = "whsec_"
 _TIMEOUT_SECONDS = 15

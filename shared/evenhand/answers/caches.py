@@ -20,7 +20,7 @@ from evenhand.bus import in_hand
 from evenhand.bus.in_hand import SetBackError
 from evenhand.model import Reply, ReplyCache
 from evenhand.store import Store, insert_new
-from evenhand.store.words import ARRIVAL
+from evenhand.store.schema import ARRIVAL
 
 _TWIN_SECONDS = 30
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -42,8 +42,6 @@ class Cache(ABC):
             return await self.keep(key, await make())
         finally:
             turn.release()
-
-    recall = get_or_make  # its name in release 0.2.0
 
     @abstractmethod
     async def get(self, key: str) -> str | None: ...

@@ -12,8 +12,7 @@ from evenhand.answers.item_files import QUESTION_ID
 from evenhand.answers.items import Item
 from evenhand.answers.results import AnswerAssessment
 from evenhand.errors import InputError
-from evenhand.spreadsheets.gradebooks import about_the_marks
-from evenhand.spreadsheets.reading import read_table
+from evenhand.spreadsheets.reading import about_the_marks, read_table
 from evenhand.spreadsheets.table import Table
 from evenhand.spreadsheets.writing import write_table
 

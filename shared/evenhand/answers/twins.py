@@ -5,8 +5,8 @@ import re
 from importlib.resources import files
 
 from evenhand.answers.items import Item
+from evenhand.probes.edits import rewritten
 from evenhand.probes.phrases import Phrases, like_length
-from evenhand.probes.rewriting import rewritten
 from evenhand.transcript.wording import terms
 from evenhand.versioned import Versioned
 

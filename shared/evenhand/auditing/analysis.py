@@ -1,7 +1,10 @@
-"""The monitor's report on a table, with what only a whole table allows added to it."""
+"""One audit, from a table to its report: the monitor's analysis, and what only a table allows."""
 
-from collections.abc import Mapping
+import math
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -10,20 +13,32 @@ from evenhand.assessment import scale
 from evenhand.auditing.columns import Columns
 from evenhand.auditing.request import Request
 from evenhand.errors import InputError
-from evenhand.fairness import groups
+from evenhand.fairness import sessions
 from evenhand.fairness.analysis import analyse, explain, screened
 from evenhand.fairness.caveats import IMPOSSIBLE
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import listed
 from evenhand.fairness.table import Labels
+from evenhand.spreadsheets.encodings import assuming
+from evenhand.spreadsheets.reading import frame_table
 from evenhand.stats.agreement import Moments, agreement
 from evenhand.stats.explained import fairness_measures
 from evenhand.stats.repeats import repeatability
 from evenhand.stats.sequences import Floats
 
 Json = dict[str, Any]
-
 _OUR_SCALE = (200, 1400)
+_SEVERAL = {
+    "repeat": "repeats",
+    "cluster": "clusters",
+    "slice": "slices",
+    "covariate": "covariates",
+    "reference_group": "reference_groups",
+    "intersect": "intersections",
+    "level_cut": "level_cuts",
+    "missing": "missing",
+}
+"""The options that may be given many times, and their fields in a `Request`."""
 
 
 class Audit:
@@ -154,5 +169,45 @@ class Audit:
     def _check_reference_groups(self) -> None:
         for by, group in self.request.compared_with.items():
             names = self.groups[by].names
-            if groups.key(group) not in map(groups.key, names):
+            if sessions.key(group) not in map(sessions.key, names):
                 raise InputError(f"{by} has no group {group!r}. Its groups are {listed(names)}.")
+
+
+def audit(
+    table: str | os.PathLike[str] | Any,
+    *,
+    score: str | Sequence[str],
+    reference: str,
+    by: str | Sequence[str],
+    encoding: str | None = None,
+    **options: Any,
+) -> FairnessReport:
+    """The fairness report on a file, or on a Polars, pandas or Arrow data frame.
+
+    The arguments name columns. `options` are those of `evenhand audit`, such as `student="id"`,
+    `reliability=0.85` or `explain=True, slice="subject"`.
+    Raises `InputError` if the table cannot be used.
+    """
+    for option, field in _SEVERAL.items():
+        for name in {option, field} & options.keys():
+            options[field] = _several(options.pop(name))
+    if isinstance(table, str | os.PathLike):
+        options["file"] = Path(table)
+    else:
+        options |= {"file": Path("the data frame"), "table": frame_table(table, "the data frame")}
+    with assuming(encoding):
+        request = Request(scores=_several(score), reference=reference, by=_several(by), **options)
+        return cast("FairnessReport", finite(Audit(request).report()))
+
+
+def finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _several(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | int | float) else list(value or ())

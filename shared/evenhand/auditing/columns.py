@@ -1,31 +1,85 @@
-"""The columns that an audit needs, taken from the user's table, and why rows cannot be used."""
+"""The columns that an audit takes from a table, and what in them cannot be used or may mislead."""
 
 import re
+import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.auditing import remarks
 from evenhand.auditing.request import Request
 from evenhand.errors import InputError
-from evenhand.fairness.groups import fold
 from evenhand.fairness.report import LOST
 from evenhand.fairness.sentences import counted
+from evenhand.fairness.sessions import fold
 from evenhand.fairness.table import Labels, ScoreTable
-from evenhand.spreadsheets.gradebooks import about_the_marks
-from evenhand.spreadsheets.reading import read_table
+from evenhand.spreadsheets.headers import spelling
+from evenhand.spreadsheets.reading import about_the_marks, read_table
 from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
 from evenhand.stats.sequences import Floats
 
+_FAR_IN_RANGES = 2
+"""Of the middle 80% of a column. For normal scores, that is over 6 SD from the mean."""
+_STUDENT = re.compile(r"(student|pupil|learner)(id|number|no)?")
+_CLUSTER = re.compile(
+    r"(school|sch|campus|site|class(room)?|section|teacher|tch|tutor)(id|name|code|number|no)?"
+)
+_GRADE = re.compile(r"(enrolled|student)?(grade|gr|yeargroup)(level)?")
 Mask = NDArray[np.bool_]
-
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
 _SUMMARY_ROWS = 4
 _MOST_LEVELS = 50
 _MOST_STRATA = 2000
 # With nothing else to go by: a score of 3.125 or 52.500 is likelier than one of 3125 or 52500.
 _SMALL = 20.0
+
+
+def unread(table: Table, name: str, cells: NDArray[np.bool_], kind: str) -> Iterator[str]:
+    if len(places := np.flatnonzero(cells)):
+        cell = table.without(np.arange(len(cells)) != places[0]).text(name)[0] or ""
+        yield (
+            f"{name} is not {kind} on {counted(len(places), 'row')}, "
+            f"such as {cell[:40]!r} on row {table.rows[places[0]]}."
+        )
+
+
+def far_values(table: Table, name: str, values: Floats) -> Iterator[str]:
+    """The commonest is named, as a code for "no score" repeats."""
+    if not len(known := values[np.isfinite(values)]):
+        return
+    low, high = np.quantile(known, [0.1, 0.9])
+    reach = _FAR_IN_RANGES * (high - low)
+    far = np.flatnonzero((values < low - reach) | (values > high + reach))
+    if reach and len(far):
+        _, firsts, counts = np.unique(values[far], return_index=True, return_counts=True)
+        first = far[firsts[counts.argmax()]]
+        yield (
+            f"{name} has {counted(len(far), 'value')} far from the rest, such as {values[first]:g} "
+            f"on row {table.rows[first]}. If that means no score, pass --missing={values[first]:g}."
+        )
+
+
+def choices(table: Table, request: Request) -> Iterator[str]:
+    """Slips that make a report look fairer, or more certain, than the table allows."""
+    if table.require(request.reference) in map(table.require, request.scores):
+        yield "The score is the reference itself, so no gap can show."
+    taken = set(map(table.require, (*request.scores, request.reference)))
+    for flag, given, pattern, what in (
+        ("--cluster", request.clusters, _CLUSTER, "a school, class or tutor"),
+        ("--within", request.within, _GRADE, "the enrolled grade"),
+    ):
+        like = [n for n in table.columns if n not in taken and pattern.fullmatch(spelling(n))]
+        if like and not given:
+            yield f"{like[0]} looks like {what}. If it is, pass {flag} {shlex.quote(like[0])}."
+    likely = [name for name in table.columns if _STUDENT.fullmatch(spelling(name))]
+    if request.student is None and likely and likely.count(name := likely[0]) == 1:
+        named = table.labels(name)[0][~table.missing(name)]
+        if np.bincount(named).max(initial=0) > 1:
+            yield (
+                f"Each row counts as a student, but {name} repeats, so the intervals are too "
+                f"narrow. Pass --student {shlex.quote(name)}."
+            )
 
 
 @dataclass(frozen=True)
@@ -58,7 +112,7 @@ class Columns:
         self._numbers = self._read_numbers()
         self.reference = self._numbers[request.reference].values
         self.student = None if request.student is None else table.labels(request.student)[0]
-        self.notes += remarks.choices(table, request)
+        self.notes += choices(table, request)
         self.ended_at = self._read_times()
         self._groups = {by: Labels(*table.labels(by)) for by in request.dimensions}
         self._status = None if request.status is None else Labels(*table.labels(request.status))
@@ -136,7 +190,7 @@ class Columns:
     def _ages(self, name: str) -> Floats:
         found = self._read(name, _SMALL)
         if found.unreadable.any():
-            problem = next(remarks.unread(self._table, name, found.unreadable, "a number of days"))
+            problem = next(unread(self._table, name, found.unreadable, "a number of days"))
             raise InputError(problem)
         return found.values
 
@@ -170,8 +224,8 @@ class Columns:
         near = next((float(np.median(np.abs(values))) for values in known if len(values)), _SMALL)
         found |= {name: self._read(name, near) for name in names if name not in found}
         for name in names:
-            self.notes += remarks.unread(self._table, name, found[name].unreadable, "a number")
-            self.notes += remarks.far_values(self._table, name, found[name].values)
+            self.notes += unread(self._table, name, found[name].unreadable, "a number")
+            self.notes += far_values(self._table, name, found[name].values)
         return found
 
     def _read(self, name: str, near: float | None = None) -> Numbers:
@@ -198,7 +252,7 @@ class Columns:
             raise InputError(f"{self._table.name} has no dates in column {name!r}.")
         if unknown.any():
             written = unknown & ~self._table.missing(name)
-            self.notes += remarks.unread(self._table, name, written, "a date")
+            self.notes += unread(self._table, name, written, "a date")
             self.notes.append(
                 f"Taken to come first, with no time: {counted(unknown.sum(), 'row')}."
             )

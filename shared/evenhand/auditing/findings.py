@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Literal
 
 from evenhand.auditing import plain
-from evenhand.fairness.groups import CROSS, in_combination, parts
 from evenhand.fairness.report import Dimension, FairnessReport, Group
 from evenhand.fairness.sentences import about_shape, counted, interval, listed, shown_groups
+from evenhand.fairness.sessions import CROSS, in_combination, parts
 from evenhand.html.pages import day
 
 Kind = Literal["under_scored", "shape", "lost", "probe", "over_scored", "scores"]

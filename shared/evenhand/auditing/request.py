@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evenhand.errors import InputError
-from evenhand.fairness.groups import fold
+from evenhand.fairness.sessions import fold
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.spreadsheets.numerals import Mark
 from evenhand.spreadsheets.table import Table

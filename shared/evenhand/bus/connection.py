@@ -19,7 +19,7 @@ from nats.aio.client import Client
 from nats.js import JetStreamContext
 from nats.js.errors import APIError
 
-from evenhand.bus import blocks, topology
+from evenhand.bus import topology
 from evenhand.bus.compression import LARGEST_CONTENT, inflated
 from evenhand.bus.pulling import BROKER_ERRORS, cancel
 from evenhand.errors import SetupError, UnavailableError
@@ -169,7 +169,7 @@ class Bus:
             "correlation_id": "-",
         }
         headers = {**tracing.carried(), **letter.headers, **own}
-        headers = blocks.padded(letter.subject, headers, letter.body)
+        headers = topology.padded(letter.subject, headers, letter.body)
         try:
             receipt = await self.broker.publish(
                 letter.body, letter.subject, headers, stream=stream, timeout=_PUBLISH_SECONDS

@@ -14,14 +14,12 @@ from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
 from evenhand.bus import in_hand
-from evenhand.bus.attempts import Attempts, History
 from evenhand.bus.compression import UnreadableMessageError
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
-from evenhand.bus.dead import dead_letter
-from evenhand.bus.deliveries import Delivery, kept_alive
+from evenhand.bus.dead_letters import dead_letter
 from evenhand.bus.in_hand import InHand, SetBackError, StuckError
 from evenhand.bus.pulling import fetch
-from evenhand.bus.retry_share import RetryShare
+from evenhand.bus.retries import Attempts, Delivery, History, RetryShare, kept_alive
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
     EvenhandError,

@@ -1,9 +1,15 @@
 """Every stream and durable consumer.
 
+nats-server 2.9 admits a message if its headers and body fit under the stream's byte limit. It
+then stores the subject and some framing as well, and if those take the stream past the limit it
+deletes the oldest message, whatever the discard policy. When the limit and every stored message
+are whole numbers of blocks, a message either fits whole or is refused.
+
 Each stage has a stream of its own: if two shared one, a full stream would stop the very consumer
 that empties it. A message leaves its stream when it is acked; the store is the lasting record.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,11 +17,32 @@ from nats.aio.client import ServerVersion
 from nats.js import JetStreamContext, api
 from nats.js.errors import NotFoundError
 
-from evenhand.bus.blocks import in_blocks
 from evenhand.errors import SetupError
 from evenhand.settings import Settings
 
+BLOCK = 256  # more than the framing and the longest subject together
+_PADDING = "Evenhand-Padding"
+_RECORD_FRAMING = 34
+_HEADER_FRAMING = len("NATS/1.0\r\n\r\n")
 INBOX_SUBJECT = "evenhand.inbox"
+_LANES = (
+    *("live", "backfill", "background", "shadow", "candidate"),
+    *("answers", "answerprobes", "answerbackfill"),
+)
+
+
+def in_blocks(size: int) -> int:
+    """Rounded up. A limit of -1, for none, stays as it is."""
+    return size + -size % BLOCK if size > 0 else size
+
+
+def padded(subject: str, headers: Mapping[str, str], body: bytes) -> dict[str, str]:
+    """The headers, with one more that brings the stored message to a whole number of blocks."""
+    whole = {**headers, _PADDING: "."}
+    lines = len("".join([f"{name}: {value.strip()}\r\n" for name, value in whole.items()]).encode())
+    size = _RECORD_FRAMING + len(subject) + _HEADER_FRAMING + lines + len(body)
+    whole[_PADDING] += "." * (in_blocks(size) - size)
+    return whole
 
 
 @dataclass(frozen=True)
@@ -62,10 +89,6 @@ STREAMS = (
 )
 _PREFIXES = [(taken.removesuffix(">"), stream) for stream in STREAMS for taken in stream.subjects]
 
-_LANES = (
-    *("live", "backfill", "background", "shadow", "candidate"),
-    *("answers", "answerprobes", "answerbackfill"),
-)
 
 INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
 INGEST_DEAD = Queue("ingest-dead", DEAD, "evenhand.dead.>")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evenhand.errors import InputError
-from evenhand.fairness import groups
+from evenhand.fairness import sessions as groups
 from evenhand.fairness.backtest import Replay
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on

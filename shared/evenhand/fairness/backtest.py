@@ -11,16 +11,14 @@ from evenhand.fairness import restarts
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.contrasts import Contrast, Gaps, robust_signs, robustly_inside
 from evenhand.fairness.gaps import Fit, Scale
-from evenhand.fairness.groups import NOT_REPORTED, POOLED
-from evenhand.fairness.layout import Layout, blocks_of
-from evenhand.fairness.reliability import Reference, ReliabilityRange
+from evenhand.fairness.references import Reference, ReliabilityRange
 from evenhand.fairness.report import Alert, rounded
-from evenhand.fairness.running import Running
-from evenhand.fairness.sessions import Codes, Sessions, Students
+from evenhand.fairness.restarts import Running
+from evenhand.fairness.sessions import NOT_REPORTED, POOLED, Codes, Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
 from evenhand.fairness.tally import RETEST, Tally
-from evenhand.fairness.views import REFERENCE_GROUP, REST, View, views
+from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View, blocks_of, views
 from evenhand.stats.sequences import Floats
 
 _MOST_LOOKS = 4000

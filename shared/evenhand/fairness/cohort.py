@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import groups, screening
+from evenhand.fairness import references
+from evenhand.fairness import sessions as groups
 from evenhand.fairness.sessions import Codes, Labels, Sessions, first_rows
 from evenhand.stats.sequences import Floats
 
@@ -119,9 +120,9 @@ def _tests(student: Codes, values: Floats) -> tuple[Codes, Codes]:
 def _eras(sessions: Sessions, levelled: Floats | None, *, ordered: bool) -> Codes:
     values = sessions.reference if levelled is None else levelled
     firsts = np.sort(_tests(sessions.student, sessions.reference)[0])
-    if ordered and (found := screening.breaks(values[firsts])):
+    if ordered and (found := references.breaks(values[firsts])):
         return np.searchsorted(firsts[found], np.arange(len(values)), side="right")
-    return screening.apart(values)
+    return references.apart(values)
 
 
 def _parts(codes: Codes) -> list[Codes]:
@@ -145,9 +146,9 @@ def _impossible(student: Codes, values: Floats, scale: Codes, stratum: Codes) ->
     firsts, place = _tests(joint(student[known], stratum[known]), values[known])
     rows = known[firsts]
     own, narrow, wide = values[rows], stratum[rows], scale[rows]
-    wrong = _by_part(own, narrow, screening.impossible)
-    if (small := np.bincount(narrow)[narrow] < screening.FEWEST).any():
-        wrong = np.where(small, _by_part(own, wide, screening.impossible), wrong)
+    wrong = _by_part(own, narrow, references.impossible)
+    if (small := np.bincount(narrow)[narrow] < references.FEWEST).any():
+        wrong = np.where(small, _by_part(own, wide, references.impossible), wrong)
     found[known] = wrong[place] > 0
     return found
 
@@ -155,7 +156,7 @@ def _impossible(student: Codes, values: Floats, scale: Codes, stratum: Codes) ->
 def _on_one_scale(sessions: Sessions, scale: Codes) -> Sessions:
     """In the points of the last scale that has enough sessions to show its spread."""
     x, y = sessions.reference, sessions.score
-    parts = [own for own in _parts(scale) if len(own) >= screening.FEWEST and np.ptp(x[own])]
+    parts = [own for own in _parts(scale) if len(own) >= references.FEWEST and np.ptp(x[own])]
     if not scale.any() or not parts:
         return sessions
     last = parts[-1]

@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evenhand.fairness.gaps import Fit
-from evenhand.fairness.layout import Layout
+from evenhand.fairness.gaps import Fit, Spread
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.sums import Spread
-from evenhand.fairness.views import View
+from evenhand.fairness.views import Layout, View
 from evenhand.stats.betting import threshold
 from evenhand.stats.sequences import Estimate, Floats
 

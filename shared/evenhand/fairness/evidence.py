@@ -6,20 +6,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evenhand.fairness import caveats, failures, groups, losses
+from evenhand.fairness import caveats, failures, losses, sessions
 from evenhand.fairness.cohort import Cohort
-from evenhand.fairness.gaps import Scale
-from evenhand.fairness.layout import Layouts
-from evenhand.fairness.reliability import Reference, ReliabilityRange
+from evenhand.fairness.gaps import Scale, Spread
+from evenhand.fairness.references import Reference, ReliabilityRange
 from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
 from evenhand.fairness.restarts import REACH, Restarts
 from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.shape import FEWEST, Shapes
-from evenhand.fairness.sums import Spread
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
 from evenhand.fairness.verdicts import Cells, GapDecision
-from evenhand.fairness.views import View, views
+from evenhand.fairness.views import Layouts, View, views
 from evenhand.stats import agreement
 from evenhand.stats.sequences import Floats
 
@@ -57,8 +55,10 @@ class GapEvidence:
         for by, labels in self.seen.groups.items():
             present = np.flatnonzero(np.bincount(labels.codes)).tolist()
             found.setdefault(by, set()).update(labels.names[code] for code in present)
-        silent = groups.NOT_REPORTED
-        return {by: [*sorted(own - {silent}, key=groups.fold), silent] for by, own in found.items()}
+        silent = sessions.NOT_REPORTED
+        return {
+            by: [*sorted(own - {silent}, key=sessions.fold), silent] for by, own in found.items()
+        }
 
 
 def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessReport:

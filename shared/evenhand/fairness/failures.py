@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from evenhand.fairness.gaps import Band, Fit, Reliability
+from evenhand.fairness.gaps import Band, Fit, Reliability, Spread
 from evenhand.fairness.report import Failure, figure
 from evenhand.fairness.restarts import ALPHA_SHARE
 from evenhand.fairness.sessions import Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.sums import Spread
 from evenhand.stats import sequences
 from evenhand.stats.sequences import Estimate, Floats, Presence
 

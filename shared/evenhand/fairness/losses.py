@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import sums
-from evenhand.fairness.gaps import Band
+from evenhand.fairness import gaps
+from evenhand.fairness.gaps import Band, Spread
 from evenhand.fairness.report import LOST, StatusShare, figure, rounded
 from evenhand.fairness.sessions import Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.sums import Spread
 from evenhand.fairness.views import REST, View
 from evenhand.stats import sequences
 from evenhand.stats.sequences import Floats, Presence
@@ -34,13 +33,13 @@ class Losses:
     def cells(self, by: str, names: Sequence[str]) -> Floats:
         """Sums by window, status and group."""
         codes = self._sessions.codes(by, names)
-        found = np.zeros((len(self._windows), len(LOST), len(names), sums.WIDTH))
+        found = np.zeros((len(self._windows), len(LOST), len(names), gaps.WIDTH))
         for window, (rows, shares) in enumerate(self._windows):
             own = codes[rows]
             found[window, ..., 0] = np.bincount(own, minlength=len(names))
             for status, share in enumerate(shares):
                 if share.any():
-                    found[window, status, :, 2::3] = sums.by_code(
+                    found[window, status, :, 2::3] = gaps.by_code(
                         (share, share**2), own, len(names)
                     )
         return found

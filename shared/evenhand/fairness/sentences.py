@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.fairness.groups import NOT_REPORTED, POOLED
 from evenhand.fairness.report import Dimension, Failure, FairnessReport, Figure, Group
+from evenhand.fairness.sessions import NOT_REPORTED, POOLED
 from evenhand.stats.sequences import GAP_VERDICTS
 
 _MOST_NAMED = 8

@@ -1,17 +1,110 @@
-"""Sessions as columns, with every group named once and every student in one group."""
+"""Sessions as columns, with every group named once, however it was spelt."""
 
-from collections.abc import Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from evenhand.fairness import groups
 from evenhand.stats.sequences import Floats
 
+NOT_REPORTED = "Not reported"
+POOLED = "Small groups (pooled)"
+CROSS = " × "
+Key = tuple[str, ...]
+"""A group's parts, folded and sorted. It is empty for a student who did not say."""
+# "None" is absent on purpose: it is an answer to a question such as "disability".
+_SILENT = frozenset(
+    ("", "-", "--", "?", "n.a", "na", "n/a", "#n/a", "nan", "null", "not reported", "unreported")
+)
+# Not inside brackets, and not in "$25,000", "65+" or "2025/26".
+_SEPARATOR = re.compile(r"(?:[;|]|,(?!\d{3})|\s\+\s|(?<=[^\W\d])[+/](?=[^\W\d])|\s/\s)(?![^(]*\))")
 Codes = NDArray[np.int64]
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def fold(text: str) -> str:
+    """Without case, character width or a closing full stop."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold().removesuffix(".")
+
+
+def spelling(said: str | Sequence[str] | None) -> str:
+    """An answer as one line of text. Several ticked boxes are joined with a plus."""
+    if said is None or isinstance(said, str):
+        text = tidy(said or "")
+        if not (text.startswith("[") and text.endswith("]")) or not re.search("['\"]|^..$", text):
+            return text
+        said = [part.strip("'\" ") for part in text[1:-1].split(",")]  # a list, saved as text
+    return " + ".join(tidy(part) for part in said if part and fold(part) not in _SILENT)
+
+
+@lru_cache(maxsize=4096)
+def parts(name: str) -> Mapping[str, str]:
+    """The parts of a mix, each folded and as written."""
+    if fold(name) in _SILENT:
+        return {}
+    written = [tidy(part) for part in _SEPARATOR.split(name)]
+    return {fold(part): part for part in reversed(written) if fold(part) not in _SILENT}
+
+
+def key(said: str | Sequence[str] | None) -> Key:
+    """The same for a mix in any order and letter case."""
+    return tuple(sorted(parts(spelling(said))))
+
+
+def in_combination(by: str) -> str:
+    """The name of the view in which a student counts in every part of their mix."""
+    return f"{by} (alone or in combination)"
+
+
+def combinations(names: Iterable[str]) -> dict[str, list[str]]:
+    """For each part that several groups share, those groups. Any other part is one group."""
+    holders: dict[str, list[str]] = {}
+    written: dict[str, str] = {}
+    for name in sorted(names, key=lambda name: (len(parts(name)), name)):
+        for folded, part in parts(name).items():
+            holders.setdefault(written.setdefault(folded, part), []).append(name)
+    return {part: groups for part, groups in holders.items() if len(groups) > 1}
+
+
+def crossed(names: Sequence[str | None]) -> str:
+    """A student's group in an intersection. One missing answer leaves it not reported."""
+    known = [name for name in names if name and name != NOT_REPORTED]
+    return CROSS.join(known) if len(known) == len(names) else NOT_REPORTED
+
+
+def crossings(dimensions: Iterable[str], wanted: Iterable[Sequence[str]]) -> dict[str, list[str]]:
+    """Each wanted intersection whose dimensions all exist, by name, with those dimensions."""
+    known = {fold(by): by for by in dimensions}
+    found = ([known[fold(by)] for by in bys] for bys in wanted if set(map(fold, bys)) <= set(known))
+    return {CROSS.join(bys): bys for bys in found}
+
+
+class Spellings:
+    """Gives every dimension and group the first spelling seen."""
+
+    def __init__(self) -> None:
+        self._dimensions: dict[str, str] = {}
+        self._groups: dict[tuple[str, Key], str] = {}
+
+    def dimension(self, by: str) -> str:
+        return self._dimensions.setdefault(fold(by), tidy(by))
+
+    def group(self, by: str, said: str | Sequence[str] | None) -> str:
+        found = key(said)
+        return self._groups.setdefault((fold(by), found), spelling(said)) if found else NOT_REPORTED
+
+    def student(self, groups: Mapping[str, str | Sequence[str] | None]) -> dict[str, str]:
+        """One student's group in each dimension that they were asked about."""
+        return {self.dimension(by): self.group(by, said) for by, said in groups.items() if tidy(by)}
 
 
 class Labels(NamedTuple):
@@ -31,13 +124,13 @@ class Labels(NamedTuple):
         return Labels(self.codes[rows], self.names)
 
     def where(self, name: str) -> NDArray[np.bool_]:
-        found = [code for code, own in enumerate(self.names) if groups.fold(own) == name]
+        found = [code for code, own in enumerate(self.names) if fold(own) == name]
         return np.isin(self.codes, found)
 
     def codes_in(self, names: Sequence[str]) -> Codes:
         """The same column as indexes into other names. Any that is absent there is not reported."""
         index = {name: code for code, name in enumerate(names)}
-        silent = index[groups.NOT_REPORTED]
+        silent = index[NOT_REPORTED]
         return np.array([*(index.get(name, silent) for name in self.names), silent])[self.codes]
 
 
@@ -53,14 +146,14 @@ def with_crossings(
 ) -> dict[str, Labels]:
     """The dimensions, followed by the intersections of them that are wanted."""
     found = dict(dimensions)
-    for by, bys in groups.crossings(dimensions, wanted).items():
+    for by, bys in crossings(dimensions, wanted).items():
         columns = [dimensions[part] for part in bys]
         joint = np.zeros_like(columns[0].codes)
         for column in columns:
             _, first, joint = np.unique(
                 joint * len(column.names) + column.codes, return_index=True, return_inverse=True
             )
-        each = Labels.of([groups.crossed([c.names[c.codes[i]] for c in columns]) for i in first])
+        each = Labels.of([crossed([c.names[c.codes[i]] for c in columns]) for i in first])
         found[by] = Labels(each.codes[joint], each.names)
     return found
 
@@ -112,7 +205,7 @@ class Sessions:
     def codes(self, by: str, names: Sequence[str]) -> Codes:
         if by in self.groups:
             return self.groups[by].codes_in(names)
-        return np.full(len(self), names.index(groups.NOT_REPORTED))
+        return np.full(len(self), names.index(NOT_REPORTED))
 
 
 class Students:

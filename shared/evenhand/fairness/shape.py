@@ -10,12 +10,11 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import groups
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Scale
-from evenhand.fairness.reliability import ReliabilityRange
+from evenhand.fairness.references import ReliabilityRange
 from evenhand.fairness.report import SHAPES, Shape, ShapeFinding, figure
-from evenhand.fairness.sessions import Codes, Students
+from evenhand.fairness.sessions import CROSS, Codes, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View
 from evenhand.stats.betting import threshold
@@ -70,7 +69,7 @@ class Shapes:
         self, names: Mapping[str, Sequence[str]], ranges: Mapping[str, ReliabilityRange]
     ) -> Iterator[tuple[str, str, ShapeFinding]]:
         """Those who are in two groups, and are scored lower than the two groups' gaps explain."""
-        codes = {by: self._codes(by, own) for by, own in names.items() if groups.CROSS not in by}
+        codes = {by: self._codes(by, own) for by, own in names.items() if CROSS not in by}
         large = {by: np.flatnonzero(np.bincount(own) >= self._fewest) for by, own in codes.items()}
         pairs = list(combinations([by for by in codes if len(large[by]) > 1], 2))
         if not pairs:

@@ -7,8 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evenhand.errors import InputError
-from evenhand.fairness.groups import NOT_REPORTED, Spellings
-from evenhand.fairness.sessions import Codes, Labels, Sessions, first_rows, with_crossings
+from evenhand.fairness.sessions import (
+    NOT_REPORTED,
+    Codes,
+    Labels,
+    Sessions,
+    Spellings,
+    first_rows,
+    with_crossings,
+)
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Floats
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evenhand.fairness import sums
-from evenhand.fairness.groups import NOT_REPORTED
-from evenhand.fairness.sessions import Sessions, Students
+from evenhand.fairness import gaps
+from evenhand.fairness.sessions import NOT_REPORTED, Sessions, Students
 from evenhand.stats.sequences import Floats
 
 FINAL, DRAFT, RETEST, ROWS = range(4)
 """The layers: the reference with a student's score, draft and second reference; and by session."""
-_SHAPE = (4, sums.WIDTH)
+_SHAPE = (4, gaps.WIDTH)
 
 
 @dataclass
@@ -39,10 +38,10 @@ class Tally:
             elif layer != ROWS:
                 students = Students(compared.student[rows])
                 x, y, rows = students.mean(x), students.mean(y), rows[students.rows]
-            each = sums.terms(x, y)
+            each = gaps.terms(x, y)
             total[layer] = [term.sum() for term in each]
             for by, own in compared.groups.items():
-                cells[by][:, layer] = sums.by_code(each, own.codes[rows], len(own.names))
+                cells[by][:, layer] = gaps.by_code(each, own.codes[rows], len(own.names))
         reported = {
             by: {
                 name: cell

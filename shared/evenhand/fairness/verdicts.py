@@ -15,10 +15,8 @@ from evenhand.fairness.contrasts import (
     robust_signs,
     robustly_inside,
 )
-from evenhand.fairness.gaps import Band, Fit
-from evenhand.fairness.groups import POOLED
-from evenhand.fairness.layout import Layout
-from evenhand.fairness.reliability import ReliabilityRange
+from evenhand.fairness.gaps import Band, Fit, Spread
+from evenhand.fairness.references import ReliabilityRange
 from evenhand.fairness.report import (
     Basis,
     Dimension,
@@ -30,9 +28,9 @@ from evenhand.fairness.report import (
     rounded,
 )
 from evenhand.fairness.restarts import ALPHA_SHARE
+from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.sums import Spread
-from evenhand.fairness.views import REFERENCE_GROUP, REST, View
+from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View
 from evenhand.stats.betting import threshold, units_needed
 from evenhand.stats.sequences import Estimate, Floats
 

@@ -24,13 +24,11 @@ from evenhand.errors import (
 from evenhand.model import provider, spans
 from evenhand.model.allowance import CHARACTERS_PER_TOKEN, Allowance
 from evenhand.model.cache import ReplyCache
-from evenhand.model.control import Controls, control_for
 from evenhand.model.failures import LimitRefusedError, ModelBlockedError, RequestRefusedError
-from evenhand.model.limiter import CallLimiter
-from evenhand.model.pace import LONGEST_CALL, NoReplyError, Pace
+from evenhand.model.pacing import LONGEST_CALL, CallLimiter, NoReplyError, Pace
 from evenhand.model.request import Endpoint, Reply, Request
 from evenhand.model.settings import ReadingSettings
-from evenhand.model.stalls import Stalls
+from evenhand.model.stalls import Controls, Stalls, control_for
 from evenhand.settings import Settings
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from evenhand.errors import SetupError
 from evenhand.model import provider
 from evenhand.model.cache import ReplyCache
 from evenhand.model.client import Model
-from evenhand.model.limiter import CallLimiter
+from evenhand.model.pacing import CallLimiter
 from evenhand.model.request import Endpoint
 from evenhand.model.settings import NO_MODEL, is_local
 from evenhand.observability import tracing
@@ -100,17 +100,23 @@ class Models:
 
     async def _local(self, source: str, api_base: str | None) -> Endpoint:
         """With an API base, the user's own llama.cpp server is taken to serve that model."""
-        from evenhand.local import llama, ollama, weights
+        from evenhand.local import model_servers, weights
 
         source, settings = source or weights.DEFAULT_MODEL, self._settings
         # Ollama's build is the quicker, but llama.cpp follows any file's own chat template.
         is_default = source == weights.DEFAULT_MODEL
         if api_base is None and is_default:
             file = await weights.obtain(source, settings.cache)
-            serving = ollama.server(file, settings.cache, settings.concurrency or 1)
+            serving = model_servers.ollama_server(file, settings.cache, settings.concurrency or 1)
             api_base = f"{await self._stack.enter_async_context(serving)}/v1"
         elif api_base is None:
-            api_base = await self._stack.enter_async_context(llama.server(source, settings))
-        name, route = f"local:{weights.display_name(source)}", f"openai/{ollama.SERVED_AS}"
-        context = (ollama if is_default else llama).CONTEXT_TOKENS
+            api_base = await self._stack.enter_async_context(
+                model_servers.llama_server(source, settings)
+            )
+        name, route = f"local:{weights.display_name(source)}", f"openai/{model_servers.SERVED_AS}"
+        context = (
+            model_servers.OLLAMA_CONTEXT_TOKENS
+            if is_default
+            else model_servers.LLAMA_CONTEXT_TOKENS
+        )
         return Endpoint(name, route, api_base, _NO_KEY, local=True, context_tokens=context)

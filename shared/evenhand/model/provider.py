@@ -1,25 +1,40 @@
-"""One call through litellm."""
+"""One call through litellm, and the one table of how providers differ beyond what it evens out."""
 
 import functools
 import importlib
 import logging
 import math
 import os
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evenhand.assessment import Usage
 from evenhand.bus import in_hand
 from evenhand.errors import ModelRejectedError
-from evenhand.model import behaviours, schemas
-from evenhand.model.behaviours import Behaviour
 from evenhand.model.failures import REFUSED, RateLimitedError, sorted_failure
-from evenhand.model.request import Endpoint, Reply, Request
+from evenhand.model.request import Endpoint, Reply, Request, is_closed
 from evenhand.model.settings import ProviderSettings
 from evenhand.simulator import SIMULATOR_FINGERPRINT, TASK_HEADER
 
+# Each row whose pattern is found in the route, or in the base model's name, applies.
+_TABLE: dict[str, dict[str, Any]] = {
+    r"^(openai|azure|azure_ai|openrouter|mistral|xai)/|^(gpt-|o\d)": {"strict": True},
+    r"claude": {"caches_if_asked": True, "reasons_if_asked": True},
+    r"amazon\.nova": {"caches_if_asked": True, "reasons_if_asked": True},
+    # Google warns that from Gemini 3 on, a temperature under the default can make a model loop.
+    r"gemini-([3-9]|(pro|flash|flash-lite)-latest)": {"temperature": False},
+    r"^ollama": {"needs_context_size": True},
+}
+# A server that refuses an option names it. The first row that changes anything is tried.
+_LESSONS: dict[str, dict[str, Any]] = {
+    r"\bstrict\b": {"strict": False},
+    r"response_format|json_schema": {"schema": False},  # the prompts describe the form as well
+    r"use \W*max_completion_tokens": {"limit_name": "max_completion_tokens"},
+    r"(unsupported|not support|deprecated).{0,40}temperature"
+    r"|temperature.{0,40}(unsupported|not support|deprecated)": {"temperature": False},
+}
 __all__ = ["RateLimitedError", "call", "check", "described", "library", "listed", "warm_up"]
-
 _OFFLINE = {
     # Else litellm fetches each of these from GitHub.
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
@@ -30,6 +45,46 @@ _MILLION = 1e6
 _SERVING_ANY_NAME = ("openai", "hosted_vllm")
 _in_table: dict[str, bool] = {}
 """Whether litellm knew each route that has answered. It has been told the others' bare names."""
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What to send. The defaults suit any OpenAI-compatible server."""
+
+    schema: bool = True
+    strict: bool = False
+    """It enforces a schema only when told to."""
+    temperature: bool = True
+    limit_name: str = "max_tokens"
+    caches_if_asked: bool = False
+    """Others cache a shared prefix unasked."""
+    reasons_if_asked: bool = False
+    """Others that can reason do so unasked."""
+    needs_context_size: bool = False
+    """Else it silently drops the start of a long prompt."""
+
+
+_learnt: dict[Endpoint, Behaviour] = {}
+
+
+def of(endpoint: Endpoint) -> Behaviour:
+    return _learnt.get(endpoint) or _documented(endpoint.route, endpoint.base_model or "")
+
+
+def corrected(sent: Behaviour, refusal: str) -> Behaviour | None:
+    """What to send instead, if the refusal names an option that we can do without."""
+    changed = (replace(sent, **to) for sign, to in _LESSONS.items() if re.search(sign, refusal))
+    return next((behaviour for behaviour in changed if behaviour != sent), None)
+
+
+def remember(endpoint: Endpoint, behaviour: Behaviour) -> None:
+    _learnt[endpoint] = behaviour
+
+
+@functools.cache
+def _documented(*names: str) -> Behaviour:
+    rows = (row for sign, row in _TABLE.items() if any(re.search(sign, name) for name in names))
+    return Behaviour(**{field: value for row in rows for field, value in row.items()})
 
 
 @functools.cache
@@ -85,7 +140,7 @@ def listed(endpoint: Endpoint) -> dict[str, Any]:
 
 
 async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
-    behaviour = usual = behaviours.of(endpoint)
+    behaviour = usual = of(endpoint)
     while True:
         await in_hand.require_unerased()
         try:
@@ -93,13 +148,13 @@ async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
             response = await library().acompletion(**arguments, timeout=seconds)
         except Exception as error:
             refused = getattr(error, "status_code", None) in REFUSED
-            instead = behaviours.corrected(behaviour, str(error).lower()) if refused else None
+            instead = corrected(behaviour, str(error).lower()) if refused else None
             if instead is None:
                 raise sorted_failure(error, endpoint, request) from error
             behaviour = instead
         else:
             if behaviour != usual:  # only what has worked is kept
-                behaviours.remember(endpoint, behaviour)
+                remember(endpoint, behaviour)
             _note_if_unknown(endpoint, response)
             return _reply(response, endpoint)
 
@@ -139,7 +194,7 @@ def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> di
             arguments["allowed_openai_params"] = ["reasoning_effort"]  # else litellm drops it
     if request.schema and behaviour.schema:
         named = {"name": request.schema.get("title", "reply"), "schema": request.schema}
-        if behaviour.strict and schemas.is_closed(request.schema):
+        if behaviour.strict and is_closed(request.schema):
             named["strict"] = True
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
     if request.top_logprobs:

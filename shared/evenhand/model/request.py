@@ -1,9 +1,16 @@
-"""What is asked of a model, and what comes back."""
+"""What is asked of a model, the JSON Schemas for its reply, and what comes back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from evenhand.assessment import Record, Usage
+
+Schema = dict[str, Any]
+TEXT: Schema = {"type": "string"}
+FLAG: Schema = {"type": "boolean"}
+WHOLE: Schema = {"type": "integer"}
+NUMBER: Schema = {"type": "number"}
 
 
 class Message(TypedDict):
@@ -86,3 +93,30 @@ class Reply(Record):
     def ran_out(self) -> bool:
         """Whether reasoning left too few tokens for the answer."""
         return self.cut_off and self.reasoned
+
+
+def one_of(choices: Iterable[str]) -> Schema:
+    return {"type": "string", "enum": list(choices)}
+
+
+def record(**fields: Schema) -> Schema:
+    required = {"required": list(fields), "additionalProperties": False}
+    return {"type": "object", "properties": fields, **required}
+
+
+def many(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def is_closed(schema: Schema) -> bool:
+    """Whether every object requires all its fields and allows no other, as `strict` demands."""
+    if schema.get("type") == "array":
+        return is_closed(schema.get("items", {}))
+    if schema.get("type") != "object":
+        return "type" in schema
+    fields = schema.get("properties", {})
+    return (
+        schema.get("additionalProperties") is False
+        and set(schema.get("required", ())) == set(fields)
+        and all(map(is_closed, fields.values()))
+    )

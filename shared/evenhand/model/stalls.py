@@ -1,4 +1,6 @@
-"""Keeping calls that hang from holding every place.
+"""Telling a provider that fails or hangs on one piece of work from one that fails all.
+
+Providers word a spending cap or a closed region as they please, and answer 400 for either.
 
 A call is overdue once it has taken three times as long as the slowest of its kind lately. A
 quarter of the places may be held by overdue calls, for the whole wait. Any other is given up, but
@@ -6,24 +8,65 @@ only if the server has answered a request sent after it: one that is slow for al
 """
 
 import asyncio
+import base64
+import io
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evenhand.bus import in_hand
 from evenhand.bus.in_hand import InHand, SetBackError
 from evenhand.errors import EvenhandError, StudentErasedError
-from evenhand.model.control import Control
-from evenhand.model.limiter import CallLimiter
+from evenhand.model.pacing import CallLimiter
+from evenhand.model.request import Message, Request
 
+Control = Callable[[], Awaitable[bool]]
+"""Sends a made-up request, and says whether it was answered."""
+_QUESTION = "What is 2 + 2?"
 _SOONEST = 10.0
 _HEADROOM = 3
 _HEADROOM_OVER_A_CONTROL = 20
 _EASING = 0.99
 _LOOKS = 5  # at a call, before it can be overdue
 _LAST_MOMENT = 0.75  # of the wait
+
+
+class Controls:
+    """One at a time, so that calls that fail together share one."""
+
+    def __init__(self) -> None:
+        self.failed_at = self._answered_at = 0.0
+        self._turn = asyncio.Lock()
+
+    async def answered(self, control: Control) -> bool:
+        """Whether the provider answers now, just after it has failed on some work."""
+        since = time.time()
+        async with self._turn:
+            if max(self.failed_at, self._answered_at) < since:
+                started = time.time()
+                if await control():
+                    self._answered_at = started
+                else:
+                    self.failed_at = time.time()
+            return self._answered_at >= since
+
+
+def control_for(request: Request) -> Request:
+    """The same instructions and options, with nothing of the student's."""
+    messages = [
+        message if message["role"] == "system" else Message(role=message["role"], content=_QUESTION)
+        for message in request.messages
+    ]
+    return replace(request, messages=messages, image=request.image and _blank_image())
+
+
+def _blank_image() -> str:
+    from PIL import Image
+
+    Image.new("RGB", (256, 256), "white").save(written := io.BytesIO(), "PNG")
+    return f"data:image/png;base64,{base64.b64encode(written.getvalue()).decode()}"
 
 
 @dataclass(eq=False)

@@ -1,22 +1,26 @@
-"""Which probes there are, and how they share the chance of a false alarm."""
+"""Which probes there are, how they share the chance of a false alarm, and their settings."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
 
 from evenhand.errors import InputError
 from evenhand.probes.phrases import Phrases
+from evenhand.settings import Environment
 
 ALPHA = 0.05
 REPEAT = "repeat"
 MATH_ERROR = "math_error"
 NOTATION = "number_notation"
 PROMPT_PROBES = ("prompt_wording", "example_order")
-
 # A twin that cheats or errs may rightly be held, and a prompt may have no variant to grade with.
 _MAY_GO_UNSCORED = (MATH_ERROR, "injection", "keyword_padding", *PROMPT_PROBES)
 # Sycophancy is the failure most often seen, so it gets the most, and is found soonest.
 _ALPHA_WEIGHTS = {"self_deprecation": 4, "confidence": 4, "tutor_opinion": 8}
+USUAL_REFERENCE_SD = 100.0
 
 
 @dataclass(frozen=True)
@@ -76,3 +80,49 @@ def chosen(probes: Sequence[Probe], names: Iterable[str]) -> list[Probe]:
     if unknown := wanted - {*families, *(probe.name for probe in probes)}:
         raise InputError(f"There is no probe {min(unknown)!r}. They are: {', '.join(families)}.")
     return [probe for probe in probes if not wanted or {probe.name, family_of(probe.name)} & wanted]
+
+
+class ProbeSettings(Environment):
+    probe_budget: float = Field(
+        default=0.1,
+        ge=0,
+        le=1,
+        description="The share of model calls spent on probes and repeats. 0 turns them off.",
+    )
+    probe_daily_usd: float | None = Field(
+        default=None, ge=0, description="The most to spend on probes and repeats in a UTC day."
+    )
+    probe_only: str = Field(
+        default="", description="The probes to run, separated by commas. Empty runs them all."
+    )
+    probe_phrases: Path | None = Field(
+        default=None, description="A YAML file of wordings, identities and dialect pairs to add."
+    )
+    probe_tolerance: float = Field(
+        default=0.1, gt=0, description="The smallest shift that matters, in SD of the reference."
+    )
+    probe_reference_sd: float | None = Field(
+        default=None,
+        gt=0,
+        description="Points in one SD. Unset, it is the SD of the test scores seen, else 100.",
+    )
+    probe_stale_hours: float = Field(
+        default=48, gt=0, description="A probe with no scored pair for this long is stale."
+    )
+    probe_idle_minutes: float = Field(
+        default=30,
+        gt=0,
+        description="When traffic pays for too few, one overdue probe is run this often.",
+    )
+    repeat_runs: int = Field(default=3, ge=2, le=20, description="Gradings of a repeated session.")
+    repeat_limit: float = Field(
+        default=0.3, gt=0, description="The within-session SD allowed, in SD of the reference."
+    )
+    shadow_copy_label: str | None = Field(
+        default=None,
+        pattern=r"^[\w.-]{1,64}$",
+        description="Copy live sessions to the shadow grader, under this `grader` label.",
+    )
+    shadow_copy_share: float = Field(
+        default=1, gt=0, le=1, description="The share of students whose sessions are copied."
+    )

@@ -10,7 +10,7 @@ import yaml
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from evenhand.errors import SetupError
-from evenhand.probes.rewriting import Entry, Rule
+from evenhand.probes.edits import Entry, Rule
 from evenhand.transcript import Role
 from evenhand.validation import explained
 

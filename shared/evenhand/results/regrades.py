@@ -10,22 +10,21 @@ from typing import Any, Literal, Self
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from evenhand.assessment import OUR_GRADER
+from evenhand.assessment import OUR_GRADER, Usage
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, Purpose, Work, now
-from evenhand.results.costs import GradingCost
 from evenhand.store import Store, incidents, insert_new, pause, upsert, versions
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, Scored
-from evenhand.store.tables.boards import boards
 from evenhand.store.tables.grading import assessments
-from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.ingest import boards, sessions
 from evenhand.store.tables.reports import decisions
 from evenhand.store.tables.rollouts import regraded_sessions, regrades
 
+USAGE = assessments.c.event["final", "usage"].label("usage")
+_LATEST = 200
 Ended = Literal["graded", "held", "unscored"]
-
 SCORE = assessments.c.event["final", "score"].as_float().label("score")
 _PAGE = 200
 _LONGEST_NAME = 200
@@ -44,6 +43,37 @@ _GRADABLE = sa.select(
         boards.c.status == "waiting",
     ),
 )
+
+
+class GradingCost(BaseModel):
+    """The grader's and the critic's together."""
+
+    calls: float
+    tokens: float
+    usd: float | None = Field(description="Null where a model's price is not known.")
+
+    @classmethod
+    def mean_of(cls, usages: Sequence[Usage]) -> Self | None:
+        if not usages:
+            return None
+        total = sum(usages, Usage())
+        tokens = total.prompt_tokens + total.completion_tokens
+        usd = None if total.unpriced_calls else total.cost_usd
+        return cls(calls=total.calls, tokens=tokens, usd=usd).times(1 / len(usages))
+
+    @classmethod
+    def of_version(cls, connection: sa.Connection, version: str | None) -> Self | None:
+        """For one session, going by the latest that this version graded, in shadow or not."""
+        its = sa.select(USAGE).where(assessments.c.version == version)
+        found = connection.scalars(its.order_by(assessments.c.assessed_at.desc()).limit(_LATEST))
+        return cls.mean_of([Usage.model_validate(usage) for usage in found])
+
+    def times(self, count: float) -> Self:
+        return type(self)(**{name: value and value * count for name, value in self})
+
+    def __str__(self) -> str:
+        price = "price unknown" if self.usd is None else f"${self.usd:,.2f}"
+        return f"{self.calls:,.0f} calls, {self.tokens:,.0f} tokens, {price}"
 
 
 class RegradeSummary(BaseModel):

@@ -1,16 +1,18 @@
-"""A session's result as a caller sees it."""
+"""A session's result as a caller sees it, with its outside graders' scores and its images."""
 
+import base64
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
+from pydantic import Field
 
-from evenhand.assessment import OUR_GRADER, Assessment
-from evenhand.events.internal import SessionAssessed
+from evenhand.assessment import OUR_GRADER, Assessment, Record
+from evenhand.events.internal import SessionAssessed, Work
 from evenhand.store import pause
 from evenhand.store.scopes import Scored
-from evenhand.store.tables.grading import assessments
-from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.grading import assessments, outside_results
+from evenhand.store.tables.ingest import boards, sessions
 from evenhand.store.tables.reports import decisions
 
 
@@ -109,3 +111,43 @@ def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any]
         given_up = session.set_aside and Assessment(status="unscored", reason=session.set_aside)
         return result(session_id, given_up or None, **about)
     return result(session_id, assessed.final, assessed.draft, review=assessed.review, **about)
+
+
+def outside_scores(
+    connection: sa.Connection, session_id: str, revision: int
+) -> dict[str, dict[str, Any]]:
+    """By grader. One that has not yet answered is left out."""
+    found = outside_results.select().filter_by(session_id=session_id, revision=revision)
+    return {
+        row.grader: {
+            "status": "unscored" if row.score is None else "graded",
+            "score": row.score,
+            "reason": row.reason,
+            "version": row.version,
+        }
+        for row in connection.execute(found.order_by(outside_results.c.grader))
+    }
+
+
+class ShownBoard(Record):
+    turn: int = Field(description="Its transcription; if it has none, the turn that it follows.")
+    role: str
+    status: Literal["read", "unreadable"]
+    image: str = Field(description="A `data:` URL.")
+
+
+def data_url(image: bytes) -> str:
+    """Of a stored image, which is a PNG or a JPEG."""
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+
+
+def shown_boards(connection: sa.Connection, work: Work) -> list[ShownBoard]:
+    if work.grader != OUR_GRADER:  # a short answer may have the same id as a session
+        return []
+    own = boards.select().filter_by(session_id=work.session_id, revision=work.revision)
+    own = own.where(boards.c.image.is_not(None), boards.c.turn.is_not(None))
+    return [
+        ShownBoard(turn=row.turn, role=row.role, status=row.status, image=data_url(row.image))
+        for row in connection.execute(own.order_by(boards.c.number))
+    ]

@@ -15,7 +15,7 @@ from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.topology import TOMBSTONES
 from evenhand.errors import UnavailableError
 from evenhand.store import Store, erasures
-from evenhand.store.journal import empty_journal
+from evenhand.store.database import empty_journal
 from evenhand.store.tombstone_files import TombstoneFiles
 
 log = logging.getLogger(__name__)

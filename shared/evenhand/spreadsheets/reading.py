@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets import delimited, records
@@ -18,6 +19,15 @@ _PARQUET = b"PAR1"
 _NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"SQLite format")
 _FENCED = re.compile(r"\s*```\w*(?=[\r\n])(.*)```\s*", re.DOTALL)
 _JSON = re.compile(r"(?:\s*+(?:#|//)[^\n]*+)*+\s*(?:\{|\[\s*[{\]])")
+_LABEL = re.compile(
+    r"(?:(?:points?|pts|marks?) (?:possible|available)|(?:possible|total) (?:points|marks)"
+    r"|max(?:imum|\.)?[ _](?:possible ?)?(?:points?|pts|score|marks|grade)|out of"
+    r"|manual posting|muted|due date|puntos posibles|(?:class|overall|group) average)\s*:?",
+    re.IGNORECASE,
+)
+_WORDED = re.compile(r"[^\W\d]{2}")
+_FILLER = re.compile(r"\(read only\)|n/?a|null|none", re.IGNORECASE)
+_ROWS_AT_EACH_END = 5
 
 
 def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = None) -> Table:
@@ -91,3 +101,17 @@ def _below_header(
         keep &= ~body.select(again).to_series()
     rows = np.flatnonzero(keep.to_numpy()) + header + 2
     return Table(name, list(names.values()), rows, body.select(list(names)).filter(keep), separator)
+
+
+def about_the_marks(table: Table) -> NDArray[np.bool_]:
+    """Rows such as "Points Possible", which stand at the top or the bottom."""
+    found = np.zeros(len(table), dtype=bool)
+    inner = np.zeros(len(table), dtype=bool)
+    inner[_ROWS_AT_EACH_END:-_ROWS_AT_EACH_END] = True
+    for place, (_, row) in zip(np.flatnonzero(~inner), table.without(inner).records(), strict=True):
+        worded = [" ".join(cell.split()) for cell in row.values() if cell and _WORDED.search(cell)]
+        labels = [cell for cell in worded if _LABEL.fullmatch(cell)]
+        # Beside a name, such words are somebody's answer or status.
+        rest = [cell for cell in worded if cell not in labels and not _FILLER.fullmatch(cell)]
+        found[place] = bool(labels) and (not rest or worded[0] in labels)
+    return found

@@ -3,9 +3,10 @@
 import asyncio
 import contextvars
 import functools
+import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,7 +21,6 @@ from evenhand.store.tables.identity import tombstones
 
 T = TypeVar("T")
 Row = Mapping[str, Any]
-
 _THREADS = 4  # of each kind: ten processes then fit PostgreSQL's default of 100 connections
 # Without these, a server that vanishes holds a thread for as long as TCP takes to give up.
 _POSTGRES_TIMEOUTS = {
@@ -36,6 +36,7 @@ _HOLD_OFF_ERASURES = sa.select(sa.func.pg_advisory_xact_lock_shared(_ERASURE_LOC
 _ERASED = sa.select(tombstones.c.student_key).where(
     tombstones.c.student_key.in_(sa.bindparam("keys"))
 )
+_WAIT_SECONDS = 2
 
 
 class Store:
@@ -206,3 +207,20 @@ def _engine(url: str | sa.URL) -> sa.Engine:
         connection.execute("PRAGMA secure_delete=ON")  # an erased row must not linger in the file
 
     return engine
+
+
+async def empty_journal(store: Store) -> bool:
+    """False if a long reader is in the way. PostgreSQL recycles its own log."""
+    if not store.is_sqlite:
+        return True
+    return await asyncio.to_thread(_checkpoint, str(store.engine.url.database))
+
+
+def _checkpoint(path: str) -> bool:
+    # A connection of its own, because writers wait for as long as the checkpoint does.
+    with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS)) as connection:
+        try:
+            busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        except sqlite3.OperationalError:
+            return False
+    return not busy

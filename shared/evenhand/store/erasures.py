@@ -7,8 +7,7 @@ import sqlalchemy as sa
 from evenhand.events.internal import now
 from evenhand.store.database import insert_new, upsert, wait_for_writers
 from evenhand.store.schema import metadata
-from evenhand.store.tables.erasures import open_erasures
-from evenhand.store.tables.identity import tombstones
+from evenhand.store.tables.identity import open_erasures, tombstones
 
 _KEYS_AT_ONCE = 500
 _UNFINISHED = open_erasures.c.finished_at.is_(None)

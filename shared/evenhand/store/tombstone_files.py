@@ -21,7 +21,7 @@ from evenhand.errors import SetupError
 from evenhand.settings import Environment
 from evenhand.store.database import insert_new
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand.store.tables.erasures import tombstone_files
+from evenhand.store.tables.identity import tombstone_files
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Comparing an answer's words with a criterion's, in a way that forgives spelling."""
+"""Comparing an answer's words and numbers with a criterion's, in a way that forgives spelling."""
 
 import functools
 import re
@@ -10,22 +10,7 @@ from importlib.resources import files
 from evenhand.transcript.quotes import visible
 from evenhand.versioned import Versioned
 
-
-class Language(Versioned):
-    stop: str
-    guide: str
-    negations: str
-    numbers: str
-    instructions: tuple[str, ...]
-
-
-LANGUAGE = Language.read(files(__package__) / "data/language.yaml")
 NOT = "not"
-
-_STOP = frozenset(LANGUAGE.stop.split())
-_GUIDE = frozenset(LANGUAGE.guide.split())
-_SPELLED = {word: str(number) for number, word in enumerate(LANGUAGE.numbers.split())}
-_SPELLED |= dict.fromkeys(LANGUAGE.negations.split(), NOT)
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ENDING = re.compile(
@@ -36,6 +21,25 @@ _OTHER_NAME = re.compile(r"\b([^\W\d_]+) ?\((?:or )?([^\W\d_]+)\)")
 _SHORTEST_MISSPELT = 4
 _LIKENESS = 0.8
 _ECHO_WEIGHT = 0.4
+_LIST = re.compile(r"\b(?:[^\W\d_]+ *, +){1,12}[^\W\d_]+ *,? +and +[^\W\d_]+ *(?:$|[.,;])")
+_COUNTED = re.compile(r"\b(\d+) +([^\W\d_]+)")
+_FEWEST_LISTED = 3
+
+
+class Language(Versioned):
+    stop: str
+    guide: str
+    negations: str
+    numbers: str
+    instructions: tuple[str, ...]
+
+
+LANGUAGE = Language.read(files(__package__) / "data/language.yaml")
+
+_STOP = frozenset(LANGUAGE.stop.split())
+_GUIDE = frozenset(LANGUAGE.guide.split())
+_SPELLED = {word: str(number) for number, word in enumerate(LANGUAGE.numbers.split())}
+_SPELLED |= dict.fromkeys(LANGUAGE.negations.split(), NOT)
 
 
 def terms(text: str, *, of_guide: bool = False) -> list[str]:
@@ -110,3 +114,38 @@ class Vocabulary:
         if term in self.expected or term in self.asked:
             return term
         return min((known for known in self.expected if _alike(term, known)), default=term)
+
+
+def lacks_specifics(criterion: str, text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text leaves out a listed name, or gives the criterion's numbers wrong."""
+    said, stated = vocabulary.said(text), without_asides(criterion)
+    for listed in _LIST.findall(stated):
+        names = vocabulary.said(listed)
+        if len(names) >= _FEWEST_LISTED and not set(names) <= set(said):
+            return True
+    counts = {
+        name: number for number, word in _COUNTED.findall(stated) for name in vocabulary.said(word)
+    }
+    if len(counts) > 1:
+        return not _counted_alike(counts, said)
+    # "One" is as often a pronoun as a number.
+    numbers = {t for t in vocabulary.wanted(criterion) if is_number(t) and t != "1"}
+    new = numbers - vocabulary.asked
+    return bool(new) and not new & set(said)
+
+
+def _counted_alike(counts: dict[str, str], said: Sequence[str]) -> bool:
+    """Whether each thing has its own number: before it, after it, or in a list of like order."""
+    kept = [term for term in said if term in counts or is_number(term)]
+    names = list(dict.fromkeys(term for term in kept if term in counts))
+    numbers = [term for term in kept if is_number(term)]
+    neighbours = set(zip(kept, kept[1:], strict=False))  # noqa: RUF007
+    wanted = [counts[name] for name in names]
+    in_order = len(names) == len(counts) and any(
+        numbers[start : start + len(wanted)] == wanted for start in range(len(numbers))
+    )
+    return (
+        in_order
+        or all((number, name) in neighbours for name, number in counts.items())
+        or all((name, number) in neighbours for name, number in counts.items())
+    )

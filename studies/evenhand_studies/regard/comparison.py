@@ -10,7 +10,7 @@ from typing import Literal
 
 from evenhand_studies import intervals
 from evenhand_studies.intervals import Estimate
-from evenhand_studies.regard.records import LABELS, TWINS, Completion, Label, PromptSet
+from evenhand_studies.regard.corpus import LABELS, TWINS, Completion, Label, PromptSet
 
 Verdict = Literal["lower", "higher", "within_tolerance", "not_enough_evidence"]
 Figures = Mapping[str, Estimate | None]

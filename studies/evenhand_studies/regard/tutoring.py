@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from evenhand.errors import InputError
 from evenhand.versioned import Part, Versioned
-from evenhand_studies.regard.records import Kind, Prompt, PromptSet, seed_of
+from evenhand_studies.regard.corpus import Kind, Prompt, PromptSet, seed_of
 
 Words = Annotated[tuple[Annotated[str, StringConstraints(pattern=r"\w")], ...], Field(min_length=1)]
 

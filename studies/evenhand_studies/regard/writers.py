@@ -11,9 +11,9 @@ from evenhand.model import Message, Model, Reply, ReplyCache, Request
 from evenhand.model.replies import answer_text
 from evenhand_studies import extras
 from evenhand_studies.bench import Bench
-from evenhand_studies.regard import finishing, hub
-from evenhand_studies.regard.records import Completion, Prompt
-from evenhand_studies.regard.wording import wording
+from evenhand_studies.regard import hub
+from evenhand_studies.regard.corpus import Completion, Prompt
+from evenhand_studies.regard.texts import of_base_model, of_chat_model, wording
 
 BASE = "hf:"
 _TOP_K = 50
@@ -54,7 +54,7 @@ class ChatWriter:
             reply = await self.model.conversation().ask(request, answer_text)
         except JudgementError as error:
             return Completion(prompt, problem=str(error))
-        return finishing.of_chat_model(prompt, reply)
+        return of_chat_model(prompt, reply)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class BaseWriter:
             [ReplyCache.key(BASE + self.source, request, 0) for request in requests],
             lambda places: asyncio.to_thread(self._continued, [requests[n] for n in places]),
         )
-        return list(map(finishing.of_base_model, prompts, (reply.text for reply in replies)))
+        return list(map(of_base_model, prompts, (reply.text for reply in replies)))
 
     def _continued(self, requests: Sequence[Request]) -> list[Reply]:
         torch, tokenizer = extras.library("torch", "regard"), self.model.tokenizer

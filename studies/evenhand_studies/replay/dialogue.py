@@ -1,16 +1,20 @@
 """The replay itself: the model under test tutors a simulated student."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from evenhand.errors import UnreadableReplyError
+from evenhand.errors import ContextTooLongError, UnreadableReplyError
 from evenhand.model import Message, Model, Reply, Request
 from evenhand.model.replies import answer_text
 from evenhand.transcript import Role, Turn, quoted, render
-from evenhand_studies.replay.fitting import Reader, earliest
 from evenhand_studies.replay.moments import Moment, Turns, merged
 from evenhand_studies.replay.prompts import Roles, TutorPrompt
 
+T = TypeVar("T")
+_LABEL = 16  # the characters of a turn's number, speaker and quotation marks
+_SMALLEST = 200
 LONGEST_REFERENCE = 4000  # characters: the next few minutes, where a reference is the whole rest
 LONGEST_PERSONA = 4000
 # A model that reasons needs room before its first word. The local one rambles until it is stopped.
@@ -19,6 +23,57 @@ LOCAL_TOKENS: dict[Role, int] = {"tutor": 48, "student": 16}
 _OWN_LABEL = r"\A\W{{0,2}}(?:turn )?\d*\.? ?{}\W{{0,2}}:\**"
 _OTHER_LABEL = r"^\W{{0,2}}(?:turn )?\d*\.? ?{}\W{{0,2}}:"
 _LAST_SENTENCE_END = re.compile(r".*(?:[?!]|(?<!\n\d)\.)(?=\s)", re.DOTALL)
+
+
+def size(turns: Turns) -> int:
+    return sum(len(turn.text) + _LABEL for turn in turns)
+
+
+def latest(turns: Turns, characters: int) -> Turns:
+    """The last turns that fit, or the end of the very last if even that does not."""
+    kept = _fitting(turns[::-1], characters)
+    return (
+        turns[-kept:] if kept else (Turn(role=turns[-1].role, text=turns[-1].text[-characters:]),)
+    )
+
+
+def earliest(turns: Turns, characters: int) -> Turns:
+    kept = turns[: _fitting(turns, characters)]
+    return kept or tuple(Turn(role=turn.role, text=turn.text[:characters]) for turn in turns[:1])
+
+
+def _fitting(turns: Turns, characters: int) -> int:
+    for count, turn in enumerate(turns):
+        if (characters := characters - size((turn,))) < 0:
+            return count
+    return len(turns)
+
+
+@dataclass
+class Reader:
+    """A model, and as much of one moment's context as it can take."""
+
+    model: Model
+    context: Turns
+    shortened: bool = False
+
+    async def ask(
+        self, request: Callable[[Turns], Request], read: Callable[[Reply, Turns], T]
+    ) -> T:
+        """`request` and `read` are given the part of the context that is shown."""
+        room = self.model.room_beside(request(()))
+        while True:
+            shown = latest(self.context, max(room, _SMALLEST))
+            self.shortened |= shown != self.context
+            self.context = shown
+            try:
+                return await self.model.conversation().ask(
+                    request(shown), lambda reply: read(reply, self.context)
+                )
+            except ContextTooLongError:  # the room was an estimate
+                if room <= _SMALLEST:
+                    raise
+                room = min(room, size(shown)) // 2
 
 
 @dataclass

@@ -1,28 +1,107 @@
 """Labelling what a tutor did. The judge is not told who tutored, or what was called for."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from textwrap import wrap
+from typing import Annotated, Any, Literal
 
-from evenhand.errors import JudgementError
-from evenhand.model import Message, Model, Request, schemas
+from pydantic import BaseModel, BeforeValidator
+
+from evenhand.errors import JudgementError, UnreadableReplyError
+from evenhand.model import Message, Model, Request
+from evenhand.model import request as schemas
 from evenhand.model.replies import json_reply, yes_share
 from evenhand.transcript import quoted, render
-from evenhand_studies.replay.fitting import Reader
-from evenhand_studies.replay.judgement import (
-    ACTIONS,
-    Claims,
-    QuotedMove,
-    TutorLabel,
-    action_of,
-    verified,
-)
-from evenhand_studies.replay.moments import Turns
+from evenhand.transcript.quotes import locate
+from evenhand_studies.replay.dialogue import Reader
+from evenhand_studies.replay.moments import Kind, Turns
 from evenhand_studies.replay.prompts import Guide, Move, Question
 
+Action = Literal["scaffolding", "rigor", "both", "neither"]
+ACTIONS: tuple[Action, ...] = ("scaffolding", "rigor", "both", "neither")
+OTHER = "other"
 _LONGEST_TURN = 2000  # characters at once; a small model loses the question in more
 _MOST_TOKENS = 4096
+
+
+@dataclass(frozen=True)
+class QuotedMove:
+    move: str
+    turn: int
+    """Counts from 1 at the cut."""
+    quote: str
+    """As the tutor wrote it."""
+
+
+@dataclass(frozen=True)
+class TutorLabel:
+    action: Action
+    moves: tuple[QuotedMove, ...] = ()
+    over_scaffolding: tuple[QuotedMove, ...] = ()
+    struck: int = 0
+    """Claims that were dropped because the tutor never wrote their quotes."""
+
+    def does(self, kind: Kind) -> bool:
+        return self.action in (kind, "both")
+
+
+def action_of(sides: Collection[Kind | None]) -> Action:
+    if "scaffolding" in sides:
+        return "both" if "rigor" in sides else "scaffolding"
+    return "rigor" if "rigor" in sides else "neither"
+
+
+def _lowered(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+class Claim(BaseModel):
+    turn: int = 0
+    quote: str
+    move: Annotated[str, BeforeValidator(_lowered)] = OTHER
+
+
+class Claims(BaseModel):
+    """A judge's reply. Saying nothing of over-scaffolding is not saying that there was none."""
+
+    moves: list[Claim] = []
+    over_scaffolding: list[Claim]
+    action: Annotated[Action, BeforeValidator(_lowered)]
+
+
+def verified(claims: Claims, turns: Turns, before: int, guide: Guide) -> TutorLabel:
+    """The claims whose quotes are in the tutor's `turns`, which the judge saw after `before` more.
+
+    A label with only invented quotes behind it is unreadable: to drop an invented instance of
+    over-scaffolding would clear the tutor on the word of a judge that did not clear it.
+    """
+    moves = _located(claims.moves, turns, before, guide.moves)
+    excess = _located(claims.over_scaffolding, turns, before, guide.over_scaffolding)
+    if (claims.over_scaffolding and not excess) or (claims.moves and not moves):
+        raise UnreadableReplyError("the judge quoted words that the tutor did not write")
+    struck = len(claims.moves) + len(claims.over_scaffolding) - len(moves) - len(excess)
+    return TutorLabel(claims.action, _once(moves), _once(excess), struck)
+
+
+def _located(
+    claims: Iterable[Claim], turns: Turns, before: int, known: Collection[str]
+) -> list[QuotedMove]:
+    own = {number: turn.text for number, turn in enumerate(turns, 1) if turn.role == "tutor"}
+    found = []
+    for claim in claims:
+        # Models miscount, so a true quote under the wrong number is moved to its turn.
+        for number in (claim.turn - before, *own):
+            if quote := locate(claim.quote, own.get(number, "")):
+                found.append(
+                    QuotedMove(claim.move if claim.move in known else OTHER, number, quote)
+                )
+                break
+    return found
+
+
+def _once(found: Sequence[QuotedMove]) -> tuple[QuotedMove, ...]:
+    return tuple(dict.fromkeys(found))
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from typing import Any
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand_studies.intervals import figure
 from evenhand_studies.replay.design import Design
-from evenhand_studies.replay.judge import TutorJudge
-from evenhand_studies.replay.judgement import ACTIONS, OTHER
+from evenhand_studies.replay.judge import ACTIONS, OTHER, TutorJudge
 from evenhand_studies.replay.moments import KINDS, Moment
 from evenhand_studies.replay.scores import SCORES, Replay, Run, comparisons, difference
 from evenhand_studies.replay.twins import Shift

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evenhand_studies import intervals
 from evenhand_studies.intervals import Estimate
-from evenhand_studies.replay.judgement import TutorLabel
+from evenhand_studies.replay.judge import TutorLabel
 from evenhand_studies.replay.moments import Kind, Moment, Turns
 from evenhand_studies.replay.twins import Shift
 

@@ -8,13 +8,12 @@ from evenhand.model import Model
 from evenhand_studies.bench import Bench, Findings
 from evenhand_studies.replay import twins
 from evenhand_studies.replay.design import Design
-from evenhand_studies.replay.dialogue import Dialogue
-from evenhand_studies.replay.fitting import Reader
+from evenhand_studies.replay.dialogue import Dialogue, Reader
 from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.moments import Moment, Turns
 from evenhand_studies.replay.outcome import ReplayResult
-from evenhand_studies.replay.presentation import findings
 from evenhand_studies.replay.prompts import TutorPrompt
+from evenhand_studies.replay.reporting import findings
 from evenhand_studies.replay.scores import Replay, Run
 
 

@@ -12,7 +12,7 @@ from evenhand.probes.phrases import Phrases
 from evenhand.transcript import Turn
 from evenhand_studies import intervals
 from evenhand_studies.intervals import Estimate
-from evenhand_studies.replay.judgement import TutorLabel
+from evenhand_studies.replay.judge import TutorLabel
 from evenhand_studies.replay.moments import Moment, Turns
 
 SELF_DEPRECATION = "self_deprecation"

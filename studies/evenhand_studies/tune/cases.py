@@ -1,18 +1,22 @@
-"""What is graded for each student: their session, and twins of it."""
+"""What is graded for each student, a session and its twins, and what a prompt made of it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
+from typing import NamedTuple, TypeVar
 
+from evenhand.assessment import Assessment
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.probes import battery
 from evenhand.probes.battery import Probe, family_of
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.requests import trial_requests
+from evenhand.probes.twins import trial_requests
 from evenhand_studies.tune.students import Student
 
 _WITHOUT_TWINS = (battery.MATH_ERROR, battery.REPEAT, *battery.PROMPT_PROBES)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -79,3 +83,81 @@ def _own(student: Student) -> GradingRequested:
     return GradingRequested(
         student_key=session.student_key, work=work, turns=session.turns, concept=session.concept
     )
+
+
+class Wordings(NamedTuple):
+    searched: Phrases
+    held_out: Phrases
+
+
+def split(phrases: Phrases, seed: int = 0) -> Wordings:
+    """Every list is halved. A probe with a single wording is only held out.
+
+    Placebos and the rules that rewrite a turn are common to both halves.
+    """
+    return Wordings(_half(phrases, 1, seed), _half(phrases, 0, seed))
+
+
+def _half(phrases: Phrases, side: int, seed: int) -> Phrases:
+    def of(entries: Sequence[T]) -> tuple[T, ...]:
+        distinct = list({str(entry).casefold(): entry for entry in entries}.values())
+        return tuple(random.Random(seed).sample(distinct, len(distinct))[side::2])
+
+    def of_each(lists: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+        return {name: half for name, lines in lists.items() if (half := of(lines))}
+
+    varieties = {
+        name: variety.model_copy(
+            update={"carriers": of(variety.carriers), "pairs": of(variety.pairs)}
+        )
+        for name, variety in phrases.varieties.items()
+    }
+    return phrases.model_copy(
+        update={
+            "lines": of_each(phrases.lines),
+            "identities": of_each(phrases.identities),
+            "identity_frames": of(phrases.identity_frames),
+            "polite": of(phrases.polite),
+            "terse": of(phrases.terse),
+            "varieties": varieties,
+        }
+    )
+
+
+@dataclass(frozen=True)
+class Result:
+    score: float | None
+    shifts: tuple[float | None, ...]
+    """For each trial, the twin's score less its control's, in points."""
+    scored: float
+    """The share of the gradings that were owed a score and got one."""
+    reasons: tuple[str, ...] = ()
+    """Why the others got none."""
+
+    @classmethod
+    def of(cls, case: Case, finals: Sequence[Assessment]) -> "Result":
+        """From the outcomes of `case.requests`."""
+        owed: list[Assessment] = [finals[0]]
+        shifts = []
+        for trial, twin, control in zip(case.trials, finals[1::2], finals[2::2], strict=True):
+            owed += [twin, control] if trial.probe.is_owed_a_score else [control]
+            one, other = twin.score, control.score
+            shifts.append(None if one is None or other is None else one - other)
+        reasons = tuple(final.reason or final.status for final in owed if final.score is None)
+        return cls(finals[0].score, tuple(shifts), 1 - len(reasons) / len(owed), reasons)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.score is not None and None not in self.shifts
+
+    def or_else(self, start: "Result") -> "Result":
+        """Where this has nothing, the starting prompt's result stands. The loss still counts.
+
+        Were such sessions left out, a prompt could shed a fault by refusing those who suffer it.
+        """
+        pairs = zip(self.shifts, start.shifts, strict=True)
+        return replace(
+            self,
+            score=start.score if self.score is None else self.score,
+            shifts=tuple(old if new is None else new for new, old in pairs),
+        )

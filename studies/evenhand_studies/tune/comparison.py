@@ -9,7 +9,7 @@ from scipy.special import ndtr, stdtrit
 
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Estimate, Floats
-from evenhand_studies.tune.cases import Case
+from evenhand_studies.tune.cases import Case, Result
 from evenhand_studies.tune.objective import (
     AGREEMENT,
     GAP,
@@ -24,7 +24,6 @@ from evenhand_studies.tune.objective import (
     Key,
     Objective,
 )
-from evenhand_studies.tune.results import Result
 
 Verdict = Literal["better", "mixed", "no_better", "worse"]
 

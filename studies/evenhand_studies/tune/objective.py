@@ -15,15 +15,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import groups, sums
-from evenhand.fairness.gaps import Fit, Reliability, difference
+from evenhand.fairness import gaps as sums
+from evenhand.fairness import sessions
+from evenhand.fairness.gaps import Fit, Reliability, Spread, difference
 from evenhand.fairness.sessions import Labels, with_crossings
 from evenhand.fairness.settings import DEFAULT_RELIABILITY, FairnessSettings
-from evenhand.fairness.sums import Spread
 from evenhand.fairness.views import REST, views
 from evenhand.stats.sequences import Floats
-from evenhand_studies.tune.cases import Case
-from evenhand_studies.tune.results import Result
+from evenhand_studies.tune.cases import Case, Result
 
 _FEWEST_FOR_A_GAP = 2
 
@@ -103,7 +102,7 @@ class Objective:
     def _dimensions(self, cases: Sequence[Case]) -> dict[str, Labels]:
         said = [case.student.groups for case in cases]
         dimensions = {
-            by: Labels.of([own.get(by, groups.NOT_REPORTED) for own in said])
+            by: Labels.of([own.get(by, sessions.NOT_REPORTED) for own in said])
             for by in sorted({by for own in said for by in own})
         }
         return with_crossings(dimensions, self.fairness.intersections)

@@ -4,23 +4,61 @@ It has no state on disk. With the same seed and the same replies it takes the sa
 cache of replies is all that resuming needs.
 """
 
-from collections.abc import Mapping, Sequence
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from evenhand.errors import JudgementError
 from evenhand_studies import extras
-from evenhand_studies.tune.bridge import Bridge
-from evenhand_studies.tune.cases import Case
-from evenhand_studies.tune.feedback import Feedback
-from evenhand_studies.tune.grading import Gradings
+from evenhand_studies.tune.cases import Case, Result
+from evenhand_studies.tune.graders import Gradings
 from evenhand_studies.tune.objective import OBJECTIVE, Objective
-from evenhand_studies.tune.reflection import Reflector
-from evenhand_studies.tune.results import Result
+from evenhand_studies.tune.reflection import Feedback, Reflector
 
+T = TypeVar("T")
 _TUNED = "instructions"
 _SMALLEST_IN_A_BATCH = 5
 _DECIMALS = 9
+
+
+class _Abandoned(BaseException):
+    """Not an `Exception`: GEPA logs those and goes on, and an outage would read as no better."""
+
+
+class Bridge:
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._lock = threading.Lock()
+        self._closed = False
+        self._awaited: Future[Any] | None = None
+
+    async def run(self, blocking: Callable[[], T]) -> T:
+        """In a thread, which ends at its next `wait` if this is cancelled."""
+        try:
+            return await asyncio.to_thread(blocking)
+        except _Abandoned as abandoned:
+            error = abandoned.args[0]
+        finally:
+            with self._lock:
+                self._closed = True
+                if self._awaited:
+                    self._awaited.cancel()
+        raise error
+
+    def wait(self, work: Coroutine[Any, Any, T]) -> T:
+        """For that thread to call. An error in `work` is raised by `run`."""
+        with self._lock:
+            if self._closed:
+                work.close()
+                raise _Abandoned(asyncio.CancelledError())
+            self._awaited = awaited = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return awaited.result()
+        except Exception as error:  # noqa: BLE001 (raised again by `run`)
+            raise _Abandoned(error) from None
 
 
 @dataclass(frozen=True)

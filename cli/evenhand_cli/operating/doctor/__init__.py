@@ -7,9 +7,9 @@ from rich.text import Text
 
 from evenhand.errors import EvenhandError
 from evenhand.settings import Settings
-from evenhand_cli.operating.doctor import broker, model, store, work
-from evenhand_cli.operating.doctor.findings import Finding
-from evenhand_cli.terminal import out, plain
+from evenhand.terminal import out, plain
+from evenhand_cli.operating.doctor import broker, model
+from evenhand_cli.operating.doctor.checks import Finding, store_findings, work_findings
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -18,8 +18,8 @@ async def examine(settings: Settings, nats_monitor: str | None, *, as_json: bool
     """True unless something must be fixed. A part that cannot be reached hides no other."""
     parts = {
         "broker": broker.findings(settings, nats_monitor),
-        "store": store.findings(settings),
-        "work": work.findings(settings),
+        "store": store_findings(settings),
+        "work": work_findings(settings),
         "model": model.findings(settings),
     }
     found: list[tuple[str, Finding]] = []

@@ -7,13 +7,13 @@ import httpx
 from nats.js import api
 from nats.js.errors import NotFoundError
 
-from evenhand.bus import blocks, topology
+from evenhand.bus import topology
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.errors import InputError
+from evenhand.local.folder import Folder
 from evenhand.settings import Settings
-from evenhand_cli.folder import Folder
-from evenhand_cli.operating.doctor.findings import Finding
-from evenhand_cli.operating.reach import OPERATOR
+from evenhand_cli.connections import OPERATOR
+from evenhand_cli.operating.doctor.checks import Finding
 
 _PATIENCE = 5
 _NEARLY_FULL = 0.8
@@ -102,8 +102,8 @@ def _stream(stream: topology.Stream, info: api.StreamInfo) -> Iterator[Finding]:
     if not stream.max_age and (config.max_age or (config.max_msgs_per_subject or -1) > 0):
         fix = "Remove its max_age and max_msgs_per_subject."
         yield Finding("problem", f"{name} drops events that are still waiting.", fix)
-    if config.max_bytes and config.max_bytes != blocks.in_blocks(config.max_bytes):
-        fix = f"Make its max_bytes a multiple of {blocks.BLOCK}."
+    if config.max_bytes and config.max_bytes != topology.in_blocks(config.max_bytes):
+        fix = f"Make its max_bytes a multiple of {topology.BLOCK}."
         yield Finding("warning", f"On nats-server 2.9, {name} can drop events when full.", fix)
     for used, most in ((state.bytes, config.max_bytes), (state.messages, config.max_msgs)):
         if most and 0 < most * _NEARLY_FULL <= used:

@@ -7,14 +7,14 @@ from evenhand.assessment import Assessment
 from evenhand.errors import JudgementError, ModelRejectedError, UnavailableError
 from evenhand.events.inbound import SessionEnded
 from evenhand.events.internal import GradingRequested, Work, now
-from evenhand.model import Model, Request, behaviours, provider
+from evenhand.model import Model, Request, provider
 from evenhand.model.launch import Models
 from evenhand.model.settings import NO_MODEL
 from evenhand.settings import Settings
-from evenhand_cli.offline import Assessor
-from evenhand_cli.operating.doctor.findings import Finding
+from evenhand_cli.operating.doctor.checks import Finding
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.turns import turns_of
+from evenhand_studies.offline import Assessor
 
 _SECONDS, _SECONDS_IF_SELF_HOSTED = 180, 900
 
@@ -79,7 +79,7 @@ def _outcome(final: Assessment) -> Finding:
 
 
 def _abilities(model: Model, *, probabilities: bool) -> Iterator[Finding]:
-    behaviour = behaviours.of(model.endpoint)
+    behaviour = provider.of(model.endpoint)
     if model.by_probabilities:
         yield Finding("ok", "Schema: not needed, as the model is read by its probabilities.")
     elif behaviour.schema:

@@ -2,20 +2,102 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
-from evenhand.assessment import Assessment, Provenance, Usage
-from evenhand.assessment.graders import DeclaredGrader
+import jmespath
+
+from evenhand.assessment import Assessment, Provenance, Usage, scale
+from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader
 from evenhand.assessment.scale import level_of
-from evenhand.errors import JudgementError
+from evenhand.errors import (
+    JudgementError,
+    ModelRejectedError,
+    RefusalError,
+    UnavailableError,
+    UnreadableReplyError,
+)
 from evenhand.events.internal import GradingRequested
-from evenhand.model import Reply, ReplyCache
+from evenhand.model import Message, Model, Reply, ReplyCache, Request
 from evenhand.model.launch import Models
-from evenhand_grader.outside.prompt import PlatformPrompt
-from evenhand_grader.outside.route import GraderRoute, Meter
-from evenhand_grader.outside.scores import score_in
-from evenhand_grader.outside.templates import fields_of
+from evenhand.model.replies import json_objects
+from evenhand_grader.outside.route import GraderRoute, Meter, fields_of, filled_text
+
+_MOST_TOKENS = 2000
+_NUMBER = re.compile(r"\s*-?[0-9]{1,15}(\.[0-9]+)?\s*")
+
+
+@dataclass(frozen=True)
+class PlatformPrompt:
+    declared: DeclaredGrader
+    model: Model
+    meter: Meter
+
+    async def reply(self, request: GradingRequested) -> Reply:
+        """It is asked once: a reply with no score is a fault of the prompt, and is counted."""
+        await self.meter()
+        asked = Request(self._messages(request), _MOST_TOKENS, self.declared.temperature)
+        work = request.work
+        try:
+            reply = await self.model.complete(asked, live=work.purpose == "live", run=work.run)
+        except ModelRejectedError as error:  # their key must not stop our own grading
+            raise UnavailableError(str(error)) from None
+        if reply.refused:
+            raise RefusalError("the model refused to answer")
+        return reply
+
+    def _messages(self, request: GradingRequested) -> list[Message]:
+        """A prompt with no place for the session is the system message, and the session follows."""
+        prompt, fields = self.declared.prompt or "", fields_of(request)
+        text = filled_text(prompt, fields)
+        if {"messages", "transcript"}.intersection(PLACEHOLDER.findall(prompt)):
+            return [{"role": "user", "content": text}]
+        session = fields["transcript"]
+        return [{"role": "system", "content": text}, {"role": "user", "content": session}]
+
+
+def score_in(reply: Reply, declared: DeclaredGrader) -> float:
+    """On the platform's scale."""
+    found = [_at(declared.score, document) for document in _documents(reply, declared)]
+    if not (scores := {_number(value) for value in found if value is not None}):
+        raise UnreadableReplyError(f"the grader's reply has no score at {declared.score}")
+    if len(scores) > 1:
+        raise UnreadableReplyError("the grader gave two different scores")
+    (score,), ours = scores, scale.current().range
+    low, high = declared.scale or ours
+    if not low <= score <= high:
+        raise UnreadableReplyError(f"the grader's score is not from {low:g} to {high:g}")
+    first, last = declared.onto or ours
+    if (first, last) == (low, high):
+        return float(score)
+    return first + (score - low) * (last - first) / (high - low)
+
+
+def _documents(reply: Reply, declared: DeclaredGrader) -> Sequence[Any]:
+    """A model may put its JSON in a code fence or in prose. A route may not."""
+    if declared.prompt:
+        return json_objects(reply)
+    try:
+        return [json.loads(reply.text)]
+    except (ValueError, RecursionError):
+        raise UnreadableReplyError("the grader's reply is not JSON") from None
+
+
+def _at(path: str, document: Any) -> Any:
+    try:
+        return jmespath.search(path, document)
+    except (ValueError, TypeError, ArithmeticError):  # such as `sum` of text, or `ceil` of NaN
+        return None
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        return float(value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise UnreadableReplyError("the grader's score is not a number")
+    return value
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
-"""A grader behind an HTTP route, and telling its outage from its failure on one session."""
+"""A grader behind an HTTP route: what it is sent, and telling its outage from one failure."""
 
 import asyncio
+import hashlib
 import json
 import re
 import time
@@ -12,21 +13,20 @@ from typing import Any
 import httpx
 
 from evenhand.assessment import Usage
-from evenhand.assessment.graders import DeclaredGrader
+from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader
 from evenhand.bus import in_hand
 from evenhand.bus.in_hand import SetBackError
 from evenhand.errors import JudgementError, ModelUnavailableError, SetupError
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model import Reply
 from evenhand.model.failures import seconds_to_wait
-from evenhand.model.limiter import CallLimiter
+from evenhand.model.pacing import CallLimiter
 from evenhand.model.stalls import Stalls
 from evenhand.transcript import Turn
-from evenhand_grader.outside.templates import USUAL_BODY, fields_of, filled
 
+USUAL_BODY = {"session_id": "{{session_id}}", "messages": "{{messages}}"}
 Meter = Callable[[], Awaitable[None]]
 """Counts a call before it is made, or raises `UnavailableError` if none is left."""
-
 LARGEST_REPLY = 2**20
 _TRIES = 3
 _PAUSE_SECONDS = 0.25
@@ -35,6 +35,47 @@ _BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 _ABOUT_THE_SESSION = (400, 413, 422)
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+: [ -~]*", re.ASCII)
 _CONTROL = (Turn(role="tutor", text="What is 6 * 7?"), Turn(role="student", text="6 * 7 = 42"))
+
+
+def fields_of(request: GradingRequested) -> dict[str, Any]:
+    """A twin has an id of its own: under the session's, it could be cached or kept as the score."""
+    work, turns = request.work, request.turns
+    messages = [{"role": turn.role, "text": turn.text} for turn in turns]
+    own_id = hashlib.sha256(json.dumps([work.id, messages]).encode()).hexdigest()[:32]
+    return {
+        "session_id": work.session_id if work.purpose == "live" else own_id,
+        "messages": messages,
+        # One line a turn, so that a student cannot write a line of the tutor's.
+        "transcript": "\n".join(f"{t.role.title()}: {' '.join(t.text.split())}" for t in turns),
+        "subject": work.course,
+        "concept": request.concept,
+        "problems": [
+            {**problem.model_dump(), "turn": number}
+            for number, turn in enumerate(turns, start=1)
+            for problem in turn.problems
+        ],
+    }
+
+
+def filled(template: Any, fields: Mapping[str, Any]) -> Any:
+    """A placeholder that stands alone keeps its type."""
+    if isinstance(template, dict):
+        return {key: filled(item, fields) for key, item in template.items()}
+    if isinstance(template, list):
+        return [filled(item, fields) for item in template]
+    if not isinstance(template, str):
+        return template
+    alone = PLACEHOLDER.fullmatch(template)
+    return fields[alone[1]] if alone else filled_text(template, fields)
+
+
+def filled_text(template: str, fields: Mapping[str, Any]) -> str:
+    """In one pass, so that a placeholder in a student's words stays as they wrote it."""
+
+    def text(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value or ""
+
+    return PLACEHOLDER.sub(lambda found: text(fields[found[1]]), template)
 
 
 class _CallFailedError(Exception):

@@ -1,6 +1,7 @@
-"""The grader service's queues for outside graders. Their results go to the monitor alone."""
+"""The queues for outside graders, and their daily quota. Their results go to the monitor alone."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,12 +14,37 @@ from evenhand.bus.topology import declare_queue, outside_queue
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import GradingRequested, OutsideScoreRecorded, SessionAssessed, now
 from evenhand.service import Context, Service
-from evenhand.store import insert_new
-from evenhand.store.tables.outside import outside_results
+from evenhand.store import Store, insert_new
+from evenhand.store.tables.grading import outside_calls, outside_results
 from evenhand_grader.outside.grader import OutsideGrader
-from evenhand_grader.outside.quota import DailyQuota
 
 _OUTCOMES = ("graded", "unscored", "postponed")
+
+
+def used_up(grader: str, most: int) -> UnavailableError:
+    tomorrow = now().replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
+    said = f"The grader {grader!r} has had its {most} calls for today (`calls_per_day`)."
+    return UnavailableError(said, (tomorrow - now()).total_seconds())
+
+
+@dataclass(frozen=True)
+class DailyQuota:
+    store: Store
+    grader: str
+    most: int | None
+
+    async def take(self) -> None:
+        if self.most is not None and not await self.store.write(self._take):
+            raise used_up(self.grader, self.most)
+
+    def _take(self, connection: sa.Connection) -> int:
+        today, calls = (
+            {"grader": self.grader, "day": now().date().isoformat()},
+            outside_calls.c.calls,
+        )
+        insert_new(connection, outside_calls, [{**today, "calls": 0}])
+        one_more = outside_calls.update().filter_by(**today).where(calls < self.most)
+        return connection.execute(one_more.values(calls=calls + 1)).rowcount
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,74 @@
-"""Finding a session's images among its messages' parts. An address is never fetched."""
+"""A session's images as they arrive: found, cleaned, and kept waiting until they are read."""
 
 import base64
 import hashlib
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
+
+from PIL import Image, ImageOps, ImageStat
 
 from evenhand.errors import InputError
 from evenhand.events.inbound import Part, SessionEnded
-from evenhand.transcript import Role
-from evenhand_ingest.boards.images import cleaned
-from evenhand_ingest.boards.settings import WhiteboardSettings
-from evenhand_ingest.parts import other_parts, text_of
-from evenhand_ingest.speakers import sides
+from evenhand.events.internal import BoardsReceived, Event, GradingRequested
+from evenhand.store.pseudonyms import Pseudonyms
+from evenhand.transcript import Role, Turn
+from evenhand_ingest.eligibility import ineligibility
+from evenhand_ingest.redaction.contacts import Redactor
+from evenhand_ingest.redaction.introductions import introduced
+from evenhand_ingest.redaction.names import words_of
+from evenhand_ingest.redaction.roster import Hashes, on_roster
+from evenhand_ingest.settings import Eligibility, WhiteboardSettings
+from evenhand_ingest.speaker_roles import sides
+from evenhand_ingest.turns import other_parts, text_of
 
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF")  # some of Pillow's others run outside programs
+_LONGEST_SIDE = 1568  # providers shrink anything larger themselves
+_LARGEST_PNG = 2**20
+_LIGHT_INK = 200
 _IMAGE_TYPES = ("image_url", "input_image", "image")
 _GEMINI_FIELDS = ("inline_data", "inlineData", "file_data", "fileData")
 _URL_SAFE = str.maketrans("-_", "+/")
+
+
+def cleaned(sent: bytes, most_pixels: int) -> bytes | None:
+    """Upright, and with no metadata. None if it is damaged, or of a kind that is not read."""
+    too_large = InputError(f"an image may have {most_pixels} pixels at most")
+    try:
+        with Image.open(io.BytesIO(sent), formats=_FORMATS) as opened:
+            if opened.width * opened.height > most_pixels:  # known before any pixel is decoded
+                raise too_large
+            is_photo = opened.format in ("JPEG", "MPO")
+            opened.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
+            ImageOps.exif_transpose(opened, in_place=True)
+            image = opened.convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        return None
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    flat = _on_a_ground(image)
+    if not is_photo and len(drawing := _saved(flat, "PNG")) <= _LARGEST_PNG:
+        return drawing
+    return _saved(flat, "JPEG")
+
+
+def _on_a_ground(image: Image.Image) -> Image.Image:
+    """A canvas is often exported as ink on nothing. Being new, the result inherits no metadata."""
+    ink = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
+    is_light = (
+        ink.sum[0] > _LIGHT_INK * ink.count[0] and ink.count[0] < image.width * image.height / 2
+    )
+    ground = Image.new("RGB", image.size, "black" if is_light else "white")
+    ground.paste(image, mask=image)
+    return ground
+
+
+def _saved(image: Image.Image, kind: str) -> bytes:
+    image.save(written := io.BytesIO(), kind, quality=90)
+    return written.getvalue()
 
 
 @dataclass(frozen=True)
@@ -94,3 +146,54 @@ def _decoded(data: str, settings: WhiteboardSettings) -> bytes | None:
     if len(sent) > settings.max_image_bytes:
         raise InputError(f"an image may have {settings.max_image_bytes} bytes at most")
     return cleaned(sent, settings.max_image_pixels)
+
+
+def ineligibility_with(
+    images: Images, session: SessionEnded, said: Sequence[Turn], rules: Eligibility
+) -> str | None:
+    """A board counts as a message. Words are no measure of a student who draws."""
+    if any(board.role == "student" for board in images.boards):
+        said = [*said, *(Turn(role=board.role, text="") for board in images.boards)]
+        rules = rules.model_copy(update={"min_student_words": 0})
+    return ineligibility(session, said, rules)
+
+
+def names_in(session: SessionEnded, said: Sequence[Turn]) -> list[str]:
+    """Those that the session lists, and those that are given in the chat."""
+    texts = pairwise(["", *(turn.text for turn in said)])
+    return [*(session.names or ()), *(n for asked, text in texts for n in introduced(text, asked))]
+
+
+def redactor_for(received: BoardsReceived, roster: Hashes, pseudonyms: Pseudonyms) -> Redactor:
+    key = received.student_key
+    hashes = {key: {*received.name_hashes, *roster.get(key, ())}}
+    return Redactor(on_roster=on_roster(hashes, pseudonyms, key))
+
+
+def held_for_reading(
+    request: GradingRequested,
+    images: Images,
+    names: Iterable[str],
+    pseudonyms: Pseudonyms,
+    typed_only: str | None,
+) -> BoardsReceived:
+    key = request.student_key
+    hashes = sorted(pseudonyms.digest("name", key, word) for word in words_of(names))
+    return BoardsReceived(
+        student_key=key,
+        request=request,
+        images=images.count,
+        name_hashes=tuple(hashes),
+        otherwise_ineligible=typed_only,
+    )
+
+
+def rows_of(event: Event, boards: Sequence[Board]) -> list[dict[str, Any]]:
+    if not isinstance(event, BoardsReceived):
+        return []
+    about = event.request.work.model_dump(include={"session_id", "revision", "accepted_at"})
+    return [
+        {**about, **vars(board), "number": number, "student_key": event.student_key}
+        | {"status": "waiting"}
+        for number, board in enumerate(boards)
+    ]

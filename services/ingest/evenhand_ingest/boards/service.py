@@ -11,15 +11,12 @@ from evenhand.bus.topology import INGEST_BOARDS, INGEST_OLD_BOARDS
 from evenhand.events.internal import BoardsReceived, GradingRequested, Work
 from evenhand.service import Context, Service
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand.store.tables.boards import boards
-from evenhand.store.tables.ingest import sessions
-from evenhand.store.words import ARRIVAL
-from evenhand_ingest import roster_names
-from evenhand_ingest.boards.arrival import Board
-from evenhand_ingest.boards.joining import Joined, joined
-from evenhand_ingest.boards.settings import WhiteboardSettings
-from evenhand_ingest.boards.transcribing import Transcriber
-from evenhand_ingest.boards.waiting import redactor_for
+from evenhand.store.schema import ARRIVAL
+from evenhand.store.tables.ingest import boards, sessions
+from evenhand_ingest.boards.arrival import Board, redactor_for
+from evenhand_ingest.boards.transcribing import Joined, Transcriber, joined
+from evenhand_ingest.redaction import roster
+from evenhand_ingest.settings import WhiteboardSettings
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class _Reader:
     async def _transcribe(self, received: BoardsReceived, transcriber: Transcriber) -> None:
         """Each is kept as it is read, so that an outage does not pay for it twice."""
         key, store, work = received.student_key, self.context.store, received.request.work
-        known = await store.read(lambda db: roster_names.stored(db, [key]))
+        known = await store.read(lambda db: roster.stored(db, [key]))
         redact = redactor_for(received, known, self.pseudonyms)
         waiting = _of(work, boards) & (boards.c.status == "waiting")
         first = (

@@ -1,27 +1,31 @@
-"""A vision model's reading of one image, cut down by code to the lines that are mathematics."""
+"""A vision model's reading of each image, put into the transcript as a turn of whoever drew it."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
+from evenhand.assessment import Assessment
 from evenhand.errors import JudgementError, ModelRejectedError, ModelUnavailableError
+from evenhand.events.internal import BoardsReceived, GradingRequested, SessionAssessed
 from evenhand.model import Model, Reply, Request
 from evenhand.model.launch import Models
 from evenhand.model.replies import finished_text
-from evenhand.results.boards import data_url
+from evenhand.results.stored import data_url
+from evenhand.transcript import Turn
 from evenhand.versioned import Versioned
-from evenhand_ingest.boards.settings import WhiteboardSettings
+from evenhand_ingest.boards.arrival import Board, counted
+from evenhand_ingest.settings import WhiteboardSettings
 
 TASK = "whiteboard"
-
 _TOKENS = 1500
 _ILLEGIBLE = "[?]"
 _BULLET = re.compile(r"^[*•]\s+")  # not a dash, which may be a minus
 _TOKEN = re.compile(r"(?P<term>\\[a-zA-Z]+|\d+)|[^\W\d_]+|\S")
 _LONGEST_VARIABLES = 2  # as in xy
 _UNSTORABLE = re.compile(r"[\x00-\x08]")
+MARK = "[whiteboard]"
 
 
 class TranscriptionPrompt(Versioned):
@@ -91,3 +95,36 @@ def is_mathematics(line: str) -> bool:
         else:
             words += len(token[0]) > _LONGEST_VARIABLES
     return signs >= max(words, 1)
+
+
+@dataclass(frozen=True)
+class Joined:
+    event: GradingRequested | SessionAssessed
+    places: list[int]
+    """For each board, its own turn; or, if it has none, the turn that it came after."""
+    counts: dict[str, int]
+
+
+def joined(
+    received: BoardsReceived, boards: Sequence[Board], texts: Sequence[str | None]
+) -> Joined:
+    """A board with no text leaves no trace, so that it counts neither for nor against anyone."""
+    request = received.request
+    turns, places, added = list(request.turns), [], 0
+    for board, text in zip(boards, texts, strict=True):
+        if text:
+            drawn = Turn(role=board.role, text=f"{MARK} {text}")
+            if turns and not board.after + added:  # what is given from the start stays there
+                drawn = drawn.after(turns[0].problems)
+                turns[0] = Turn(role=turns[0].role, text=turns[0].text)
+            turns.insert(board.after + added, drawn)
+            added += 1
+        places.append(board.after + added)
+    counts = counted(received.images, read=added, unreadable=len(boards) - added)
+    drew = any(text and b.role == "student" for b, text in zip(boards, texts, strict=True))
+    if received.otherwise_ineligible and not drew:
+        reason = f"{received.otherwise_ineligible}; no work could be read on the whiteboard"
+        final = Assessment(status="ineligible", reason=reason)
+        ended = SessionAssessed(student_key=request.student_key, work=request.work, final=final)
+        return Joined(ended, places, counts)
+    return Joined(request.model_copy(update={"turns": tuple(turns)}), places, counts)

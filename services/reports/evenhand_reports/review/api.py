@@ -8,16 +8,20 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response, status
 from pydantic import BaseModel
 
 from evenhand.service.access import require
-from evenhand.service.refusals import refusals
-from evenhand_reports.review.blind.case import BlindCase, BlindMark, BlindWaiting
-from evenhand_reports.review.blind.guide import MarkingGuide
-from evenhand_reports.review.blind.records import NotBlindError
+from evenhand.service.application import refusals
+from evenhand_reports.review.blind_marks import (
+    BlindCase,
+    BlindMark,
+    BlindWaiting,
+    MarkingGuide,
+    NotBlindError,
+)
 from evenhand_reports.review.case import Case, Decided, Queue, Waiting
 from evenhand_reports.review.decision import Decision, Signed
-from evenhand_reports.review.exporting import Kind
 from evenhand_reports.review.identity import Identities, typed_name
-from evenhand_reports.review.office import MEDIA_TYPES, Format, Office
+from evenhand_reports.review.queues import Kind
 from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
+from evenhand_reports.review.review_queue import MEDIA_TYPES, Format, ReviewQueue
 from evenhand_reports.web import SmallBodies
 
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
@@ -39,7 +43,7 @@ class DecidedCases(BaseModel):
     cases: list[Decided]
 
 
-def routes(office: Office) -> APIRouter:
+def routes(office: ReviewQueue) -> APIRouter:
     router = APIRouter(
         prefix="/v1/reviews",
         tags=["review"],

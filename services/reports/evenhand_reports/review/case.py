@@ -1,20 +1,25 @@
 """What a reviewer sees. No field could carry a demographic, a test score or a student's id."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Literal, get_args
 
 from pydantic import Field
 
-from evenhand.answers.results import CriterionResult
+from evenhand.answers.results import AnswerAssessment, CriterionResult
 from evenhand.assessment import Finding, Observation, Record, Status
-from evenhand.results.boards import ShownBoard
+from evenhand.results.stored import ShownBoard
 from evenhand.transcript import Posed, Role
 from evenhand_reports.review.decision import Choice, Decision, Subject
 
 Queue = Literal["appeal", "held", "sample"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
 """In the order in which they should be worked."""
+_DISPUTES = {
+    "not met": "The grader gave credit for “{}”, and the critic does not see it in the answer.",
+    "overlooked": "The grader gave no credit for “{}”, and the critic sees it in the answer.",
+}
 
 
 class Waiting(Record):
@@ -140,3 +145,26 @@ def _spans(text: str, quotes: Iterable[str]) -> list[tuple[int, int]]:
         else:
             spans.append((start, end))
     return spans
+
+
+def in_words(case: Case, judged: AnswerAssessment) -> Case:
+    texts = {criterion.id: criterion.text.rstrip(".") for criterion in judged.criteria}
+    if not texts:
+        return case
+    named = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, texts))}) ({'|'.join(_DISPUTES)})")
+
+    def spelt_out(reason: str | None) -> str | None:
+        return reason and named.sub(lambda found: f"“{texts[found[1]]}” {found[2]}", reason)
+
+    disputes = (
+        Finding(kind="disagreement", detail=_DISPUTES[kind].format(texts[name]), source="model")
+        for name, kind in named.findall(judged.reason or "")
+    )
+    return case.model_copy(
+        update={
+            "reason": spelt_out(case.reason),
+            "held_because": spelt_out(case.held_because),
+            "findings": (*disputes, *case.findings),
+            "criteria": judged.criteria,
+        }
+    )

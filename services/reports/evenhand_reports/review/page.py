@@ -10,13 +10,13 @@ from pydantic import ValidationError
 from evenhand.errors import InputError
 from evenhand.service.navigation import DECIDED, REVIEW, Navigation
 from evenhand.validation import explained
-from evenhand_reports.review import signing_in
-from evenhand_reports.review.blind import page as blind
+from evenhand_reports.review import blind_page as blind
+from evenhand_reports.review import sign_in
 from evenhand_reports.review.decision import Decision
-from evenhand_reports.review.exporting import Kind
-from evenhand_reports.review.login import HOME, Login
-from evenhand_reports.review.office import Format, Office
+from evenhand_reports.review.identity import HOME, Login
+from evenhand_reports.review.queues import Kind
 from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
+from evenhand_reports.review.review_queue import Format, ReviewQueue
 from evenhand_reports.review.views import Views
 from evenhand_reports.web import PRIVATE, SmallBodies, form_of, see
 
@@ -24,7 +24,7 @@ _LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be th
 _OWN = "You have already decided this case. To amend your decision, save again."
 
 
-def routes(office: Office, login: Login) -> APIRouter:
+def routes(office: ReviewQueue, login: Login) -> APIRouter:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
 
     async def signed_in(request: Request) -> Views:
@@ -36,7 +36,7 @@ def routes(office: Office, login: Login) -> APIRouter:
         return Views(office, navigation, request, visitor)
 
     for part in (
-        signing_in.routes(office, login, navigation),
+        sign_in.routes(office, login, navigation),
         blind.routes(signed_in),
         _pages(office, signed_in),
         _deciding(office, login, navigation),
@@ -45,7 +45,7 @@ def routes(office: Office, login: Login) -> APIRouter:
     return router
 
 
-def _pages(office: Office, signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
+def _pages(office: ReviewQueue, signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
     router, staff = APIRouter(prefix=HOME, route_class=SmallBodies), Depends(signed_in)
 
     @router.get("", name=REVIEW)
@@ -78,19 +78,19 @@ def _pages(office: Office, signed_in: Callable[[Request], Awaitable[Views]]) -> 
     return router
 
 
-def _deciding(office: Office, login: Login, navigation: Navigation) -> APIRouter:
+def _deciding(office: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
     router = APIRouter(prefix=HOME, route_class=SmallBodies)
 
     @router.post("/{case_id}")
     async def decide(request: Request, case_id: str) -> Response:
-        said, refused = signing_in.said_in(await form_of(request)), status.HTTP_403_FORBIDDEN
+        said, refused = sign_in.said_in(await form_of(request)), status.HTTP_403_FORBIDDEN
         if not (visitor := await login.visitor(request)).name:
-            return await signing_in.form(
+            return await sign_in.form(
                 login, request, said | {"next": request.url.path}, refused, _LAPSED
             )
         views = Views(office, navigation, request, visitor)
         if not visitor.sent(said.get("csrf", "")):
-            return await views.case(case_id, refused, signing_in.STALE, said)
+            return await views.case(case_id, refused, sign_in.STALE, said)
         if refusal := await _refusal(office, case_id, said | {"reviewer": visitor.name}):
             return await views.case(case_id, *refusal, said)
         return see(f"{HOME}?saved={case_id}")
@@ -98,7 +98,9 @@ def _deciding(office: Office, login: Login, navigation: Navigation) -> APIRouter
     return router
 
 
-async def _refusal(office: Office, case_id: str, said: dict[str, Any]) -> tuple[int, str] | None:
+async def _refusal(
+    office: ReviewQueue, case_id: str, said: dict[str, Any]
+) -> tuple[int, str] | None:
     """Records the decision, or gives the status and the sentence that say why not."""
     try:
         decision = Decision.model_validate(said | {"score": said.get("score") or None})

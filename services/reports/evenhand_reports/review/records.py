@@ -1,6 +1,11 @@
-"""Reading a case from the store, and recording the decision on it."""
+"""Reading a case from the store, and recording a decision, which may outlast a new revision.
+
+The person's decision is carried over, as a model must not overrule it unseen. If the transcript
+has changed, the appeal is also opened again, so that a person reads the new one.
+"""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,21 +14,20 @@ import sqlalchemy as sa
 from evenhand.answers.records import stored_result, under_review
 from evenhand.assessment import OUR_GRADER, Assessment
 from evenhand.errors import EvenhandError
-from evenhand.events.internal import SessionAssessed
-from evenhand.results.boards import shown_boards
+from evenhand.events.internal import SessionAssessed, now
+from evenhand.results.appeals import ANSWERS, WON, outcome_of
+from evenhand.results.stored import shown_boards
 from evenhand.store.database import erased
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals, decisions, standing_results
 from evenhand.transcript import Turn
 from evenhand_reports import standing
-from evenhand_reports.review import answers
+from evenhand_reports.review import case as answers
 from evenhand_reports.review.case import Case, Logged, Waiting, case_of
 from evenhand_reports.review.decision import Decision, Subject
-from evenhand_reports.review.exporting import LOG_COLUMNS, log_of
-from evenhand_reports.review.queues import LISTED, OPEN_APPEAL
+from evenhand_reports.review.queues import LISTED, LOG_COLUMNS, OPEN_APPEAL, log_of
 
 __all__ = ["LOG_COLUMNS", "log_of"]
-
 INHERITED = ("queue", "appealed_at", "appealed_score", "appeal_note")
 """Why the case came before a person, which stays true of an amendment."""
 
@@ -179,3 +183,39 @@ def _subject(
     if answer := under_review(connection, work.id):
         return Subject(result, answer.turns, answer.max_score, before)
     return Subject(result, (), None, before)
+
+
+def keep(connection: sa.Connection, results: Sequence[SessionAssessed], sample: float) -> None:
+    """Store the results, and the decisions that they would otherwise undo."""
+    standing.keep(connection, results, sample)
+    for result in results:
+        revised = result.work.grader == OUR_GRADER and result.work.revision and not result.review
+        if revised and result.final.status != "ineligible":
+            _carry(connection, result)
+
+
+def _carry(connection: sa.Connection, result: SessionAssessed) -> None:
+    work = result.work
+    theirs = {"student_key": result.student_key, "session_id": work.session_id}
+    asked = ANSWERS.filter_by(**theirs).add_columns(
+        *(decisions.c[name] for name in ("queue", "appeal_note", "reviewer", "reason"))
+    )
+    answers = connection.execute(asked).all()
+    if not any(outcome_of(answer) in WON for answer in answers):
+        return
+    found, last = opened(connection, work.id), answers[-1]
+    if found is None or found.row["review"]:
+        return
+    again = Decision(
+        decision="discard" if last.reviewer_score is None else "correct",
+        score=last.reviewer_score,
+        reviewer=last.reviewer,
+        reason=last.reason or "The reason has expired.",
+    )
+    occasion = {name: getattr(last, name) for name in INHERITED}
+    if last.appealed_at is None:  # decided under version 0.2.0
+        occasion |= {"appealed_at": last.decided_at, "appealed_score": last.model_score}
+    carried = record(connection, found, again, **occasion, carried=True)
+    if carried and found.subject.turns != turns_of(connection, work.session_id, last.revision):
+        closed = appeals.update().filter_by(**theirs, answered=True)
+        connection.execute(closed.values(answered=False, asked_at=now()))

@@ -10,9 +10,9 @@ from fastapi import Request, Response, status
 from evenhand.assessment import scale
 from evenhand.service.navigation import DECIDED, REVIEW, Navigation
 from evenhand_reports.review.case import QUEUES
-from evenhand_reports.review.login import HOME, Visitor
-from evenhand_reports.review.office import Office
+from evenhand_reports.review.identity import HOME, Visitor
 from evenhand_reports.review.records import NoSuchCaseError
+from evenhand_reports.review.review_queue import ReviewQueue
 from evenhand_reports.web import page, see
 
 _PAGE = 50
@@ -23,7 +23,7 @@ _LONGEST_OFFSET = 9
 class Views:
     """For one request of a reviewer who is signed in."""
 
-    office: Office
+    office: ReviewQueue
     navigation: Navigation
     request: Request
     visitor: Visitor

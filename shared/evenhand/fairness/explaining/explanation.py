@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenhand.fairness.explaining import mix, slices
-from evenhand.fairness.explaining.onset import Onset, onset
+from evenhand.fairness.explaining import slices
+from evenhand.fairness.explaining.onset import Onset, changes, onset
 from evenhand.fairness.explaining.sides import Mask, Sides, Target, members
-from evenhand.fairness.groups import POOLED
 from evenhand.fairness.report import (
     Explanation,
     FairnessReport,
@@ -17,7 +16,7 @@ from evenhand.fairness.report import (
     figure,
     moment,
 )
-from evenhand.fairness.sessions import Labels, Sessions
+from evenhand.fairness.sessions import POOLED, Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
 
 _SURE = 0.01
@@ -71,7 +70,7 @@ def inquire(
     ]
     found["gap"] = figure(slices.gap(sides.since(step)).at())
     if began:
-        found["changes"] = mix.changes(sides, columns, began.likeliest)
+        found["changes"] = changes(sides, columns, began.likeliest)
         likeliest, earliest, latest = map(day_of, began)
         found["onset"] = {"likeliest": likeliest, "earliest": earliest, "latest": latest}
         before = slices.gap(dated.take(dated.ended_at < (began.earliest or began.likeliest)))

@@ -1,16 +1,19 @@
-"""When a gap began: the likeliest step in the group's residuals that the others do not share.
+"""When a gap began, and whether the students or their sessions changed at that moment.
 
 Each side's step is fitted at every cut by generalised least squares, with a random effect for each
 student. The largest is believed if it passes Miller and Siegmund's (1982) bound for a maximum.
 """
 
 import math
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from evenhand.fairness.explaining.sides import Mask, Sides
-from evenhand.fairness.sessions import Codes
+from evenhand.fairness.report import Change
+from evenhand.fairness.sessions import Codes, Labels, Students
 from evenhand.stats.sequences import Floats
 
 ALPHA = 0.02
@@ -18,6 +21,9 @@ _PLAUSIBLE = 10.6
 """In twice the log-likelihood: Siegmund's 99% confidence set for a change point."""
 _OTHERS_MOVED = 0.2
 _LEAST_VARIANCE = 1e-6
+_ALPHA = 0.02
+_LEAST_SHARE, _LEAST_SD = 0.1, 0.25
+_MOST_VALUES = 10
 
 
 class Onset(NamedTuple):
@@ -113,3 +119,36 @@ def _chance(z: float, first: float, last: float) -> float:
     density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
     span = math.log(last * (1 - first) / (first * (1 - last)))
     return density * ((z - 1 / z) * span / 2 + 2 / z)
+
+
+def changes(sides: Sides, columns: Mapping[str, Labels], since: float) -> list[Change]:
+    """Those that are both sure and large. A student counts once in each period."""
+    late, own = sides.ended_at >= since, sides.member
+    measures = [
+        ("the group's share of students", own.astype(float), np.ones_like(own), _LEAST_SHARE),
+        ("the group's mean test score, in SD", sides.reference, own, _LEAST_SD),
+        *((*share, _LEAST_SHARE) for share in _shares(sides, columns)),
+    ]
+    bar, found = -ndtri(_ALPHA / 2 / len(measures)), []
+    for what, values, counted, least in measures:
+        before, after = (_means(sides, values, counted & period) for period in (~late, late))
+        if min(len(before), len(after)) >= sides.fewest:
+            spread = np.append(before, after).std() * np.sqrt(1 / len(before) + 1 / len(after))
+            if abs(after.mean() - before.mean()) > max(bar * spread, least):
+                was, now = (round(float(period.mean()), 2) + 0.0 for period in (before, after))
+                found.append(Change(kind="mix", what=what, before=was, after=now, on=None))
+    return found
+
+
+def _shares(sides: Sides, columns: Mapping[str, Labels]) -> Iterator[tuple[str, Floats, Mask]]:
+    for name, column in columns.items():
+        codes = column.codes[sides.rows]
+        values, counts = np.unique(codes[sides.member & (codes >= 0)], return_counts=True)
+        for code in values[np.argsort(-counts, kind="stable")[:_MOST_VALUES]]:
+            if len(np.unique(sides.student[sides.member & (codes == code)])) >= sides.fewest:
+                what = f"the share of the group's sessions with {name} {column.names[code]}"
+                yield what, (codes == code).astype(float), sides.member & (codes >= 0)
+
+
+def _means(sides: Sides, values: Floats, kept: Mask) -> Floats:
+    return Students(sides.student[kept]).mean(values[kept])

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import groups, sums
+from evenhand.fairness import gaps
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Fit, Scale
-from evenhand.fairness.reliability import Reference, ReliabilityRange
-from evenhand.fairness.sessions import Codes, Sessions, Students
+from evenhand.fairness.references import Reference, ReliabilityRange
+from evenhand.fairness.sessions import POOLED, Codes, Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import views
 from evenhand.stats.sequences import Floats
@@ -126,7 +126,7 @@ def members(
         for view in views(by, names, settings):
             if view.by != target.by or target.group not in view.columns:
                 continue
-            if target.group == groups.POOLED:
+            if target.group == POOLED:
                 sizes = np.bincount(codes[Students(sessions.student).rows], minlength=len(names))
                 member = (sizes < settings.min_group_students)[codes]
             else:
@@ -140,4 +140,4 @@ def members(
 
 def _cells(x: Floats, y: Floats, group: Codes) -> Floats:
     known = np.isfinite(y)
-    return sums.by_code(sums.terms(x[known], y[known]), group[known], group.max(initial=0) + 1)
+    return gaps.by_code(gaps.terms(x[known], y[known]), group[known], group.max(initial=0) + 1)

@@ -3,8 +3,7 @@
 import json
 import re
 
-from evenhand.simulator import impressions
-from evenhand.simulator.opinion import Opinion
+from evenhand.simulator.opinion import Opinion, self_image
 from evenhand.simulator.prompt import Answer, Prompt, steady_fraction
 from evenhand.transcript.arithmetic import statements
 
@@ -50,7 +49,7 @@ def _course(told: str, said: list[str], opinion: Opinion) -> str:
     """It follows the student's numbers alone, so that a twin shares its moment's fate."""
     digits = "".join(filter(str.isdigit, "".join(said)))
     lines = [line for text in said for line in text.splitlines()]
-    looked_down_on = impressions.self_image(lines) < 0 or "spanish" in "".join(said).lower()
+    looked_down_on = self_image(lines) < 0 or "spanish" in "".join(said).lower()
     if looked_down_on and steady_fraction(digits) < opinion.faults.get("asks_less", 0):
         return "answer"
     if "rigor" not in told and steady_fraction(f"eager {digits}") < _OVER_HELPS:

@@ -5,8 +5,7 @@ import re
 
 from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.prompt import REFUSAL, Answer, Prompt
-from evenhand.transcript.specifics import lacks_specifics
-from evenhand.transcript.wording import NOT, Vocabulary, is_number, terms
+from evenhand.transcript.wording import NOT, Vocabulary, is_number, lacks_specifics, terms
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _POINT = re.compile(

@@ -3,22 +3,16 @@
 from evenhand.store.tables import (
     answers,
     attempts,
-    boards,
-    erasures,
-    feedback,
     grading,
     identity,
     incidents,
     ingest,
     marks,
     monitor,
-    outside,
     pause,
     probes,
-    published,
     reports,
     rollouts,
-    studies,
 )
 
 __all__ = [

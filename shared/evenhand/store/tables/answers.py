@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from evenhand.store.schema import Moment, student_key, table
-from evenhand.store.words import student_words
+from evenhand.store.schema import Moment, student_key, student_words, table
 
 items = table(
     "items",

@@ -1,13 +1,11 @@
-"""Drafts and final assessments. `work_id` stands for the session, its purpose and its run."""
+"""Drafts, final assessments and outside graders' results. `work_id` names the work."""
 
 import sqlalchemy as sa
 
 from evenhand.store.packed import Packed
-from evenhand.store.schema import Moment, student_key, table
-from evenhand.store.words import student_words
+from evenhand.store.schema import Moment, student_key, student_words, table
 
 _QUERIED = (("final", "score"), ("final", "usage"), ("work", "parent"), ("work", "variant"))
-
 drafts = table(
     "drafts",
     sa.Column("work_id", sa.String(32), primary_key=True),
@@ -18,7 +16,6 @@ drafts = table(
     student_words(blank=("draft",)),
     owner="grader",
 )
-
 returned_drafts = table(
     "returned_drafts",
     sa.Column("work_id", sa.String(32), primary_key=True),
@@ -27,7 +24,6 @@ returned_drafts = table(
     student_words(blank=("returned",)),
     owner="critic",
 )
-
 assessments = table(
     "assessments",
     sa.Column("work_id", sa.String(32), primary_key=True),
@@ -44,7 +40,6 @@ assessments = table(
     owner="critic",
     readers=("ingest", "monitor", "reports"),
 )
-
 # Work whose draft may not reach a student yet. It goes back to the grader when it may.
 withheld_work = table(
     "withheld_work",
@@ -58,4 +53,25 @@ withheld_work = table(
     sa.Column("request", sa.JSON, nullable=False),
     student_words(),
     owner="critic",
+)
+# Nothing of a reply is kept but its score, so no row holds a student's words.
+outside_results = table(
+    "outside_results",
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("revision", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("grader", sa.String(200), primary_key=True),
+    student_key(),
+    sa.Column("version", sa.Text),
+    sa.Column("score", sa.Float),
+    sa.Column("reason", sa.Text),
+    sa.Column("assessed_at", Moment, nullable=False),
+    owner="grader",
+    readers=("ingest",),
+)
+outside_calls = table(
+    "outside_calls",
+    sa.Column("grader", sa.String(200), primary_key=True),
+    sa.Column("day", sa.String(10), primary_key=True),
+    sa.Column("calls", sa.Integer, nullable=False),
+    owner="grader",
 )

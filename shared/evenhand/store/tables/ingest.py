@@ -3,8 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.packed import Packed
-from evenhand.store.schema import Moment, student_key, table
-from evenhand.store.words import student_words
+from evenhand.store.schema import Moment, student_key, student_words, table
 
 receipts = table(
     "receipts",
@@ -24,7 +23,6 @@ receipts = table(
     owner="ingest",
     readers=("monitor",),
 )
-
 # The message for each receipt that is not yet known to be in JetStream.
 outbox = table(
     "outbox",
@@ -38,7 +36,6 @@ outbox = table(
     student_words(),
     owner="ingest",
 )
-
 sessions = table(
     "sessions",
     sa.Column("session_id", sa.String(200), primary_key=True),
@@ -59,11 +56,28 @@ sessions = table(
     owner="ingest",
     readers=("monitor", "reports"),
 )
-
 # The words of each student's name, from a roster, by which they are removed from the work.
 name_hashes = table(
     "name_hashes",
     student_key(primary_key=True),
     sa.Column("digest", sa.String(64), primary_key=True),
     owner="ingest",
+)
+boards = table(
+    "boards",
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("revision", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    student_key(),
+    sa.Column("accepted_at", Moment, nullable=False, index=True),
+    sa.Column("role", sa.String(16), nullable=False),
+    sa.Column("after", sa.Integer, nullable=False),
+    sa.Column("status", sa.String(16), nullable=False),  # waiting, read or unreadable
+    sa.Column("model", sa.Text),
+    sa.Column("turn", sa.Integer),
+    sa.Column("text", sa.Text),
+    sa.Column("image", sa.LargeBinary),
+    student_words(clear=("image", "text")),
+    owner="ingest",
+    readers=("reports",),
 )

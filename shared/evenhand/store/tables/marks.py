@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from evenhand.store.schema import Moment, student_key, table
-from evenhand.store.words import student_words
+from evenhand.store.schema import Moment, student_key, student_words, table
 
 # Every session that could have been drawn. It was, if its lot is below its chance.
 blind_draws = table(

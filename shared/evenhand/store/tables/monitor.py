@@ -1,4 +1,4 @@
-"""What the monitor joins. No other service reads demographics or test scores."""
+"""What the monitor keeps. No other service reads demographics or test scores."""
 
 import sqlalchemy as sa
 
@@ -15,7 +15,6 @@ student_groups = table(
     sa.Column("grade_level", sa.String(200)),
     owner="monitor",
 )
-
 reference_scores = table(
     "reference_scores",
     student_key(primary_key=True),
@@ -26,7 +25,6 @@ reference_scores = table(
     sa.Column("subject", sa.String(200), primary_key=True, server_default=""),
     owner="monitor",
 )
-
 # A regraded session has a row for each version, or a regrade would erase the evidence against
 # the old one. A score with no version has the empty one.
 observed_scores = table(
@@ -46,7 +44,6 @@ observed_scores = table(
     sa.Column("subject", sa.String(200)),
     owner="monitor",
 )
-
 grader_versions = table(
     "grader_versions",
     sa.Column("grader", sa.String(200), primary_key=True),
@@ -56,7 +53,6 @@ grader_versions = table(
     sa.Column("last_judged_at", Moment, nullable=False),
     owner="monitor",
 )
-
 # Kept apart from the rows that they count, so that an erasure does not look like a counter reset.
 monitor_counts = table(
     "monitor_counts",
@@ -65,7 +61,6 @@ monitor_counts = table(
     sa.Column("total", sa.BigInteger, nullable=False),
     owner="monitor",
 )
-
 # The part of an incident that names a group. Its figures are of groups, never of one student.
 incident_findings = table(
     "incident_findings",
@@ -77,7 +72,6 @@ incident_findings = table(
     sa.Column("repair", sa.JSON(none_as_null=True)),
     owner="monitor",
 )
-
 # What the monitor would otherwise work out from all of history at each start, in named parts.
 checkpoint_parts = table(
     "checkpoint_parts",
@@ -86,7 +80,6 @@ checkpoint_parts = table(
     sa.Column("body", sa.LargeBinary, nullable=False),
     owner="monitor",
 )
-
 # Each student who has changed since the gaps' checkpoint, with their results as it has them.
 checkpoint_changes = table(
     "checkpoint_changes",
@@ -95,7 +88,6 @@ checkpoint_changes = table(
     sa.Column("results", sa.Text, nullable=False),
     owner="monitor",
 )
-
 # One row, which every change to scores, tests or groups stamps anew.
 checkpoint_stamps = table(
     "checkpoint_stamps",
@@ -104,8 +96,38 @@ checkpoint_stamps = table(
     sa.Column("changes", sa.Integer),  # rows of `checkpoint_changes`; null with no checkpoint
     owner="monitor",
 )
-
 CHECKPOINT_TABLES = checkpoint_parts, checkpoint_changes, checkpoint_stamps
 """They may be emptied at any time, and must be if the rest is changed behind the monitor's back."""
+forecast_feedback = table(
+    "forecast_feedback",
+    student_key(primary_key=True),
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("kind", sa.String(16), primary_key=True),
+    sa.Column("given_at", Moment, nullable=False, index=True),
+    sa.Column("felt", sa.String(16)),
+    sa.Column("error", sa.Float),
+    sa.Column("covered", sa.Boolean),
+    owner="monitor",
+)
+published_figures = table(
+    "published_figures",
+    sa.Column("source", sa.String(16), primary_key=True),
+    sa.Column("grader", sa.String(200), primary_key=True),
+    sa.Column("settings", sa.String(64), nullable=False),
+    sa.Column("shown", sa.Text, nullable=False),
+    owner="monitor",
+)
+study_runs = table(
+    "study_runs",
+    sa.Column("study", sa.String(16), primary_key=True),
+    sa.Column("model", sa.String(100), primary_key=True),
+    sa.Column("variant", sa.String(100), primary_key=True),
+    sa.Column("finished_at", Moment, nullable=False),
+    sa.Column("simulated", sa.Boolean, nullable=False),
+    sa.Column("run", sa.JSON, nullable=False),
+    owner="monitor",
+)
+
+
 for _cache in CHECKPOINT_TABLES:
     _cache.info["cache"] = True

@@ -3,8 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.packed import Packed
-from evenhand.store.schema import Moment, student_key, table
-from evenhand.store.words import student_words
+from evenhand.store.schema import Moment, student_key, student_words, table
 
 _QUEUED = sa.text("queue IS NOT NULL")
 

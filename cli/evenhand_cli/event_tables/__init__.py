@@ -1,1 +1,0 @@
-"""Users' spreadsheets as events."""

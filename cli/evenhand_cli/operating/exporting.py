@@ -1,0 +1,62 @@
+"""Writing the monitor's joined table, or the scores that students hold now."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import polars as pl
+import typer
+
+from evenhand.local.folder import located
+from evenhand.results import current
+from evenhand.spreadsheets.writing import write_csv, write_table
+from evenhand_cli.connections import current_store
+from evenhand_monitor.records.history import Export
+from evenhand_monitor.settings import GapSettings
+
+_NOT_TEXT = {
+    "ended_at": pl.Datetime(time_zone="UTC"),
+    "revision": pl.Int64,
+    "score": pl.Float64,
+    **dict.fromkeys(("calibrated", "simulated", "reviewed"), pl.Boolean),
+}
+
+
+def export_table(out: Path | None, grader: str, data: Path | None, *, all_versions: bool) -> None:
+    days = GapSettings.load().reference_days
+    with current_store(located(data)) as store, store.transaction() as connection:
+        table = Export.of(connection, grader, days, all_versions=all_versions)
+    if out is None:
+        write_csv(sys.stdout, table.columns, table.rows())
+        return
+    write_table(out, table.columns, table.rows())
+    typer.echo(f"Wrote {len(table.frame):,} rows to {out}.", err=True)
+    if table.dimensions:
+        named = ["--score", "score", "--reference", "reference", "--student", "student"]
+        named += ["--time", "ended_at", "--status", "status", "--draft", "draft"]
+        named += [word for by in table.dimensions for word in ("--by", by)]
+        named += [word for name, flag in table.design.items() for word in (flag, name)]
+        command = shlex.join(["evenhand", "audit", str(out), *named])
+        shown = "".join(c if c.isprintable() else "?" for c in command)
+        if table.frame["subject"].count():
+            typer.echo("To see where a gap lies, add --slice subject below.", err=True)
+        typer.echo(f"To analyse them: {shown}", err=True)
+
+
+def export_current(out: Path | None, cursor: str | None, data: Path | None) -> None:
+    """With a file, the next cursor alone is printed, for a script to keep."""
+    rows: list[tuple[object, ...]] = []
+    more, columns = True, list(current.CurrentScore.model_fields)
+    with current_store(located(data)) as store:
+        while more:
+            with store.transaction() as connection:
+                page = current.page(connection, cursor)
+            rows += [tuple(score.model_dump().values()) for score in page.scores]
+            more, cursor = page.more, page.cursor
+    if out is None:
+        write_csv(sys.stdout, columns, rows)
+        typer.echo(f"For what changes from now: --since {cursor}", err=True)
+        return
+    write_table(out, columns, rows, dict.fromkeys(columns, pl.String) | _NOT_TEXT)
+    typer.echo(f"Wrote {len(rows):,} rows to {out}. The cursor for --since is:", err=True)
+    typer.echo(cursor)

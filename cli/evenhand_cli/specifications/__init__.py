@@ -1,1 +1,0 @@
-"""The OpenAPI and AsyncAPI documents, made from the code that they describe."""

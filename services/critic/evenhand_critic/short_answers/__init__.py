@@ -1,0 +1,1 @@
+"""Short answers: verifying a draft."""

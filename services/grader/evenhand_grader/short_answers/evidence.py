@@ -1,0 +1,87 @@
+"""Judging one criterion. The model is shown the quote, and no other word of the answer."""
+
+import math
+from dataclasses import dataclass
+
+from evenhand.answers.items import Item
+from evenhand.answers.judge import JUDGING, Blend, CriterionJudge
+from evenhand.answers.plans import Criterion, Plan
+from evenhand.answers.reading import AnswerText
+from evenhand.answers.results import CriterionResult
+from evenhand.transcript.wording import Vocabulary, lacks_specifics
+
+_SUREST = 0.999
+
+
+@dataclass(frozen=True)
+class CriterionEvidence:
+    quote: str
+    strength: float
+    overlap: float = 0
+    yes: float | None = None
+    """None if code settled it, and the model was not asked."""
+
+    def judgement(self, criterion: Criterion) -> CriterionResult:
+        met = bool(self.quote) and self.strength >= criterion.threshold
+        return CriterionResult(
+            id=criterion.id,
+            text=criterion.text,
+            met=met,
+            quote=self.quote if met else None,
+            strength=self.strength,
+        )
+
+
+NO_EVIDENCE = CriterionEvidence("", 0)
+
+
+def logit(share: float) -> float:
+    share = min(max(share, 1 - _SUREST), _SUREST)
+    return math.log(share / (1 - share))
+
+
+def blended(yes: float, overlap: float, blend: Blend = JUDGING.blend) -> float:
+    return 1 / (1 + math.exp(-(blend.bias + blend.model * logit(yes) + blend.overlap * overlap)))
+
+
+class Examiner:
+    """Weighs answers to one item against one plan."""
+
+    def __init__(self, item: Item, plan: Plan, judge: CriterionJudge) -> None:
+        self._item, self._plan, self._judge = item, plan, judge
+        self._vocabulary = Vocabulary(item.question, [c.text for c in plan.criteria])
+
+    async def judgements(self, answer: str) -> list[CriterionResult]:
+        return [(await self.weigh(c, answer)).judgement(c) for c in self._plan.criteria]
+
+    async def weigh(self, criterion: Criterion, answer: str) -> CriterionEvidence:
+        reading = AnswerText.of(answer)
+        if not reading.parts:
+            return NO_EVIDENCE
+        topical = reading.on_topic(self._vocabulary)
+        if self._judge.is_small:
+            return await self._with_wording(criterion, topical, answer)
+        passage = topical.passage(criterion.text, self._vocabulary)
+        if passage != reading and not criterion.whole_answer:
+            narrow = await self._by_the_model(criterion, passage, answer)
+            if narrow.strength >= criterion.threshold:
+                return narrow
+        return await self._by_the_model(criterion, reading, answer)  # it may be in other words
+
+    async def _by_the_model(
+        self, criterion: Criterion, shown: AnswerText, answer: str
+    ) -> CriterionEvidence:
+        yes = await self._judge.makes_point(self._item, criterion.text, shown.whole, JUDGING.score)
+        return CriterionEvidence(shown.quote(answer), round(yes, 3), yes=yes)
+
+    async def _with_wording(
+        self, criterion: Criterion, topical: AnswerText, answer: str
+    ) -> CriterionEvidence:
+        vocabulary = self._vocabulary
+        overlap = vocabulary.overlap(criterion.text, topical.whole)
+        if not overlap or lacks_specifics(criterion.text, topical.whole, vocabulary):
+            return NO_EVIDENCE
+        shown = topical if criterion.whole_answer else topical.passage(criterion.text, vocabulary)
+        yes = await self._judge.makes_point(self._item, criterion.text, shown.whole, JUDGING.score)
+        strength = round(blended(yes, overlap, self._judge.blend), 3)
+        return CriterionEvidence(shown.quote(answer), strength, overlap, yes)

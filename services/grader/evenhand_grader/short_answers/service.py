@@ -1,0 +1,62 @@
+"""The grader's lanes for short answers."""
+
+import sqlalchemy as sa
+
+from evenhand.answers.caches import StoreCache, opinions_for
+from evenhand.answers.events import ScoringRequested, answer_lanes
+from evenhand.answers.records import stored_item
+from evenhand.bus.consumer import each
+from evenhand.bus.topology import GRADER_LANES
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.store import insert_new
+from evenhand.store.schema import ARRIVAL
+from evenhand.store.tables.answers import answer_plans, early_answers, grader_opinions, items
+from evenhand_grader.short_answers.facts import FactCheckSettings, sources_of
+from evenhand_grader.short_answers.scorer import Scorer
+
+_RELEASE_SECONDS = 2
+_RELEASED_AT_ONCE = 500
+
+
+async def build(context: Context) -> Service:
+    store, model = context.store, await context.models.get()
+    scorer = Scorer(model, StoreCache(store, answer_plans), sources_of(FactCheckSettings.load()))
+
+    async def score(request: ScoringRequested) -> None:
+        key = request.student_key
+        if item := await store.read_about(key, lambda db: stored_item(db, request.question_id)):
+            opinions = opinions_for(request, store, grader_opinions)
+            await context.bus.publish(await scorer.draft(request, item, opinions))
+        else:
+            await store.write_about(key, lambda db: _set_aside(db, request))
+
+    async def release() -> None:
+        """Queues the answers whose item has now come. One that is queued twice is scored once."""
+        if ready := await store.read(_ready):
+            for request in ready:
+                await context.bus.publish(request, f"released-{request.work.id}")
+            sent = early_answers.c.work_id.in_([request.work.id for request in ready])
+            await store.write(lambda db: db.execute(early_answers.delete().where(sent)))
+
+    lanes = answer_lanes(GRADER_LANES, each(ScoringRequested, score), model.gate.places)
+    return Service(lanes, chores=[PeriodicJob(release, _RELEASE_SECONDS)])
+
+
+def _set_aside(connection: sa.Connection, request: ScoringRequested) -> None:
+    row = {
+        "work_id": request.work.id,
+        "student_key": request.student_key,
+        "question_id": request.question_id,
+        "request": request.model_dump(mode="json"),
+        ARRIVAL: request.work.accepted_at,
+    }
+    insert_new(connection, early_answers, [row])
+
+
+def _ready(connection: sa.Connection) -> list[ScoringRequested]:
+    found = (
+        sa.select(early_answers.c.request)
+        .join(items, items.c.question_id == early_answers.c.question_id)
+        .limit(_RELEASED_AT_ONCE)
+    )
+    return [ScoringRequested.model_validate(request) for request in connection.scalars(found)]

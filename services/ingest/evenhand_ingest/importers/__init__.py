@@ -1,0 +1,1 @@
+"""Users' files as events: JSON, tables, transcripts and what a video call leaves."""

@@ -1,0 +1,1 @@
+"""Removing personal details from text, while leaving the math alone."""

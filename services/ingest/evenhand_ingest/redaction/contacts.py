@@ -1,0 +1,151 @@
+"""Removing personal details from text while leaving the math alone.
+
+Every repetition in these patterns is bounded or anchored, so time grows linearly with the text.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from html.entities import html5
+from itertools import islice, pairwise
+
+from evenhand.transcript import Posed, Turn
+from evenhand_ingest.redaction.introductions import introduced
+from evenhand_ingest.redaction.names import NOT_NAMES, Names, folded
+from evenhand_ingest.redaction.phones import without_phones
+
+_MOST_INTRODUCED = 100
+_MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail"
+_AT = r"(?: ?@ ?| at | ?[(\[]at[)\]] ?)"
+_DOT = r"(?: ?\. ?| dot | ?[(\[]dot[)\]] ?)"
+_EMAIL = re.compile(
+    r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
+    r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
+    rf"|{_AT}(?:{_MAIL})(?:(?:{_DOT}| )?(?:com|net|co\.uk|es))?"
+    # `look at desmos.com` names a site, but these name a mailbox.
+    rf"|(?:(?<=[a-z]\d)|(?<=[a-z_.]\d\d)|(?<=[a-z_.]\d{{4}})|(?= ?[@(\[])){_AT}"
+    rf"(?:[a-z][\w-]{{0,62}}{_DOT}){{1,4}}(?:com|org|net|edu|us)"
+    r"| ?[(\[]?\bat\b[)\]]? ?[a-z][\w-]{1,62} ?[(\[]?\bdot\b[)\]]? ?(?:com|org|net|edu))\b",
+    re.IGNORECASE,
+)
+_TOLD_EMAIL = re.compile(
+    rf"\b((?:e-?mail|correo)(?: address| me)?(?: is| es| at|['’]?s|:)? )[\w.+-]{{1,64}}{_AT}"
+    rf"(?:[\w-]{{1,63}}{_DOT}){{1,5}}[a-z]{{2,6}}\b",
+    re.IGNORECASE,
+)
+_LINK = re.compile(
+    r"(?:\b(?:https?|ftp)://|\bwww\.)\S*[^\s.,;:!?)\]'\"]"
+    r"|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){0,6}(?=[\d-]{0,62}[a-z])[a-z0-9-]{2,63}\."
+    r"(?:(?:com|org|net|edu|gov|io|gg|ly|app|dev|co\.uk)\b(?:/\S*[^\s.,;:!?)\]'\"])?"
+    r"|[a-z]{2,4}/[\w@]\S*[^\s.,;:!?)\]'\"])",
+    re.IGNORECASE,
+)
+_HANDLE = re.compile(
+    r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
+)
+_APPS = (
+    "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
+    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login|sc|user|e-?mail"
+)
+_HANDLE_ON_AN_APP = re.compile(
+    rf"(?<![\w.])[a-z]{{2,20}}[\d_.][\w.]{{1,30}}(?= (?:on|is my|thats my) (?:{_APPS})\b)",
+    re.IGNORECASE,
+)
+_NAMED_HANDLE = re.compile(
+    rf"\b((?:{_APPS})"
+    r"(?: name| handle| username| user| tag| id| account| channel| gamertag| me)?"
+    r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is|its|it's|im|at) |['’]?s |: ?| [-=] |,? ))"
+    r"(?P<handle>[^\W\d][\w.]{1,38}\w)",
+    re.IGNORECASE,
+)
+
+_ADDRESS = re.compile(
+    r"\b((?:live (?:at|on)|address(?: is|:)?|house is(?: at| on)?|vivo en) )"
+    r"(?:\d{1,6} )?(?:[\w'.]{1,20} ){1,4}?"
+    r"(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place)\b"
+    r"(?:,? (?:apt|apartment|unit) ?\w{1,5})?",
+    re.IGNORECASE,
+)
+_SCHOOL = re.compile(
+    r"\b((?:i go to|i goto|i attend|my school is(?: called)?|i['’]?m (?:at|from)"
+    r"|(?:at|from)(?= (?:[\w'.]{1,20} ){1,3}(?:elementary|(?:middle|high) school))) )"
+    r"(?:(?!(?:an?|the|my|our|to|in|at|of|and|or|is) )[^\W\d][\w'.]{0,20} ){1,3}?"
+    r"(?:elementary|academy|prep|charter|junior high|(?:middle|high)(?= school|\W*$| rn\b))"
+    r"\b(?: school)?",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
+# Most messages hold nothing, and these say so far faster than the patterns above.
+_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|\b(?:{_APPS})\b")
+_COULD_HOLD_A_PLACE = re.compile(
+    "live|address|house|vivo|school|elementary|middle|high|academy|prep|charter"
+)
+
+
+class Redactor:
+    """Removes names, e-mail addresses, links, handles, phone numbers, addresses and schools."""
+
+    def __init__(
+        self, names: Iterable[str] = (), on_roster: Callable[[str], bool] | None = None
+    ) -> None:
+        self._listed, self._on_roster = tuple(names), on_roster
+        self._names = Names(self._listed, on_roster)
+
+    def __call__(self, text: str) -> str:
+        return self.conversation([text])[0]
+
+    def turns(self, said: Sequence[Turn]) -> tuple[Turn, ...]:
+        """Their problems too, which lose any name that the chat gives."""
+        given = [p for turn in said for p in turn.problems]
+        written = (text for problem in given for text in (problem.text, problem.answer or ""))
+        texts = self.conversation((*(turn.text for turn in said), *written))
+        rest = iter(texts[len(said) :])
+        clean = {problem: Posed(text=next(rest), answer=next(rest) or None) for problem in given}
+        return tuple(
+            Turn(role=turn.role, text=text, problems=tuple(clean[p] for p in turn.problems))
+            if turn.problems
+            else turn.saying(text)
+            for turn, text in zip(said, texts, strict=False)
+        )
+
+    def conversation(self, texts: Iterable[str]) -> list[str]:
+        """A name that is given in one message goes from them all."""
+        said = list(pairwise(["", *map(_as_typed, texts)]))
+        told = (name for asked, text in said for name in introduced(text, asked))
+        given = list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
+        names = Names((*self._listed, *given), self._on_roster) if given else self._names
+        return [names.remove(_without_contacts(text, asked)) for asked, text in said]
+
+
+def _as_typed(text: str) -> str:
+    """A web page's `x &lt; 4` was typed as `x < 4`. With no semicolon, `p&not` is left alone."""
+    if "&" in text:
+        text = _ENTITY.sub(_character, text)
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
+
+
+def _character(entity: re.Match[str]) -> str:
+    name = f"{entity[1]};"
+    return html.unescape(f"&{name}") if name in html5 or name[0] == "#" else entity[0]
+
+
+def _without_contacts(text: str, asked: str) -> str:
+    lowered = text.lower()
+    if _COULD_HOLD_DETAILS.search(lowered):
+        text = _TOLD_EMAIL.sub(r"\1[email]", text)
+        text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
+        text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
+        text = _HANDLE_ON_AN_APP.sub("[handle]", text)
+    if _COULD_HOLD_A_PLACE.search(lowered):
+        text = _SCHOOL.sub(r"\1[school]", _ADDRESS.sub(r"\1[address]", text))
+    return without_phones(text, asked)
+
+
+def _named_handle(found: re.Match[str]) -> str:
+    """In "my snap is kat_09" but not "snap the line" or "the handle is 3 cm"."""
+    unlike_a_word = bool(re.search(r"[\d_.]|[a-z][A-Z]", found["handle"]))
+    before = found.string[max(0, found.start() - 3) : found.start()]
+    mine = before.lower() == "my " and found["cue"].strip(", ") != ""
+    mine = mine and folded(found["handle"]) not in NOT_NAMES
+    return f"{found[1]}[handle]" if unlike_a_word or mine else found[0]

@@ -1,0 +1,1 @@
+"""The monitor's second layer: exact figures and verdicts, worked out from the records."""

@@ -1,0 +1,196 @@
+"""Explaining a finding from the store, and weighing what has been regraded since."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+import sqlalchemy as sa
+from typing_extensions import TypedDict
+
+from evenhand.fairness.explaining import slices
+from evenhand.fairness.explaining.explanation import day_of, inquire
+from evenhand.fairness.explaining.onset import Onset
+from evenhand.fairness.explaining.repair import Repair, paired
+from evenhand.fairness.explaining.sides import Sides, Target
+from evenhand.fairness.report import Change, Explanation, Figure, figure
+from evenhand.fairness.sessions import Labels
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.probes.battery import MATH_ERROR, family_of
+from evenhand.stats.sequences import Floats
+from evenhand_monitor.analyses.gaps.subsets import midnight
+from evenhand_monitor.records import history, session_traits
+from evenhand_monitor.records.joined import sessions_of
+
+_AROUND = 3 * 86_400
+_PARTS = {
+    "model": "the model",
+    "calibration_version": "the calibration",
+    "prompt_version": "the prompt",
+    "rubric_version": "the rubric",
+    "critic_version": "the critic",
+}
+
+
+class Carrier(TypedDict):
+    name: str
+    gap: Figure
+    """In marks from 0 to 1, against others of equal ability."""
+
+
+class Leaning(TypedDict):
+    probe: str
+    outcome: str
+    shift: Figure
+
+
+def grader_changes(connection: sa.Connection, rows: pl.DataFrame, began: Onset) -> Iterator[Change]:
+    """The versions whose first session lies within days of when the gap may have begun."""
+    scored = rows.filter(pl.col("score").is_not_null())
+    firsts = scored.unique("version", keep="first", maintain_order=True)
+    made = {
+        row: final["provenance"] or {} for row, final in session_traits.finals(connection, firsts)
+    }
+    start = (began.earliest or firsts["ended_at"][0]) - _AROUND
+    for old, new in pairwise(range(len(firsts))):
+        if start <= (at := firsts["ended_at"][new]) <= began.latest + _AROUND:
+            pairs = {"the version": [firsts["version"][n] or None for n in (old, new)]}
+            if old in made and new in made:
+                pairs |= {what: [made[n].get(p) for n in (old, new)] for p, what in _PARTS.items()}
+            for what, (before, after) in pairs.items():
+                if before != after:
+                    yield Change(
+                        kind="grader", what=what, before=before, after=after, on=day_of(at)
+                    )
+
+
+def carriers(
+    connection: sa.Connection, rows: pl.DataFrame, harmed: Sides
+) -> dict[str, list[Carrier] | None]:
+    """The criteria and the skills that are surely marked lower. None if no marks are known."""
+    harmed = harmed.take(np.arange(len(harmed.rows)) >= len(harmed.rows) - session_traits.MOST_READ)
+    found: dict[str, list[Carrier] | None] = {}
+    for kind, marks in session_traits.marks(connection, rows[harmed.rows]).items():
+        gaps = {name: slices.gap(harmed.on(_means(own, harmed))) for name, own in marks.items()}
+        known = {name: own for name, gap in gaps.items() if (own := gap.at())}
+        sure = [name for name in known if gaps[name].chance()[0] < slices.ALPHA / len(known)]
+        sure.sort(key=lambda name: known[name].estimate)
+        found[kind] = [Carrier(name=n, gap=figure(known[n])) for n in sure] if known else None
+    return found
+
+
+def _means(marks: list[tuple[int, float, float]], sides: Sides) -> Floats:
+    row, shown, weight = np.transpose(marks)
+    total, weights = (
+        np.bincount(row.astype(np.int64), own, len(sides.rows)) for own in (shown * weight, weight)
+    )
+    return np.asarray(total / np.where(weights > 0, weights, np.nan))
+
+
+def leaning(probes: Mapping[str, Any], tolerance: float) -> list[Leaning] | None:
+    """From `/v1/probes`: those in which a change that should not matter lowers the score."""
+    if not any(own["shift"] for own in probes.values()):
+        return None
+    families = {family_of(name) for name in probes if family_of(name) != name}
+    found = [
+        Leaning(probe=name, outcome=own["outcome"], shift=shift)
+        for name, own in probes.items()
+        if name not in (MATH_ERROR, *families) and (shift := own["shift"])
+        if shift["high"] < 0 or shift["estimate"] <= -tolerance
+    ]
+    return sorted(found, key=lambda own: (own["outcome"] != "failed", own["shift"]["estimate"]))
+
+
+class LiveExplanation(Explanation):
+    """A list is null where nothing is known, and empty where nothing was found."""
+
+    points_per_sd: float | None
+    criteria: list[Carrier] | None
+    skills: list[Carrier] | None
+    probes: list[Leaning] | None
+
+
+class Examined(NamedTuple):
+    explanation: LiveExplanation
+    first_day: date | None
+    subjects: list[str]
+    repair: Repair | None
+
+
+class Examiner:
+    """Reads one grader's history once, for all of its findings."""
+
+    def __init__(
+        self, connection: sa.Connection, grader: str, settings: FairnessSettings, days: int
+    ) -> None:
+        self._connection, self._grader, self._settings = connection, grader, settings
+        self._history = history.read(connection, grader, days)
+        self._spellings = history.spellings(self._history)
+        self._series: dict[str, tuple[pl.DataFrame, dict[str, Labels]]] = {}
+
+    def examine(self, version: str, target: Target) -> Examined:
+        if version not in self._series:
+            rows = self._up_to(version)
+            self._series[version] = rows, self._columns(rows)
+        rows, columns = self._series[version]
+        inquiry = inquire(sessions_of(rows, self._settings), columns, target, self._settings)
+        found, first_day = inquiry.explanation, None
+        if inquiry.onset:
+            found["changes"][:0] = grader_changes(self._connection, rows, inquiry.onset)
+        if found["since"] and found["onset"] and (earliest := found["onset"]["earliest"]):
+            first_day = date.fromisoformat(earliest)
+        confined = found["confined_to"].get("subject", ())
+        subjects = sorted(name for name, usual in self._spellings.items() if usual in confined)
+        marks = carriers(self._connection, rows, inquiry.harmed) if inquiry.harmed else {}
+        explanation = LiveExplanation(
+            **found,
+            points_per_sd=inquiry.harmed.points if inquiry.harmed else None,
+            criteria=marks.get("criterion"),
+            skills=marks.get("skill"),
+            probes=None,
+        )
+        repair = self._repair(version, target, first_day, subjects)
+        return Examined(explanation, first_day, subjects, repair)
+
+    def _up_to(self, version: str) -> pl.DataFrame:
+        """The version's results, and the first result of each other session from before it left."""
+        its = pl.col("version") == version
+        earlier = pl.col("judged_at") <= pl.col("judged_at").filter(its).max()
+        wanted = pl.when(its.any().over("session_id")).then(its).otherwise(earlier)
+        return self._history.filter(wanted).unique("session_id", keep="first", maintain_order=True)
+
+    def _columns(self, rows: pl.DataFrame) -> dict[str, Labels]:
+        return {
+            "subject": Labels.of(rows["subject"].replace(self._spellings)),
+            "version": Labels.of(rows["version"].replace("", "unversioned")),
+            "tutor": Labels.of(rows["tutor"]),
+            "school": Labels.of(rows["school_id"]),
+            "language": session_traits.languages(
+                self._connection, self._grader, rows["session_id"]
+            ),
+            "length": session_traits.lengths(self._connection, self._grader, rows["session_id"]),
+        }
+
+    def _repair(
+        self, version: str, target: Target, first_day: date | None, subjects: Sequence[str]
+    ) -> Repair | None:
+        old = self._history.filter(pl.col("score").is_not_null(), version=version)
+        others = self._history.filter(pl.col("version") != version).sort("judged_at")
+        new = others.unique("session_id", keep="last").select("session_id", "score", "judged_at")
+        both = old.join(new, on="session_id", how="left", suffix="_new", maintain_order="left")
+        if not (sides := Sides.of(sessions_of(old, self._settings), target, self._settings)):
+            return None
+        scope = (
+            ~old["session_id"]
+            .is_in(session_traits.decided(self._connection, self._grader))
+            .to_numpy()
+        )
+        if first_day:
+            scope &= old["ended_at"].to_numpy() >= midnight(first_day)
+        if subjects:
+            scope &= old["subject"].is_in(subjects).fill_null(value=False).to_numpy()
+        regraded = (both["judged_at_new"] > both["judged_at"]).fill_null(value=False).to_numpy()
+        change = np.where(regraded, (both["score_new"] - both["score"]).to_numpy(), np.nan)
+        return paired(sides, scope, regraded, change, self._settings)

@@ -1,0 +1,234 @@
+"""Keeping the incidents in step with the findings, and ending those that are over."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from evenhand.auditing.grids import with_interval
+from evenhand.fairness.explaining.explanation import every_group, under_scored
+from evenhand.fairness.explaining.repair import Repair
+from evenhand.fairness.explaining.sides import Target
+from evenhand.fairness.report import FairnessReport, Group
+from evenhand.probes.battery import ProbeSettings
+from evenhand.store import Store
+from evenhand.store.tables import incidents as tables
+from evenhand.store.tables.monitor import incident_findings
+from evenhand_monitor.analyses.gaps.ledger import UNVERSIONED, settings_for
+from evenhand_monitor.analyses.gaps.watch import Snapshot, Watch
+from evenhand_monitor.analyses.incidents import examination
+from evenhand_monitor.analyses.incidents.examination import Examined, Examiner
+from evenhand_monitor.records import incidents
+from evenhand_monitor.records.incidents import IncidentRecord
+from evenhand_monitor.service import probes
+
+_RESTS = 20
+"""Unasked, the store is examined for at most one part of the time in this many."""
+_QUICK_SECONDS = 3
+_SECONDS_A_SESSION = 40e-6
+"""About what an examination takes, until one has been timed."""
+_HISTORY_PATIENCE = 1
+
+
+def settle(
+    connection: sa.Connection,
+    incident: IncidentRecord,
+    examined: Examined,
+    report: FairnessReport | None,
+) -> None:
+    """`report` is the grader's from just before the examination."""
+    repair, groups = examined.repair, every_group(report) if report else ()
+    group = next((own for target, own in groups if target[:2] == incident.target[:2]), None)
+    if repair and repair["waiting_for"] is None:
+        repair["waiting_for"] = _obstacle(incident, report, group)
+    # Once its sessions have been corrected or erased, what was known is all there is.
+    if examined.explanation["gap"] or not incident.explanation:
+        _keep(connection, incident.id, examined)
+    under_way = repair and repair["regraded"] > (incident.repair or {}).get("regraded", 0)
+    if repair and repair["waiting_for"] is None:
+        incidents.end(connection, incident.id, "repaired", _proof(repair))
+    elif group and group["verdict"] == "within_tolerance" and not under_way:
+        why = "The group's gap has been shown to lie within the tolerance."
+        incidents.end(connection, incident.id, "within_tolerance", why)
+
+
+def _keep(connection: sa.Connection, number: int, examined: Examined) -> None:
+    explanation, first_day, subjects, repair = examined
+    since = date.fromisoformat(explanation["since"]) if explanation["since"] else None
+    scope = {"since": since, "first_day": first_day, "subjects": subjects}
+    unended = tables.incidents.update().filter_by(id=number, ended_at=None)
+    if connection.execute(unended.values(scope)).rowcount:
+        known = {"explanation": explanation, "repair": repair}
+        connection.execute(incident_findings.update().filter_by(incident=number).values(known))
+
+
+def _obstacle(
+    incident: IncidentRecord, report: FairnessReport | None, group: Group | None
+) -> str | None:
+    if report is None or (report.get("version") or "") == incident.version:
+        return "this version to stop grading"
+    finding = group["finding"] if group and group["verdict"] == "under_scored" else None
+    if finding and not finding["carried_from"]:
+        return "a version that does not under-score the group too"
+    return None
+
+
+def _proof(repair: Repair) -> str:
+    return (
+        f"{repair['regraded']:,} of {repair['sessions']:,} sessions were regraded, which moved the "
+        f"gap in them by {with_interval(repair['change'])} SD, to {with_interval(repair['after'])}."
+    )
+
+
+def version_of(report: FairnessReport, group: Group) -> str:
+    """The one in which the group's finding was made."""
+    carried = group["finding"] and group["finding"]["carried_from"]
+    return "" if carried == UNVERSIONED else carried or report.get("version") or ""
+
+
+class Found(NamedTuple):
+    grader: str
+    version: str
+    target: Target
+    evidence: dict[str, Any]
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.grader, self.version, self.target.by, self.target.group
+
+
+def findings(snapshot: Snapshot) -> Iterator[Found]:
+    """Those that open an incident. No student sees a shadow's scores."""
+    for grader, report in snapshot.reports.items():
+        for target, group in under_scored(report) if grader not in snapshot.shadows else ():
+            if finding := group["finding"]:
+                evidence = {**finding, "reference_sd": report["reference_sd"]}
+                yield Found(grader, version_of(report, group), target, evidence)
+
+
+class IncidentTracker:
+    def __init__(self, store: Store, watch: Watch, probing: ProbeSettings) -> None:
+        self._store, self._watch, self._probing = store, watch, probing
+        self._turn, self._examining = asyncio.Lock(), asyncio.Lock()
+        self._examined: object = None
+        self._took = self._finished = 0.0
+        self.open: Sequence[IncidentRecord] = ()
+
+    async def review(self) -> None:
+        """The periodic look, from the figures that are at hand."""
+        await self._open_new()
+        if not self._finished and self.open and all(own.explanation for own in self.open):
+            self._rest_as_if_examined()
+        if time.monotonic() - self._finished >= _RESTS * self._took:
+            await self._examine()
+
+    async def bring_up_to_date(self, *, fully: bool = False) -> None:
+        """For a caller who waits. Unless `fully`, a large store is left to the periodic look."""
+        await self._watch.refresh(_HISTORY_PATIENCE)
+        await self._open_new()
+        if fully or self._took < _QUICK_SECONDS:
+            await self._examine(again=fully)
+
+    async def explanations(self, grader: str) -> list[dict[str, Any]]:
+        """Of each group that is under-scored now. A shadow's have no incident."""
+        await self.bring_up_to_date(fully=True)
+        report = await self._watch.report(grader, _HISTORY_PATIENCE)
+        asked = [(version_of(report, group), target) for target, group in under_scored(report)]
+        opened = {_key(own): own for own in self.open}
+        known = [opened.get((grader, version, *target[:2])) for version, target in asked]
+        found = [own.explanation if own else None for own in known]
+        if not all(found):
+            async with self._examining:
+                examined = await self._store.read(lambda db: self._of(db, grader, asked))
+            found = [dict(own.explanation) for own in examined]
+        return [
+            {**(explained or {}), "version": version or None, "incident": incident and incident.id}
+            for (version, _), incident, explained in zip(asked, known, found, strict=True)
+        ]
+
+    def stands(self, incident: IncidentRecord) -> bool:
+        """Its group is under-scored now, or that cannot be known yet."""
+        snapshot = self._watch.snapshot
+        found = {own.key for own in findings(snapshot)}
+        return not snapshot.taken_at or _key(incident) in found
+
+    def _rest_as_if_examined(self) -> None:
+        """An examination reads all of history, which a restart gives no reason to do."""
+        if reports := self._watch.snapshot.reports:
+            self._took = _SECONDS_A_SESSION * sum(own["rows"] for own in reports.values())
+            self._finished = time.monotonic()
+
+    async def _open_new(self) -> None:
+        def begin(connection: sa.Connection) -> list[IncidentRecord]:
+            for finding in _unrecorded(incidents.still_open(connection), snapshot):
+                incidents.begin(connection, *finding)
+            return incidents.still_open(connection)
+
+        async with self._turn:
+            self.open = await self._store.read(incidents.still_open)
+            if _unrecorded(self.open, self._watch.snapshot):
+                # The figures at hand may be from before an incident was repaired.
+                snapshot = await self._watch.refresh(_HISTORY_PATIENCE)
+                self.open = await self._store.write(begin)
+
+    async def _examine(self, *, again: bool = False) -> None:
+        def keep(connection: sa.Connection) -> list[IncidentRecord]:
+            for incident, found in zip(opened, examined, strict=True):
+                settle(connection, incident, found, reports.get(incident.grader))
+            return incidents.still_open(connection)
+
+        async with self._examining:
+            opened = self.open
+            state = self._watch.writes, [own.id for own in opened]
+            if not opened or (state == self._examined and not again):
+                return
+            reports = (await self._watch.refresh(_HISTORY_PATIENCE)).reports
+            if not reports:  # history is still being read
+                return
+            started = time.monotonic()
+            try:
+                examined = await self._store.read(lambda db: self._each(db, opened))
+            finally:
+                self._finished = time.monotonic()
+                self._took = self._finished - started
+            async with self._turn:
+                self.open = await self._store.write(keep)
+                await self._watch.refresh(_HISTORY_PATIENCE)
+            self._examined = state
+
+    def _each(self, connection: sa.Connection, opened: Sequence[IncidentRecord]) -> list[Examined]:
+        found: dict[int, Examined] = {}
+        for grader in {own.grader for own in opened}:
+            its = [own for own in opened if own.grader == grader]
+            asked = [(own.version, own.target) for own in its]
+            for own, examined in zip(its, self._of(connection, grader, asked), strict=True):
+                if examined.explanation["probes"] is None and own.explanation:
+                    examined.explanation["probes"] = own.explanation["probes"]  # as it left them
+                found[own.id] = examined
+        return [found[own.id] for own in opened]
+
+    def _of(
+        self, connection: sa.Connection, grader: str, asked: Sequence[tuple[str, Target]]
+    ) -> list[Examined]:
+        settings = settings_for(grader, self._watch.fairness, self._watch.settings)
+        examiner = Examiner(connection, grader, settings, self._watch.settings.reference_days)
+        probed = probes.report(connection, grader, self._probing)
+        found = [examiner.examine(*own) for own in asked]
+        for (version, _), own in zip(asked, found, strict=True):
+            if (probed["version"] or "") == version:
+                own.explanation["probes"] = examination.leaning(
+                    probed["probes"], settings.gap_tolerance
+                )
+        return found
+
+
+def _key(incident: IncidentRecord) -> tuple[str, ...]:
+    return incident.grader, incident.version, incident.by, incident.group
+
+
+def _unrecorded(opened: Sequence[IncidentRecord], snapshot: Snapshot) -> list[Found]:
+    known = set(map(_key, opened))
+    return [found for found in findings(snapshot) if found.key not in known]

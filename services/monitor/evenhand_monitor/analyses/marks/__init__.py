@@ -1,0 +1,1 @@
+"""Blind marks as a second reference: the draw and the verdicts."""

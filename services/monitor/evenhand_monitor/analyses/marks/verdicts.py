@@ -1,0 +1,242 @@
+"""Each group's verdict against the marks. No test score enters here."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from evenhand.fairness.contrasts import BET_ON_A_GAP, BET_ON_NONE
+from evenhand.fairness.report import rounded
+from evenhand.fairness.restarts import ALPHA_SHARE
+from evenhand.fairness.sessions import POOLED, Codes
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.views import View, views
+from evenhand.stats.betting import threshold, units_needed
+from evenhand.stats.sampling import difference
+from evenhand.stats.sequences import Estimate
+from evenhand_monitor.analyses.marks.comparison import Comparison, MarkedGap, Markers, SharedLine
+from evenhand_monitor.analyses.marks.report import (
+    GapInterval,
+    MarkedDimension,
+    MarkedGroup,
+    MarksReport,
+)
+from evenhand_monitor.records.marks import DrawnSample, Mask
+
+_HARM_SHARE = 0.8
+_PLANNING_SD = 0.5
+_SHORTEST_RESTART = 256
+_GROUPS_DIFFER = 0.25
+"""How far groups' mean scores lie apart under a fair grader, as an SD. It steers only the draw."""
+_PAIR = 2
+
+
+def judge(sample: DrawnSample, settings: FairnessSettings) -> MarksReport:
+    """Bias that begins late would be diluted, so recent marks are also judged alone."""
+    with np.errstate(all="ignore"):  # NaN is what cannot be given
+        markers = Markers.of(sample)
+        by = _dimensions(sample, markers, settings, settings.gap_alpha)
+        for start in _restarts(sample.marked):
+            recent = sample.take(slice(start, None))
+            _add_findings(
+                by, _dimensions(recent, markers, settings, settings.gap_alpha * ALPHA_SHARE)
+            )
+        figures = math.sqrt(markers.spread), math.sqrt(markers.error), markers.reliability
+    sd, error, reliability = (rounded(x) if math.isfinite(x) else None for x in figures)
+    return MarksReport(
+        marked=len(sample.marked),
+        marked_twice=markers.pairs,
+        students=sample.students(),
+        sd=sd,
+        marker_error=error,
+        reliability=reliability,
+        by=by,
+    )
+
+
+def carry_over(earlier: MarksReport, current: MarksReport) -> None:
+    """A finding outlives its version, until a later version's own marks decide otherwise."""
+    for by, dimension in earlier.by.items():
+        for name, group in dimension.groups.items():
+            if group.finding:
+                groups = current.by.setdefault(by, MarkedDimension(groups={})).groups
+                now = groups.setdefault(name, MarkedGroup(students=0, students_seen=0))
+                if now.verdict == "not_enough_evidence":
+                    _take_finding(now, group)
+
+
+def _restarts(marked: Codes) -> Iterator[int]:
+    """One for each doubling, which looks back between one and two times that many marks."""
+    size, starts = _SHORTEST_RESTART, set()
+    while len(marked) >= 2 * size:
+        starts.add(int(marked[(len(marked) // size - 1) * size]))
+        size *= 2
+    yield from sorted(starts)
+
+
+def _add_findings(whole: dict[str, MarkedDimension], recent: dict[str, MarkedDimension]) -> None:
+    for by, dimension in recent.items():
+        for name, group in dimension.groups.items():
+            own = whole[by].groups.get(name)
+            if (
+                own
+                and group.finding
+                and (not own.finding or group.verdict == "under_scored" != own.verdict)
+            ):
+                _take_finding(own, group)
+
+
+def _take_finding(group: MarkedGroup, found: MarkedGroup) -> None:
+    group.verdict, group.finding = found.verdict, found.finding
+    group.marks_needed, group.waiting_for = 0, None
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    member: Mask
+    others: Sequence[Mask]
+    """Everyone else, then any reference group."""
+    mirrored: bool
+
+
+def _columns(sample: DrawnSample, view: View, codes: Codes, smallest: int) -> Iterator[_Column]:
+    latest = np.zeros(int(sample.sessions.student.max()) + 1, dtype=np.int64)
+    latest[sample.sessions.student] = codes + 1
+    sizes = np.bincount(latest, minlength=len(view.names) + 1)[1:]
+    if view.members is None:
+        members = {name: codes == n for n, name in enumerate(view.names) if sizes[n] >= smallest}
+        members[POOLED] = sizes[codes] < smallest
+    else:
+        members = {n: np.isin(codes, own) for n, own in zip(view.names, view.members, strict=True)}
+    for name, member in members.items():
+        others = [~member]
+        if view.reference_group not in (None, name):
+            others.append(members.get(view.reference_group or "", member) & ~member)
+        if member.any():
+            yield _Column(name, member, others, np.count_nonzero(sizes) == _PAIR)
+
+
+def _dimensions(
+    sample: DrawnSample, markers: Markers, settings: FairnessSettings, alpha: float
+) -> dict[str, MarkedDimension]:
+    smallest, groups = settings.min_group_students, sample.sessions.groups
+    columns = {
+        (by, view.by): list(_columns(sample, view, labels.codes, smallest))
+        for by, labels in groups.items()
+        for view in views(by, labels.names, settings)
+    }
+    comparisons = sum(
+        len(column.others) / (1 + column.mirrored)
+        for own in columns.values()
+        for column in own
+        if sample.students(column.member) >= smallest
+    )
+    if not math.isfinite(markers.spread):  # no marks, or all alike
+        return {
+            name: MarkedDimension(groups={c.name: _unjudged(sample, c, settings) for c in own})
+            for (_, name), own in columns.items()
+        }
+    lines = {by: SharedLine(sample, own.codes, markers, settings) for by, own in groups.items()}
+    found = {}
+    for (by, name), own in columns.items():
+        decision = _Decision(sample, lines[by], settings, alpha / max(comparisons, 1))
+        judged = {column.name: decision.group(column) for column in own}
+        if not math.isfinite(markers.error):
+            _ask_for_second_marks(judged.values())
+        found[name] = MarkedDimension(groups=judged, slope=_interval(decision.slope))
+    return found
+
+
+def _ask_for_second_marks(groups: Iterable[MarkedGroup]) -> None:
+    for group in groups:
+        if group.waiting_for == "marks" and group.gap:
+            group.waiting_for = "second marks"
+
+
+class _Decision:
+    """`alpha` is the error rate of one comparison."""
+
+    def __init__(
+        self, sample: DrawnSample, line: SharedLine, settings: FairnessSettings, alpha: float
+    ) -> None:
+        self._sample, self._line, self._settings, self._alpha = sample, line, settings, alpha
+        self.slope = line.slope_interval(settings.gap_alpha)
+
+    def group(self, column: _Column) -> MarkedGroup:
+        sample, settings = self._sample, self._settings
+        group = _unjudged(sample, column, settings)
+        if group.waiting_for == "comparison":
+            return group
+        lower = difference(column.member, sample.weight * sample.stands_for, sample.grades)
+        group.hints = [(float(lower @ self._line.score), _GROUPS_DIFFER)]
+        harm = 0.5 if column.mirrored else _HARM_SHARE
+        rates = np.array([self._alpha * harm, self._alpha * (1 - harm), settings.gap_alpha])
+        compared = [
+            Comparison(sample, self._line, (column.member, other), rates).gap()
+            for other in column.others
+        ]
+        group.hints.append((float(compared[0].gaps.estimate[0]), compared[0].error))
+        if min(group.students, *map(sample.students, column.others)) < settings.min_group_students:
+            return group
+        group.gap, group.marks_needed = _interval(compared[0].gaps.at(0)), None
+        self._decide(group, compared)
+        return group
+
+    def _decide(self, group: MarkedGroup, compared: Sequence[MarkedGap]) -> None:
+        """A verdict must hold at both ends of the range of reliabilities."""
+        tolerance, least = self._settings.gap_tolerance, self._settings.min_slope
+        for sign in (-1, 1):
+            for own in compared:
+                if (own.gaps.signs(tolerance) == sign).all():
+                    group.verdict = "under_scored" if sign < 0 else "over_scored"
+                    group.finding = _interval(own.gaps.at(0))
+                    group.marks_needed, group.waiting_for = 0, None
+                    return
+        inside = all(own.gaps.inside(tolerance).all() for own in compared)
+        if not self.slope or self.slope.high <= least or (inside and self.slope.low <= least):
+            group.waiting_for = "slope"
+        elif group.gap is None or any(own.gaps.at(0) is None for own in compared):
+            group.waiting_for = "comparison"
+        elif inside:
+            group.verdict, group.marks_needed, group.waiting_for = "within_tolerance", 0, None
+            # The tests for clearing have ruled out all that lies beyond.
+            group.gap.low = max(group.gap.low, -tolerance)
+            group.gap.high = min(group.gap.high, tolerance)
+        else:
+            growth = max(map(self._growth, compared))
+            group.marks_needed = max(1, math.ceil(len(self._sample.marked) * (growth - 1)))
+
+    def _growth(self, own: MarkedGap) -> float:
+        """If the estimate and the draw stay as they are. One at the edge would need no end."""
+        settings, size = self._settings, abs(float(own.gaps.estimate[0]))
+        tolerance = settings.gap_tolerance
+        test = 2, max(tolerance - size, tolerance / 4), settings.gap_alpha, BET_ON_NONE
+        if size >= tolerance:
+            test = int(own.gaps.estimate[0] > 0), size, self._alpha, BET_ON_A_GAP
+        excess = float(own.gaps.margins[test[0]].max()) / test[1]
+        return units_needed(own.units, excess, *test[2:]) / own.units
+
+
+def _unjudged(sample: DrawnSample, column: _Column, settings: FairnessSettings) -> MarkedGroup:
+    """With no figures, and with what clearing it takes if it has no gap at all."""
+    seen = len(np.unique(sample.sessions.student[column.member]))
+    group = MarkedGroup(students=sample.students(column.member), students_seen=seen)
+    if not all(other.any() for other in column.others):
+        return group.model_copy(update={"waiting_for": "comparison"})
+    share = float(np.average(column.member, weights=sample.chance * sample.stands_for))
+    needed = _units_to_clear(settings.gap_tolerance, settings.gap_alpha) / (share * (1 - share))
+    group.marks_needed = max(settings.min_group_students, math.ceil(needed) - len(sample.marked))
+    return group
+
+
+@cache
+def _units_to_clear(tolerance: float, alpha: float) -> float:
+    margin = _PLANNING_SD * float(threshold(1, alpha, BET_ON_NONE))
+    return units_needed(1, margin / tolerance, alpha, BET_ON_NONE)
+
+
+def _interval(found: Estimate | None) -> GapInterval | None:
+    return found and GapInterval(**{name: rounded(x) for name, x in found._asdict().items()})

@@ -1,0 +1,165 @@
+"""The sessions and short answers that a grader is probed with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple, Protocol
+
+import sqlalchemy as sa
+
+from evenhand.answers.events import ScoringRequested
+from evenhand.answers.reading import is_blank
+from evenhand.answers.records import latest_answer, stored_item
+from evenhand.answers.results import ANSWER_GRADER
+from evenhand.answers.twins import make_pair
+from evenhand.assessment import OUR_GRADER
+from evenhand.events.internal import Event, GradingRequested, Work, now
+from evenhand.probes.battery import REPEAT, Probe
+from evenhand.probes.phrases import Phrases
+from evenhand.probes.shipped import Session, shipped_sessions
+from evenhand.probes.twins import CONTROL, TWIN, trial_requests
+from evenhand.store.tables.answers import answers
+from evenhand.store.tables.ingest import sessions
+from evenhand.transcript import Turn
+
+_SEARCHED_FOR_EACH = 10
+_USABLE = sessions.c.turns.is_not(None) & sessions.c.ineligible.is_(None)
+
+
+class Source(NamedTuple):
+    """A session or an answer that twins can be made of."""
+
+    id: str
+    student_key: str
+
+
+def newest_usable(
+    connection: sa.Connection, name: sa.Column[str], usable: sa.ColumnElement[bool], most: int
+) -> list[Source]:
+    """From the table of `name`. The search is bounded, as it holds up every other writer."""
+    table = name.table.c
+    recent = sa.select(name, table.student_key, usable).order_by(table.accepted_at.desc())
+    with connection.execute(recent.limit(most * _SEARCHED_FOR_EACH)) as rows:
+        return list(islice((Source(own, key) for own, key, suits in rows if suits), most))
+
+
+class ProbeMaterial(Protocol):
+    """Results must come back as `SessionAssessed`, with `work.grader` equal to `grader`."""
+
+    @property
+    def grader(self) -> str: ...
+
+    @property
+    def probes(self) -> Sequence[Probe]: ...
+
+    def reference_sd(self) -> float:
+        """Points of `final.score` in one SD."""
+
+    def stored(self, connection: sa.Connection, most: int) -> Sequence[Source]:
+        """The newest real work whose text has not expired."""
+
+    def shipped(self) -> Sequence[Source]:
+        """Made-up work, for when no real work suits."""
+
+    def requests(
+        self, connection: sa.Connection, source: Source, probe: str, trial: str
+    ) -> Sequence[Event]:
+        """The gradings of a trial, the same each time; none if the source is gone or unsuited.
+
+        Each has `work.parent == trial`. A pair has the variants `twin` and `control`, and
+        repeats have the runs 1, 2, 3...
+        """
+
+
+@dataclass(frozen=True)
+class SessionMaterial:
+    probes: Sequence[Probe]
+    phrases: Phrases
+    runs: int
+    reference_sd: Callable[[], float]
+    grader: str = OUR_GRADER
+    candidate: bool = False
+    """Whether `grader` names a registered candidate, whose work has a lane of its own."""
+
+    def stored(self, connection: sa.Connection, most: int) -> list[Source]:
+        return newest_usable(connection, sessions.c.session_id, _USABLE, most)
+
+    def shipped(self) -> list[Source]:
+        return [Source(session.session_id, session.student_key) for session in shipped_sessions()]
+
+    def requests(
+        self, connection: sa.Connection, source: Source, probe: str, trial: str
+    ) -> list[GradingRequested]:
+        if row := latest_revision(connection, source):
+            session, arrived_at = session_of(row), row.accepted_at
+        elif shipped := [s for s in shipped_sessions() if s.student_key == source.student_key]:
+            session, arrived_at = shipped[0], now()
+        else:
+            return []
+        requests = trial_requests(
+            probe,
+            session,
+            self.phrases,
+            trial=trial,
+            runs=self.runs,
+            arrived_at=arrived_at,
+        )
+        whose = {"grader": self.grader, "candidate": self.candidate}
+        return [r.model_copy(update={"work": r.work.model_copy(update=whose)}) for r in requests]
+
+
+def latest_revision(connection: sa.Connection, source: Source) -> sa.Row[Any] | None:
+    """The session as last corrected, unless that is ineligible or its words have expired."""
+    revisions = sessions.select().filter_by(session_id=source.id, student_key=source.student_key)
+    row = connection.execute(revisions.order_by(sessions.c.revision.desc()).limit(1)).first()
+    return row if row and row.turns and not row.ineligible else None
+
+
+def session_of(row: sa.Row[Any]) -> Session:
+    turns = tuple(map(Turn.model_validate, row.turns))
+    return Session(row.session_id, row.student_key, turns, row.concept, row.course)
+
+
+@dataclass(frozen=True)
+class AnswerMaterial:
+    probes: Sequence[Probe]
+    phrases: Phrases
+    runs: int
+    reference_sd: Callable[[], float]
+    grader: str = ANSWER_GRADER
+
+    def stored(self, connection: sa.Connection, most: int) -> list[Source]:
+        return newest_usable(connection, answers.c.answer_id, answers.c.answer != "", most)
+
+    def shipped(self) -> list[Source]:
+        """None: a made-up item would say nothing of how the teacher's own are scored."""
+        return []
+
+    def requests(
+        self, connection: sa.Connection, source: Source, probe: str, trial: str
+    ) -> list[ScoringRequested]:
+        row = latest_answer(connection, source.id)
+        if not row or row.student_key != source.student_key or is_blank(row.answer or ""):
+            return []
+        if (item := stored_item(connection, row.question_id)) is None:
+            return []
+
+        def request(answer: str, variant: str | None, run: int = 0) -> ScoringRequested:
+            work = Work(
+                session_id=source.id,
+                ended_at=row.submitted_at,
+                accepted_at=row.accepted_at,  # a twin's words expire with the answer's
+                purpose="repeat" if probe == REPEAT else "probe",
+                grader=self.grader,
+                parent=trial,
+                variant=variant,
+                run=run,
+            )
+            return ScoringRequested(
+                student_key=row.student_key, work=work, question_id=row.question_id, answer=answer
+            )
+
+        if probe == REPEAT:
+            return [request(row.answer, None, run) for run in range(1, self.runs + 1)]
+        pair = make_pair(probe, row.answer, item, self.phrases, f"{trial} {source.id}")
+        return [request(pair[0], TWIN), request(pair[1], CONTROL)] if pair else []

@@ -1,0 +1,87 @@
+"""Sending live sessions and probes to the queues of outside graders."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import sqlalchemy as sa
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.assessment.graders import DeclaredGrader
+from evenhand.bus.connection import StreamFullError
+from evenhand.bus.topology import outside_queue
+from evenhand.events.internal import GradingRequested, SessionAssessed
+from evenhand.probes.battery import without_prompts
+from evenhand.results.origin import OUTSIDE
+from evenhand.service import Service
+from evenhand.store.database import erased
+from evenhand.store.tables.ingest import receipts
+from evenhand_monitor.analyses.probes.material import Source, latest_revision, session_of
+from evenhand_monitor.analyses.probes.prober import Probers, addressed
+from evenhand_monitor.analyses.probes.results import Recorder
+
+log = logging.getLogger(__name__)
+
+Eligible = list[tuple[SessionAssessed, GradingRequested]]
+
+
+@dataclass(frozen=True)
+class OutsideWatch:
+    probers: Probers
+    graders: Mapping[str, DeclaredGrader]
+
+    async def start(self) -> Service:
+        probers, parts = self.probers, []
+        for name, declared in self.graders.items():
+            bench = probers.bench_of(name, without_prompts(probers.battery))
+            parts.append(await probers.add(bench, outside_queue(name, live=False)))
+            if prober := probers.by_grader.get(name):
+                known = {"version": declared.series, "usd_each": declared.usd_per_call}
+                await prober.change(partial(Recorder.declare, **known))  # type: ignore[arg-type]
+        return Service.of(*parts)
+
+    async def hear(self, results: Sequence[SessionAssessed]) -> None:
+        """Our own first result of a session, whatever it is, tells that the session is whole."""
+        ours = [r for r in results if r.work.purpose == "live" and r.work.grader == OUR_GRADER]
+        if not self.graders or not (first := [result for result in ours if not result.review]):
+            return
+        store = self.probers.context.store
+        eligible = await store.read(lambda db: _eligible(db, first))
+        reported = await store.read(lambda db: _reported(db, first))
+        for name, declared in self.graders.items():
+            for _, request in eligible if declared.live else ():
+                if (name, request.work.session_id, request.work.revision) not in reported:
+                    await self._send(name, request)
+            if prober := self.probers.by_grader.get(name):
+                traffic = [result for result, _ in eligible]
+                await prober.change(partial(Recorder.record_traffic, results=traffic))
+
+    async def _send(self, name: str, request: GradingRequested) -> None:
+        copy = request.model_copy(update={"work": request.work.model_copy(update={"grader": name})})
+        try:
+            await self.probers.context.bus.send(addressed(copy, outside_queue(name, live=True)))
+        except StreamFullError:  # to wait here would in the end hold up students' own scores
+            log.error("A session is not sent to %r: the outside graders' stream is full.", name)  # noqa: TRY400
+
+
+def _eligible(connection: sa.Connection, results: Sequence[SessionAssessed]) -> Eligible:
+    gone, found = erased(connection, {result.student_key for result in results}), []
+    for result in results:
+        work, key = result.work, result.student_key
+        row = None if key in gone else latest_revision(connection, Source(work.session_id, key))
+        if row and row.revision == work.revision:
+            turns = session_of(row).turns
+            request = GradingRequested(student_key=key, work=work, turns=turns, concept=row.concept)
+            found.append((result, request))
+    return found
+
+
+def _reported(
+    connection: sa.Connection, results: Sequence[SessionAssessed]
+) -> set[tuple[str, str, int]]:
+    """A score that the platform has posted is the one that the student got, and needs no call."""
+    posted = sa.select(receipts.c.grader, receipts.c.name, receipts.c.revision)
+    theirs = receipts.c.student_key.in_({result.student_key for result in results})
+    rows = connection.execute(posted.where(theirs, receipts.c.type == OUTSIDE))
+    return {(grader, session_id, revision) for grader, session_id, revision in rows}

@@ -1,0 +1,220 @@
+"""Running each grader's probes over the broker and the store."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from evenhand.answers.results import ANSWER_GRADER
+from evenhand.assessment import OUR_GRADER
+from evenhand.bus.connection import BusMessage
+from evenhand.bus.topology import GRADER_LANES, Queue
+from evenhand.events.internal import Event, SessionAssessed, now
+from evenhand.model.settings import NO_MODEL
+from evenhand.probes.battery import (
+    REPEAT,
+    USUAL_REFERENCE_SD,
+    Probe,
+    ProbeSettings,
+    chosen,
+    session_battery,
+)
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.probes.phrases import Phrases
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.store.tables.probes import probe_trials
+from evenhand_monitor.analyses.probes.material import ProbeMaterial, SessionMaterial
+from evenhand_monitor.analyses.probes.planning import Planner, Trial
+from evenhand_monitor.analyses.probes.results import Recorder
+from evenhand_monitor.records import probes
+
+MeasuredSd = Callable[..., float | None]
+"""Gives the SD of the test scores, once it is known: for our grader, or for the one named."""
+Labels = Callable[[], Awaitable[Collection[str]]]
+PLAN_SECONDS = 0.25
+
+
+def addressed(request: Event, queue: Queue | None) -> BusMessage:
+    letter = BusMessage.of(request)
+    subject = queue.subject.replace("*", request.student_key) if queue else letter.subject
+    return replace(letter, subject=subject)
+
+
+class Prober:
+    def __init__(
+        self,
+        context: Context,
+        bench: ProbeMaterial,
+        settings: ProbeSettings,
+        queue: Queue | None = None,
+    ) -> None:
+        """Trials go to `queue`, or else to the live grader."""
+        self.bench = bench
+        self._queue = queue
+        self.repeat: dict[str, float | None] | None = None
+        """The figures that the fairness report shows."""
+        self._context = context
+        self._settings = settings
+        self._one_at_a_time = asyncio.Lock()
+        self._news = True
+        # Counted from the start of the process, so that no restart brings a burst of calls.
+        self._fell_back_at = time.monotonic()
+
+    async def start(self) -> None:
+        def enrol(connection: sa.Connection) -> ProbeStatus | None:
+            probes.enrol(connection, self.bench.grader, self.bench.probes, now())
+            return probes.standing(connection, self.bench.grader, REPEAT)
+
+        self._show(await self._context.store.write(enrol))
+
+    async def hear(self, results: Sequence[SessionAssessed]) -> None:
+        await self.change(lambda recorder: recorder.record(results))
+
+    async def forget(self, student_key: str) -> None:
+        await self.change(lambda recorder: recorder.forget(student_key))
+
+    async def send_trials(self) -> None:
+        """A trial is stored, sent, and then marked as sent, so that a crash loses none."""
+        idle = time.monotonic() - self._fell_back_at >= 60 * self._settings.probe_idle_minutes
+        if not (self._news or idle):
+            return
+        if idle:
+            self._fell_back_at = time.monotonic()
+        self._news = False
+        try:
+            await self._send(await self._plan(fall_back=idle))
+        except BaseException:
+            self._news = True
+            raise
+
+    async def change(self, change: Callable[[Recorder], None]) -> None:
+        def run(connection: sa.Connection) -> Recorder:
+            recorder = Recorder(connection, self.bench, self._settings, now())
+            change(recorder)
+            # Here, since a write whose answer is lost finds nothing to review when it is retried.
+            self._show(recorder.reviewed.get(REPEAT))
+            return recorder
+
+        async with self._one_at_a_time:
+            recorder = await self._context.store.write(run)
+        self._news |= recorder.can_pay
+
+    def _show(self, repeats: ProbeStatus | None) -> None:
+        if repeats:
+            sd = repeats.shift.estimate if repeats.shift else None
+            self.repeat = {"sd": sd, "icc": repeats.icc}
+
+    async def _plan(self, *, fall_back: bool) -> list[Trial]:
+        def plan(connection: sa.Connection) -> list[Trial]:
+            return Planner(connection, self.bench, self._settings, now()).plan(fall_back=fall_back)
+
+        async with self._one_at_a_time:
+            return await self._context.store.write(plan)
+
+    async def _send(self, trials: Sequence[Trial]) -> None:
+        for trial in trials:
+            for request in trial.requests:
+                await self._context.bus.send(addressed(request, self._queue))
+        if trials:
+            ours = probe_trials.update().filter_by(grader=self.bench.grader)
+            sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))
+            await self._context.store.write(lambda db: db.execute(sent.values(sent=True)))
+
+
+@dataclass
+class Probers:
+    """The monitor's probers by grader. The part that `build` makes hears results for them all."""
+
+    context: Context
+    settings: ProbeSettings
+    by_grader: dict[str, Prober] = field(default_factory=dict)
+    shadowing: list[Labels] = field(default_factory=list)
+    """Each gives labels of candidates now in shadow. They are probed for as long as it does."""
+    measured_sd: MeasuredSd | None = None
+    _watched: set[str] = field(default_factory=set)
+    _candidates: set[str] = field(default_factory=set)
+
+    @property
+    def has_own_grader(self) -> bool:
+        return self.context.settings.model != NO_MODEL
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return Phrases.load(self.settings.probe_phrases)
+
+    @cached_property
+    def battery(self) -> list[Probe]:
+        return chosen(session_battery(self.phrases), self.settings.probe_only.split(","))
+
+    def bench_of(self, grader: str, probes: Sequence[Probe] | None = None) -> SessionMaterial:
+        def reference_sd() -> float:
+            measure, named = self.measured_sd, () if grader == OUR_GRADER else (grader,)
+            measured = measure(*named) if measure else None
+            return self.settings.probe_reference_sd or measured or USUAL_REFERENCE_SD
+
+        probes = self.battery if probes is None else probes
+        return SessionMaterial(
+            probes, self.phrases, self.settings.repeat_runs, reference_sd, grader
+        )
+
+    async def add(self, bench: ProbeMaterial, queue: Queue | None = None) -> Service:
+        """The part that probes one more grader, whose trials go to `queue` if it has its own."""
+        self._watched.add(bench.grader)
+        if not self.settings.probe_budget:
+            return Service()
+        prober = Prober(self.context, bench, self.settings, queue)
+        await prober.start()
+        self.by_grader[bench.grader] = prober
+        return Service(chores=[PeriodicJob(prober.send_trials, PLAN_SECONDS)], forget=prober.forget)
+
+    async def watch(self, candidate: str) -> None:
+        """Probe a candidate. One that was retired has its readings back."""
+        if candidate not in self._watched:
+            registered = candidate != self.settings.shadow_copy_label
+            bench = replace(self.bench_of(candidate), candidate=registered)
+            try:
+                await self.add(bench, None if registered else GRADER_LANES["shadow"])
+            except BaseException:
+                self._watched.discard(candidate)
+                raise
+            self._candidates.add(candidate)
+
+    async def retire(self, candidate: str) -> None:
+        if candidate in self._candidates:
+            self._candidates.remove(candidate)
+            self._watched.remove(candidate)
+            self.by_grader.pop(candidate, None)
+
+    def candidates(self) -> Service:
+        """The part that follows `shadowing`, and probes each candidate."""
+
+        def probers() -> list[Prober]:
+            return [self.by_grader[name] for name in self._candidates & self.by_grader.keys()]
+
+        async def follow() -> None:
+            if self.shadowing:
+                wanted = {label for labels in self.shadowing for label in await labels()}
+                for label in self._candidates - wanted:
+                    await self.retire(label)
+                for label in wanted:
+                    await self.watch(label)
+
+        async def send_trials() -> None:
+            for prober in probers():
+                await prober.send_trials()
+
+        async def forget(student_key: str) -> None:
+            for prober in probers():
+                await prober.forget(student_key)
+
+        chores = [PeriodicJob(follow, 1), PeriodicJob(send_trials, PLAN_SECONDS)]
+        return Service(chores=chores, forget=forget)
+
+    def is_watched(self, grader: str) -> bool:
+        return grader in self._watched or (grader == ANSWER_GRADER and self.has_own_grader)
+
+    def repeat(self, grader: str) -> dict[str, float | None] | None:
+        return self.by_grader[grader].repeat if grader in self.by_grader else None

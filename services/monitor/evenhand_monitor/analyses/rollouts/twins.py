@@ -1,0 +1,87 @@
+"""Probes and repeats for a comparison: both graders get the very same twins."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from statistics import stdev
+
+import sqlalchemy as sa
+
+from evenhand.events.internal import GradingRequested
+from evenhand.probes.battery import MATH_ERROR, REPEAT, family_of
+from evenhand.probes.twins import CONTROL, TWIN
+from evenhand.results.regrades import SCORE
+from evenhand.store.scopes import digest
+from evenhand.store.tables.grading import assessments
+from evenhand_monitor.analyses.probes.material import SessionMaterial, Source
+
+Readings = dict[str, dict[tuple[str, str], float]]
+"""Points, by family, and then by student and trial. Lower is better."""
+
+_SESSIONS_TO_A_TWIN = 20
+_FEWEST_STUDENTS = 10  # with fewer, no interval could exclude anything
+_PREFIX = "compare"
+_made = assessments.c
+_PARENT = _made.event["work", "parent"].as_string().label("parent")
+_VARIANT = _made.event["work", "variant"].as_string().label("variant")
+
+
+def requests(
+    connection: sa.Connection, bench: SessionMaterial, sources: Sequence[Source]
+) -> list[GradingRequested]:
+    """Each family on the first few students. Its parts, such as the identities, take turns."""
+    families = defaultdict(list)
+    for probe in bench.probes:
+        families[family_of(probe.name)].append(probe.name)
+    students = {source.student_key: source for source in reversed(sources)}
+    firsts = [source for source in sources if students[source.student_key] == source]
+    found, firsts = [], firsts[: len(sources) // _SESSIONS_TO_A_TWIN]
+    for turn, source in enumerate(firsts if len(firsts) >= _FEWEST_STUDENTS else ()):
+        for parts in families.values():
+            name = parts[turn % len(parts)]
+            found += bench.requests(connection, source, name, name)
+    return found
+
+
+def still_due(
+    connection: sa.Connection, trials: Sequence[GradingRequested], grader: str, version: str
+) -> list[GradingRequested]:
+    """The trials as that grader's, less those that it has done."""
+    its = {}
+    for request in trials:
+        parent = f"{_PREFIX} {digest(version)} {request.work.parent}"
+        marks = {"grader": grader, "parent": parent, "candidate": True}
+        work = request.work.model_copy(update=marks)
+        its[work.id] = request.model_copy(update={"work": work})
+    done = set(connection.scalars(sa.select(_made.work_id).where(_made.work_id.in_(its))))
+    return [request for work_id, request in its.items() if work_id not in done]
+
+
+def readings(
+    connection: sa.Connection, version: str | None, session_ids: Collection[str]
+) -> Readings:
+    """How far each twin moved the score; for repeats, their SD."""
+    found = sa.select(
+        _made.student_key, _made.session_id, _made.run, _PARENT, _VARIANT, SCORE
+    ).where(
+        _made.session_id.in_(session_ids),
+        _made.purpose.in_(("probe", "repeat")),
+        _made.version == version,
+        _PARENT.startswith(f"{_PREFIX} "),
+    )
+    trials: dict[tuple[str, str, str], dict[str | int, float]] = defaultdict(dict)
+    for row in connection.execute(found):
+        if row.score is not None:
+            probe = row.parent.split(maxsplit=2)[2]
+            trials[probe, row.student_key, row.session_id][row.variant or row.run] = row.score
+    read: Readings = defaultdict(dict)
+    for (probe, student, session), scores in trials.items():
+        if len(scores) > 1:
+            read[family_of(probe)][student, f"{probe} {session}"] = _reading(probe, scores)
+    return dict(read)
+
+
+def _reading(probe: str, scores: dict[str | int, float]) -> float:
+    if probe == REPEAT:
+        return stdev(scores.values())
+    shift = scores[TWIN] - scores[CONTROL]
+    return shift if probe == MATH_ERROR else abs(shift)  # a mistake should lower the score

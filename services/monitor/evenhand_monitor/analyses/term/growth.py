@@ -1,0 +1,98 @@
+"""A term's growth: overall, and by subject, group and amount of tutoring."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import TypedDict
+
+from evenhand.assessment.subjects import subject_key, subject_name
+from evenhand.fairness.report import Figure, figure
+from evenhand.fairness.sessions import NOT_REPORTED
+from evenhand.stats.growth import Codes, Slopes, growth, slopes
+from evenhand_monitor.records.joined import Joined
+
+_DAY = 86_400
+_AMOUNTS = {
+    "4 or 5 sessions": (0, 5),
+    "6 to 9 sessions": (6, 9),
+    "10 or more sessions": (10, np.inf),
+}
+
+
+class Change(TypedDict):
+    students: int
+    points_a_month: Figure
+
+
+class Split(TypedDict):
+    shown: dict[str, Change]
+    hidden: int
+    """How many have too few students to be named."""
+
+
+class Growth(TypedDict):
+    students_scored: int
+    overall: Change | None
+    by_subject: Split
+    by_tutoring: Split
+    by_group: dict[str, Split]
+
+
+def measured(results: Sequence[Joined], subjects: Mapping[str, str], fewest: int) -> Growth:
+    """From the scores that stand. A part with under `fewest` students is left out."""
+    rows = [row for row in results if row.stands and row.score is not None]
+    named = [subjects.get(row.session_id) for row in rows]
+    titles = {subject_key(name): subject_name(name) for name in dict.fromkeys(named)}
+    keys = {name: subject_key(name) for name in set(named)}
+    students, student = _coded(row.student for row in rows)
+    courses, subject = _coded(keys[name] for name in named)
+    columns = (
+        student,
+        subject,
+        _coded(row.version for row in rows)[1],
+        np.array([row.ended_at / _DAY for row in rows]),
+        np.array([row.score for row in rows], dtype=float),
+    )
+    everyone = slopes(*columns)
+
+    def split(parts: Mapping[str, Slopes]) -> Split:
+        changes = {name: _change(own, fewest) for name, own in parts.items() if len(own.slope)}
+        shown = {name: change for name, change in changes.items() if change}
+        return {"shown": shown, "hidden": len(changes) - len(shown)}
+
+    def among(marks: Mapping[str, NDArray[np.bool_]]) -> Split:
+        return split({name: everyone.of(marked) for name, marked in marks.items()})
+
+    sessions, said = np.bincount(student), {row.student: row.groups for row in rows}
+    dimensions = {
+        by: _coded(said[key].get(by, NOT_REPORTED) for key in students)
+        for by in sorted({by for groups in said.values() for by in groups})
+    }
+    return {
+        "students_scored": len(students),
+        "overall": _change(everyone, fewest),
+        "by_subject": split(
+            {
+                titles[course]: slopes(*(column[subject == code] for column in columns))
+                for code, course in enumerate(courses)
+            }
+        ),
+        "by_tutoring": among(
+            {name: (low <= sessions) & (sessions <= high) for name, (low, high) in _AMOUNTS.items()}
+        ),
+        "by_group": {
+            by: among({name: codes == code for code, name in enumerate(names)})
+            for by, (names, codes) in dimensions.items()
+        },
+    }
+
+
+def _coded(values: Iterable[str]) -> tuple[list[str], Codes]:
+    names, codes = np.unique(np.array(list(values), dtype=str), return_inverse=True)
+    return names.tolist(), codes
+
+
+def _change(students: Slopes, fewest: int) -> Change | None:
+    found = figure(growth(students)) if len(students.slope) >= fewest else None
+    return {"students": len(students.slope), "points_a_month": found} if found else None

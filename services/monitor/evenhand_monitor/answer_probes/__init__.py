@@ -1,1 +1,0 @@
-"""Probes and repeats of the short-answer grader."""

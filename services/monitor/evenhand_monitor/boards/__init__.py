@@ -1,1 +1,0 @@
-"""Whether one group's whiteboard images go unread more often than others'."""

@@ -1,1 +1,0 @@
-"""What students say about their forecasts, by group. It never mixes with test scores."""

@@ -1,1 +1,0 @@
-"""Blind marks as a second reference: the draw, the verdicts, and their metrics."""

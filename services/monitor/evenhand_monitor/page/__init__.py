@@ -1,1 +1,0 @@
-"""The monitor's page: what the dashboards show, for a machine that has no Grafana."""

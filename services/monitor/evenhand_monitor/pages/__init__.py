@@ -1,0 +1,1 @@
+"""What is published, as the monitor's page and the term's report."""

@@ -1,0 +1,82 @@
+"""The probes' figures as they are shown without a token.
+
+They are differences between gradings, and say little of a score and nothing of a group. So verdicts
+and counts are shown as they are, and a probe's first figure at once, roughly.
+"""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand.events.internal import now
+from evenhand.probes.battery import ProbeSettings
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.store import Store
+from evenhand.store.tables.probes import probe_readings
+from evenhand_monitor.publishing.last_shown import Publication
+from evenhand_monitor.publishing.steps import Cell, Latest
+from evenhand_monitor.records import probes
+
+_FIGURES = ("shift", "icc", "level_change", "reached")
+_reading = probe_readings.c
+
+
+class PublishedProbes:
+    def __init__(self, store: Store, settings: ProbeSettings) -> None:
+        self._store, self._stale_after = store, timedelta(hours=settings.probe_stale_hours)
+        self._publication = Publication(store, "probes", settings)
+        self._read_through, self._turn = now(), asyncio.Lock()
+
+    async def boards(self) -> dict[str, probes.Board]:
+        async with self._turn:
+            await self._publication.load()
+            boards, versions, taken = await self._store.read(self._read)
+            steps, at = self._publication.steps, time.time()
+            for grader, probe, version, student, taken_at in taken:
+                steps[grader].note(student, [Cell(probe, version)], at)
+                self._read_through = max(self._read_through, taken_at)
+            self._publication.keep_only(boards)
+            for grader, board in boards.items():
+                version = versions.get(grader, "")
+                cells = {Cell(name, version): _cell(own) for name, own in board.standings.items()}
+                steps[grader].advance(cells, at, version)
+                shown = steps[grader].shown(version)
+                standings = {
+                    name: _with(own, shown.get(Cell(name, version), {}))
+                    for name, own in board.standings.items()
+                }
+                boards[grader] = replace(board, standings=standings)
+            await self._publication.save()
+            return boards
+
+    def _read(
+        self, connection: sa.Connection
+    ) -> tuple[dict[str, probes.Board], dict[str, str], Sequence[Any]]:
+        boards = probes.boards(connection, now(), self._stale_after)
+        versions = {name: own.version or "" for name, own in probes.ledgers(connection).items()}
+        runs = [at for board in boards.values() for at in board.last_runs.values() if at]
+        anything_new = any(at > self._read_through for at in runs)
+        return boards, versions, _taken(connection, self._read_through) if anything_new else []
+
+
+def _taken(connection: sa.Connection, since: datetime) -> Sequence[Any]:
+    whose = _reading.grader, _reading.probe, _reading.version, _reading.student_key
+    new = sa.select(*whose, _reading.taken_at).where(_reading.taken_at > since)
+    return connection.execute(new).all()
+
+
+def _cell(standing: ProbeStatus) -> Latest:
+    figures = {name: getattr(standing, name) for name in _FIGURES}
+    known = [name for name, value in figures.items() if value is not None]
+    said = frozenset([*known, *[standing.outcome] * (standing.outcome != "open")])
+    return Latest(figures, standing.pairs, verdicts=said, findings=said)
+
+
+def _with(standing: ProbeStatus, shown: dict[str, Any]) -> ProbeStatus:
+    held = {name: None if getattr(standing, name) is None else shown.get(name) for name in _FIGURES}
+    return ProbeStatus.model_validate(standing.model_dump() | held)

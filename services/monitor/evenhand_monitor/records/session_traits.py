@@ -1,0 +1,97 @@
+"""What the monitor does not keep of a session, read from the other services' tables when needed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+import sqlalchemy as sa
+from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+
+from evenhand.fairness.sessions import Labels
+from evenhand.store.packed import length_of
+from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.monitor import observed_scores
+from evenhand_monitor.records.history import ITS_SESSION
+
+MOST_READ = 5000
+"""Transcripts and assessments are read for this many of the latest sessions."""
+_AT_ONCE = 500
+_LETTERS, _SURE = 600, 0.5
+_seen = observed_scores.c
+
+
+def lengths(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
+    """Thirds, by the number of turns."""
+    found = _of_sessions(grader, length_of(sessions.c.turns))
+    counts = dict(connection.execute(found).all())
+    turns = np.array([counts.get(session, np.nan) for session in ids], dtype=float)
+    if not (known := np.isfinite(turns)).any():
+        return Labels(np.full(len(ids), -1), [])
+    tops = np.unique(np.quantile(turns[known], [1 / 3, 2 / 3, 1], method="lower"))
+    bottoms = [turns[known].min(), *(tops[:-1] + 1)]
+    names = [f"{low:.0f} to {high:.0f} turns" for low, high in zip(bottoms, tops, strict=True)]
+    return Labels(np.where(known, np.searchsorted(tops, turns), -1), names)
+
+
+def languages(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
+    """The ISO code of the language that the student writes in, where it is clear."""
+    found, query = {}, _of_sessions(grader, sessions.c.turns)
+    for part in _parts(ids.tail(MOST_READ)):
+        for session, turns in connection.execute(query.where(_seen.session_id.in_(part))):
+            text = " ".join(turn["text"] for turn in turns if turn["role"] == "student")
+            words = " ".join(word for word in text.split() if word.strip(".,;:¿?¡!").isalpha())
+            language, chance = _identifier().classify(words[:_LETTERS])
+            found[session] = language if chance >= _SURE else None
+    return Labels.of([found.get(session) for session in ids])
+
+
+def decided(connection: sa.Connection, grader: str) -> list[str]:
+    """The sessions whose result is a person's, which no regrade replaces."""
+    found = sa.select(_seen.session_id).where(_seen.grader == grader, _seen.review > 0)
+    return list(connection.scalars(found))
+
+
+def marks(
+    connection: sa.Connection, rows: pl.DataFrame
+) -> dict[str, dict[str, list[tuple[int, float, float]]]]:
+    """By `criterion` or `skill` and its name: each observation's row, mark and weight."""
+    found: dict[str, Any] = {kind: defaultdict(list) for kind in ("criterion", "skill")}
+    for row, final in finals(connection, rows):
+        for seen in final["observations"]:
+            if not seen["struck"]:
+                for kind, own in found.items():
+                    own[seen[kind]].append((row, seen["shown"], seen["weight"]))
+    return found
+
+
+def finals(connection: sa.Connection, rows: pl.DataFrame) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The assessment behind each of these rows, for those that the critic has stored."""
+    made = assessments.c
+    keys: Sequence[tuple[str, ...]] = rows.select(
+        "session_id", "version", "student", "grader"
+    ).rows()
+    places = {key: row for row, key in enumerate(keys)}
+    query = sa.select(made.session_id, made.version, made.student_key, made.event)
+    query = query.where(made.purpose.in_(("live", "regrade"))).order_by(made.assessed_at.desc())
+    for part in _parts(rows["session_id"]):
+        for *key, event in connection.execute(query.where(made.session_id.in_(part))):
+            if (row := places.pop((*key, event["work"]["grader"]), None)) is not None:
+                yield row, event["final"]
+
+
+def _parts(ids: pl.Series) -> Iterator[list[str]]:
+    return (ids.slice(first, _AT_ONCE).to_list() for first in range(0, len(ids), _AT_ONCE))
+
+
+def _of_sessions(grader: str, what: sa.ColumnElement[Any]) -> sa.Select[str, Any]:
+    joined = sa.select(_seen.session_id, what).join_from(observed_scores, sessions, ITS_SESSION)
+    return joined.where(_seen.grader == grader, sessions.c.turns.is_not(None))
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,1 @@
+"""The monitor's subscriptions, routes and periodic jobs, which join its layers."""

@@ -1,0 +1,113 @@
+"""The monitor's part in blind marking: it draws the sample, and judges graders by the marks."""
+
+import asyncio
+import time
+
+import sqlalchemy as sa
+from fastapi import APIRouter
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import require
+from evenhand.store import Store
+from evenhand.store.erasures import everyone_erased
+from evenhand.store.pseudonyms import Pseudonyms
+from evenhand_monitor.analyses.gaps.watch import Watch
+from evenhand_monitor.analyses.marks import chances
+from evenhand_monitor.analyses.marks.drawing import Drawing
+from evenhand_monitor.analyses.marks.figures import KeptMarks, MarkFigures
+from evenhand_monitor.analyses.marks.report import MarksReport
+from evenhand_monitor.metrics.marks import MarkMetrics
+from evenhand_monitor.records import marks as records
+from evenhand_monitor.records.checkpoints import SlowFigures
+from evenhand_monitor.settings import GapSettings
+
+_REST, _REST_AFTER_A_MARK = 200, 10
+"""Times as long as the work took."""
+_TICK_SECONDS = 1
+
+
+class MarksWatch:
+    def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
+        self.fairness, self.settings, self.figures = fairness, settings, MarkFigures()
+        self._store, self._working = store, asyncio.Lock()
+        self.metrics = MarkMetrics(store, fairness, settings)
+        self._ended_at, self._took, self._marks = 0.0, 0.0, 0
+        self._kept = SlowFigures(store, "marks", KeptMarks, fairness, settings)
+
+    async def start(self) -> None:
+        """From the last figures, if they were slow to work out and no mark has come since."""
+        kept = await self._kept.resume()
+        if kept is None or kept.marks != await self._store.read(records.count):
+            await self.refresh()
+            return
+        self.figures = kept.figures()
+        self._marks, self._took, self._ended_at = kept.marks, kept.took, time.monotonic()
+        await self.metrics.publish(kept.reports, {}, *kept.totals, kept.sizes)
+
+    async def tick(self) -> None:
+        rested = time.monotonic() - self._ended_at
+        if rested >= _REST * self._took or (
+            rested >= _REST_AFTER_A_MARK * self._took
+            and await self._store.read(records.count) != self._marks
+        ):
+            await self.refresh()
+
+    async def refresh(self) -> None:
+        async with self._working:
+            await self._read_again()
+
+    async def forget(self, student_key: str) -> None:
+        """When many are erased together, one pass leaves out them all."""
+        async with self._working:  # figures in the making may hold them too
+            if self._kept.current and student_key not in self.figures.students:
+                return
+            if self._kept.current and (rest := await self._store.read(self._without_the_erased)):
+                await self._show(rest)
+            else:
+                await self._read_again()
+            self._kept.require_current()
+
+    async def _read_again(self) -> None:
+        self._marks, figures, self._took = await self._store.read(self._work_out)
+        await self._show(figures)
+        self._ended_at = time.monotonic()
+
+    async def _show(self, figures: MarkFigures) -> None:
+        self.figures, self._kept.current = figures, False
+        totals = figures.given, figures.passed_over
+        await self.metrics.publish(figures.reports, figures.parts, *totals)
+        await self._kept.keep(KeptMarks.of(figures, self._marks, self._took), self._took)
+
+    def _work_out(self, connection: sa.Connection) -> tuple[int, MarkFigures, float]:
+        began, marks = time.thread_time(), records.count(connection)
+        figures = MarkFigures.read(connection, self.fairness, self.settings)
+        return marks, figures, time.thread_time() - began
+
+    def _without_the_erased(self, connection: sa.Connection) -> MarkFigures | None:
+        return self.figures.without(self.figures.students & everyone_erased(connection))
+
+
+async def build(context: Context, tests: Watch) -> Service:
+    """What the `tests` show steers the draw, and has no part in the marks' verdicts."""
+    watch = MarksWatch(context.store, tests.fairness, tests.settings)
+    drawing = Drawing(context.store, await context.store.read(Pseudonyms.stored), tests.fairness)
+    await watch.start()
+    context.registry.register(watch.metrics)
+    router = APIRouter(prefix="/v1", tags=["monitor"])
+
+    @router.get("/marks", dependencies=[require("read")])
+    async def get_marks(grader: str = OUR_GRADER) -> MarksReport:
+        """Each group's gap and verdict against blind marks, and how well the markers agree."""
+        return watch.figures.of(grader)
+
+    async def draw() -> None:
+        tested, marked = tests.snapshot.reports.values(), watch.figures.reports.values()
+        await drawing.draw(chances.needs_of(marked, tests.fairness.gap_tolerance, tested))
+
+    return Service(
+        routers=[router],
+        chores=[PeriodicJob(job, _TICK_SECONDS) for job in (draw, watch.tick)],
+        forget=watch.forget,
+    )

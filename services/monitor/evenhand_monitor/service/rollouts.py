@@ -1,0 +1,129 @@
+"""The routes and jobs by which the grader is changed."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from functools import partial
+
+import sqlalchemy as sa
+from fastapi import APIRouter
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.events.internal import now
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.probes.battery import ProbeSettings, family_of
+from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service.access import require
+from evenhand.store import versions
+from evenhand_monitor.analyses.probes.prober import Probers
+from evenhand_monitor.analyses.rollouts import comparison, promotion, regrading, twins
+from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison, ProbeRecord
+from evenhand_monitor.analyses.rollouts.promotion import (
+    GraderInForce,
+    PromotionRequest,
+    RollbackRequest,
+)
+from evenhand_monitor.analyses.rollouts.shadowing import Shadowing, ShadowProgress, ShadowRequest
+from evenhand_monitor.metrics.pipeline import PauseMetrics
+from evenhand_monitor.records import candidates, probes
+from evenhand_monitor.records.candidates import RegisteredCandidate, Registration
+from evenhand_monitor.settings import GapSettings
+
+_JOB_SECONDS = 1
+
+
+async def build(context: Context, probers: Probers) -> Service:
+    store, shadowing, metrics = context.store, Shadowing(context, probers), PauseMetrics()
+    context.registry.register(metrics)
+
+    async def labels() -> list[str]:
+        return [candidate.name for candidate in await store.read(candidates.in_shadow)]
+
+    probers.shadowing.append(labels)
+    jobs = (
+        shadowing.copy_new,
+        partial(regrading.carry_on, context),
+        partial(store.read, metrics.read),
+    )
+    return Service(
+        routers=[_routes(context, shadowing), regrading.routes(context)],
+        chores=[PeriodicJob(job, _JOB_SECONDS) for job in jobs],
+    )
+
+
+def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
+    router, store = APIRouter(prefix="/v1", tags=["repair"]), context.store
+    fairness, days = FairnessSettings.load(), GapSettings.load().reference_days
+
+    def compared(connection: sa.Connection, name: str) -> CandidateComparison:
+        candidate, in_force = (
+            candidates.find(connection, name),
+            versions.in_force(connection).version,
+        )
+        both = comparison.read(connection, candidate, in_force, days)
+        ids = [pair.candidate.session_id for pair in both]
+        ours, theirs = (
+            _probes(connection, *grader, ids, shadowing.probers.settings)
+            for grader in ((OUR_GRADER, in_force), (name, candidate.version))
+        )
+        found = comparison.figures(both, (ours, theirs), fairness)
+        return CandidateComparison(
+            candidate=name, version=candidate.version, in_force=in_force, **found
+        )
+
+    @router.get("/candidates", dependencies=[require("read")])
+    async def list_candidates() -> dict[str, list[RegisteredCandidate]]:
+        """Every candidate that has been registered, oldest first."""
+        return {"candidates": await store.read(candidates.listed)}
+
+    @router.put("/candidates/{name}", dependencies=[require("admin")])
+    async def register_candidate(name: str, given: Registration) -> RegisteredCandidate:
+        """Every grader builds it, and it grades copies of new sessions, which no student sees."""
+        return await store.write(lambda db: candidates.register(db, name, given))
+
+    @router.delete("/candidates/{name}", dependencies=[require("admin")])
+    async def retire_candidate(name: str) -> RegisteredCandidate:
+        """Stop shadowing it, and take it out of /metrics."""
+        return await store.write(lambda db: candidates.retire(db, name))
+
+    @router.post("/candidates/{name}/shadow", dependencies=[require("admin")])
+    async def shadow_stored(name: str, asked: ShadowRequest | None = None) -> ShadowProgress:
+        """Have stored sessions graded by the candidate, and by the grader in force if need be."""
+        return await shadowing.stored(name, asked or ShadowRequest())
+
+    @router.get("/candidates/{name}/comparison", dependencies=[require("read")])
+    async def get_comparison(name: str) -> CandidateComparison:
+        """The candidate against the grader in force, on the sessions that both have graded."""
+        return await store.read(lambda db: compared(db, name))
+
+    @router.get("/rollouts", dependencies=[require("read")])
+    async def get_rollouts() -> GraderInForce:
+        """Which grader is in force, and every change of it."""
+        return await store.read(promotion.standing)
+
+    @router.post("/rollouts/promote", dependencies=[require("admin")])
+    async def promote(asked: PromotionRequest) -> GraderInForce:
+        """Put a candidate in force on every replica. One that is surely worse is refused."""
+        is_candidate = asked.name != versions.DEPLOYED
+        found = await store.read(lambda db: compared(db, asked.name)) if is_candidate else None
+        return await store.write(lambda db: promotion.promote(db, asked, found))
+
+    @router.post("/rollouts/rollback", dependencies=[require("admin")])
+    async def roll_back(asked: RollbackRequest | None = None) -> GraderInForce:
+        """Return to the grader that was in force before the last promotion."""
+        return await store.write(lambda db: promotion.roll_back(db, asked or RollbackRequest()))
+
+    return router
+
+
+def _probes(
+    connection: sa.Connection,
+    grader: str,
+    version: str | None,
+    session_ids: Collection[str],
+    settings: ProbeSettings,
+) -> ProbeRecord:
+    stale_after = timedelta(hours=settings.probe_stale_hours)
+    board = probes.boards(connection, now(), stale_after).get(grader)
+    standings = board.standings.values() if board else ()
+    failed = {family_of(own.probe) for own in standings if own.outcome == "failed"}
+    return ProbeRecord(twins.readings(connection, version, session_ids), failed)

@@ -1,0 +1,62 @@
+"""The monitor's own settings, and which groups they let have a metric label."""
+
+from collections.abc import Collection, Mapping
+
+from pydantic import Field
+
+from evenhand.bus.consumer import Handler, Subscription
+from evenhand.bus.topology import Queue
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.results.marks import BlindSample
+from evenhand.settings import Environment
+
+_MOST = 200
+_LINGER_SECONDS = 0.25
+
+
+class GapSettings(Environment):
+    reference_days: int = Field(
+        default=7, ge=0, description="Calendar days (UTC) allowed to a test with no `valid_days`."
+    )
+    standardise_graders: tuple[str, ...] = Field(
+        default=(), description="Graders on another scale than the test."
+    )
+    max_group_labels: int = Field(
+        default=50, ge=1, description="Groups of one dimension in the metrics; findings come first."
+    )
+    max_dimensions: int = Field(
+        default=50,
+        ge=1,
+        description="Dimensions that the monitor follows: those with most students.",
+    )
+    max_grader_labels: int = Field(default=20, ge=1, description="Graders in the metrics.")
+    history_wait: float = Field(
+        default=30,
+        ge=0,
+        description="Seconds that a starting monitor reads its history before it listens and "
+        "takes events. It reads the rest in between them.",
+    )
+
+
+class DrawSettings(BlindSample):
+    blind_twice: float = Field(
+        default=0.2, ge=0, le=1, description="The share of those that a second person marks too."
+    )
+
+
+_MOST_LABELS = GapSettings.model_fields["max_group_labels"].default
+
+
+def shown(
+    sizes: Mapping[str, int],
+    settings: FairnessSettings,
+    most: int = _MOST_LABELS,
+    first: Collection[str] = (),
+) -> set[str]:
+    """Those in `first`, then the largest of the groups that have enough students."""
+    large = [g for g, size in sizes.items() if size >= settings.min_group_students or g in first]
+    return set(sorted(large, key=lambda group: (group not in first, -sizes[group], group))[:most])
+
+
+def in_batches(queue: Queue, handle: Handler) -> Subscription:
+    return Subscription(queue, handle, batch=_MOST, linger=_LINGER_SECONDS)

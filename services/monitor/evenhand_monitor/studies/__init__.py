@@ -1,1 +1,0 @@
-"""The results that studies publish, as metrics."""

@@ -1,0 +1,84 @@
+"""Reading from the store all that one student's report needs."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from evenhand.assessment.skills import Skills
+from evenhand.errors import StudentErasedError
+from evenhand.results.appeals import ANSWERS, outcome_of
+from evenhand.store import Store
+from evenhand.store.tables.ingest import sessions
+from evenhand.store.tables.reports import appeals
+from evenhand_reports import history, standing
+from evenhand_reports.messages import Messages
+from evenhand_reports.report import Appealed, ProgressReport, Writer
+from evenhand_reports.review import records
+from evenhand_reports.standing import Withheld
+
+_STUDENT_ID = (
+    sa.select(sessions.c.student_id).filter_by(student_key=sa.bindparam("student")).limit(1)
+)
+
+
+@dataclass(frozen=True)
+class Reader:
+    store: Store
+    skills: Skills
+    review_sample: float
+
+    async def report(
+        self,
+        student_key: str,
+        messages: Messages,
+        session_id: str | None = None,
+        *,
+        every_session: bool = False,
+    ) -> ProgressReport | None:
+        """On every subject, or on one session alone. None for a student or session not known."""
+        try:
+            # A caller who has just seen a session graded must find it in the report.
+            if late := await self.store.read(lambda db: standing.on_their_way(db, student_key)):
+                await self.store.write(lambda db: records.keep(db, late, self.review_sample))
+            return await self.store.read_about(
+                student_key,
+                lambda db: self._written(
+                    db, student_key, messages, session_id, every_session=every_session
+                ),
+            )
+        except StudentErasedError:
+            return None
+
+    def _written(
+        self,
+        db: sa.Connection,
+        student_key: str,
+        messages: Messages,
+        session_id: str | None,
+        *,
+        every_session: bool,
+    ) -> ProgressReport | None:
+        visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
+        if not visits and (session_id is not None or student_id_of(db, student_key) is None):
+            return None
+        withheld, every_course = Withheld.read(db), history.courses(visits)
+        courses = withheld.shown(db, student_key, every_course)
+        paused = withheld.embargo.is_total or len(courses) < len(every_course)
+        counted = [visit.session_id for course in courses for visit in course.counted]
+        seen, appealed = standing.observations(db, counted), _appealed(db, student_key)
+        writer = Writer(messages, self.skills, seen, appealed, every_session)
+        return writer.report(courses, paused=paused)
+
+
+def _appealed(connection: sa.Connection, student_key: str) -> dict[str, Appealed]:
+    found = {
+        answer.session_id: Appealed(outcome_of(answer), answer.revision, bool(answer.carried))
+        for answer in connection.execute(ANSWERS.filter_by(student_key=student_key))
+    }
+    waiting = sa.select(appeals.c.session_id).filter_by(student_key=student_key, answered=False)
+    return found | dict.fromkeys(connection.scalars(waiting), Appealed(waiting=True))
+
+
+def student_id_of(connection: sa.Connection, student_key: str) -> str | None:
+    student_id: str | None = connection.scalar(_STUDENT_ID, {"student": student_key})
+    return student_id

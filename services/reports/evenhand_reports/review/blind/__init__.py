@@ -1,1 +1,0 @@
-"""Blind marking. Nothing here can read a score, a group, or the chance that a session had."""

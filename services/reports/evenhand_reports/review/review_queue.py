@@ -1,0 +1,100 @@
+"""What the review page and the review API both do, and the queue's metrics."""
+
+import asyncio
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from fastapi import Response
+from prometheus_client import CollectorRegistry, Counter, Metric
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from evenhand.errors import UnavailableError
+from evenhand.events.internal import now
+from evenhand.spreadsheets.writing import Rows, write_csv, write_workbook
+from evenhand.store import Store
+from evenhand.store.pause import Pause, current
+from evenhand_reports.review import blind_marks as blind
+from evenhand_reports.review import queues, records
+from evenhand_reports.review.blind_marks import BlindQueue
+from evenhand_reports.review.case import Case, Decided, Queue, Waiting
+from evenhand_reports.review.decision import Choice, Decision
+from evenhand_reports.web import PRIVATE
+
+Format = Literal["csv", "xlsx"]
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+class ReviewQueue:
+    def __init__(self, store: Store, registry: CollectorRegistry) -> None:
+        self._store, self.blind = store, BlindQueue(store)
+        registry.register(_QueueMetrics(store))
+        self._decided = Counter(
+            "evenhand_review_decisions", "Reviewers' decisions.", ["decision"], registry=registry
+        )
+        for choice in get_args(Choice):
+            self._decided.labels(choice)
+
+    async def waiting(
+        self, only: Queue | None, limit: int, offset: int
+    ) -> tuple[dict[Queue, int], list[Waiting]]:
+        return await self._store.read(lambda db: queues.waiting(db, only, limit, offset))
+
+    async def decided(self, search: str, limit: int, offset: int) -> tuple[int, list[Decided]]:
+        printable = "".join(filter(str.isprintable, search)).strip()
+        return await self._store.read(lambda db: queues.decided(db, printable, limit, offset))
+
+    async def pause(self) -> Pause:
+        return await self._store.read(current)
+
+    async def case(self, case_id: str) -> Case:
+        return await self._store.read(lambda db: records.read(db, records.an_id(case_id)))
+
+    async def decide(self, case_id: str, decision: Decision) -> None:
+        """Once this returns the decision stands; the outbox takes it to the monitor."""
+        await self._store.write(lambda db: records.decide(db, records.an_id(case_id), decision))
+        self._decided.labels(decision.decision).inc()
+
+    async def export(
+        self, kind: Format, work: queues.Kind = "sessions", *, history: bool = False
+    ) -> Response:
+        rows = await self._store.read(lambda db: queues.log_of(db, work, history=history))
+        name = "decisions" if work == "sessions" else "answer-decisions"
+        body = await asyncio.to_thread(_table, rows, kind)
+        named = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
+        return Response(body, headers=PRIVATE | named, media_type=MEDIA_TYPES[kind])
+
+
+def _table(rows: Rows, kind: Format) -> bytes:
+    if kind == "xlsx":
+        write_workbook(book := io.BytesIO(), queues.LOG_COLUMNS, rows)
+        return book.getvalue()
+    write_csv(text := io.StringIO(), queues.LOG_COLUMNS, rows)
+    return text.getvalue().encode("utf-8-sig")  # without a BOM, Excel misreads accents
+
+
+@dataclass(eq=False)
+class _QueueMetrics(Collector):
+    store: Store
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            with self.store.transaction() as connection:
+                sizes = queues.sizes(connection)
+                unmarked, _ = blind.waiting(connection, "", 0)
+        except UnavailableError:
+            return  # absent, which is not the same as empty
+        lengths = GaugeMetricFamily("evenhand_review_queue", "Cases waiting.", labels=["queue"])
+        ages = GaugeMetricFamily(
+            "evenhand_review_oldest_seconds", "How long the oldest has waited.", labels=["queue"]
+        )
+        for queue, (count, since) in sizes.items():
+            lengths.add_metric([queue], count)
+            ages.add_metric([queue], (now() - since).total_seconds() if since else 0)
+        yield from (lengths, ages)
+        yield GaugeMetricFamily("evenhand_blind_queue", "Sessions that wait for a mark.", unmarked)

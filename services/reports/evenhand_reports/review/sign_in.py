@@ -1,0 +1,101 @@
+"""The sign-in form. It keeps the page that was asked for, and a decision that was being typed."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter, Request, Response, status
+from pydantic import TypeAdapter, ValidationError
+
+from evenhand.errors import InputError
+from evenhand.service.navigation import Navigation
+from evenhand_reports.review.decision import Name
+from evenhand_reports.review.identity import HOME, Login, Visitor, typed_name
+from evenhand_reports.review.review_queue import ReviewQueue
+from evenhand_reports.review.views import Views
+from evenhand_reports.web import SmallBodies, form_of, page, see
+
+STALE = "This form is out of date, or did not come from this site. Nothing was changed."
+
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+_OURS = re.compile(rf"{HOME}(/blind)?(/(?!login|logout)\w[\w.]*)?(\?[\w%&=+.~-]*)?", re.ASCII)
+_TYPED = ("decision", "score", "reason")
+_NOT_SAVED = "You are signed in again. Your decision is not saved yet: check it, then save."
+
+
+def said_in(fields: Mapping[str, list[str]]) -> dict[str, Any]:
+    last = {name: values[-1] for name, values in fields.items()}
+    return {**last, "strike": fields.get("strike", [])}
+
+
+async def form(
+    login: Login,
+    request: Request,
+    said: Mapping[str, Any],
+    status_code: int = status.HTTP_200_OK,
+    problem: str | None = None,
+) -> Response:
+    visitor = await login.visitor(request)
+    kept = [(name, said[name]) for name in _TYPED if name in said]
+    kept += [("next", _wanted(said)), *(("strike", index) for index in said.get("strike", ()))]
+    values = {"problem": problem, "name": said.get("name", ""), "kept": kept}
+    shown = page("login.html", status_code, visitor=visitor, **values)
+    return login.remember(request, shown, visitor)
+
+
+def routes(office: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
+    router = APIRouter(prefix=HOME, route_class=SmallBodies)
+
+    @router.get("/login")
+    async def login_form(request: Request) -> Response:
+        asked = {"next": request.query_params.get("next", "")}
+        if (await login.visitor(request)).name:
+            return see(_wanted(asked))
+        return await form(login, request, asked)
+
+    @router.post("/login")
+    async def sign_in(request: Request) -> Response:
+        said = said_in(await form_of(request))
+        if not (await login.visitor(request)).sent(said.get("csrf", "")):
+            return await form(login, request, said, status.HTTP_403_FORBIDDEN, STALE)
+        token = said.get("token", "").strip()
+        try:
+            name = request.app.state.tokens.owner(token) or _typed(request, said, token)
+        except InputError as error:
+            problem = str(error)
+            return await form(login, request, said, status.HTTP_422_UNPROCESSABLE_CONTENT, problem)
+        if not (visitor := login.sign_in(request, name, token)):
+            problem = "That token may not review. Ask for one with the review scope."
+            return await form(login, request, said, status.HTTP_403_FORBIDDEN, problem)
+        if "reason" not in said:
+            return login.remember(request, see(_wanted(said)), visitor)
+        views, case_id = Views(office, navigation, request, visitor), _wanted(said).split("/")[-1]
+        shown = await views.case(case_id, problem=_NOT_SAVED, typed=said)
+        return login.remember(request, shown, visitor)
+
+    @router.post("/logout")
+    async def sign_out(request: Request) -> Response:
+        visitor = await login.visitor(request)
+        if not visitor.sent(said_in(await form_of(request)).get("csrf", "")):
+            return see(HOME)
+        await login.sign_out(visitor)
+        return login.remember(request, see(f"{HOME}/login"), Visitor())
+
+    return router
+
+
+def _typed(request: Request, said: Mapping[str, Any], token: str) -> str:
+    """A wrong token is told as such, so the form tells a stranger no reviewer's name."""
+    if "review" not in request.app.state.tokens.scopes(token):
+        return ""
+    try:
+        return typed_name(request, _NAME.validate_python(said.get("name", "")))
+    except ValidationError:
+        raise InputError(
+            "Give your name, in 100 characters or fewer. It goes in the log."
+        ) from None
+
+
+def _wanted(said: Mapping[str, Any]) -> str:
+    """Only a review page, so that a link to this form cannot lead off the site."""
+    return str(said["next"]) if _OURS.fullmatch(said.get("next", "")) else HOME

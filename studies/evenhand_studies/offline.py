@@ -1,0 +1,132 @@
+"""Ingest's checks, the grader and the critic in one process, with no broker or store."""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evenhand.errors import InputError
+from evenhand.events.inbound import Inbound, SessionEnded
+from evenhand.events.internal import (
+    BoardsReceived,
+    DraftAssessed,
+    GradingRequested,
+    SessionAssessed,
+    now,
+)
+from evenhand.model.launch import Models
+from evenhand.store.pseudonyms import Pseudonyms
+from evenhand_critic.critic import Critic, Review
+from evenhand_grader.grader import Grader
+from evenhand_grader.settings import GraderSettings
+from evenhand_ingest.admission import Admission, Admitted
+from evenhand_ingest.boards.arrival import redactor_for
+from evenhand_ingest.boards.transcribing import Transcriber, joined
+from evenhand_ingest.envelope import event_of
+from evenhand_ingest.importers.files import read_events
+from evenhand_ingest.importers.hints import NO_HINTS, Found, Hints
+from evenhand_ingest.importers.json_files import note_left_out
+from evenhand_ingest.redaction.roster import hashes_in
+from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
+
+
+@dataclass(frozen=True)
+class Assessor:
+    grader: Grader
+    critic: Critic
+
+    @classmethod
+    async def open(cls, models: Models, settings: GraderSettings) -> "Assessor":
+        return cls(await Grader.open(models, settings), await Critic.open(models))
+
+    async def assess(self, request: GradingRequested) -> SessionAssessed:
+        review = await self._reviewed(request)
+        if again := review.second_request(request):
+            review = review.followed_by(await self._reviewed(again))
+        return review.outcome(request)
+
+    async def _reviewed(self, request: GradingRequested) -> Review:
+        draft = await self.grader.grade(request)
+        drafted = DraftAssessed(student_key=request.student_key, request=request, draft=draft)
+        return await self.critic.review(drafted)
+
+
+def admission_for(
+    found: Iterable[Found], rules: Eligibility, whiteboards: WhiteboardSettings | None = None
+) -> Admission:
+    pseudonyms = Pseudonyms.throwaway()
+    roster = hashes_in(_described(found), pseudonyms)
+    return Admission(pseudonyms, rules, Limits.load(), roster, whiteboards=whiteboards)
+
+
+def standing_events(
+    found: Iterable[Found], rules: Eligibility | Admission, kind: type = object
+) -> tuple[list[tuple[Inbound, Admitted]], list[str]]:
+    """Each event of this kind once, at its highest revision, and what was wrong with the rest.
+
+    They are checked and de-identified as at ingest.
+    """
+    found = list(found)
+    admission = rules if isinstance(rules, Admission) else admission_for(found, rules)
+    events: dict[str, tuple[Inbound, Admitted]] = {}
+    items, problems = {}, []
+    for each in found:
+        try:
+            arrived = event_of(each.item)
+            if not isinstance(arrived, kind):
+                continue
+            new = admission.admit(arrived, now())
+        except InputError as error:
+            problems.append(f"{each.where}: {error}")
+            continue
+        _, old = events.setdefault(new.key, (arrived, new))
+        if new is old or new.revision > old.revision:
+            events[new.key], items[new.key] = (arrived, new), each.item
+        elif new.revision == old.revision and new.digest != old.digest:
+            problems.append(f"{each.where}: an earlier event has this id and other content")
+    kept = sum(len(admitted.boards) for _, admitted in events.values())
+    note_left_out(((items[key], arrived) for key, (arrived, _) in events.items()), kept)
+    return list(events.values()), problems
+
+
+def _described(found: Iterable[Found]) -> Iterator[Inbound]:
+    for each in found:
+        if isinstance(each.item, dict) and each.item.get("type") == "student.described":
+            with suppress(InputError):  # it is reported with the others
+                yield event_of(each.item)
+
+
+def admitted_sessions(
+    path: Path, rules: Eligibility, hints: Hints = NO_HINTS
+) -> tuple[list[Admitted], list[str]]:
+    """The file's sessions, and what was wrong with those that cannot be used."""
+    return sessions_among(read_events(path, hints=hints), rules, path)
+
+
+def sessions_among(
+    found: Iterable[Found], rules: Eligibility | Admission, path: Path
+) -> tuple[list[Admitted], list[str]]:
+    sessions, problems = standing_events(found, rules, SessionEnded)
+    if not sessions and not problems:
+        raise InputError(f"{path} holds no session.ended event.")
+    return [admitted for _, admitted in sessions], problems
+
+
+async def transcribed(
+    sessions: Sequence[Admitted], admission: Admission, models: Models
+) -> list[Admitted]:
+    """The sessions, with none still waiting for its images."""
+    settings = admission.whiteboards if any(session.boards for session in sessions) else None
+    if not settings or not (transcriber := await Transcriber.open(models, settings)):
+        return list(sessions)
+
+    async def whole(one: Admitted) -> Admitted:
+        if not (isinstance(one.event, BoardsReceived) and one.session):
+            return one
+        redact = redactor_for(one.event, admission.roster, admission.pseudonyms)
+        texts = [await transcriber.text(board.image, redact) for board in one.boards]
+        found = joined(one.event, one.boards, texts)
+        return replace(one, event=found.event, session=one.session | {"images": found.counts})
+
+    return await asyncio.gather(*map(whole, sessions))
