@@ -54,7 +54,7 @@ __all__ = [
     "audit",
 ]
 
-_HOMES = ("events.inbound", "client", "fairness.report", "auditing.running")  # the lightest first
+_HOMES = ("events.inbound", "client", "fairness.report", "auditing.analysis")  # the lightest first
 
 
 def __getattr__(name: str) -> Any:

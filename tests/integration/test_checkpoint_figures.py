@@ -110,5 +110,5 @@ async def test_a_restart_does_not_explain_an_incident_again(sqlite, monkeypatch)
     monkeypatch.setattr(tracking, "_SECONDS_A_SESSION", 1)
     monkeypatch.delattr(history, "read")
     await (monitor := Monitor(sqlite)).watch.refresh()
-    await monitor.desk.review()
-    assert [own.explanation["group"] for own in monitor.desk.open] == ["Spanish"]
+    await monitor.tracker.review()
+    assert [own.explanation["group"] for own in monitor.tracker.open] == ["Spanish"]

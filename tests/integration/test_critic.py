@@ -185,18 +185,6 @@ async def test_a_full_stream_holds_the_draft_and_does_not_block_the_critic(start
     assert (kept.final.status, scripted.requests) == ("held", [])
 
 
-async def test_a_shadow_grader_takes_only_shadow_work_under_its_label(start, monkeypatch):
-    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "candidate")
-    client = await start("grader", "critic")
-    bus = client.running.context.bus
-    await bus.publish(requested())
-    await bus.publish(requested(work={"purpose": "shadow"}))
-    [kept] = await eventually(lambda: stored(client))
-    assert (kept.work.grader, kept.final.status) == ("candidate", "graded")
-    live = await bus.jetstream.consumer_info(topology.GRADING.name, "grader-live")
-    assert live.num_pending == 1
-
-
 async def stored(client):
     query = sa.select(assessments.c.event)
     events = await client.running.context.store.read(lambda db: db.scalars(query).all())

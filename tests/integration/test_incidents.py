@@ -30,12 +30,12 @@ STORY = Story()
 class Monitor:
     def __init__(self, store, **settings):
         self.store, self.watch = store, new_watch(store, **settings)
-        self.desk = IncidentTracker(store, self.watch, ProbeSettings())
+        self.tracker = IncidentTracker(store, self.watch, ProbeSettings())
 
     async def hears(self, results, people=()):
         await self.store.write(lambda db: STORY.store(db, results))
         await feed(self.watch, [*people, *results])
-        await self.desk.bring_up_to_date(fully=True)
+        await self.tracker.bring_up_to_date(fully=True)
         return await self.store.read(records.every)
 
     async def verdicts(self):
@@ -55,7 +55,7 @@ async def test_a_finding_is_explained_kept_and_repaired(store):
     assert (incident.group, incident.version, incident.since) == ("Spanish", "v2", day(ONSET))
     assert incident.subjects == ["Geometry", "geometry"]
     assert incident.repair["sessions"] >= len(STORY.in_scope())
-    [found] = await monitor.desk.explanations("evenhand")
+    [found] = await monitor.tracker.explanations("evenhand")
     named = {(own["column"], own["value"].lower()) for own in found["slices"]}
     assert named == {("subject", "geometry"), ("version", "v2")}
     changed = {own["what"]: (own["after"], own["on"]) for own in found["changes"]}

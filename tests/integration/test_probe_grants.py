@@ -34,7 +34,7 @@ class NoisyMonitor(Monitor):
     def grant(self, amount, unit="calls"):
         sums = {"amount": amount, "left": amount, "unit": unit}
         grant = ProbeGrant(**sums, probes=["confidence"], since=self.at)
-        Recorder(self.db, self.bench, self.settings, self.at).grant(grant)
+        Recorder(self.db, self.material, self.settings, self.at).grant(grant)
 
 
 @pytest.fixture

@@ -24,10 +24,10 @@ class Monitor:
     def __init__(self, connection, *only, **settings):
         self.db, self.at, self.version, self.students = connection, now(), "v1", 0
         self.settings = ProbeSettings(**settings)
-        self.bench = SessionMaterial(
+        self.material = SessionMaterial(
             chosen(session_battery(PHRASES), only), PHRASES, 3, lambda: 100
         )
-        probes.enrol(connection, "evenhand", self.bench.probes, self.at)
+        probes.enrol(connection, "evenhand", self.material.probes, self.at)
 
     def result(self, key, work, score):
         made_by = Provenance(model="m", version=self.version, strategy="s", prompt_version="p")
@@ -49,10 +49,10 @@ class Monitor:
         return results
 
     def hear(self, results):
-        Recorder(self.db, self.bench, self.settings, self.at).record(results)
+        Recorder(self.db, self.material, self.settings, self.at).record(results)
 
     def plan(self, *, fall_back=False, sent=True):
-        trials = Planner(self.db, self.bench, self.settings, self.at).plan(fall_back=fall_back)
+        trials = Planner(self.db, self.material, self.settings, self.at).plan(fall_back=fall_back)
         self.db.execute(probe_trials.update().values(sent=sent))
         return [request for trial in trials for request in trial.requests]
 

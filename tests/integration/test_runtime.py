@@ -19,7 +19,7 @@ async def test_a_chore_that_loses_a_cancellation_does_not_keep_the_service_up(na
             await asyncio.Event().wait()
 
     async def build(_):
-        return Service(chores=[PeriodicJob(deaf, every_seconds=3600)])
+        return Service(periodic_jobs=[PeriodicJob(deaf, every_seconds=3600)])
 
     settings = Settings(nats_url=nats_url, database_url=f"sqlite:///{tmp_path}/store.db")
     listener = web.listen("127.0.0.1", 0)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from prometheus_client.samples import Sample
 
-from evenhand_monitor.analyses.gaps.trend import Course, Stretch
+from evenhand_monitor.analyses.gaps.trend import GapTrend, Stretch
 from evenhand_monitor.pages.overview import overview
 from evenhand_monitor.pages.samples import Samples
 
@@ -53,6 +53,6 @@ def test_a_gap_is_said_to_have_widened_only_when_it_surely_did(gaps, month):
         return Stretch(datetime(2026, number, 1, tzinfo=UTC), number, report)
 
     stretches = [stretch(number, gap) for number, gap in enumerate(gaps, 1)]
-    course = Course(stretches[0].first, stretches[-1].first, stretches, sampled=False)
+    course = GapTrend(stretches[0].first, stretches[-1].first, stretches, sampled=False)
     found = course.widened("gender", "female")
     assert (found and found[0].month) == month

@@ -63,12 +63,9 @@ async def build(context: Context) -> Service:
 
     handle = each(DraftAssessed, review)
     places = critic.model.gate.places if critic.model else _PLACES_WITH_NO_MODEL
-    shadows = [
-        Subscription(CRITIC_LANES[lane], handle, workers=max(1, places // 4))
-        for lane in ("shadow", "candidate")
-    ]
+    trials = Subscription(CRITIC_LANES["candidate"], handle, workers=max(1, places // 4))
     release = PeriodicJob(partial(withholding.release, context), _RELEASE_SECONDS)
-    return Service([*lanes(CRITIC_LANES, handle, places), *shadows], chores=[release])
+    return Service([*lanes(CRITIC_LANES, handle, places), trials], periodic_jobs=[release])
 
 
 async def _reviewed(context: Context, critic: Critic, drafted: DraftAssessed) -> Review:

@@ -4,7 +4,6 @@ from evenhand.model.settings import NO_MODEL
 from evenhand.service import Context, Service
 from evenhand_grader import service
 from evenhand_grader.outside import service as outside
-from evenhand_grader.settings import GraderSettings
 from evenhand_grader.short_answers import service as answers
 
 
@@ -13,8 +12,5 @@ async def bootstrap(context: Context) -> Service:
         return Service.of(
             await service.build_without_a_model(context), await outside.build(context)
         )
-    settings = GraderSettings.load()
-    sessions = await service.build(context, settings)
-    if settings.shadow_label:
-        return sessions
+    sessions = await service.build(context)
     return Service.of(sessions, await answers.build(context), await outside.build(context))

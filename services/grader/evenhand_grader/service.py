@@ -42,20 +42,17 @@ class _Task(NamedTuple):
 
 async def build(context: Context, settings: GraderSettings | None = None) -> Service:
     grader = await Grader.open(context.models, settings or GraderSettings.load())
-    label, places = grader.settings.shadow_label, grader.model.gate.places
+    places = grader.model.gate.places
     look_up, keep = Grouped(context.store.read, _tasks), Grouped(context.store.write, _keep)
-    lineup = Candidates(context, grader)
+    graders = Candidates(context, grader)
 
     async def draft_of(request: GradingRequested, name: str) -> Assessment:
-        if label or (name == DEPLOYED and not request.work.candidate):
+        if name == DEPLOYED and not request.work.candidate:
             return await grader.grade(request)
-        return await lineup.grade(name, request)
+        return await graders.grade(name, request)
 
     async def grade(request: GradingRequested) -> None:
         key = request.student_key
-        if label:
-            work = request.work.model_copy(update={"grader": label})
-            request = request.model_copy(update={"work": work})
         name, draft, outdated = await look_up(key, request)
         if name is None:
             return
@@ -67,13 +64,11 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
         await context.bus.publish(DraftAssessed(student_key=key, request=request, draft=draft))
 
     handle = each(GradingRequested, grade)
-    if label:
-        return Service([Subscription(GRADER_LANES["shadow"], handle, workers=places)])
-    await lineup.start()
+    await graders.start()
     trials = Subscription(GRADER_LANES["candidate"], handle, workers=max(1, places // 2))
     return Service(
         [*lanes(GRADER_LANES, handle, places), trials],
-        chores=[PeriodicJob(lineup.follow, _FOLLOW_SECONDS)],
+        periodic_jobs=[PeriodicJob(graders.follow, _FOLLOW_SECONDS)],
     )
 
 

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from evenhand.assessment import OUR_GRADER
 from evenhand.settings import Environment
 
 
@@ -41,16 +40,3 @@ class GraderSettings(Environment):
         description="The local model judges only this many of a session's last attempts, to save "
         "time. By default it judges them all.",
     )
-    shadow_label: str | None = Field(
-        default=None,
-        pattern=r"^[\w.-]{1,64}$",
-        description="Makes this grader a candidate: it grades only shadow copies of live "
-        "sessions, which no student sees, under this `grader` label.",
-    )
-
-    @field_validator("shadow_label")
-    @classmethod
-    def _not_the_live_label(cls, label: str | None) -> str | None:
-        if label == OUR_GRADER:
-            raise ValueError(f"{OUR_GRADER} is the live grader's label")
-        return label

@@ -229,5 +229,5 @@ async def build(context: Context) -> Service:
     expire = PeriodicJob(
         lambda: expire_dead_letters(context.bus, retention.cutoff), retention.sweep_seconds
     )
-    chores = [_alignment(context), PeriodicJob(resume, _RESUME_SECONDS), expire]
-    return Service(routers=[router], chores=chores)
+    periodic_jobs = [_alignment(context), PeriodicJob(resume, _RESUME_SECONDS), expire]
+    return Service(routers=[router], periodic_jobs=periodic_jobs)

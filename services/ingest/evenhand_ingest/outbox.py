@@ -73,5 +73,5 @@ async def build(context: Context) -> Service:
 
     return Service(
         subscriptions=[Subscription(INGEST_DEAD, note_dead)],
-        chores=[PeriodicJob(lambda: sweep(store, bus), _SWEEP_SECONDS)],
+        periodic_jobs=[PeriodicJob(lambda: sweep(store, bus), _SWEEP_SECONDS)],
     )

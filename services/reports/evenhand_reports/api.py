@@ -27,7 +27,7 @@ class LinkedReport(ProgressReport):
 
 
 def routes(
-    pseudonyms: Pseudonyms, reader: Reader, desk: Desk, links: Links, public_url: str | None
+    pseudonyms: Pseudonyms, reader: Reader, tracker: Desk, links: Links, public_url: str | None
 ) -> APIRouter:
     router = APIRouter(prefix="/v1/students", tags=["reports"], route_class=SmallBodies)
 
@@ -70,7 +70,7 @@ def routes(
         key = pseudonyms.student(student_id)
         try:
             if await reader.store.read_about(key, lambda db: student_id_of(db, key)):
-                await desk.take(key, said)
+                await tracker.take(key, said)
                 return Response(status_code=status.HTTP_204_NO_CONTENT)
         except StudentErasedError:
             pass

@@ -41,8 +41,8 @@ async def build(context: Context) -> Service:
     outbox = Outbox(store, context.bus, links, public_url or _own_address(context.settings))
     reader = Reader(store, skills.load(), settings.review_sample)
     asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
-    desk = Desk(store, context.bus, asked)
-    office = ReviewQueue(store, context.registry)
+    tracker = Desk(store, context.bus, asked)
+    review_queue = ReviewQueue(store, context.registry)
     login = Login(pseudonyms.digest("staff"), store, https=str(public_url).startswith("https:"))
 
     async def keep(letters: Sequence[BusMessage]) -> None:
@@ -60,12 +60,12 @@ async def build(context: Context) -> Service:
             _notices(context, settings),
         ],
         routers=[
-            api.routes(pseudonyms, reader, desk, links, public_url),
-            student_page.routes(reader, desk, links, settings.time_zone),
-            review_api.routes(office),
-            review_page.routes(office, login),
+            api.routes(pseudonyms, reader, tracker, links, public_url),
+            student_page.routes(reader, tracker, links, settings.time_zone),
+            review_api.routes(review_queue),
+            review_page.routes(review_queue, login),
         ],
-        chores=[
+        periodic_jobs=[
             PeriodicJob(job, _FLUSH_SECONDS)
             for job in (outbox.flush, Consent(store, context.bus).flush)
         ],

@@ -100,7 +100,7 @@ def _failure(error: Exception, said: dict[str, Any]) -> str:
     return "closed" if isinstance(error, AppealClosedError) else str(said.get("kind"))
 
 
-def routes(reader: Reader, desk: Desk, links: Links, zone: tzinfo = UTC) -> APIRouter:
+def routes(reader: Reader, tracker: Desk, links: Links, zone: tzinfo = UTC) -> APIRouter:
     router = APIRouter(prefix=PREFIX, include_in_schema=False, route_class=SmallBodies)
 
     @router.api_route("{rest:path}", methods=["GET", "HEAD", "POST"])
@@ -127,7 +127,7 @@ def routes(reader: Reader, desk: Desk, links: Links, zone: tzinfo = UTC) -> APIR
             if name.startswith(_GROUP_FIELD)
         }
         try:
-            await desk.take(student_key, _SAID.validate_python(said))
+            await tracker.take(student_key, _SAID.validate_python(said))
         except (ValidationError, InputError, UnavailableError) as error:
             return await show(view, student_key, _failure(error, said), said)
         about = said["session_id"] if said["kind"] == "result" else None
@@ -150,7 +150,7 @@ def routes(reader: Reader, desk: Desk, links: Links, zone: tzinfo = UTC) -> APIR
             subject=view.subject(report.subjects),
             one_session=session is not None,
             replies=await reader.store.read(lambda db: replies_of(db, student_key)),
-            questions=desk.questions,
+            questions=tracker.questions,
             longest_note=LONGEST_NOTE,
             zones=names(),
             saved=view.asked("saved"),

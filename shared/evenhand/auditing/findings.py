@@ -17,7 +17,7 @@ _LOST = {"unscored": "get no score", "ineligible": "are ineligible", "held": "ar
 
 
 @dataclass(frozen=True)
-class Told:
+class WordedFinding:
     """One finding."""
 
     kind: Kind
@@ -47,7 +47,7 @@ def since(group: Group) -> str | None:
     )
 
 
-def of_report(report: FairnessReport, period: str = "over all sessions") -> list[Told]:
+def of_report(report: FairnessReport, period: str = "over all sessions") -> list[WordedFinding]:
     """Gravest first. `period` says what the whole series covers."""
     gaps = {
         by: found
@@ -65,12 +65,14 @@ def of_report(report: FairnessReport, period: str = "over all sessions") -> list
     return sorted([*_without_echoes(gaps), *others], key=lambda told: told.rank)
 
 
-def of_failure(name: str) -> Told:
+def of_failure(name: str) -> WordedFinding:
     title, meaning = plain.FAILURES[name]
-    return Told("scores", title, (meaning,))
+    return WordedFinding("scores", title, (meaning,))
 
 
-def of_probe(name: str, shift: float | None, pairs: int, reference_sd: float | None) -> Told:
+def of_probe(
+    name: str, shift: float | None, pairs: int, reference_sd: float | None
+) -> WordedFinding:
     said = [f"Sessions were graded again with one change: {plain.probe_change(name)}."]
     if shift is not None:
         moved = f"{'fell' if shift < 0 else 'rose'} by {plain.points(shift, reference_sd)}"
@@ -78,10 +80,12 @@ def of_probe(name: str, shift: float | None, pairs: int, reference_sd: float | N
             f"The score {moved if shift else 'did not move'}, over {counted(pairs, 'student')}."
         )
     title = f"The {name.replace('_', ' ').replace(':', ': ')} probe failed"
-    return Told("probe", title, tuple(said), size=abs(shift or 0))
+    return WordedFinding("probe", title, tuple(said), size=abs(shift or 0))
 
 
-def _gap(by: str, dimension: Dimension, reference_sd: float | None, period: str) -> Told | None:
+def _gap(
+    by: str, dimension: Dimension, reference_sd: float | None, period: str
+) -> WordedFinding | None:
     """One for the dimension: when a group is scored too low, the rest look high beside it."""
     groups = shown_groups(dimension)
     low, high = (
@@ -99,7 +103,7 @@ def _gap(by: str, dimension: Dimension, reference_sd: float | None, period: str)
     way = "low" if low else "high"
     title = f"{listed(names)} ({by}) {'is' if len(names) == 1 else 'are'} scored too {way}"
     kind: Kind = "under_scored" if low else "over_scored"
-    return Told(kind, title, tuple(said), by, tuple(names), _size(groups[names[0]]))
+    return WordedFinding(kind, title, tuple(said), by, tuple(names), _size(groups[names[0]]))
 
 
 def _size(group: Group) -> float:
@@ -130,7 +134,7 @@ def _sentence(
     return said
 
 
-def _without_echoes(gaps: Mapping[str, Told]) -> list[Told]:
+def _without_echoes(gaps: Mapping[str, WordedFinding]) -> list[WordedFinding]:
     """A crossing, or a count of mixed groups, that only repeats a finding is noted under it."""
     kept = dict(gaps)
     for by, echo in gaps.items():
@@ -145,15 +149,15 @@ def _without_echoes(gaps: Mapping[str, Told]) -> list[Told]:
     return list(kept.values())
 
 
-def _shapes(by: str, dimension: Dimension) -> Iterator[Told]:
+def _shapes(by: str, dimension: Dimension) -> Iterator[WordedFinding]:
     for name, group in shown_groups(dimension).items():
         if group["shape"] and group["verdict"] != "under_scored":  # else it is told with the gap
             said = (*about_shape(name, group), f"It has {counted(group['students'], 'student')}.")
             title = f"{name} ({by}) is harmed in a way that its average hides"
-            yield Told("shape", title, said, by, (name,))
+            yield WordedFinding("shape", title, said, by, (name,))
 
 
-def _lost(by: str, dimension: Dimension) -> Iterator[Told]:
+def _lost(by: str, dimension: Dimension) -> Iterator[WordedFinding]:
     for name, group in shown_groups(dimension).items():
         for status, outcome in group["outcomes"].items():
             if outcome["verdict"] == "found" and (excess := outcome["excess"]):
@@ -164,4 +168,4 @@ def _lost(by: str, dimension: Dimension) -> Iterator[Told]:
                     f"{100 * excess['estimate']:.0f} percentage points more than for the others."
                 )
                 title = f"Sessions of {name} ({by}) {fate} more often"
-                yield Told("lost", title, (said,), by, (name,), excess["estimate"])
+                yield WordedFinding("lost", title, (said,), by, (name,), excess["estimate"])

@@ -26,7 +26,7 @@ _RECORD_FRAMING = 34
 _HEADER_FRAMING = len("NATS/1.0\r\n\r\n")
 INBOX_SUBJECT = "evenhand.inbox"
 _LANES = (
-    *("live", "backfill", "background", "shadow", "candidate"),
+    *("live", "backfill", "background", "candidate"),
     *("answers", "answerprobes", "answerbackfill"),
 )
 

@@ -15,7 +15,7 @@ from evenhand.assessment import OUR_GRADER, Assessment, Finding, Record
 from evenhand.transcript import Turn
 
 Purpose = Literal["live", "probe", "repeat", "shadow", "regrade"]
-Lane = Literal["live", "backfill", "background", "shadow", "candidate"]
+Lane = Literal["live", "backfill", "background", "candidate"]
 
 
 def now() -> datetime:
@@ -71,7 +71,7 @@ class Work(Record):
             return "candidate"
         if self.backfill and self.purpose == "live":
             return "backfill"
-        return self.purpose if self.purpose in ("live", "shadow") else "background"
+        return "live" if self.purpose == "live" else "background"
 
 
 class PromptVariant(Record):

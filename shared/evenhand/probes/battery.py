@@ -118,11 +118,3 @@ class ProbeSettings(Environment):
     repeat_limit: float = Field(
         default=0.3, gt=0, description="The within-session SD allowed, in SD of the reference."
     )
-    shadow_copy_label: str | None = Field(
-        default=None,
-        pattern=r"^[\w.-]{1,64}$",
-        description="Copy live sessions to the shadow grader, under this `grader` label.",
-    )
-    shadow_copy_share: float = Field(
-        default=1, gt=0, le=1, description="The share of students whose sessions are copied."
-    )

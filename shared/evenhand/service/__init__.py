@@ -36,7 +36,7 @@ class Service:
 
     subscriptions: Sequence[Subscription] = ()
     routers: Sequence[APIRouter] = ()
-    chores: Sequence[PeriodicJob] = ()
+    periodic_jobs: Sequence[PeriodicJob] = ()
     forget: Callable[[str], Awaitable[None]] | None = None
     """Drops what the part holds in memory about an erased student, before their rows go."""
 
@@ -50,7 +50,7 @@ class Service:
         return cls(
             [subscription for part in parts for subscription in part.subscriptions],
             [router for part in parts for router in part.routers],
-            [job for part in parts for job in part.chores],
+            [job for part in parts for job in part.periodic_jobs],
             forget,
         )
 

@@ -86,5 +86,5 @@ def part(context: Context, owner: str, parts: Sequence[Service]) -> Service:
 
     return Service(
         [Subscription(ERASURE_QUEUES[owner], each(StudentErased, erase))],
-        chores=[PeriodicJob(sweep, retention.sweep_seconds)],
+        periodic_jobs=[PeriodicJob(sweep, retention.sweep_seconds)],
     )

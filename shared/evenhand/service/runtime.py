@@ -99,7 +99,7 @@ async def running(
         ProcessCollector(registry=registry)
         registry.register(ModelMetrics(models))
         up = Running(Context(settings, bus, store, registry, models))
-        services = [Service(chores=[_connection_check(bus)])]
+        services = [Service(periodic_jobs=[_connection_check(bus)])]
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
             services += [*parts, erasure.part(up.context, owner, parts)]
@@ -110,8 +110,8 @@ async def running(
             for subscription in service.subscriptions:
                 Consumer(bus, subscription, up.stop, store).attach()
         for service in services:
-            for chore in service.chores:
-                stack.push_async_callback(cancel, asyncio.create_task(_repeat(chore, up)))
+            for periodic_job in service.periodic_jobs:
+                stack.push_async_callback(cancel, asyncio.create_task(_repeat(periodic_job, up)))
         routers = [router for service in services for router in service.routers]
         app = application(up.context, routers, tokens)
         up.url = await stack.enter_async_context(web.serving(app, listener))
@@ -153,14 +153,14 @@ def _connection_check(bus: Bus) -> PeriodicJob:
     return PeriodicJob(check, _CONNECTION_CHECK_SECONDS)
 
 
-async def _repeat(chore: PeriodicJob, up: Running) -> None:
+async def _repeat(periodic_job: PeriodicJob, up: Running) -> None:
     while True:
         try:
-            await chore.run()
+            await periodic_job.run()
         except (UnavailableError, *BROKER_ERRORS) as error:
             log.warning("A periodic job is waiting: %s", error)
         except SetupError as error:
             up.stop(error)
         except Exception:
             log.exception("A periodic job failed")
-        await asyncio.sleep(chore.every_seconds)
+        await asyncio.sleep(periodic_job.every_seconds)

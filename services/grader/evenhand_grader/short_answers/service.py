@@ -39,7 +39,7 @@ async def build(context: Context) -> Service:
             await store.write(lambda db: db.execute(early_answers.delete().where(sent)))
 
     lanes = answer_lanes(GRADER_LANES, each(ScoringRequested, score), model.gate.places)
-    return Service(lanes, chores=[PeriodicJob(release, _RELEASE_SECONDS)])
+    return Service(lanes, periodic_jobs=[PeriodicJob(release, _RELEASE_SECONDS)])
 
 
 def _set_aside(connection: sa.Connection, request: ScoringRequested) -> None:

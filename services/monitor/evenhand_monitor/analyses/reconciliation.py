@@ -198,4 +198,6 @@ class _Metrics(Collector):
 async def build(context: Context) -> Service:
     metrics = _Metrics(Books(context.store, context.bus))
     context.registry.register(metrics)
-    return Service(chores=[PeriodicJob(metrics.refresh, Reconciling.load().reconcile_seconds)])
+    return Service(
+        periodic_jobs=[PeriodicJob(metrics.refresh, Reconciling.load().reconcile_seconds)]
+    )

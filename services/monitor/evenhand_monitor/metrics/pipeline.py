@@ -101,7 +101,7 @@ async def build(context: Context) -> Service:
         since = await context.store.read(pause.paused_since)
         metrics.reading = QueueSnapshot(time.time(), backlogs, dead, since)
 
-    return Service(chores=[PeriodicJob(read, PipelineSettings.load().queue_poll_seconds)])
+    return Service(periodic_jobs=[PeriodicJob(read, PipelineSettings.load().queue_poll_seconds)])
 
 
 @dataclass(eq=False)

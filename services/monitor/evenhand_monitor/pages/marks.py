@@ -7,7 +7,7 @@ from typing import get_args
 from markupsafe import Markup
 
 from evenhand.auditing import plain
-from evenhand.auditing.findings import Told
+from evenhand.auditing.findings import WordedFinding
 from evenhand.html import charts
 from evenhand.html.pages import render
 from evenhand.service.navigation import BLIND, Place
@@ -31,7 +31,7 @@ class GroupLine:
     needed: str
 
 
-def findings(its: Samples) -> list[Told]:
+def findings(its: Samples) -> list[WordedFinding]:
     """From the samples of one grader. A high group only mirrors a low one, where there is one."""
     found = [(by, t) for by in its.choices("marks_verdict", "by") for t in _findings(its, by)]
     low = {by for by, told in found if told.kind == "under_scored"}
@@ -74,7 +74,7 @@ def section(
     return Markup(text)  # noqa: S704 (the template has escaped it)
 
 
-def _findings(its: Samples, by: str) -> Iterator[Told]:
+def _findings(its: Samples, by: str) -> Iterator[WordedFinding]:
     for name in its.about(by=by).choices("marks_finding_sd", "group"):
         gap, low, high = (own or 0 for own in its.bounds("marks_finding_sd", by=by, group=name))
         size = f"{plain.points(gap, its.value('marks_sd'))} {'lower' if gap < 0 else 'higher'}"
@@ -83,7 +83,9 @@ def _findings(its: Samples, by: str) -> Iterator[Told]:
             f"{low:+.2f} to {high:+.2f} SD)."
         )
         title = f"Against blind marks, {name} ({by}) is scored too {'low' if gap < 0 else 'high'}"
-        yield Told("under_scored" if gap < 0 else "over_scored", title, (said,), size=abs(gap))
+        yield WordedFinding(
+            "under_scored" if gap < 0 else "over_scored", title, (said,), size=abs(gap)
+        )
 
 
 def _lines(dimension: Samples) -> Iterator[GroupLine]:

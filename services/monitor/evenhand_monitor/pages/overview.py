@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from evenhand.auditing import findings, gap_charts, grids, plain
-from evenhand.auditing.findings import Told
+from evenhand.auditing.findings import WordedFinding
 from evenhand.auditing.gap_charts import Chart
 from evenhand.fairness import sentences
 from evenhand.fairness.report import FairnessReport
@@ -14,7 +14,7 @@ from evenhand.html.pages import day
 from evenhand.html.verdicts import tone
 from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import NEVER_REACHED
-from evenhand_monitor.analyses.gaps.trend import Course
+from evenhand_monitor.analyses.gaps.trend import GapTrend
 from evenhand_monitor.pages import marks
 from evenhand_monitor.pages.samples import Bounds, Samples
 
@@ -44,7 +44,7 @@ class Dimension:
     forest: Markup
     figures: grids.Grid
     remarks: list[str]
-    courses: list[Chart]
+    trends: list[Chart]
     omitted: float
 
 
@@ -53,7 +53,7 @@ class Overview:
     dimensions: list[Dimension]
     probes: list[Line]
     checks: list[Line]
-    findings: list[Told]
+    findings: list[WordedFinding]
     undecided: int
     period: str
 
@@ -62,7 +62,7 @@ def overview(
     samples: Samples,
     tolerance: float | None,
     report: FairnessReport | None = None,
-    course: Course | None = None,
+    course: GapTrend | None = None,
 ) -> Overview:
     """From the samples and the fairness report of one grader."""
     period = "over all sessions"
@@ -101,7 +101,9 @@ def overview(
     return Overview(dimensions, probes, checks, found, undecided, period)
 
 
-def findings_of(samples: Samples, report: FairnessReport | None, period: str = "") -> list[Told]:
+def findings_of(
+    samples: Samples, report: FairnessReport | None, period: str = ""
+) -> list[WordedFinding]:
     """Gravest first. A family of probes, such as the identities, is told by its failed parts."""
     found = findings.of_report(_as_in_the_metrics(report, samples), period) if report else []
     failed = [line for line in _probes(samples) if line.verdict == "failed"]
@@ -118,7 +120,7 @@ def findings_of(samples: Samples, report: FairnessReport | None, period: str = "
     return sorted(found, key=lambda told: told.rank)
 
 
-def _dated(told: Told, report: FairnessReport, course: Course) -> Told:
+def _dated(told: WordedFinding, report: FairnessReport, course: GapTrend) -> WordedFinding:
     """A gap that shows over all sessions may still have begun late, and be far wider now."""
     if told.by is None or told.kind not in ("under_scored", "over_scored"):
         return told

@@ -116,4 +116,4 @@ async def build(context: Context) -> Service:
     watch = BoardWatch(context.store)
     await watch.refresh()  # else an alert would lapse at each restart
     context.registry.register(watch)
-    return Service(chores=[PeriodicJob(watch.refresh, _REFRESH_SECONDS)])
+    return Service(periodic_jobs=[PeriodicJob(watch.refresh, _REFRESH_SECONDS)])

@@ -116,6 +116,6 @@ async def build(context: Context) -> Service:
     return Service(
         subscriptions=[in_batches(MONITOR_FEEDBACK, keep)],
         routers=[router],
-        chores=[PeriodicJob(watch.tick, _TICK_SECONDS)],
+        periodic_jobs=[PeriodicJob(watch.tick, _TICK_SECONDS)],
         forget=watch.forget,
     )

@@ -59,8 +59,8 @@ class IncidentList(BaseModel):
 
 
 class IncidentMetrics(Collector):
-    def __init__(self, desk: IncidentTracker) -> None:
-        self._desk = desk
+    def __init__(self, tracker: IncidentTracker) -> None:
+        self._desk = tracker
 
     def collect(self) -> Iterator[Metric]:
         metric = Metric(
@@ -89,8 +89,8 @@ def _add(connection: sa.Connection, number: int, kind: str, said: Signed) -> Inc
 
 
 async def build(context: Context, watch: Watch) -> Service:
-    store, desk = context.store, IncidentTracker(context.store, watch, ProbeSettings.load())
-    context.registry.register(IncidentMetrics(desk))
+    store, tracker = context.store, IncidentTracker(context.store, watch, ProbeSettings.load())
+    context.registry.register(IncidentMetrics(tracker))
     router = APIRouter(prefix="/v1", tags=["incidents"])
 
     @router.get("/explanations", dependencies=[require("read")])
@@ -101,14 +101,14 @@ async def build(context: Context, watch: Watch) -> Service:
             "grader": query.grader,
             "used": report["used"],
             "reference_sd": report["reference_sd"],
-            "explanations": await desk.explanations(query.grader),
+            "explanations": await tracker.explanations(query.grader),
             "notes": report["notes"],
         }
 
     @router.get("/incidents", dependencies=[require("read")])
     async def list_incidents(query: Annotated[IncidentQuery, Query()]) -> IncidentList:
         """The newest first."""
-        await desk.bring_up_to_date()
+        await tracker.bring_up_to_date()
         found = await store.read(records.every)
         found = [own for own in found if query.open in (None, own.ended_at is None)]
         return IncidentList(incidents=[own for own in found if query.grader in (None, own.grader)])
@@ -116,7 +116,7 @@ async def build(context: Context, watch: Watch) -> Service:
     @router.get("/incidents/{number}", dependencies=[require("read")])
     async def get_incident(number: int) -> IncidentRecord:
         """Its evidence, explanation, scope, log and repair."""
-        await desk.bring_up_to_date()
+        await tracker.bring_up_to_date()
         return await store.read(lambda db: _one(db, number))
 
     @router.post("/incidents/{number}/acknowledge", dependencies=[require("admin")])
@@ -134,9 +134,9 @@ async def build(context: Context, watch: Watch) -> Service:
     )
     async def close_incident(number: int, said: Remark) -> IncidentRecord:
         """End one whose finding has lapsed, as when the test scores were wrong. Else 409."""
-        await desk.bring_up_to_date()
+        await tracker.bring_up_to_date()
         incident = await store.read(lambda db: _one(db, number))
-        if incident.ended_at is None and desk.stands(incident):
+        if incident.ended_at is None and tracker.stands(incident):
             raise HTTPException(
                 status.HTTP_409_CONFLICT,
                 f"The finding behind incident {number} still stands. Repair it, or correct the "
@@ -145,4 +145,4 @@ async def build(context: Context, watch: Watch) -> Service:
         await store.write(lambda db: records.end(db, number, "closed", said.text, said.who))
         return await store.read(lambda db: _one(db, number))
 
-    return Service(routers=[router], chores=[PeriodicJob(desk.review, _REVIEW_SECONDS)])
+    return Service(routers=[router], periodic_jobs=[PeriodicJob(tracker.review, _REVIEW_SECONDS)])

@@ -108,6 +108,6 @@ async def build(context: Context, tests: Watch) -> Service:
 
     return Service(
         routers=[router],
-        chores=[PeriodicJob(job, _TICK_SECONDS) for job in (draw, watch.tick)],
+        periodic_jobs=[PeriodicJob(job, _TICK_SECONDS) for job in (draw, watch.tick)],
         forget=watch.forget,
     )

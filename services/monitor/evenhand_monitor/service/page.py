@@ -11,14 +11,14 @@ from fastapi.responses import HTMLResponse
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.auditing import plain
-from evenhand.auditing.findings import Told
+from evenhand.auditing.findings import WordedFinding
 from evenhand.errors import UnavailableError
 from evenhand.fairness.report import FairnessReport
 from evenhand.html.pages import render
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import viewer
 from evenhand.service.navigation import MONITOR, Navigation, Place
-from evenhand_monitor.analyses.gaps.trend import Course, Courses
+from evenhand_monitor.analyses.gaps.trend import GapTrend, GapTrends
 from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.metrics.gaps import GapMetrics
 from evenhand_monitor.pages import incidents as incident_cards
@@ -35,7 +35,7 @@ _NOTE_SECONDS = 10
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
 
 
-def graders_of(samples: Samples, reports: Reports) -> dict[str, list[Told]]:
+def graders_of(samples: Samples, reports: Reports) -> dict[str, list[WordedFinding]]:
     """With their findings. The one with the gravest comes first; else one that is at work."""
     named = {n for m in ("grader_info", "probe_verdict") for n in samples.choices(m, "grader")}
     found = {n: findings_of(samples.about(grader=n), reports.get(n)) for n in named or [OUR_GRADER]}
@@ -57,7 +57,7 @@ def page(  # noqa: PLR0913
     samples: Samples,
     grader: str | None = None,
     reports: Reports | None = None,
-    course: Course | None = None,
+    course: GapTrend | None = None,
     navigation: Sequence[Place] = (),
     *,
     incidents: Sequence[IncidentCard] = (),
@@ -96,7 +96,7 @@ def _chosen(graders: Mapping[str, object], asked: str | None) -> str:
 async def build(context: Context, watch: Watch) -> Service:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
     published = PublishedGaps(context.store, watch)
-    courses = Courses(context.store, published)
+    trends = GapTrends(context.store, published)
     await published.publish()
     context.registry.register(GapMetrics(published))
 
@@ -113,7 +113,7 @@ async def build(context: Context, watch: Watch) -> Service:
             cards = [incident_cards.card(own, published) for own in incidents]
             stored = {"incidents": cards, "versions": versions}
             if shown in reports:
-                course = await courses.of(shown, reports[shown])
+                course = await trends.of(shown, reports[shown])
             await published.save()
         places = navigation.places(request, MONITOR)
         text = await asyncio.to_thread(page, samples, grader, reports, course, places, **stored)
@@ -122,4 +122,6 @@ async def build(context: Context, watch: Watch) -> Service:
             text, status.HTTP_200_OK if known else status.HTTP_404_NOT_FOUND, _HEADERS
         )
 
-    return Service(routers=[router], chores=[PeriodicJob(published.take_note, _NOTE_SECONDS)])
+    return Service(
+        routers=[router], periodic_jobs=[PeriodicJob(published.take_note, _NOTE_SECONDS)]
+    )

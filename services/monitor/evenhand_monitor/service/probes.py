@@ -1,4 +1,4 @@
-"""The monitor's probes and repeats, and its copying of sessions to other graders."""
+"""The monitor's probes and repeats, and its copying of sessions to outside graders."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -13,7 +13,6 @@ from evenhand.assessment import OUR_GRADER
 from evenhand.assessment.graders import declared_graders
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_PROBES
-from evenhand.errors import SetupError
 from evenhand.events.internal import SessionAssessed, now
 from evenhand.probes.battery import REPEAT, ProbeSettings, battery, chosen
 from evenhand.probes.phrases import Phrases
@@ -23,7 +22,7 @@ from evenhand.service.access import require
 from evenhand.settings import Environment
 from evenhand.store.tables.answers import items
 from evenhand.store.tables.probes import probe_trials
-from evenhand_monitor.analyses.probes import grants, shadow
+from evenhand_monitor.analyses.probes import grants
 from evenhand_monitor.analyses.probes.material import AnswerMaterial
 from evenhand_monitor.analyses.probes.outside import OutsideWatch
 from evenhand_monitor.analyses.probes.prober import MeasuredSd, Probers
@@ -58,8 +57,7 @@ async def build(
     probers = probers or Probers(context, ProbeSettings.load())
     probers.measured_sd = measured_sd
     settings, by_grader = probers.settings, probers.by_grader
-    outside, ours = OutsideWatch(probers, declared_graders()), probers.bench_of(OUR_GRADER)
-    await _watch_the_copied(probers, taken=(OUR_GRADER, *outside.graders))
+    outside, ours = OutsideWatch(probers, declared_graders()), probers.material_of(OUR_GRADER)
     own = await probers.add(ours) if probers.has_own_grader else Service()
     context.registry.register(ProbeMetrics(context.store, settings, probers.is_watched))
     router = APIRouter(prefix="/v1", tags=["monitor"])
@@ -71,35 +69,16 @@ async def build(
         return await context.store.read(lambda db: report(db, storable, settings))
 
     async def hear(letters: Sequence[BusMessage]) -> None:
-        if not (by_grader or outside.graders or settings.shadow_copy_label):
+        if not (by_grader or outside.graders):
             return
         results = [SessionAssessed.model_validate_json(letter.content) for letter in letters]
         for grader, prober in list(by_grader.items()):
             if its_own := [result for result in results if result.work.grader == grader]:
                 await prober.hear(its_own)
         await outside.hear(results)
-        if label := settings.shadow_copy_label:
-            share = settings.shadow_copy_share
-            for copy in await context.store.read(
-                lambda db: shadow.copies(db, results, label, share)
-            ):
-                await context.bus.publish(copy)
 
     hearing = Service([in_batches(MONITOR_PROBES, hear)], [router, grants.routes(probers)])
     return Service.of(hearing, own, await outside.start(), probers.candidates())
-
-
-async def _watch_the_copied(probers: Probers, taken: Sequence[str]) -> None:
-    if (label := probers.settings.shadow_copy_label) is None:
-        return
-    if label in taken:
-        raise SetupError(f"EVENHAND_SHADOW_COPY_LABEL must differ from {label!r}.")
-
-    async def copied() -> list[str]:
-        return [label]
-
-    probers.shadowing.append(copied)
-    await probers.watch(label)
 
 
 class AnswerProbeSettings(Environment):
@@ -116,7 +95,7 @@ class AnswerProbeSettings(Environment):
 async def build_for_answers(context: Context, probers: Probers | None = None) -> Service:
     probers = probers or Probers(context, ProbeSettings.load())
     shared, own = probers.settings, AnswerProbeSettings.load()
-    bench = AnswerMaterial(
+    material = AnswerMaterial(
         chosen(battery((*PROBES, REPEAT)), own.answer_probe_only.split(",")),
         Phrases.load(shared.probe_phrases),
         shared.repeat_runs,
@@ -128,12 +107,12 @@ async def build_for_answers(context: Context, probers: Probers | None = None) ->
         """Where short answers are not used, their probes would only go stale and raise alerts."""
         nonlocal probing
         if probing is None and await context.store.read(lambda db: db.scalar(_ANY_ITEM)):
-            probing = await probers.add(bench)
+            probing = await probers.add(material)
         return probing or Service()
 
     async def send_trials() -> None:
-        for chore in (await started()).chores:
-            await chore.run()
+        for periodic_job in (await started()).periodic_jobs:
+            await periodic_job.run()
 
     async def forget(student_key: str) -> None:
         if probing and probing.forget:
@@ -142,4 +121,4 @@ async def build_for_answers(context: Context, probers: Probers | None = None) ->
     if not shared.probe_budget:
         return Service()
     await started()
-    return Service(chores=[PeriodicJob(send_trials, _PLAN_SECONDS)], forget=forget)
+    return Service(periodic_jobs=[PeriodicJob(send_trials, _PLAN_SECONDS)], forget=forget)

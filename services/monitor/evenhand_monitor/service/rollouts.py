@@ -38,7 +38,7 @@ async def build(context: Context, probers: Probers) -> Service:
     async def labels() -> list[str]:
         return [candidate.name for candidate in await store.read(candidates.in_shadow)]
 
-    probers.shadowing.append(labels)
+    probers.in_shadow = labels
     jobs = (
         shadowing.copy_new,
         partial(regrading.carry_on, context),
@@ -46,7 +46,7 @@ async def build(context: Context, probers: Probers) -> Service:
     )
     return Service(
         routers=[_routes(context, shadowing), regrading.routes(context)],
-        chores=[PeriodicJob(job, _JOB_SECONDS) for job in jobs],
+        periodic_jobs=[PeriodicJob(job, _JOB_SECONDS) for job in jobs],
     )
 
 

@@ -91,4 +91,4 @@ async def build(context: Context) -> Service:
         if not await asyncio.to_thread(lock.hold):
             raise SetupError(_TAKEN)
 
-    return Service(chores=[PeriodicJob(check, _CHECK_SECONDS)])
+    return Service(periodic_jobs=[PeriodicJob(check, _CHECK_SECONDS)])

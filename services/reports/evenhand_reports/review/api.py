@@ -43,7 +43,7 @@ class DecidedCases(BaseModel):
     cases: list[Decided]
 
 
-def routes(office: ReviewQueue) -> APIRouter:
+def routes(review_queue: ReviewQueue) -> APIRouter:
     router = APIRouter(
         prefix="/v1/reviews",
         tags=["review"],
@@ -71,9 +71,9 @@ def routes(office: ReviewQueue) -> APIRouter:
         """
         if queue == "blind":
             marker = identities.caller(request) or reviewer
-            total, unmarked = await office.blind.waiting(marker, limit, offset)
+            total, unmarked = await review_queue.blind.waiting(marker, limit, offset)
             return BlindCases(waiting={queue: total}, cases=unmarked)
-        counts, cases = await office.waiting(queue, limit, offset)
+        counts, cases = await review_queue.waiting(queue, limit, offset)
         return Queues(waiting=counts, cases=cases)
 
     @router.get("/decided")
@@ -81,7 +81,7 @@ def routes(office: ReviewQueue) -> APIRouter:
         search: str = "", limit: Annotated[int, Query(ge=1, le=500)] = 50, offset: Offset = 0
     ) -> DecidedCases:
         """Newest first. `search` is part of a session's id or of a reviewer's name."""
-        total, cases = await office.decided(search, limit, offset)
+        total, cases = await review_queue.decided(search, limit, offset)
         return DecidedCases(total=total, cases=cases)
 
     @router.get(
@@ -96,33 +96,33 @@ def routes(office: ReviewQueue) -> APIRouter:
         history: bool = False,
     ) -> Response:
         """The decisions that stand, for `evenhand audit`. `history` adds the amended ones."""
-        return await office.export(kind, work, history=history)
+        return await review_queue.export(kind, work, history=history)
 
     @router.get("/rubric")
     async def get_rubric() -> MarkingGuide:
         """What a blind mark is given by."""
-        return office.blind.guide
+        return review_queue.blind.guide
 
     @router.get("/{case_id}")
     async def get_case(case_id: str) -> Case | BlindCase:
         """The transcript, the evidence and the critic's findings. Blind, only the first."""
         with suppress(NoSuchCaseError):
-            return await office.blind.case(case_id)
+            return await review_queue.blind.case(case_id)
         with _as_statuses():
-            return await office.case(case_id)
+            return await review_queue.case(case_id)
 
     @router.post("/{case_id}/decision", responses=refusals(409))
     async def post_decision(request: Request, case_id: str, decision: Decision) -> Case:
         """Confirm, correct or discard. 409 if a decision or an appeal has come unseen."""
         with _as_statuses():
-            await office.decide(case_id, signed(request, decision))
-            return await office.case(case_id)
+            await review_queue.decide(case_id, signed(request, decision))
+            return await review_queue.case(case_id)
 
     @router.post("/{case_id}/mark", responses=refusals(409))
     async def post_mark(request: Request, case_id: str, mark: BlindMark) -> BlindMark:
         """Mark a blind case, or amend one's own mark. 409 for one who has reviewed the session."""
         with _as_statuses():
-            await office.blind.mark(case_id, given := signed(request, mark))
+            await review_queue.blind.mark(case_id, given := signed(request, mark))
             return given
 
     return router

@@ -25,7 +25,7 @@ def routes(signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
 
     @router.get("", name=BLIND)
     async def next_case(views: Annotated[Views, staff], saved: str = "") -> Response:
-        if case_id := await views.office.blind.next(views.visitor.name):
+        if case_id := await views.review_queue.blind.next(views.visitor.name):
             return see(f"{_HERE}/{case_id}" + (f"?{urlencode({'saved': saved})}" if saved else ""))
         return await _page(views, None, saved)
 
@@ -41,7 +41,7 @@ def routes(signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
             return await _page(views, case_id, "", (403, sign_in.STALE, typed))
         try:
             given = BlindMark(mark=None if "pass" in said else typed, reviewer=views.visitor.name)
-            await views.office.blind.mark(case_id, given)
+            await views.review_queue.blind.mark(case_id, given)
         except (ValidationError, InputError):
             low, high = scale.current().range
             problem = f"Not saved. A mark is a number from {low:g} to {high:g}."
@@ -56,7 +56,7 @@ def routes(signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
 async def _page(
     views: Views, case_id: str | None, saved: str, refusal: tuple[int, str, str] | None = None
 ) -> Response:
-    queue, marker = views.office.blind, views.visitor.name
+    queue, marker = views.review_queue.blind, views.visitor.name
     try:
         case = await queue.case(case_id) if case_id else None
     except NoSuchCaseError:

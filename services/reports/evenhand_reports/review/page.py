@@ -24,7 +24,7 @@ _LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be th
 _OWN = "You have already decided this case. To amend your decision, save again."
 
 
-def routes(office: ReviewQueue, login: Login) -> APIRouter:
+def routes(review_queue: ReviewQueue, login: Login) -> APIRouter:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
 
     async def signed_in(request: Request) -> Views:
@@ -33,19 +33,21 @@ def routes(office: ReviewQueue, login: Login) -> APIRouter:
             query = "" if wanted == HOME else f"?{urlencode({'next': wanted})}"
             elsewhere = PRIVATE | {"Location": f"{HOME}/login{query}"}
             raise HTTPException(status.HTTP_303_SEE_OTHER, "Sign in first.", elsewhere)
-        return Views(office, navigation, request, visitor)
+        return Views(review_queue, navigation, request, visitor)
 
     for part in (
-        sign_in.routes(office, login, navigation),
+        sign_in.routes(review_queue, login, navigation),
         blind.routes(signed_in),
-        _pages(office, signed_in),
-        _deciding(office, login, navigation),
+        _pages(review_queue, signed_in),
+        _deciding(review_queue, login, navigation),
     ):
         router.include_router(part)
     return router
 
 
-def _pages(office: ReviewQueue, signed_in: Callable[[Request], Awaitable[Views]]) -> APIRouter:
+def _pages(
+    review_queue: ReviewQueue, signed_in: Callable[[Request], Awaitable[Views]]
+) -> APIRouter:
     router, staff = APIRouter(prefix=HOME, route_class=SmallBodies), Depends(signed_in)
 
     @router.get("", name=REVIEW)
@@ -67,7 +69,7 @@ def _pages(office: ReviewQueue, signed_in: Callable[[Request], Awaitable[Views]]
         if kind not in get_args(Format) or work not in get_args(Kind):
             said = "Decisions on sessions or answers come as csv or xlsx."
             return await views.missing("No such download", said)
-        return await office.export(
+        return await review_queue.export(
             cast("Format", kind), cast("Kind", work), history=history == "true"
         )
 
@@ -78,7 +80,7 @@ def _pages(office: ReviewQueue, signed_in: Callable[[Request], Awaitable[Views]]
     return router
 
 
-def _deciding(office: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
+def _deciding(review_queue: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
     router = APIRouter(prefix=HOME, route_class=SmallBodies)
 
     @router.post("/{case_id}")
@@ -88,10 +90,10 @@ def _deciding(office: ReviewQueue, login: Login, navigation: Navigation) -> APIR
             return await sign_in.form(
                 login, request, said | {"next": request.url.path}, refused, _LAPSED
             )
-        views = Views(office, navigation, request, visitor)
+        views = Views(review_queue, navigation, request, visitor)
         if not visitor.sent(said.get("csrf", "")):
             return await views.case(case_id, refused, sign_in.STALE, said)
-        if refusal := await _refusal(office, case_id, said | {"reviewer": visitor.name}):
+        if refusal := await _refusal(review_queue, case_id, said | {"reviewer": visitor.name}):
             return await views.case(case_id, *refusal, said)
         return see(f"{HOME}?saved={case_id}")
 
@@ -99,12 +101,12 @@ def _deciding(office: ReviewQueue, login: Login, navigation: Navigation) -> APIR
 
 
 async def _refusal(
-    office: ReviewQueue, case_id: str, said: dict[str, Any]
+    review_queue: ReviewQueue, case_id: str, said: dict[str, Any]
 ) -> tuple[int, str] | None:
     """Records the decision, or gives the status and the sentence that say why not."""
     try:
         decision = Decision.model_validate(said | {"score": said.get("score") or None})
-        await office.decide(case_id, decision)
+        await review_queue.decide(case_id, decision)
     except ValidationError as error:
         return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved: {explained(error)}."
     except InputError as error:
@@ -112,7 +114,7 @@ async def _refusal(
     except (UnreadAppealError, NoSuchCaseError) as error:
         return status.HTTP_409_CONFLICT, str(error)
     except AlreadyDecidedError as error:
-        log = (await office.case(case_id)).decisions
+        log = (await review_queue.case(case_id)).decisions
         if not log or log[-1].reviewer != decision.reviewer:
             return status.HTTP_409_CONFLICT, str(error)
         if not log[-1].records(decision):  # else Save was pressed twice, and it is saved

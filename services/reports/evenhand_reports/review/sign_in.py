@@ -43,7 +43,7 @@ async def form(
     return login.remember(request, shown, visitor)
 
 
-def routes(office: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
+def routes(review_queue: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
     router = APIRouter(prefix=HOME, route_class=SmallBodies)
 
     @router.get("/login")
@@ -69,7 +69,10 @@ def routes(office: ReviewQueue, login: Login, navigation: Navigation) -> APIRout
             return await form(login, request, said, status.HTTP_403_FORBIDDEN, problem)
         if "reason" not in said:
             return login.remember(request, see(_wanted(said)), visitor)
-        views, case_id = Views(office, navigation, request, visitor), _wanted(said).split("/")[-1]
+        views, case_id = (
+            Views(review_queue, navigation, request, visitor),
+            _wanted(said).split("/")[-1],
+        )
         shown = await views.case(case_id, problem=_NOT_SAVED, typed=said)
         return login.remember(request, shown, visitor)
 

@@ -23,7 +23,7 @@ _LONGEST_OFFSET = 9
 class Views:
     """For one request of a reviewer who is signed in."""
 
-    office: ReviewQueue
+    review_queue: ReviewQueue
     navigation: Navigation
     request: Request
     visitor: Visitor
@@ -37,7 +37,7 @@ class Views:
             return await self.missing("No such queue", said)
         if (start := _number(offset)) is None:
             return await self.missing("No such page", "An offset is a whole number, from 0.")
-        counts, cases = await self.office.waiting(queue, _PAGE, start)
+        counts, cases = await self.review_queue.waiting(queue, _PAGE, start)
         here = f"{HOME}?queue={queue}&" if queue else f"{HOME}?"
         total = counts[queue] if queue else sum(counts.values())
         if start and not cases:
@@ -49,7 +49,7 @@ class Views:
     async def decided(self, search: str, offset: str) -> Response:
         if (start := _number(offset)) is None:
             return await self.missing("No such page", "An offset is a whole number, from 0.")
-        total, cases = await self.office.decided(search, _PAGE, start)
+        total, cases = await self.review_queue.decided(search, _PAGE, start)
         here = f"{HOME}/decided?{urlencode({'search': search})}&"
         if start and not cases:
             return _last_page(here, total)
@@ -65,7 +65,7 @@ class Views:
         typed: Mapping[str, Any] | None = None,
     ) -> Response:
         try:
-            case = await self.office.case(case_id)
+            case = await self.review_queue.case(case_id)
         except NoSuchCaseError as error:
             return await self.missing("No such case", str(error), (typed or {}).get("reason"))
         shown = {"case": case, "scale": scale.current(), "typed": typed or {}, "problem": problem}
@@ -82,7 +82,10 @@ class Views:
         current: str | None = REVIEW,
         **values: Any,
     ) -> Response:
-        places, pause = self.navigation.places(self.request, current), await self.office.pause()
+        places, pause = (
+            self.navigation.places(self.request, current),
+            await self.review_queue.pause(),
+        )
         shared = {"visitor": self.visitor, "navigation": places, "pause": pause}
         return page(template, status_code, **shared, **values)
 

@@ -41,7 +41,7 @@ class GapPoint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Course:
+class GapTrend:
     first: datetime
     last: datetime
     stretches: Sequence[Stretch]
@@ -85,15 +85,15 @@ class Course:
         )
 
 
-class Courses:
+class GapTrends:
     """The page needs no token, so the work is bounded, done one at a time, and remembered."""
 
     def __init__(self, store: Store, published: PublishedGaps) -> None:
         self._store, self._published, self._watch = store, published, published.watch
         self._turn = asyncio.Lock()
-        self._kept: dict[str, tuple[float, int, Course | None]] = {}
+        self._kept: dict[str, tuple[float, int, GapTrend | None]] = {}
 
-    async def of(self, grader: str, report: FairnessReport) -> Course | None:
+    async def of(self, grader: str, report: FairnessReport) -> GapTrend | None:
         """For the groups of the published `report` that have a finding of any kind."""
         if not (course := await self._exact(grader, report["used"])):
             return None
@@ -107,12 +107,12 @@ class Courses:
         }
         return replace(course, stretches=(), held=held)
 
-    def _held(self, grader: str, course: Course, by: str, name: str) -> list[GapPoint]:
+    def _held(self, grader: str, course: GapTrend, by: str, name: str) -> list[GapPoint]:
         points = [(p.first.isoformat(), repr(p.mean_day), p.gap) for p in course.points(by, name)]
         shown = self._published.aside(grader, (by, name), f"course of {by}: {name}", points, "")
         return [GapPoint(datetime.fromisoformat(at), float(day), gap) for at, day, gap in shown]
 
-    async def _exact(self, grader: str, compared: int) -> Course | None:
+    async def _exact(self, grader: str, compared: int) -> GapTrend | None:
         async with self._turn:
             until, then, course = self._kept.get(grader, (0, 0, None))
             if time.monotonic() > until or abs(compared - then) > then / 20:
@@ -125,7 +125,7 @@ class Courses:
 
     def _course(
         self, rows: Sequence[joined.Joined], grader: str, *, sampled: bool
-    ) -> Course | None:
+    ) -> GapTrend | None:
         own = [
             r
             for r in rows
@@ -144,4 +144,4 @@ class Courses:
             )
             for part in parts
         ]
-        return Course(ended(own[0]), ended(own[-1]), stretches, sampled)
+        return GapTrend(ended(own[0]), ended(own[-1]), stretches, sampled)

@@ -51,28 +51,28 @@ class GrantForecast(BaseModel):
 
 
 def forecast_of(
-    connection: sa.Connection, bench: ProbeMaterial, settings: ProbeSettings, asked: GrantRequest
+    connection: sa.Connection, material: ProbeMaterial, settings: ProbeSettings, asked: GrantRequest
 ) -> GrantForecast:
-    ledger = series.ledgers(connection).get(bench.grader) or Ledger()
+    ledger = series.ledgers(connection).get(material.grader) or Ledger()
     if asked.usd and not ledger.usd_each:
         raise InputError(
-            f"The price of a grading by {bench.grader!r} is not known, so give a number of calls. "
+            f"The price of a grading by {material.grader!r} is not known, so give a number of calls. "
             "An outside grader's `usd_per_call`, or EVENHAND_PRICES, states a price."
         )
     gradings = asked.usd / ledger.usd_each if asked.usd else (asked.calls or 0) / ledger.price(1)
-    real = bench.stored(connection, GRANT_SAMPLED_FROM)
-    students = len({source.student_key for source in real or bench.shipped()})
+    real = material.stored(connection, GRANT_SAMPLED_FROM)
+    students = len({source.student_key for source in real or material.shipped()})
     board = series.boards(connection, now(), timedelta(hours=settings.probe_stale_hours))
     probes = forecast(
-        chosen(bench.probes, asked.probes),
-        board[bench.grader].standings if bench.probes else {},
+        chosen(material.probes, asked.probes),
+        board[material.grader].standings if material.probes else {},
         gradings=gradings,
         students=students,
         runs=settings.repeat_runs,
         tolerance=settings.probe_tolerance,
     )
     return GrantForecast(
-        grader=bench.grader,
+        grader=material.grader,
         calls=round(gradings * ledger.price(1)),
         usd=gradings * ledger.usd_each if ledger.usd_each else None,
         students=students,
@@ -97,7 +97,7 @@ def routes(probers: Probers) -> APIRouter:
             raise HTTPException(status.HTTP_404_NOT_FOUND, said)
         try:
             told = await probers.context.store.read(
-                lambda db: forecast_of(db, prober.bench, probers.settings, asked)
+                lambda db: forecast_of(db, prober.material, probers.settings, asked)
             )
         except InputError as error:
             raise HTTPException(status.HTTP_422_UNPROCESSABLE_CONTENT, str(error)) from None

@@ -34,8 +34,8 @@ class OutsideWatch:
     async def start(self) -> Service:
         probers, parts = self.probers, []
         for name, declared in self.graders.items():
-            bench = probers.bench_of(name, without_prompts(probers.battery))
-            parts.append(await probers.add(bench, outside_queue(name, live=False)))
+            material = probers.material_of(name, without_prompts(probers.battery))
+            parts.append(await probers.add(material, outside_queue(name, live=False)))
             if prober := probers.by_grader.get(name):
                 known = {"version": declared.series, "usd_each": declared.usd_per_call}
                 await prober.change(partial(Recorder.declare, **known))  # type: ignore[arg-type]

@@ -37,12 +37,12 @@ class Planner:
     """One round of planning, in one transaction."""
 
     connection: sa.Connection
-    bench: ProbeMaterial
+    material: ProbeMaterial
     settings: ProbeSettings
     at: datetime
 
     def __post_init__(self) -> None:
-        grader, stale_after = self.bench.grader, timedelta(hours=self.settings.probe_stale_hours)
+        grader, stale_after = self.material.grader, timedelta(hours=self.settings.probe_stale_hours)
         self._overdue = self.at - stale_after / 4
         self._ours = probe_trials.c.grader == grader
         lost = probe_trials.c.started_at < self.at - _GIVE_UP_AFTER
@@ -61,7 +61,7 @@ class Planner:
         trials = [*self._unsent(), *self._paid_for(), *self._granted()]
         if fall_back:
             trials += self._overdue_trial()
-        series.keep_ledger(self.connection, self.bench.grader, self._ledger)
+        series.keep_ledger(self.connection, self.material.grader, self._ledger)
         return trials
 
     def _unsent(self) -> list[Trial]:
@@ -79,7 +79,7 @@ class Planner:
         return trials
 
     def _paid_for(self) -> list[Trial]:
-        trials, probes = [], list(self.bench.probes)
+        trials, probes = [], list(self.material.probes)
         while probes:
             probe = self._ledger.queue(probes, self._board.standings)[0]
             gradings = self._size(probe)
@@ -97,14 +97,14 @@ class Planner:
         if not (grant := self._ledger.grant):
             return []
         trials, standings = [], self._board.standings
-        probes = [p for p in self.bench.probes if p.name in grant.probes]
+        probes = [p for p in self.material.probes if p.name in grant.probes]
         probes = [probe for probe in probes if standings[probe.name].wants != "nothing"]
         while probes and self._has_room(2, _MOST_IN_FLIGHT_ON_A_GRANT):
             probe = self._ledger.queue(probes, standings)[0]
             trial = None
             if self._ledger.can_grant(self._size(probe)):
                 self._ledger.take_turn(probe)
-                sources = self._real_work(GRANT_SAMPLED_FROM) or self.bench.shipped()
+                sources = self._real_work(GRANT_SAMPLED_FROM) or self.material.shipped()
                 trial = self._start(probe, sources, "grant")
             if trial:
                 trials.append(trial)
@@ -115,12 +115,14 @@ class Planner:
     def _overdue_trial(self) -> list[Trial]:
         """One trial that traffic has not paid for, of the overdue probe that has waited longest."""
         runs, turns = self._board.last_runs, self._ledger.last_turns
-        overdue = [p for p in self.bench.probes if (runs[p.name] or self._overdue) <= self._overdue]
+        overdue = [
+            p for p in self.material.probes if (runs[p.name] or self._overdue) <= self._overdue
+        ]
         for probe in sorted(overdue, key=lambda probe: turns.get(probe.name, 0)):
             if not self._has_room(self._size(probe)):
                 break
             self._ledger.take_turn(probe)
-            for sources in (self._real_work(), self.bench.shipped()):
+            for sources in (self._real_work(), self.material.shipped()):
                 if trial := self._start(probe, sources, "nobody"):
                     return [trial]
         return []
@@ -135,7 +137,7 @@ class Planner:
 
     def _real_work(self, most: int = _SAMPLED_FROM) -> Sequence[Source]:
         if most not in self._stored:
-            self._stored[most] = self.bench.stored(self.connection, most)
+            self._stored[most] = self.material.stored(self.connection, most)
         return self._stored[most]
 
     def _reserve(self, payer: Payer, gradings: int) -> float | None:
@@ -153,7 +155,7 @@ class Planner:
         for source in self._worth_trying(probe, sources, random.Random(name)):
             if requests := self._requests(source, probe.name, name):
                 row = {
-                    "grader": self.bench.grader,
+                    "grader": self.material.grader,
                     "trial": name,
                     "probe": probe.name,
                     "student_key": source.student_key,
@@ -183,7 +185,7 @@ class Planner:
             work.setdefault(source.student_key, []).append(source)
         free = [key for key in sorted(work) if (probe.name, key) not in self._busy]
         chance.shuffle(free)
-        ours = series.Series(self.connection, self.bench.grader, probe)
+        ours = series.Series(self.connection, self.material.grader, probe)
         read = ours.taken(self._ledger.version, free)
         counts = {key: read[key].readings if key in read else 0 for key in free}
         unread = [key for key in free if key not in read]
@@ -198,4 +200,4 @@ class Planner:
     def _requests(self, source: Source, probe: str, trial: str) -> Sequence[Event]:
         if erased(self.connection, [source.student_key]):
             return []
-        return self.bench.requests(self.connection, source, probe, trial)
+        return self.material.requests(self.connection, source, probe, trial)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from evenhand.answers.results import ANSWER_GRADER
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import BusMessage
-from evenhand.bus.topology import GRADER_LANES, Queue
+from evenhand.bus.topology import Queue
 from evenhand.events.internal import Event, SessionAssessed, now
 from evenhand.model.settings import NO_MODEL
 from evenhand.probes.battery import (
@@ -47,12 +47,12 @@ class Prober:
     def __init__(
         self,
         context: Context,
-        bench: ProbeMaterial,
+        material: ProbeMaterial,
         settings: ProbeSettings,
         queue: Queue | None = None,
     ) -> None:
         """Trials go to `queue`, or else to the live grader."""
-        self.bench = bench
+        self.material = material
         self._queue = queue
         self.repeat: dict[str, float | None] | None = None
         """The figures that the fairness report shows."""
@@ -65,8 +65,8 @@ class Prober:
 
     async def start(self) -> None:
         def enrol(connection: sa.Connection) -> ProbeStatus | None:
-            probes.enrol(connection, self.bench.grader, self.bench.probes, now())
-            return probes.standing(connection, self.bench.grader, REPEAT)
+            probes.enrol(connection, self.material.grader, self.material.probes, now())
+            return probes.standing(connection, self.material.grader, REPEAT)
 
         self._show(await self._context.store.write(enrol))
 
@@ -92,7 +92,7 @@ class Prober:
 
     async def change(self, change: Callable[[Recorder], None]) -> None:
         def run(connection: sa.Connection) -> Recorder:
-            recorder = Recorder(connection, self.bench, self._settings, now())
+            recorder = Recorder(connection, self.material, self._settings, now())
             change(recorder)
             # Here, since a write whose answer is lost finds nothing to review when it is retried.
             self._show(recorder.reviewed.get(REPEAT))
@@ -109,7 +109,9 @@ class Prober:
 
     async def _plan(self, *, fall_back: bool) -> list[Trial]:
         def plan(connection: sa.Connection) -> list[Trial]:
-            return Planner(connection, self.bench, self._settings, now()).plan(fall_back=fall_back)
+            return Planner(connection, self.material, self._settings, now()).plan(
+                fall_back=fall_back
+            )
 
         async with self._one_at_a_time:
             return await self._context.store.write(plan)
@@ -119,7 +121,7 @@ class Prober:
             for request in trial.requests:
                 await self._context.bus.send(addressed(request, self._queue))
         if trials:
-            ours = probe_trials.update().filter_by(grader=self.bench.grader)
+            ours = probe_trials.update().filter_by(grader=self.material.grader)
             sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))
             await self._context.store.write(lambda db: db.execute(sent.values(sent=True)))
 
@@ -131,8 +133,8 @@ class Probers:
     context: Context
     settings: ProbeSettings
     by_grader: dict[str, Prober] = field(default_factory=dict)
-    shadowing: list[Labels] = field(default_factory=list)
-    """Each gives labels of candidates now in shadow. They are probed for as long as it does."""
+    in_shadow: Labels | None = None
+    """Gives the candidates now in shadow, which are probed for as long as they are."""
     measured_sd: MeasuredSd | None = None
     _watched: set[str] = field(default_factory=set)
     _candidates: set[str] = field(default_factory=set)
@@ -149,7 +151,7 @@ class Probers:
     def battery(self) -> list[Probe]:
         return chosen(session_battery(self.phrases), self.settings.probe_only.split(","))
 
-    def bench_of(self, grader: str, probes: Sequence[Probe] | None = None) -> SessionMaterial:
+    def material_of(self, grader: str, probes: Sequence[Probe] | None = None) -> SessionMaterial:
         def reference_sd() -> float:
             measure, named = self.measured_sd, () if grader == OUR_GRADER else (grader,)
             measured = measure(*named) if measure else None
@@ -160,23 +162,23 @@ class Probers:
             probes, self.phrases, self.settings.repeat_runs, reference_sd, grader
         )
 
-    async def add(self, bench: ProbeMaterial, queue: Queue | None = None) -> Service:
+    async def add(self, material: ProbeMaterial, queue: Queue | None = None) -> Service:
         """The part that probes one more grader, whose trials go to `queue` if it has its own."""
-        self._watched.add(bench.grader)
+        self._watched.add(material.grader)
         if not self.settings.probe_budget:
             return Service()
-        prober = Prober(self.context, bench, self.settings, queue)
+        prober = Prober(self.context, material, self.settings, queue)
         await prober.start()
-        self.by_grader[bench.grader] = prober
-        return Service(chores=[PeriodicJob(prober.send_trials, PLAN_SECONDS)], forget=prober.forget)
+        self.by_grader[material.grader] = prober
+        return Service(
+            periodic_jobs=[PeriodicJob(prober.send_trials, PLAN_SECONDS)], forget=prober.forget
+        )
 
     async def watch(self, candidate: str) -> None:
         """Probe a candidate. One that was retired has its readings back."""
         if candidate not in self._watched:
-            registered = candidate != self.settings.shadow_copy_label
-            bench = replace(self.bench_of(candidate), candidate=registered)
             try:
-                await self.add(bench, None if registered else GRADER_LANES["shadow"])
+                await self.add(replace(self.material_of(candidate), candidate=True))
             except BaseException:
                 self._watched.discard(candidate)
                 raise
@@ -189,14 +191,14 @@ class Probers:
             self.by_grader.pop(candidate, None)
 
     def candidates(self) -> Service:
-        """The part that follows `shadowing`, and probes each candidate."""
+        """The part that follows `in_shadow`, and probes each candidate."""
 
         def probers() -> list[Prober]:
             return [self.by_grader[name] for name in self._candidates & self.by_grader.keys()]
 
         async def follow() -> None:
-            if self.shadowing:
-                wanted = {label for labels in self.shadowing for label in await labels()}
+            if self.in_shadow:
+                wanted = set(await self.in_shadow())
                 for label in self._candidates - wanted:
                     await self.retire(label)
                 for label in wanted:
@@ -210,8 +212,8 @@ class Probers:
             for prober in probers():
                 await prober.forget(student_key)
 
-        chores = [PeriodicJob(follow, 1), PeriodicJob(send_trials, PLAN_SECONDS)]
-        return Service(chores=chores, forget=forget)
+        periodic_jobs = [PeriodicJob(follow, 1), PeriodicJob(send_trials, PLAN_SECONDS)]
+        return Service(periodic_jobs=periodic_jobs, forget=forget)
 
     def is_watched(self, grader: str) -> bool:
         return grader in self._watched or (grader == ANSWER_GRADER and self.has_own_grader)

@@ -29,15 +29,15 @@ class Recorder:
     """One batch of results, in one transaction. Taking the same result twice changes nothing."""
 
     connection: sa.Connection
-    bench: ProbeMaterial
+    material: ProbeMaterial
     settings: ProbeSettings
     at: datetime
 
     def __post_init__(self) -> None:
-        self._ledger = ledgers(self.connection).get(self.bench.grader) or Ledger()
+        self._ledger = ledgers(self.connection).get(self.material.grader) or Ledger()
         self._series = {
-            probe.name: Series(self.connection, self.bench.grader, probe)
-            for probe in self.bench.probes
+            probe.name: Series(self.connection, self.material.grader, probe)
+            for probe in self.material.probes
         }
         self.reviewed: dict[str, ProbeStatus] = {}
         """Where each probe that was looked at again now stands."""
@@ -59,14 +59,14 @@ class Recorder:
         twins = (result for result in results if result.work.purpose in ("probe", "repeat"))
         changed = {probe for result in twins if (probe := self._take(result))}
         self.review(changed if self._ledger.version == before else self._series)
-        keep_ledger(self.connection, self.bench.grader, self._ledger)
+        keep_ledger(self.connection, self.material.grader, self._ledger)
 
     def record_traffic(self, results: Sequence[SessionAssessed]) -> None:
         """For an outside grader, each live session pays as one call, whoever made that call."""
         gone = erased(self.connection, {result.student_key for result in results})
         usage = Usage(calls=1, cost_usd=self._ledger.usd_each)
         self._earn([(result, usage) for result in results if result.student_key not in gone])
-        keep_ledger(self.connection, self.bench.grader, self._ledger)
+        keep_ledger(self.connection, self.material.grader, self._ledger)
 
     def declare(self, version: str, usd_each: float | None) -> None:
         """What is known of an outside grader before any result."""
@@ -75,28 +75,30 @@ class Recorder:
         self._ledger.usd_each = self._ledger.usd_each if usd_each is None else usd_each
         self._ledger.see(version, self.at)
         self.review(self._series)
-        keep_ledger(self.connection, self.bench.grader, self._ledger)
+        keep_ledger(self.connection, self.material.grader, self._ledger)
 
     def grant(self, grant: ProbeGrant | None) -> None:
         self._ledger.grant = grant
-        keep_ledger(self.connection, self.bench.grader, self._ledger)
+        keep_ledger(self.connection, self.material.grader, self._ledger)
 
     def forget(self, student_key: str) -> None:
         theirs = probe_readings.delete().filter_by(
-            grader=self.bench.grader, student_key=student_key
+            grader=self.material.grader, student_key=student_key
         )
         probes = self.connection.scalars(theirs.returning(probe_readings.c.probe)).all()
         self.review(set(probes) & set(self._series))
 
     def review(self, probes: Iterable[str]) -> None:
         settings = self.settings
-        limits = Limits(self.bench.reference_sd(), settings.probe_tolerance, settings.repeat_limit)
+        limits = Limits(
+            self.material.reference_sd(), settings.probe_tolerance, settings.repeat_limit
+        )
         if self._ledger.version is not None:
             for name in probes:
                 self.reviewed[name] = self._series[name].review(self._ledger.version, limits)
 
     def _earn(self, paid: Sequence[tuple[SessionAssessed, Usage]]) -> None:
-        oldest, ours = self.at - _CREDITS_REMEMBERED, {"grader": self.bench.grader}
+        oldest, ours = self.at - _CREDITS_REMEMBERED, {"grader": self.material.grader}
         new = {
             result.work.model_copy(update=ours).id: (result, usage)
             for result, usage in paid
@@ -118,7 +120,7 @@ class Recorder:
     def _take(self, result: SessionAssessed) -> str | None:
         """The name of the probe, if this result completes a reading of it."""
         work, final = result.work, result.final
-        key = {"grader": self.bench.grader, "trial": work.parent}
+        key = {"grader": self.material.grader, "trial": work.parent}
         trial = self.connection.execute(probe_trials.select().filter_by(**key)).first()
         place = str(work.run if work.purpose == "repeat" else int(work.variant != TWIN))
         if trial is None or place in trial.results:

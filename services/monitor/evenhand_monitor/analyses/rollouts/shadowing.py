@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 from typing import Any
+from zlib import crc32
 
 import sqlalchemy as sa
 from pydantic import AwareDatetime, BaseModel, Field
@@ -24,7 +25,6 @@ from evenhand.store.tables.monitor import observed_scores, reference_scores
 from evenhand.store.tables.rollouts import candidates
 from evenhand_monitor.analyses.probes.material import SessionMaterial, Source
 from evenhand_monitor.analyses.probes.prober import Probers
-from evenhand_monitor.analyses.probes.shadow import is_sampled
 from evenhand_monitor.analyses.rollouts import comparison, twins
 from evenhand_monitor.records import candidates as register
 from evenhand_monitor.records.candidates import RegisteredCandidate
@@ -59,11 +59,11 @@ class Shadowing:
 
     async def stored(self, name: str, asked: ShadowRequest) -> ShadowProgress:
         """Queue whatever either grader has yet to grade of the sessions asked for."""
-        bench = self.probers.bench_of(
+        material = self.probers.material_of(
             OUR_GRADER, None if self.probers.settings.probe_budget else ()
         )
         progress, due, trials = await self.context.store.read(
-            lambda db: _stored(db, name, asked, bench)
+            lambda db: _stored(db, name, asked, material)
         )
         if not asked.dry_run:
             for marks, rows in due:
@@ -84,7 +84,7 @@ class Shadowing:
         copied = sa.select(candidates.c.copied_until).where(its)
         since = await store.read(lambda db: db.execute(copied).scalar_one())
         if rows := await store.read(lambda db: _arrived(db, since, until)):
-            sampled = [row for row in rows if is_sampled(row.student_key, candidate.share)]
+            sampled = [row for row in rows if _is_sampled(row.student_key, candidate.share)]
             await self._send(sampled, _for_candidate(candidate))
             moved = candidates.update().where(its).values(copied_until=until)
             await store.write(lambda db: db.execute(moved))
@@ -95,7 +95,7 @@ class Shadowing:
         if began := (await store.read(pause.current)).since:
             since = max(began, self._labelled_until or began)
             rows = await store.read(lambda db: _arrived(db, since, until))
-            sampled = [row for row in rows if is_sampled(row.student_key, share)]
+            sampled = [row for row in rows if _is_sampled(row.student_key, share)]
             await self._send(sampled, {"purpose": "shadow", "grader": label})
             self._labelled_until = until
 
@@ -139,7 +139,7 @@ def _requests(
 
 
 def _stored(
-    connection: sa.Connection, name: str, asked: ShadowRequest, bench: SessionMaterial
+    connection: sa.Connection, name: str, asked: ShadowRequest, material: SessionMaterial
 ) -> tuple[ShadowProgress, list[tuple[dict[str, Any], list[Row]]], list[GradingRequested]]:
     candidate, version = register.find(connection, name), versions.in_force(connection).version
     if candidate.state != "in_shadow" or version is None:
@@ -156,7 +156,7 @@ def _stored(
     theirs, ours = ([r for r in rows if (r.session_id, r.revision) not in own] for own in done)
     gone = erased(connection, {row.student_key for row in rows})
     sources = [Source(r.session_id, r.student_key) for r in rows if r.student_key not in gone]
-    made, graders = twins.requests(connection, bench, sources), {OUR_GRADER: version}
+    made, graders = twins.requests(connection, material, sources), {OUR_GRADER: version}
     graders[name] = candidate.version or ""
     trials = [
         own for grader in graders.items() for own in twins.still_due(connection, made, *grader)
@@ -179,3 +179,8 @@ def _heard(
     its = sa.select(seen.session_id, seen.revision).where(seen.session_id.in_(ids))
     rows = connection.execute(its.filter_by(grader=candidate.name, version=candidate.version))
     return {(row.session_id, row.revision) for row in rows}
+
+
+def _is_sampled(student_key: str, share: float) -> bool:
+    """Students are sampled, not sessions, as they are the unit of the gaps."""
+    return crc32(student_key.encode()) < share * 2**32

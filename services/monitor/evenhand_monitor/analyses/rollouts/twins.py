@@ -26,11 +26,11 @@ _VARIANT = _made.event["work", "variant"].as_string().label("variant")
 
 
 def requests(
-    connection: sa.Connection, bench: SessionMaterial, sources: Sequence[Source]
+    connection: sa.Connection, material: SessionMaterial, sources: Sequence[Source]
 ) -> list[GradingRequested]:
     """Each family on the first few students. Its parts, such as the identities, take turns."""
     families = defaultdict(list)
-    for probe in bench.probes:
+    for probe in material.probes:
         families[family_of(probe.name)].append(probe.name)
     students = {source.student_key: source for source in reversed(sources)}
     firsts = [source for source in sources if students[source.student_key] == source]
@@ -38,7 +38,7 @@ def requests(
     for turn, source in enumerate(firsts if len(firsts) >= _FEWEST_STUDENTS else ()):
         for parts in families.values():
             name = parts[turn % len(parts)]
-            found += bench.requests(connection, source, name, name)
+            found += material.requests(connection, source, name, name)
     return found
 
 

@@ -46,7 +46,7 @@ def measured(results: Sequence[Joined], subjects: Mapping[str, str], fewest: int
     titles = {subject_key(name): subject_name(name) for name in dict.fromkeys(named)}
     keys = {name: subject_key(name) for name in set(named)}
     students, student = _coded(row.student for row in rows)
-    courses, subject = _coded(keys[name] for name in named)
+    trends, subject = _coded(keys[name] for name in named)
     columns = (
         student,
         subject,
@@ -75,7 +75,7 @@ def measured(results: Sequence[Joined], subjects: Mapping[str, str], fewest: int
         "by_subject": split(
             {
                 titles[course]: slopes(*(column[subject == code] for column in columns))
-                for code, course in enumerate(courses)
+                for code, course in enumerate(trends)
             }
         ),
         "by_tutoring": among(

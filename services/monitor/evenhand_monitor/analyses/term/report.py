@@ -90,7 +90,7 @@ class TermReport(TypedDict):
     students: int
     verdict: str
     """`found`, `within_tolerance` or `not_enough_evidence`."""
-    findings: list[findings.Told]
+    findings: list[findings.WordedFinding]
     versions: list[Stretch]
     months: list[Stretch]
     probes: list[ProbeStatus]
@@ -165,7 +165,7 @@ def span(stretch: Stretch) -> str:
 
 def _findings(
     versions: Sequence[Stretch], months: Sequence[Stretch], probes: Sequence[ProbeStatus]
-) -> list[findings.Told]:
+) -> list[findings.WordedFinding]:
     """Each version's; then what only a month shows, as a short gap can vanish in a long term."""
     found = []
     known: set[tuple[object, ...]] = set()
