@@ -56,8 +56,8 @@ def forecast_of(
     ledger = series.ledgers(connection).get(material.grader) or Ledger()
     if asked.usd and not ledger.usd_each:
         raise InputError(
-            f"The price of a grading by {material.grader!r} is not known, so give a number of calls. "
-            "An outside grader's `usd_per_call`, or EVENHAND_PRICES, states a price."
+            f"The price of a grading by {material.grader!r} is not known, so give a number of "
+            "calls. An outside grader's `usd_per_call`, or EVENHAND_PRICES, states a price."
         )
     gradings = asked.usd / ledger.usd_each if asked.usd else (asked.calls or 0) / ledger.price(1)
     real = material.stored(connection, GRANT_SAMPLED_FROM)
