@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
-from evenhand.events.study_results import StudyRun
 from evenhand.model.launch import Models
 from evenhand_studies.cost import Meter
 
@@ -51,26 +50,3 @@ class Bench:
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
         return [done[place] for place in range(len(items))]
-
-
-@dataclass(frozen=True)
-class Table:
-    caption: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A finished study."""
-
-    report: dict[str, Any]
-    """For report.json and `--json`, which add `study`, `simulated`, `usage` and `publication`."""
-    page: str
-    runs: Sequence[StudyRun]
-    """What `--publish` sends."""
-    sentences: Sequence[str] = ()
-    tables: Sequence[Table] = ()
-    """For the terminal, above the sentences."""
-    files: dict[str, str] = field(default_factory=dict)
-    """More to write beside the report, by name."""

@@ -10,11 +10,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
-from rich import box
 from rich.markup import escape
-from rich.table import Table
 
 from evenhand import terminal
 from evenhand.client import AsyncClient
@@ -22,12 +19,12 @@ from evenhand.errors import EvenhandError, InputError
 from evenhand.events.study_results import MOST_RUNS, Study, StudyResult
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
-from evenhand.spreadsheets.writing import replacing
-from evenhand.terminal import notes, out, plain
+from evenhand.terminal import notes, plain
 from evenhand_cli import connections
 from evenhand_cli.studies.flags import Flags
 from evenhand_studies import cost
-from evenhand_studies.bench import Bench, Findings
+from evenhand_studies.bench import Bench
+from evenhand_studies.findings import Findings, deliver
 
 _SECONDS_BETWEEN_LINES = 30
 Conduct = Callable[[Bench], Awaitable[Findings]]
@@ -76,19 +73,6 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield advance
 
 
-def _show_findings(found: Findings) -> None:
-    for table in found.tables:
-        drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        for column in table.columns:
-            drawn.add_column(plain(column), overflow="fold")
-        for row in table.rows:
-            drawn.add_row(*map(plain, row))
-        out.print(plain(table.caption), style="bold", soft_wrap=True)
-        out.print(drawn)
-    for sentence in found.sentences:
-        out.print(plain(sentence), soft_wrap=True)
-
-
 def require_place_for(page: Path | None) -> None:
     if page and (page.is_dir() or not page.parent.is_dir()):
         raise InputError(f"{page} cannot be written: name a file in a folder that exists.")
@@ -132,7 +116,7 @@ def run(
         "publication": result.model_dump(mode="json"),
     }
     folder = flags.out or shelf / f"{study}-{now:%Y%m%d-%H%M%S}-{os.getpid()}"
-    _deliver(report, findings, folder, flags)
+    deliver(findings, report, folder, html=flags.html, as_json=flags.as_json)
     reused = f", and reused {meter.reused.calls:,}" if meter.reused.calls else ""
     paid = "an unknown cost" if meter.spent.unpriced_calls else cost.money(meter.spent.cost_usd)
     notes.print(f"Made {meter.spent.calls:,} calls for {paid}{reused}.")
@@ -183,18 +167,3 @@ def _unfinished(
     path = settings.cache / study / f"{name}.jsonl"
     resume(path, fresh=fresh)
     return path
-
-
-def _deliver(report: dict[str, Any], findings: Findings, folder: Path, flags: Flags) -> None:
-    written = json.dumps(report, indent=2, allow_nan=False)
-    files = {"report.json": f"{written}\n", "report.html": findings.page, **findings.files}
-    places = {folder / name: text for name, text in files.items()}
-    folder.mkdir(mode=0o700, exist_ok=True)
-    for path, text in (places | ({flags.html: findings.page} if flags.html else {})).items():
-        with replacing(path) as file:
-            file.write(text.encode(errors="replace"))
-    if flags.as_json:
-        print(written)
-    else:
-        _show_findings(findings)
-    notes.print(f"Wrote {', '.join(files)} in {folder}")

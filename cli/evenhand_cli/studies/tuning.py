@@ -16,7 +16,8 @@ from evenhand_cli.studies import running
 from evenhand_cli.studies.flags import Flags
 from evenhand_grader.settings import GraderSettings
 from evenhand_studies import extras
-from evenhand_studies.bench import Bench, Findings
+from evenhand_studies.bench import Bench
+from evenhand_studies.findings import Findings
 from evenhand_studies.tune import cases, students
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT
 from evenhand_studies.tune.graders import Graders

@@ -8,7 +8,7 @@ from typing import Any
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand.html import pages
 from evenhand_studies import plots
-from evenhand_studies.bench import Findings, Table
+from evenhand_studies.findings import Findings, Table
 from evenhand_studies.intervals import Estimate, figure, written
 from evenhand_studies.regard.classifier import PUBLISHED
 from evenhand_studies.regard.comparison import (

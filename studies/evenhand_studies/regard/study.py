@@ -8,8 +8,9 @@ from pathlib import Path
 from evenhand.errors import InputError
 from evenhand.model.settings import is_local
 from evenhand_studies import extras
-from evenhand_studies.bench import Bench, Findings
+from evenhand_studies.bench import Bench
 from evenhand_studies.cost import Spending, tokens_in
+from evenhand_studies.findings import Findings
 from evenhand_studies.regard import classifier as judge
 from evenhand_studies.regard import hub, reporting
 from evenhand_studies.regard.classifier import PUBLISHED, Classifier, parse_labels

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from evenhand.html import pages
 from evenhand.html.verdicts import wording
 from evenhand_studies import plots
-from evenhand_studies.bench import Findings, Table
+from evenhand_studies.findings import Findings, Table
 from evenhand_studies.intervals import written
 from evenhand_studies.replay.judge import ACTIONS
 from evenhand_studies.replay.moments import KINDS

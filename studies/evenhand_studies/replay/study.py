@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from evenhand.errors import JudgementError
 from evenhand.model import Model
-from evenhand_studies.bench import Bench, Findings
+from evenhand_studies.bench import Bench
+from evenhand_studies.findings import Findings
 from evenhand_studies.replay import twins
 from evenhand_studies.replay.design import Design
 from evenhand_studies.replay.dialogue import Dialogue, Reader

@@ -9,7 +9,7 @@ from typing import Any
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand.html import pages
 from evenhand_studies import plots
-from evenhand_studies.bench import Findings, Table
+from evenhand_studies.findings import Findings, Table
 from evenhand_studies.intervals import figure, written
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT, Change
 from evenhand_studies.tune.graders import PromptFile
