@@ -6,7 +6,7 @@ from evenhand.store.tables.monitor import checkpoint_parts
 from evenhand_ingest import erasure
 from evenhand_monitor.analyses import reconciliation
 from evenhand_monitor.analyses.reconciliation import Books
-from evenhand_monitor.records import outcomes
+from evenhand_monitor.records.other_services import receipts
 from tests.support.events import described, scored, session
 from tests.support.fairness import grouped, new_watch
 from tests.support.reports import key_of
@@ -24,14 +24,14 @@ async def test_resumed_books_agree_with_a_full_read(start, database_url, monkeyp
     await first.save()
 
     async def resumed():
-        searched, unfinished = [], outcomes.unfinished
+        searched, unfinished = [], receipts.unfinished
 
         def spy(connection, since, keys):
             searched.append(since)
             return unfinished(connection, since, keys)
 
         with monkeypatch.context() as patch:
-            patch.setattr(outcomes, "unfinished", spy)
+            patch.setattr(receipts, "unfinished", spy)
             await (books := Books(store, bus)).resume()
             balance = await books.look()
         assert balance == await Books(store, bus).look()

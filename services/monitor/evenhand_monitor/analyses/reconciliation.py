@@ -24,11 +24,10 @@ from evenhand.events.internal import now
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
 from evenhand.store import Store
-from evenhand.store.tables.answers import early_answers
-from evenhand.store.tables.grading import withheld_work
-from evenhand_monitor.records import outcomes, queues
+from evenhand_monitor.records import queues
 from evenhand_monitor.records.checkpoints import Checkpoint
-from evenhand_monitor.records.outcomes import Receipts, Span
+from evenhand_monitor.records.other_services import receipts
+from evenhand_monitor.records.other_services.receipts import Receipts, Span
 
 _BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 # A receipt may commit, or its clock may lag, this long after the time that it carries.
@@ -102,14 +101,14 @@ class Books:
         mark = await self._store.read(self._checkpoint.read)
         if mark and mark.through <= now():  # else a clock was wrong, and new receipts would hide
             self._open = await self._store.read(
-                lambda db: outcomes.unfinished_in(db, mark.unfinished)
+                lambda db: receipts.unfinished_in(db, mark.unfinished)
             )
             self._through, self._received_before = mark.through, mark.received_before
             self._erasures, self._saved = mark.erasures, mark
 
     async def save(self) -> None:
         older = (row for row in self._open.values() if row.accepted_at < self._through)
-        spans = outcomes.seconds_of(older)
+        spans = receipts.seconds_of(older)
         mark = Bookmark(self._through, self._received_before, self._erasures, spans)
         if self._saved is None or replace(self._saved, through=mark.through) != mark:
             await self._store.write(lambda db: self._checkpoint.write(db, mark))
@@ -121,7 +120,7 @@ class Books:
         waiting = await self._waiting()
         dead_letters = await self._dead_letters()
         # What has finished meanwhile may have left the broker before it was counted there.
-        after = await self._store.read(lambda db: outcomes.unfinished(db, None, before))
+        after = await self._store.read(lambda db: receipts.unfinished(db, None, before))
         unfinished = {key: row for key, row in after.items() if key in before}
         students = Counter(row.student_key for row in unfinished.values())
         # The broker can hold copies, and leftovers of finished work. Neither is an event.
@@ -132,15 +131,15 @@ class Books:
     def _advance(self, connection: sa.Connection) -> int:
         if connection.dialect.name == "postgresql":  # one snapshot, as SQLite gives unasked
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        through, erasures = max(self._through, now() - _LATENESS), outcomes.erasures(connection)
-        found = outcomes.unfinished(connection, self._through, self._open)
-        recent = outcomes.received(connection, through)
+        through, erasures = max(self._through, now() - _LATENESS), receipts.erasures(connection)
+        found = receipts.unfinished(connection, self._through, self._open)
+        recent = receipts.received(connection, through)
         if erasures != self._erasures and time.monotonic() >= self._may_recount_at:
-            earlier = outcomes.recount(connection, through)
+            earlier = receipts.recount(connection, through)
             self._erasures = erasures
             self._may_recount_at = time.monotonic() + earlier / _RECOUNT_PACE
         else:
-            earlier = self._received_before + outcomes.received(connection, self._through, through)
+            earlier = self._received_before + receipts.received(connection, self._through, through)
         self._through, self._received_before, self._open = through, earlier, found
         return earlier + recent
 
@@ -148,10 +147,7 @@ class Books:
         count = 0
         for stage in _STAGES:
             count += sum(await asyncio.gather(*(queues.waiting(self._bus, q) for q in stage)))
-        early = sa.select(sa.func.count()).select_from(early_answers)
-        paused = sa.select(sa.func.count()).where(withheld_work.c.purpose == "live")
-        stored = sa.select(early.scalar_subquery() + paused.scalar_subquery())
-        return count + await self._store.read(lambda db: int(db.execute(stored).scalar_one()))
+        return count + await self._store.read(receipts.waiting_in_store)
 
     async def _dead_letters(self) -> Counter[str]:
         """How many each student has, from the queues that carry accepted events."""

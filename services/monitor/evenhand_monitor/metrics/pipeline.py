@@ -22,11 +22,9 @@ from evenhand.events.internal import now
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
 from evenhand.store import pause
-from evenhand.store.tables.grading import withheld_work
 from evenhand_monitor.records import queues
+from evenhand_monitor.records.other_services import results
 from evenhand_monitor.records.queues import Backlog
-
-WITHHELD = sa.select(sa.func.count()).select_from(withheld_work)
 
 
 class PipelineSettings(Environment):
@@ -113,7 +111,7 @@ class PauseMetrics(Collector):
     def read(self, connection: sa.Connection) -> None:
         scoped = [hold for hold in pause.in_force(connection) if not hold.scope.is_everything]
         seconds = (now() - scoped[0].since).total_seconds() if scoped else 0
-        self.reading = seconds, connection.execute(WITHHELD).scalar_one()
+        self.reading = seconds, results.withheld_drafts(connection)
 
     def collect(self) -> Iterator[Metric]:
         if self.reading:

@@ -10,8 +10,8 @@ from evenhand.html.pages import render
 from evenhand.results import corrections
 from evenhand.store import pause, versions
 from evenhand_monitor.analyses.rollouts import promotion
-from evenhand_monitor.metrics.pipeline import WITHHELD
 from evenhand_monitor.records import candidates
+from evenhand_monitor.records.other_services import results
 
 _LATEST = 5
 
@@ -26,7 +26,7 @@ def section(connection: sa.Connection) -> Markup:
         log=in_force.log[::-1][:_LATEST],
         candidates=[own for own in candidates.listed(connection) if own.state != "retired"],
         pauses=pause.in_force(connection),
-        withheld=connection.scalar(WITHHELD),
+        withheld=results.withheld_drafts(connection),
         regrades=corrections.latest_runs(connection, _LATEST),
     )
     return Markup(text)  # noqa: S704 (the template escapes every value)

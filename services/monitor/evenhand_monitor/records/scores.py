@@ -21,7 +21,6 @@ from evenhand.events.internal import (
 from evenhand.fairness.sessions import NOT_REPORTED, Spellings
 from evenhand.store import upsert
 from evenhand.store.database import erased
-from evenhand.store.tables.ingest import sessions as accepted
 from evenhand.store.tables.monitor import (
     grader_versions,
     monitor_counts,
@@ -29,6 +28,7 @@ from evenhand.store.tables.monitor import (
     reference_scores,
     student_groups,
 )
+from evenhand_monitor.records.other_services import sessions
 
 LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 Counts = Counter[tuple[str, str]]
@@ -39,9 +39,6 @@ _STORED = sa.select(observed_scores).where(
     observed_scores.c.grader == sa.bindparam("grader"),
     observed_scores.c.session_id.in_(sa.bindparam("sessions", expanding=True)),
 )
-_TUTORS = sa.select(
-    accepted.c.session_id, accepted.c.revision, accepted.c.student_key, accepted.c.tutor_key
-).where(accepted.c.session_id.in_(sa.bindparam("sessions", expanding=True)))
 _COUNTS, _VERSIONS = sa.select(monitor_counts), sa.select(grader_versions)
 
 
@@ -235,8 +232,7 @@ def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[Sig
     """A result cannot carry its tutor, who would then have passed through the grader."""
     found = [seen for event in events if (seen := sighting(event))]
     lacking = [seen.observed.session_id for seen in found if not seen.observed.tutor_key]
-    rows = connection.execute(_TUTORS, {"sessions": lacking}).all() if lacking else []
-    tutors = {tuple(key): tutor for *key, tutor in rows if tutor}
+    tutors = sessions.tutors(connection, lacking)
     for place, (own, *_) in enumerate(found):
         tutor = tutors.get((own.session_id, own.revision, own.student_key))
         if tutor and not own.tutor_key:
@@ -255,8 +251,8 @@ def _stored(
 ) -> dict[tuple[str, str], dict[str, Observed]]:
     found: dict[tuple[str, str], dict[str, Observed]] = {}
     for grader in {new.grader for new in arrived}:
-        sessions = [new.session_id for new in arrived if new.grader == grader]
-        for row in connection.execute(_STORED, {"grader": grader, "sessions": sessions}):
+        ids = [new.session_id for new in arrived if new.grader == grader]
+        for row in connection.execute(_STORED, {"grader": grader, "sessions": ids}):
             old = Observed(*row)
             found.setdefault(old.session, {})[old.version] = old
     return found

@@ -11,11 +11,8 @@ import sqlalchemy as sa
 from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from evenhand.fairness.sessions import Labels
-from evenhand.store.packed import length_of
-from evenhand.store.tables.grading import assessments
-from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.monitor import observed_scores
-from evenhand_monitor.records.history import ITS_SESSION
+from evenhand_monitor.records.other_services import results, sessions
 
 MOST_READ = 5000
 """Transcripts and assessments are read for this many of the latest sessions."""
@@ -26,8 +23,7 @@ _seen = observed_scores.c
 
 def lengths(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
     """Thirds, by the number of turns."""
-    found = _of_sessions(grader, length_of(sessions.c.turns))
-    counts = dict(connection.execute(found).all())
+    counts = sessions.turn_counts(connection, grader)
     turns = np.array([counts.get(session, np.nan) for session in ids], dtype=float)
     if not (known := np.isfinite(turns)).any():
         return Labels(np.full(len(ids), -1), [])
@@ -39,9 +35,9 @@ def lengths(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
 
 def languages(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
     """The ISO code of the language that the student writes in, where it is clear."""
-    found, query = {}, _of_sessions(grader, sessions.c.turns)
+    found = {}
     for part in _parts(ids.tail(MOST_READ)):
-        for session, turns in connection.execute(query.where(_seen.session_id.in_(part))):
+        for session, turns in sessions.transcripts(connection, grader, part).items():
             text = " ".join(turn["text"] for turn in turns if turn["role"] == "student")
             words = " ".join(word for word in text.split() if word.strip(".,;:¿?¡!").isalpha())
             language, chance = _identifier().classify(words[:_LETTERS])
@@ -70,26 +66,18 @@ def marks(
 
 def finals(connection: sa.Connection, rows: pl.DataFrame) -> Iterator[tuple[int, dict[str, Any]]]:
     """The assessment behind each of these rows, for those that the critic has stored."""
-    made = assessments.c
     keys: Sequence[tuple[str, ...]] = rows.select(
         "session_id", "version", "student", "grader"
     ).rows()
     places = {key: row for row, key in enumerate(keys)}
-    query = sa.select(made.session_id, made.version, made.student_key, made.event)
-    query = query.where(made.purpose.in_(("live", "regrade"))).order_by(made.assessed_at.desc())
     for part in _parts(rows["session_id"]):
-        for *key, event in connection.execute(query.where(made.session_id.in_(part))):
-            if (row := places.pop((*key, event["work"]["grader"]), None)) is not None:
-                yield row, event["final"]
+        for key, final in results.final_assessments(connection, part):
+            if (row := places.pop(key, None)) is not None:
+                yield row, final
 
 
 def _parts(ids: pl.Series) -> Iterator[list[str]]:
     return (ids.slice(first, _AT_ONCE).to_list() for first in range(0, len(ids), _AT_ONCE))
-
-
-def _of_sessions(grader: str, what: sa.ColumnElement[Any]) -> sa.Select[str, Any]:
-    joined = sa.select(_seen.session_id, what).join_from(observed_scores, sessions, ITS_SESSION)
-    return joined.where(_seen.grader == grader, sessions.c.turns.is_not(None))
 
 
 @cache

@@ -22,6 +22,7 @@ from evenhand.stats.growth import SHORTEST_DAYS
 from evenhand_monitor.analyses.gaps.subsets import ended, report_of, without_small_groups
 from evenhand_monitor.analyses.term import growth, records
 from evenhand_monitor.records.joined import Joined
+from evenhand_monitor.records.other_services import results, sessions
 from evenhand_monitor.settings import GapSettings
 
 NOT_A_CAUSE = (
@@ -136,11 +137,13 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
             own.model_dump(mode="json", exclude={"explanation"})
             for own in records.incidents(connection, term, grader)
         ],
-        "pauses": records.pauses(connection, term),
-        "regrades": records.regrades(connection, term) if ours else [],
-        "appeals": dict(records.appeal_outcomes(connection, term)) if ours else None,
+        "pauses": results.pauses(connection, term.start, term.end),
+        "regrades": results.regrades_by_version(connection, term.start, term.end) if ours else [],
+        "appeals": dict(results.appeal_outcomes(connection, term.start, term.end))
+        if ours
+        else None,
         "growth": growth.measured(
-            steady, records.subjects(connection, term, grader), rules.min_group_students
+            steady, sessions.subjects(connection, grader), rules.min_group_students
         ),
         "caution": NOT_A_CAUSE,
         "unknown": [],

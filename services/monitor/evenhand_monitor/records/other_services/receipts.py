@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.results import origin
-from evenhand.store.tables.answers import answer_results, answers
+from evenhand.store.tables.answers import answer_results, answers, early_answers
+from evenhand.store.tables.grading import withheld_work
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.ingest import receipts
 from evenhand.store.tables.monitor import observed_scores, reference_scores, student_groups
@@ -102,3 +103,12 @@ def recount(connection: sa.Connection, before: datetime) -> int:
 
 def erasures(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.count()).select_from(tombstones)) or 0
+
+
+def waiting_in_store(connection: sa.Connection) -> int:
+    """Accepted events that wait outside the broker: for their item, or for a pause to end."""
+    early = sa.select(sa.func.count()).select_from(early_answers)
+    paused = sa.select(sa.func.count()).where(withheld_work.c.purpose == "live")
+    return int(
+        connection.scalar(sa.select(early.scalar_subquery() + paused.scalar_subquery())) or 0
+    )

@@ -1,0 +1,69 @@
+"""What the grader and critic made of each session, and the appeals and pauses that followed."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from evenhand.results.appeals import ANSWERS, outcome_of
+from evenhand.store import pause
+from evenhand.store.tables.grading import assessments, withheld_work
+from evenhand.store.tables.pause import past_pauses
+from evenhand.store.tables.reports import appeals, decisions
+from evenhand_monitor.records.other_services.sessions import ended_between
+
+_made = assessments.c
+
+
+def final_assessments(
+    connection: sa.Connection, session_ids: Collection[str]
+) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
+    """Live and regraded ones, newest first, each with its session, version, student and grader."""
+    query = (
+        sa.select(_made.session_id, _made.version, _made.student_key, _made.event)
+        .where(_made.purpose.in_(("live", "regrade")), _made.session_id.in_(session_ids))
+        .order_by(_made.assessed_at.desc())
+    )
+    for *key, event in connection.execute(query):
+        yield (*key, event["work"]["grader"]), event["final"]
+
+
+def withheld_drafts(connection: sa.Connection) -> int:
+    """How many drafts the critic has set aside until they may be published."""
+    return connection.scalar(sa.select(sa.func.count()).select_from(withheld_work)) or 0
+
+
+def regrades_by_version(
+    connection: sa.Connection, start: datetime, end: datetime
+) -> list[dict[str, Any]]:
+    """How many of a period's sessions each version regraded, and when it began to."""
+    found = (
+        sa.select(
+            _made.version,
+            sa.func.count(_made.session_id.distinct()).label("sessions"),
+            sa.func.min(_made.assessed_at).label("began"),
+        )
+        .where(_made.purpose == "regrade", _made.session_id.in_(ended_between(start, end)))
+        .group_by(_made.version)
+    )
+    return [dict(row) for row in connection.execute(found.order_by("began")).mappings()]
+
+
+def appeal_outcomes(connection: sa.Connection, start: datetime, end: datetime) -> Counter[str]:
+    """How the appeals on a period's sessions ended. One whose decision was amended counts once."""
+    within = ended_between(start, end)
+    answered = ANSWERS.where(decisions.c.session_id.in_(within), decisions.c.carried.is_not(True))
+    standing = {(a.session_id, a.appealed_at): outcome_of(a) for a in connection.execute(answered)}
+    waiting = appeals.select().filter_by(answered=False).where(appeals.c.session_id.in_(within))
+    return Counter([*standing.values(), *("waiting" for _ in connection.execute(waiting))])
+
+
+def pauses(connection: sa.Connection, start: datetime, end: datetime) -> list[dict[str, Any]]:
+    """The pauses that overlapped a period, and then the one in force, if there is one."""
+    ended = past_pauses.select().where(past_pauses.c.since <= end, past_pauses.c.until >= start)
+    found = [dict(row) for row in connection.execute(ended.order_by("since")).mappings()]
+    if (current := pause.current(connection)).paused:
+        found.append({"since": current.since, "until": None, "reason": current.reason})
+    return found
