@@ -25,6 +25,7 @@ _SAME_WORDS = 0.995
 _LONGEST_STATEMENT = 300  # characters
 _QUOTE_TOKENS = 48
 _KEY_LINES = 4
+_WORDED_ANSWER = 10  # words
 _PLAIN_RESULT = re.compile(
     r"(?:[^\W\d_]{2,20} ){0,3}(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)"
     r"[%°]?(?: [^\W\d_]{3,20}){0,2}[.!?]?"
@@ -81,7 +82,7 @@ class StepCalls:
         if quote in answers or (_result(quote) or "none") in map(_result, answers):
             return _SAME_WORDS  # a small model can doubt even that
         shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
-        for key in reversed(keys):
+        for key in reversed([key for key in keys if _is_an_answer(key)] or keys):
             ending = "; ".join(steps.sentences(key)[-_KEY_LINES:])
             chance = max(chance, await self.yes("compare", [f"Key: {quoted(ending)}", *shown]))
             if chance > 1 / 2:
@@ -112,6 +113,11 @@ def lines_of(role: Role, *texts: str) -> list[str]:
     return [line for text in texts for line in Turn(role=role, text=text).lines()]
 
 
+def _is_an_answer(key: str) -> bool:
+    """Asked how the student went about it, a model may describe a method and give no answer."""
+    return has_notation(key) or len(key.split()) <= _WORDED_ANSWER
+
+
 def _result(text: str) -> str | None:
     """The one plain number that the text ends on, as in "so 6 x 7 = 42 eggs"."""
     found = _PLAIN_RESULT.fullmatch(text.rpartition("=")[2].strip())
@@ -119,11 +125,15 @@ def _result(text: str) -> str | None:
 
 
 def _copied(reply: Reply) -> tuple[str, float, str | None]:
-    """The words; the chance that the model would have found none; and any close second start."""
+    """The words; the chance that the model would have found none; and any close second start.
+
+    A model that runs out of tokens was copying the whole message, and has picked no words.
+    """
     chances = {token: math.exp(log) for token, log in (reply.first_token or {}).items()}
     doubt = sum(p for token, p in chances.items() if token[1:] and _NO_ANSWER.startswith(token))
     starts = (t for t, p in chances.items() if p >= _TORN and not _NO_ANSWER.startswith(t.upper()))
-    return answer_text(reply).strip('"'), doubt, next(starts, None)
+    words = "" if reply.cut_off else answer_text(reply).strip('"')
+    return words, doubt, next(starts, None)
 
 
 def _word_begun(start: str, said: Mapping[int, Turn]) -> tuple[int, str] | None:
