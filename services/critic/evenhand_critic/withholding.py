@@ -5,13 +5,13 @@ version has been withdrawn, with a new one.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import islice
 
 import sqlalchemy as sa
 
 from evenhand.assessment import Assessment
 from evenhand.bus.connection import BusMessage
+from evenhand.bus.outbox import Due, publish_due
 from evenhand.events.internal import GradingRequested
 from evenhand.service import Context
 from evenhand.store import upsert
@@ -19,7 +19,8 @@ from evenhand.store.pause import Embargo
 from evenhand.store.scopes import Scored
 from evenhand.store.tables.grading import withheld_work
 
-_RELEASED_AT_ONCE = 200
+_Release = tuple[str, int]
+"""The work's id, and how often it has now been released."""
 _work = withheld_work.c
 _WAITING = sa.select(_work.work_id, _work.purpose, *(_work[name] for name in Scored._fields))
 # Work that has come back and been withheld again has a higher count, and stays.
@@ -48,16 +49,10 @@ def withhold(connection: sa.Connection, request: GradingRequested, draft: Assess
 
 
 async def release(context: Context) -> None:
-    store, bus = context.store, context.bus
-    while requests := await store.read(_free):
-        if error := next(filter(None, await bus.send_all(map(BusMessage.of, requests))), None):
-            raise error
-        await store.write(partial(_forget, requests=requests))
-        if len(requests) < _RELEASED_AT_ONCE:
-            return
+    await publish_due(context.store, context.bus, _free, _forget)
 
 
-def _free(connection: sa.Connection) -> list[GradingRequested]:
+def _free(connection: sa.Connection, most: int) -> Due[_Release]:
     embargo = Embargo.read(connection)
     with connection.execute(_WAITING) as rows:
         free = (
@@ -66,11 +61,11 @@ def _free(connection: sa.Connection) -> list[GradingRequested]:
             if row.version in embargo.withdrawn
             or not embargo.withholds_draft(Scored(*row[2:]), row.purpose)
         )
-        ids = list(islice(free, _RELEASED_AT_ONCE))
+        ids = list(islice(free, most))
     if not ids:
-        return []
+        return {}
     found = sa.select(_work.request, _work.version).where(_work.work_id.in_(ids))
-    return [
+    requests = [
         GradingRequested.model_validate(
             request
             | {"releases": request["releases"] + 1}
@@ -78,7 +73,8 @@ def _free(connection: sa.Connection) -> list[GradingRequested]:
         )
         for request, version in connection.execute(found.order_by(_work.work_id))
     ]
+    return {(one.work.id, one.releases): [BusMessage.of(one)] for one in requests}
 
 
-def _forget(connection: sa.Connection, requests: Sequence[GradingRequested]) -> None:
-    connection.execute(_FORGET, [{"id": r.work.id, "count": r.releases} for r in requests])
+def _forget(connection: sa.Connection, sent: Sequence[_Release]) -> None:
+    connection.execute(_FORGET, [{"id": work_id, "count": count} for work_id, count in sent])

@@ -1,7 +1,7 @@
 """Receipts: which events have been taken, so that the same one is never taken twice."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from enum import Enum
 from itertools import groupby
 from operator import itemgetter
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from evenhand.bus.connection import BusMessage
+from evenhand.bus.outbox import Due
 from evenhand.errors import UnavailableError
 from evenhand.results.origin import Origin
 from evenhand.store import insert_new
@@ -119,14 +120,15 @@ def withdraw(connection: sa.Connection, batch: Sequence[Admitted], recorded_at: 
         _for_each(connection, table.delete(), rows)
 
 
-def overdue(connection: sa.Connection, now: datetime, most: int) -> dict[Key, BusMessage]:
+def overdue(connection: sa.Connection, most: int) -> Due[Key]:
     """Messages that nobody saw into JetStream. Each is put off, so that none blocks the rest."""
+    now = datetime.now(UTC)
     due = sa.select(outbox).where(outbox.c.due_at <= now).order_by(outbox.c.due_at).limit(most)
     rows = connection.execute(due.with_for_update(skip_locked=True)).all()
     _for_each(connection, outbox.update().values(due_at=now + GRACE), [r._asdict() for r in rows])
     gone = erased(connection, {row.student_key for row in rows})
     return {
-        (row.key, row.revision): BusMessage(row.subject, row.body, row.headers)
+        (row.key, row.revision): [BusMessage(row.subject, row.body, row.headers)]
         for row in rows
         if row.student_key not in gone
     }

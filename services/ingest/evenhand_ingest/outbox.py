@@ -1,8 +1,9 @@
 """Getting each stored event into JetStream, whatever happens between the two.
 
 An event and its message are stored in one transaction. The request that stored them publishes
-the message; if that request fails or its process dies, a chore does. So an event that was
-answered with 503 is either wholly absent or will be processed, and sending it again is safe.
+the message; if that request fails or its process dies, a periodic job does. So an event
+that was answered with 503 is either wholly absent or will be processed, and sending it again is
+safe.
 """
 
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 from evenhand.bus import dead_letters
 from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Subscription
+from evenhand.bus.outbox import publish_due
 from evenhand.bus.purging import purge
 from evenhand.bus.topology import DEAD, INGEST_DEAD
 from evenhand.errors import UnavailableError
@@ -23,7 +25,6 @@ from evenhand_ingest.admission import Admitted
 from evenhand_ingest.ledger import Novelty
 
 _SWEEP_SECONDS = 5
-_SWEPT_AT_ONCE = 200
 
 
 async def deliver(
@@ -49,12 +50,8 @@ async def deliver(
 
 
 async def sweep(store: Store, bus: Bus) -> None:
-    while bus.client.is_connected:
-        due = await store.write(lambda db: ledger.overdue(db, now(), _SWEPT_AT_ONCE))
-        errors = await bus.send_all(due.values())
-        if not (sent := [key for key, error in zip(due, errors, strict=True) if error is None]):
-            return
-        await store.write(lambda db: ledger.mark_published(db, sent))
+    if bus.client.is_connected:  # else each would be put off without having been tried
+        await publish_due(store, bus, ledger.overdue, ledger.mark_published, find_writes=True)
 
 
 async def build(context: Context) -> Service:

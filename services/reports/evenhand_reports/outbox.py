@@ -1,16 +1,16 @@
-"""Publishing what has been stored: reviewers' decisions, and notices that a report has changed.
-
-Each row says whether it has gone out, so a crash or an outage between the two loses nothing.
-"""
+"""Publishing what has been stored: reviewers' decisions, and notices that a report has changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
 
 from evenhand.bus.connection import Bus, BusMessage
+from evenhand.bus.outbox import Due, publish_due
 from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
 from evenhand.store import Store
@@ -22,15 +22,10 @@ from evenhand_reports.links import Links
 from evenhand_reports.records import student_id_of
 from evenhand_reports.standing import STANDING, Withheld
 
-_BATCH = 200
-_KEY = ("grader", "session_id", "revision", "review")
-
-
-@dataclass(frozen=True)
-class _Due:
-    row: sa.Row[*tuple[Any, ...]]
-    letter: BusMessage | None
-    """None where there is no longer anyone to tell."""
+_Key = tuple[Any, ...]
+_DECISION_KEY = ("grader", "session_id", "revision", "review")
+# A newer result takes over its session's row, and needs a notice of its own.
+_NOTICE_KEY = (*_DECISION_KEY, "work_id")
 
 
 @dataclass(frozen=True)
@@ -41,56 +36,41 @@ class Outbox:
     base_url: str
 
     async def flush(self) -> None:
-        full = True
-        while full:
-            decided, changed = await self.store.read(lambda db: (_decisions(db), self._notices(db)))
-            await self._send(decided, decisions.c.published)
-            await self._send(changed, standing_results.c.announced)
-            full = _BATCH in (len(decided), len(changed))
+        published = partial(_mark, decisions.c.published, _DECISION_KEY)
+        announced = partial(_mark, standing_results.c.announced, _NOTICE_KEY)
+        await publish_due(self.store, self.bus, _decisions, published)
+        await publish_due(self.store, self.bus, self._notices, announced)
 
-    async def _send(self, due: Sequence[_Due], sent: sa.Column[bool]) -> None:
-        if not due:
-            return
-        errors = await self.bus.send_all(item.letter for item in due if item.letter)
-        if failure := next(filter(None, errors), None):
-            raise failure
-        # Only if the row is still the one that was read: a newer result needs its own notice.
-        names = [*_KEY, *(["work_id"] if "work_id" in sent.table.c else [])]
-        same = (sent.table.c[name] == sa.bindparam(f"its_{name}") for name in names)
-        mark = sent.table.update().where(*same).values({sent.name: True})
-        due = sorted(due, key=lambda item: item.row[: len(_KEY)])
-        keys = [{f"its_{name}": getattr(item.row, name) for name in names} for item in due]
-        await self.store.write(lambda db: db.execute(mark, keys))
-
-    def _notices(self, connection: sa.Connection) -> list[_Due]:
+    def _notices(self, connection: sa.Connection, most: int) -> Due[_Key]:
         withheld = Withheld.read(connection)
         if withheld.embargo.is_total:
-            return []
+            return {}
         waiting = STANDING.where(standing_results.c.announced == sa.false())
-        found = connection.execute(waiting if withheld.embargo else waiting.limit(_BATCH)).all()
+        found = connection.execute(waiting if withheld.embargo else waiting.limit(most)).all()
         free = (
             row
             for row in found
             if not (withheld.paused(row) or withheld.bad(row))
             and history.folded(row.course) not in withheld.subjects(connection, row.student_key)
         )
-        rows = list(islice(free, _BATCH))
+        rows = list(islice(free, most))
         gone = erased(connection, {row.student_key for row in rows}) if rows else set()
-        return [
-            _Due(row, None if row.student_key in gone else self._notice(connection, row))
+        return {
+            attrgetter(*_NOTICE_KEY)(row): (
+                [] if row.student_key in gone else self._notice(connection, row)
+            )
             for row in rows
-        ]
+        }
 
-    def _notice(
-        self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]
-    ) -> BusMessage | None:
+    def _notice(self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> list[BusMessage]:
+        """Empty where there is nothing to tell, or no longer anyone to tell it to."""
         student_id = student_id_of(connection, row.student_key)
         found = history.find(standing.visits(connection, row.student_key), row.session_id)
         if student_id is None or found is None:
-            return None
+            return []
         correction = row.purpose == "regrade" and not row.review
         if correction and row.status != "graded" and not _had_a_score(connection, row):
-            return None
+            return []
         course, _ = found
         link = self.links.issue(self.base_url, row.student_key)
         notice = ReportReady(
@@ -106,7 +86,7 @@ class Outbox:
             link=link.url,
             link_expires_at=link.expires_at,
         )
-        return BusMessage.of(notice, notice.id)
+        return [BusMessage.of(notice, notice.id)]
 
 
 def _had_a_score(connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> bool:
@@ -115,7 +95,20 @@ def _had_a_score(connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> bo
     return connection.scalar(shown.limit(1)) is not None
 
 
-def _decisions(connection: sa.Connection) -> list[_Due]:
-    waiting = sa.select(*(decisions.c[name] for name in (*_KEY, "event")))
-    rows = connection.execute(waiting.filter_by(published=False).limit(_BATCH))
-    return [_Due(row, BusMessage.of(SessionAssessed.model_validate(row.event))) for row in rows]
+def _decisions(connection: sa.Connection, most: int) -> Due[_Key]:
+    waiting = sa.select(decisions.c.event, *(decisions.c[name] for name in _DECISION_KEY))
+    rows = connection.execute(waiting.filter_by(published=False).limit(most))
+    return {
+        tuple(key): [BusMessage.of(SessionAssessed.model_validate(event))] for event, *key in rows
+    }
+
+
+def _mark(
+    flag: sa.Column[bool], names: Sequence[str], connection: sa.Connection, keys: list[_Key]
+) -> None:
+    same = (flag.table.c[name] == sa.bindparam(f"its_{name}") for name in names)
+    rows = [
+        {f"its_{name}": value for name, value in zip(names, key, strict=True)}
+        for key in sorted(keys)  # else two replicas could deadlock
+    ]
+    connection.execute(flag.table.update().where(*same).values({flag.name: True}), rows)

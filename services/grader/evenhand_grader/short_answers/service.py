@@ -5,7 +5,9 @@ import sqlalchemy as sa
 from evenhand.answers.caches import StoreCache, opinions_for
 from evenhand.answers.events import ScoringRequested, answer_lanes
 from evenhand.answers.records import stored_item
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import each
+from evenhand.bus.outbox import Due, publish_due
 from evenhand.bus.topology import GRADER_LANES
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new
@@ -15,7 +17,6 @@ from evenhand_grader.short_answers.facts import FactCheckSettings, sources_of
 from evenhand_grader.short_answers.scorer import Scorer
 
 _RELEASE_SECONDS = 2
-_RELEASED_AT_ONCE = 500
 
 
 async def build(context: Context) -> Service:
@@ -32,11 +33,7 @@ async def build(context: Context) -> Service:
 
     async def release() -> None:
         """Queues the answers whose item has now come. One that is queued twice is scored once."""
-        if ready := await store.read(_ready):
-            for request in ready:
-                await context.bus.publish(request, f"released-{request.work.id}")
-            sent = early_answers.c.work_id.in_([request.work.id for request in ready])
-            await store.write(lambda db: db.execute(early_answers.delete().where(sent)))
+        await publish_due(store, context.bus, _ready, _forget)
 
     lanes = answer_lanes(GRADER_LANES, each(ScoringRequested, score), model.gate.places)
     return Service(lanes, periodic_jobs=[PeriodicJob(release, _RELEASE_SECONDS)])
@@ -53,10 +50,17 @@ def _set_aside(connection: sa.Connection, request: ScoringRequested) -> None:
     insert_new(connection, early_answers, [row])
 
 
-def _ready(connection: sa.Connection) -> list[ScoringRequested]:
+def _ready(connection: sa.Connection, most: int) -> Due[str]:
     found = (
-        sa.select(early_answers.c.request)
+        sa.select(early_answers.c.work_id, early_answers.c.request)
         .join(items, items.c.question_id == early_answers.c.question_id)
-        .limit(_RELEASED_AT_ONCE)
+        .limit(most)
     )
-    return [ScoringRequested.model_validate(request) for request in connection.scalars(found)]
+    return {
+        work_id: [BusMessage.of(ScoringRequested.model_validate(request), f"released-{work_id}")]
+        for work_id, request in connection.execute(found)
+    }
+
+
+def _forget(connection: sa.Connection, work_ids: list[str]) -> None:
+    connection.execute(early_answers.delete().where(early_answers.c.work_id.in_(work_ids)))
