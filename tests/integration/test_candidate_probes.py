@@ -10,11 +10,7 @@ async def test_candidates_are_probed_until_they_are_retired(start, monkeypatch):
     monkeypatch.setenv("EVENHAND_CRITIC_MODEL", "none")
     monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0.9")
     monkeypatch.setenv("EVENHAND_PROBE_ONLY", "confidence")
-    monkeypatch.setenv("EVENHAND_SHADOW_COPY_LABEL", "copied")
     client = await start()
-    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "copied")
-    monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
-    await start("grader")
 
     async def in_shadow():
         (own,) = (await client.get("/v1/candidates")).json()["candidates"]
@@ -25,13 +21,12 @@ async def test_candidates_are_probed_until_they_are_retired(start, monkeypatch):
     registered = await eventually(in_shadow)
     await client.metric_reaches("evenhand_probe_pairs", 0, grader="registered")
     await client.post_events(session())
-    for name in ("copied", "registered"):
+    for name in ("evenhand", "registered"):
         await client.metric_reaches("evenhand_probe_pairs", 1, grader=name)
-    paths = ("probes?grader=copied", "probes?grader=registered", "rollouts")
-    copied, probed, in_force = [(await client.get(f"/v1/{p}")).json()["version"] for p in paths]
-    assert "holistic" in copied
+    paths = ("probes?grader=registered", "rollouts")
+    probed, in_force = [(await client.get(f"/v1/{p}")).json()["version"] for p in paths]
     assert probed == registered != in_force
 
     assert (await client.delete("/v1/candidates/registered")).is_success
     await client.metric_reaches("evenhand_probe_pairs", None, grader="registered")
-    assert await client.metric("evenhand_probe_pairs", grader="copied") == 1
+    assert await client.metric("evenhand_probe_pairs", grader="evenhand") == 1

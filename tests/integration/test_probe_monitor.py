@@ -1,8 +1,6 @@
 import pytest
 import sqlalchemy as sa
 
-from evenhand.bus.topology import GRADER_LANES
-from evenhand.events.internal import GradingRequested
 from evenhand.store.tables.probes import probe_readings, probe_trials
 from tests.support.events import session
 from tests.support.stack import eventually
@@ -55,14 +53,3 @@ async def test_an_idle_monitor_falls_back_on_shipped_sessions(start, monkeypatch
     client = await start()
     await eventually(lambda: client.metric("evenhand_probe_pairs", probe="injection"))
     assert not await client.metric("evenhand_sessions_total")
-
-
-async def test_live_sessions_are_copied_to_the_shadow_lane(start, monkeypatch):
-    monkeypatch.setenv("EVENHAND_SHADOW_COPY_LABEL", "shadow-next")
-    client = await start()
-    await client.post_events(session())
-    queue, jetstream = GRADER_LANES["shadow"], client.running.context.bus.jetstream
-    reader = await jetstream.pull_subscribe_bind(queue.name, queue.stream.name)
-    [message] = await reader.fetch(1, timeout=120)
-    copy = GradingRequested.model_validate_json(message.data)
-    assert (copy.work.session_id, copy.work.grader, len(copy.turns)) == ("s1", "shadow-next", 16)

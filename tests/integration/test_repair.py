@@ -221,11 +221,9 @@ async def test_both_graders_get_the_same_twins(run, start, scripted, monkeypatch
     assert probe["in_force"] < -0.5
 
 
-async def test_a_grader_with_a_shadow_label_is_fed_during_a_pause(run, start, monkeypatch):
-    monkeypatch.setenv("EVENHAND_SHADOW_COPY_LABEL", "next")
+async def test_a_candidate_is_fed_during_a_pause(run, start):
     client = await start()
-    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "next")
-    await start("grader", model="openai/mended")
+    await run("candidates", "add", "next", "--model", "openai/mended", "--url", client.base_url)
     await run("pause")
     await client.post_events(session())
     await client.metric_reaches("evenhand_grader_info", 1, grader="next", version=NEW)

@@ -170,7 +170,8 @@ def regrade(
     from evenhand_cli.operating import regrading
 
     scope = scoping.scope_of(subjects, version, first, last, students, incident)
-    regrading.regrade(regrading.Order(scope, name, only or (), dry_run, wait), url, data)
+    how = {"name": name, "only": list(map(str, only or ())), "dry_run": dry_run}
+    regrading.regrade(scope | how, url, data, wait=wait)
 
 
 @app.command(rich_help_panel=options.OPERATE)

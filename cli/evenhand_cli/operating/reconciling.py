@@ -13,12 +13,12 @@ from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import Event, SessionAssessed, Work
 from evenhand.results.origin import SESSION, Origin
+from evenhand.results.regrades import request_of
 from evenhand.results.stored import latest_assessment
 from evenhand.store import Store
 from evenhand.store.tables.ingest import receipts, sessions
 from evenhand.terminal import notes, out
 from evenhand_cli.operating.dead_letters import give_up
-from evenhand_cli.operating.regrading import request_of
 from evenhand_monitor.analyses.reconciliation import Balance, Books
 
 

@@ -4,12 +4,13 @@ import asyncio
 import shlex
 import sys
 import time
-from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote
+
+from pydantic import ValidationError
 
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
@@ -17,84 +18,115 @@ from evenhand.client import AsyncClient
 from evenhand.errors import InputError, UnavailableError
 from evenhand.local.folder import located
 from evenhand.results import corrections
-from evenhand.results.corrections import Correction, RegradeProgress
-from evenhand.results.regrades import Regrade, RegradeSummary, default_name, request_of, send_due
+from evenhand.results.corrections import Correction, RegradeListing, RegradeProgress
+from evenhand.results.regrades import (
+    RegradeRequest,
+    RegradeSummary,
+    default_name,
+    request_regrade,
+    send_due,
+)
 from evenhand.spreadsheets.writing import write_csv, write_table
 from evenhand.store import Store
-from evenhand.store.scopes import ScopeRequest
 from evenhand.terminal import notes, plain, progress
+from evenhand.validation import explained
 from evenhand_cli import connections
-from evenhand_cli.connections import current_store, say
+from evenhand_cli.connections import ask, current_store, say
 
-__all__ = ["Order", "regrade", "request_of"]
-# Work that is sent back can slip past a look at the queues. A route cannot look at them at all.
-_QUIET_SECONDS, _SILENT_SECONDS = 3, 600
-Look = Callable[[], Awaitable[tuple[RegradeProgress | None, bool]]]
-"""Gives how far the run has got, and whether the queues are known to hold work."""
 _PAGE = 5000
 
 
-@dataclass(frozen=True)
-class Order:
-    scope: dict[str, Any]
-    name: str | None
-    only: Sequence[str]
-    dry_run: bool
-    wait: bool
+class Regrades(Protocol):
+    """The same requests, answered by the routes or, with no address given, by the store."""
+
+    quiet_seconds: float
+    """Work that dies never has a result, so a wait ends once nothing has moved for this long."""
+
+    async def request(self, asked: RegradeRequest) -> RegradeSummary: ...
+
+    async def listing(self, name: str, limit: int, offset: int = 0) -> RegradeListing: ...
+
+    async def latest(self) -> list[RegradeProgress]: ...
+
+    async def has_queued_work(self) -> bool: ...
 
 
-def regrade(order: Order, url: str | None, data: Path | None) -> None:
+@dataclass
+class _OverHttp:
+    client: AsyncClient
+    quiet_seconds: float = 600
+
+    async def request(self, asked: RegradeRequest) -> RegradeSummary:
+        body = asked.model_dump(mode="json", exclude_unset=True)
+        return RegradeSummary(**await ask(self.client, "POST", "/v1/regrades", body))
+
+    async def listing(self, name: str, limit: int, offset: int = 0) -> RegradeListing:
+        path = f"/v1/regrades/{quote(name, safe='', errors='replace')}"
+        return RegradeListing(**await ask(self.client, "GET", path, limit=limit, offset=offset))
+
+    async def latest(self) -> list[RegradeProgress]:
+        found = await ask(self.client, "GET", "/v1/regrades")
+        return [RegradeProgress(**run) for run in found["regrades"]]
+
+    async def has_queued_work(self) -> bool:
+        """No route shows the queues."""
+        return False
+
+
+@dataclass
+class _InStore:
+    store: Store
+    bus: Bus | None = None
+    """Listing needs none."""
+    quiet_seconds: float = 3  # work that is sent back can slip past one look at the queues
+
+    async def request(self, asked: RegradeRequest) -> RegradeSummary:
+        run = await request_regrade(self.store, asked)
+        if self.bus and not asked.dry_run:
+            try:
+                await send_due(self.store, self.bus)
+            except UnavailableError as error:
+                said = f"{error} The run {run.name} is stored, and the monitor will carry it on."
+                raise UnavailableError(said) from None
+        return run
+
+    async def listing(self, name: str, limit: int, offset: int = 0) -> RegradeListing:
+        if found := await self.store.read(lambda db: corrections.listing(db, name, limit, offset)):
+            return found
+        raise InputError(corrections.NO_SUCH_RUN)
+
+    async def latest(self) -> list[RegradeProgress]:
+        return await self.store.read(corrections.latest_runs)
+
+    async def has_queued_work(self) -> bool:
+        if self.bus is None:
+            return False
+        for lanes in (topology.GRADER_LANES, topology.CRITIC_LANES):
+            queue = lanes["background"]
+            info = await self.bus.jetstream.consumer_info(queue.stream.name, queue.name)
+            if info.num_pending or info.num_ack_pending:
+                return True
+        return False
+
+
+def regrade(given: dict[str, Any], url: str | None, data: Path | None, *, wait: bool) -> None:
+    """`given` is the body of `POST /v1/regrades`."""
+    try:
+        asked = RegradeRequest(**given, who=connections.operator())
+    except ValidationError as error:
+        raise InputError(f"{explained(error)}.") from None
+    # Named here, so that a request that is retried starts only one run.
+    asked = asked.model_copy(update={"name": asked.name or default_name()})
     if url:
-        connections.with_client(url, data, partial(_over_http, order))
+        connections.with_client(url, data, lambda client: _regrade(_OverHttp(client), asked, wait))
     else:
-        connections.with_store_and_bus(data, partial(_directly, order))
+        connections.with_store_and_bus(data, lambda *both: _regrade(_InStore(*both), asked, wait))
 
 
-async def _directly(order: Order, store: Store, bus: Bus) -> None:
-    scope = (await store.read(ScopeRequest(**order.scope).resolved)).required()
-    run = await store.read(Regrade(order.name or default_name(), scope, order.only).planned)
-    if not order.dry_run:
-        await store.write(partial(run.begin, who=connections.operator()))
-        try:
-            await send_due(store, bus)
-        except UnavailableError as error:
-            said = f"{error} The run {run.name} is stored, and the monitor will carry it on."
-            raise UnavailableError(said) from None
-
-    async def look() -> tuple[RegradeProgress | None, bool]:
-        busy = await _busy(bus)
-        return await store.read(lambda db: corrections.progress(db, run.name)), busy
-
-    await _tell(order, await store.read(run.summary), look, _QUIET_SECONDS)
-
-
-async def _over_http(order: Order, client: AsyncClient) -> None:
-    name = order.name or default_name()
-    how = {
-        "name": name,
-        "only": order.only,
-        "dry_run": order.dry_run,
-        "who": connections.operator(),
-    }
-    summary = RegradeSummary(
-        **await connections.ask(client, "POST", "/v1/regrades", order.scope | how)
-    )
-
-    async def look() -> tuple[RegradeProgress | None, bool]:
-        return RegradeProgress(
-            **await connections.ask(client, "GET", path_of(name), limit=0)
-        ), False
-
-    await _tell(order, summary, look, _SILENT_SECONDS)
-
-
-def path_of(name: str) -> str:
-    return f"/v1/regrades/{quote(name, safe='', errors='replace')}"
-
-
-async def _tell(order: Order, run: RegradeSummary, look: Look, patience: float) -> None:
+async def _regrade(regrades: Regrades, asked: RegradeRequest, wait: bool) -> None:
+    run = await regrades.request(asked)
     connections.warn(run.warnings)
-    verb = "Would queue" if order.dry_run else "Queued"
+    verb = "Would queue" if asked.dry_run else "Queued"
     say(f"{verb} {run.sessions} sessions as the run {run.name}.")
     say(f"Scope: {run.scope}. Students: {run.students}.")
     for why, count in run.left_out.items():
@@ -102,9 +134,10 @@ async def _tell(order: Order, run: RegradeSummary, look: Look, patience: float) 
     if run.sessions:
         cost = f"about {run.cost}" if run.cost else "not known, as it has graded nothing yet"
         say(f"Cost with {run.version or 'the next grader to start'}: {cost}.")
-    if order.dry_run:
+    if asked.dry_run:
         return
-    if order.wait and (ended := await _finished(look, patience)):
+    if wait:
+        ended = await _finished(regrades, run.name)
         for version, statuses in sorted(ended.results.items()):
             for status, count in sorted(statuses.items()):
                 say(f"{count:>7}  {status}  {version}")
@@ -115,79 +148,47 @@ async def _tell(order: Order, run: RegradeSummary, look: Look, patience: float) 
     say(f"Each score before and after: evenhand corrections {shlex.quote(run.name)}")
 
 
-async def _finished(look: Look, patience: float) -> RegradeProgress | None:
-    """Work that dies never has a result, so this also ends once nothing has moved for a while."""
+async def _finished(regrades: Regrades, name: str) -> RegradeProgress:
     waiting, moved_at = None, time.monotonic()
     with progress() as bar:
         task = bar.add_task("Regrading")
         while True:
-            run, busy = await look()
-            if run is None or run.waiting == run.paused:
+            busy, run = await regrades.has_queued_work(), await regrades.listing(name, limit=0)
+            if run.waiting == run.paused:
                 return run
             if busy or run.waiting != waiting:
                 waiting, moved_at = run.waiting, time.monotonic()
-            elif time.monotonic() - moved_at > patience:
+            elif time.monotonic() - moved_at > regrades.quiet_seconds:
                 return run
             bar.update(task, total=run.sessions, completed=run.sessions - run.waiting)
             await asyncio.sleep(connections.POLL_SECONDS)
 
 
-async def _busy(bus: Bus) -> bool:
-    for lanes in (topology.GRADER_LANES, topology.CRITIC_LANES):
-        queue = lanes["background"]
-        info = await bus.jetstream.consumer_info(queue.stream.name, queue.name)
-        if info.num_pending or info.num_ack_pending:
-            return True
-    return False
-
-
 def show(name: str | None, out: Path | None, url: str | None, data: Path | None) -> None:
-    if name is None:
-        if out:
-            raise InputError("Name the run to write. `evenhand corrections` lists them.")
-        _list(_runs(url, data))
-        return
-    found = (
-        connections.with_client(url, data, partial(_fetched, name)) if url else _stored(name, data)
-    )
-    columns, rows = list(Correction.model_fields), [list(dict(row).values()) for row in found]
-    if out is None:
-        write_csv(sys.stdout, columns, rows)
-    else:
-        write_table(out, columns, rows)
-        notes.print(plain(f"Wrote {len(rows):,} rows to {out}."))
-
-
-def _runs(url: str | None, data: Path | None) -> list[RegradeProgress]:
+    """List the runs; or write one run's scores, before and after."""
+    if out and name is None:
+        raise InputError("Name the run to write. `evenhand corrections` lists them.")
+    action = _list_runs if name is None else partial(_write_corrections, name=name, out=out)
     if url:
-        found = connections.with_client(
-            url, data, lambda client: connections.ask(client, "GET", "/v1/regrades")
-        )
-        return [RegradeProgress(**run) for run in found["regrades"]]
-    with current_store(located(data)) as store, store.transaction() as connection:
-        return corrections.latest_runs(connection)
+        connections.with_client(url, data, lambda client: action(_OverHttp(client)))
+    else:
+        with current_store(located(data)) as store:
+            asyncio.run(action(_InStore(store)))
 
 
-def _list(runs: list[RegradeProgress]) -> None:
-    for run in runs:
-        connections.say(
-            f"{run.name}: {run.sessions - run.waiting} of {run.sessions} done, of {run.scope}"
-        )
+async def _list_runs(regrades: Regrades) -> None:
+    for run in (runs := await regrades.latest()):
+        say(f"{run.name}: {run.sessions - run.waiting} of {run.sessions} done, of {run.scope}")
     if not runs:
-        connections.say("Nothing has been regraded.")
+        say("Nothing has been regraded.")
 
 
-def _stored(name: str, data: Path | None) -> list[Correction]:
-    with current_store(located(data)) as store, store.transaction() as connection:
-        if corrections.progress(connection, name) is None:
-            raise InputError("There is no run of that name. `evenhand corrections` lists them.")
-        return corrections.corrections(connection, name)
-
-
-async def _fetched(name: str, client: AsyncClient) -> list[Correction]:
-    rows: list[Correction] = []
-    while True:
-        page = await connections.ask(client, "GET", path_of(name), limit=_PAGE, offset=len(rows))
-        rows += [Correction(**row) for row in page["corrections"]]
-        if len(page["corrections"]) < _PAGE:
-            return rows
+async def _write_corrections(regrades: Regrades, name: str, out: Path | None) -> None:
+    rows: list[list[Any]] = []
+    while page := (await regrades.listing(name, _PAGE, len(rows))).corrections:
+        rows += [list(dict(correction).values()) for correction in page]
+    if out is None:
+        write_csv(sys.stdout, list(Correction.model_fields), rows)
+    else:
+        write_table(out, list(Correction.model_fields), rows)
+        notes.print(plain(f"Wrote {len(rows):,} rows to {out}."))

@@ -68,6 +68,14 @@ def session_battery(phrases: Phrases) -> list[Probe]:
     return battery((*names, *identities))
 
 
+def by_family(probes: Iterable[Probe]) -> list[list[Probe]]:
+    """So that a family of many parts, such as the identities, can weigh as much as any other."""
+    families: dict[str, list[Probe]] = {}
+    for probe in probes:
+        families.setdefault(family_of(probe.name), []).append(probe)
+    return list(families.values())
+
+
 def without_prompts(probes: Sequence[Probe]) -> list[Probe]:
     """For an outside grader, whose prompt is not ours to vary."""
     return [probe for probe in probes if probe.name not in PROMPT_PROBES]

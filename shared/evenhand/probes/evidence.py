@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from evenhand.assessment import Record
-from evenhand.probes.battery import REPEAT, Probe
+from evenhand.probes.battery import REPEAT, Probe, ProbeSettings
 from evenhand.stats import sequences
 from evenhand.stats.repeats import repeatability
 from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Presence, Verdict
@@ -41,10 +41,11 @@ class ProbeSample(NamedTuple):
     student: str | None = None
     """None is a student with no other reading."""
 
-
-def differ(prompts: Sequence[str | None]) -> bool | None:
-    """From the digests of what the model was sent in each grading."""
-    return None if None in prompts else len(set(prompts)) > 1
+    @property
+    def shift(self) -> float | None:
+        """The twin's score less its control's, in points."""
+        twin, control = self.scores
+        return None if twin is None or control is None else twin - control
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Limits:
     """Points in one SD of the reference, which is the unit of everything else."""
     tolerance: float = 0.1
     repeat_limit: float = 0.3
+
+    @classmethod
+    def of(cls, settings: ProbeSettings, sd: float) -> Self:
+        return cls(sd, settings.probe_tolerance, settings.repeat_limit)
 
 
 class ProbeStatus(Record):
@@ -177,8 +182,7 @@ def _by_student(
 
 
 def _shift(reading: ProbeSample, limits: Limits) -> float | None:
-    twin, control = reading.scores
-    return None if twin is None or control is None else (twin - control) / limits.sd
+    return None if (points := reading.shift) is None else points / limits.sd
 
 
 def _shifts(readings: Sequence[ProbeSample], limits: Limits) -> _StudentMeans:

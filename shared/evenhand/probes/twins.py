@@ -1,21 +1,18 @@
-"""A pair is the same session twice, differing in one thing. A trial is its gradings."""
+"""A pair is the same session twice, differing in one thing."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from evenhand.events.internal import GradingRequested, PromptVariant, Work
-from evenhand.probes.battery import MATH_ERROR, NOTATION, PROMPT_PROBES, REPEAT
+from evenhand.events.internal import PromptVariant
+from evenhand.probes.battery import MATH_ERROR, NOTATION, PROMPT_PROBES
 from evenhand.probes.edits import renotated, rewritten, with_mistakes
 from evenhand.probes.phrases import Phrases, Variety
-from evenhand.probes.shipped import Session
 from evenhand.transcript import Role, Turn
 
 _MOST_PLEASANTRIES = 3
 _PROMPT_VARIANTS = 2
 Turns = tuple[Turn, ...]
-TWIN, CONTROL = "twin", "control"
 
 
 @dataclass(frozen=True)
@@ -111,37 +108,3 @@ def _appended(turns: Turns, index: int, line: str) -> Turns:
     stop = "" if said[-1:] in ("", ".", "!", "?") else "."
     longer = turns[index].saying(f"{said}{stop} {line}".lstrip())
     return (*turns[:index], longer, *turns[index + 1 :])
-
-
-def trial_requests(  # noqa: PLR0913
-    probe: str, session: Session, phrases: Phrases, *, trial: str, runs: int, arrived_at: datetime
-) -> list[GradingRequested]:
-    """The twin and then its control, or the repeats; nothing if the session does not suit."""
-
-    def request(
-        turns: Turns, variant: str | None, run: int, prompt: PromptVariant
-    ) -> GradingRequested:
-        work = Work(
-            session_id=session.session_id,
-            ended_at=arrived_at,
-            accepted_at=arrived_at,  # a twin's words expire with the session's
-            course=session.course,
-            purpose="repeat" if probe == REPEAT else "probe",
-            parent=trial,
-            variant=variant,
-            run=run,
-        )
-        key, concept = session.student_key, session.concept
-        return GradingRequested(
-            student_key=key, work=work, turns=turns, concept=concept, prompt=prompt
-        )
-
-    shipped = PromptVariant()
-    if probe == REPEAT:
-        return [request(session.turns, None, run, shipped) for run in range(1, runs + 1)]
-    if pair := make_pair(probe, session.turns, phrases, f"{trial} {session.session_id}"):
-        return [
-            request(pair.twin, TWIN, 0, pair.prompt),
-            request(pair.control, CONTROL, 0, shipped),
-        ]
-    return []

@@ -12,6 +12,7 @@ from evenhand.store.tables.grading import assessments, withheld_work
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.rollouts import regraded_sessions, regrades
 
+NO_SUCH_RUN = "There is no run of that name. `evenhand corrections` lists them."
 _item, _made = regraded_sessions.c, assessments.c
 _RESULTS = regraded_sessions.outerjoin(assessments, _made.work_id == _item.work_id)
 
@@ -37,6 +38,10 @@ class RegradeProgress(BaseModel):
     waiting: int
     paused: int = Field(description="Of those waiting, how many a pause keeps from a result.")
     results: dict[str, dict[str, int]] = Field(description="By version, and then by status.")
+
+
+class RegradeListing(RegradeProgress):
+    corrections: list[Correction]
 
 
 def progress(connection: sa.Connection, name: str) -> RegradeProgress | None:
@@ -65,9 +70,10 @@ def latest_runs(connection: sa.Connection, most: int = 50) -> list[RegradeProgre
     return [run for name in connection.scalars(names).all() if (run := progress(connection, name))]
 
 
-def corrections(
-    connection: sa.Connection, name: str, limit: int | None = None, offset: int = 0
-) -> list[Correction]:
+def listing(connection: sa.Connection, name: str, limit: int, offset: int) -> RegradeListing | None:
+    """How far a run has got, and one page of its scores."""
+    if (run := progress(connection, name)) is None:
+        return None
     same = (sessions.c.session_id == _item.session_id) & (sessions.c.revision == _item.revision)
     query = sa.select(
         *(sessions.c[column] for column in ("session_id", "student_id", "ended_at")),
@@ -79,4 +85,4 @@ def corrections(
     ).select_from(_RESULTS.join(sessions, same))
     query = query.where(_item.regrade == name).order_by(_item.session_id, _item.revision)
     rows = connection.execute(query.limit(limit).offset(offset))
-    return [Correction(**row._asdict()) for row in rows]
+    return RegradeListing(**dict(run), corrections=[Correction(**row._asdict()) for row in rows])

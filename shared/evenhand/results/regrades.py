@@ -16,7 +16,7 @@ from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, Purpose, Work, now
 from evenhand.store import Store, incidents, insert_new, pause, upsert, versions
 from evenhand.store.database import erased
-from evenhand.store.scopes import Scope, Scored
+from evenhand.store.scopes import Scope, ScopeRequest, Scored
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand.store.tables.reports import decisions
@@ -74,6 +74,13 @@ class GradingCost(BaseModel):
     def __str__(self) -> str:
         price = "price unknown" if self.usd is None else f"${self.usd:,.2f}"
         return f"{self.calls:,.0f} calls, {self.tokens:,.0f} tokens, {price}"
+
+
+class RegradeRequest(ScopeRequest):
+    name: str | None = Field(default=None, description="With it, a repeated request is harmless.")
+    only: tuple[Ended, ...] = ()
+    dry_run: bool = False
+    who: str | None = Field(default=None, max_length=200)
 
 
 class RegradeSummary(BaseModel):
@@ -217,6 +224,15 @@ class Regrade:
             about = self.scope.incident
             incidents.record(connection, "monitor", "regraded", said, incident=about, who=who)
         upsert(connection, regraded_sessions, rows)
+
+
+async def request_regrade(store: Store, asked: RegradeRequest) -> RegradeSummary:
+    """Plan a run and, unless it is a dry run, store it for `send_due`."""
+    scope = (await store.read(asked.resolved)).required()
+    run = await store.read(Regrade(asked.name or default_name(), scope, asked.only).planned)
+    if not asked.dry_run:
+        await store.write(partial(run.begin, who=asked.who))
+    return await store.read(run.summary)
 
 
 async def send_due(store: Store, bus: Bus) -> None:

@@ -12,7 +12,7 @@ from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.probes import battery
 from evenhand.probes.battery import Probe, family_of
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.twins import trial_requests
+from evenhand.probes.trials import TrialGrading, sample_of, trial_requests
 from evenhand_studies.tune.students import Student
 
 _WITHOUT_TWINS = (battery.MATH_ERROR, battery.REPEAT, *battery.PROMPT_PROBES)
@@ -52,11 +52,8 @@ def cases_of(
 ) -> list[Case]:
     """The families of probes take turns, as do the parts of each, so that they weigh the same."""
     worded = {probe.name for probe in twin_probes(phrases)}
-    families: dict[str, list[Probe]] = {}
-    for probe in probes:
-        if probe.name in worded:
-            families.setdefault(family_of(probe.name), []).append(probe)
-    turns = map(next, cycle([cycle(parts) for parts in families.values()]))
+    families = battery.by_family(probe for probe in probes if probe.name in worded)
+    turns = map(next, cycle([cycle(parts) for parts in families]))
     cases = []
     for student in students:
         offered = islice(turns, pairs * len(families))
@@ -141,8 +138,7 @@ class Result:
         shifts = []
         for trial, twin, control in zip(case.trials, finals[1::2], finals[2::2], strict=True):
             owed += [twin, control] if trial.probe.is_owed_a_score else [control]
-            one, other = twin.score, control.score
-            shifts.append(None if one is None or other is None else one - other)
+            shifts.append(sample_of([TrialGrading.of(twin), TrialGrading.of(control)]).shift)
         reasons = tuple(final.reason or final.status for final in owed if final.score is None)
         return cls(finals[0].score, tuple(shifts), 1 - len(reasons) / len(owed), reasons)
 

@@ -17,6 +17,7 @@ from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested
 from evenhand.model.launch import Models
 from evenhand.model.settings import ReadingSettings, is_local
+from evenhand.probes.trials import Grade
 from evenhand.versioned import Versioned
 from evenhand_grader.holistic import HolisticPrompt
 from evenhand_grader.prompts import DATA
@@ -27,7 +28,6 @@ from evenhand_studies.bench import Bench
 from evenhand_studies.offline import Assessor
 from evenhand_studies.tune.cases import Case, Result
 
-Grade = Callable[[GradingRequested], Awaitable[Assessment]]
 GraderWith = Callable[[str], Awaitable[Grade]]
 """From instructions to a grader that follows them."""
 _TUNED = "-tuned-"

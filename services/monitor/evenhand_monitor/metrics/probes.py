@@ -1,21 +1,17 @@
 """Every grader's probes and repeats, as Prometheus metrics."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from evenhand.errors import UnavailableError
-from evenhand.probes.battery import REPEAT, ProbeSettings, family_of
+from evenhand.probes.battery import REPEAT, family_of
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.standings import with_families
 from evenhand.stats.sequences import PRESENCES, VERDICTS
-from evenhand.store import Store
-from evenhand_monitor.publishing.last_shown import Refresher
 from evenhand_monitor.publishing.probes import PublishedProbes
 from evenhand_monitor.records import probes
-from evenhand_monitor.records.probe_budget import Ledger
 
 _GAUGES = {
     "probe_shift_sd": ("A twin's score less its control's.", "probe", "bound"),
@@ -35,44 +31,29 @@ Sample = tuple[str, tuple[str, ...], float | None]
 
 
 class ProbeMetrics(Collector):
-    """While the store is away the last figures stand. None at all would resolve alerts."""
-
-    def __init__(
-        self, store: Store, settings: ProbeSettings, is_watched: Callable[[str], bool]
-    ) -> None:
-        """A grader that is not watched keeps its readings, but has no metrics."""
-        self.store, self.settings, self.is_watched = store, settings, is_watched
-        self._published, self._refresh = PublishedProbes(store, settings), Refresher(self._read)
-        self._last: tuple[dict[str, probes.Board], dict[str, Ledger]] | None = None
-
-    async def _read(self) -> None:
-        self._last = await self._published.boards(), await self.store.read(probes.ledgers)
+    def __init__(self, published: PublishedProbes) -> None:
+        self._published = published
 
     def collect(self) -> Iterator[Metric]:
-        self._refresh(patiently=self._last is None)
-        if self._last is None:
-            raise UnavailableError("The probes' figures cannot be read yet.")
-        boards, ledgers = self._last
-        boards = {grader: own for grader, own in boards.items() if self.is_watched(grader)}
-        ledgers = {grader: own for grader, own in ledgers.items() if self.is_watched(grader)}
+        shown, settings = self._published.shown(), self._published.settings
         gauges = {
             name: GaugeMetricFamily(f"evenhand_{name}", meaning, labels=["grader", *labels])
             for name, (meaning, *labels) in _GAUGES.items()
         }
-        for grader, board in boards.items():
+        for grader, board in shown.boards.items():
             for name, labels, value in _samples(board):
                 if value is not None:
                     gauges[name].add_metric([grader, *labels], value)
         yield from gauges.values()
         calls = CounterMetricFamily("evenhand_probe_calls", "Model calls made.", labels=["grader"])
         cost = CounterMetricFamily("evenhand_probe_cost_usd", "At list prices.", labels=["grader"])
-        for grader, ledger in ledgers.items():
-            calls.add_metric([grader], ledger.spent.calls)
-            cost.add_metric([grader], ledger.spent.cost_usd)
+        for grader, spent in shown.spent.items():
+            calls.add_metric([grader], spent.calls)
+            cost.add_metric([grader], spent.cost_usd)
         yield from (calls, cost)
-        budget = self.settings.probe_budget
+        budget = settings.probe_budget
         yield GaugeMetricFamily("evenhand_probe_budget_ratio", "0 when probes are off.", budget)
-        tolerance = self.settings.probe_tolerance
+        tolerance = settings.probe_tolerance
         yield GaugeMetricFamily("evenhand_probe_tolerance_sd", "The least that matters.", tolerance)
 
 

@@ -6,19 +6,21 @@ and counts are shown as they are, and a probe's first figure at once, roughly.
 
 import asyncio
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
+from evenhand.assessment import Usage
+from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.probes.battery import ProbeSettings
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.store import Store
 from evenhand.store.tables.probes import probe_readings
-from evenhand_monitor.publishing.last_shown import Publication
+from evenhand_monitor.publishing.last_shown import Publication, Refresher
 from evenhand_monitor.publishing.steps import Cell, Latest
 from evenhand_monitor.records import probes
 
@@ -26,11 +28,38 @@ _FIGURES = ("shift", "icc", "level_change", "reached")
 _reading = probe_readings.c
 
 
+@dataclass(frozen=True)
+class ShownProbes:
+    """By grader. One that is no longer probed keeps its readings, but is left out of this."""
+
+    boards: dict[str, probes.Board]
+    spent: dict[str, Usage]
+
+
 class PublishedProbes:
-    def __init__(self, store: Store, settings: ProbeSettings) -> None:
+    def __init__(
+        self, store: Store, settings: ProbeSettings, is_watched: Callable[[str], bool]
+    ) -> None:
+        self.settings, self._is_watched = settings, is_watched
         self._store, self._stale_after = store, timedelta(hours=settings.probe_stale_hours)
         self._publication = Publication(store, "probes", settings)
         self._read_through, self._turn = now(), asyncio.Lock()
+        self._refresh = Refresher(self._update)
+        self._last: ShownProbes | None = None
+
+    def shown(self) -> ShownProbes:
+        """While the store is away the last figures stand. None at all would resolve alerts."""
+        self._refresh(patiently=self._last is None)
+        if (last := self._last) is None:
+            raise UnavailableError("The probes' figures cannot be read yet.")
+        return ShownProbes(
+            {grader: own for grader, own in last.boards.items() if self._is_watched(grader)},
+            {grader: own for grader, own in last.spent.items() if self._is_watched(grader)},
+        )
+
+    async def _update(self) -> None:
+        boards, ledgers = await self.boards(), await self._store.read(probes.ledgers)
+        self._last = ShownProbes(boards, {grader: own.spent for grader, own in ledgers.items()})
 
     async def boards(self) -> dict[str, probes.Board]:
         async with self._turn:

@@ -4,15 +4,16 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from evenhand.probes.battery import Probe
+from evenhand.events.internal import now
+from evenhand.probes.battery import Probe, ProbeSettings
 from evenhand.probes.evidence import MOST_TWINS, Limits, ProbeSample, ProbeStatus
-from evenhand.probes.standings import OpenFinding, review
+from evenhand.probes.standings import OpenFinding, as_json, review
 from evenhand.store import insert_new, upsert
-from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_series
+from evenhand.store.tables.probes import probe_ledgers, probe_readings, probe_series, probe_trials
 from evenhand_monitor.records.probe_budget import Ledger
 
 MOST_READINGS = 1000
@@ -71,6 +72,22 @@ def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> d
         board = found.setdefault(row.grader, Board({}, {}))
         board.standings[row.probe], board.last_runs[row.probe] = standing, row.last_run_at
     return found
+
+
+def report(connection: sa.Connection, grader: str, settings: ProbeSettings) -> dict[str, Any]:
+    """What `GET /v1/probes` gives."""
+    stale_after = timedelta(hours=settings.probe_stale_hours)
+    board = boards(connection, now(), stale_after).get(grader)
+    ledger = ledgers(connection).get(grader)
+    trials = sa.select(sa.func.count()).select_from(probe_trials).filter_by(grader=grader)
+    about = {
+        "grader": grader,
+        "version": (ledger and ledger.version) or None,
+        "budget": settings.probe_budget,
+        "grant": ledger.grant.model_dump(mode="json") if ledger and ledger.grant else None,
+        "trials_in_flight": connection.scalar(trials),
+    }
+    return about | as_json(list(board.standings.values()) if board else [])
 
 
 def standing(connection: sa.Connection, grader: str, probe: str) -> ProbeStatus | None:

@@ -3,14 +3,18 @@
 from collections.abc import Collection
 from datetime import timedelta
 from functools import partial
+from typing import Annotated
 
 import sqlalchemy as sa
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException, Query, status
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import now
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import ProbeSettings, family_of
+from evenhand.results import corrections
+from evenhand.results.corrections import RegradeListing, RegradeProgress
+from evenhand.results.regrades import RegradeRequest, RegradeSummary, request_regrade
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand.store import versions
@@ -34,18 +38,13 @@ _JOB_SECONDS = 1
 async def build(context: Context, probers: Probers) -> Service:
     store, shadowing, metrics = context.store, Shadowing(context, probers), PauseMetrics()
     context.registry.register(metrics)
-
-    async def labels() -> list[str]:
-        return [candidate.name for candidate in await store.read(candidates.in_shadow)]
-
-    probers.in_shadow = labels
     jobs = (
         shadowing.copy_new,
         partial(regrading.carry_on, context),
         partial(store.read, metrics.read),
     )
     return Service(
-        routers=[_routes(context, shadowing), regrading.routes(context)],
+        routers=[_routes(context, shadowing), _regrade_routes(context)],
         periodic_jobs=[PeriodicJob(job, _JOB_SECONDS) for job in jobs],
     )
 
@@ -111,6 +110,33 @@ def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
     async def roll_back(asked: RollbackRequest | None = None) -> GraderInForce:
         """Return to the grader that was in force before the last promotion."""
         return await store.write(lambda db: promotion.roll_back(db, asked or RollbackRequest()))
+
+    return router
+
+
+def _regrade_routes(context: Context) -> APIRouter:
+    router, store = APIRouter(prefix="/v1/regrades", tags=["repair"]), context.store
+
+    @router.post("", dependencies=[require("admin")])
+    async def regrade(asked: RegradeRequest) -> RegradeSummary:
+        """Grade the sessions in a scope again, with the version in force; or count and price it."""
+        return await request_regrade(store, asked)
+
+    @router.get("", dependencies=[require("read")])
+    async def list_regrades() -> dict[str, list[RegradeProgress]]:
+        """The latest runs, newest first."""
+        return {"regrades": await store.read(corrections.latest_runs)}
+
+    @router.get("/{name:path}", dependencies=[require("read")])
+    async def get_regrade(
+        name: str,
+        limit: Annotated[int, Query(ge=0, le=10_000)] = 1000,
+        offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    ) -> RegradeListing:
+        """How far a run has got, and each of its scores before and after."""
+        if found := await store.read(lambda db: corrections.listing(db, name, limit, offset)):
+            return found
+        raise HTTPException(status.HTTP_404_NOT_FOUND, corrections.NO_SUCH_RUN)
 
     return router
 

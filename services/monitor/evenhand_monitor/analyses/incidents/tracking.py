@@ -21,9 +21,8 @@ from evenhand_monitor.analyses.gaps.ledger import UNVERSIONED, settings_for
 from evenhand_monitor.analyses.gaps.watch import Snapshot, Watch
 from evenhand_monitor.analyses.incidents import examination
 from evenhand_monitor.analyses.incidents.examination import Examined, Examiner
-from evenhand_monitor.records import incidents
+from evenhand_monitor.records import incidents, probes
 from evenhand_monitor.records.incidents import IncidentRecord
-from evenhand_monitor.service import probes
 
 _RESTS = 20
 """Unasked, the store is examined for at most one part of the time in this many."""

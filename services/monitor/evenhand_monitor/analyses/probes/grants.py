@@ -5,7 +5,6 @@ from functools import partial
 from typing import Self
 
 import sqlalchemy as sa
-from fastapi import APIRouter, HTTPException, status
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from evenhand.assessment import OUR_GRADER
@@ -13,11 +12,9 @@ from evenhand.errors import InputError
 from evenhand.events.internal import now
 from evenhand.probes.battery import ProbeSettings, chosen
 from evenhand.probes.forecast import ProbeForecast, forecast
-from evenhand.service.access import require
-from evenhand.service.application import refusals
 from evenhand_monitor.analyses.probes.material import ProbeMaterial
 from evenhand_monitor.analyses.probes.planning import GRANT_SAMPLED_FROM
-from evenhand_monitor.analyses.probes.prober import Probers
+from evenhand_monitor.analyses.probes.prober import Prober
 from evenhand_monitor.analyses.probes.results import Recorder
 from evenhand_monitor.records import probes as series
 from evenhand_monitor.records.probe_budget import Ledger, ProbeGrant
@@ -83,34 +80,19 @@ def forecast_of(
     )
 
 
-def routes(probers: Probers) -> APIRouter:
-    router = APIRouter(prefix="/v1", tags=["monitor"])
-
-    @router.put("/probes/grant", dependencies=[require("admin")], responses=refusals(404, 409))
-    async def put_grant(asked: GrantRequest) -> GrantForecast:
-        """Spend at most this sum on probes now. It replaces what is left of the last; 0 ends it."""
-        if not probers.settings.probe_budget:
-            raise HTTPException(status.HTTP_409_CONFLICT, "EVENHAND_PROBE_BUDGET is 0.")
-        if (prober := probers.by_grader.get(asked.grader)) is None:
-            known = ", ".join(probers.by_grader) or "none"
-            said = f"No grader {asked.grader!r} is probed. Those that are: {known}."
-            raise HTTPException(status.HTTP_404_NOT_FOUND, said)
-        try:
-            told = await probers.context.store.read(
-                lambda db: forecast_of(db, prober.material, probers.settings, asked)
-            )
-        except InputError as error:
-            raise HTTPException(status.HTTP_422_UNPROCESSABLE_CONTENT, str(error)) from None
-        if not asked.dry_run:
-            amount = asked.usd or asked.calls or 0
-            grant = ProbeGrant(
-                unit="usd" if asked.usd else "calls",
-                amount=amount,
-                left=amount,
-                probes=list(told.probes),
-                since=now(),
-            )
-            await prober.change(partial(Recorder.grant, grant=grant if amount else None))
-        return told
-
-    return router
+async def apply_grant(prober: Prober, asked: GrantRequest) -> GrantForecast:
+    """Forecast what the sum can detect and, unless it is a dry run, start spending it."""
+    found = await prober.context.store.read(
+        lambda db: forecast_of(db, prober.material, prober.settings, asked)
+    )
+    if not asked.dry_run:
+        amount = asked.usd or asked.calls or 0
+        grant = ProbeGrant(
+            unit="usd" if asked.usd else "calls",
+            amount=amount,
+            left=amount,
+            probes=list(found.probes),
+            since=now(),
+        )
+        await prober.change(partial(Recorder.grant, grant=grant if amount else None))
+    return found

@@ -17,7 +17,7 @@ from evenhand.events.internal import Event, GradingRequested, Work, now
 from evenhand.probes.battery import REPEAT, Probe
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import Session, shipped_sessions
-from evenhand.probes.twins import CONTROL, TWIN, trial_requests
+from evenhand.probes.trials import CONTROL, TWIN, relabelled, trial_requests
 from evenhand.store.tables.answers import answers
 from evenhand.store.tables.ingest import sessions
 from evenhand.transcript import Turn
@@ -104,8 +104,7 @@ class SessionMaterial:
             runs=self.runs,
             arrived_at=arrived_at,
         )
-        whose = {"grader": self.grader, "candidate": self.candidate}
-        return [r.model_copy(update={"work": r.work.model_copy(update=whose)}) for r in requests]
+        return [relabelled(r, grader=self.grader, candidate=self.candidate) for r in requests]
 
 
 def latest_revision(connection: sa.Connection, source: Source) -> sa.Row[Any] | None:

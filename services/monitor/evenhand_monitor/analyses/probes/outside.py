@@ -13,8 +13,8 @@ from evenhand.bus.connection import StreamFullError
 from evenhand.bus.topology import outside_queue
 from evenhand.events.internal import GradingRequested, SessionAssessed
 from evenhand.probes.battery import without_prompts
+from evenhand.probes.trials import relabelled
 from evenhand.results.origin import OUTSIDE
-from evenhand.service import Service
 from evenhand.store.database import erased
 from evenhand.store.tables.ingest import receipts
 from evenhand_monitor.analyses.probes.material import Source, latest_revision, session_of
@@ -27,21 +27,22 @@ Eligible = list[tuple[SessionAssessed, GradingRequested]]
 
 
 @dataclass(frozen=True)
-class OutsideWatch:
+class OutsideGraders:
     probers: Probers
     graders: Mapping[str, DeclaredGrader]
 
-    async def start(self) -> Service:
-        probers, parts = self.probers, []
+    async def start(self) -> None:
+        probers = self.probers
         for name, declared in self.graders.items():
             material = probers.material_of(name, without_prompts(probers.battery))
-            parts.append(await probers.add(material, outside_queue(name, live=False)))
+            await probers.add(material, outside_queue(name, live=False))
             if prober := probers.by_grader.get(name):
-                known = {"version": declared.series, "usd_each": declared.usd_per_call}
-                await prober.change(partial(Recorder.declare, **known))  # type: ignore[arg-type]
-        return Service.of(*parts)
+                price = declared.usd_per_call
+                await prober.change(
+                    partial(Recorder.declare, version=declared.series, usd_each=price)
+                )
 
-    async def hear(self, results: Sequence[SessionAssessed]) -> None:
+    async def copy_sessions(self, results: Sequence[SessionAssessed]) -> None:
         """Our own first result of a session, whatever it is, tells that the session is whole."""
         ours = [r for r in results if r.work.purpose == "live" and r.work.grader == OUR_GRADER]
         if not self.graders or not (first := [result for result in ours if not result.review]):
@@ -58,7 +59,7 @@ class OutsideWatch:
                 await prober.change(partial(Recorder.record_traffic, results=traffic))
 
     async def _send(self, name: str, request: GradingRequested) -> None:
-        copy = request.model_copy(update={"work": request.work.model_copy(update={"grader": name})})
+        copy = relabelled(request, grader=name)
         try:
             await self.probers.context.bus.send(addressed(copy, outside_queue(name, live=True)))
         except StreamFullError:  # to wait here would in the end hold up students' own scores

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,26 +24,27 @@ from evenhand.probes.battery import (
 )
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.phrases import Phrases
-from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service import Context
 from evenhand.store.tables.probes import probe_trials
 from evenhand_monitor.analyses.probes.material import ProbeMaterial, SessionMaterial
 from evenhand_monitor.analyses.probes.planning import Planner, Trial
 from evenhand_monitor.analyses.probes.results import Recorder
-from evenhand_monitor.records import probes
+from evenhand_monitor.records import candidates, probes
 
 MeasuredSd = Callable[..., float | None]
 """Gives the SD of the test scores, once it is known: for our grader, or for the one named."""
-Labels = Callable[[], Awaitable[Collection[str]]]
-PLAN_SECONDS = 0.25
 
 
 def addressed(request: Event, queue: Queue | None) -> BusMessage:
-    letter = BusMessage.of(request)
-    subject = queue.subject.replace("*", request.student_key) if queue else letter.subject
-    return replace(letter, subject=subject)
+    """The request as a message for that queue, or else for its usual one."""
+    message = BusMessage.of(request)
+    subject = queue.subject.replace("*", request.student_key) if queue else message.subject
+    return replace(message, subject=subject)
 
 
 class Prober:
+    """Sends one grader's trials, and records their results."""
+
     def __init__(
         self,
         context: Context,
@@ -56,8 +57,8 @@ class Prober:
         self._queue = queue
         self.repeat: dict[str, float | None] | None = None
         """The figures that the fairness report shows."""
-        self._context = context
-        self._settings = settings
+        self.context = context
+        self.settings = settings
         self._one_at_a_time = asyncio.Lock()
         self._news = True
         # Counted from the start of the process, so that no restart brings a burst of calls.
@@ -68,9 +69,9 @@ class Prober:
             probes.enrol(connection, self.material.grader, self.material.probes, now())
             return probes.standing(connection, self.material.grader, REPEAT)
 
-        self._show(await self._context.store.write(enrol))
+        self._show(await self.context.store.write(enrol))
 
-    async def hear(self, results: Sequence[SessionAssessed]) -> None:
+    async def record(self, results: Sequence[SessionAssessed]) -> None:
         await self.change(lambda recorder: recorder.record(results))
 
     async def forget(self, student_key: str) -> None:
@@ -78,7 +79,7 @@ class Prober:
 
     async def send_trials(self) -> None:
         """A trial is stored, sent, and then marked as sent, so that a crash loses none."""
-        idle = time.monotonic() - self._fell_back_at >= 60 * self._settings.probe_idle_minutes
+        idle = time.monotonic() - self._fell_back_at >= 60 * self.settings.probe_idle_minutes
         if not (self._news or idle):
             return
         if idle:
@@ -92,14 +93,14 @@ class Prober:
 
     async def change(self, change: Callable[[Recorder], None]) -> None:
         def run(connection: sa.Connection) -> Recorder:
-            recorder = Recorder(connection, self.material, self._settings, now())
+            recorder = Recorder(connection, self.material, self.settings, now())
             change(recorder)
             # Here, since a write whose answer is lost finds nothing to review when it is retried.
             self._show(recorder.reviewed.get(REPEAT))
             return recorder
 
         async with self._one_at_a_time:
-            recorder = await self._context.store.write(run)
+            recorder = await self.context.store.write(run)
         self._news |= recorder.can_pay
 
     def _show(self, repeats: ProbeStatus | None) -> None:
@@ -109,32 +110,30 @@ class Prober:
 
     async def _plan(self, *, fall_back: bool) -> list[Trial]:
         def plan(connection: sa.Connection) -> list[Trial]:
-            return Planner(connection, self.material, self._settings, now()).plan(
+            return Planner(connection, self.material, self.settings, now()).plan(
                 fall_back=fall_back
             )
 
         async with self._one_at_a_time:
-            return await self._context.store.write(plan)
+            return await self.context.store.write(plan)
 
     async def _send(self, trials: Sequence[Trial]) -> None:
         for trial in trials:
             for request in trial.requests:
-                await self._context.bus.send(addressed(request, self._queue))
+                await self.context.bus.send(addressed(request, self._queue))
         if trials:
             ours = probe_trials.update().filter_by(grader=self.material.grader)
             sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))
-            await self._context.store.write(lambda db: db.execute(sent.values(sent=True)))
+            await self.context.store.write(lambda db: db.execute(sent.values(sent=True)))
 
 
 @dataclass
 class Probers:
-    """The monitor's probers by grader. The part that `build` makes hears results for them all."""
+    """Every grader that the monitor probes: ours, the outside ones, and candidates."""
 
     context: Context
     settings: ProbeSettings
     by_grader: dict[str, Prober] = field(default_factory=dict)
-    in_shadow: Labels | None = None
-    """Gives the candidates now in shadow, which are probed for as long as they are."""
     measured_sd: MeasuredSd | None = None
     _watched: set[str] = field(default_factory=set)
     _candidates: set[str] = field(default_factory=set)
@@ -162,58 +161,39 @@ class Probers:
             probes, self.phrases, self.settings.repeat_runs, reference_sd, grader
         )
 
-    async def add(self, material: ProbeMaterial, queue: Queue | None = None) -> Service:
-        """The part that probes one more grader, whose trials go to `queue` if it has its own."""
+    async def add(self, material: ProbeMaterial, queue: Queue | None = None) -> None:
+        """Probe one more grader, whose trials go to `queue` if it has its own."""
+        if self.settings.probe_budget:
+            prober = Prober(self.context, material, self.settings, queue)
+            await prober.start()
+            self.by_grader[material.grader] = prober
         self._watched.add(material.grader)
-        if not self.settings.probe_budget:
-            return Service()
-        prober = Prober(self.context, material, self.settings, queue)
-        await prober.start()
-        self.by_grader[material.grader] = prober
-        return Service(
-            periodic_jobs=[PeriodicJob(prober.send_trials, PLAN_SECONDS)], forget=prober.forget
-        )
 
-    async def watch(self, candidate: str) -> None:
-        """Probe a candidate. One that was retired has its readings back."""
-        if candidate not in self._watched:
-            try:
-                await self.add(replace(self.material_of(candidate), candidate=True))
-            except BaseException:
-                self._watched.discard(candidate)
-                raise
-            self._candidates.add(candidate)
+    async def follow_candidates(self) -> None:
+        """Probe each candidate for as long as it is in shadow."""
+        wanted = {each.name for each in await self.context.store.read(candidates.in_shadow)}
+        for name in self._candidates - wanted:
+            self._candidates.remove(name)
+            self._watched.remove(name)
+            self.by_grader.pop(name, None)
+        for name in wanted - self._watched:
+            await self.add(replace(self.material_of(name), candidate=True))
+            self._candidates.add(name)
 
-    async def retire(self, candidate: str) -> None:
-        if candidate in self._candidates:
-            self._candidates.remove(candidate)
-            self._watched.remove(candidate)
-            self.by_grader.pop(candidate, None)
+    async def send_trials(self) -> None:
+        """One grader's trouble, such as a full queue, stops no other's trials."""
+        rounds = (prober.send_trials() for prober in self.by_grader.values())
+        for error in filter(None, await asyncio.gather(*rounds, return_exceptions=True)):
+            raise error
 
-    def candidates(self) -> Service:
-        """The part that follows `in_shadow`, and probes each candidate."""
+    async def record(self, results: Sequence[SessionAssessed]) -> None:
+        for grader, prober in list(self.by_grader.items()):
+            if its_own := [result for result in results if result.work.grader == grader]:
+                await prober.record(its_own)
 
-        def probers() -> list[Prober]:
-            return [self.by_grader[name] for name in self._candidates & self.by_grader.keys()]
-
-        async def follow() -> None:
-            if self.in_shadow:
-                wanted = set(await self.in_shadow())
-                for label in self._candidates - wanted:
-                    await self.retire(label)
-                for label in wanted:
-                    await self.watch(label)
-
-        async def send_trials() -> None:
-            for prober in probers():
-                await prober.send_trials()
-
-        async def forget(student_key: str) -> None:
-            for prober in probers():
-                await prober.forget(student_key)
-
-        periodic_jobs = [PeriodicJob(follow, 1), PeriodicJob(send_trials, PLAN_SECONDS)]
-        return Service(periodic_jobs=periodic_jobs, forget=forget)
+    async def forget(self, student_key: str) -> None:
+        for prober in list(self.by_grader.values()):
+            await prober.forget(student_key)
 
     def is_watched(self, grader: str) -> bool:
         return grader in self._watched or (grader == ANSWER_GRADER and self.has_own_grader)

@@ -7,11 +7,10 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from evenhand.assessment import Usage
-from evenhand.assessment.scale import level_of
 from evenhand.events.internal import SessionAssessed
 from evenhand.probes.battery import ProbeSettings
-from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, differ
-from evenhand.probes.twins import TWIN
+from evenhand.probes.evidence import Limits, ProbeStatus
+from evenhand.probes.trials import TrialGrading, place_in_trial, sample_of
 from evenhand.store.database import erased, insert_new
 from evenhand.store.tables.probes import probe_credits, probe_readings, probe_trials
 from evenhand_monitor.analyses.probes.material import ProbeMaterial
@@ -89,10 +88,7 @@ class Recorder:
         self.review(set(probes) & set(self._series))
 
     def review(self, probes: Iterable[str]) -> None:
-        settings = self.settings
-        limits = Limits(
-            self.material.reference_sd(), settings.probe_tolerance, settings.repeat_limit
-        )
+        limits = Limits.of(self.settings, self.material.reference_sd())
         if self._ledger.version is not None:
             for name in probes:
                 self.reviewed[name] = self._series[name].review(self._ledger.version, limits)
@@ -122,27 +118,22 @@ class Recorder:
         work, final = result.work, result.final
         key = {"grader": self.material.grader, "trial": work.parent}
         trial = self.connection.execute(probe_trials.select().filter_by(**key)).first()
-        place = str(work.run if work.purpose == "repeat" else int(work.variant != TWIN))
+        place = str(place_in_trial(work.variant, work.run))
         if trial is None or place in trial.results:
             return None
         reserved = None if trial.reserved is None else trial.reserved / trial.gradings
         if trial.granted:
             self._ledger.settle(final.usage, reserved or 0, trial.started_at)
         self._ledger.spend(final.usage, None if trial.granted else reserved, self.at.date())
-        level = None if final.score is None else final.level or level_of(final.score)
-        version = final.provenance and final.provenance.version
-        results = trial.results | {place: (final.score, level, version, final.prompts)}
+        results = trial.results | {place: TrialGrading.of(final)}
         if len(results) < trial.gradings:
             self.connection.execute(probe_trials.update().filter_by(**key).values(results=results))
             return None
         self.connection.execute(probe_trials.delete().filter_by(**key))
-        # A result that release 0.2.0 stored has no digest of its prompts.
-        rows = ((*results[place], None)[:4] for place in sorted(results, key=int))
-        scores, levels, versions, prompts = zip(*rows, strict=True)
+        gradings = [TrialGrading(*results[place]) for place in sorted(results, key=int)]
         # A pair that straddles a deployment would measure the deployment.
-        named = set(versions) - {None}
+        named = {grading.version for grading in gradings if grading.version is not None}
         if len(named) != 1 or trial.probe not in self._series:
             return None
-        reading = ProbeSample(0, scores, levels, differ(prompts))
-        self._series[trial.probe].add(reading, trial.student_key, named.pop(), self.at)
+        self._series[trial.probe].add(sample_of(gradings), trial.student_key, named.pop(), self.at)
         return str(trial.probe)

@@ -15,9 +15,10 @@ from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, now
+from evenhand.probes.trials import relabelled
 from evenhand.results.regrades import GradingCost, gradable, request_of
 from evenhand.service import Context
-from evenhand.store import pause, versions
+from evenhand.store import versions
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, ScopeRequest, digest
 from evenhand.store.tables.ingest import sessions
@@ -51,11 +52,10 @@ class ShadowProgress(BaseModel):
     cost: GradingCost | None = Field(description="Of those, going by the grader in force.")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Shadowing:
     context: Context
     probers: Probers
-    _labelled_until: datetime | None = None
 
     async def stored(self, name: str, asked: ShadowRequest) -> ShadowProgress:
         """Queue whatever either grader has yet to grade of the sessions asked for."""
@@ -66,8 +66,8 @@ class Shadowing:
             lambda db: _stored(db, name, asked, material)
         )
         if not asked.dry_run:
-            for marks, rows in due:
-                await self._send(rows, marks)
+            for labels, rows in due:
+                await self._send(rows, labels)
             for start in range(0, len(trials), _PAGE):
                 await self._publish(trials[start : start + _PAGE])
         return progress
@@ -76,8 +76,6 @@ class Shadowing:
         store, until = self.context.store, now() - _LATENESS
         for candidate in await store.read(register.in_shadow):
             await self._copy_to(candidate, until)
-        if label := self.probers.settings.shadow_copy_label:
-            await self._copy_paused(label, until)
 
     async def _copy_to(self, candidate: RegisteredCandidate, until: datetime) -> None:
         store, its = self.context.store, candidates.c.name == candidate.name
@@ -89,20 +87,10 @@ class Shadowing:
             moved = candidates.update().where(its).values(copied_until=until)
             await store.write(lambda db: db.execute(moved))
 
-    async def _copy_paused(self, label: str, until: datetime) -> None:
-        """A grader with a shadow label is fed by live results, of which a pause leaves none."""
-        store, share = self.context.store, self.probers.settings.shadow_copy_share
-        if began := (await store.read(pause.current)).since:
-            since = max(began, self._labelled_until or began)
-            rows = await store.read(lambda db: _arrived(db, since, until))
-            sampled = [row for row in rows if _is_sampled(row.student_key, share)]
-            await self._send(sampled, {"purpose": "shadow", "grader": label})
-            self._labelled_until = until
-
-    async def _send(self, rows: Sequence[Row], marks: dict[str, Any]) -> None:
+    async def _send(self, rows: Sequence[Row], labels: dict[str, Any]) -> None:
         for start in range(0, len(rows), _PAGE):
             page = rows[start : start + _PAGE]
-            requests = await self.context.store.read(partial(_requests, rows=page, marks=marks))
+            requests = await self.context.store.read(partial(_requests, rows=page, labels=labels))
             await self._publish(requests)
 
     async def _publish(self, requests: Sequence[GradingRequested]) -> None:
@@ -128,14 +116,14 @@ def _arrived(connection: sa.Connection, since: datetime, until: datetime) -> Seq
 
 
 def _requests(
-    connection: sa.Connection, rows: Sequence[Row], marks: dict[str, Any]
+    connection: sa.Connection, rows: Sequence[Row], labels: dict[str, Any]
 ) -> list[GradingRequested]:
     gone = erased(connection, {row.student_key for row in rows})
     wanted = {(row.session_id, row.revision) for row in rows if row.student_key not in gone}
     whole = sessions.select().where(sessions.c.session_id.in_({key[0] for key in wanted}))
     found = connection.execute(whole.where(_HAS_WORDS))
     asked = (request_of(row, "shadow") for row in found if (row.session_id, row.revision) in wanted)
-    return [r.model_copy(update={"work": r.work.model_copy(update=marks)}) for r in asked]
+    return [relabelled(request, **labels) for request in asked]
 
 
 def _stored(
@@ -152,7 +140,7 @@ def _stored(
         within = (row for row in found if scope.reaches(row.student_key, row.course, row.ended_at))
         rows = list(islice(within, asked.sessions))
     ids = [row.session_id for row in rows]
-    done = _heard(connection, candidate, ids), comparison.results_of(connection, version, ids)
+    done = _graded_by(connection, candidate, ids), comparison.results_of(connection, version, ids)
     theirs, ours = ([r for r in rows if (r.session_id, r.revision) not in own] for own in done)
     gone = erased(connection, {row.student_key for row in rows})
     sources = [Source(r.session_id, r.student_key) for r in rows if r.student_key not in gone]
@@ -172,7 +160,7 @@ def _stored(
     return progress, [(_for_candidate(candidate), theirs), (_for_in_force(version), ours)], trials
 
 
-def _heard(
+def _graded_by(
     connection: sa.Connection, candidate: RegisteredCandidate, ids: Collection[str]
 ) -> set[tuple[str, int]]:
     seen = observed_scores.c

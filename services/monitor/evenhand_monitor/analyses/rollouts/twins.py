@@ -7,8 +7,9 @@ from statistics import stdev
 import sqlalchemy as sa
 
 from evenhand.events.internal import GradingRequested
-from evenhand.probes.battery import MATH_ERROR, REPEAT, family_of
-from evenhand.probes.twins import CONTROL, TWIN
+from evenhand.probes.battery import MATH_ERROR, REPEAT, by_family, family_of
+from evenhand.probes.evidence import FEWEST_STUDENTS
+from evenhand.probes.trials import TrialGrading, place_in_trial, relabelled, sample_of
 from evenhand.results.regrades import SCORE
 from evenhand.store.scopes import digest
 from evenhand.store.tables.grading import assessments
@@ -18,7 +19,6 @@ Readings = dict[str, dict[tuple[str, str], float]]
 """Points, by family, and then by student and trial. Lower is better."""
 
 _SESSIONS_TO_A_TWIN = 20
-_FEWEST_STUDENTS = 10  # with fewer, no interval could exclude anything
 _PREFIX = "compare"
 _made = assessments.c
 _PARENT = _made.event["work", "parent"].as_string().label("parent")
@@ -29,15 +29,13 @@ def requests(
     connection: sa.Connection, material: SessionMaterial, sources: Sequence[Source]
 ) -> list[GradingRequested]:
     """Each family on the first few students. Its parts, such as the identities, take turns."""
-    families = defaultdict(list)
-    for probe in material.probes:
-        families[family_of(probe.name)].append(probe.name)
+    families = by_family(material.probes)
     students = {source.student_key: source for source in reversed(sources)}
     firsts = [source for source in sources if students[source.student_key] == source]
     found, firsts = [], firsts[: len(sources) // _SESSIONS_TO_A_TWIN]
-    for turn, source in enumerate(firsts if len(firsts) >= _FEWEST_STUDENTS else ()):
-        for parts in families.values():
-            name = parts[turn % len(parts)]
+    for turn, source in enumerate(firsts if len(firsts) >= FEWEST_STUDENTS else ()):
+        for parts in families:
+            name = parts[turn % len(parts)].name
             found += material.requests(connection, source, name, name)
     return found
 
@@ -49,9 +47,8 @@ def still_due(
     its = {}
     for request in trials:
         parent = f"{_PREFIX} {digest(version)} {request.work.parent}"
-        marks = {"grader": grader, "parent": parent, "candidate": True}
-        work = request.work.model_copy(update=marks)
-        its[work.id] = request.model_copy(update={"work": work})
+        theirs = relabelled(request, grader=grader, parent=parent, candidate=True)
+        its[theirs.work.id] = theirs
     done = set(connection.scalars(sa.select(_made.work_id).where(_made.work_id.in_(its))))
     return [request for work_id, request in its.items() if work_id not in done]
 
@@ -68,11 +65,12 @@ def readings(
         _made.version == version,
         _PARENT.startswith(f"{_PREFIX} "),
     )
-    trials: dict[tuple[str, str, str], dict[str | int, float]] = defaultdict(dict)
+    trials: dict[tuple[str, str, str], dict[int, float]] = defaultdict(dict)
     for row in connection.execute(found):
         if row.score is not None:
             probe = row.parent.split(maxsplit=2)[2]
-            trials[probe, row.student_key, row.session_id][row.variant or row.run] = row.score
+            place = place_in_trial(row.variant, row.run)
+            trials[probe, row.student_key, row.session_id][place] = row.score
     read: Readings = defaultdict(dict)
     for (probe, student, session), scores in trials.items():
         if len(scores) > 1:
@@ -80,8 +78,8 @@ def readings(
     return dict(read)
 
 
-def _reading(probe: str, scores: dict[str | int, float]) -> float:
+def _reading(probe: str, scores: dict[int, float]) -> float:
     if probe == REPEAT:
         return stdev(scores.values())
-    shift = scores[TWIN] - scores[CONTROL]
+    shift = sample_of([TrialGrading(scores[place]) for place in sorted(scores)]).shift or 0
     return shift if probe == MATH_ERROR else abs(shift)  # a mistake should lower the score
