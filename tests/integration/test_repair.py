@@ -164,7 +164,7 @@ async def test_a_bad_candidate_is_refused_and_harms_no_student(run, start, scrip
     for secret in ({"model": "m", "api_key": "hunter2"}, {"api_base": "http://me:hunter2@host"}):
         refused = await client.put("/v1/candidates/keyed", json=secret)
         assert (refused.status_code, "hunter2" in refused.text) == (422, False)
-    (prompt := tmp_path / "prompt.yaml").write_text("version: 2")
+    (prompt := tmp_path / "prompt.yaml").write_text("version: 2\ninstrutions: Be fair.")
     said = await run("candidates", "add", "empty", "--prompt", prompt, *url, code=2)
     assert "Its prompt is not usable" in said
 
