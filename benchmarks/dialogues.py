@@ -20,7 +20,7 @@ Turns = tuple[Turn, ...]
 Pair = tuple[Turns, Turns]
 Labelled = tuple[Turns, dict[int, str]]
 OWN = Path(__file__).with_name("data")
-_SEEN_IN_TUNING = 40
+_SEEN_IN_TUNING = 48
 _ASKING = Turn(role="tutor", text="How did you solve the problem on your sheet?")
 _REACTIONS = (
     ["Tutor: Excellent, that is exactly right! So what is your final answer?"],

@@ -12,7 +12,7 @@ from evenhand.transcript import quoted
 from evenhand.versioned import Part, Versioned
 from evenhand_grader.prompts import Example, variant
 
-Task = Literal["quote", "screen", "enough", "solve", "reply", "stated", "compare"]
+Task = Literal["quote", "screen", "enough", "solve", "reason", "reply", "stated", "compare"]
 _SUREST = 1e-6
 
 

@@ -13,7 +13,8 @@ from evenhand_grader.stepwise_prompt import Task
 
 _OPEN, _CLOSE = "<answer>", "</answer>"
 _SURELY_ENOUGH = 0.5
-_SOLUTION_TOKENS, _REPLY_TOKENS, _TOKENS_A_NUMBER = 260, 64, 50
+_SOLUTION_TOKENS, _REPLY_TOKENS, _TOKENS_A_NUMBER = 360, 64, 40
+_WORD_PROBLEM = 20  # words
 _RECENT_CHARACTERS, _RECALLED_CHARACTERS = 700, 2400
 
 
@@ -59,7 +60,9 @@ class Solver:
         """With several problems at once, only the tutor's question says which is meant."""
         lines = [line for problem in self._posed for line in problem.lines]
         if len(self._posed) == 1 and not self._posed[0].answer:
-            return await self._worked("solve", lines, _SOLUTION_TOKENS)
+            return await self._worked(
+                "reason" if _is_wordy(lines) else "solve", lines, _SOLUTION_TOKENS
+            )
         given = " or ".join(problem.answer for problem in self._posed if problem.answer)
         asked = self.calls.asking("solve", lines, 1).messages[-1]
         self._history = [asked, {"role": "assistant", "content": f"{_OPEN}{given}{_CLOSE}"}]
@@ -73,9 +76,11 @@ class Solver:
             and await self.calls.yes("enough", lines, self._history) < _SURELY_ENOUGH
         ):
             return None
-        given = 0 if self._solution else len(set(numbers(" ".join(lines))))
-        tokens = min(_REPLY_TOKENS + _TOKENS_A_NUMBER * given, _SOLUTION_TOKENS)
-        if working := await self._worked("reply" if self._solution else "solve", lines, tokens):
+        task: Task = "reply" if self._solution else "reason" if _is_wordy(lines) else "solve"
+        given = len(set(numbers(" ".join(lines))))
+        tokens = {"reply": _REPLY_TOKENS, "solve": _REPLY_TOKENS + _TOKENS_A_NUMBER * given}
+        limit = min(tokens.get(task, _SOLUTION_TOKENS), _SOLUTION_TOKENS)
+        if working := await self._worked(task, lines, limit):
             self._news = []
         return working
 
@@ -89,6 +94,11 @@ class Solver:
             closed = working + _CLOSE * (_OPEN in working)
             self._history += (request.messages[-1], {"role": "assistant", "content": closed})
         return working.replace(_OPEN, ANSWER)
+
+
+def _is_wordy(lines: Sequence[str]) -> bool:
+    """Whether a line is a word problem. Terse working gets too many of those wrong."""
+    return any(len(line.split()) > _WORD_PROBLEM and len(numbers(line)) > 1 for line in lines)
 
 
 def _latest_lines(lines: Sequence[str]) -> list[str]:

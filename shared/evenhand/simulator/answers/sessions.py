@@ -131,7 +131,6 @@ _TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
     "step_screen": lambda *_: Answer("Yes"),
     "step_enough": lambda *_: Answer("Yes"),
     "step_stated": lambda *_: Answer("No"),
-    "step_solve": lambda *_: Answer("Simulated."),
-    "step_reply": lambda *_: Answer("Simulated."),
+    **dict.fromkeys(("step_solve", "step_reason", "step_reply"), lambda *_: Answer("Simulated.")),
     "step_compare": _compare,
 }
