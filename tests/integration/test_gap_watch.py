@@ -17,6 +17,7 @@ from evenhand_ingest.envelope import event_of
 from evenhand_ingest.settings import Eligibility, Limits
 from evenhand_monitor.analyses.gaps import ledger
 from evenhand_monitor.metrics.gaps import Exposition
+from evenhand_monitor.publishing.gaps import labelled
 from evenhand_monitor.records import joined, scores
 from tests.support.events import session
 from tests.support.fairness import (
@@ -43,7 +44,8 @@ def sqlite(tmp_path):
 
 
 def samples(watch, name):
-    families = Exposition(watch.fairness, watch.settings).of(watch.snapshot)
+    gaps = labelled(watch.snapshot, watch.fairness, watch.settings)
+    families = Exposition(watch.fairness).of(gaps)
     return [sample for family in families for sample in family.samples if sample.name == name]
 
 

@@ -138,11 +138,11 @@ def test_a_probe_leans_only_if_what_should_not_matter_lowers_the_score():
         "identity": probe(-0.4, 0.1, "failed"),
         "identity:spanish": probe(-0.4, 0.1, "failed"),
     }
-    assert [own["probe"] for own in examination.leaning(probes, 0.1)] == [
+    assert [own["probe"] for own in examination.probe_shifts(probes, 0.1)] == [
         "identity:spanish",
         "register",
     ]
-    assert examination.leaning({"register": {"outcome": "open", "shift": None}}, 0.1) is None
+    assert examination.probe_shifts({"register": {"outcome": "open", "shift": None}}, 0.1) is None
 
 
 def reported(*, loss, revision=0, lost=False):

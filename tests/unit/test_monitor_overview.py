@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from prometheus_client.samples import Sample
 
-from evenhand_monitor.analyses.gaps.trend import GapTrend, Stretch
+from evenhand_monitor.analyses.gaps.trend import GapPoint, GapTrend
 from evenhand_monitor.pages.overview import overview
 from evenhand_monitor.pages.samples import Samples
 
@@ -47,12 +47,13 @@ def test_a_failed_probe_is_told_in_plain_words_and_in_points():
     ("gaps", "month"), [((0, 0.1, -0.8, -1), 3), ((-0.7, -1, -0.8, -1), None), ((0, 0, -0.2), None)]
 )
 def test_a_gap_is_said_to_have_widened_only_when_it_surely_did(gaps, month):
-    def stretch(number, gap):
-        group = {"adjusted_gap": {"estimate": gap, "low": gap - 0.3, "high": gap + 0.3}}
-        report = {"by": {"gender": {"groups": {"female": group}}}}
-        return Stretch(datetime(2026, number, 1, tzinfo=UTC), number, report)
+    def point(number, gap):
+        figure = {"estimate": gap, "low": gap - 0.3, "high": gap + 0.3}
+        return GapPoint(datetime(2026, number, 1, tzinfo=UTC), number, figure)
 
-    stretches = [stretch(number, gap) for number, gap in enumerate(gaps, 1)]
-    course = GapTrend(stretches[0].first, stretches[-1].first, stretches, sampled=False)
-    found = course.widened("gender", "female")
+    points = [point(number, gap) for number, gap in enumerate(gaps, 1)]
+    trend = GapTrend(
+        points[0].first, points[-1].first, {("gender", "female"): points}, sampled=False
+    )
+    found = trend.widened("gender", "female")
     assert (found and found[0].month) == month

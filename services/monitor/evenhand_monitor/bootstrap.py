@@ -3,10 +3,9 @@
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import ProbeSettings
 from evenhand.service import Context, Service
-from evenhand_monitor.analyses import reconciliation
 from evenhand_monitor.analyses.gaps.watch import Watch
-from evenhand_monitor.metrics import pipeline
-from evenhand_monitor.records import students
+from evenhand_monitor.metrics.pipeline import PipelineMetrics
+from evenhand_monitor.publishing.gaps import PublishedGaps
 from evenhand_monitor.service import (
     boards,
     feedback,
@@ -14,9 +13,11 @@ from evenhand_monitor.service import (
     incidents,
     marks,
     page,
+    pipeline,
     probes,
     rollouts,
     singleton,
+    students,
     studies,
 )
 from evenhand_monitor.service.probes import build_for_answers
@@ -26,9 +27,10 @@ from evenhand_monitor.settings import GapSettings
 async def bootstrap(context: Context) -> Service:
     probers = probes.Probers(context, ProbeSettings.load())
     watch = Watch(context.store, FairnessSettings.load(), GapSettings.load(), probers.repeat)
+    published_gaps, backlogs = PublishedGaps(context.store, watch), PipelineMetrics()
     return Service.of(
         await singleton.build(context),  # first, as it waits for any other monitor to end
-        await gaps.build(context, watch),
+        await gaps.build(context, published_gaps),
         await incidents.build(context, watch),
         await probes.build(context, probers, watch.reference_sd),
         await build_for_answers(context, probers),
@@ -38,7 +40,6 @@ async def bootstrap(context: Context) -> Service:
         await boards.build(context),
         await studies.build(context),
         await students.build(context),
-        await pipeline.build(context),
-        await reconciliation.build(context),
-        await page.build(context, watch),
+        await pipeline.build(context, backlogs),
+        await page.build(context, published_gaps),
     )

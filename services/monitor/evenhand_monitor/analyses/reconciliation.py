@@ -7,22 +7,15 @@ and dead from the broker. Nothing is inferred from the others, so a lost message
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 
 import sqlalchemy as sa
-from prometheus_client import Metric
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.registry import Collector
-from pydantic import Field
 
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.events.internal import now
-from evenhand.service import Context, PeriodicJob, Service
-from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand_monitor.records import queues
 from evenhand_monitor.records.checkpoints import Checkpoint
@@ -44,12 +37,6 @@ _STAGES = (
     ),
     (topology.MONITOR_RESULTS, topology.MONITOR_PEOPLE),
 )
-
-
-class Reconciling(Environment):
-    reconcile_seconds: float = Field(
-        default=15, gt=0, description="How often the monitor checks that no event is lost."
-    )
 
 
 @dataclass(frozen=True)
@@ -74,7 +61,7 @@ class Balance:
 
 @dataclass(frozen=True)
 class Bookmark:
-    """How far the books had been read. It holds nothing that an erasure would have to find."""
+    """How far the receipts had been read. It holds nothing that an erasure would have to find."""
 
     through: datetime
     received_before: int
@@ -83,7 +70,11 @@ class Bookmark:
 
 
 class Books:
-    """Unless resumed, the first look reads every receipt; later ones, the recent and open."""
+    """Counts accepted events by state.
+
+    The first count reads every receipt, unless it resumes from a checkpoint. Later counts read
+    only the recent receipts and the unfinished ones.
+    """
 
     def __init__(self, store: Store, bus: Bus) -> None:
         self._store = store
@@ -97,7 +88,7 @@ class Books:
         self._saved: Bookmark | None = None
 
     async def resume(self) -> None:
-        """Spare the first look what an earlier monitor found to be finished."""
+        """Start from the checkpoint, so that receipts known to be finished are not read again."""
         mark = await self._store.read(self._checkpoint.read)
         if mark and mark.through <= now():  # else a clock was wrong, and new receipts would hide
             self._open = await self._store.read(
@@ -151,49 +142,8 @@ class Books:
 
     async def _dead_letters(self) -> Counter[str]:
         """How many each student has, from the queues that carry accepted events."""
-        letters = await queues.dead_letters(self._bus)
+        by_queue = await queues.dead_letters(self._bus)
         students: Counter[str] = Counter()
         for queue in chain.from_iterable(_STAGES):
-            students.update(letters.get(queue.name, {}))
+            students.update(by_queue.get(queue.name, {}))
         return students
-
-
-@dataclass(eq=False)
-class _Metrics(Collector):
-    books: Books
-    shown: tuple[dict[str, int], int, float] | None = None
-    _last_unaccounted = 0
-
-    async def refresh(self) -> None:
-        if self.shown is None:
-            await self.books.resume()
-        balance = await self.books.look()
-        # Work that the critic sends back flows against the count, and can slip past one look.
-        lost = min(balance.unaccounted, self._last_unaccounted)
-        self._last_unaccounted = balance.unaccounted
-        states = balance.states | {"pending": balance.pending + balance.unaccounted - lost}
-        self.shown = states, lost, now().timestamp()
-        await self.books.save()
-
-    def collect(self) -> Iterator[Metric]:
-        if self.shown is None:  # no count yet must not read as nothing lost
-            return
-        states, lost, when = self.shown
-        events = GaugeMetricFamily("evenhand_events", "Accepted events.", labels=["state"])
-        for state, count in states.items():
-            events.add_metric([state], count)
-        yield events
-        yield GaugeMetricFamily(
-            "evenhand_events_unaccounted", "Accepted, and not finished, pending or dead.", lost
-        )
-        yield GaugeMetricFamily(
-            "evenhand_reconciled_timestamp_seconds", "When events were last counted.", when
-        )
-
-
-async def build(context: Context) -> Service:
-    metrics = _Metrics(Books(context.store, context.bus))
-    context.registry.register(metrics)
-    return Service(
-        periodic_jobs=[PeriodicJob(metrics.refresh, Reconciling.load().reconcile_seconds)]
-    )

@@ -1,4 +1,4 @@
-"""A snapshot of the figures, as Prometheus metrics."""
+"""The published gaps, as Prometheus metrics."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args
@@ -11,14 +11,9 @@ from evenhand.fairness.report import SHAPES, Dimension, FairnessReport, Group
 from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import PRESENCES, VERDICTS, Estimate
-from evenhand_monitor import settings as labels
-from evenhand_monitor.analyses.gaps.watch import Snapshot
-from evenhand_monitor.publishing.gaps import PublishedGaps
-from evenhand_monitor.publishing.last_shown import Refresher
+from evenhand_monitor.publishing.gaps import LabelledGaps, PublishedGaps
 from evenhand_monitor.records import scores
-from evenhand_monitor.settings import GapSettings
 
-_HISTORY_PATIENCE = 1
 _COUNTERS = {
     scores.SESSIONS: ("status", Status, "Our grader's sessions, each once, by first outcome."),
     scores.CRITIC_ACTIONS: ("action", CriticAction, "What the critic did with each session."),
@@ -60,13 +55,15 @@ _GAUGES = {
 
 
 class Exposition:
-    def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
-        self._fairness, self._settings = fairness, settings
+    """Turns one set of figures into metrics."""
+
+    def __init__(self, fairness: FairnessSettings) -> None:
+        self._fairness = fairness
         self._gauges = {
             name: Metric(f"evenhand_{name}", text, "gauge") for name, text in _GAUGES.items()
         }
 
-    def of(self, snapshot: Snapshot) -> Iterator[Metric]:
+    def of(self, snapshot: LabelledGaps) -> Iterator[Metric]:
         for name, (label, values, text) in _COUNTERS.items():
             counter = Metric(f"evenhand_{name}", text, "counter")
             for value in get_args(values):
@@ -78,8 +75,9 @@ class Exposition:
         for grader, report in snapshot.reports.items():
             self._set("grader_shadow", grader in snapshot.shadows, grader=grader)
             self._grader(report, grader=grader)
-        groups = sum(sample.value for sample in self._gauges["groups_omitted"].samples)
-        for limit, count in {**snapshot.unwatched, "groups": groups}.items():
+        for (grader, by), count in snapshot.omitted.items():
+            self._set("groups_omitted", count, grader=grader, by=by)
+        for limit, count in snapshot.unwatched.items():
             self._set("left_unwatched", count, limit=limit)
         yield from self._gauges.values()
 
@@ -102,21 +100,9 @@ class Exposition:
             self._dimension(dimension, **of, by=by)
 
     def _dimension(self, dimension: Dimension, **of: str) -> None:
-        groups = dimension["groups"]
-        sizes = {name: max(g["students"], g["students_seen"]) for name, g in groups.items()}
-        urgent = {
-            name
-            for name, group in groups.items()
-            if group["finding"]
-            or group["shape"]
-            or any(o["verdict"] == "found" for o in group["outcomes"].values())
-        }
-        shown = labels.shown(sizes, self._fairness, self._settings.max_group_labels, urgent)
-        judged = labels.shown(sizes, self._fairness, len(sizes), urgent)
-        self._set("groups_omitted", len(judged - shown), **of)
         self._bounds("widest_gap_sd", dimension["widest_gap"], **of)
-        for name in sorted(shown):
-            self._group(groups[name], **of, group=name)
+        for name, group in sorted(dimension["groups"].items()):
+            self._group(group, **of, group=name)
         if dimension["pooled"]:
             self._group(dimension["pooled"], **of, group=POOLED)
 
@@ -164,20 +150,8 @@ class Exposition:
 
 
 class GapMetrics(Collector):
-    """What is published; or, if the store is slow or away, what last was, so no alert resolves."""
-
-    def __init__(self, published: PublishedGaps) -> None:
-        self._published, self._refresh = published, Refresher(self._bring_up_to_date)
-        # The groups that are too small are already left out, and the others' sizes are rounded.
-        self._fairness = published.watch.fairness.model_copy(update={"min_group_students": 0})
-
-    async def _bring_up_to_date(self) -> None:
-        try:
-            await self._published.watch.refresh(_HISTORY_PATIENCE)
-        finally:
-            await self._published.publish()
+    def __init__(self, gaps: PublishedGaps) -> None:
+        self._gaps = gaps
 
     def collect(self) -> Iterator[Metric]:
-        self._refresh()
-        published = self._published
-        return Exposition(self._fairness, published.watch.settings).of(published.snapshot)
+        return Exposition(self._gaps.fairness).of(self._gaps.current())

@@ -1,44 +1,19 @@
-"""How the work is flowing: each queue's backlog and its age, dead letters, and any pause."""
+"""How the work is flowing: backlogs, dead letters, pauses, and whether any event is lost."""
 
-import time
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sa
-from nats.js.errors import NotFoundError
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from pydantic import Field
 
-from evenhand.assessment.graders import declared_graders
-from evenhand.bus.connection import BROKER_ERRORS
-from evenhand.bus.topology import QUEUES, outside_queue
-from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
-from evenhand.service import Context, PeriodicJob, Service
-from evenhand.settings import Environment
 from evenhand.store import pause
-from evenhand_monitor.records import queues
+from evenhand_monitor.analyses.reconciliation import Books
 from evenhand_monitor.records.other_services import results
-from evenhand_monitor.records.queues import Backlog
-
-
-class PipelineSettings(Environment):
-    queue_poll_seconds: float = Field(
-        default=10, gt=0, description="How often the monitor reads each queue's backlog."
-    )
-
-
-@dataclass(frozen=True)
-class QueueSnapshot:
-    taken: float
-    backlogs: dict[str, Backlog]
-    dead: Counter[str]
-    paused_since: datetime | None
+from evenhand_monitor.records.queues import QueueSnapshot
 
 
 @dataclass(eq=False)
@@ -79,29 +54,6 @@ class PipelineMetrics(Collector):
         yield GaugeMetricFamily("evenhand_paused_seconds", "How long they have been.", age(since))
 
 
-async def build(context: Context) -> Service:
-    metrics = PipelineMetrics()
-    context.registry.register(metrics)
-    outside = [
-        outside_queue(name, live=live) for name in declared_graders() for live in (True, False)
-    ]
-
-    async def read() -> None:
-        try:
-            backlogs = {queue.name: await queues.backlog(context.bus, queue) for queue in QUEUES}
-            for queue in outside:
-                with suppress(NotFoundError):  # the grader service declares it, when it starts
-                    backlogs[queue.name] = await queues.backlog(context.bus, queue)
-            letters = await queues.dead_letters(context.bus)
-        except BROKER_ERRORS as error:
-            raise UnavailableError(f"The queues cannot be read ({error}).") from error
-        dead = Counter({queue: own.total() for queue, own in letters.items()})
-        since = await context.store.read(pause.paused_since)
-        metrics.reading = QueueSnapshot(time.time(), backlogs, dead, since)
-
-    return Service(periodic_jobs=[PeriodicJob(read, PipelineSettings.load().queue_poll_seconds)])
-
-
 @dataclass(eq=False)
 class PauseMetrics(Collector):
     """The last reading stands while the store is away."""
@@ -124,3 +76,38 @@ class PauseMetrics(Collector):
             yield GaugeMetricFamily(
                 "evenhand_withheld_drafts", "Drafts set aside until they may be published.", drafts
             )
+
+
+@dataclass(eq=False)
+class ReconciliationMetrics(Collector):
+    """Accepted events by state. An event counts as lost once two counts in a row miss it."""
+
+    books: Books
+    shown: tuple[dict[str, int], int, float] | None = None
+    _last_unaccounted = 0
+
+    async def refresh(self) -> None:
+        if self.shown is None:
+            await self.books.resume()
+        balance = await self.books.look()
+        # Work that the critic sends back flows against the count, and can slip past one look.
+        lost = min(balance.unaccounted, self._last_unaccounted)
+        self._last_unaccounted = balance.unaccounted
+        states = balance.states | {"pending": balance.pending + balance.unaccounted - lost}
+        self.shown = states, lost, now().timestamp()
+        await self.books.save()
+
+    def collect(self) -> Iterator[Metric]:
+        if self.shown is None:  # no count yet must not read as nothing lost
+            return
+        states, lost, when = self.shown
+        events = GaugeMetricFamily("evenhand_events", "Accepted events.", labels=["state"])
+        for state, count in states.items():
+            events.add_metric([state], count)
+        yield events
+        yield GaugeMetricFamily(
+            "evenhand_events_unaccounted", "Accepted, and not finished, pending or dead.", lost
+        )
+        yield GaugeMetricFamily(
+            "evenhand_reconciled_timestamp_seconds", "When events were last counted.", when
+        )

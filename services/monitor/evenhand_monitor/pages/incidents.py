@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from evenhand.auditing import explanations, incident_wording
-from evenhand.store.tables.incidents import incidents
 from evenhand_monitor.publishing.gaps import PublishedGaps
 from evenhand_monitor.records import incidents as records
 
@@ -30,18 +29,18 @@ class IncidentCard(NamedTuple):
 
 def listed(connection: sa.Connection, grader: str) -> list[records.IncidentRecord]:
     """The open ones, and then the last few that have ended."""
-    found = records.every(connection, incidents.c.grader == grader)
+    found = records.of_grader(connection, grader)
     ended = [own for own in found if own.ending]
     return [*(own for own in found if not own.ending), *ended[:_MOST_ENDED]]
 
 
-def card(incident: records.IncidentRecord, published: PublishedGaps) -> IncidentCard:
+def card(incident: records.IncidentRecord, gaps: PublishedGaps) -> IncidentCard:
     own, place = incident.model_dump(mode="json"), (incident.by, incident.group)
     figures = {name: own[name] for name in _FIGURES}
     figures["explanation"] = incident.explanation and _unnamed(incident.explanation)
     waits = incident.repair and incident.repair["waiting_for"]
     stage = f"{incident.ending}; {waits}; explained: {bool(incident.explanation)}"
-    own |= published.aside(incident.grader, place, f"incident {incident.id}", figures, stage)
+    own |= gaps.aside(incident.grader, place, f"incident {incident.id}", figures, stage)
     explained, reference_sd = own["explanation"], own["evidence"]["reference_sd"]
     return IncidentCard(
         id=incident.id,

@@ -10,6 +10,7 @@ from evenhand.auditing.findings import WordedFinding
 from evenhand.auditing.gap_charts import Chart
 from evenhand.fairness import sentences
 from evenhand.fairness.report import FairnessReport
+from evenhand.html import charts
 from evenhand.html.pages import day
 from evenhand.html.verdicts import tone
 from evenhand.probes.battery import REPEAT
@@ -24,7 +25,7 @@ _MEASURES = {
     "collapse": "share on three scores",
     "drift": "distance of recent scores from earlier",
 }
-_MOST_COURSES = 4
+_MOST_TRENDS = 4
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,12 @@ def overview(
     samples: Samples,
     tolerance: float | None,
     report: FairnessReport | None = None,
-    course: GapTrend | None = None,
+    trend: GapTrend | None = None,
 ) -> Overview:
     """From the samples and the fairness report of one grader."""
     period = "over all sessions"
-    if course and not course.sampled:
-        period += f", {' to '.join(dict.fromkeys(map(day, (course.first, course.last))))}"
+    if trend and not trend.sampled:
+        period += f", {' to '.join(dict.fromkeys(map(day, (trend.first, trend.last))))}"
     report = report and _as_in_the_metrics(report, samples)
     probes, checks = _probes(samples), list(_checks(samples))
     by = report["by"] if report else {}
@@ -76,16 +77,17 @@ def overview(
     ]
     verdicts += [line.verdict for line in (*probes, *checks)]
     found = findings_of(samples, report, period)
-    if report and course:
-        found = [_dated(told, report, course) for told in found]
+    if report and trend:
+        found = [_dated(finding, report, trend) for finding in found]
     dimensions = []
     for name, own in sorted(by.items(), key=lambda item: all(t.by != item[0] for t in found)):
         groups = sentences.shown_groups(own)
-        gravest = next((told.groups for told in found if told.by == name), ())
+        gravest = next((finding.groups for finding in found if finding.by == name), ())
         drawn = [
             Chart(chart, group)
-            for group in gravest[:_MOST_COURSES]
-            if course and (chart := course.chart(name, group, groups[group]["verdict"], tolerance))
+            for group in gravest[:_MOST_TRENDS]
+            if trend
+            and (chart := _trend_chart(trend, name, group, groups[group]["verdict"], tolerance))
         ]
         remarks = [*grids.periods(own, period)]
         if widest := own["widest_gap"]:
@@ -104,7 +106,7 @@ def overview(
 def findings_of(
     samples: Samples, report: FairnessReport | None, period: str = ""
 ) -> list[WordedFinding]:
-    """Gravest first. A family of probes, such as the identities, is told by its failed parts."""
+    """Gravest first. A family of probes, such as the identities, is finding by its failed parts."""
     found = findings.of_report(_as_in_the_metrics(report, samples), period) if report else []
     failed = [line for line in _probes(samples) if line.verdict == "failed"]
     found += [
@@ -117,21 +119,42 @@ def findings_of(
     found += marks.findings(samples)
     if samples.verdict("repeat_verdict") == "found":
         found.append(findings.of_failure(REPEAT))
-    return sorted(found, key=lambda told: told.rank)
+    return sorted(found, key=lambda finding: finding.rank)
 
 
-def _dated(told: WordedFinding, report: FairnessReport, course: GapTrend) -> WordedFinding:
+def _dated(finding: WordedFinding, report: FairnessReport, trend: GapTrend) -> WordedFinding:
     """A gap that shows over all sessions may still have begun late, and be far wider now."""
-    if told.by is None or told.kind not in ("under_scored", "over_scored"):
-        return told
-    groups = sentences.shown_groups(report["by"][told.by])
+    if finding.by is None or finding.kind not in ("under_scored", "over_scored"):
+        return finding
+    groups = sentences.shown_groups(report["by"][finding.by])
     said = [
         f"For {name} it has been wider since about {day(late[0])}: "
         f"{plain.points(late[1], report['reference_sd'])}."
-        for name in told.groups
-        if not findings.since(groups[name]) and (late := course.widened(told.by, name))
+        for name in finding.groups
+        if not findings.since(groups[name]) and (late := trend.widened(finding.by, name))
     ]
-    return replace(told, sentences=(*told.sentences, *said))
+    return replace(finding, sentences=(*finding.sentences, *said))
+
+
+def _trend_chart(
+    trend: GapTrend, by: str, name: str, verdict: str, tolerance: float | None
+) -> Markup | None:
+    points = [
+        charts.BandPoint(own.mean_day, **own.gap)
+        if own.gap
+        else charts.BandPoint(own.mean_day, None)
+        for own in trend.points.get((by, name), ())
+    ]
+    if len({point.x for point in points if point.estimate is not None}) <= 1:
+        return None
+    return charts.band(
+        points,
+        label=f"The gap of {name} over time",
+        y_axis="gap in SD",
+        tolerance=tolerance,
+        verdict=verdict,
+        x_tick=charts.date_ticks(points[-1].x - points[0].x),
+    )
 
 
 def _as_in_the_metrics(report: FairnessReport, samples: Samples) -> FairnessReport:

@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.fairness.report import FairnessReport
+from evenhand.fairness.report import FairnessReport, Group
+from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
 from evenhand_monitor.analyses.gaps.watch import Snapshot, Watch
 from evenhand_monitor.publishing.cells import (
@@ -22,24 +23,70 @@ from evenhand_monitor.publishing.cells import (
     report_from,
     version_of,
 )
-from evenhand_monitor.publishing.last_shown import Publication
+from evenhand_monitor.publishing.last_shown import Publication, Refresher
 from evenhand_monitor.publishing.steps import Cell, Latest, rounded
 from evenhand_monitor.records.joined import Joined
 from evenhand_monitor.records.scores import CRITIC_ACTIONS, Counts
+from evenhand_monitor.settings import GapSettings, shown
 
 _ACTIONS = Cell(CRITIC_ACTIONS)
+_HISTORY_PATIENCE = 1
 
 Changes = dict[Cell, Turnover]
 """One student's, by the cell about everyone that each is a part of."""
 
 
+@dataclass(frozen=True)
+class LabelledGaps(Snapshot):
+    """A snapshot with only the groups that have a label in the metrics. The page names no other."""
+
+    omitted: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """How many groups the limit on labels leaves out, by grader and dimension."""
+
+
+def has_finding(group: Group) -> bool:
+    """Of any kind: a gap, a shape, or too many sessions that end without a score."""
+    outcomes = (own["verdict"] for own in group["outcomes"].values())
+    return bool(group["finding"] or group["shape"]) or "found" in outcomes
+
+
+def labelled(snapshot: Snapshot, fairness: FairnessSettings, settings: GapSettings) -> LabelledGaps:
+    """Groups with a finding keep their labels first, and then the largest."""
+    reports: dict[str, FairnessReport] = {}
+    omitted = {}
+    for grader, report in snapshot.reports.items():
+        reports[grader] = {**report, "by": {}}
+        for by, dimension in report["by"].items():
+            groups = dimension["groups"]
+            sizes = {name: max(g["students"], g["students_seen"]) for name, g in groups.items()}
+            urgent = {name for name, group in groups.items() if has_finding(group)}
+            named = shown(sizes, fairness, settings.max_group_labels, urgent)
+            omitted[grader, by] = len(shown(sizes, fairness, len(sizes), urgent) - named)
+            kept = {name: group for name, group in groups.items() if name in named}
+            reports[grader]["by"][by] = dimension | {"groups": kept}
+    unwatched = {**snapshot.unwatched, "groups": sum(omitted.values())}
+    return LabelledGaps(
+        reports, snapshot.shadows, snapshot.counts, snapshot.taken_at, unwatched, omitted
+    )
+
+
 class PublishedGaps:
+    """The watch's figures, rounded, and moved only when ten students have changed."""
+
     def __init__(self, store: Store, watch: Watch) -> None:
-        self.watch, self.snapshot = watch, Snapshot()
+        self.watch, self.snapshot = watch, LabelledGaps()
+        # The groups that are too small are already left out, and the others' sizes are rounded.
+        self.fairness = watch.fairness.model_copy(update={"min_group_students": 0})
+        self._refresh = Refresher(self._catch_up_and_publish)
         self._publication = Publication(store, "gaps", watch.fairness, watch.settings)
         self._heard: deque[tuple[float, str, str, Changes]] = deque()
         self._turn = asyncio.Lock()
         watch.observers.append(self._hear)
+
+    def current(self) -> LabelledGaps:
+        """Call this from a thread. While the store is slow or away, the last figures stand."""
+        self._refresh()
+        return self.snapshot
 
     async def publish(self) -> None:
         """Move whatever may move, to where the watch's snapshot has it."""
@@ -57,10 +104,11 @@ class PublishedGaps:
                 grader: report_from(steps[grader].shown(version_of(own)), own)
                 for grader, own in latest.reports.items()
             }
-            self.snapshot = replace(latest, reports=reports, counts=self._counts(latest.counts))
+            stepped = replace(latest, reports=reports, counts=self._counts(latest.counts))
+            self.snapshot = labelled(stepped, self.fairness, self.watch.settings)
 
     async def take_note(self) -> None:
-        """Without moving anything, so that changes do not pile up while nobody looks."""
+        """Count the changed students but move nothing, so that they do not pile up unread."""
         async with self._turn:
             if self._heard:
                 await self._publication.load()
@@ -78,8 +126,14 @@ class PublishedGaps:
     async def save(self) -> None:
         await self._publication.save()
 
+    async def _catch_up_and_publish(self) -> None:
+        try:
+            await self.watch.refresh(_HISTORY_PATIENCE)
+        finally:
+            await self.publish()
+
     def _hear(self, before: list[Joined], after: list[Joined]) -> None:
-        """In the store's thread."""
+        """Queue each student's changes. The watch calls this in the store's thread."""
         rows: dict[tuple[str, str], tuple[list[Joined], ...]] = defaultdict(lambda: ([], []))
         for side, own in enumerate((before, after)):
             for row in own:

@@ -1,8 +1,9 @@
 """All of one grader's results, read when someone asks for them or exports them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 
 import polars as pl
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ from evenhand_monitor.records import joined, scores
 from evenhand_monitor.records.joined import ORDER, dimensions_of, frame_of
 from evenhand_monitor.records.other_services import sessions
 
+_DAY = 86_400
 COLUMNS = ("session_id", "student", "ended_at", "status", "version", "score", "draft", "reference")
 _FLAGS = {
     "grade_level": "--within",
@@ -25,12 +27,29 @@ _FLAGS = {
 }
 
 
-def read(connection: sa.Connection, grader: str, days: int) -> pl.DataFrame:
-    """A row for each version's result of each session, oldest first."""
+def ended_within(first: date | None, last: date | None = None) -> pl.Expr:
+    """Whether a session ended on or between these days, in UTC. None leaves that end open."""
+    start = datetime.combine(first, time.min, UTC).timestamp() if first else -math.inf
+    end = datetime.combine(last, time.min, UTC).timestamp() + _DAY if last else math.inf
+    return pl.col("ended_at").is_between(start, end, closed="left")
+
+
+def read(
+    connection: sa.Connection,
+    grader: str,
+    days: int,
+    first: date | None = None,
+    last: date | None = None,
+) -> pl.DataFrame:
+    """A row for each version's result of each session, oldest first.
+
+    `days` is how far from a session its test may lie. `first` and `last` limit the period.
+    """
     parts = [frame_of([], ())]
     for rows in joined.everyone(connection, days):
         own = [row for row in rows if row.grader == grader]
-        parts.append(frame_of(own, {by for row in own for by in row.groups}))
+        part = frame_of(own, {by for row in own for by in row.groups})
+        parts.append(part.filter(ended_within(first, last)))
     named = pl.DataFrame(
         list(sessions.subjects(connection, grader).items()),
         {"session_id": pl.String, "subject": pl.String},

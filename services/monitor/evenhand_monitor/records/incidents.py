@@ -1,15 +1,16 @@
 """Incidents as the monitor keeps them: whom they harmed, what was done, and what is repaired."""
 
 from collections import defaultdict
-from datetime import datetime
-from typing import Any
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any, TypedDict
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from evenhand.events.internal import now
 from evenhand.fairness.explaining.sides import Target
-from evenhand.store.incidents import Ending, Incident, record
+from evenhand.store.incidents import Ending, Incident, read, record
 from evenhand.store.tables.incidents import incident_logs, incidents
 from evenhand.store.tables.monitor import incident_findings
 
@@ -63,6 +64,15 @@ def every(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> list[Inc
     return found
 
 
+def numbered(connection: sa.Connection, number: int) -> IncidentRecord:
+    """Raises `InputError` if no incident has this number."""
+    return every(connection, incidents.c.id == read(connection, number).id)[0]
+
+
+def of_grader(connection: sa.Connection, grader: str) -> list[IncidentRecord]:
+    return every(connection, incidents.c.grader == grader)
+
+
 def still_open(connection: sa.Connection) -> list[IncidentRecord]:
     return every(connection, incidents.c.ended_at.is_(None))
 
@@ -77,6 +87,28 @@ def begin(
     connection.execute(incident_findings.insert().values(incident=number, **about))
 
 
+class Scope(TypedDict):
+    """Which of a version's sessions an incident is about."""
+
+    since: date | None
+    first_day: date | None
+    subjects: list[str]
+
+
+def update(
+    connection: sa.Connection,
+    number: int,
+    scope: Scope,
+    explanation: Mapping[str, Any],
+    repair: Mapping[str, Any] | None,
+) -> None:
+    """Store what is now known of an incident, unless it has ended."""
+    unended = incidents.update().filter_by(id=number, ended_at=None)
+    if connection.execute(unended.values(**scope)).rowcount:
+        known = {"explanation": explanation, "repair": repair}
+        connection.execute(incident_findings.update().filter_by(incident=number).values(known))
+
+
 def end(
     connection: sa.Connection, number: int, ending: Ending, why: str, who: str | None = None
 ) -> None:
@@ -87,7 +119,7 @@ def end(
 
 
 def by_grader(connection: sa.Connection) -> dict[str, Repaired]:
-    """Only the latest incident about the same thing counts."""
+    """What has been repaired. Only the latest incident about a version and a group counts."""
     found: dict[str, Repaired] = defaultdict(dict)
     for row in connection.execute(_ENDINGS):
         key = row.version, row.dimension, row.group_name

@@ -214,6 +214,13 @@ def dimensions_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
     }
 
 
+def with_largest_dimensions(frame: pl.DataFrame, most: int) -> pl.DataFrame:
+    """Keeps the `most` dimensions in which the most students have a group."""
+    students = dimensions_of(frame.unique("student"))
+    largest_first = sorted(students, key=lambda by: -students[by].count())
+    return frame.drop(_BY + by for by in largest_first[most:])
+
+
 def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
     groups = {by: Labels.of(c.fill_null(NOT_REPORTED)) for by, c in dimensions_of(frame).items()}
     given = {c: Labels.of(frame[c]) for c in (*CLUSTERS, "grade_level", "test") if frame[c].count()}

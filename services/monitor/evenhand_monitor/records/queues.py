@@ -1,15 +1,20 @@
 """What waits in the broker, by its own counts."""
 
 import json
+import time
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from nats.js.api import ConsumerInfo
 from nats.js.errors import NotFoundError
 
-from evenhand.bus.connection import Bus
-from evenhand.bus.topology import DEAD, INBOX, Queue
+from evenhand.bus.connection import BROKER_ERRORS, Bus
+from evenhand.bus.topology import DEAD, INBOX, QUEUES, Queue, outside_queue
+from evenhand.errors import UnavailableError
+from evenhand.store import Store, pause
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,30 @@ class Backlog:
     messages: int
     """Not yet acknowledged, whether waiting or in hand."""
     oldest: datetime | None
+
+
+@dataclass(frozen=True)
+class QueueSnapshot:
+    """Every queue's backlog and dead letters at one moment, and whether all scores were paused."""
+
+    taken: float
+    backlogs: dict[str, Backlog]
+    dead: Counter[str]
+    paused_since: datetime | None
+
+
+async def snapshot(bus: Bus, store: Store, outside_graders: Iterable[str]) -> QueueSnapshot:
+    outside = [outside_queue(name, live=live) for name in outside_graders for live in (True, False)]
+    try:
+        backlogs = {queue.name: await backlog(bus, queue) for queue in QUEUES}
+        for queue in outside:
+            with suppress(NotFoundError):  # the grader service declares it, when it starts
+                backlogs[queue.name] = await backlog(bus, queue)
+        dead = Counter({queue: own.total() for queue, own in (await dead_letters(bus)).items()})
+    except BROKER_ERRORS as error:
+        raise UnavailableError(f"The queues cannot be read ({error}).") from error
+    paused_since = await store.read(pause.paused_since)
+    return QueueSnapshot(time.time(), backlogs, dead, paused_since)
 
 
 async def waiting(bus: Bus, queue: Queue) -> int:

@@ -1,13 +1,10 @@
-"""Incidents and explanations: their routes, their metric and their upkeep."""
+"""The routes for incidents and explanations, and the job that keeps incidents up to date."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 from typing import Annotated, Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, status
-from prometheus_client import Metric
-from prometheus_client.registry import Collector
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from evenhand.assessment import OUR_GRADER
@@ -19,9 +16,9 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand.service.application import refusals
 from evenhand.store import incidents
-from evenhand.store.tables.incidents import incidents as table
 from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.analyses.incidents.tracking import IncidentTracker
+from evenhand_monitor.metrics.incidents import IncidentMetrics
 from evenhand_monitor.records import incidents as records
 from evenhand_monitor.records.incidents import IncidentRecord
 
@@ -29,16 +26,16 @@ _REVIEW_SECONDS = 10
 _A_RETRY = timedelta(minutes=1)
 _HISTORY_PATIENCE = 1
 
-Words = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=4000)]
+NoteText = Annotated[Text, AfterValidator(str.strip), Field(min_length=1, max_length=4000)]
 
 
 class Signed(BaseModel):
     who: Id
-    text: Words | None = None
+    text: NoteText | None = None
 
 
 class Remark(Signed):
-    text: Words
+    text: NoteText
 
 
 class ExplanationQuery(BaseModel):
@@ -58,34 +55,19 @@ class IncidentList(BaseModel):
     incidents: list[IncidentRecord]
 
 
-class IncidentMetrics(Collector):
-    def __init__(self, tracker: IncidentTracker) -> None:
-        self._desk = tracker
-
-    def collect(self) -> Iterator[Metric]:
-        metric = Metric(
-            "evenhand_incident", "The number of a group's newest open incident.", "gauge"
-        )
-        newest = {(own.grader, own.by, own.group): own.id for own in reversed(self._desk.open)}
-        for (grader, by, group), number in newest.items():
-            metric.add_sample(metric.name, {"grader": grader, "by": by, "group": group}, number)
-        yield metric
-
-
-def _one(connection: sa.Connection, number: int) -> IncidentRecord:
+def _found(connection: sa.Connection, number: int) -> IncidentRecord:
     try:
-        incidents.read(connection, number)
+        return records.numbered(connection, number)
     except InputError as error:
         raise HTTPException(status.HTTP_404_NOT_FOUND, str(error)) from None
-    return records.every(connection, table.c.id == number)[0]
 
 
-def _add(connection: sa.Connection, number: int, kind: str, said: Signed) -> IncidentRecord:
+def _add_to_log(connection: sa.Connection, number: int, kind: str, entry: Signed) -> IncidentRecord:
     """The same entry again within a minute is a client's retry."""
-    entries = [own for own in _one(connection, number).log if now() - own.at < _A_RETRY]
-    if (kind, said.who, said.text) not in [(own.kind, own.who, own.text) for own in entries]:
-        incidents.record(connection, "monitor", kind, said.text, incident=number, who=said.who)
-    return _one(connection, number)
+    entries = [own for own in _found(connection, number).log if now() - own.at < _A_RETRY]
+    if (kind, entry.who, entry.text) not in [(own.kind, own.who, own.text) for own in entries]:
+        incidents.record(connection, "monitor", kind, entry.text, incident=number, who=entry.who)
+    return _found(connection, number)
 
 
 async def build(context: Context, watch: Watch) -> Service:
@@ -117,32 +99,32 @@ async def build(context: Context, watch: Watch) -> Service:
     async def get_incident(number: int) -> IncidentRecord:
         """Its evidence, explanation, scope, log and repair."""
         await tracker.bring_up_to_date()
-        return await store.read(lambda db: _one(db, number))
+        return await store.read(lambda db: _found(db, number))
 
     @router.post("/incidents/{number}/acknowledge", dependencies=[require("admin")])
-    async def acknowledge_incident(number: int, said: Signed) -> IncidentRecord:
+    async def acknowledge_incident(number: int, entry: Signed) -> IncidentRecord:
         """Say who has taken it on. This silences nothing."""
-        return await store.write(lambda db: _add(db, number, records.ACKNOWLEDGED, said))
+        return await store.write(lambda db: _add_to_log(db, number, records.ACKNOWLEDGED, entry))
 
     @router.post("/incidents/{number}/notes", dependencies=[require("admin")])
-    async def note_incident(number: int, said: Remark) -> IncidentRecord:
+    async def note_incident(number: int, entry: Remark) -> IncidentRecord:
         """Add a note. Name no student in it, as an erasure cannot find them there."""
-        return await store.write(lambda db: _add(db, number, records.NOTE, said))
+        return await store.write(lambda db: _add_to_log(db, number, records.NOTE, entry))
 
     @router.post(
         "/incidents/{number}/close", dependencies=[require("admin")], responses=refusals(409)
     )
-    async def close_incident(number: int, said: Remark) -> IncidentRecord:
+    async def close_incident(number: int, entry: Remark) -> IncidentRecord:
         """End one whose finding has lapsed, as when the test scores were wrong. Else 409."""
         await tracker.bring_up_to_date()
-        incident = await store.read(lambda db: _one(db, number))
+        incident = await store.read(lambda db: _found(db, number))
         if incident.ended_at is None and tracker.stands(incident):
             raise HTTPException(
                 status.HTTP_409_CONFLICT,
                 f"The finding behind incident {number} still stands. Repair it, or correct the "
                 "events that misled it. To quiet the page, use a silence in Alertmanager.",
             )
-        await store.write(lambda db: records.end(db, number, "closed", said.text, said.who))
-        return await store.read(lambda db: _one(db, number))
+        await store.write(lambda db: records.end(db, number, "closed", entry.text, entry.who))
+        return await store.read(lambda db: _found(db, number))
 
     return Service(routers=[router], periodic_jobs=[PeriodicJob(tracker.review, _REVIEW_SECONDS)])

@@ -15,23 +15,21 @@ from evenhand.auditing.findings import WordedFinding
 from evenhand.errors import UnavailableError
 from evenhand.fairness.report import FairnessReport
 from evenhand.html.pages import render
-from evenhand.service import Context, PeriodicJob, Service
+from evenhand.service import Context, Service
 from evenhand.service.access import viewer
 from evenhand.service.navigation import MONITOR, Navigation, Place
-from evenhand_monitor.analyses.gaps.trend import GapTrend, GapTrends
-from evenhand_monitor.analyses.gaps.watch import Watch
-from evenhand_monitor.metrics.gaps import GapMetrics
+from evenhand_monitor.analyses.gaps.trend import GapTrend
 from evenhand_monitor.pages import incidents as incident_cards
 from evenhand_monitor.pages import marks
 from evenhand_monitor.pages.incidents import IncidentCard
 from evenhand_monitor.pages.overview import findings_of, overview
 from evenhand_monitor.pages.rollouts import section
 from evenhand_monitor.pages.samples import Samples
+from evenhand_monitor.publishing.gap_trends import PublishedTrends
 from evenhand_monitor.publishing.gaps import PublishedGaps
 
 Reports = Mapping[str, FairnessReport]
 
-_NOTE_SECONDS = 10
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
 
 
@@ -44,7 +42,7 @@ def graders_of(samples: Samples, reports: Reports) -> dict[str, list[WordedFindi
         idle = not samples.total("monitor_sessions", grader=name)
         return (
             not found[name],
-            [told.rank for told in found[name][:1]],
+            [finding.rank for finding in found[name][:1]],
             idle,
             name != OUR_GRADER,
             name,
@@ -57,7 +55,7 @@ def page(  # noqa: PLR0913
     samples: Samples,
     grader: str | None = None,
     reports: Reports | None = None,
-    course: GapTrend | None = None,
+    trend: GapTrend | None = None,
     navigation: Sequence[Place] = (),
     *,
     incidents: Sequence[IncidentCard] = (),
@@ -69,15 +67,15 @@ def page(  # noqa: PLR0913
     its, tolerance = samples.about(grader=shown), samples.value("gap_tolerance_sd")
     updated = samples.value("monitor_updated_timestamp_seconds")
     return render(
-        __package__,
+        "evenhand_monitor.pages",
         "monitor.html",
         grader=shown,
         unknown=grader if grader and grader != shown else None,
         graders=graders,
         everything=samples,
         its=its,
-        view=overview(its, tolerance, reports.get(shown), course),
-        course=course,
+        view=overview(its, tolerance, reports.get(shown), trend),
+        trend=trend,
         notes=reports[shown]["notes"] if shown in reports else [],
         tolerance=tolerance,
         updated=updated and datetime.fromtimestamp(updated, UTC),
@@ -93,17 +91,14 @@ def _chosen(graders: Mapping[str, object], asked: str | None) -> str:
     return asked if asked and asked in (*graders, OUR_GRADER) else next(iter(graders))
 
 
-async def build(context: Context, watch: Watch) -> Service:
+async def build(context: Context, published: PublishedGaps) -> Service:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
-    published = PublishedGaps(context.store, watch)
-    trends = GapTrends(context.store, published)
-    await published.publish()
-    context.registry.register(GapMetrics(published))
+    trends = PublishedTrends(context.store, published)
 
     @router.get("/", name=MONITOR, dependencies=[viewer])
     async def show(request: Request, grader: str | None = None) -> HTMLResponse:
         samples = await asyncio.to_thread(lambda: Samples.of(context.registry.collect()))
-        reports, course = published.snapshot.reports, None
+        reports, trend = published.snapshot.reports, None
         shown = _chosen(await asyncio.to_thread(graders_of, samples, reports), grader)
         stored: dict[str, Any] = {}
         with suppress(UnavailableError):  # the verdicts are still worth showing
@@ -113,15 +108,13 @@ async def build(context: Context, watch: Watch) -> Service:
             cards = [incident_cards.card(own, published) for own in incidents]
             stored = {"incidents": cards, "versions": versions}
             if shown in reports:
-                course = await trends.of(shown, reports[shown])
+                trend = await trends.of(shown, reports[shown])
             await published.save()
         places = navigation.places(request, MONITOR)
-        text = await asyncio.to_thread(page, samples, grader, reports, course, places, **stored)
+        text = await asyncio.to_thread(page, samples, grader, reports, trend, places, **stored)
         known = not grader or grader == shown
         return HTMLResponse(
             text, status.HTTP_200_OK if known else status.HTTP_404_NOT_FOUND, _HEADERS
         )
 
-    return Service(
-        routers=[router], periodic_jobs=[PeriodicJob(published.take_note, _NOTE_SECONDS)]
-    )
+    return Service(routers=[router])

@@ -1,7 +1,7 @@
-"""One monitor to a store: two would each see part of the stream, and each spend the probe budget.
+"""The lock that allows only one monitor to use a store.
 
-The lock belongs to a file descriptor or a database session, so it ends with its process, and
-the successor of a monitor that was killed starts unaided.
+Two monitors would each see part of the stream, and each spend the probe budget. The lock belongs
+to a file descriptor or a database session, so it is released even when its process is killed.
 """
 
 import asyncio
@@ -29,7 +29,7 @@ _TAKEN = "Another monitor is using this store. Run one monitor; it is not meant 
 _KEEPALIVES = "SET tcp_keepalives_idle=5; SET tcp_keepalives_interval=5; SET tcp_keepalives_count=3"
 
 
-class Succession(Environment):
+class MonitorLockSettings(Environment):
     monitor_lock_wait: float = Field(
         default=20, ge=0, description="Seconds that a new monitor waits for the old one to stop."
     )
@@ -80,7 +80,7 @@ class _SessionLock:
 
 async def build(context: Context) -> Service:
     lock = (_FileLock if context.store.is_sqlite else _SessionLock)(context.store)
-    deadline = time.monotonic() + Succession.load().monitor_lock_wait
+    deadline = time.monotonic() + MonitorLockSettings.load().monitor_lock_wait
     while not await asyncio.to_thread(lock.hold):
         if time.monotonic() >= deadline:
             raise SetupError(_TAKEN)

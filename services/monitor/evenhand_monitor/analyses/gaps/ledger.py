@@ -24,6 +24,7 @@ from evenhand_monitor.records.scores import Version
 from evenhand_monitor.settings import GapSettings
 
 UNVERSIONED = "unversioned"
+DIMENSIONS_IGNORED = "The smallest dimensions are ignored: see EVENHAND_MAX_DIMENSIONS."
 _COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
 SESSIONS_KEPT = 100_000
 """Grades, clusters, shape and the screening of tests need rows, and sums will not do."""

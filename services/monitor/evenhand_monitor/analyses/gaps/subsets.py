@@ -1,7 +1,9 @@
-"""The fairness report of some sessions alone, such as a month's, by the live monitor's method."""
+"""The fairness report of some sessions alone, such as a month's, by the live monitor's method.
 
-from collections.abc import Sequence
-from datetime import UTC, date, datetime, time
+The filters of `/v1/fairness`, the gap over time and the term's report all use `report`.
+"""
+
+from datetime import UTC, date, datetime
 from typing import Self
 
 import polars as pl
@@ -15,25 +17,36 @@ from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import listed
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_monitor.analyses.gaps.ledger import Ledger
+from evenhand_monitor.analyses.gaps.ledger import DIMENSIONS_IGNORED, Ledger
 from evenhand_monitor.records import history
-from evenhand_monitor.records.joined import Joined
+from evenhand_monitor.records.joined import with_largest_dimensions
 from evenhand_monitor.settings import GapSettings
 
 _MOST_LISTED = 20
 
 
-def report_of(
-    rows: Sequence[Joined], fairness: FairnessSettings, settings: GapSettings
+def report(
+    rows: pl.DataFrame, grader: str, fairness: FairnessSettings, settings: GapSettings
 ) -> FairnessReport:
-    """The rows are one grader's, at least one, and are taken as a single series."""
-    ledger = Ledger(fairness, settings)
-    ledger.change([row._replace(version="", stands=True) for row in rows], 1)
-    return ledger.grader(rows[0].grader).report([])
+    """Judges the rows as one series, whatever their versions. They hold one result a session."""
+    watched = with_largest_dimensions(rows, settings.max_dimensions)
+    ledger = Ledger(fairness, settings).grader(grader)
+    if len(rows):
+        ledger.change(watched.with_columns(version=pl.lit(""), stands=pl.lit(value=True)), 1)
+    found = ledger.report([])
+    if watched.width < rows.width:
+        found["notes"].append(DIMENSIONS_IGNORED)
+    return _without_small_groups(found, fairness)
 
 
-def without_small_groups(report: FairnessReport, fairness: FairnessSettings) -> FairnessReport:
-    """For a page that many read, where even the name and size of a tiny group says too much."""
+def period(rows: pl.DataFrame) -> tuple[datetime, datetime]:
+    """When the first and the last of these sessions ended. The rows are in order of time."""
+    first, last = (datetime.fromtimestamp(rows["ended_at"][place], UTC) for place in (0, -1))
+    return first, last
+
+
+def _without_small_groups(report: FairnessReport, fairness: FairnessSettings) -> FairnessReport:
+    """In a narrow subset, even the name of a tiny group could give away a student's."""
     fewest = fairness.min_group_students
     by = {
         by: dimension
@@ -47,10 +60,6 @@ def without_small_groups(report: FairnessReport, fairness: FairnessSettings) -> 
         for by, dimension in report["by"].items()
     }
     return {**report, "by": by}
-
-
-def ended(row: Joined) -> datetime:
-    return datetime.fromtimestamp(row.ended_at, UTC)
 
 
 class FairnessQuery(BaseModel):
@@ -79,10 +88,6 @@ class FairnessQuery(BaseModel):
         return self.model_dump(mode="json", by_alias=True, exclude={"grader"}, exclude_none=True)
 
 
-def midnight(day: date) -> float:
-    return datetime.combine(day, time.min, UTC).timestamp()
-
-
 def filtered(
     connection: sa.Connection,
     query: FairnessQuery,
@@ -91,12 +96,9 @@ def filtered(
 ) -> FairnessReport:
     whole = history.read(connection, query.grader, settings.reference_days)
     rows = whole.filter(*_conditions(connection, query, whole))
-    ledger = Ledger(fairness, settings).grader(query.grader)
-    if len(rows):
-        ledger.change(rows.with_columns(version=pl.lit(""), stands=pl.lit(value=True)), 1)
-    report = ledger.report([])
-    report["version"], report["filters"] = query.version, query.filters
-    report["notes"].append(
+    found = report(rows, query.grader, fairness, settings)
+    found["version"], found["filters"] = query.version, query.filters
+    found["notes"].append(
         "Each filter is one more look, which the error rate does not allow for. To search for "
         "where a gap lies, use `evenhand explain`."
         if len(rows)
@@ -104,8 +106,8 @@ def filtered(
     )
     for column in query.filters.keys() & {"subject", "version"} if rows.is_empty() else ():
         if known := sorted(filter(None, whole[column].unique()))[:_MOST_LISTED]:
-            report["notes"].append(f"Known values of {column}: {listed(known)}.")
-    return without_small_groups(report, fairness)  # a narrow filter would name a student's group
+            found["notes"].append(f"Known values of {column}: {listed(known)}.")
+    return found
 
 
 def _conditions(
@@ -121,8 +123,4 @@ def _conditions(
     if query.tutor is not None:
         pseudonym = Pseudonyms.stored(connection).digest("tutor", query.tutor)
         found.append(pl.col("tutor").is_in([query.tutor, pseudonym]))
-    if query.first:
-        found.append(pl.col("ended_at") >= midnight(query.first))
-    if query.last:
-        found.append(pl.col("ended_at") < midnight(query.last) + 86_400)
-    return found
+    return [*found, history.ended_within(query.first, query.last)]

@@ -20,6 +20,7 @@ from evenhand.store import Store
 from evenhand.store.versions import retired
 from evenhand_monitor.analyses.gaps import subsets
 from evenhand_monitor.analyses.gaps.checkpoint import MirrorCheckpoint
+from evenhand_monitor.analyses.gaps.ledger import DIMENSIONS_IGNORED
 from evenhand_monitor.analyses.gaps.mirror import Mirror
 from evenhand_monitor.records import incidents, scores
 from evenhand_monitor.records.scores import Version
@@ -217,5 +218,5 @@ class Watch:
             others = f" Others are watched: {', '.join(self.graders())}." if self.graders() else ""
             notes.append(f"No score from this grader has arrived.{others}")
         if ledger.ignored_dimensions:
-            notes.append("The smallest dimensions are ignored: see EVENHAND_MAX_DIMENSIONS.")
+            notes.append(DIMENSIONS_IGNORED)
         return {**report, "notes": notes}

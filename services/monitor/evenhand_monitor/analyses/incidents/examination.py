@@ -20,11 +20,10 @@ from evenhand.fairness.sessions import Labels
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import MATH_ERROR, family_of
 from evenhand.stats.sequences import Floats
-from evenhand_monitor.analyses.gaps.subsets import midnight
 from evenhand_monitor.records import history, session_traits
 from evenhand_monitor.records.joined import sessions_of
 
-_AROUND = 3 * 86_400
+_MARGIN_SECONDS = 3 * 86_400
 _PARTS = {
     "model": "the model",
     "calibration_version": "the calibration",
@@ -34,13 +33,17 @@ _PARTS = {
 }
 
 
-class Carrier(TypedDict):
+class MarkGap(TypedDict):
+    """A criterion or a skill on which the group is marked lower."""
+
     name: str
     gap: Figure
     """In marks from 0 to 1, against others of equal ability."""
 
 
-class Leaning(TypedDict):
+class ProbeShift(TypedDict):
+    """A probe whose change lowers the score, though it should not matter."""
+
     probe: str
     outcome: str
     shift: Figure
@@ -53,9 +56,9 @@ def grader_changes(connection: sa.Connection, rows: pl.DataFrame, began: Onset) 
     made = {
         row: final["provenance"] or {} for row, final in session_traits.finals(connection, firsts)
     }
-    start = (began.earliest or firsts["ended_at"][0]) - _AROUND
+    start = (began.earliest or firsts["ended_at"][0]) - _MARGIN_SECONDS
     for old, new in pairwise(range(len(firsts))):
-        if start <= (at := firsts["ended_at"][new]) <= began.latest + _AROUND:
+        if start <= (at := firsts["ended_at"][new]) <= began.latest + _MARGIN_SECONDS:
             pairs = {"the version": [firsts["version"][n] or None for n in (old, new)]}
             if old in made and new in made:
                 pairs |= {what: [made[n].get(p) for n in (old, new)] for p, what in _PARTS.items()}
@@ -66,18 +69,18 @@ def grader_changes(connection: sa.Connection, rows: pl.DataFrame, began: Onset) 
                     )
 
 
-def carriers(
+def mark_gaps(
     connection: sa.Connection, rows: pl.DataFrame, harmed: Sides
-) -> dict[str, list[Carrier] | None]:
+) -> dict[str, list[MarkGap] | None]:
     """The criteria and the skills that are surely marked lower. None if no marks are known."""
     harmed = harmed.take(np.arange(len(harmed.rows)) >= len(harmed.rows) - session_traits.MOST_READ)
-    found: dict[str, list[Carrier] | None] = {}
+    found: dict[str, list[MarkGap] | None] = {}
     for kind, marks in session_traits.marks(connection, rows[harmed.rows]).items():
         gaps = {name: slices.gap(harmed.on(_means(own, harmed))) for name, own in marks.items()}
         known = {name: own for name, gap in gaps.items() if (own := gap.at())}
         sure = [name for name in known if gaps[name].chance()[0] < slices.ALPHA / len(known)]
         sure.sort(key=lambda name: known[name].estimate)
-        found[kind] = [Carrier(name=n, gap=figure(known[n])) for n in sure] if known else None
+        found[kind] = [MarkGap(name=n, gap=figure(known[n])) for n in sure] if known else None
     return found
 
 
@@ -89,13 +92,13 @@ def _means(marks: list[tuple[int, float, float]], sides: Sides) -> Floats:
     return np.asarray(total / np.where(weights > 0, weights, np.nan))
 
 
-def leaning(probes: Mapping[str, Any], tolerance: float) -> list[Leaning] | None:
+def probe_shifts(probes: Mapping[str, Any], tolerance: float) -> list[ProbeShift] | None:
     """From `/v1/probes`: those in which a change that should not matter lowers the score."""
     if not any(own["shift"] for own in probes.values()):
         return None
     families = {family_of(name) for name in probes if family_of(name) != name}
     found = [
-        Leaning(probe=name, outcome=own["outcome"], shift=shift)
+        ProbeShift(probe=name, outcome=own["outcome"], shift=shift)
         for name, own in probes.items()
         if name not in (MATH_ERROR, *families) and (shift := own["shift"])
         if shift["high"] < 0 or shift["estimate"] <= -tolerance
@@ -107,9 +110,9 @@ class LiveExplanation(Explanation):
     """A list is null where nothing is known, and empty where nothing was found."""
 
     points_per_sd: float | None
-    criteria: list[Carrier] | None
-    skills: list[Carrier] | None
-    probes: list[Leaning] | None
+    criteria: list[MarkGap] | None
+    skills: list[MarkGap] | None
+    probes: list[ProbeShift] | None
 
 
 class Examined(NamedTuple):
@@ -143,7 +146,7 @@ class Examiner:
             first_day = date.fromisoformat(earliest)
         confined = found["confined_to"].get("subject", ())
         subjects = sorted(name for name, usual in self._spellings.items() if usual in confined)
-        marks = carriers(self._connection, rows, inquiry.harmed) if inquiry.harmed else {}
+        marks = mark_gaps(self._connection, rows, inquiry.harmed) if inquiry.harmed else {}
         explanation = LiveExplanation(
             **found,
             points_per_sd=inquiry.harmed.points if inquiry.harmed else None,
@@ -182,15 +185,11 @@ class Examiner:
         both = old.join(new, on="session_id", how="left", suffix="_new", maintain_order="left")
         if not (sides := Sides.of(sessions_of(old, self._settings), target, self._settings)):
             return None
-        scope = (
-            ~old["session_id"]
-            .is_in(session_traits.decided(self._connection, self._grader))
-            .to_numpy()
-        )
-        if first_day:
-            scope &= old["ended_at"].to_numpy() >= midnight(first_day)
+        decided = session_traits.decided(self._connection, self._grader)
+        wanted = ~pl.col("session_id").is_in(decided) & history.ended_within(first_day)
         if subjects:
-            scope &= old["subject"].is_in(subjects).fill_null(value=False).to_numpy()
+            wanted &= pl.col("subject").is_in(subjects).fill_null(value=False)
+        scope = old.select(wanted).to_series().to_numpy()
         regraded = (both["judged_at_new"] > both["judged_at"]).fill_null(value=False).to_numpy()
         change = np.where(regraded, (both["score_new"] - both["score"]).to_numpy(), np.nan)
         return paired(sides, scope, regraded, change, self._settings)

@@ -15,8 +15,6 @@ from evenhand.fairness.explaining.sides import Target
 from evenhand.fairness.report import FairnessReport, Group
 from evenhand.probes.battery import ProbeSettings
 from evenhand.store import Store
-from evenhand.store.tables import incidents as tables
-from evenhand.store.tables.monitor import incident_findings
 from evenhand_monitor.analyses.gaps.ledger import UNVERSIONED, settings_for
 from evenhand_monitor.analyses.gaps.watch import Snapshot, Watch
 from evenhand_monitor.analyses.incidents import examination
@@ -24,8 +22,8 @@ from evenhand_monitor.analyses.incidents.examination import Examined, Examiner
 from evenhand_monitor.records import incidents, probes
 from evenhand_monitor.records.incidents import IncidentRecord
 
-_RESTS = 20
-"""Unasked, the store is examined for at most one part of the time in this many."""
+_REST_FACTOR = 20
+"""After a periodic examination, the next waits this many times as long as that one took."""
 _QUICK_SECONDS = 3
 _SECONDS_A_SESSION = 40e-6
 """About what an examination takes, until one has been timed."""
@@ -38,17 +36,20 @@ def settle(
     examined: Examined,
     report: FairnessReport | None,
 ) -> None:
-    """`report` is the grader's from just before the examination."""
+    """Store an examination's result, and end the incident if it is repaired or cleared.
+
+    `report` is the grader's from just before the examination.
+    """
     repair, groups = examined.repair, every_group(report) if report else ()
     group = next((own for target, own in groups if target[:2] == incident.target[:2]), None)
     if repair and repair["waiting_for"] is None:
-        repair["waiting_for"] = _obstacle(incident, report, group)
+        repair["waiting_for"] = _repair_waits_for(incident, report, group)
     # Once its sessions have been corrected or erased, what was known is all there is.
     if examined.explanation["gap"] or not incident.explanation:
         _keep(connection, incident.id, examined)
     under_way = repair and repair["regraded"] > (incident.repair or {}).get("regraded", 0)
     if repair and repair["waiting_for"] is None:
-        incidents.end(connection, incident.id, "repaired", _proof(repair))
+        incidents.end(connection, incident.id, "repaired", _repair_summary(repair))
     elif group and group["verdict"] == "within_tolerance" and not under_way:
         why = "The group's gap has been shown to lie within the tolerance."
         incidents.end(connection, incident.id, "within_tolerance", why)
@@ -57,14 +58,11 @@ def settle(
 def _keep(connection: sa.Connection, number: int, examined: Examined) -> None:
     explanation, first_day, subjects, repair = examined
     since = date.fromisoformat(explanation["since"]) if explanation["since"] else None
-    scope = {"since": since, "first_day": first_day, "subjects": subjects}
-    unended = tables.incidents.update().filter_by(id=number, ended_at=None)
-    if connection.execute(unended.values(scope)).rowcount:
-        known = {"explanation": explanation, "repair": repair}
-        connection.execute(incident_findings.update().filter_by(incident=number).values(known))
+    scope = incidents.Scope(since=since, first_day=first_day, subjects=subjects)
+    incidents.update(connection, number, scope, explanation, repair)
 
 
-def _obstacle(
+def _repair_waits_for(
     incident: IncidentRecord, report: FairnessReport | None, group: Group | None
 ) -> str | None:
     if report is None or (report.get("version") or "") == incident.version:
@@ -75,7 +73,7 @@ def _obstacle(
     return None
 
 
-def _proof(repair: Repair) -> str:
+def _repair_summary(repair: Repair) -> str:
     return (
         f"{repair['regraded']:,} of {repair['sessions']:,} sessions were regraded, which moved the "
         f"gap in them by {with_interval(repair['change'])} SD, to {with_interval(repair['after'])}."
@@ -83,7 +81,7 @@ def _proof(repair: Repair) -> str:
 
 
 def version_of(report: FairnessReport, group: Group) -> str:
-    """The one in which the group's finding was made."""
+    """The version in which the group's finding was made."""
     carried = group["finding"] and group["finding"]["carried_from"]
     return "" if carried == UNVERSIONED else carried or report.get("version") or ""
 
@@ -100,7 +98,7 @@ class Found(NamedTuple):
 
 
 def findings(snapshot: Snapshot) -> Iterator[Found]:
-    """Those that open an incident. No student sees a shadow's scores."""
+    """The findings that open an incident. No student sees a shadow's scores."""
     for grader, report in snapshot.reports.items():
         for target, group in under_scored(report) if grader not in snapshot.shadows else ():
             if finding := group["finding"]:
@@ -117,22 +115,22 @@ class IncidentTracker:
         self.open: Sequence[IncidentRecord] = ()
 
     async def review(self) -> None:
-        """The periodic look, from the figures that are at hand."""
+        """The periodic job: open new incidents, and examine the open ones when that is due."""
         await self._open_new()
         if not self._finished and self.open and all(own.explanation for own in self.open):
             self._rest_as_if_examined()
-        if time.monotonic() - self._finished >= _RESTS * self._took:
+        if time.monotonic() - self._finished >= _REST_FACTOR * self._took:
             await self._examine()
 
     async def bring_up_to_date(self, *, fully: bool = False) -> None:
-        """For a caller who waits. Unless `fully`, a large store is left to the periodic look."""
+        """For a request. Unless `fully` is set, a slow examination is left to the periodic job."""
         await self._watch.refresh(_HISTORY_PATIENCE)
         await self._open_new()
         if fully or self._took < _QUICK_SECONDS:
             await self._examine(again=fully)
 
     async def explanations(self, grader: str) -> list[dict[str, Any]]:
-        """Of each group that is under-scored now. A shadow's have no incident."""
+        """One for each group that is under-scored now. A shadow grader's have no incident."""
         await self.bring_up_to_date(fully=True)
         report = await self._watch.report(grader, _HISTORY_PATIENCE)
         asked = [(version_of(report, group), target) for target, group in under_scored(report)]
@@ -141,7 +139,9 @@ class IncidentTracker:
         found = [own.explanation if own else None for own in known]
         if not all(found):
             async with self._examining:
-                examined = await self._store.read(lambda db: self._of(db, grader, asked))
+                examined = await self._store.read(
+                    lambda db: self._examine_findings(db, grader, asked)
+                )
             found = [dict(own.explanation) for own in examined]
         return [
             {**(explained or {}), "version": version or None, "incident": incident and incident.id}
@@ -189,7 +189,7 @@ class IncidentTracker:
                 return
             started = time.monotonic()
             try:
-                examined = await self._store.read(lambda db: self._each(db, opened))
+                examined = await self._store.read(lambda db: self._examine_incidents(db, opened))
             finally:
                 self._finished = time.monotonic()
                 self._took = self._finished - started
@@ -198,18 +198,22 @@ class IncidentTracker:
                 await self._watch.refresh(_HISTORY_PATIENCE)
             self._examined = state
 
-    def _each(self, connection: sa.Connection, opened: Sequence[IncidentRecord]) -> list[Examined]:
+    def _examine_incidents(
+        self, connection: sa.Connection, opened: Sequence[IncidentRecord]
+    ) -> list[Examined]:
         found: dict[int, Examined] = {}
         for grader in {own.grader for own in opened}:
             its = [own for own in opened if own.grader == grader]
             asked = [(own.version, own.target) for own in its]
-            for own, examined in zip(its, self._of(connection, grader, asked), strict=True):
+            for own, examined in zip(
+                its, self._examine_findings(connection, grader, asked), strict=True
+            ):
                 if examined.explanation["probes"] is None and own.explanation:
                     examined.explanation["probes"] = own.explanation["probes"]  # as it left them
                 found[own.id] = examined
         return [found[own.id] for own in opened]
 
-    def _of(
+    def _examine_findings(
         self, connection: sa.Connection, grader: str, asked: Sequence[tuple[str, Target]]
     ) -> list[Examined]:
         settings = settings_for(grader, self._watch.fairness, self._watch.settings)
@@ -218,7 +222,7 @@ class IncidentTracker:
         found = [examiner.examine(*own) for own in asked]
         for (version, _), own in zip(asked, found, strict=True):
             if (probed["version"] or "") == version:
-                own.explanation["probes"] = examination.leaning(
+                own.explanation["probes"] = examination.probe_shifts(
                     probed["probes"], settings.gap_tolerance
                 )
         return found

@@ -1,8 +1,9 @@
 """A term's growth: overall, and by subject, group and amount of tutoring."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
@@ -10,7 +11,7 @@ from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.fairness.report import Figure, figure
 from evenhand.fairness.sessions import NOT_REPORTED
 from evenhand.stats.growth import Codes, Slopes, growth, slopes
-from evenhand_monitor.records.joined import Joined
+from evenhand_monitor.records.joined import dimensions_of
 
 _DAY = 86_400
 _AMOUNTS = {
@@ -39,20 +40,20 @@ class Growth(TypedDict):
     by_group: dict[str, Split]
 
 
-def measured(results: Sequence[Joined], subjects: Mapping[str, str], fewest: int) -> Growth:
+def measured(results: pl.DataFrame, fewest: int) -> Growth:
     """From the scores that stand. A part with under `fewest` students is left out."""
-    rows = [row for row in results if row.stands and row.score is not None]
-    named = [subjects.get(row.session_id) for row in rows]
+    rows = results.filter("stands").drop_nulls("score")
+    named = rows["subject"].to_list()
     titles = {subject_key(name): subject_name(name) for name in dict.fromkeys(named)}
     keys = {name: subject_key(name) for name in set(named)}
-    students, student = _coded(row.student for row in rows)
-    trends, subject = _coded(keys[name] for name in named)
+    students, student = _coded(rows["student"])
+    subjects, subject = _coded(keys[name] for name in named)
     columns = (
         student,
         subject,
-        _coded(row.version for row in rows)[1],
-        np.array([row.ended_at / _DAY for row in rows]),
-        np.array([row.score for row in rows], dtype=float),
+        _coded(rows["version"])[1],
+        rows["ended_at"].to_numpy() / _DAY,
+        rows["score"].to_numpy(),
     )
     everyone = slopes(*columns)
 
@@ -64,18 +65,18 @@ def measured(results: Sequence[Joined], subjects: Mapping[str, str], fewest: int
     def among(marks: Mapping[str, NDArray[np.bool_]]) -> Split:
         return split({name: everyone.of(marked) for name, marked in marks.items()})
 
-    sessions, said = np.bincount(student), {row.student: row.groups for row in rows}
+    sessions, a_row_each = np.bincount(student), rows[np.unique(student, return_index=True)[1]]
     dimensions = {
-        by: _coded(said[key].get(by, NOT_REPORTED) for key in students)
-        for by in sorted({by for groups in said.values() for by in groups})
+        by: _coded(groups.fill_null(NOT_REPORTED))
+        for by, groups in dimensions_of(a_row_each).items()
     }
     return {
         "students_scored": len(students),
         "overall": _change(everyone, fewest),
         "by_subject": split(
             {
-                titles[course]: slopes(*(column[subject == code] for column in columns))
-                for code, course in enumerate(trends)
+                titles[key]: slopes(*(column[subject == code] for column in columns))
+                for code, key in enumerate(subjects)
             }
         ),
         "by_tutoring": among(

@@ -12,10 +12,8 @@ from evenhand.probes.battery import REPEAT, ProbeSettings
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.standings import with_families
 from evenhand.store.tables.monitor import observed_scores
-from evenhand_monitor.records import joined
 from evenhand_monitor.records import probes as series
 from evenhand_monitor.records.incidents import IncidentRecord, every
-from evenhand_monitor.settings import GapSettings
 
 
 @dataclass(frozen=True)
@@ -48,16 +46,6 @@ def graders(connection: sa.Connection, term: Term) -> list[str]:
     return list(
         connection.scalars(found.order_by(name != OUR_GRADER, sa.func.count().desc(), name))
     )
-
-
-def results(
-    connection: sa.Connection, term: Term, grader: str, settings: GapSettings
-) -> list[joined.Joined]:
-    """Every version's, oldest first."""
-    start, end = term.start.timestamp(), term.end.timestamp()
-    found = (row for part in joined.everyone(connection, settings.reference_days) for row in part)
-    own = (row for row in found if row.grader == grader and start <= row.ended_at <= end)
-    return sorted(own, key=lambda row: (row.ended_at, row.session_id))
 
 
 def probes(connection: sa.Connection, grader: str) -> list[ProbeStatus]:

@@ -1,10 +1,10 @@
 """The term's report, as it is given in JSON. The page says nothing that is not in it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
+import polars as pl
 import sqlalchemy as sa
 from typing_extensions import TypedDict
 
@@ -19,10 +19,10 @@ from evenhand.html.pages import day
 from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.stats.growth import SHORTEST_DAYS
-from evenhand_monitor.analyses.gaps.subsets import ended, report_of, without_small_groups
+from evenhand_monitor.analyses.gaps import subsets
 from evenhand_monitor.analyses.term import growth, records
-from evenhand_monitor.records.joined import Joined
-from evenhand_monitor.records.other_services import results, sessions
+from evenhand_monitor.records import history
+from evenhand_monitor.records.other_services import results
 from evenhand_monitor.settings import GapSettings
 
 NOT_A_CAUSE = (
@@ -39,47 +39,34 @@ class Stretch(TypedDict):
     fairness: FairnessReport
 
 
-def by_version(
-    rows: Sequence[Joined], fairness: FairnessSettings, settings: GapSettings
-) -> list[Stretch]:
-    """Scores that a regrade has replaced still count against the version that gave them."""
-    return _judged(_split(rows, lambda row: row.version), fairness, settings)
+def _stretches(
+    rows: pl.DataFrame, grader: str, fairness: FairnessSettings, settings: GapSettings
+) -> tuple[list[Stretch], list[Stretch]]:
+    """The term by version, and by month and version.
 
+    Scores that a regrade has replaced still count against the version that gave them. A session
+    that no version judged, such as an ineligible one, goes with the version before it. The months
+    share one error rate, or a long term would turn up a false finding by chance.
+    """
 
-def by_month(
-    rows: Sequence[Joined], fairness: FairnessSettings, settings: GapSettings
-) -> list[Stretch]:
-    """The months share one error rate, or a long term would turn up a false finding by chance."""
-    parts = _split(rows, lambda row: (ended(row).year, ended(row).month, row.version))
-    stricter = fairness.model_copy(update={"gap_alpha": fairness.gap_alpha / len(parts)})
-    return _judged(parts, stricter, settings)
-
-
-def _split(rows: Sequence[Joined], key: Callable[[Joined], Hashable]) -> list[list[Joined]]:
-    """A session that no version judged, such as an ineligible one, goes with the one before."""
-    parts: dict[Hashable, list[Joined]] = defaultdict(list)
-    serving = next((row.version for row in rows if row.version or row.score is not None), "")
-    for row in rows:
-        if row.version or row.score is not None:
-            serving = row.version
-        own = row._replace(version=serving)
-        parts[key(own)].append(own)
-    return list(parts.values())
-
-
-def _judged(
-    parts: Sequence[Sequence[Joined]], fairness: FairnessSettings, settings: GapSettings
-) -> list[Stretch]:
-    return [
-        {
-            "version": rows[0].version or None,
-            "first": ended(rows[0]).date(),
-            "last": ended(rows[-1]).date(),
-            "sessions": len(rows),
-            "fairness": without_small_groups(report_of(rows, fairness, settings), fairness),
+    def judged(part: pl.DataFrame, rules: FairnessSettings) -> Stretch:
+        first, last = subsets.period(part)
+        return {
+            "version": part["version"][0] or None,
+            "first": first.date(),
+            "last": last.date(),
+            "sessions": len(part),
+            "fairness": subsets.report(part, grader, rules, settings),
         }
-        for rows in parts
-    ]
+
+    was_judged = (pl.col("version") != "") | pl.col("score").is_not_null()
+    rows = rows.with_columns(
+        version=pl.when(was_judged).then("version").forward_fill().backward_fill().fill_null(""),
+        month=pl.from_epoch(pl.col("ended_at").floor().cast(pl.Int64)).dt.truncate("1mo"),
+    )
+    versions, months = rows.partition_by("version"), rows.partition_by("month", "version")
+    stricter = fairness.model_copy(update={"gap_alpha": fairness.gap_alpha / len(months)})
+    return [judged(own, fairness) for own in versions], [judged(own, stricter) for own in months]
 
 
 class TermReport(TypedDict):
@@ -112,22 +99,22 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
     if (grader := grader or graders[0]) not in graders:
         raise InputError(f"{grader!r} has no session {period}. These have: {', '.join(graders)}.")
     rules, settings, ours = FairnessSettings.load(), GapSettings.load(), grader == OUR_GRADER
-    rows = records.results(connection, term, grader, settings)
-    versions, months = (f(rows, rules, settings) for f in (by_version, by_month))
+    rows = history.read(connection, grader, settings.reference_days, term.first, term.last)
+    versions, months = _stretches(rows, grader, rules, settings)
     probes = records.probes(connection, grader)
     found = _findings(versions, months, probes)
     reports = [own["fairness"] for own in versions]
     cleared = all(
         overall_verdict(r) == "within_tolerance" and not r["scale_mismatch"] for r in reports
     )
-    steady = [row for row in rows if (row.version or None) not in _rescaled(versions)]
+    steady = rows.filter(~pl.col("version").is_in(_rescaled(versions)))
     report: TermReport = {
         "first": term.first,
         "last": term.last,
         "written_at": now(),
         "grader": grader,
-        "sessions": sum(row.stands for row in rows),
-        "students": len({row.student for row in rows}),
+        "sessions": len(rows.filter("stands")),
+        "students": rows["student"].n_unique(),
         "verdict": "found" if found else "within_tolerance" if cleared else "not_enough_evidence",
         "findings": found,
         "versions": versions,
@@ -142,9 +129,7 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
         "appeals": dict(results.appeal_outcomes(connection, term.start, term.end))
         if ours
         else None,
-        "growth": growth.measured(
-            steady, sessions.subjects(connection, grader), rules.min_group_students
-        ),
+        "growth": growth.measured(steady, rules.min_group_students),
         "caution": NOT_A_CAUSE,
         "unknown": [],
     }
@@ -156,9 +141,9 @@ def written(connection: sa.Connection, term: records.Term, grader: str | None = 
     return report
 
 
-def _rescaled(versions: Sequence[Stretch]) -> set[str | None]:
-    """Those under which the scale changed with no new version, which would read as growth."""
-    return {own["version"] for own in versions if own["fairness"]["design"]["scales"] > 1}
+def _rescaled(versions: Sequence[Stretch]) -> list[str]:
+    """The versions during which the scale changed. That change would read as growth."""
+    return [own["version"] or "" for own in versions if own["fairness"]["design"]["scales"] > 1]
 
 
 def span(stretch: Stretch) -> str:
@@ -173,14 +158,17 @@ def _findings(
     found = []
     known: set[tuple[object, ...]] = set()
     for stretch in (*versions, *months):
-        for told in findings.of_report(stretch["fairness"], f"in the sessions of {span(stretch)}"):
-            harm = "under_scored" if told.kind == "shape" else told.kind
+        for finding in findings.of_report(
+            stretch["fairness"], f"in the sessions of {span(stretch)}"
+        ):
+            harm = "under_scored" if finding.kind == "shape" else finding.kind
             about = {
-                (stretch["version"], told.by, harm, name) for name in told.groups or [told.title]
+                (stretch["version"], finding.by, harm, name)
+                for name in finding.groups or [finding.title]
             }
             if not about <= known:
                 known |= about
-                found.append(told)
+                found.append(finding)
     sd = versions[-1]["fairness"]["reference_sd"]
     failed = [probe for probe in probes if probe.outcome == "failed" and ":" not in probe.probe]
     found += [
@@ -191,7 +179,7 @@ def _findings(
         )
         for probe in failed
     ]
-    return sorted(found, key=lambda told: told.rank)
+    return sorted(found, key=lambda finding: finding.rank)
 
 
 def _unknown_of_fairness(report: TermReport, rules: FairnessSettings) -> Iterator[str]:
