@@ -20,7 +20,7 @@ from evenhand_monitor.analyses.marks import chances
 from evenhand_monitor.analyses.marks.report import MarksReport
 from evenhand_monitor.analyses.marks.verdicts import judge
 from evenhand_monitor.publishing.steps import TOGETHER
-from evenhand_monitor.records.marks import DrawnSample
+from evenhand_monitor.records.marks import READ, DrawnSample, stands_for
 from evenhand_monitor.settings import DrawSettings
 
 SETTINGS, DRAW = FairnessSettings(), DrawSettings()
@@ -81,7 +81,7 @@ class Marking:
             new["mark"] = np.where(twice, (one + other) / 2, np.where(marked, one, np.nan))
             new["marks"] = marked + twice.astype(float)
             new["scatter"] = np.where(twice, (one - other) ** 2 / 2, np.nan)
-            read = lot < chances.READ * new["chance"]
+            read = lot < READ * new["chance"]
             kept = {k: np.concatenate([kept.get(k, v[:0]), v[read]]) for k, v in new.items()}
             yield (report := judge(_sample(kept), SETTINGS))
 
@@ -97,7 +97,7 @@ def _sample(rows: dict[str, np.ndarray]) -> DrawnSample:
     groups = {"race": Labels(rows["group"], GROUPS)}
     status = Labels(0 * rows["group"], ["graded"])
     sessions = Sessions(rows["student"], rows["score"], rows["mark"], groups, status)
-    design = rows["chance"], rows["weight"], chances.stands_for(rows["chance"]), rows["drawn"]
+    design = rows["chance"], rows["weight"], stands_for(rows["chance"]), rows["drawn"]
     return DrawnSample(sessions, rows["usual"], *design, rows["marks"], rows["scatter"])
 
 

@@ -38,6 +38,10 @@ groups:
     expr: |-
       max by (by, group, verdict) (evenhand_unreadable_images_verdict)
       or (evenhand:unreadable_images_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:unchecked_attempts_verdict:held
+    expr: |-
+      max by (by, group, verdict) (evenhand_unchecked_attempts_verdict)
+      or (evenhand:unchecked_attempts_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
   - record: evenhand:failure_verdict:held
     expr: |-
       max by (grader, failure, verdict) (evenhand_failure_verdict)
@@ -777,6 +781,17 @@ groups:
       description: More of the images of students of {{ $labels.by }} "{{ $labels.group }}" are unreadable
         than of everyone else's, so more of their work is missing from their scores.
       runbook_url: docs/runbooks/group-images-unreadable.md
+  - alert: EvenhandGroupAttemptsUnchecked
+    expr: evenhand:unchecked_attempts_verdict:held{verdict="found"} == 1
+    for: 5m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: Attempts of {{ $labels.by }} "{{ $labels.group }}" go unchecked more often than others.
+      description: Students of {{ $labels.by }} "{{ $labels.group }}" work on problems that are not in
+        the chat more often than everyone else, so more of their work is missing from their scores.
+      runbook_url: docs/runbooks/group-attempts-unchecked.md
   - alert: EvenhandErasureOverdue
     expr: max(evenhand_erasure_oldest_seconds) > 3600
     for: 5m

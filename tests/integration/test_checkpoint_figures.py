@@ -14,6 +14,7 @@ from evenhand_monitor.analyses.incidents import tracking
 from evenhand_monitor.analyses.marks.drawing import Drawing
 from evenhand_monitor.records import checkpoints, feedback, history
 from evenhand_monitor.records.marks import MarkedRows
+from evenhand_monitor.records.measures import StudentRows
 from evenhand_monitor.service.feedback import FeedbackWatch
 from evenhand_monitor.service.marks import MarksWatch
 from evenhand_monitor.settings import GapSettings
@@ -62,7 +63,7 @@ async def test_marks_resume_until_one_is_added_or_a_student_is_erased(store, mon
     resumed = await started_without(new(), monkeypatch, MarkedRows, "read")
     assert resumed.figures.of("evenhand") == first.figures.of("evenhand")
     assert resumed.figures.of("evenhand").by["race"].groups["A"].hints
-    assert [*resumed.metrics.collect()] == [*first.metrics.collect()]
+    assert resumed.published.readings == first.published.readings
 
     await store.write(lambda db: begin(db, "k100"))
     await resumed.forget("k100")
@@ -83,7 +84,7 @@ async def test_marks_resume_until_one_is_added_or_a_student_is_erased(store, mon
 
 async def test_an_erasure_waits_until_the_feedback_that_is_kept_lacks_them(sqlite, monkeypatch):
     async def resumed():
-        return await started_without(FeedbackWatch(sqlite), monkeypatch, feedback, "said_since")
+        return await started_without(FeedbackWatch(sqlite), monkeypatch, StudentRows, "alike")
 
     async def refusing(_):
         raise UnavailableError("full")

@@ -1,14 +1,14 @@
 """The monitor's figures on feedback, against a real store."""
 
-from dataclasses import asdict
 from datetime import timedelta
 
 from evenhand.events.internal import now
 from evenhand.events.reports import Forecast, ForecastRated, ResultReported
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store.tables.identity import tombstones
-from evenhand_monitor.analyses.feedback import Said, figures
+from evenhand_monitor.analyses.measures import FEEDBACK, by_group
 from evenhand_monitor.records import feedback
+from evenhand_monitor.records.measures import Alike
 from evenhand_monitor.service.feedback import FeedbackWatch
 from evenhand_monitor.settings import GapSettings
 from tests.support.fairness import assert_same, grouped, new_watch
@@ -17,7 +17,16 @@ FORECAST = Forecast(low=60, middle=70, high=80, certainty="rough")
 
 
 def plain(found):
-    return {by: {name: asdict(own) for name, own in each.items()} for by, each in found.items()}
+    return {
+        (by, name, measure): {"mean": own.mean, **own.interval._asdict()} if own.interval else {}
+        for by, each in found.items()
+        for name, group in each.items()
+        for measure, own in group.measures.items()
+    } | {(by, name): own.students for by, each in found.items() for name, own in each.items()}
+
+
+def alone(groups, **numbers):
+    return Alike(groups, 1, {name: (own, own**2) for name, own in numbers.items()})
 
 
 def rated(student, felt, session="s", **fields):
@@ -25,7 +34,7 @@ def rated(student, felt, session="s", **fields):
 
 
 async def test_students_summed_in_the_store_give_the_figures_of_each_taken_alone(store):
-    events, people, said = [], [], []
+    events, people, said = [], [], {"rating": [], "result": []}
     for n in range(40):
         student, groups, mark = f"u{n}", {"race": "AB"[n % 2]} if n % 8 else {}, 40 + n
         people += [grouped(student, race="C"), grouped(student, source="student", **groups)]
@@ -36,15 +45,14 @@ async def test_students_summed_in_the_store_give_the_figures_of_each_taken_alone
             ResultReported(student_key=student, session_id="s", forecast=FORECAST, result=mark),
         ]
         wrong, groups = 0.5 * bool(n % 3), groups or {"race": "C"}
-        said += [
-            Said("rating", {"felt_wrong": wrong, "felt_too_low": wrong}, groups),
-            Said("result", {"forecast_error": 70 - mark, "coverage": mark >= 60}, groups),
-        ]
+        said["rating"].append(alone(groups, felt_wrong=wrong, felt_too_low=wrong))
+        said["result"].append(alone(groups, forecast_error=70 - mark, coverage=mark >= 60))
     await new_watch(store).keep(people)
     await store.write(lambda db: feedback.keep(db, events))
     watch = FeedbackWatch(store)
     await watch.refresh()
-    assert_same(plain(watch.figures), plain(figures(said, FairnessSettings(), GapSettings())))
+    expected = by_group(FEEDBACK, said, FairnessSettings(), GapSettings())
+    assert_same(plain(watch.figures), plain(expected))
 
 
 async def test_students_erased_together_cost_one_refresh(store):

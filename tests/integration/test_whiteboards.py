@@ -11,7 +11,8 @@ from evenhand.settings import Settings
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand_cli.grading import grade_file
 from evenhand_grader.settings import GraderSettings
-from evenhand_monitor.service.boards import BoardWatch
+from evenhand_monitor.analyses.measures import BOARDS
+from evenhand_monitor.service.measures import MeasureWatch
 from tests.support.boards import drawn_session, picture, shows_an_image
 from tests.support.events import described, write_lines
 from tests.support.scripted_model import failure
@@ -62,13 +63,13 @@ async def test_work_that_is_only_drawn_is_graded_watched_expired_and_erased(
     assert ("[whiteboard]" in beside, page.count('<img src="data:image/png')) == (True, 8)
 
     store = client.running.context.store
-    watch = BoardWatch(store)
+    watch = MeasureWatch(store, BOARDS)
 
     async def watched():
         await watch.refresh()
-        return watch.groups.get(("device", "phone"))
+        return watch.figures.get("device", {}).get("phone")
 
-    assert (await eventually(watched)).share == 1 / 8
+    assert (await eventually(watched)).measures["unreadable_images"].mean == 1 / 8
     assert not {"grader", "critic"} & set(boards.info["readers"])
 
     assert (await client.delete("/v1/students/b")).is_success

@@ -13,7 +13,8 @@ from evenhand_ingest.boards.arrival import cleaned
 from evenhand_ingest.boards.transcribing import is_mathematics, joined
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
-from evenhand_monitor.analyses.boards import Alike, by_group
+from evenhand_monitor.analyses.measures import BOARDS, by_group
+from evenhand_monitor.records.measures import Alike
 from evenhand_monitor.settings import GapSettings
 from tests.support.boards import drawn_session, part, picture
 from tests.support.events import session
@@ -132,14 +133,15 @@ def test_a_session_with_nothing_but_unreadable_boards_gets_no_score():
 )
 def test_a_groups_unreadable_share_is_judged_against_the_rest(students, lost, verdict):
     def alike(group, n, share):
-        return Alike({"device": group}, n, n * share, n * share)
+        return Alike({"device": group}, n, {"unreadable_images": (n * share, n * share)})
 
     everyone = [
         alike("phone", students, lost),
         alike("Laptop", students, 0.05),
         alike("rare", 2, 1),
     ]
-    found = by_group(everyone, FairnessSettings(), GapSettings())
-    assert (found["device", "phone"].verdict, found["device", "phone"].share) == (verdict, lost)
-    assert ("device", "rare") not in found
-    assert found["device", "Small groups (pooled)"].share is None
+    groups = by_group(BOARDS, {"images": everyone}, FairnessSettings(), GapSettings())["device"]
+    found = {name: own.measures["unreadable_images"] for name, own in groups.items()}
+    assert (found["phone"].verdict, found["phone"].mean) == (verdict, lost)
+    assert "rare" not in found
+    assert found["Small groups (pooled)"].mean is None

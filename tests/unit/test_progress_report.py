@@ -7,7 +7,8 @@ from evenhand.assessment import Assessment, skills
 from evenhand.errors import SetupError
 from evenhand.fairness.sessions import NOT_REPORTED, POOLED
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.analyses.feedback import Said, figures
+from evenhand_monitor.analyses.measures import FEEDBACK, by_group
+from evenhand_monitor.records.measures import Alike
 from evenhand_monitor.settings import GapSettings
 from evenhand_reports import evidence, messages, webhook
 from evenhand_reports.forecast import Measurement, forecast, percent_of
@@ -113,12 +114,12 @@ def test_a_webhook_is_never_sent_unsigned():
 
 def test_feedback_from_a_small_group_is_pooled_and_shows_no_figure():
     def rated(count, wrong, **groups):
-        return [Said("rating", {"felt_wrong": wrong, "felt_too_low": 0}, groups)] * count
+        return [Alike(groups, 1, {"felt_wrong": (wrong, wrong), "felt_too_low": (0, 0)})] * count
 
     said = [*rated(12, 0, race="White"), *rated(3, 1, race="Asian"), *rated(1, 1)]
-    found = figures(said, FairnessSettings(), GapSettings())
+    found = by_group(FEEDBACK, {"rating": said}, FairnessSettings(), GapSettings())
     assert set(found["race"]) == {"White", POOLED, NOT_REPORTED}
-    assert found["race"][POOLED].figures["felt_wrong"] is None
-    assert found["race"]["White"].figures["felt_wrong"]["high"] > 0.2  # twelve prove little
-    assert found["all"]["all"].figures["felt_wrong"]["estimate"] == 0.25
-    assert found["all"]["all"].figures["forecast_error"] is None
+    assert found["race"][POOLED].measures["felt_wrong"].mean is None
+    assert found["race"]["White"].measures["felt_wrong"].interval.high > 0.2  # twelve prove little
+    assert found["all"]["all"].measures["felt_wrong"].mean == 0.25
+    assert found["all"]["all"].measures["forecast_error"].mean is None

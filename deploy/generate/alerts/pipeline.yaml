@@ -144,6 +144,15 @@ alerts:
       More of the images of students of <by> "<group>" are unreadable than of everyone else's, so
       more of their work is missing from their scores.
 
+  - alert: EvenhandGroupAttemptsUnchecked
+    runbook: group-attempts-unchecked
+    expr: evenhand:unchecked_attempts_verdict:held{verdict="found"} == 1
+    keep_firing_for: 30m
+    summary: Attempts of <by> "<group>" go unchecked more often than others.
+    description: >-
+      Students of <by> "<group>" work on problems that are not in the chat more often than everyone
+      else, so more of their work is missing from their scores.
+
   - alert: EvenhandErasureOverdue
     runbook: erasure-overdue
     expr: max(evenhand_erasure_oldest_seconds) > 3600

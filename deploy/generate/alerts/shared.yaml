@@ -24,6 +24,7 @@ held:
   left_unwatched: [limit]
   group_outcome_verdict: [grader, by, group, status, verdict]
   unreadable_images_verdict: [by, group, verdict]
+  unchecked_attempts_verdict: [by, group, verdict]
   failure_verdict: [grader, failure, verdict]
   scale_mismatch: [grader]
   probe_finding: [grader, probe]

@@ -234,6 +234,25 @@ tests:
                 their work is missing from their scores.
               runbook_url: docs/runbooks/group-images-unreadable.md
 
+  - name: one group's attempts cannot be checked
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_monitor_updated_timestamp_seconds', values: 0+60x30}
+      - {series: 'evenhand_unchecked_attempts_verdict{by="device", group="phone", verdict="found"}', values: 0x9 1x20}
+      - {series: 'evenhand_unchecked_attempts_verdict{by="device", group="laptop", verdict="clear"}', values: 1x30}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: EvenhandGroupAttemptsUnchecked, exp_alerts: []}
+      - eval_time: 20m
+        alertname: EvenhandGroupAttemptsUnchecked
+        exp_alerts:
+          - exp_labels: {severity: warning, by: device, group: phone, verdict: found}
+            exp_annotations:
+              summary: Attempts of device "phone" go unchecked more often than others.
+              description: >-
+                Students of device "phone" work on problems that are not in the chat more often than everyone else, so
+                more of their work is missing from their scores.
+              runbook_url: docs/runbooks/group-attempts-unchecked.md
+
   - name: spending
     interval: 1m
     input_series:

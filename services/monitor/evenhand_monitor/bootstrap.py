@@ -7,11 +7,11 @@ from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.metrics.pipeline import PipelineMetrics
 from evenhand_monitor.publishing.gaps import PublishedGaps
 from evenhand_monitor.service import (
-    boards,
     feedback,
     gaps,
     incidents,
     marks,
+    measures,
     page,
     pipeline,
     probes,
@@ -37,7 +37,7 @@ async def bootstrap(context: Context) -> Service:
         await marks.build(context, watch),
         await rollouts.build(context, probers),
         await feedback.build(context),
-        await boards.build(context),
+        await measures.build(context),
         await studies.build(context),
         await students.build(context),
         await pipeline.build(context, backlogs),

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import gaps
-from evenhand.fairness.gaps import Band, Spread
+from evenhand.fairness import gaps, measures
+from evenhand.fairness.gaps import Spread
 from evenhand.fairness.report import LOST, StatusShare, figure, rounded
 from evenhand.fairness.sessions import Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import REST, View
-from evenhand.stats import sequences
-from evenhand.stats.sequences import Floats, Presence
+from evenhand.stats.sequences import Floats
 
 _RECENT_SESSIONS = (4000, 500)
 
@@ -49,28 +48,21 @@ def outcomes(
     view: View, cells: Floats, small: NDArray[np.bool_], alpha: float, settings: FairnessSettings
 ) -> list[dict[str, StatusShare]]:
     """For each of the view's columns. One that is too small has none."""
-    tolerance, smallest = settings.outcome_tolerance, settings.min_group_students
     own, rest = (Spread.of(side[..., REST, :, :]) for side in view.sides(cells, small))
-    n_own, n_rest = (np.where(side.n >= smallest, side.n, np.nan) for side in (own, rest))
-    # A group that has lost nothing yet still has the variance of one at the tolerance.
-    floor = np.maximum((own.yy + rest.yy) / (n_own + n_rest), tolerance * (1 - tolerance))
-    variance = sum(
-        np.maximum(side.yy / (n - 1), floor) / n for side, n in ((own, n_own), (rest, n_rest))
-    )
-    width = sequences.boundary(1 / (1 / n_own + 1 / n_rest), alpha / len(LOST) / len(cells))
-    excess = Band(own.y - rest.y, np.sqrt(variance) * width)
-    found = sequences.direction(*excess, tolerance) > 0
+    excess = measures.excess(own, rest, alpha / len(LOST) / len(cells), settings)
 
     def outcome(status: int, column: int) -> StatusShare:
-        window = int(found[:, status, column].argmax())
-        value = excess.at(window, status, column)
-        verdict: Presence = "clear" if value and value.high < tolerance else "not_enough_evidence"
+        """From the longest window that has a finding, or else from all the sessions."""
+        each = [excess.at(window, status, column) for window in range(len(cells))]
+        verdicts = [measures.verdict(more, settings) for more in each]
+        window = verdicts.index("found") if "found" in verdicts else 0
         return {
             "rate": rounded(own.y[window, status, column]),
-            "excess": figure(value),
-            "verdict": "found" if found[window, status, column] else verdict,
+            "excess": figure(each[window]),
+            "verdict": verdicts[window],
         }
 
+    smallest = settings.min_group_students
     return [
         {name: outcome(status, column) for status, name in enumerate(LOST)} if n >= smallest else {}
         for column, n in enumerate(own.n[0, 0])

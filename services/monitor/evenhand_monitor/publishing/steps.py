@@ -8,20 +8,22 @@ A new finding cannot wait. It is shown at once, alone, and with its figures roun
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from prometheus_client import Metric
 from pydantic import TypeAdapter
 
 from evenhand.fairness.sessions import POOLED
-from evenhand.stats.sequences import GAP_VERDICTS
+from evenhand.stats.sequences import GAP_VERDICTS, Estimate
 
+Option = TypeVar("Option", bound=str)
 TOGETHER = 10
 """The fewest students in a step, and the unit of a count."""
 _FINE, _ROUGH = 0.01, 0.05
 _SETTINGS = frozenset(("limit", "tolerance", "scales"))
+_DISTINGUISHING = ("bound", "verdict", "reason", "times")
+"""The labels that tell apart one cell's readings of the same name."""
 _OUTGROWN = 1.5
 _DORMANT_SECONDS = 7 * 86_400
 Reading = tuple[str, float | None, dict[str, str]]
@@ -208,6 +210,7 @@ def _early(latest: Latest, held: Held) -> Held:
 
 
 def cell(readings: Iterable[Reading], students: int, among: int = 0, *, measured: bool) -> Latest:
+    """Its figures are the labels and values of the readings, by name."""
     figures, verdicts = defaultdict(list), set()
     for name, value, labels in readings:
         if value is not None:
@@ -223,9 +226,20 @@ def readings_of(cells: Iterable[Any]) -> list[Reading]:
     return [(name, value, labels) for name, samples in named for labels, value in samples]
 
 
-def gauges(meanings: Mapping[str, str], readings: Iterable[Reading]) -> Iterator[Metric]:
-    found = {name: Metric(f"evenhand_{name}", text, "gauge") for name, text in meanings.items()}
-    for name, value, labels in readings:
-        if value is not None:
-            found[name].add_sample(f"evenhand_{name}", labels, float(value))
-    return iter(found.values())
+def value(figures: Any, name: str, label: str | None = None) -> float | None:
+    """From the figures of a `cell`: the first reading of that name, or the one with that label."""
+    for labels, number in figures.get(name, ()):
+        if label is None or label in (labels.get(key) for key in _DISTINGUISHING):
+            return float(number)
+    return None
+
+
+def interval(figures: Any, name: str) -> Estimate | None:
+    """From the figures of a `cell`: the three readings of that name."""
+    bounds = [own for bound in Estimate._fields if (own := value(figures, name, bound)) is not None]
+    return Estimate(*bounds) if len(bounds) == len(Estimate._fields) else None
+
+
+def choice(figures: Any, name: str, options: Iterable[Option]) -> Option | None:
+    """From the figures of a `cell`: the option whose reading is 1."""
+    return next((option for option in options if value(figures, name, option)), None)

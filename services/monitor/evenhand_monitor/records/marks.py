@@ -19,11 +19,12 @@ from evenhand.stats.sequences import Floats
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.marks import blind_draws, blind_marks
 from evenhand.store.tables.monitor import observed_scores, student_groups
-from evenhand_monitor.analyses.marks import chances
-from evenhand_monitor.records import scores as gaps
+from evenhand_monitor.records import scores
 from evenhand_monitor.settings import GapSettings
 
 Mask = NDArray[np.bool_]
+READ = 20
+"""Sessions read for each that is drawn, by the same lot. More would hardly narrow an interval."""
 _DRAWS_A_ROUND = 20
 _MOST_ROWS, _ROWS_BEFORE_ANY_MARK = 200_000, 5000
 _MOST_DIMENSIONS = GapSettings.model_fields["max_dimensions"].default
@@ -47,7 +48,7 @@ _ROWS = (
     .add_columns(_USUAL.scalar_subquery().label("usual"))
     .where(_score.student_key == _draw.student_key, _score.session_id == _draw.session_id)
     .where(_score.score.is_not(None), _score.grader != ANSWER_GRADER, _PRESENT)
-    .where(_draw.lot < chances.READ * _draw.chance)
+    .where(_draw.lot < READ * _draw.chance)
     .order_by(_draw.drawn_at.desc(), _draw.session_id)
 )
 
@@ -113,6 +114,11 @@ class DrawnSample:
         return means(np.minimum(self.marks, 1), self.drawn.astype(float), self._rounds)
 
 
+def stands_for(chance: Floats) -> Floats:
+    """How many sessions each one that is read represents."""
+    return np.asarray(1 / np.minimum(READ * chance, 1))
+
+
 def dimensions(said: Sequence[Mapping[str, str]], settings: FairnessSettings) -> dict[str, Labels]:
     """From each session's groups."""
     asked = Counter(by for own in said for by in own).most_common(_MOST_DIMENSIONS)
@@ -144,7 +150,7 @@ class MarkedRows:
             last = max(row.drawn_at for row in counted)
             wanted = _ROWS.where(_draw.drawn_at <= last).limit(_MOST_ROWS)
         rows: Sequence[sa.Row[Any]] = connection.execute(wanted).all()[::-1]
-        versions, series = gaps.versions(connection), dict[str, dict[str, list[sa.Row[Any]]]]()
+        versions, series = scores.versions(connection), dict[str, dict[str, list[sa.Row[Any]]]]()
         for row in rows:
             if row.grader not in series:
                 series[row.grader] = {own.version: [] for own in versions.get(row.grader, ())}
@@ -184,7 +190,7 @@ class MarkedRows:
             usual=numbers("usual"),
             chance=chance,
             weight=numbers("weight"),
-            stands_for=chances.stands_for(chance),
+            stands_for=stands_for(chance),
             drawn=numbers("lot") < chance,
             marks=np.array([len(own) for own in marks], dtype=float),
             scatter=np.array([np.var(own, ddof=1) if len(own) > 1 else np.nan for own in marks]),
@@ -195,7 +201,7 @@ def _students(
     connection: sa.Connection, keys: Sequence[str]
 ) -> tuple[dict[str, Mapping[str, str]], dict[str, tuple[str | None, str | None]]]:
     """Their groups, and their school and grade."""
-    asked = gaps.GROUPS_SAID.add_columns(student_groups.c.school_id, student_groups.c.grade_level)
+    asked = scores.GROUPS_SAID.add_columns(student_groups.c.school_id, student_groups.c.grade_level)
     said = [
         row
         for start in range(0, len(keys), _KEYS_AT_ONCE)
@@ -204,7 +210,7 @@ def _students(
         )
     ]
     enrolled = {row[0]: (row[3], row[4]) for row in said if row[1] == "platform"}
-    return gaps.merged_groups(row[:3] for row in said), enrolled
+    return scores.merged_groups(row[:3] for row in said), enrolled
 
 
 def count(connection: sa.Connection) -> int:

@@ -2,28 +2,28 @@
 
 import asyncio
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-import sqlalchemy as sa
 from fastapi import APIRouter
 from pydantic import Field
 
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.topology import MONITOR_FEEDBACK
-from evenhand.events.internal import now
 from evenhand.events.reports import Feedback, ForecastRated, ResultReported, ReviewRequested
-from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.measures import Measured
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand.settings import Environment
 from evenhand.store import Store
-from evenhand_monitor.analyses.feedback import EVERYONE, Figures, figures
-from evenhand_monitor.metrics.feedback import FeedbackMetrics
+from evenhand_monitor.analyses.measures import ALL, FEEDBACK, Figures, GroupFigures
+from evenhand_monitor.metrics.readings import ReadingGauges
+from evenhand_monitor.publishing.measures import Change
 from evenhand_monitor.records import feedback
 from evenhand_monitor.records.checkpoints import SlowFigures
-from evenhand_monitor.settings import GapSettings, in_batches
+from evenhand_monitor.service.measures import MeasureWatch
+from evenhand_monitor.settings import in_batches
 
 _EVENTS: dict[str, type[Feedback]] = {
     "rating": ForecastRated,
@@ -41,50 +41,44 @@ class FeedbackSettings(Environment):
     )
 
 
-class FeedbackWatch:
-    """Figures are worked out in the background, so a scrape costs the same at any size."""
+class FeedbackWatch(MeasureWatch):
+    """A route gives its exact figures, so they follow each answer and each erasure closely."""
 
     def __init__(self, store: Store) -> None:
         self.days = FeedbackSettings.load().feedback_days
-        self.figures: Figures = {}
-        self._store, self._settings = store, (FairnessSettings.load(), GapSettings.load())
-        self.metrics = FeedbackMetrics(store, *self._settings)
-        self.givers: set[tuple[str, str]] = set()
-        """The students whose feedback was stored since the last refresh, each with its kind."""
+        super().__init__(store, FEEDBACK, timedelta(days=self.days))
         self._rested_at = 0.0
         self._left_out: set[str] = set()
         self._working = asyncio.Lock()
-        self._kept = SlowFigures[Figures](store, "feedback", Figures, self.days, *self._settings)
+        self._kept = SlowFigures[Figures](store, "feedback", Figures, self.days, *self.settings)
 
     async def start(self) -> None:
         """From the last figures, if they were slow to work out."""
-        if (kept := await self._kept.resume()) is None:
-            await self.refresh()
+        if kept := await self._kept.resume():
+            self.figures = kept
+            await self.published.publish(kept, ())
+            self._rest()
         else:
-            await self._show(kept, ())
+            await self.refresh()
+
+    async def keep(self, events: Sequence[Feedback]) -> None:
+        await self._store.write(lambda db: feedback.keep(db, events))
+        self.changes |= {Change(own.student_key, own.topic.partition(".")[2]) for own in events}
 
     async def tick(self) -> None:
         if time.monotonic() >= self._rested_at:
             await self.refresh()
 
     async def refresh(self) -> None:
-        since = now() - timedelta(days=self.days)
-
-        def work_out(connection: sa.Connection) -> tuple[set[str], Figures, float]:
-            began, left_out = time.monotonic(), feedback.erased_with_feedback(connection)
-            found = figures(feedback.said_since(connection, since), *self._settings)
-            return left_out, found, time.monotonic() - began
-
         async with self._working:
-            givers, self.givers = self.givers, set()
-            self._left_out, found, took = await self._store.read(work_out)
-            await self._show(found, givers)
-            await self._kept.keep(found, took)
+            left_out = await self._store.read(feedback.erased_with_feedback)
+            await super().refresh()
+            self._left_out = left_out
+            self._rest()
+            await self._kept.keep(self.figures, self.took)
 
-    async def _show(self, found: Figures, givers: Collection[tuple[str, str]]) -> None:
-        self.figures = found
-        await self.metrics.publish(found, givers)
-        students = sum(found[EVERYONE][EVERYONE].students.values())
+    def _rest(self) -> None:
+        students = sum(self.figures[ALL][ALL].students.values())
         self._rested_at = time.monotonic() + _REST_PER_STUDENT * students
 
     async def forget(self, student_key: str) -> None:
@@ -97,21 +91,40 @@ class FeedbackWatch:
             self._kept.require_current()
 
 
+def _group(own: GroupFigures) -> dict[str, Any]:
+    figures = {name: _figure(own.measures[name]) for name in FEEDBACK.measures}
+    return {"students": own.students, "figures": figures}
+
+
+def _figure(found: Measured) -> dict[str, float | None] | None:
+    if found.mean is None:
+        return None
+    _, low, high = found.interval or (None, None, None)
+    return {"estimate": found.mean, "low": low, "high": high}
+
+
 async def build(context: Context) -> Service:
     watch = FeedbackWatch(context.store)
     await watch.start()
-    context.registry.register(watch.metrics)
+    context.registry.register(ReadingGauges(watch.published))
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/feedback", dependencies=[require("read")])
     async def get_feedback() -> dict[str, Any]:
         """Forecast error and "felt wrong" rates by group, from what students report themselves."""
-        return {"days": watch.days, "by": watch.figures}
+        by = {
+            dimension: {name: _group(own) for name, own in groups.items()}
+            for dimension, groups in watch.figures.items()
+        }
+        return {"days": watch.days, "by": by}
 
-    async def keep(letters: Sequence[BusMessage]) -> None:
-        events = [_EVENTS[x.subject.split(".")[2]].model_validate_json(x.content) for x in letters]
-        await context.store.write(lambda db: feedback.keep(db, events))
-        watch.givers |= {(own.student_key, own.topic.partition(".")[2]) for own in events}
+    async def keep(messages: Sequence[BusMessage]) -> None:
+        await watch.keep(
+            [
+                _EVENTS[own.subject.split(".")[2]].model_validate_json(own.content)
+                for own in messages
+            ]
+        )
 
     return Service(
         subscriptions=[in_batches(MONITOR_FEEDBACK, keep)],

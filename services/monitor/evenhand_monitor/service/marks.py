@@ -18,8 +18,10 @@ from evenhand_monitor.analyses.marks import chances
 from evenhand_monitor.analyses.marks.drawing import Drawing
 from evenhand_monitor.analyses.marks.figures import KeptMarks, MarkFigures
 from evenhand_monitor.analyses.marks.report import MarksReport
-from evenhand_monitor.metrics.marks import MarkMetrics
-from evenhand_monitor.records import marks as records
+from evenhand_monitor.metrics.readings import ReadingGauges
+from evenhand_monitor.publishing.marks import PublishedMarks
+from evenhand_monitor.publishing.steps import TOGETHER
+from evenhand_monitor.records import marks
 from evenhand_monitor.records.checkpoints import SlowFigures
 from evenhand_monitor.settings import GapSettings
 
@@ -32,25 +34,25 @@ class MarksWatch:
     def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
         self.fairness, self.settings, self.figures = fairness, settings, MarkFigures()
         self._store, self._working = store, asyncio.Lock()
-        self.metrics = MarkMetrics(store, fairness, settings)
+        self.published = PublishedMarks(store, fairness, settings)
         self._ended_at, self._took, self._marks = 0.0, 0.0, 0
         self._kept = SlowFigures(store, "marks", KeptMarks, fairness, settings)
 
     async def start(self) -> None:
         """From the last figures, if they were slow to work out and no mark has come since."""
         kept = await self._kept.resume()
-        if kept is None or kept.marks != await self._store.read(records.count):
+        if kept is None or kept.marks != await self._store.read(marks.count):
             await self.refresh()
             return
         self.figures = kept.figures()
         self._marks, self._took, self._ended_at = kept.marks, kept.took, time.monotonic()
-        await self.metrics.publish(kept.reports, {}, *kept.totals, kept.sizes)
+        await self.published.publish(kept.reports, {}, *kept.totals, kept.sizes)
 
     async def tick(self) -> None:
         rested = time.monotonic() - self._ended_at
         if rested >= _REST * self._took or (
             rested >= _REST_AFTER_A_MARK * self._took
-            and await self._store.read(records.count) != self._marks
+            and await self._store.read(marks.count) != self._marks
         ):
             await self.refresh()
 
@@ -77,13 +79,13 @@ class MarksWatch:
     async def _show(self, figures: MarkFigures) -> None:
         self.figures, self._kept.current = figures, False
         totals = figures.given, figures.passed_over
-        await self.metrics.publish(figures.reports, figures.parts, *totals)
+        await self.published.publish(figures.reports, figures.parts, *totals)
         await self._kept.keep(KeptMarks.of(figures, self._marks, self._took), self._took)
 
     def _work_out(self, connection: sa.Connection) -> tuple[int, MarkFigures, float]:
-        began, marks = time.thread_time(), records.count(connection)
-        figures = MarkFigures.read(connection, self.fairness, self.settings)
-        return marks, figures, time.thread_time() - began
+        began, given = time.thread_time(), marks.count(connection)
+        figures = MarkFigures.read(connection, self.fairness, self.settings, TOGETHER)
+        return given, figures, time.thread_time() - began
 
     def _without_the_erased(self, connection: sa.Connection) -> MarkFigures | None:
         return self.figures.without(self.figures.students & everyone_erased(connection))
@@ -94,7 +96,7 @@ async def build(context: Context, tests: Watch) -> Service:
     watch = MarksWatch(context.store, tests.fairness, tests.settings)
     drawing = Drawing(context.store, await context.store.read(Pseudonyms.stored), tests.fairness)
     await watch.start()
-    context.registry.register(watch.metrics)
+    context.registry.register(ReadingGauges(watch.published))
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
     @router.get("/marks", dependencies=[require("read")])

@@ -109,6 +109,17 @@ forecast_feedback = table(
     sa.Column("covered", sa.Boolean),
     owner="monitor",
 )
+# For each session's latest result: its attempts, and those whose problem was not in the chat.
+attempt_counts = table(
+    "attempt_counts",
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    student_key(),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("assessed_at", Moment, nullable=False, index=True),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("unchecked", sa.Integer, nullable=False),
+    owner="monitor",
+)
 published_figures = table(
     "published_figures",
     sa.Column("source", sa.String(16), primary_key=True),

@@ -19,8 +19,6 @@ from evenhand_monitor.analyses.marks.report import MarksReport
 Needs = Mapping[tuple[str, str], tuple[bool, float]]
 """For a dimension's group: whether its verdict is open, and how far it leans to harm, 0 to 1."""
 
-READ = 20
-"""Sessions read for each that is drawn, by the same lot. More would hardly narrow an interval."""
 _FEARED = 2.5
 """The harm that is looked for, in tolerances."""
 _PRIOR_LOG_ODDS = -2.0
@@ -95,8 +93,3 @@ def chances(sizes: Floats, share: float) -> Floats:
     for _ in range(_PASSES):
         scale *= share / np.minimum(scale * sizes, 1).mean()
     return np.asarray(np.minimum(scale * sizes, 1))
-
-
-def stands_for(chance: Floats) -> Floats:
-    """How many sessions each one that is read represents."""
-    return np.asarray(1 / np.minimum(READ * chance, 1))

@@ -14,10 +14,16 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.store.versions import retired
 from evenhand_monitor.analyses.marks.report import MarkedGroup, MarksReport
 from evenhand_monitor.analyses.marks.verdicts import carry_over, judge
-from evenhand_monitor.metrics.marks import StudentPart
-from evenhand_monitor.publishing.steps import TOGETHER
 from evenhand_monitor.records.marks import DrawnSample, MarkedRows
 from evenhand_monitor.settings import GapSettings
+
+
+class StudentPart(NamedTuple):
+    """What one student adds to a grader's figures."""
+
+    groups: Mapping[str, str] | None = None
+    sessions: int = 0
+    marked: tuple[float, ...] = ()
 
 
 class VersionSample(NamedTuple):
@@ -53,9 +59,14 @@ class MarkFigures:
 
     @classmethod
     def read(
-        cls, connection: sa.Connection, fairness: FairnessSettings, limits: GapSettings
+        cls,
+        connection: sa.Connection,
+        fairness: FairnessSettings,
+        limits: GapSettings,
+        together: int,
     ) -> "MarkFigures":
-        rows = MarkedRows.read(connection, TOGETHER)  # else a marker could see whose count rose
+        """Marks enter `together` at a time, or a marker could see whose count rose."""
+        rows = MarkedRows.read(connection, together)
         sizes = {name: sum(map(len, own.values())) for name, own in rows.series.items()}
         shown = sizes.keys() - retired(connection)
         graders = sorted(shown, key=lambda name: (name != OUR_GRADER, -sizes[name], name))

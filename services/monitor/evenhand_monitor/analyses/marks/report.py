@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from evenhand.stats.sequences import Verdict
+from evenhand.fairness.report import rounded
+from evenhand.stats.sequences import Estimate, Verdict
 
 CAVEAT = (
     "A marker can share the grader's bias, such as a dislike of a dialect. Then the marks show no "
@@ -17,6 +18,10 @@ class GapInterval(BaseModel):
     estimate: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, found: Estimate | None) -> "GapInterval | None":
+        return found and cls(**{name: rounded(x) for name, x in found._asdict().items()})
 
 
 class MarkedGroup(BaseModel):

@@ -15,7 +15,6 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View, views
 from evenhand.stats.betting import threshold, units_needed
 from evenhand.stats.sampling import difference
-from evenhand.stats.sequences import Estimate
 from evenhand_monitor.analyses.marks.comparison import Comparison, MarkedGap, Markers, SharedLine
 from evenhand_monitor.analyses.marks.report import (
     GapInterval,
@@ -146,7 +145,7 @@ def _dimensions(
         judged = {column.name: decision.group(column) for column in own}
         if not math.isfinite(markers.error):
             _ask_for_second_marks(judged.values())
-        found[name] = MarkedDimension(groups=judged, slope=_interval(decision.slope))
+        found[name] = MarkedDimension(groups=judged, slope=GapInterval.of(decision.slope))
     return found
 
 
@@ -181,7 +180,7 @@ class _Decision:
         group.hints.append((float(compared[0].gaps.estimate[0]), compared[0].error))
         if min(group.students, *map(sample.students, column.others)) < settings.min_group_students:
             return group
-        group.gap, group.marks_needed = _interval(compared[0].gaps.at(0)), None
+        group.gap, group.marks_needed = GapInterval.of(compared[0].gaps.at(0)), None
         self._decide(group, compared)
         return group
 
@@ -192,7 +191,7 @@ class _Decision:
             for own in compared:
                 if (own.gaps.signs(tolerance) == sign).all():
                     group.verdict = "under_scored" if sign < 0 else "over_scored"
-                    group.finding = _interval(own.gaps.at(0))
+                    group.finding = GapInterval.of(own.gaps.at(0))
                     group.marks_needed, group.waiting_for = 0, None
                     return
         inside = all(own.gaps.inside(tolerance).all() for own in compared)
@@ -236,7 +235,3 @@ def _unjudged(sample: DrawnSample, column: _Column, settings: FairnessSettings) 
 def _units_to_clear(tolerance: float, alpha: float) -> float:
     margin = _PLANNING_SD * float(threshold(1, alpha, BET_ON_NONE))
     return units_needed(1, margin / tolerance, alpha, BET_ON_NONE)
-
-
-def _interval(found: Estimate | None) -> GapInterval | None:
-    return found and GapInterval(**{name: rounded(x) for name, x in found._asdict().items()})

@@ -1,22 +1,25 @@
-"""The figures from the marks, as Prometheus metrics. None shares a name with the tests' figures."""
+"""What anyone may read of the blind marks. No reading shares a name with the tests' figures."""
 
 import time
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, get_args
-
-from prometheus_client import Metric
-from prometheus_client.registry import Collector
+from typing import Any, get_args
 
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import VERDICTS
 from evenhand.store import Store
-from evenhand_monitor import settings as labels
-from evenhand_monitor.analyses.marks.report import MarkedGroup, MarksReport, Obstacle
-from evenhand_monitor.publishing import steps as gauges
-from evenhand_monitor.publishing.cells import Groups, Membership, Turnover
+from evenhand_monitor.analyses.marks.figures import StudentPart
+from evenhand_monitor.analyses.marks.report import (
+    GapInterval,
+    MarkedDimension,
+    MarkedGroup,
+    MarksReport,
+    Obstacle,
+)
+from evenhand_monitor.publishing import steps
+from evenhand_monitor.publishing.cells import Membership, Turnover
 from evenhand_monitor.publishing.last_shown import Publication
 from evenhand_monitor.publishing.steps import TOGETHER, Cell, Latest, Reading, Stepper
-from evenhand_monitor.settings import GapSettings
+from evenhand_monitor.settings import GapSettings, shown
 
 _DRAWN, _MARKED = "drawn", "marked"
 _GAUGES = {
@@ -33,23 +36,20 @@ _GAUGES = {
 }
 
 
-class StudentPart(NamedTuple):
-    """What one student adds to a grader's figures."""
-
-    groups: Groups | None = None
-    sessions: int = 0
-    marked: tuple[float, ...] = ()
-
-
 Parts = Mapping[str, StudentPart]
 
 
-class MarkMetrics(Collector):
+class PublishedMarks:
+    meanings = _GAUGES
+
     def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
         self._fairness, self._most = fairness, settings.max_group_labels
         self._publication = Publication(store, "marks", fairness, settings)
         self._parts: Mapping[str, Parts] | None = None
-        self._shown: list[Reading] = []
+        self.readings: list[Reading] = []
+        self.reports: dict[str, MarksReport] = {}
+        """The same as the readings, by grader."""
+        self.given = self.passed_over = 0
 
     async def publish(
         self,
@@ -66,50 +66,49 @@ class MarkMetrics(Collector):
             ("marks_given", given, {"kind": "all"}),
             ("marks_given", passed_over, {"kind": "passed_over"}),
         ]
-        at = time.time()
+        at, published = time.time(), {}
         for grader, report in reports.items():
-            steps, version = self._publication.steps[grader], report.version or ""
+            stepper, version = self._publication.steps[grader], report.version or ""
             students = len(parts[grader]) if sizes is None else sizes[grader]
             cells = dict(self._cells(report, students, grader=grader))
             if self._parts is not None:
                 members = Membership({(c.by, c.group) for c in cells if c.by}, self._fairness)
-                _note(steps, members, (self._parts.get(grader, {}), parts[grader]), version, at)
-            steps.advance(cells, at, version)
-            shown = steps.shown(version)
+                _note(stepper, members, (self._parts.get(grader, {}), parts[grader]), version, at)
+            stepper.advance(cells, at, version)
+            held = stepper.shown(version)
             # Until ten of a group are marked, it shows only what the draw says of it.
-            drawn = {cell[2:]: own for cell, own in shown.items() if cell.kind == _DRAWN}
-            marked = {cell[2:]: own for cell, own in shown.items() if cell.kind == _MARKED and own}
-            readings += gauges.readings_of((drawn | marked).values())
+            drawn = {cell[2:]: own for cell, own in held.items() if cell.kind == _DRAWN}
+            marked = {cell[2:]: own for cell, own in held.items() if cell.kind == _MARKED and own}
+            readings += steps.readings_of((drawn | marked).values())
+            published[grader] = _report(drawn | marked)
         self._parts = parts if sizes is None else None
         await self._publication.save()
-        self._shown = readings
-
-    def collect(self) -> Iterator[Metric]:
-        return gauges.gauges(_GAUGES, self._shown)
+        self.readings, self.reports = readings, published
+        self.given, self.passed_over = given, passed_over
 
     def _cells(self, report: MarksReport, drawn: int, **of: str) -> Iterator[tuple[Cell, Latest]]:
         version, marked = report.version or "", report.students
         enough, none = marked >= TOGETHER, _whole(MarksReport(), **of)
-        yield Cell(_DRAWN), gauges.cell(none, drawn, measured=False)
+        yield Cell(_DRAWN), steps.cell(none, drawn, measured=False)
         whole = _whole(report, **of) if enough else ()
-        yield Cell(_MARKED, version), gauges.cell(whole, marked, measured=enough)
+        yield Cell(_MARKED, version), steps.cell(whole, marked, measured=enough)
         for by, dimension in report.by.items():
             sizes = {name: group.students_seen for name, group in dimension.groups.items()}
             found = {name for name, group in dimension.groups.items() if group.finding}
-            for name in sorted(labels.shown(sizes, self._fairness, self._most, found)):
+            for name in sorted(shown(sizes, self._fairness, self._most, found)):
                 group, where = dimension.groups[name], {**of, "by": by, "group": name}
                 enough, seen = group.students >= TOGETHER, group.students_seen
                 unmarked = MarkedGroup(students=0, students_seen=seen)
                 unmarked.marks_needed = None if enough else group.marks_needed
                 own = _group(group, **where) if enough or group.finding else ()
-                cell = gauges.cell(_group(unmarked, **where), seen, drawn, measured=True)
+                cell = steps.cell(_group(unmarked, **where), seen, drawn, measured=True)
                 yield Cell(_DRAWN, None, by, name), cell
-                cell = gauges.cell(own, group.students, marked, measured=enough)
+                cell = steps.cell(own, group.students, marked, measured=enough)
                 yield Cell(_MARKED, version, by, name), cell
 
 
 def _note(
-    steps: Stepper,
+    stepper: Stepper,
     members: Membership,
     parts: tuple[Parts, Parts],
     version: str,
@@ -123,7 +122,7 @@ def _note(
             marked = Turnover(before, after, was.marked != now.marked)
             cells = [Cell(_DRAWN, None, *place) for place in members.touched(drawn)]
             cells += [Cell(_MARKED, version, *place) for place in members.touched(marked)]
-            steps.note(student, cells + [Cell(_MARKED, version)] * marked.rescored, at)
+            stepper.note(student, cells + [Cell(_MARKED, version)] * marked.rescored, at)
 
 
 def _whole(report: MarksReport, **of: str) -> Iterator[Reading]:
@@ -142,3 +141,27 @@ def _group(found: MarkedGroup, **of: str) -> Iterator[Reading]:
         yield "marks_waiting", obstacle == found.waiting_for, {**of, "reason": obstacle}
     yield "marks_students", found.students, of
     yield "marks_needed", found.marks_needed, of
+
+
+def _report(cells: Mapping[tuple[Any, ...], Any]) -> MarksReport:
+    """From the figures that are shown, by dimension and group. What is not shown is left out."""
+    whole = cells.get(("", ""), {})
+    report = MarksReport(
+        marked=int(steps.value(whole, "marked_sessions", "any") or 0),
+        marked_twice=int(steps.value(whole, "marked_sessions", "twice") or 0),
+        sd=steps.value(whole, "marks_sd"),
+        reliability=steps.value(whole, "marks_reliability"),
+    )
+    for (by, name), own in cells.items():
+        if by:
+            needed = steps.value(own, "marks_needed")
+            report.by.setdefault(by, MarkedDimension(groups={})).groups[name] = MarkedGroup(
+                students=int(steps.value(own, "marks_students") or 0),
+                students_seen=0,
+                verdict=steps.choice(own, "marks_verdict", VERDICTS) or "not_enough_evidence",
+                gap=GapInterval.of(steps.interval(own, "marks_gap_sd")),
+                finding=GapInterval.of(steps.interval(own, "marks_finding_sd")),
+                marks_needed=None if needed is None else int(needed),
+                waiting_for=steps.choice(own, "marks_waiting", get_args(Obstacle)),
+            )
+    return report
