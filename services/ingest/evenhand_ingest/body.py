@@ -2,17 +2,16 @@
 
 import math
 import time
-import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import HTTPException, Request, status
 from starlette.requests import ClientDisconnect
 
+from evenhand.bus.compression import COMPRESSED, Inflater
 from evenhand.errors import InputError, TooLargeError, UnavailableError
 from evenhand_ingest.settings import Limits
 
-_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _FULL_BODIES_AT_ONCE = 4
 
 
@@ -71,26 +70,18 @@ async def _received(request: Request, most: int) -> AsyncIterator[bytes]:
 
 
 async def _inflated(chunks: AsyncIterator[bytes], most: int) -> AsyncIterator[bytes]:
-    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
+    inflater = Inflater("body", most)
     async for chunk in chunks:
-        left = chunk
-        while left:
-            if inflater.eof:  # gzip files may be joined end to end
-                inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
-            try:
-                yield inflater.decompress(left, most + 1)
-            except zlib.error:
-                raise InputError("The body is not valid gzip or deflate.") from None
-            left = inflater.unused_data or inflater.unconsumed_tail
-    if not inflater.eof:
-        raise InputError("The compressed body was cut short.")
+        for piece in inflater.feed(chunk):
+            yield piece
+    inflater.finish()
 
 
 def _pieces(request: Request, most: int) -> AsyncIterator[bytes]:
     encoding = request.headers.get("Content-Encoding", "identity").strip().lower()
     if encoding == "identity":
         return _received(request, most)
-    if encoding in ("gzip", "x-gzip", "deflate"):
+    if encoding in COMPRESSED:
         return _inflated(_received(request, most), most)
     raise HTTPException(
         status.HTTP_415_UNSUPPORTED_MEDIA_TYPE, "Content-Encoding should be gzip or deflate."
