@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 from fastapi import Response
 
-from evenhand.bus import dead_letters, in_hand
+from evenhand.bus import dead_letters
 from evenhand.bus.consumer import _is_hopeless
-from evenhand.bus.in_hand import InHand, SetBackError, StuckError
+from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
 from evenhand.bus.retries import History
 from evenhand.errors import StudentErasedError
 from evenhand.model import Request
@@ -157,8 +157,8 @@ async def test_a_server_that_is_slow_for_all_loses_no_call(scripted, over):
         model = await models.get()
         await model.complete(hello)
         scripted.script = slowly
-        with in_hand.holding(InHand(False, unerased, lambda: None)):
-            await asyncio.gather(*(model.complete(hello) for _ in range(6)))
+        queued = QueuedWork(False, unerased, lambda: None)
+        await asyncio.gather(*(model.complete(hello, queued=queued) for _ in range(6)))
     assert sent("Hello", scripted.requests) == 7
 
 
@@ -173,11 +173,11 @@ async def test_no_later_call_or_retry_is_sent_for_an_erased_student(scripted):
         for reply in ("Hi", failure(500), failure(429), failure(400)):
             scripted.requests.clear()
             scripted.says(reply)
-            with in_hand.holding(InHand(False, unerased, lambda: None)):
-                results = [
-                    await asyncio.gather(model.complete(hello), return_exceptions=True)
-                    for _ in range(2)
-                ]
+            queued = QueuedWork(False, unerased, lambda: None)
+            results = [
+                await asyncio.gather(model.complete(hello, queued=queued), return_exceptions=True)
+                for _ in range(2)
+            ]
             assert isinstance(results[-1][0], StudentErasedError)
             assert sent("Hello", scripted.requests) == 1
 

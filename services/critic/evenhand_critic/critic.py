@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from evenhand.assessment import Assessment, Record, Usage, skills
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import JudgementError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed
 from evenhand.model import Conversation, Model
@@ -65,14 +66,14 @@ class Critic:
         model = None if name == NO_MODEL else await models.get(name, settings.critic_api_base)
         return cls(checks, model)
 
-    async def review(self, drafted: DraftAssessed) -> Review:
+    async def review(self, drafted: DraftAssessed, queued: QueuedWork | None = None) -> Review:
         draft, work = drafted.draft, drafted.request.work
         if draft.status != "graded":
             return Review(draft=draft, final=draft)
         live = work.lane == "live"
         # A model that is read through probabilities is too small and slow to write a review.
         model = self.model if self.model and not self.model.by_probabilities else None
-        asked = model.conversation(live=live, run=work.run) if model else None
+        asked = model.conversation(live=live, run=work.run, queued=queued) if model else None
         final = await self._ruled(drafted, asked)
         used = asked.usage if asked else Usage()
         provenance = draft.provenance and draft.provenance.model_copy(

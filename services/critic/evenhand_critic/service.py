@@ -9,7 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 from prometheus_client import Histogram
 
-from evenhand.bus.consumer import Subscription, each, lanes
+from evenhand.bus.consumer import Subscription, each_queued, lanes
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import CRITIC_LANES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
@@ -40,7 +41,7 @@ async def build(context: Context) -> Service:
         registry=context.registry,
     )
 
-    async def review(drafted: DraftAssessed) -> None:
+    async def review(drafted: DraftAssessed, queued: QueuedWork | None) -> None:
         key, work = drafted.student_key, drafted.request.work
         assessed, embargo = await found(key, work)
         if embargo.is_total and work.purpose == "live":  # its lane holds nothing that could go on
@@ -52,7 +53,7 @@ async def build(context: Context) -> Service:
                 )
                 await context.store.write_about(key, withhold)
                 return
-            reviewed = await _reviewed(context, critic, drafted)
+            reviewed = await _reviewed(context, critic, drafted, queued)
             if await _sent_back(context, drafted.request, reviewed):
                 return
             if (assessed := await keep(key, (drafted, reviewed.outcome(drafted.request)))) is None:
@@ -61,15 +62,17 @@ async def build(context: Context) -> Service:
                 latency.observe((assessed.assessed_at - work.accepted_at).total_seconds())
         await context.bus.publish(assessed)
 
-    handle = each(DraftAssessed, review)
+    handle = each_queued(DraftAssessed, review)
     places = critic.model.gate.places if critic.model else _PLACES_WITH_NO_MODEL
     trials = Subscription(CRITIC_LANES["candidate"], handle, workers=max(1, places // 4))
     release = PeriodicJob(partial(withholding.release, context), _RELEASE_SECONDS)
     return Service([*lanes(CRITIC_LANES, handle, places), trials], periodic_jobs=[release])
 
 
-async def _reviewed(context: Context, critic: Critic, drafted: DraftAssessed) -> Review:
-    reviewed = await critic.review(drafted)
+async def _reviewed(
+    context: Context, critic: Critic, drafted: DraftAssessed, queued: QueuedWork | None
+) -> Review:
+    reviewed = await critic.review(drafted, queued)
     if not drafted.request.objections:
         return reviewed
     query = sa.select(returned_drafts.c.returned).where(

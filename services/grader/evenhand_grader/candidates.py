@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 
 from evenhand.assessment import Assessment
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import GradingRequested
 from evenhand.service import Context
@@ -42,7 +43,9 @@ class Candidates:
         for name in await self._context.store.read(lambda db: db.scalars(_IN_SHADOW).all()):
             await self._build_once(name)
 
-    async def grade(self, name: str, request: GradingRequested) -> Assessment:
+    async def grade(
+        self, name: str, request: GradingRequested, queued: QueuedWork | None
+    ) -> Assessment:
         """A candidate that cannot grade never stops the process, which `rollback` may need.
 
         In shadow its work ends unscored. In force, students' work waits.
@@ -53,7 +56,7 @@ class Candidates:
         else:
             made = built.provenance
             try:
-                draft = await built.grade(request)
+                draft = await built.grade(request, queued)
             except SetupError as error:
                 problem = _unaddressed(str(error), built.model.endpoint.api_base)
             else:

@@ -9,6 +9,7 @@ from statistics import stdev
 
 from evenhand.assessment import Assessment, Provenance, Usage, scale, skills
 from evenhand.assessment.scoring import scored
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import JudgementError, SetupError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Conversation, Model
@@ -67,11 +68,14 @@ class Grader:
         """How many wordings and sets of examples there are."""
         return self.panel[0][1].variants
 
-    async def grade(self, request: GradingRequested) -> Assessment:
+    async def grade(
+        self, request: GradingRequested, queued: QueuedWork | None = None
+    ) -> Assessment:
         """Only the turns, the concept and the prompt's variant reach a model, never the purpose."""
         work = request.work
         conversations = [
-            model.conversation(live=work.lane == "live", run=work.run) for model, _ in self.panel
+            model.conversation(live=work.lane == "live", run=work.run, queued=queued)
+            for model, _ in self.panel
         ]
         try:
             draft = await self._judge(request, conversations)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER, Assessment
-from evenhand.bus.consumer import Subscription, each, lanes
+from evenhand.bus.consumer import Subscription, each, each_queued, lanes
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import GRADER_LANES
 from evenhand.events.internal import DraftAssessed, GradingRequested, now
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new, versions
-from evenhand.store.grouping import Grouped
+from evenhand.store.grouping import ErasureCheck, Grouped
 from evenhand.store.tables.grading import drafts
 from evenhand.store.versions import DEPLOYED
 from evenhand_grader.candidates import Candidates
@@ -46,12 +47,14 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
     look_up, keep = Grouped(context.store.read, _tasks), Grouped(context.store.write, _keep)
     graders = Candidates(context, grader)
 
-    async def draft_of(request: GradingRequested, name: str) -> Assessment:
+    async def draft_of(
+        request: GradingRequested, name: str, queued: QueuedWork | None
+    ) -> Assessment:
         if name == DEPLOYED and not request.work.candidate:
-            return await grader.grade(request)
-        return await graders.grade(name, request)
+            return await grader.grade(request, queued)
+        return await graders.grade(name, request, queued)
 
-    async def grade(request: GradingRequested) -> None:
+    async def grade(request: GradingRequested, queued: QueuedWork | None) -> None:
         key = request.student_key
         name, draft, outdated = await look_up(key, request)
         if name is None:
@@ -60,10 +63,10 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
             stale = drafts.delete().filter_by(work_id=request.work.id)
             await context.store.write(lambda db: db.execute(stale))
         if draft is None or outdated:
-            draft = await keep(key, (request, await draft_of(request, name)))
+            draft = await keep(key, (request, await draft_of(request, name, queued)))
         await context.bus.publish(DraftAssessed(student_key=key, request=request, draft=draft))
 
-    handle = each(GradingRequested, grade)
+    handle = each_queued(GradingRequested, grade)
     await graders.start()
     trials = Subscription(GRADER_LANES["candidate"], handle, workers=max(1, places // 2))
     return Service(
@@ -118,9 +121,11 @@ def _keep(
 
 
 async def build_without_a_model(context: Context) -> Service:
+    erasures = ErasureCheck(context.store)
+
     async def pass_on(request: GradingRequested) -> None:
         key = request.student_key
-        await context.store.read_about(key, lambda _: None)  # an erased student's work ends here
+        await erasures.require_unerased(key)
         await context.bus.publish(
             DraftAssessed(student_key=key, request=request, draft=NOT_ASSESSED)
         )

@@ -16,8 +16,7 @@ import sqlalchemy as sa
 from typing_extensions import override
 
 from evenhand.answers.events import ScoringRequested
-from evenhand.bus import in_hand
-from evenhand.bus.in_hand import SetBackError
+from evenhand.bus.queued_work import QueuedWork, SetBackError
 from evenhand.model import Reply, ReplyCache
 from evenhand.store import Store, insert_new
 from evenhand.store.schema import ARRIVAL
@@ -27,12 +26,14 @@ _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class Cache(ABC):
-    async def get_or_make(self, about: object, make: Callable[[], Awaitable[str]]) -> str:
+    async def get_or_make(
+        self, about: object, make: Callable[[], Awaitable[str]], queued: QueuedWork | None
+    ) -> str:
         """What is kept under `about`; else what `make` gives, which is kept. A failure is not."""
         key = hashlib.sha256(json.dumps(about).encode()).hexdigest()
         turn = _turns.setdefault(key, asyncio.Lock())  # a twin waits for the first call
         try:
-            async with asyncio.timeout(_TWIN_SECONDS if in_hand.current() else None):
+            async with asyncio.timeout(_TWIN_SECONDS if queued else None):
                 await turn.acquire()
         except TimeoutError:  # else the twins of a call that hangs could hold every worker
             raise SetBackError("The model has yet to answer the same question.") from None

@@ -92,7 +92,8 @@ class CriterionJudge:
             yes = await self.conversation.ask(request, _read)
             return f"{yes}{_SIMULATED * self.conversation.simulated}"
 
-        said = await self.memory.get_or_make([self.conversation.model.name, messages], ask)
+        about = [self.conversation.model.name, messages]
+        said = await self.memory.get_or_make(about, ask, self.conversation.queued)
         self.conversation.simulated |= said.endswith(_SIMULATED)
         return float(said.removesuffix(_SIMULATED))
 

@@ -13,12 +13,11 @@ import nats.errors
 from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
-from evenhand.bus import in_hand
 from evenhand.bus.compression import UnreadableMessageError
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead_letters import dead_letter
-from evenhand.bus.in_hand import InHand, SetBackError, StuckError
 from evenhand.bus.pulling import fetch
+from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
 from evenhand.bus.retries import Attempts, Delivery, History, RetryShare, kept_alive
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
@@ -32,13 +31,12 @@ from evenhand.events.internal import Event
 from evenhand.observability import tracing
 from evenhand.settings import Environment
 from evenhand.store import Store
-from evenhand.store.grouping import Grouped
+from evenhand.store.grouping import ErasureCheck
 from evenhand.validation import explained
 
-__all__ = ["Consumer", "Handler", "Subscription", "dead_letter", "each", "lanes"]
+__all__ = ["Consumer", "Handler", "Subscription", "dead_letter", "each", "each_queued", "lanes"]
 
 E = TypeVar("E", bound=Event)
-Handler = Callable[[Sequence[BusMessage]], Awaitable[None]]
 log = logging.getLogger(__name__)
 
 _LONGEST_DELAY = 60.0
@@ -60,6 +58,17 @@ class Retries(Environment):
 
 
 @dataclass(frozen=True)
+class Received(BusMessage):
+    """A message as its handler gets it."""
+
+    queued: QueuedWork | None = None
+    """None in a batch of several, since those go back to their queue together."""
+
+
+Handler = Callable[[Sequence[Received]], Awaitable[None]]
+
+
+@dataclass(frozen=True)
 class Subscription:
     """A handler must be idempotent, and must have stored and published before it returns."""
 
@@ -73,12 +82,19 @@ class Subscription:
 
 def each(kind: type[E], handle: Callable[[E], Awaitable[None]]) -> Handler:
     """A handler for a queue that holds one kind of event."""
+    return each_queued(kind, lambda event, _: handle(event))
 
-    async def handle_letters(letters: Sequence[BusMessage]) -> None:
-        for letter in letters:
-            await handle(kind.model_validate_json(letter.content))
 
-    return handle_letters
+def each_queued(
+    kind: type[E], handle: Callable[[E, QueuedWork | None], Awaitable[None]]
+) -> Handler:
+    """As `each`, for work that calls a model. `handle` must pass the `QueuedWork` to each call."""
+
+    async def handle_messages(messages: Sequence[Received]) -> None:
+        for message in messages:
+            await handle(kind.model_validate_json(message.content), message.queued)
+
+    return handle_messages
 
 
 def lanes(queues: Mapping[str, Queue], handle: Handler, places: int) -> list[Subscription]:
@@ -104,7 +120,7 @@ class Consumer:
         self._stuck_seconds = Retries.load().stuck_seconds
         self._outages = 0
         self._retries = RetryShare(subscription.workers)
-        self._unerased: Grouped[None, None] = Grouped(store.read, lambda _, asked: asked)
+        self._erasures = ErasureCheck(store)
 
     def attach(self) -> None:
         """Start the workers. Each fetches for itself, so that no message waits for a free one."""
@@ -145,15 +161,15 @@ class Consumer:
                 log.exception("%s could not settle a message", self._queue.name)
 
     async def _work_through(self, batch: list[Delivery]) -> None:
-        if again := {one.name: one for one in batch if one.message.metadata.num_delivered > 1}:
+        if again := {one.name: one for one in batch if one.raw.metadata.num_delivered > 1}:
             for name, history in (await self._attempts.read(again)).items():
                 again[name].history = history
         if not again or self._subscription.batch > 1:
             return await self._take_turns(batch)
         (one,) = batch
-        waiting = one.message.metadata.num_pending > 0
+        waiting = one.raw.metadata.num_pending > 0
         if not self._retries.admits(has_failed=one.has_failed, fresh_waiting=waiting):
-            return await one.message.nak(self._retries.wait_in_line(self._delay(1)))
+            return await one.raw.nak(self._retries.wait_in_line(self._delay(1)))
         with self._retries.held():
             try:
                 return await self._take_turns(batch)
@@ -176,8 +192,11 @@ class Consumer:
     async def _attempt(self, batch: list[Delivery]) -> None:
         await self._attempts.write({one.name: one.history.begun() for one in batch if one.history})
         try:
-            with in_hand.holding(self._in_hand(batch[0]) if len(batch) == 1 else None):
-                await self._subscription.handle([one.letter for one in batch])
+            queued = self._queued(batch[0]) if len(batch) == 1 else None
+            messages = (one.message for one in batch)
+            await self._subscription.handle(
+                [Received(m.subject, m.body, m.headers, queued) for m in messages]
+            )
         except UnavailableError as error:
             if len(batch) > 1 or not _singled_out(batch[0], error):
                 raise
@@ -198,13 +217,16 @@ class Consumer:
                 self._retries.succeeded()
             await self._ack(batch)
 
-    def _in_hand(self, one: Delivery) -> InHand:
+    def _queued(self, one: Delivery) -> QueuedWork:
         worker = cast("asyncio.Task[None]", asyncio.current_task())
-        key = one.letter.student_key or ""
-        trouble = partial(self._bus.do_not_wait_for, worker)
+        queued = QueuedWork(
+            one.has_failed,
+            partial(self._erasures.require_unerased, one.message.student_key or ""),
+            partial(self._bus.do_not_wait_for, worker),
+        )
         if one.has_failed:
-            trouble()
-        return InHand(one.has_failed, partial(self._unerased, key, None), trouble)
+            queued.note_delay()
+        return queued
 
     async def _failed(self, one: Delivery, error: Exception) -> None:
         history = (one.history or History()).failed(time.time())
@@ -221,16 +243,16 @@ class Consumer:
             await self._bury(one, reason)
         else:
             await self._attempts.write({one.name: history})
-            await one.message.nak(self._delay(history.failures))
+            await one.raw.nak(self._delay(history.failures))
 
     async def _bury(self, one: Delivery, reason: str) -> None:
-        await self._bus.send(dead_letter(self._queue, one.letter, reason, one.name))
+        await self._bus.send(dead_letter(self._queue, one.message, reason, one.name))
         log.error("Message %s is now a dead letter: %s", one.name, reason)
         await self._ack([one])
 
     async def _ack(self, batch: list[Delivery]) -> None:
         for one in batch:  # if an ack is lost, the server sends the message again
-            await one.message.ack()
+            await one.raw.ack()
         await self._attempts.forget([one.name for one in batch if one.history])
 
     async def _wait_out(self, error: Exception) -> None:
@@ -246,10 +268,10 @@ class Consumer:
             await asyncio.wait_for(self._bus.leaving.wait(), seconds)
 
     async def _hand_back(self, batch: list[Delivery], delay: float) -> None:
-        unsettled = [one for one in batch if not one.message.is_acked]
+        unsettled = [one for one in batch if not one.raw.is_acked]
         with suppress(*BROKER_ERRORS):
             for one in unsettled:
-                await one.message.nak(delay)
+                await one.raw.nak(delay)
         with suppress(EvenhandError):
             await self._attempts.write(
                 {one.name: one.history.ended() for one in unsettled if one.history}

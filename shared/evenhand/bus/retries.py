@@ -60,7 +60,7 @@ class Attempts:
         """How many messages of each queue have failed, and not yet succeeded or been set aside."""
         query = sa.select(self._table.c.message).where(self._table.c.failures > 0)
         names = await self._store.read(lambda db: db.scalars(query).all())
-        return Counter(name.rsplit("-", 2)[0] for name in names)
+        return Counter(map(Delivery.queue_of, names))
 
     async def write(self, histories: Mapping[str, History]) -> None:
         rows = [
@@ -80,19 +80,24 @@ class Attempts:
 
 @dataclass
 class Delivery:
-    message: Msg
+    raw: Msg
     history: History | None = None
     """None at its first delivery."""
 
     @property
     def name(self) -> str:
         """With the time, as a stream that is made anew counts from 1 again."""
-        about = self.message.metadata
+        about = self.raw.metadata
         return f"{about.consumer}-{about.sequence.stream}-{about.timestamp.timestamp():.6f}"
 
+    @staticmethod
+    def queue_of(name: str) -> str:
+        """The queue in a delivery's `name`."""
+        return name.rsplit("-", 2)[0]
+
     @property
-    def letter(self) -> BusMessage:
-        return BusMessage(self.message.subject, self.message.data, self.message.headers or {})
+    def message(self) -> BusMessage:
+        return BusMessage(self.raw.subject, self.raw.data, self.raw.headers or {})
 
     @property
     def unfinished(self) -> int:
@@ -109,9 +114,9 @@ def kept_alive(batch: list[Delivery], seconds: float) -> Iterator[None]:
         while True:
             await asyncio.sleep(seconds)
             for one in batch:
-                if not one.message.is_acked:
+                if not one.raw.is_acked:
                     with suppress(*BROKER_ERRORS):
-                        await one.message.in_progress()
+                        await one.raw.in_progress()
 
     heart = asyncio.create_task(beat())
     try:

@@ -11,8 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from evenhand.assessment import Usage
-from evenhand.bus import in_hand
-from evenhand.bus.in_hand import SetBackError, StuckError
+from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
 from evenhand.errors import (
     ContextTooLongError,
     EvenhandError,
@@ -85,27 +84,31 @@ class Model:
         taken = sum(len(message["content"]) for message in request.messages)
         return min(int(tokens * CHARACTERS_PER_TOKEN) - taken, _LONGEST_PART)
 
-    def conversation(self, *, live: bool = True, run: int = 0) -> "Conversation":
+    def conversation(
+        self, *, live: bool = True, run: int = 0, queued: QueuedWork | None = None
+    ) -> "Conversation":
         """The calls for one piece of work. Each `run` has its own seeds and cache entries."""
-        return Conversation(self, live=live, run=run)
+        return Conversation(self, live=live, run=run, queued=queued)
 
-    async def complete(self, request: Request, *, live: bool = True, run: int = 0) -> Reply:
+    async def complete(
+        self, request: Request, *, live: bool = True, run: int = 0, queued: QueuedWork | None = None
+    ) -> Reply:
         request = replace(request, seed=request.seed + 1000 * run)
         if self._cache is None:
-            return await self._with_room(request, live=live)
+            return await self._with_room(request, queued, live=live)
         key = self._cache.key(self.name, request, run)
         if (reply := self._cache.get(key)) is None:
-            reply = await self._with_room(request, live=live)
+            reply = await self._with_room(request, queued, live=live)
             self._cache.put(key, reply)
         return reply
 
-    async def _with_room(self, request: Request, *, live: bool) -> Reply:
+    async def _with_room(self, request: Request, queued: QueuedWork | None, *, live: bool) -> Reply:
         """The reply under a limit that leaves room to reason. Its usage is that of every try."""
         used, most = Usage(), None
         while True:
             limit = self.allowance.limit(request, most)
             try:
-                reply = await self._blamed(request, limit, live=live)
+                reply = await self._blamed(request, limit, queued, live=live)
             except (LimitRefusedError, ContextTooLongError) as error:
                 if limit <= request.max_tokens:
                     raise
@@ -116,28 +119,30 @@ class Model:
             if not reply.ran_out or self.allowance.limit(request, most) <= limit:
                 return reply.model_copy(update={"usage": used})
 
-    async def _blamed(self, asked: Request, limit: int, *, live: bool) -> Reply:
+    async def _blamed(
+        self, asked: Request, limit: int, queued: QueuedWork | None, *, live: bool
+    ) -> Reply:
         """A refusal is laid to the work only if a made-up request of the same form is answered."""
         request = replace(asked, max_tokens=limit)
         try:
-            return await self._patiently(request, live=live)
+            return await self._patiently(request, queued, live=live)
         except RequestRefusedError as refusal:
             if isinstance(refusal, LimitRefusedError) and limit > asked.max_tokens:
                 raise
         try:
-            await self._patiently(control_for(request), live=live)
+            await self._patiently(control_for(request), queued, live=live)
         except RequestRefusedError as refusal:
             self.blocked = ModelBlockedError(self.name, refusal)
             self.blocked.answered_at = self._answered_at
             raise self.blocked from None
-        return await self._patiently(request, live=live)  # a block may have ended just then
+        return await self._patiently(request, queued, live=live)  # a block may have ended just then
 
-    async def _patiently(self, request: Request, *, live: bool) -> Reply:
+    async def _patiently(self, request: Request, queued: QueuedWork | None, *, live: bool) -> Reply:
         """An outage is waited out here. A queue's work that fails alone goes back to its queue."""
         backoff, waited, alone = 0.5, 0.0, 0
         while True:
             try:
-                return await self._once(request, live=live)
+                return await self._once(request, queued, live=live)
             except SetBackError:
                 raise
             except ModelUnavailableError as error:
@@ -149,7 +154,7 @@ class Model:
                     backoff = min(2 * backoff, _LONGEST_BACKOFF)
                 if not isinstance(error, provider.RateLimitedError):
                     error.answered_at = self._answered_at
-                if await self._fails_alone(request, error, alone, live=live):
+                if queued and await self._fails_alone(request, error, alone, queued, live=live):
                     alone += 1
                     continue
                 alone = 0
@@ -160,7 +165,13 @@ class Model:
                 waited += pause
 
     async def _fails_alone(
-        self, request: Request, error: ModelUnavailableError, before: int, *, live: bool
+        self,
+        request: Request,
+        error: ModelUnavailableError,
+        before: int,
+        queued: QueuedWork,
+        *,
+        live: bool,
     ) -> bool:
         """Whether a made-up request is answered. Raises if the work has had its tries for now."""
 
@@ -168,12 +179,10 @@ class Model:
             async with self.gate.place(live=live):
                 return await self._control(request)
 
-        if (message := in_hand.current()) is None:
-            return False
-        message.in_trouble()
+        queued.note_delay()
         if isinstance(error, provider.RateLimitedError):
             return False
-        if before < (_RETRIES_OF_FAILED_WORK if message.has_failed else 1):
+        if before < (_RETRIES_OF_FAILED_WORK if queued.has_failed else 1):
             answered = await self._controls.answered(control)
             if not (answered and isinstance(error, NoReplyError)):
                 return answered
@@ -184,20 +193,19 @@ class Model:
     async def _control(self, like: Request) -> bool:
         await self._any_pause()
         try:
-            with in_hand.holding(None):
-                await self._call(control_for(like))
+            await self._call(control_for(like), None)
         except ModelUnavailableError:
             return False
         except JudgementError:
             pass  # it is there, and has read the request
         return True
 
-    async def _once(self, request: Request, *, live: bool) -> Reply:
+    async def _once(self, request: Request, queued: QueuedWork | None, *, live: bool) -> Reply:
         kind = request.task or (request.schema or {}).get("title", "")
         async with self.gate.place(live=live):
             await self._any_pause()
-            async with self._stalls.watching(kind, partial(self._control, request)):
-                reply = await self._call(request)
+            async with self._stalls.watching(kind, partial(self._control, request), queued):
+                reply = await self._call(request, queued)
         self._answered_at, self.blocked = time.time(), None
         return reply
 
@@ -205,11 +213,11 @@ class Model:
         while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
             await asyncio.sleep(pause)
 
-    async def _call(self, request: Request) -> Reply:
+    async def _call(self, request: Request, queued: QueuedWork | None) -> Reply:
         try:
             with spans.calling(self.endpoint, request) as record:
                 async with self._pace.call(self.name):
-                    reply = await provider.call(self.endpoint, request, LONGEST_CALL)
+                    reply = await provider.call(self.endpoint, request, LONGEST_CALL, queued)
                 record(reply)
         except EvenhandError as error:
             kind = next(kind for kind in type(error).__mro__ if kind.__module__ == _COUNTED)
@@ -229,13 +237,16 @@ class Conversation:
     usage: Usage = field(default_factory=Usage)
     simulated: bool = False
     asked: list[Request] = field(default_factory=list)
+    queued: QueuedWork | None = None
 
     async def ask(self, request: Request, read: Callable[[Reply], T]) -> T:
         """What `read` makes of the reply. A reply that it finds unreadable is asked for again."""
         self.asked.append(request)
         attempts_left = self.model.settings.reply_attempts
         while True:
-            reply = await self.model.complete(request, live=self.live, run=self.run)
+            reply = await self.model.complete(
+                request, live=self.live, run=self.run, queued=self.queued
+            )
             self.usage += reply.usage
             self.simulated |= reply.simulated
             if reply.refused:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evenhand.assessment import Usage
-from evenhand.bus import in_hand
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import ModelRejectedError
 from evenhand.model.failures import REFUSED, RateLimitedError, sorted_failure
 from evenhand.model.request import Endpoint, Reply, Request, is_closed
@@ -139,10 +139,13 @@ def listed(endpoint: Endpoint) -> dict[str, Any]:
     return entry
 
 
-async def call(endpoint: Endpoint, request: Request, seconds: float) -> Reply:
+async def call(
+    endpoint: Endpoint, request: Request, seconds: float, queued: QueuedWork | None = None
+) -> Reply:
     behaviour = usual = of(endpoint)
     while True:
-        await in_hand.require_unerased()
+        if queued:
+            await queued.require_unerased()
         try:
             arguments = _arguments(endpoint, request, behaviour)
             response = await library().acompletion(**arguments, timeout=seconds)

@@ -16,8 +16,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
-from evenhand.bus import in_hand
-from evenhand.bus.in_hand import InHand, SetBackError
+from evenhand.bus.queued_work import QueuedWork, SetBackError
 from evenhand.errors import EvenhandError, StudentErasedError
 from evenhand.model.pacing import CallLimiter
 from evenhand.model.request import Message, Request
@@ -90,16 +89,18 @@ class Stalls:
         self._asked_at = self._last_answered_start = -math.inf
 
     @asynccontextmanager
-    async def watching(self, kind: str, control: Control) -> AsyncIterator[None]:
+    async def watching(
+        self, kind: str, control: Control, queued: QueuedWork | None
+    ) -> AsyncIterator[None]:
         """Around a call, which also ends if its student is erased. `control` takes no place."""
-        if (message := in_hand.current()) is None:
+        if queued is None:
             yield
             return
         call = _Watched(kind, time.monotonic(), asyncio.timeout(None))
         try:
             async with call.limit:
                 self._calls.append(call)
-                watcher = asyncio.create_task(self._watch(call, message, control))
+                watcher = asyncio.create_task(self._watch(call, queued, control))
                 try:
                     yield
                 finally:
@@ -113,18 +114,18 @@ class Stalls:
         self._slowest[kind] = max(took, _EASING * self._slowest.get(kind, 0))
         self._last_answered_start = max(self._last_answered_start, call.started)
 
-    async def _watch(self, call: _Watched, message: InHand, control: Control) -> None:
+    async def _watch(self, call: _Watched, queued: QueuedWork, control: Control) -> None:
         try:
             while True:
                 await asyncio.sleep(self._soonest / _LOOKS)
                 try:
-                    await message.require_unerased()
+                    await queued.require_unerased()
                 except StudentErasedError:
                     raise
                 except EvenhandError:  # the store is away, which is no reason to end the call
                     pass
                 if self._is_overdue(call):
-                    message.in_trouble()
+                    queued.note_delay()
                     await self._judge(call, control)
         except (StudentErasedError, SetBackError) as ending:
             call.ending = ending
@@ -145,7 +146,7 @@ class Stalls:
             return
         self._asking, self._asked_at = True, now
         try:
-            with in_hand.holding(None), suppress(EvenhandError):
+            with suppress(EvenhandError):
                 if await control():
                     self._control_took = time.monotonic() - now
                     self._last_answered_start = max(self._last_answered_start, now)

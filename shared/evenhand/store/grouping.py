@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import sqlalchemy as sa
 
 from evenhand.errors import SetupError, StudentErasedError, UnavailableError
-from evenhand.store.database import erased
+from evenhand.store.database import Store, erased
 
 Asked = TypeVar("Asked")
 Found = TypeVar("Found")
@@ -84,3 +84,15 @@ class Grouped(Generic[Asked, Found]):
             else next(found)
             for call in group
         ]
+
+
+class ErasureCheck:
+    """Looks for students' tombstones, in one read for all who ask at once."""
+
+    def __init__(self, store: Store) -> None:
+        # A grouped call looks for the tombstone before its work, so it needs no work of its own.
+        self._read: Grouped[None, None] = Grouped(store.read, lambda _, asked: asked)
+
+    async def require_unerased(self, student_key: str) -> None:
+        """Raises `StudentErasedError` if the student has been erased."""
+        await self._read(student_key, None)

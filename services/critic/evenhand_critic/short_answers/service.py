@@ -8,7 +8,8 @@ from prometheus_client import Counter
 from evenhand.answers.caches import opinions_for
 from evenhand.answers.events import AnswerDrafted, ScoringRequested, answer_lanes
 from evenhand.answers.results import AnswerAssessment
-from evenhand.bus.consumer import each
+from evenhand.bus.consumer import each_queued
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import CRITIC_LANES
 from evenhand.events.internal import SessionAssessed
 from evenhand.service import Context, Service
@@ -41,14 +42,16 @@ async def build(context: Context) -> Service:
             while uncounted:
                 flagged.labels(uncounted.pop()).inc()
 
-    async def review(drafted: AnswerDrafted) -> None:
+    async def review(drafted: AnswerDrafted, queued: QueuedWork | None) -> None:
         key, work = drafted.student_key, drafted.request.work
         if work.purpose == "live":
             await store.read(pause.require_running)
         assessed = await store.read_about(key, lambda db: _stored(db, work.id))
         if assessed is None:
             opinions = opinions_for(drafted.request, store, critic_opinions)
-            if isinstance(final := await verifier.review(drafted, opinions), ScoringRequested):
+            if isinstance(
+                final := await verifier.review(drafted, opinions, queued), ScoringRequested
+            ):
                 await context.bus.publish(final, f"{work.id}-replan-{len(final.disputes)}")
                 return
             assessed = await store.write_about(key, lambda db: _keep(db, drafted, final))
@@ -58,7 +61,7 @@ async def build(context: Context) -> Service:
         await context.bus.publish(assessed)
 
     places = verifier.model.gate.places if verifier.model else _PLACES_WITH_NO_MODEL
-    return Service(answer_lanes(CRITIC_LANES, each(AnswerDrafted, review), places))
+    return Service(answer_lanes(CRITIC_LANES, each_queued(AnswerDrafted, review), places))
 
 
 def _stored(connection: sa.Connection, work_id: str) -> SessionAssessed | None:

@@ -10,6 +10,7 @@ from evenhand.answers.judge import JUDGING, CriterionJudge
 from evenhand.answers.plans import Criterion, Plan, level_fault
 from evenhand.answers.reading import AnswerText, is_blank
 from evenhand.answers.results import AnswerAssessment, CriterionResult, Dispute, Stage
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import JudgementError
 from evenhand.model import Model
 from evenhand.model.launch import Models
@@ -44,7 +45,7 @@ class Verifier:
         return cls(await models.get(name, critic.critic_api_base), settings)
 
     async def review(
-        self, drafted: AnswerDrafted, opinions: Cache
+        self, drafted: AnswerDrafted, opinions: Cache, queued: QueuedWork | None = None
     ) -> AnswerAssessment | ScoringRequested:
         """The final assessment; or, on a disagreement, the request for a new plan and draft."""
         request, plan, draft = drafted.request, drafted.plan, drafted.draft
@@ -54,7 +55,9 @@ class Verifier:
         disputes: list[Dispute] = []
         if plan and self.model and not fault:
             work = request.work
-            conversation = self.model.conversation(live=work.lane == "live", run=work.run)
+            conversation = self.model.conversation(
+                live=work.lane == "live", run=work.run, queued=queued
+            )
             try:
                 disputes = await _disputes(drafted, plan, CriterionJudge(conversation, opinions))
             except JudgementError as error:

@@ -12,6 +12,7 @@ import jmespath
 from evenhand.assessment import Assessment, Provenance, Usage, scale
 from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader
 from evenhand.assessment.scale import level_of
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import (
     JudgementError,
     ModelRejectedError,
@@ -35,13 +36,15 @@ class PlatformPrompt:
     model: Model
     meter: Meter
 
-    async def reply(self, request: GradingRequested) -> Reply:
+    async def reply(self, request: GradingRequested, queued: QueuedWork | None) -> Reply:
         """It is asked once: a reply with no score is a fault of the prompt, and is counted."""
         await self.meter()
         asked = Request(self._messages(request), _MOST_TOKENS, self.declared.temperature)
         work = request.work
         try:
-            reply = await self.model.complete(asked, live=work.purpose == "live", run=work.run)
+            reply = await self.model.complete(
+                asked, live=work.purpose == "live", run=work.run, queued=queued
+            )
         except ModelRejectedError as error:  # their key must not stop our own grading
             raise UnavailableError(str(error)) from None
         if reply.refused:
@@ -124,11 +127,13 @@ class OutsideGrader:
         )
         return cls(declared, source, provenance)
 
-    async def assess(self, request: GradingRequested) -> Assessment:
+    async def assess(
+        self, request: GradingRequested, queued: QueuedWork | None = None
+    ) -> Assessment:
         """Raises `UnavailableError` during an outage or past a limit, so that the work waits."""
         usage, made_by = Usage(calls=1, unpriced_calls=1), self.provenance
         try:
-            reply = await self._reply(request)
+            reply = await self._reply(request, queued)
             usage, made_by = reply.usage, made_by.model_copy(update={"simulated": reply.simulated})
             score = score_in(reply, self.declared)
         except JudgementError as error:
@@ -138,12 +143,12 @@ class OutsideGrader:
             status="graded", score=score, level=level, provenance=made_by, usage=usage
         )
 
-    async def _reply(self, request: GradingRequested) -> Reply:
+    async def _reply(self, request: GradingRequested, queued: QueuedWork | None) -> Reply:
         if self.cache is None:
-            return await self.source.reply(request)
+            return await self.source.reply(request, queued)
         asked = json.dumps([self.declared.model_dump_json(), fields_of(request)])
         key = hashlib.sha256(asked.encode()).hexdigest()
         if (kept := self.cache.get(key)) is not None:
             return kept.model_copy(update={"usage": Usage()})
-        self.cache.put(key, reply := await self.source.reply(request))
+        self.cache.put(key, reply := await self.source.reply(request, queued))
         return reply

@@ -14,8 +14,7 @@ import httpx
 
 from evenhand.assessment import Usage
 from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader
-from evenhand.bus import in_hand
-from evenhand.bus.in_hand import SetBackError
+from evenhand.bus.queued_work import QueuedWork, SetBackError
 from evenhand.errors import JudgementError, ModelUnavailableError, SetupError
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.model import Reply
@@ -97,22 +96,22 @@ class GraderRoute:
         self._stalls = Stalls(f"The grader {name!r}", self._gate, declared.timeout)
         self._not_before = self._answered_at = float("-inf")
 
-    async def reply(self, request: GradingRequested) -> Reply:
+    async def reply(self, request: GradingRequested, queued: QueuedWork | None) -> Reply:
         """A failure is laid to the session only if it recurs while other requests are answered."""
-        message, live = in_hand.current(), request.work.purpose == "live"
-        for tries in range(2 if message and message.has_failed else 1, _TRIES + 1):
+        live = request.work.purpose == "live"
+        for tries in range(2 if queued and queued.has_failed else 1, _TRIES + 1):
             try:
                 async with (
                     self._gate.place(live=live),
-                    self._stalls.watching("", partial(self._control, request)),
+                    self._stalls.watching("", partial(self._control, request), queued),
                 ):
-                    return await self._call(request)
+                    return await self._call(request, queued)
             except _CallFailedError as error:
                 failure, failed_at = str(error), time.time()
-            if message:
-                message.in_trouble()
+            if queued:
+                queued.note_delay()
             # Its other tries wait in the queue, where they hold up no fresh work.
-            steps_back = message and not message.has_failed
+            steps_back = queued and not queued.has_failed
             await asyncio.sleep(0 if steps_back else _PAUSE_SECONDS * tries)
             if self._answered_at < failed_at:
                 async with self._gate.place(live=live):
@@ -132,12 +131,13 @@ class GraderRoute:
             raise self._away(str(error)) from None
         return True
 
-    async def _call(self, request: GradingRequested) -> Reply:
+    async def _call(self, request: GradingRequested, queued: QueuedWork | None = None) -> Reply:
         body = filled(self._declared.body or USUAL_BODY, fields_of(request))
         if (pause := self._not_before - time.monotonic()) > 0:
             raise self._away("asked for a pause", pause)
         await self._meter()
-        await in_hand.require_unerased()
+        if queued:
+            await queued.require_unerased()
         try:
             async with asyncio.timeout(self._declared.timeout):
                 return await self._post(body)

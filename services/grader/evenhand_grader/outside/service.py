@@ -9,12 +9,14 @@ from prometheus_client import Counter
 
 from evenhand.assessment import Assessment
 from evenhand.assessment.graders import declared_graders
-from evenhand.bus.consumer import Subscription, each
+from evenhand.bus.consumer import Subscription, each_queued
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import declare_queue, outside_queue
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import GradingRequested, OutsideScoreRecorded, SessionAssessed, now
 from evenhand.service import Context, Service
 from evenhand.store import Store, insert_new
+from evenhand.store.grouping import ErasureCheck
 from evenhand.store.tables.grading import outside_calls, outside_results
 from evenhand_grader.outside.grader import OutsideGrader
 
@@ -53,14 +55,18 @@ class _Caller:
     name: str
     grader: OutsideGrader
     gradings: Counter
+    erasures: ErasureCheck
 
-    async def live(self, request: GradingRequested) -> None:
+    async def live(self, request: GradingRequested, queued: QueuedWork | None) -> None:
         """The first result stored stands, so that a redelivery is not paid for again."""
         store, key, work = self.context.store, request.student_key, request.work
         which = {"grader": self.name, "session_id": work.session_id, "revision": work.revision}
         stored = outside_results.select().filter_by(**which)
         if (row := await store.read_about(key, lambda db: db.execute(stored).first())) is None:
-            final, version = await self._assess(request), self.grader.declared.series or None
+            final, version = (
+                await self._assess(request, queued),
+                self.grader.declared.series or None,
+            )
             said = {"score": final.score, "reason": final.reason, "version": version}
             new = {**which, **said, "student_key": key, "assessed_at": now()}
 
@@ -72,18 +78,18 @@ class _Caller:
         about = {"ended_at": work.ended_at, "course": work.course}
         await self.context.bus.publish(OutsideScoreRecorded.model_validate(row._asdict() | about))
 
-    async def probe(self, request: GradingRequested) -> None:
+    async def probe(self, request: GradingRequested, queued: QueuedWork | None) -> None:
         key = request.student_key
-        await self.context.store.read_about(key, lambda _: None)  # nothing is sent once erased
-        final = await self._assess(request)
-        await self.context.store.read_about(key, lambda _: None)
+        await self.erasures.require_unerased(key)
+        final = await self._assess(request, queued)
+        await self.erasures.require_unerased(key)
         await self.context.bus.publish(
             SessionAssessed(student_key=key, work=request.work, final=final)
         )
 
-    async def _assess(self, request: GradingRequested) -> Assessment:
+    async def _assess(self, request: GradingRequested, queued: QueuedWork | None) -> Assessment:
         try:
-            final = await self.grader.assess(request)
+            final = await self.grader.assess(request, queued)
         except UnavailableError:
             self.gradings.labels(self.name, "postponed").inc()
             raise
@@ -104,12 +110,12 @@ async def build(context: Context) -> Service:
     for name, declared in graders.items():
         quota = DailyQuota(context.store, name, declared.calls_per_day)
         grader = await OutsideGrader.open(name, declared, context.models, quota.take)
-        caller = _Caller(context, name, grader, gradings)
+        caller = _Caller(context, name, grader, gradings, ErasureCheck(context.store))
         for outcome in _OUTCOMES:
             gradings.labels(name, outcome)
         for live, handle in ((True, caller.live), (False, caller.probe)):
             queue = outside_queue(name, live=live)
             await declare_queue(context.bus.jetstream, queue, context.settings)
-            handler = each(GradingRequested, handle)
+            handler = each_queued(GradingRequested, handle)
             subscriptions.append(Subscription(queue, handler, workers=declared.concurrency))
     return Service(subscriptions)

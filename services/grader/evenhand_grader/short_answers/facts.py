@@ -175,9 +175,10 @@ async def _check(
                 verdict = "true" if true > false else "false"
         return "\n".join([verdict, *dict.fromkeys(passage.origin for passage in passages)])
 
-    about = ["fact", judge.conversation.model.name, item.question, claim]
+    names = [source.name for source in sources]
+    about = ["fact", judge.conversation.model.name, item.question, claim, names]
     try:
-        said = await judge.memory.get_or_make([*about, [s.name for s in sources]], look_up)
+        said = await judge.memory.get_or_make(about, look_up, judge.conversation.queued)
     except ModelUnavailableError:
         raise
     except (UnavailableError, JudgementError) as error:

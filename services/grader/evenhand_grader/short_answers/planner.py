@@ -155,7 +155,8 @@ class Planner:
             return (await self._search(item)).model_dump_json()
 
         about = ["plan", self.conversation.model.name, VERSION, self._judge.is_small, item.digest]
-        found = _Found.model_validate_json(await self.memory.get_or_make(about, search))
+        kept = await self.memory.get_or_make(about, search, self.conversation.queued)
+        found = _Found.model_validate_json(kept)
         if found.plan is None:
             raise NoPlanError(
                 f"no plan fits this item ({found.fault}); give the item `criteria`, or pin a plan"
@@ -235,7 +236,7 @@ class Planner:
         if not (drafting.is_spelled_out(item) or self._judge.is_small):
             about = ["restated", self.conversation.model.name, VERSION, item.digest, text]
             text = await self.memory.get_or_make(
-                about, partial(restated, item, text, self.conversation)
+                about, partial(restated, item, text, self.conversation), self.conversation.queued
             )
         moved = criterion.threshold + (_CONCESSION if stricter else -_CONCESSION)
         threshold = round(min(max(moved, thresholds.LOWEST), thresholds.HIGHEST), 4)

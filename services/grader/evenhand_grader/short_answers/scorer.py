@@ -11,6 +11,7 @@ from evenhand.answers.plans import Plan
 from evenhand.answers.reading import AnswerText, is_blank
 from evenhand.answers.results import FLAGS, AnswerAssessment, CriterionResult, Flag, Stage
 from evenhand.assessment import Provenance
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import JudgementError
 from evenhand.model import Conversation, Model
 from evenhand_grader.short_answers.drafting import top_score
@@ -51,11 +52,18 @@ class Scorer:
     sources: Sequence[Source] = ()
 
     async def draft(
-        self, request: ScoringRequested, item: Item, opinions: Cache, plan: Plan | None = None
+        self,
+        request: ScoringRequested,
+        item: Item,
+        opinions: Cache,
+        plan: Plan | None = None,
+        queued: QueuedWork | None = None,
     ) -> AnswerDrafted:
         """A judgement that fails is `unscored`. `plan` stands in for the item's own, if given."""
         work = request.work
-        conversation = self.model.conversation(live=work.lane == "live", run=work.run)
+        conversation = self.model.conversation(
+            live=work.lane == "live", run=work.run, queued=queued
+        )
         draft = _blank(item)
         trace: list[Stage] = []
         try:

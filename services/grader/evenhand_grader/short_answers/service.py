@@ -6,8 +6,9 @@ from evenhand.answers.caches import StoreCache, opinions_for
 from evenhand.answers.events import ScoringRequested, answer_lanes
 from evenhand.answers.records import stored_item
 from evenhand.bus.connection import BusMessage
-from evenhand.bus.consumer import each
+from evenhand.bus.consumer import each_queued
 from evenhand.bus.outbox import Due, publish_due
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import GRADER_LANES
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new
@@ -23,11 +24,11 @@ async def build(context: Context) -> Service:
     store, model = context.store, await context.models.get()
     scorer = Scorer(model, StoreCache(store, answer_plans), sources_of(FactCheckSettings.load()))
 
-    async def score(request: ScoringRequested) -> None:
+    async def score(request: ScoringRequested, queued: QueuedWork | None) -> None:
         key = request.student_key
         if item := await store.read_about(key, lambda db: stored_item(db, request.question_id)):
             opinions = opinions_for(request, store, grader_opinions)
-            await context.bus.publish(await scorer.draft(request, item, opinions))
+            await context.bus.publish(await scorer.draft(request, item, opinions, queued=queued))
         else:
             await store.write_about(key, lambda db: _set_aside(db, request))
 
@@ -35,7 +36,7 @@ async def build(context: Context) -> Service:
         """Queues the answers whose item has now come. One that is queued twice is scored once."""
         await publish_due(store, context.bus, _ready, _forget)
 
-    lanes = answer_lanes(GRADER_LANES, each(ScoringRequested, score), model.gate.places)
+    lanes = answer_lanes(GRADER_LANES, each_queued(ScoringRequested, score), model.gate.places)
     return Service(lanes, periodic_jobs=[PeriodicJob(release, _RELEASE_SECONDS)])
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.bus.consumer import Subscription, each
+from evenhand.bus.consumer import Subscription, each_queued
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import INGEST_BOARDS, INGEST_OLD_BOARDS
 from evenhand.events.internal import BoardsReceived, GradingRequested, Work
 from evenhand.service import Context, Service
@@ -25,14 +26,16 @@ class _Reader:
     pseudonyms: Pseudonyms
     transcriber: Transcriber | None
 
-    async def handle(self, received: BoardsReceived) -> None:
+    async def handle(self, received: BoardsReceived, queued: QueuedWork | None) -> None:
         key, store = received.student_key, self.context.store
         if self.transcriber:  # else images have been turned off since these arrived
-            await self._transcribe(received, self.transcriber)
+            await self._transcribe(received, self.transcriber, queued)
         whole = await store.write_about(key, partial(_joined_and_kept, received=received))
         await self.context.bus.publish(whole.event, f"{received.request.work.id}-boards")
 
-    async def _transcribe(self, received: BoardsReceived, transcriber: Transcriber) -> None:
+    async def _transcribe(
+        self, received: BoardsReceived, transcriber: Transcriber, queued: QueuedWork | None
+    ) -> None:
         """Each is kept as it is read, so that an outage does not pay for it twice."""
         key, store, work = received.student_key, self.context.store, received.request.work
         known = await store.read(lambda db: roster.stored(db, [key]))
@@ -42,7 +45,9 @@ class _Reader:
             sa.select(boards.c.number, boards.c.image).where(waiting).order_by("number").limit(1)
         )
         while row := await store.read_about(key, lambda db: db.execute(first).first()):
-            text = await transcriber.text(row.image, redact, live=work.lane == "live")
+            text = await transcriber.text(
+                row.image, redact, live=work.lane == "live", queued=queued
+            )
             keep = boards.update().where(waiting, boards.c.number == row.number)
             keep = keep.values(
                 status="read" if text else "unreadable",
@@ -81,5 +86,5 @@ async def build(context: Context) -> Service:
     transcriber = await Transcriber.open(context.models, WhiteboardSettings.load())
     reader = _Reader(context, await context.store.read(Pseudonyms.stored), transcriber)
     workers = transcriber.model.gate.places if transcriber else 1
-    handle, queues = each(BoardsReceived, reader.handle), (INGEST_BOARDS, INGEST_OLD_BOARDS)
+    handle, queues = each_queued(BoardsReceived, reader.handle), (INGEST_BOARDS, INGEST_OLD_BOARDS)
     return Service([Subscription(queue, handle, workers) for queue in queues])

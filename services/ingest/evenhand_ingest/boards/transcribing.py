@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from evenhand.assessment import Assessment
+from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import JudgementError, ModelRejectedError, ModelUnavailableError
 from evenhand.events.internal import BoardsReceived, GradingRequested, SessionAssessed
 from evenhand.model import Model, Reply, Request
@@ -54,13 +55,22 @@ class Transcriber:
         return f"{self.model.name}/{self.prompt.version}"
 
     async def text(
-        self, image: bytes | None, redact: Callable[[str], str], *, live: bool = True
+        self,
+        image: bytes | None,
+        redact: Callable[[str], str],
+        *,
+        live: bool = True,
+        queued: QueuedWork | None = None,
     ) -> str:
         """De-identified, and empty if nothing could be read."""
         # A prompt shows a turn on one line, where `x = 1` and `2y = 4` must not run together.
-        return redact(";\n".join(await self.lines(image, live=live))) if image else ""
+        return (
+            redact(";\n".join(await self.lines(image, live=live, queued=queued))) if image else ""
+        )
 
-    async def lines(self, image: bytes, *, live: bool = True) -> list[str]:
+    async def lines(
+        self, image: bytes, *, live: bool = True, queued: QueuedWork | None = None
+    ) -> list[str]:
         """The model is not shown the chat, so that it cannot guess the right answer from it."""
         request = Request(
             [
@@ -72,7 +82,9 @@ class Transcriber:
             image=data_url(image),
         )
         try:
-            return await self.model.conversation(live=live).ask(request, _mathematics)
+            return await self.model.conversation(live=live, queued=queued).ask(
+                request, _mathematics
+            )
         except JudgementError:
             return []
         except ModelRejectedError as error:  # it would stop ingest, which must go on taking events
