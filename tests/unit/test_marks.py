@@ -177,7 +177,7 @@ def test_a_finding_outlives_its_version_until_the_next_is_cleared():
     fair = [judge(made.sample(chance), SETTINGS) for chance in (0.005, 0.3)]
     made.score -= 0.3 * made.b
     for later in fair:
-        carry_over(judge(made.sample(), SETTINGS), later)
+        carry_over([judge(made.sample(), SETTINGS)], later)
     assert [own.by["race"].groups["B"].verdict for own in fair] == [
         "under_scored",
         "within_tolerance",

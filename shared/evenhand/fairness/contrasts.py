@@ -19,7 +19,8 @@ BET_ON_A_GAP, BET_ON_NONE = 0.4, 0.2
 """The effects that the tests are quickest to find, in SD of what the reference leaves open."""
 _HARM_SHARE = 0.8
 """Of a comparison's error rate. The rest goes to finding that a group is scored too high."""
-_FEW_CLUSTERS = 10
+FEW_CLUSTERS = 10
+"""With fewer, the spread between them cannot be measured."""
 _BLOCK = -3
 
 
@@ -48,6 +49,27 @@ class Gaps(NamedTuple):
     def inside(self, tolerance: float) -> NDArray[np.bool_]:
         """Both one-sided tests must pass, so neither need share its error rate."""
         return np.asarray(np.abs(self.estimate) + self.margins[2] < tolerance)
+
+
+class ErrorRates(NamedTuple):
+    """Those of one comparison's three tests."""
+
+    too_low: Floats
+    too_high: Floats
+    clearing: float
+
+    @classmethod
+    def of(cls, alpha: ArrayLike, mirrored: ArrayLike, clearing: float) -> "ErrorRates":
+        """Two groups are `mirrored` if there is no third: harm to one is favour to the other."""
+        whole, harm = np.asarray(alpha), np.where(mirrored, 0.5, _HARM_SHARE)
+        return cls(whole * harm, whole * (1 - harm), clearing)
+
+    def margins(self, variance: Floats, units: ArrayLike, df: ArrayLike) -> Floats:
+        """As in `Gaps`, for estimates that are as precise as that many single values."""
+        bets = BET_ON_A_GAP, BET_ON_A_GAP, BET_ON_NONE
+        tests = [threshold(units, rate, bet, df) for rate, bet in zip(self, bets, strict=True)]
+        with np.errstate(invalid="ignore", over="ignore"):  # no variance, and no freedom either
+            return np.stack([np.sqrt(variance) * test for test in tests])
 
 
 def robust_signs(ends: Sequence[Gaps], tolerance: float) -> NDArray[np.int8]:
@@ -102,7 +124,7 @@ class _Jackknife(NamedTuple):
         n, m = one[..., 0], other[..., 0]
         xx, xy, yy = (product.sum(axis=_BLOCK) for product in (x * x, x * y, y * y))
         df = np.minimum(_effective(n), _effective(m)) - 1
-        return cls(xx, xy, yy, df, _Stratified.of(one, other), _effective(n + m) < _FEW_CLUSTERS)
+        return cls(xx, xy, yy, df, _Stratified.of(one, other), _effective(n + m) < FEW_CLUSTERS)
 
 
 class Contrast:
@@ -131,8 +153,7 @@ class Contrast:
         self._clusters = [
             _Jackknife.of(*view.sides(own, small[..., None, :])) for own in layout.clusters
         ]
-        # Of two groups, harm to one is favour to the other.
-        self._harm = np.where(view.mirrored(cells), 0.5, _HARM_SHARE)[..., None, None]
+        self._mirrored = np.asarray(view.mirrored(cells))[..., None, None]
 
     def gaps(self, fit: Fit, alpha: ArrayLike) -> Gaps:
         """Each side's variance is its own or the pooled one, whichever is larger."""
@@ -140,36 +161,28 @@ class Contrast:
             np.asarray(value)[..., None, None]
             for value in (fit.slope, fit.slope_variance, fit.residual_variance, fit.df, alpha)
         )
+        rates = ErrorRates.of(level, self._mirrored, self._clearing)
         left = _positive(df - self._spent)
         noise = sum(
             np.maximum(side.residual(slope) / (n - 1), pooled) / n
             for side, n in ((self._a, self._n), (self._b, self._m))
         ) * (df / left / self._overlap)
         doubt, estimate = self._x**2 * slope_variance, self._y - slope * self._x
-        margins = independent = self._margins(noise + doubt, self.units, level, left)
+        margins = independent = rates.margins(noise + doubt, self.units, left)
         for own in self._clusters:
             between = (own.yy - 2 * slope * own.xy + slope**2 * own.xx) / self._overlap**2
             between = np.maximum(between, noise)
             units = self.units * noise / _positive(between)
-            wide = self._margins(between + doubt, units, level, own.df)
+            wide = rates.margins(between + doubt, units, own.df)
             if own.few.any():
                 # Too few to show their variance: reach as far as the gap within them does.
                 units = _positive(own.within.units * self._overlap)
                 inner = (own.within.y - slope * own.within.x) / self._overlap
                 inner_doubt = (own.within.x / self._overlap) ** 2 * slope_variance
-                reach = self._margins(noise * self.units / units + inner_doubt, units, level, left)
+                reach = rates.margins(noise * self.units / units + inner_doubt, units, left)
                 wide = np.where(own.few, np.fmin(wide, reach + np.abs(estimate - inner)), wide)
             margins = np.maximum(margins, wide)
         return Gaps(np.where(np.isfinite(margins[0]), estimate, np.nan), margins, independent[2])
-
-    def _margins(self, variance: Floats, units: Floats, alpha: Floats, df: Floats) -> Floats:
-        tests = (
-            threshold(units, alpha * self._harm, BET_ON_A_GAP, df),
-            threshold(units, alpha * (1 - self._harm), BET_ON_A_GAP, df),
-            threshold(units, self._clearing, BET_ON_NONE, df),
-        )
-        with np.errstate(invalid="ignore", over="ignore"):  # no variance, and no freedom either
-            return np.asarray(np.sqrt(variance) * np.stack(tests))
 
 
 def _positive(values: Floats) -> Floats:

@@ -1,9 +1,14 @@
-"""From the gaps of one view to each group's verdict."""
+"""From the gaps of one view to each group's verdict.
+
+The functions here are the rules that hold for any reference, whether a test or blind marks.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +37,9 @@ from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View
 from evenhand.stats.betting import threshold, units_needed
-from evenhand.stats.sequences import Estimate, Floats
+from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Floats, Verdict
 
+Key = TypeVar("Key")
 _CLUSTERS_DOMINATE = 1.5
 _ENOUGH_FOR_A_SPREAD = 30
 _PLANNING_SD = 0.5
@@ -79,6 +85,58 @@ def no_figures(students: int = 0) -> Group:
         "within_cluster_gap": None,
         "shape": [],
     }
+
+
+def verdict_of(sign: int) -> Verdict:
+    return "under_scored" if sign < 0 else "over_scored"
+
+
+def cleared(low: float, high: float, tolerance: float) -> tuple[float, float]:
+    """A cleared gap's interval. The tests for clearing have ruled out all that lies beyond."""
+    return max(low, -tolerance), min(high, tolerance)
+
+
+def growth_needed(
+    gap: float, margins: Sequence[float], units: float, alpha: float, settings: FairnessSettings
+) -> float:
+    """How many times the evidence must grow for a verdict, if the gap stays as it is.
+
+    `margins` are as in `Gaps`. A gap at the tolerance's edge would need no end, so the margin is
+    never asked to shrink below a quarter of the tolerance.
+    """
+    size, tolerance = abs(gap), settings.gap_tolerance
+    if size >= tolerance:
+        excess, test = margins[int(gap > 0)] / size, (alpha, BET_ON_A_GAP)
+    else:
+        excess = margins[2] / max(tolerance - size, tolerance / 4)
+        test = settings.gap_alpha, BET_ON_NONE
+    return units_needed(units, excess, *test) / units if math.isfinite(excess) else 1
+
+
+@lru_cache
+def units_to_clear(start: int, tolerance: float, alpha: float, sd: float = _PLANNING_SD) -> float:
+    """What clearing takes with no gap at all, and never fewer than `start`."""
+    margin = sd / math.sqrt(start) * float(threshold(start, alpha, BET_ON_NONE))
+    return units_needed(start, margin / tolerance, alpha, BET_ON_NONE)
+
+
+def standing_findings(
+    versions: Sequence[Mapping[Key, Verdict]], in_service: Collection[int] = ()
+) -> dict[Key, int]:
+    """For each group with a finding that stands, the index of the version that it was found in.
+
+    `versions` has each version's verdicts, oldest first. A finding outlives its version until a
+    later one clears the group or has a finding of its own. No later one can clear the finding of
+    a version that is still `in_service`.
+    """
+    found: dict[Key, int] = {}
+    for index, verdicts in enumerate(versions):
+        for group, verdict in verdicts.items():
+            if verdict in GAP_VERDICTS:
+                found[group] = index
+            elif verdict == "within_tolerance" and found.get(group) not in in_service:
+                found.pop(group, None)
+    return found
 
 
 class GapDecision:
@@ -162,7 +220,7 @@ class GapDecision:
         window, basis = max(((int(w), int(b)) for w, b in np.argwhere(signs == sign)), key=weight)
         since = self._cells.since[window - 1] if window else None
         gap = figure(self._adjusted.at(window, basis, column))
-        group["verdict"] = "under_scored" if sign < 0 else "over_scored"
+        group["verdict"] = verdict_of(sign)
         group["robust"] = True
         group["students_needed"], group["waiting_for"] = 0, None
         group["finding"] = gap and Finding(
@@ -186,8 +244,7 @@ class GapDecision:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
             group["students_needed"] = 0
             for gap in filter(None, (group["adjusted_gap"], group["reference_gap"])):
-                # The tests for clearing have ruled out all that lies beyond.
-                gap["low"], gap["high"] = max(gap["low"], -tolerance), min(gap["high"], tolerance)
+                gap["low"], gap["high"] = cleared(gap["low"], gap["high"], tolerance)
         elif (
             likeliest.signs(tolerance)[:, *own].any() or likeliest.inside(tolerance)[0, *own].all()
         ):
@@ -201,28 +258,22 @@ class GapDecision:
             group["students_needed"] = self._needed(column, len(gaps))
 
     def _needed(self, column: int, bases: int) -> int:
-        """If the estimates stay as they are. One at the tolerance's edge would need no end."""
-        tolerance, growth = self._settings.gap_tolerance, 1.0
+        growth = 1.0
         for end, basis in product(self._ends, range(bases)):
-            size, units = (
-                abs(end.estimate[0, basis, column]),
-                self._contrast.units[0, basis, column],
-            )
-            test = 2, max(tolerance - size, tolerance / 4), self._settings.gap_alpha, BET_ON_NONE
-            if size >= tolerance:
-                test = 0, size, self._alpha, BET_ON_A_GAP
-            if math.isfinite(excess := end.margins[test[0], 0, basis, column] / test[1]):
-                growth = max(growth, units_needed(units, excess, *test[2:]) / units)
+            at = 0, basis, column
+            gap = end.estimate[at], end.margins[:, *at].tolist(), self._contrast.units[at]
+            growth = max(growth, growth_needed(*gap, self._alpha, self._settings))
         return max(1, math.ceil(round(self._contrast.students[0, column] * (growth - 1), 6)))
 
     def _needed_at_best(self, students: int) -> int:
         """For a group with no figures: what clearing it takes if it has no gap at all."""
-        smallest, test = self._settings.min_group_students, (self._settings.gap_alpha, BET_ON_NONE)
+        settings = self._settings
         sd = float(np.sqrt(self._fit.residual_variance[0]))
         if not (self._fit.df[0] >= _ENOUGH_FOR_A_SPREAD and math.isfinite(sd)):
             sd = _PLANNING_SD
-        margin = sd / math.sqrt(smallest) * float(threshold(smallest, *test))
-        needed = units_needed(smallest, margin / self._settings.gap_tolerance, *test)
+        needed = units_to_clear(
+            settings.min_group_students, settings.gap_tolerance, settings.gap_alpha, sd
+        )
         return math.ceil(round(needed, 6)) - students
 
     def _widest(self) -> WidestGap | None:

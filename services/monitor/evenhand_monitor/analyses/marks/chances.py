@@ -43,13 +43,12 @@ def needs_of(
     """Over all graders, as they share the marks. Harm that tests have found wants marks too."""
     found: dict[tuple[str, str], tuple[bool, float]] = defaultdict(lambda: (False, 0.0))
     for report in reports:
-        for by, dimension in report.by.items():
-            for name, group in dimension.groups.items():
-                undecided, leaning = found[by, name]
-                found[by, name] = (
-                    undecided or group.verdict == "not_enough_evidence",
-                    max(leaning, lean(group.hints, tolerance)),
-                )
+        for place, group in report.groups().items():
+            undecided, leaning = found[place]
+            found[place] = (
+                undecided or group.verdict == "not_enough_evidence",
+                max(leaning, lean(group.hints, tolerance)),
+            )
     for against_tests in tested:
         for by, own in against_tests["by"].items():
             for name in (n for n, g in own["groups"].items() if g["verdict"] == "under_scored"):

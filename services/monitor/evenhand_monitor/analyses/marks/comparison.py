@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenhand.fairness.contrasts import BET_ON_A_GAP, BET_ON_NONE, Gaps
+from evenhand.fairness.contrasts import FEW_CLUSTERS, ErrorRates, Gaps
 from evenhand.fairness.sessions import Codes, Labels
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.stats.betting import threshold
 from evenhand.stats.sampling import centred, difference, kish, powered
 from evenhand.stats.sequences import Estimate, Floats, boundary
 from evenhand_monitor.records.marks import DrawnSample, Mask
@@ -24,7 +23,6 @@ _UNMEASURED = (0.8, 0.5, 1.0)
 """The marks' likeliest reliability and its range, until enough sessions are marked twice."""
 _LOWEST_RELIABILITY = 0.1
 _ROUNDING = 1e-12
-_FEW_CLUSTERS = 10
 
 
 class Markers(NamedTuple):
@@ -125,10 +123,10 @@ class MarkedGap(NamedTuple):
 
 
 class Comparison:
-    """`rates` are the error rates of the tests for too low, for too high, and for clearing."""
+    """One side's gap against the other."""
 
     def __init__(
-        self, sample: DrawnSample, line: SharedLine, sides: tuple[Mask, Mask], rates: Floats
+        self, sample: DrawnSample, line: SharedLine, sides: tuple[Mask, Mask], rates: ErrorRates
     ) -> None:
         self._sample, self._line, self._sides, self._rates = sample, line, sides, rates
         self._weights = sample.weights(*sides)
@@ -140,7 +138,7 @@ class Comparison:
         estimate, margins, independent = plain.gaps
         for labels in sample.sessions.clusters.values():
             wide, count = self._clustered(labels)
-            if count < _FEW_CLUSTERS:  # reach as far as the gap within them does
+            if count < FEW_CLUSTERS:  # reach as far as the gap within them does
                 strata = (labels.codes + 1) * (sample.grades.max() + 1) + sample.grades
                 inner = self._within(strata).gaps
                 wide = np.fmin(wide, inner.margins + np.abs(estimate - inner.estimate))
@@ -168,16 +166,10 @@ class Comparison:
         if variance is not None:
             variance = np.maximum(variance, noise)
             units, noise = units * noise[0] / variance[0], variance
-        error = np.sqrt(noise + in_marks**2 * line.slope_variance)
-        bets = BET_ON_A_GAP, BET_ON_A_GAP, BET_ON_NONE
-        margins = np.array(
-            [
-                error * threshold(units, rate, bet, min(df, line.df))
-                for rate, bet in zip(self._rates, bets, strict=True)
-            ]
-        )
+        total = noise + in_marks**2 * line.slope_variance
+        margins = self._rates.margins(total, units, min(df, line.df))
         estimate = of_all @ line.score - line.slope * in_marks
-        return MarkedGap(Gaps(estimate, margins, margins[2]), units, float(error[0]))
+        return MarkedGap(Gaps(estimate, margins, margins[2]), units, float(np.sqrt(total[0])))
 
     def _clustered(self, labels: Labels) -> tuple[Floats, float]:
         """The margins when one cluster at a time is left out, and their effective number."""

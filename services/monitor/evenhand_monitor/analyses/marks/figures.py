@@ -128,8 +128,7 @@ class KeptMarks:
 
 
 def _groups(reports: Mapping[str, MarksReport]) -> list[MarkedGroup]:
-    dimensions = (own for report in reports.values() for own in report.by.values())
-    return [group for own in dimensions for group in own.groups.values()]
+    return [group for report in reports.values() for group in report.groups().values()]
 
 
 def _samples(rows: MarkedRows, grader: str, settings: FairnessSettings) -> list[VersionSample]:
@@ -145,11 +144,12 @@ def _samples(rows: MarkedRows, grader: str, settings: FairnessSettings) -> list[
 
 
 def _report(versions: list[VersionSample]) -> MarksReport:
-    report = MarksReport()
-    for own in versions:
-        earlier, report = report, judge(own.sample, own.settings) if own.sample else MarksReport()
-        report.version = own.version or None
-        carry_over(earlier, report)
+    """That of the version in service."""
+    *earlier, report = (
+        judge(own.sample, own.settings) if own.sample else MarksReport() for own in versions
+    )
+    report.version = versions[-1].version or None
+    carry_over(earlier, report)
     return report
 
 

@@ -61,3 +61,8 @@ class MarksReport(BaseModel):
     reliability: float | None = Field(default=None, description="Two markers' correlation.")
     by: dict[str, MarkedDimension] = {}
     caveat: str = CAVEAT
+
+    def groups(self) -> dict[tuple[str, str], MarkedGroup]:
+        """By dimension and name."""
+        dimensions = self.by.items()
+        return {(by, name): own for by, its in dimensions for name, own in its.groups.items()}

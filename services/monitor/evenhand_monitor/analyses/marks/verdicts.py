@@ -3,17 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from evenhand.fairness.contrasts import BET_ON_A_GAP, BET_ON_NONE
+from evenhand.fairness import restarts, verdicts
+from evenhand.fairness.contrasts import ErrorRates
 from evenhand.fairness.report import rounded
-from evenhand.fairness.restarts import ALPHA_SHARE
 from evenhand.fairness.sessions import POOLED, Codes
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View, views
-from evenhand.stats.betting import threshold, units_needed
 from evenhand.stats.sampling import difference
 from evenhand_monitor.analyses.marks.comparison import Comparison, MarkedGap, Markers, SharedLine
 from evenhand_monitor.analyses.marks.report import (
@@ -24,9 +22,8 @@ from evenhand_monitor.analyses.marks.report import (
 )
 from evenhand_monitor.records.marks import DrawnSample, Mask
 
-_HARM_SHARE = 0.8
-_PLANNING_SD = 0.5
-_SHORTEST_RESTART = 256
+_SHORTEST_RESTART = restarts.STRIDE
+"""In marks. A shorter one would cost time and find nothing."""
 _GROUPS_DIFFER = 0.25
 """How far groups' mean scores lie apart under a fair grader, as an SD. It steers only the draw."""
 _PAIR = 2
@@ -37,11 +34,11 @@ def judge(sample: DrawnSample, settings: FairnessSettings) -> MarksReport:
     with np.errstate(all="ignore"):  # NaN is what cannot be given
         markers = Markers.of(sample)
         by = _dimensions(sample, markers, settings, settings.gap_alpha)
-        for start in _restarts(sample.marked):
-            recent = sample.take(slice(start, None))
-            _add_findings(
-                by, _dimensions(recent, markers, settings, settings.gap_alpha * ALPHA_SHARE)
-            )
+        marked, alpha = sample.marked, settings.gap_alpha * restarts.ALPHA_SHARE
+        for skipped in restarts.alive(len(marked)):
+            if len(marked) - skipped >= _SHORTEST_RESTART:
+                recent = sample.take(slice(marked[skipped], None))
+                _add_findings(by, _dimensions(recent, markers, settings, alpha))
         figures = math.sqrt(markers.spread), math.sqrt(markers.error), markers.reliability
     sd, error, reliability = (rounded(x) if math.isfinite(x) else None for x in figures)
     return MarksReport(
@@ -55,24 +52,14 @@ def judge(sample: DrawnSample, settings: FairnessSettings) -> MarksReport:
     )
 
 
-def carry_over(earlier: MarksReport, current: MarksReport) -> None:
-    """A finding outlives its version, until a later version's own marks decide otherwise."""
-    for by, dimension in earlier.by.items():
-        for name, group in dimension.groups.items():
-            if group.finding:
-                groups = current.by.setdefault(by, MarkedDimension(groups={})).groups
-                now = groups.setdefault(name, MarkedGroup(students=0, students_seen=0))
-                if now.verdict == "not_enough_evidence":
-                    _take_finding(now, group)
-
-
-def _restarts(marked: Codes) -> Iterator[int]:
-    """One for each doubling, which looks back between one and two times that many marks."""
-    size, starts = _SHORTEST_RESTART, set()
-    while len(marked) >= 2 * size:
-        starts.add(int(marked[(len(marked) // size - 1) * size]))
-        size *= 2
-    yield from sorted(starts)
+def carry_over(earlier: Sequence[MarksReport], current: MarksReport) -> None:
+    """Put into the current report each finding that no later version's marks have cleared."""
+    versions = [report.groups() for report in (*earlier, current)]
+    said = [{place: group.verdict for place, group in own.items()} for own in versions]
+    for (by, name), origin in verdicts.standing_findings(said).items():
+        groups = current.by.setdefault(by, MarkedDimension(groups={})).groups
+        now = groups.setdefault(name, MarkedGroup(students=0, students_seen=0))
+        _take_finding(now, versions[origin][by, name])
 
 
 def _add_findings(whole: dict[str, MarkedDimension], recent: dict[str, MarkedDimension]) -> None:
@@ -171,8 +158,7 @@ class _Decision:
             return group
         lower = difference(column.member, sample.weight * sample.stands_for, sample.grades)
         group.hints = [(float(lower @ self._line.score), _GROUPS_DIFFER)]
-        harm = 0.5 if column.mirrored else _HARM_SHARE
-        rates = np.array([self._alpha * harm, self._alpha * (1 - harm), settings.gap_alpha])
+        rates = ErrorRates.of(self._alpha, column.mirrored, settings.gap_alpha)
         compared = [
             Comparison(sample, self._line, (column.member, other), rates).gap()
             for other in column.others
@@ -190,7 +176,7 @@ class _Decision:
         for sign in (-1, 1):
             for own in compared:
                 if (own.gaps.signs(tolerance) == sign).all():
-                    group.verdict = "under_scored" if sign < 0 else "over_scored"
+                    group.verdict = verdicts.verdict_of(sign)
                     group.finding = GapInterval.of(own.gaps.at(0))
                     group.marks_needed, group.waiting_for = 0, None
                     return
@@ -201,22 +187,17 @@ class _Decision:
             group.waiting_for = "comparison"
         elif inside:
             group.verdict, group.marks_needed, group.waiting_for = "within_tolerance", 0, None
-            # The tests for clearing have ruled out all that lies beyond.
-            group.gap.low = max(group.gap.low, -tolerance)
-            group.gap.high = min(group.gap.high, tolerance)
+            group.gap.low, group.gap.high = verdicts.cleared(
+                group.gap.low, group.gap.high, tolerance
+            )
         else:
             growth = max(map(self._growth, compared))
             group.marks_needed = max(1, math.ceil(len(self._sample.marked) * (growth - 1)))
 
     def _growth(self, own: MarkedGap) -> float:
-        """If the estimate and the draw stay as they are. One at the edge would need no end."""
-        settings, size = self._settings, abs(float(own.gaps.estimate[0]))
-        tolerance = settings.gap_tolerance
-        test = 2, max(tolerance - size, tolerance / 4), settings.gap_alpha, BET_ON_NONE
-        if size >= tolerance:
-            test = int(own.gaps.estimate[0] > 0), size, self._alpha, BET_ON_A_GAP
-        excess = float(own.gaps.margins[test[0]].max()) / test[1]
-        return units_needed(own.units, excess, *test[2:]) / own.units
+        """If the draw stays as it is."""
+        gap, margins = float(own.gaps.estimate[0]), own.gaps.margins.max(axis=1).tolist()
+        return verdicts.growth_needed(gap, margins, own.units, self._alpha, self._settings)
 
 
 def _unjudged(sample: DrawnSample, column: _Column, settings: FairnessSettings) -> MarkedGroup:
@@ -226,12 +207,7 @@ def _unjudged(sample: DrawnSample, column: _Column, settings: FairnessSettings) 
     if not all(other.any() for other in column.others):
         return group.model_copy(update={"waiting_for": "comparison"})
     share = float(np.average(column.member, weights=sample.chance * sample.stands_for))
-    needed = _units_to_clear(settings.gap_tolerance, settings.gap_alpha) / (share * (1 - share))
+    units = verdicts.units_to_clear(1, settings.gap_tolerance, settings.gap_alpha)
+    needed = units / (share * (1 - share))
     group.marks_needed = max(settings.min_group_students, math.ceil(needed) - len(sample.marked))
     return group
-
-
-@cache
-def _units_to_clear(tolerance: float, alpha: float) -> float:
-    margin = _PLANNING_SD * float(threshold(1, alpha, BET_ON_NONE))
-    return units_needed(1, margin / tolerance, alpha, BET_ON_NONE)
