@@ -8,6 +8,7 @@ import pytest
 
 from evenhand.fairness.sessions import POOLED, Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.verdicts import standing_findings
 from evenhand.stats.sampling import powered
 from evenhand_grader.rubric import Rubric
 from evenhand_monitor.analyses.marks import chances
@@ -182,6 +183,14 @@ def test_a_finding_outlives_its_version_until_the_next_is_cleared():
         "under_scored",
         "within_tolerance",
     ]
+
+
+def test_a_later_version_cannot_clear_one_that_is_still_in_service():
+    versions = [{"B": "under_scored"}, {"B": "not_enough_evidence"}, {"B": "within_tolerance"}]
+    assert standing_findings(versions[:2]) == {"B": 0}
+    assert standing_findings(versions) == {}
+    assert standing_findings(versions, in_service={0}) == {"B": 0}
+    assert standing_findings([*versions[:2], {"B": "over_scored"}]) == {"B": 2}
 
 
 def test_more_is_drawn_from_open_and_leaning_groups_and_the_share_is_kept():

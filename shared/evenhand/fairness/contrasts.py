@@ -66,8 +66,11 @@ class ErrorRates(NamedTuple):
 
     def margins(self, variance: Floats, units: ArrayLike, df: ArrayLike) -> Floats:
         """As in `Gaps`, for estimates that are as precise as that many single values."""
-        bets = BET_ON_A_GAP, BET_ON_A_GAP, BET_ON_NONE
-        tests = [threshold(units, rate, bet, df) for rate, bet in zip(self, bets, strict=True)]
+        tests = (
+            threshold(units, self.too_low, BET_ON_A_GAP, df),
+            threshold(units, self.too_high, BET_ON_A_GAP, df),
+            threshold(units, self.clearing, BET_ON_NONE, df),
+        )
         with np.errstate(invalid="ignore", over="ignore"):  # no variance, and no freedom either
             return np.stack([np.sqrt(variance) * test for test in tests])
 

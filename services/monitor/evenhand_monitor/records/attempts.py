@@ -12,15 +12,14 @@ import sqlalchemy as sa
 from evenhand.events.internal import now
 from evenhand.store import upsert
 from evenhand.store.database import erased
-from evenhand.store.tables.grading import assessments
-from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.monitor import attempt_counts
 from evenhand_monitor.records.measures import StudentRows
+from evenhand_monitor.records.other_services import results
 
 _BATCH = 200
 _SLOW_COMMIT = timedelta(minutes=10)
 """How long after a later one a result may reach the store."""
-_count, _result = attempt_counts.c, assessments.c
+_count = attempt_counts.c
 
 ATTEMPTS = StudentRows(
     _count.student_key,
@@ -48,23 +47,10 @@ def uncounted(connection: sa.Connection, earliest: datetime) -> list[AttemptCoun
     """The next batch of results, from about where the counting had got to."""
     latest = sa.select(sa.func.max(_count.assessed_at)).where(_count.assessed_at <= now())
     reached = connection.scalar(latest)
-    counted = sa.exists().where(
-        _count.session_id == _result.session_id,
-        sa.tuple_(_count.revision, _count.assessed_at)
-        >= sa.tuple_(_result.revision, _result.assessed_at),
-    )
-    query = (
-        sa.select(_result.session_id, _result.student_key, _result.revision, _result.assessed_at)
-        .add_columns(_result.event)
-        .where(_result.assessed_at >= (reached - _SLOW_COMMIT if reached else earliest))
-        .where(_result.purpose.in_(("live", "regrade")), ~counted)
-        .where(~sa.exists().where(tombstones.c.student_key == _result.student_key))
-        .order_by(_result.assessed_at)
-        .limit(_BATCH)
-    )
+    new = results.uncounted(connection, reached - _SLOW_COMMIT if reached else earliest, _BATCH)
     return [
         AttemptCount(session, student, revision, at, *_attempts(event))
-        for session, student, revision, at, event in connection.execute(query)
+        for session, student, revision, at, event in new
     ]
 
 

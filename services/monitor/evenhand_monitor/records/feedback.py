@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from evenhand.events.reports import Feedback, ForecastRated, ResultReported
 from evenhand.store import upsert
 from evenhand.store.database import erased
-from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.monitor import forecast_feedback
 from evenhand_monitor.records.measures import StudentRows, share
+from evenhand_monitor.records.other_services import receipts
 
 _given = forecast_feedback.c
 _NUMBERS: dict[str, dict[str, sa.ColumnElement[Any]]] = {
@@ -59,5 +59,4 @@ def has_any(connection: sa.Connection, student_key: str) -> bool:
 
 def erased_with_feedback(connection: sa.Connection) -> set[str]:
     """Those whom the figures already leave out, though their rows have not yet gone."""
-    has_rows = sa.exists().where(_given.student_key == tombstones.c.student_key)
-    return set(connection.scalars(sa.select(tombstones.c.student_key).where(has_rows)))
+    return receipts.erased_but_in(connection, forecast_feedback)

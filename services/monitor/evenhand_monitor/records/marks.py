@@ -16,10 +16,11 @@ from evenhand.fairness.sessions import NOT_REPORTED, Codes, Labels, Sessions, wi
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sampling import means
 from evenhand.stats.sequences import Floats
-from evenhand.store.tables.identity import tombstones
-from evenhand.store.tables.marks import blind_draws, blind_marks
+from evenhand.store.tables.marks import blind_draws
 from evenhand.store.tables.monitor import observed_scores, student_groups
 from evenhand_monitor.records import scores
+from evenhand_monitor.records.other_services import results
+from evenhand_monitor.records.other_services.receipts import not_erased
 from evenhand_monitor.settings import GapSettings
 
 Mask = NDArray[np.bool_]
@@ -29,14 +30,8 @@ _DRAWS_A_ROUND = 20
 _MOST_ROWS, _ROWS_BEFORE_ANY_MARK = 200_000, 5000
 _MOST_DIMENSIONS = GapSettings.model_fields["max_dimensions"].default
 _KEYS_AT_ONCE = 5000
-_draw, _mark, _score = blind_draws.c, blind_marks.c, observed_scores.c
+_draw, _score = blind_draws.c, observed_scores.c
 _other = observed_scores.alias().c
-_PRESENT = ~sa.exists().where(tombstones.c.student_key == _draw.student_key)
-_MARKS = (
-    sa.select(_mark.session_id, _mark.mark, _draw.drawn_at)
-    .where(_mark.session_id == _draw.session_id, _mark.revision == _draw.revision, _PRESENT)
-    .order_by(_mark.marked_at, _mark.session_id)
-)
 _USUAL = sa.select(sa.func.avg(_other.score)).where(
     _other.student_key == _score.student_key,
     _other.grader + "" == _score.grader,  # or SQLite would search by grader, not by student
@@ -47,7 +42,7 @@ _ROWS = (
     .add_columns(_score.grader, _score.version, _score.score, _score.tutor_key)
     .add_columns(_USUAL.scalar_subquery().label("usual"))
     .where(_score.student_key == _draw.student_key, _score.session_id == _draw.session_id)
-    .where(_score.score.is_not(None), _score.grader != ANSWER_GRADER, _PRESENT)
+    .where(_score.score.is_not(None), _score.grader != ANSWER_GRADER, not_erased(_draw.student_key))
     .where(_draw.lot < READ * _draw.chance)
     .order_by(_draw.drawn_at.desc(), _draw.session_id)
 )
@@ -140,7 +135,7 @@ class MarkedRows:
     @classmethod
     def read(cls, connection: sa.Connection, together: int = 1) -> "MarkedRows":
         """Marks count only in whole lots of `together`."""
-        given, marks = connection.execute(_MARKS).all(), defaultdict(list)
+        given, marks = results.marks_given(connection), defaultdict(list)
         counted = given[: len(given) - len(given) % together]
         for session_id, mark, _ in counted:
             if mark is not None:
@@ -211,7 +206,3 @@ def _students(
     ]
     enrolled = {row[0]: (row[3], row[4]) for row in said if row[1] == "platform"}
     return scores.merged_groups(row[:3] for row in said), enrolled
-
-
-def count(connection: sa.Connection) -> int:
-    return connection.execute(sa.select(sa.func.count()).select_from(blind_marks)).scalar_one()

@@ -7,9 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.store.tables.identity import tombstones
-from evenhand.store.tables.ingest import boards
 from evenhand.store.tables.monitor import student_groups
+from evenhand_monitor.records.other_services.receipts import not_erased
+from evenhand_monitor.records.other_services.sessions import STUDENTS_IMAGES
 from evenhand_monitor.records.scores import groups_from, groups_of
 
 _KEYS_AT_ONCE = 5000
@@ -40,8 +40,7 @@ class StudentRows:
         each = (
             sa.select(self._groups("platform"), self._groups("student"))
             .add_columns(*(number.label(name) for name, number in self.numbers.items()))
-            .where(self.counted, self.at >= since)
-            .where(~sa.exists().where(tombstones.c.student_key == self.student))
+            .where(self.counted, self.at >= since, not_erased(self.student))
             .group_by(self.student)
             .subquery()
         ).c
@@ -78,9 +77,10 @@ def groups(connection: sa.Connection, student_keys: Sequence[str]) -> dict[str, 
     return found
 
 
+_image = STUDENTS_IMAGES.c
 IMAGES = StudentRows(
-    boards.c.student_key,
-    boards.c.accepted_at,
-    sa.and_(boards.c.role == "student", boards.c.status != "waiting"),
-    {"unreadable_images": share(boards.c.status == "unreadable")},
+    _image.student_key,
+    _image.accepted_at,
+    sa.true(),
+    {"unreadable_images": share(_image.status == "unreadable")},
 )

@@ -21,8 +21,8 @@ from evenhand_monitor.analyses.marks.report import MarksReport
 from evenhand_monitor.metrics.readings import ReadingGauges
 from evenhand_monitor.publishing.marks import PublishedMarks
 from evenhand_monitor.publishing.steps import TOGETHER
-from evenhand_monitor.records import marks
 from evenhand_monitor.records.checkpoints import SlowFigures
+from evenhand_monitor.records.other_services import results
 from evenhand_monitor.settings import GapSettings
 
 _REST, _REST_AFTER_A_MARK = 200, 10
@@ -41,7 +41,7 @@ class MarksWatch:
     async def start(self) -> None:
         """From the last figures, if they were slow to work out and no mark has come since."""
         kept = await self._kept.resume()
-        if kept is None or kept.marks != await self._store.read(marks.count):
+        if kept is None or kept.marks != await self._store.read(results.mark_count):
             await self.refresh()
             return
         self.figures = kept.figures()
@@ -52,7 +52,7 @@ class MarksWatch:
         rested = time.monotonic() - self._ended_at
         if rested >= _REST * self._took or (
             rested >= _REST_AFTER_A_MARK * self._took
-            and await self._store.read(marks.count) != self._marks
+            and await self._store.read(results.mark_count) != self._marks
         ):
             await self.refresh()
 
@@ -83,7 +83,7 @@ class MarksWatch:
         await self._kept.keep(KeptMarks.of(figures, self._marks, self._took), self._took)
 
     def _work_out(self, connection: sa.Connection) -> tuple[int, MarkFigures, float]:
-        began, given = time.thread_time(), marks.count(connection)
+        began, given = time.thread_time(), results.mark_count(connection)
         figures = MarkFigures.read(connection, self.fairness, self.settings, TOGETHER)
         return given, figures, time.thread_time() - began
 

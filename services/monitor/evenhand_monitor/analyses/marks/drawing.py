@@ -17,12 +17,11 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store, upsert
 from evenhand.store.database import erased
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand.store.tables.identity import tombstones
-from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.marks import blind_cases, blind_draws
 from evenhand.store.tables.monitor import observed_scores
 from evenhand_monitor.analyses.marks import chances
 from evenhand_monitor.records.marks import dimensions
+from evenhand_monitor.records.other_services import sessions
 from evenhand_monitor.records.scores import LONG_AGO, groups_of
 from evenhand_monitor.settings import DrawSettings
 
@@ -33,22 +32,7 @@ _MONTH = timedelta(days=30)
 _SLOW_COMMIT = timedelta(seconds=30)
 _SWEEP_SECONDS = 3600
 
-_session, _draw, _case, _score = sessions.c, blind_draws.c, blind_cases.c, observed_scores.c
-_UNDRAWN = (
-    sa.select(_session.session_id, _session.student_key, _session.revision, _session.accepted_at)
-    .where(_session.accepted_at >= sa.bindparam("since"), _session.turns.is_not(None))
-    .where(
-        ~sa.exists().where(
-            _draw.session_id == _session.session_id, _draw.revision >= _session.revision
-        ),
-        ~sa.exists().where(tombstones.c.student_key == _session.student_key),
-    )
-    .order_by(_session.accepted_at)
-    .limit(_BATCH)
-)
-_LATEST = sa.select(_draw.session_id).order_by(_draw.drawn_at.desc()).limit(1).scalar_subquery()
-_LAST_DRAWN = sa.select(sa.func.min(_session.accepted_at)).where(_session.session_id == _LATEST)
-"""When it arrived. Sessions are drawn in order of arrival, so earlier ones have had their turn."""
+_draw, _case, _score = blind_draws.c, blind_cases.c, observed_scores.c
 _NEWLY_SCORED = sa.and_(
     _case.scored == sa.false(),
     sa.exists().where(
@@ -76,13 +60,13 @@ class Drawing:
     async def draw(self, needs: chances.Needs) -> None:
         """It looks only at the latest arrivals, but for a sweep every hour."""
         if self._since is None:
-            last = await self._store.read(lambda db: db.scalar(_LAST_DRAWN))
+            last = await self._store.read(sessions.last_drawn)
             self._since = last - _SLOW_COMMIT if last else LONG_AGO
         if time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._since, self._swept_at = LONG_AGO, time.monotonic()
         while self._settings.blind_sample:
             began = now()
-            if draws := await self._store.read(partial(self._next, needs=needs)):
+            if draws := await self._store.read(partial(self._next, since=self._since, needs=needs)):
                 await self._store.write(partial(self._keep, draws=draws))
             if len(draws) < _BATCH:
                 self._since = began - _SLOW_COMMIT
@@ -94,8 +78,10 @@ class Drawing:
             opening = blind_cases.update().where(_NEWLY_SCORED).values(scored=True)
             await self._store.write(lambda db: db.execute(opening))
 
-    def _next(self, connection: sa.Connection, needs: chances.Needs) -> list[dict[str, Any]]:
-        new = [dict(row) for row in connection.execute(_UNDRAWN, {"since": self._since}).mappings()]
+    def _next(
+        self, connection: sa.Connection, since: datetime, needs: chances.Needs
+    ) -> list[dict[str, Any]]:
+        new = sessions.undrawn(connection, since, _BATCH)
         if not new:
             return []
         at = now()

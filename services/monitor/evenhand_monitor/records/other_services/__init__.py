@@ -2,5 +2,5 @@
 
 - `receipts`: what ingest accepted, who was erased, and which events have reached their end.
 - `sessions`: what students sent.
-- `results`: what the grader and critic made of it, and the appeals and pauses that followed.
+- `results`: what the grader and critic made of it, and the marks, appeals and pauses after.
 """

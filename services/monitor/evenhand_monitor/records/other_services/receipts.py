@@ -21,7 +21,14 @@ Receipts = dict[Key, sa.Row[Any]]
 
 _KEYS_AT_ONCE = 5000
 _receipt = receipts.c
-_NOT_ERASED = ~sa.exists().where(tombstones.c.student_key == _receipt.student_key)
+
+
+def not_erased(student_key: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
+    """A condition on any table, which keeps an erased student's rows for a short while."""
+    return ~sa.exists().where(tombstones.c.student_key == student_key)
+
+
+_NOT_ERASED = not_erased(_receipt.student_key)
 
 
 def _recorded(table: sa.Table, **same: Any) -> sa.Exists:
@@ -103,6 +110,12 @@ def recount(connection: sa.Connection, before: datetime) -> int:
 
 def erasures(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.count()).select_from(tombstones)) or 0
+
+
+def erased_but_in(connection: sa.Connection, table: sa.Table) -> set[str]:
+    """The erased students whose rows have not yet gone from this table."""
+    has_rows = sa.exists().where(table.c.student_key == tombstones.c.student_key)
+    return set(connection.scalars(sa.select(tombstones.c.student_key).where(has_rows)))
 
 
 def waiting_in_store(connection: sa.Connection) -> int:

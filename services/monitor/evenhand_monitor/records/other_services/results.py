@@ -1,7 +1,7 @@
-"""What the grader and critic made of each session, and the appeals and pauses that followed."""
+"""What the grader and critic made of each session, and the marks, appeals and pauses after."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,8 +10,11 @@ import sqlalchemy as sa
 from evenhand.results.appeals import ANSWERS, outcome_of
 from evenhand.store import pause
 from evenhand.store.tables.grading import assessments, withheld_work
+from evenhand.store.tables.marks import blind_draws, blind_marks
+from evenhand.store.tables.monitor import attempt_counts
 from evenhand.store.tables.pause import past_pauses
 from evenhand.store.tables.reports import appeals, decisions
+from evenhand_monitor.records.other_services.receipts import not_erased
 from evenhand_monitor.records.other_services.sessions import ended_between
 
 _made = assessments.c
@@ -28,6 +31,40 @@ def final_assessments(
     )
     for *key, event in connection.execute(query):
         yield (*key, event["work"]["grader"]), event["final"]
+
+
+def uncounted(connection: sa.Connection, since: datetime, most: int) -> Sequence[Any]:
+    """Live and regraded results that are later than their session's attempt count, oldest first."""
+    count = attempt_counts.c
+    counted = sa.exists().where(
+        count.session_id == _made.session_id,
+        sa.tuple_(count.revision, count.assessed_at)
+        >= sa.tuple_(_made.revision, _made.assessed_at),
+    )
+    query = (
+        sa.select(_made.session_id, _made.student_key, _made.revision, _made.assessed_at)
+        .add_columns(_made.event)
+        .where(_made.assessed_at >= since, _made.purpose.in_(("live", "regrade")))
+        .where(~counted, not_erased(_made.student_key))
+        .order_by(_made.assessed_at)
+    )
+    return connection.execute(query.limit(most)).all()
+
+
+def marks_given(connection: sa.Connection) -> Sequence[Any]:
+    """The blind marks of each session's drawn revision, in the order given."""
+    mark, draw = blind_marks.c, blind_draws.c
+    query = (
+        sa.select(mark.session_id, mark.mark, draw.drawn_at)
+        .where(mark.session_id == draw.session_id, mark.revision == draw.revision)
+        .where(not_erased(draw.student_key))
+        .order_by(mark.marked_at, mark.session_id)
+    )
+    return connection.execute(query).all()
+
+
+def mark_count(connection: sa.Connection) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(blind_marks)).scalar_one()
 
 
 def withheld_drafts(connection: sa.Connection) -> int:
