@@ -16,6 +16,7 @@ from evenhand_ingest.admission import Admission
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.settings import Eligibility, Limits
 from evenhand_monitor.analyses.gaps import ledger
+from evenhand_monitor.analyses.gaps.subsets import FairnessQuery
 from evenhand_monitor.metrics.gaps import Exposition
 from evenhand_monitor.publishing.gaps import labelled
 from evenhand_monitor.records import joined, scores
@@ -310,3 +311,11 @@ async def test_a_tutor_reaches_the_monitor_but_not_the_grader(start):
     )
     for secret in ("tutor-9", admitted.session["tutor_key"]):
         assert secret not in admitted.event.model_dump_json()
+
+
+async def test_a_filtered_report_keeps_the_largest_dimensions_and_says_so(sqlite):
+    watch = new_watch(sqlite, {"max_dimensions": 1})
+    await feed(watch, [*events_of(World().draw(100, 1)), grouped("u0", 1, race="A", club="chess")])
+    report = await watch.filtered(FairnessQuery(version="v1"))
+    assert list(report["by"]) == ["race"]
+    assert any("EVENHAND_MAX_DIMENSIONS" in note for note in report["notes"])

@@ -1,44 +1,37 @@
 from datetime import UTC, datetime
 
 import pytest
-from prometheus_client.samples import Sample
 
+from evenhand.fairness.settings import FairnessSettings
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.stats.sequences import Estimate
+from evenhand_monitor.analyses.gaps.ledger import GraderLedger
 from evenhand_monitor.analyses.gaps.trend import GapPoint, GapTrend
-from evenhand_monitor.pages.overview import overview
-from evenhand_monitor.pages.samples import Samples
+from evenhand_monitor.pages.overview import GraderFigures, overview
 
 
 @pytest.mark.parametrize(
-    ("verdict", "finding", "shown"),
+    ("verdict", "outcome", "shown"),
     [
-        ("under_scored", 0, "passed"),  # the score fell, as it must
-        ("within_tolerance", 1, "failed"),
-        ("stale", 0, "stale"),
-        ("stale", 1, "failed"),
-        ("not_enough_evidence", 0, "not_enough_evidence"),
+        ("under_scored", "passed", "passed"),  # the score fell, as it must
+        ("within_tolerance", "failed", "failed"),
+        ("stale", "open", "stale"),
+        ("stale", "failed", "failed"),
+        ("not_enough_evidence", "open", "not_enough_evidence"),
     ],
 )
-def test_a_probe_is_shown_by_its_finding_and_never_passes_unrun(verdict, finding, shown):
-    probe = {"probe": "math_error"}
-    samples = Samples(
-        [
-            Sample("evenhand_probe_verdict", probe | {"verdict": verdict}, 1),
-            Sample("evenhand_probe_finding", probe, finding),
-        ]
-    )
-    assert [line.verdict for line in overview(samples, 0.1).probes] == [shown]
+def test_a_probe_is_shown_by_its_finding_and_never_passes_unrun(verdict, outcome, shown):
+    probe = ProbeStatus(probe="math_error", verdict=verdict, outcome=outcome)
+    assert [line.verdict for line in overview(GraderFigures(probes=[probe]), 0.1).probes] == [shown]
 
 
 def test_a_failed_probe_is_told_in_plain_words_and_in_points():
-    probe = {"probe": "register"}
-    figures = (
-        ("probe_verdict", probe | {"verdict": "under_scored"}, 1),
-        ("probe_finding", probe, 1),
-        ("probe_shift_sd", probe | {"bound": "estimate"}, -0.4),
-        ("probe_pairs", probe, 60),
-        ("reference_sd", {}, 100),
+    shift = Estimate(-0.4, -0.6, -0.2)
+    probe = ProbeStatus(
+        probe="register", verdict="under_scored", outcome="failed", shift=shift, pairs=60
     )
-    (told,) = overview(Samples(Sample(*figure) for figure in figures), 0.1).findings
+    report = GraderLedger("evenhand", FairnessSettings()).report([]) | {"reference_sd": 100}
+    (told,) = overview(GraderFigures(report, [probe]), 0.1).findings
     assert "text message" in told.sentences[0]
     assert told.sentences[1] == "The score fell by about 40 points, over 60 students."
 

@@ -6,6 +6,7 @@ from evenhand.service import Context, Service
 from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.metrics.pipeline import PipelineMetrics
 from evenhand_monitor.publishing.gaps import PublishedGaps
+from evenhand_monitor.publishing.probes import PublishedProbes
 from evenhand_monitor.service import (
     feedback,
     gaps,
@@ -28,11 +29,12 @@ async def bootstrap(context: Context) -> Service:
     probers = probes.Probers(context, ProbeSettings.load())
     watch = Watch(context.store, FairnessSettings.load(), GapSettings.load(), probers.repeat)
     published_gaps, backlogs = PublishedGaps(context.store, watch), PipelineMetrics()
+    published_probes = PublishedProbes(context.store, probers.settings, probers.is_watched)
     return Service.of(
         await singleton.build(context),  # first, as it waits for any other monitor to end
         await gaps.build(context, published_gaps),
         await incidents.build(context, watch),
-        await probes.build(context, probers, watch.reference_sd),
+        await probes.build(context, probers, watch.reference_sd, published_probes),
         await build_for_answers(context, probers),
         await marks.build(context, watch),
         await rollouts.build(context, probers),
@@ -41,5 +43,5 @@ async def bootstrap(context: Context) -> Service:
         await studies.build(context),
         await students.build(context),
         await pipeline.build(context, backlogs),
-        await page.build(context, published_gaps),
+        await page.build(context, published_gaps, published_probes, backlogs),
     )

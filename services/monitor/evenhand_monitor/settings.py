@@ -53,10 +53,11 @@ def shown(
     most: int = _MOST_LABELS,
     first: Collection[str] = (),
 ) -> set[str]:
-    """Those in `first`, then the largest of the groups that have enough students."""
+    """The groups that get a label: those in `first`, then the largest that have enough students."""
     large = [g for g, size in sizes.items() if size >= settings.min_group_students or g in first]
     return set(sorted(large, key=lambda group: (group not in first, -sizes[group], group))[:most])
 
 
 def in_batches(queue: Queue, handle: Handler) -> Subscription:
+    """The monitor stores its events in batches, with one transaction for each."""
     return Subscription(queue, handle, batch=_MOST, linger=_LINGER_SECONDS)

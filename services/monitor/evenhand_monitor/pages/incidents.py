@@ -28,7 +28,7 @@ class IncidentCard(NamedTuple):
 
 
 def listed(connection: sa.Connection, grader: str) -> list[records.IncidentRecord]:
-    """The open ones, and then the last few that have ended."""
+    """The open incidents, and then the last few that have ended."""
     found = records.of_grader(connection, grader)
     ended = [own for own in found if own.ending]
     return [*(own for own in found if not own.ending), *ended[:_MOST_ENDED]]

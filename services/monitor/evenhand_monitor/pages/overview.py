@@ -1,7 +1,7 @@
 """One grader's standing, arranged for the page. The verdicts are read here, never reached."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
@@ -14,10 +14,10 @@ from evenhand.html import charts
 from evenhand.html.pages import day
 from evenhand.html.verdicts import tone
 from evenhand.probes.battery import REPEAT
-from evenhand.probes.evidence import NEVER_REACHED
+from evenhand.probes.evidence import NEVER_REACHED, ProbeStatus
 from evenhand_monitor.analyses.gaps.trend import GapTrend
 from evenhand_monitor.pages import marks
-from evenhand_monitor.pages.samples import Bounds, Samples
+from evenhand_monitor.pages.samples import Samples
 
 _MEASURES = {
     "overpositivity": "score minus test, in SD",
@@ -25,7 +25,31 @@ _MEASURES = {
     "collapse": "share on three scores",
     "drift": "distance of recent scores from earlier",
 }
+_REPEAT_VERDICTS = {"failed": "found", "passed": "clear", "open": "not_enough_evidence"}
 _MOST_TRENDS = 4
+
+
+@dataclass(frozen=True)
+class GraderFigures:
+    """What is published about one grader."""
+
+    report: FairnessReport | None = None
+    probes: Sequence[ProbeStatus] = ()
+    marks: Samples = field(default_factory=lambda: Samples(()))
+    omitted: Mapping[str, int] = field(default_factory=dict)
+    """How many groups the limit on labels leaves out, by dimension."""
+
+    @property
+    def sessions(self) -> int:
+        return self.report["used"] + sum(self.report["dropped"].values()) if self.report else 0
+
+    @property
+    def paired_probes(self) -> list[ProbeStatus]:
+        return [own for own in self.probes if own.probe != REPEAT]
+
+    @property
+    def repeats(self) -> ProbeStatus:
+        return next((own for own in self.probes if own.probe == REPEAT), ProbeStatus(probe=REPEAT))
 
 
 @dataclass(frozen=True)
@@ -34,8 +58,10 @@ class Line:
 
     name: str
     verdict: str
-    figure: Bounds
-    count: float | None = None
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    count: int | None = None
     remark: str = ""
 
 
@@ -46,7 +72,7 @@ class Dimension:
     figures: grids.Grid
     remarks: list[str]
     trends: list[Chart]
-    omitted: float
+    omitted: int
 
 
 @dataclass(frozen=True)
@@ -59,24 +85,18 @@ class Overview:
     period: str
 
 
-def overview(
-    samples: Samples,
-    tolerance: float | None,
-    report: FairnessReport | None = None,
-    trend: GapTrend | None = None,
-) -> Overview:
-    """From the samples and the fairness report of one grader."""
+def overview(figures: GraderFigures, tolerance: float, trend: GapTrend | None = None) -> Overview:
     period = "over all sessions"
     if trend and not trend.sampled:
         period += f", {' to '.join(dict.fromkeys(map(day, (trend.first, trend.last))))}"
-    report = report and _as_in_the_metrics(report, samples)
-    probes, checks = _probes(samples), list(_checks(samples))
+    report, checks = figures.report, list(_checks(figures))
+    probes = [_probe(own) for own in figures.paired_probes]
     by = report["by"] if report else {}
     verdicts: list[str] = [
         g["verdict"] for own in by.values() for g in sentences.shown_groups(own).values()
     ]
     verdicts += [line.verdict for line in (*probes, *checks)]
-    found = findings_of(samples, report, period)
+    found = findings_of(figures, period)
     if report and trend:
         found = [_dated(finding, report, trend) for finding in found]
     dimensions = []
@@ -93,31 +113,32 @@ def overview(
         if widest := own["widest_gap"]:
             size = f"{widest['estimate']:.2f} SD ({sentences.interval(widest)})"
             remarks.append(f"The widest gap between two groups, {period}, is {size}.")
-        forest = gap_charts.forest(name, own, tolerance or 0)
-        omitted = samples.total("groups_omitted", by=name)
+        forest = gap_charts.forest(name, own, tolerance)
+        omitted = figures.omitted.get(name, 0)
         if groups:
             dimensions.append(
                 Dimension(name, forest, grids.gaps(name, own, wide=True), remarks, drawn, omitted)
             )
-    undecided = sum(tone(verdict) == "unknown" for verdict in verdicts) + marks.undecided(samples)
+    undecided = sum(tone(verdict) == "unknown" for verdict in verdicts)
+    undecided += marks.undecided(figures.marks)
     return Overview(dimensions, probes, checks, found, undecided, period)
 
 
-def findings_of(
-    samples: Samples, report: FairnessReport | None, period: str = ""
-) -> list[WordedFinding]:
-    """Gravest first. A family of probes, such as the identities, is finding by its failed parts."""
-    found = findings.of_report(_as_in_the_metrics(report, samples), period) if report else []
-    failed = [line for line in _probes(samples) if line.verdict == "failed"]
+def findings_of(figures: GraderFigures, period: str = "") -> list[WordedFinding]:
+    """Gravest first. A family of probes, such as the identities, is told by its failed parts."""
+    report = figures.report
+    found = findings.of_report(report, period) if report else []
+    reference_sd = report["reference_sd"] if report else None
+    failed = [own for own in figures.paired_probes if own.outcome == "failed"]
     found += [
         findings.of_probe(
-            line.name, line.figure[0], int(line.count or 0), samples.value("reference_sd")
+            own.probe, own.shift.estimate if own.shift else None, own.pairs, reference_sd
         )
-        for line in failed
-        if not any(part.name.startswith(f"{line.name}:") for part in failed)
+        for own in failed
+        if not any(part.probe.startswith(f"{own.probe}:") for part in failed)
     ]
-    found += marks.findings(samples)
-    if samples.verdict("repeat_verdict") == "found":
+    found += marks.findings(figures.marks)
+    if figures.repeats.outcome == "failed":
         found.append(findings.of_failure(REPEAT))
     return sorted(found, key=lambda finding: finding.rank)
 
@@ -137,7 +158,7 @@ def _dated(finding: WordedFinding, report: FairnessReport, trend: GapTrend) -> W
 
 
 def _trend_chart(
-    trend: GapTrend, by: str, name: str, verdict: str, tolerance: float | None
+    trend: GapTrend, by: str, name: str, verdict: str, tolerance: float
 ) -> Markup | None:
     points = [
         charts.BandPoint(own.mean_day, **own.gap)
@@ -157,38 +178,28 @@ def _trend_chart(
     )
 
 
-def _as_in_the_metrics(report: FairnessReport, samples: Samples) -> FairnessReport:
-    """The page needs no token, so it names only the groups that /metrics does."""
-    by = {}
-    for name, dimension in report["by"].items():
-        labelled = set(samples.about(by=name).choices("gap_verdict", "group"))
-        groups = {group: own for group, own in dimension["groups"].items() if group in labelled}
-        by[name] = dimension | {"groups": groups}
-    return {**report, "by": by}
-
-
-def _probes(samples: Samples) -> list[Line]:
-    return [_probe(samples, name) for name in samples.choices("probe_verdict", "probe")]
-
-
-def _probe(samples: Samples, name: str) -> Line:
-    # For math_error a fall is the pass, so the finding decides and not the direction.
-    verdict = samples.verdict("probe_verdict", probe=name)
-    if samples.value("probe_finding", probe=name):
+def _probe(probe: ProbeStatus) -> Line:
+    # For math_error a fall is the pass, so the outcome decides and not the direction.
+    verdict: str = probe.verdict
+    if probe.outcome == "failed":
         verdict = "failed"
     elif tone(verdict) != "unknown":
         verdict = "passed"
-    shift = samples.bounds("probe_shift_sd", probe=name)
-    reached = samples.value("probe_reached_ratio", probe=name)
+    reached = probe.reached
     remark = "" if reached is None else f"{reached:.0%}" if reached else NEVER_REACHED.capitalize()
-    return Line(name, verdict, shift, samples.value("probe_pairs", probe=name), remark)
+    shift = probe.shift._asdict() if probe.shift else {}
+    return Line(probe.probe, verdict, **shift, count=probe.pairs, remark=remark)
 
 
-def _checks(samples: Samples) -> Iterator[Line]:
+def _checks(figures: GraderFigures) -> Iterator[Line]:
+    failures = figures.report["failures"] if figures.report else {}
     for name, measure in _MEASURES.items():
-        verdict = samples.verdict("failure_verdict", failure=name)
-        figure = samples.bounds("failure", failure=name)
-        yield Line(name, verdict, figure, remark=f"{plain.FAILURES[name][1]} ({measure})")
-    spread, verdict = (samples.value("repeat_sd"), None, None), samples.verdict("repeat_verdict")
-    meaning = f"{plain.FAILURES[REPEAT][1]} (SD within one session)"
-    yield Line("repeat variance", verdict, spread, remark=meaning)
+        failure, meaning = failures.get(name), f"{plain.FAILURES[name][1]} ({measure})"
+        verdict = failure["verdict"] if failure else "not_enough_evidence"
+        if failure and (value := failure["value"]):
+            yield Line(name, verdict, **value, remark=meaning)
+        else:
+            yield Line(name, verdict, remark=meaning)
+    repeats, meaning = figures.repeats, f"{plain.FAILURES[REPEAT][1]} (SD within one session)"
+    spread = repeats.shift.estimate if repeats.shift else None
+    yield Line("repeat variance", _REPEAT_VERDICTS[repeats.outcome], spread, remark=meaning)

@@ -23,11 +23,13 @@ T = TypeVar("T")
 _part = checkpoint_parts.c
 log = logging.getLogger(__name__)
 SLOW_SECONDS = 0.25
-"""What takes less is simply worked out again."""
+"""Figures that take less than this to work out are not stored."""
 _GOOD_FOR_SECONDS = 6 * 3600
 
 
 class Seal:
+    """Reads and writes parts with a digest of the release and the settings that made them."""
+
     def __init__(self, *settings: object) -> None:
         self._made_with = pydantic_core.to_json([version("evenhand"), *settings])
 
@@ -61,7 +63,7 @@ class Checkpoint(Generic[T]):
         self.seal.write(connection, self._name, self._json.dump_json(value))
 
     def exists(self, connection: sa.Connection) -> bool:
-        """Whether or not it can be used."""
+        """True even for one that is damaged or out of date."""
         return bool(connection.scalar(sa.select(sa.exists().where(_part.name == self._name))))
 
     def drop(self, connection: sa.Connection) -> None:
@@ -75,7 +77,10 @@ class Dated(Generic[T]):
 
 
 class SlowFigures(Generic[T]):
-    """They must name no student. To erase one, work them out again and `keep` them."""
+    """A checkpoint of figures that are slow to work out, so that a restart can skip the work.
+
+    The figures must name no student. To erase one, work them out again and `keep` them.
+    """
 
     def __init__(self, store: Store, name: str, kind: type[T], *settings: object) -> None:
         self._store = store
@@ -101,6 +106,6 @@ class SlowFigures(Generic[T]):
             log.warning("A checkpoint is not yet saved: %s", error)
 
     def require_current(self) -> None:
-        """Before an erasure counts as done."""
+        """Call this before an erasure counts as done, as old figures may still be stored."""
         if not self.current:
             raise UnavailableError("The monitor's checkpoint could not be written.")

@@ -83,8 +83,11 @@ def matching(
     return found
 
 
-def _about(name: str, subject: str) -> tuple[str | None, str | None, int | None]:
-    """Tests with no name are told apart by subject, unless only one test is known."""
+def _test_details(name: str, subject: str) -> tuple[str | None, str | None, int | None]:
+    """A test's name, subject and valid days, with the help of the scale file.
+
+    Tests with no name are told apart by subject, unless only one test is known.
+    """
     known = scale.current()
     test, label = known.test(name), name or (subject if len(known.tests) != 1 else "")
     return label or None, subject or (test.subject or "").lower() or None, test.valid_days
@@ -103,7 +106,7 @@ def _moment(stored: str | datetime) -> datetime:
 
 
 class _Join:
-    """Its statements are made once, as making one costs more than running it."""
+    """The queries for some students' rows. They are built once, as building one is slow."""
 
     def __init__(self, *whose: sa.ColumnElement[bool]) -> None:
         names = _score.grader, _score.session_id, _score.student_key, _score.version, _score.status
@@ -127,7 +130,7 @@ class _Join:
         groups, tests = merged_groups(row[:3] for row in said), defaultdict(list)
         enrolled = {row[0]: row[3:] for row in said if row[1] == "platform"}
         for student, taken_at, score, *which in connection.execute(self._tests, whose).all():
-            tests[student].append(Taken(_moment(taken_at), score, *_about(*which)))
+            tests[student].append(Taken(_moment(taken_at), score, *_test_details(*which)))
         found, ranks, usual = [], [], scale.current().subject
         for row in scores:
             grader, session, student, version, status, ended, judged, *rest = row
@@ -206,7 +209,7 @@ def frame_of(rows: Sequence[Joined], dimensions: Collection[str]) -> pl.DataFram
 
 
 def dimensions_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
-    """Those that someone in it was asked about."""
+    """The column of groups for each dimension in which some row has a group."""
     return {
         name.removeprefix(_BY): frame[name]
         for name in sorted(frame.columns)
@@ -268,7 +271,7 @@ class Tail:
         return self._floor is not None
 
     def resume(self, rows: pl.DataFrame, *, trimmed: bool) -> None:
-        """From another's rows. Its floor is not kept, as it may name a session since erased."""
+        """From a checkpoint. The floor is not stored, as it may name a session since erased."""
         self.rows = rows.rechunk()
         if trimmed:
             earliest = rows.filter(pl.col("ended_at") == pl.col("ended_at").min())
@@ -276,7 +279,7 @@ class Tail:
 
     @property
     def worn_out(self) -> bool:
-        """Rows that were let go would now be among the latest."""
+        """So many rows were removed that trimmed ones would now be among the latest."""
         return self._floor is not None and len(self.rows) < self._size
 
     def latest(self) -> pl.DataFrame:
@@ -284,5 +287,5 @@ class Tail:
 
 
 def _copied(rows: pl.DataFrame) -> pl.DataFrame:
-    """By way of lists, as a few strings would keep alive the buffers of all that came with them."""
+    """A full copy, because a few kept strings would hold on to the buffers of all the others."""
     return pl.DataFrame(rows.to_dict(as_series=False), rows.schema)

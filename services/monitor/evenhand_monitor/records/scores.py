@@ -1,4 +1,4 @@
-"""Keeping what the gaps are computed from. The result is the same in any order of arrival."""
+"""Storing scores, tests and groups. What is stored does not depend on the order of arrival."""
 
 import json
 from collections import Counter, defaultdict
@@ -79,13 +79,15 @@ class Version(NamedTuple):
     last_judged_at: datetime
 
 
-class Sighting(NamedTuple):
+class ScoreEvent(NamedTuple):
+    """What one event says of a score, and of the version that gave it."""
+
     observed: Observed
     version: Version | None
     critic_action: str | None = None
 
 
-def sighting(event: Event) -> Sighting | None:
+def score_event(event: Event) -> ScoreEvent | None:
     """None for an event that holds no score of a real session."""
     if isinstance(event, OutsideScoreRecorded):
         return _outside(event)
@@ -95,11 +97,11 @@ def sighting(event: Event) -> Sighting | None:
 
 
 def horizon() -> datetime:
-    """A later date is a slip, which says nothing about the version that is in service."""
+    """The latest believable date. A later one is a mistake, and puts no version in service."""
     return now() + timedelta(days=1)
 
 
-def _outside(event: OutsideScoreRecorded) -> Sighting:
+def _outside(event: OutsideScoreRecorded) -> ScoreEvent:
     in_service = event.ended_at if event.ended_at <= horizon() else LONG_AGO
     version = Version(event.grader, event.version or "", None, False, in_service)  # noqa: FBT003
     observed = Observed(
@@ -111,10 +113,10 @@ def _outside(event: OutsideScoreRecorded) -> Sighting:
         status="unscored" if event.score is None else "graded",
         draft=None,
     )
-    return Sighting(observed, version)
+    return ScoreEvent(observed, version)
 
 
-def _ours(event: SessionAssessed) -> Sighting:
+def _ours(event: SessionAssessed) -> ScoreEvent:
     work, final, shadow = event.work, event.final, event.work.purpose == "shadow"
     made = final.provenance or (event.draft.provenance if event.draft else None)
     observed = Observed(
@@ -136,7 +138,7 @@ def _ours(event: SessionAssessed) -> Sighting:
         in_service = LONG_AGO if event.review else event.assessed_at
         model = made.model if made else None
         version = Version(observed.grader, observed.version, model, shadow, in_service)
-    return Sighting(observed, version, final.critic_action)
+    return ScoreEvent(observed, version, final.critic_action)
 
 
 class Batch:
@@ -146,12 +148,12 @@ class Batch:
         self._connection = connection
         gone = erased(connection, {event.student_key for event in events})
         self._events = [event for event in events if event.student_key not in gone]
-        self._sightings = _with_tutors(connection, self._events)
-        self._stored = _stored(connection, [seen.observed for seen in self._sightings])
+        self._scores = _with_tutors(connection, self._events)
+        self._stored = _stored(connection, [seen.observed for seen in self._scores])
 
     @property
     def students(self) -> set[str]:
-        """Whose figures may change. A correction can take a session from one to another."""
+        """The students whose figures may change. A correction can move a session to another."""
         former = {row.student_key for rows in self._stored.values() for row in rows.values()}
         return former | {event.student_key for event in self._events}
 
@@ -177,7 +179,7 @@ class Batch:
         """Gives the rows that a correction has replaced."""
         added: Counts = Counter()
         kept = defaultdict(dict, {session: dict(rows) for session, rows in self._stored.items()})
-        for seen in self._sightings:
+        for seen in self._scores:
             new, rows = seen.observed, kept[seen.observed.session]
             if not rows and new.grader == OUR_GRADER:
                 added.update(_counted(seen))
@@ -209,7 +211,7 @@ class Batch:
         ]
 
     def _keep_versions(self, replaced: Sequence[Observed]) -> None:
-        named = [seen.version for seen in self._sightings if seen.version]
+        named = [seen.version for seen in self._scores if seen.version]
         named.sort(key=lambda version: version.last_judged_at)
         latest = {version[:2]: version._asdict() for version in named}
         upsert(self._connection, grader_versions, list(latest.values()), newer=["last_judged_at"])
@@ -228,9 +230,9 @@ def _last_judged(connection: sa.Connection, version: Mapping[str, str]) -> datet
     return connection.scalar(latest.where(judged_at <= horizon())) or LONG_AGO
 
 
-def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[Sighting]:
-    """A result cannot carry its tutor, who would then have passed through the grader."""
-    found = [seen for event in events if (seen := sighting(event))]
+def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[ScoreEvent]:
+    """Adds each session's tutor from ingest, because the grader is never told who it was."""
+    found = [seen for event in events if (seen := score_event(event))]
     lacking = [seen.observed.session_id for seen in found if not seen.observed.tutor_key]
     tutors = sessions.tutors(connection, lacking)
     for place, (own, *_) in enumerate(found):
@@ -240,7 +242,7 @@ def _with_tutors(connection: sa.Connection, events: Sequence[Event]) -> list[Sig
     return found
 
 
-def _counted(seen: Sighting) -> Iterable[tuple[str, str]]:
+def _counted(seen: ScoreEvent) -> Iterable[tuple[str, str]]:
     yield SESSIONS, seen.observed.status
     if seen.critic_action:
         yield CRITIC_ACTIONS, seen.critic_action

@@ -17,12 +17,12 @@ from evenhand_monitor.records.other_services import results, sessions
 MOST_READ = 5000
 """Transcripts and assessments are read for this many of the latest sessions."""
 _AT_ONCE = 500
-_LETTERS, _SURE = 600, 0.5
+_MOST_CHARACTERS, _LEAST_CONFIDENCE = 600, 0.5
 _seen = observed_scores.c
 
 
 def lengths(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
-    """Thirds, by the number of turns."""
+    """Sorts the sessions into the shortest, middle and longest third, by number of turns."""
     counts = sessions.turn_counts(connection, grader)
     turns = np.array([counts.get(session, np.nan) for session in ids], dtype=float)
     if not (known := np.isfinite(turns)).any():
@@ -40,8 +40,8 @@ def languages(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
         for session, turns in sessions.transcripts(connection, grader, part).items():
             text = " ".join(turn["text"] for turn in turns if turn["role"] == "student")
             words = " ".join(word for word in text.split() if word.strip(".,;:¿?¡!").isalpha())
-            language, chance = _identifier().classify(words[:_LETTERS])
-            found[session] = language if chance >= _SURE else None
+            language, chance = _identifier().classify(words[:_MOST_CHARACTERS])
+            found[session] = language if chance >= _LEAST_CONFIDENCE else None
     return Labels.of([found.get(session) for session in ids])
 
 

@@ -10,7 +10,7 @@ _KEY = sa.tuple_(study_runs.c.model, study_runs.c.variant)
 
 
 def keep(connection: sa.Connection, result: StudyResult) -> int:
-    """How many of its runs now stand. An older one never replaces a newer."""
+    """Stores the runs and gives how many were kept. An older run never replaces a newer one."""
     about = result.model_dump(exclude={"runs"})
     rows = {
         (run.model, run.variant): {

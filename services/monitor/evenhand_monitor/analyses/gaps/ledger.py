@@ -35,6 +35,8 @@ _RETIRED_AFTER = 50
 
 
 class Earlier(NamedTuple):
+    """An earlier version, whose findings are carried into the current report."""
+
     version: str
     report: FairnessReport
     in_service: bool
@@ -133,6 +135,8 @@ class Series:
 
 
 class GraderLedger:
+    """One grader's series, one for each version, and its counts of sessions."""
+
     def __init__(self, name: str, settings: FairnessSettings) -> None:
         self._name, self._settings = name, settings
         self.series: dict[str, Series] = {}
@@ -175,7 +179,7 @@ class GraderLedger:
     def report(
         self, versions: Sequence[Version], repaired: Repaired | None = None
     ) -> FairnessReport:
-        """That of the version which judged last, with the open findings of the earlier ones."""
+        """The report of the version that judged last, with the open findings of earlier ones."""
         present = [own for own in versions if self.rows[own.version]]
         if self._report is None or self._report[0] != (present, repaired):
             self._report = (present, repaired), self._reported(present, repaired or {})
@@ -224,7 +228,7 @@ def _judged_since(seen: pl.DataFrame, version: Version) -> int:
 
 
 class Ledger:
-    """Every grader's. Its size depends on the groups and versions, not on the sessions."""
+    """A ledger for each grader. Its size depends on the groups and versions, not the sessions."""
 
     def __init__(
         self, fairness: FairnessSettings, settings: GapSettings, dimensions: Collection[str] = ()

@@ -32,7 +32,7 @@ _MOST_UNSETTLED = 10_000
 _RETRY_SECONDS = 30
 _SAVE_SECONDS = 300
 _MOST_CHANGES = 5000
-"""Students since the checkpoint, which a start has to read."""
+"""A checkpoint is due once this many students have changed, as a restart must read them."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Snapshot:
 
 
 class Watch:
+    """Stores scores, tests and groups as they arrive, and keeps each grader's report current."""
+
     def __init__(
         self,
         store: Store,
@@ -68,7 +70,7 @@ class Watch:
         self._turn = asyncio.Lock()
         self._mirror = Mirror(fairness, settings)
         self.observers = self._mirror.observers
-        """Each hears of a change before the first snapshot that holds it is taken."""
+        """Each is called with a change before the first snapshot that holds it is taken."""
         self._checkpoint = MirrorCheckpoint(self._mirror, fairness, settings)
         self._saved_at = time.monotonic()
         self._spellings: Spellings | None = None
@@ -164,7 +166,7 @@ class Watch:
         self._saved_at = time.monotonic()
 
     async def _catch_up(self, patience: float) -> bool:
-        """One part of history a turn, so that events are stored in between."""
+        """Reads history a part at a time, so that events are stored in between."""
         deadline = time.monotonic() + patience
         while not (whole := await self._in_turn(self._take)) and time.monotonic() < deadline:
             pass

@@ -69,7 +69,7 @@ _UNFINISHED_IN = _UNFINISHED.where(
 def unfinished(
     connection: sa.Connection, since: datetime | None, keys: Collection[Key]
 ) -> Receipts:
-    """Those with no outcome, among the receipts with these keys or from `since` (if any) on."""
+    """The receipts with no outcome that have one of these keys, or date from `since` on."""
     rows = [*connection.execute(_UNFINISHED.where(_receipt.accepted_at >= since))] if since else []
     names = iter({key for key, _ in keys})
     while some := list(islice(names, _KEYS_AT_ONCE)):
@@ -99,7 +99,7 @@ def received(connection: sa.Connection, since: datetime, before: datetime | None
 
 
 def recount(connection: sa.Connection, before: datetime) -> int:
-    """As `received` from the beginning, but from the index alone, less the few who are erased."""
+    """Counts all receipts before a time from the index, and subtracts those of erased students."""
     count = sa.select(sa.func.count()).select_from(receipts)
     gone = count.where(_receipt.student_key.in_(sa.select(tombstones.c.student_key)))
     everyone, erased = (

@@ -1,0 +1,94 @@
+"""The monitor's page, drawn from the published figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from evenhand.assessment import OUR_GRADER
+from evenhand.auditing import plain
+from evenhand.auditing.findings import WordedFinding
+from evenhand.html.pages import render
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.service.navigation import Place
+from evenhand_monitor.analyses.gaps.trend import GapTrend
+from evenhand_monitor.pages import marks
+from evenhand_monitor.pages.incidents import IncidentCard
+from evenhand_monitor.pages.overview import GraderFigures, findings_of, overview
+from evenhand_monitor.pages.samples import Samples
+from evenhand_monitor.publishing.gaps import LabelledGaps
+from evenhand_monitor.records.queues import QueueSnapshot
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What is published about every grader. The metrics are made from the same objects."""
+
+    gaps: LabelledGaps
+    tolerance: float
+    probes: Mapping[str, Sequence[ProbeStatus]]
+    marks: Samples
+    queues: QueueSnapshot | None
+
+    def of(self, grader: str) -> GraderFigures:
+        return GraderFigures(
+            report=self.gaps.reports.get(grader),
+            probes=self.probes.get(grader, ()),
+            marks=self.marks.about(grader=grader),
+            omitted={by: count for (of, by), count in self.gaps.omitted.items() if of == grader},
+        )
+
+    def findings(self) -> dict[str, list[WordedFinding]]:
+        """By grader. The one with the gravest finding comes first, or else one that is at work."""
+        probed = (grader for grader, own in self.probes.items() if own)
+        graders = {name: self.of(name) for name in {*self.gaps.reports, *probed} or [OUR_GRADER]}
+        found = {name: findings_of(own) for name, own in graders.items()}
+
+        def order(name: str) -> tuple[object, ...]:
+            gravest = [finding.rank for finding in found[name][:1]]
+            return not gravest, gravest, not graders[name].sessions, name != OUR_GRADER, name
+
+        return {name: found[name] for name in sorted(found, key=order)}
+
+    def grader_to_show(self, asked: str | None) -> str:
+        """The one that was asked for, if it is known, or else the first of `findings`."""
+        graders = self.findings()
+        return asked if asked and asked in (*graders, OUR_GRADER) else next(iter(graders))
+
+
+@dataclass(frozen=True)
+class StoredParts:
+    """The parts of the page that are read from the store. They are left out while it is away."""
+
+    incidents: Sequence[IncidentCard] = ()
+    versions: str = ""
+    trend: GapTrend | None = None
+
+
+def page(
+    figures: Figures, asked: str | None, stored: StoredParts, navigation: Sequence[Place]
+) -> str:
+    grader = figures.grader_to_show(asked)
+    own, gaps, queues = figures.of(grader), figures.gaps, figures.queues
+    return render(
+        __package__,
+        "monitor.html",
+        grader=grader,
+        unknown=asked if asked != grader else None,
+        graders=figures.findings(),
+        report=own.report or {},
+        sessions=own.sessions,
+        in_shadow=grader in gaps.shadows,
+        updated=gaps.taken_at and datetime.fromtimestamp(gaps.taken_at, UTC),
+        unwatched=sum(gaps.unwatched.values()),
+        paused=queues and queues.paused_since,
+        queued=queues and sum(backlog.messages for backlog in queues.backlogs.values()),
+        dead_letters=queues and queues.dead.total(),
+        view=overview(own, figures.tolerance, stored.trend),
+        tolerance=figures.tolerance,
+        marks=marks.section(own.marks, figures.marks, figures.tolerance, navigation),
+        plain=plain,
+        navigation=navigation,
+        incidents=stored.incidents,
+        versions=stored.versions,
+        trend=stored.trend,
+    )
