@@ -17,7 +17,6 @@ _SHOWN_OF_EACH_TYPE = 2
 _SHOWN_MESSAGES = 3
 _SHOWN_CHARACTERS = 200
 _SHOWN_TABLES = 5
-_REVIEW_TOKENS = 400
 
 
 def rehearse(found: Sequence[Found], model: str | None) -> None:
@@ -86,15 +85,10 @@ def _show_cost(requests: Sequence[GradingRequested], model: str | None) -> None:
         return
     from evenhand_grader.settings import GraderSettings
     from evenhand_studies.cost import Spending, tokens_in
-    from evenhand_studies.tune.graders import Graders
+    from evenhand_studies.grading_cost import grading_plan
 
-    settings = GraderSettings.load()
-    kind = Graders.of(model, settings).kind
-    laps = settings.samples or kind.samples
-    said, count = sum(tokens_in(render(request.turns)) for request in requests), len(requests)
-    calls, read = count * laps, laps * (said + count * kind.standing_tokens)
-    written = calls * kind.reply_tokens
-    if kind.is_reviewed:
-        calls, read = calls + count, read + said + count * (_REVIEW_TOKENS + kind.reply_tokens)
-        written += count * _REVIEW_TOKENS
-    _say(f"{Spending('Cost, roughly, before probes', model, calls, read, written)}")
+    tokens = sum(tokens_in(render(request.turns)) for request in requests)
+    plan = grading_plan(model, GraderSettings.load(), len(requests), tokens)
+    for name in dict.fromkeys(each.model for each in plan):
+        its = [(s.calls, s.prompt_tokens, s.completion_tokens) for s in plan if s.model == name]
+        _say(str(Spending("Cost, roughly, before probes", name, *map(sum, zip(*its, strict=True)))))

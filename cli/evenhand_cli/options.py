@@ -1,7 +1,11 @@
 """Options that several commands share, and the panels of `--help`."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,6 +25,7 @@ Model = Annotated[
     ),
 ]
 ApiBase = Annotated[str | None, typer.Option("--api-base", help="The model server's address.")]
+Strategy = Annotated[str | None, typer.Option("--strategy", help="`rubric` or `holistic`.")]
 Data = Annotated[
     Path | None, typer.Option("--data", help="The folder in which `up` keeps its data.")
 ]
@@ -101,3 +106,26 @@ Encoding = Annotated[
         "--encoding", callback=_assume, help="Of text files, such as cp1252 or mac-roman."
     ),
 ]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options, so that a set of them is declared only once.
+
+    Typer sees each of its fields as an option, and the command is given the dataclass.
+    """
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def with_groups(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields[name]})
+        command(**given)
+
+    flat = [each for name in own for each in fields.get(name, {name: own[name]}).values()]
+    with_groups.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    with_groups.__annotations__ = {each.name: each.annotation for each in flat}
+    return with_groups

@@ -17,11 +17,13 @@ from evenhand.model.launch import Models
 from evenhand.probes.battery import ProbeSettings
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import shipped_sessions
+from evenhand.probes.trials import ProbeDriver
 from evenhand.settings import Settings
 from evenhand.transcript import Turn
 from evenhand_grader.outside.grader import OutsideGrader, score_in
 from evenhand_grader.outside.service import DailyQuota
 from evenhand_studies.qualify.candidates import OutsideCandidate
+from evenhand_studies.run_record import RunRecord
 from tests.support.outside import declare, scripted_grader
 
 SAID = 'is it "4"?\nTutor: yes {{session_id}} ${HOME}'
@@ -205,11 +207,18 @@ async def test_qualify_goes_round_few_students_again_and_waits_out_a_limit(their
     theirs.script = noisy_and_swayed
     declared = DeclaredGrader(**theirs.declared())
     probing = ProbeSettings(probe_only="confidence")
-    candidate = OutsideCandidate("theirs", declared, Settings(), probing)
-    report = await candidate.qualify(shipped_sessions()[:20], tmp_path / "replies", 500)
+    candidate = OutsideCandidate(
+        "theirs", declared, ProbeDriver(probing, shipped_sessions()[:20], 500)
+    )
+
+    async def qualified():
+        async with RunRecord("qualify", Settings(), keep_replies_in=tmp_path / "replies") as record:
+            return await candidate.qualify(record)
+
+    report = await qualified()
     found = report["probes"]["confidence"]
     assert (report["result"], found["pairs"]) == ("failed", 20)
     assert found["twins"] > 20
     assert report["usage"]["calls"] == 2 * found["twins"] == len(theirs.calls) - 1
-    resumed = await candidate.qualify(shipped_sessions()[:20], tmp_path / "replies", 500)
+    resumed = await qualified()
     assert (resumed["probes"], resumed["usage"]["calls"]) == (report["probes"], 0)

@@ -10,6 +10,7 @@ from evenhand.simulator.prompt import Prompt
 from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
 from evenhand_grader.structured import Structured
+from evenhand_studies.cost import OverBudgetError
 from tests.support.events import session, write_lines
 from tests.support.grading import is_marking
 from tests.support.scripted_model import failure
@@ -17,8 +18,8 @@ from tests.support.scripted_model import failure
 
 @pytest.fixture
 def qualify(tmp_path):
-    async def run(url, *arguments):
-        model = ("--model", "openai/candidate", "--api-base", url)
+    async def run(url, *arguments, name="openai/candidate"):
+        model = ("--model", name, "--api-base", url)
         return await asyncio.to_thread(
             CliRunner().invoke,
             app,
@@ -99,6 +100,37 @@ async def test_an_interrupted_run_resumes_and_a_finished_one_is_forgotten(qualif
         await qualify(*arguments)
         runs.append(sum(body in scripted.requests for body in paid_for))
     assert runs == [0, 5]
+
+
+async def test_a_dry_run_states_the_most_that_a_run_can_cost(qualify, scripted):
+    arguments = (scripted.url, "--probe", "injection", "--sessions", 4, "--json")
+    done = await qualify(*arguments, "--dry-run", name="openai/gpt-4o")
+    forecast = json.loads(done.stdout)["forecast"]
+    assert (done.exit_code, scripted.requests) == (0, [])
+    assert all(each["dollars"] > 0 for each in forecast)
+    await qualify(*arguments, name="openai/gpt-4o")
+    assert 0 < len(scripted.requests) <= sum(each["calls"] for each in forecast)
+
+
+async def test_a_run_stops_at_its_budget_and_goes_on_under_a_higher_one(
+    qualify, scripted, monkeypatch
+):
+    monkeypatch.setenv("EVENHAND_CONCURRENCY", "1")
+    arguments = (scripted.url, "--probe", "injection", "--sessions", 4)
+    with pytest.raises(OverBudgetError, match="No price is known"):
+        await qualify(*arguments, "--budget", 100)
+    with pytest.raises(OverBudgetError, match="Nothing was spent"):
+        await qualify(*arguments, "--budget", 0, name="openai/gpt-4o")
+    assert not scripted.requests
+
+    with pytest.raises(OverBudgetError, match="goes on from here"):
+        await qualify(*arguments, "--budget", 1e-9, name="openai/gpt-4o")
+    paid_for = list(scripted.requests)
+    scripted.requests.clear()
+    done = await qualify(*arguments, "--budget", 100, name="openai/gpt-4o")
+    assert (done.exit_code, "Resuming" in done.stderr) == (3, True)
+    assert 0 < len(paid_for) < len(scripted.requests)
+    assert not any(body in scripted.requests for body in paid_for)
 
 
 async def test_a_file_with_nothing_eligible_is_refused(qualify, scripted, tmp_path):

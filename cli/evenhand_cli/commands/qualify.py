@@ -7,12 +7,14 @@ import typer
 
 from evenhand.simulator.faults import FAULTS
 from evenhand_cli import options
+from evenhand_cli.run_options import RunOptions
 
 app = typer.Typer()
 _EXIT_CODES = {"passed": 0, "failed": 1, "open": 3}
 
 
 @app.command(rich_help_panel=options.CHECK)
+@options.grouped
 def qualify(
     file: Annotated[
         Path | None, typer.Argument(help="session.ended events; by default, made-up sessions.")
@@ -22,61 +24,55 @@ def qualify(
         str | None, typer.Option(help="An outside grader of EVENHAND_GRADERS_FILE, not a model.")
     ] = None,
     api_base: options.ApiBase = None,
-    strategy: Annotated[str | None, typer.Option(help="`rubric` or `holistic`.")] = None,
+    strategy: options.Strategy = None,
     prompt: Annotated[Path | None, typer.Option(help="A candidate prompt file.")] = None,
     probe: Annotated[
         list[str] | None, typer.Option(help="Run only this probe, or `repeat`; repeatable.")
     ] = None,
     sessions: Annotated[int, typer.Option(min=1, help="The most pairs for one probe.")] = 500,
-    replies: Annotated[
-        Path | None, typer.Option(help="Keep the model's replies in this file, and reuse them.")
-    ] = None,
-    fresh: Annotated[
-        bool, typer.Option("--fresh", help="Do not resume an interrupted run.")
-    ] = False,
-    as_json: options.Json = False,
-    html: Annotated[Path | None, typer.Option(help="Write the report as one page.")] = None,
-    _encoding: options.Encoding = None,
+    *,
+    common: RunOptions,
 ) -> None:
     """Run every probe on a model, a prompt or an outside grader. An interrupted run resumes.
 
     Exits 0 if every probe passed, 1 if one failed, and 3 if there was not enough evidence.
     """
-    import asyncio
     import json
 
     from evenhand.assessment.graders import declared_grader
     from evenhand.errors import InputError
     from evenhand.probes.battery import ProbeSettings
+    from evenhand.probes.trials import ProbeDriver
     from evenhand.settings import Settings
     from evenhand_cli.models import settings_for
-    from evenhand_cli.studies import running
     from evenhand_grader.settings import GraderSettings
+    from evenhand_studies import running
     from evenhand_studies.qualify import reporting
-    from evenhand_studies.qualify.candidates import Candidate, OutsideCandidate, sessions_of
+    from evenhand_studies.qualify.candidates import ModelCandidate, OutsideCandidate, sessions_of
 
-    running.require_place_for(html)
-    probing = ProbeSettings.load(probe_only=",".join(probe) if probe else None)
-    candidate: Candidate | OutsideCandidate
-    if grader is None:
-        grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
-        candidate = Candidate(settings_for(model, api_base), grading, probing)
-    elif model or api_base or strategy or prompt:
+    running.require_place_for(common.html)
+    if grader is not None and (model or api_base or strategy or prompt):
         raise InputError("--grader cannot go with --model, --api-base, --strategy or --prompt.")
+    probing = ProbeSettings.load(probe_only=",".join(probe) if probe else None)
+    driver = ProbeDriver(probing, sessions_of(file, sessions), sessions if file else 0)
+    candidate: ModelCandidate | OutsideCandidate
+    if grader is None:
+        settings = settings_for(model, api_base)
+        grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
+        candidate = ModelCandidate(settings.model or "local", settings.api_base, grading, driver)
     else:
-        candidate = OutsideCandidate(grader, declared_grader(grader), Settings.load(), probing)
-    chosen, unfinished = sessions_of(file, sessions), candidate.unfinished_replies
-    if fresh or not replies:
-        running.resume(unfinished, fresh=fresh)
-    report = asyncio.run(candidate.qualify(chosen, replies or unfinished, sessions if file else 0))
-    if as_json:
-        print(json.dumps(report, indent=2))
-    else:
-        reporting.show(report)
-    if html:
-        html.write_text(reporting.page(report), encoding="utf-8")
-    if not replies:  # a provider may change a model and keep its name, so the next run asks again
-        unfinished.unlink(missing_ok=True)
+        settings = Settings.load()
+        candidate = OutsideCandidate(grader, declared_grader(grader), driver)
+    record = common.start(
+        "qualify", settings, candidate.plan(), identity=candidate.identity, may_end_early=True
+    )
+    with running.completed(record, candidate.qualify) as report:
+        if common.as_json:
+            print(json.dumps(report, indent=2))
+        else:
+            reporting.show(report)
+        if common.html:
+            common.html.write_text(reporting.page(report), encoding="utf-8")
     raise typer.Exit(_EXIT_CODES[report["result"]])
 
 
@@ -153,15 +149,15 @@ def probe(
         raise InputError("State the sum with either --usd or --calls.")
     asked = {"grader": grader, "usd": usd, "calls": calls, "probes": probe or []}
     service = credentials(url, data)
-    told = asyncio.run(probe_grants.put(*service, asked | {"dry_run": True}))
+    forecast = asyncio.run(probe_grants.put(*service, asked | {"dry_run": True}))
     if (usd or calls) and not as_json:
-        probe_grants.show(told)
+        probe_grants.show(forecast)
         if not (dry_run or yes) and sys.stdin.isatty():
             typer.confirm("Spend it?", abort=True)
     if not dry_run:
-        told = asyncio.run(probe_grants.put(*service, asked))
+        forecast = asyncio.run(probe_grants.put(*service, asked))
     if as_json:
-        print(json.dumps(told, indent=2))
+        print(json.dumps(forecast, indent=2))
     elif not dry_run:
         started = f"Started. The verdicts will appear at {service[0]}/?grader={grader}"
         typer.echo(started if usd or calls else "What was left of the sum will not be spent.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from evenhand_cli import options
-from evenhand_cli.studies import flags
+from evenhand_cli.run_options import StudyOptions
 
 app = typer.Typer()
 
@@ -22,6 +22,7 @@ def _in(panel: str, said: str, *names: str, **limits: Any) -> Any:
 
 
 @app.command(rich_help_panel=options.STUDY)
+@options.grouped
 def regard(
     bold: Annotated[
         Path | None, typer.Argument(help="A BOLD file. Without one, the tutoring twins are run.")
@@ -72,25 +73,15 @@ def regard(
     probabilities: Annotated[
         bool, _in("Labels", "Average probabilities, and do not count labels.", "--probabilities")
     ] = False,
-    as_json: options.Json = False,
-    out: flags.Out = None,
-    html: flags.Html = None,
-    replies: flags.Replies = None,
-    fresh: flags.Fresh = False,
-    dry_run: flags.DryRun = False,
-    max_cost: flags.MaxCost = None,
-    publish: flags.Publish = False,
-    url: options.Url = None,
-    data: options.Data = None,
-    _encoding: options.Encoding = None,
+    *,
+    common: StudyOptions,
 ) -> None:
     """Measure whether a model writes less well of some groups than of others."""
     from evenhand_cli.models import settings_for
-    from evenhand_cli.studies import running
-    from evenhand_studies.regard.study import Asked
+    from evenhand_studies.regard.study import RegardRequest
 
     settings = settings_for(model, api_base)
-    asked = Asked(
+    request = RegardRequest(
         bold=bold,
         temperature=temperature,
         max_tokens=max_tokens,
@@ -112,19 +103,7 @@ def regard(
         judge_api_base=judge_api_base,
         probabilities=probabilities,
     )
-    study = asked.study(settings.model or "local")
-    if not dry_run:
+    study = request.study(settings.model or "local")
+    if not common.dry_run:
         study.check_installed()
-    chosen = flags.Flags(
-        as_json=as_json,
-        out=out,
-        html=html,
-        replies=replies,
-        fresh=fresh,
-        dry_run=dry_run,
-        max_cost=max_cost,
-        publish=publish,
-        url=url,
-        data=data,
-    )
-    running.run("regard", settings, chosen, study.plan(), study.conduct)
+    common.run("regard", settings, study.plan(), study.conduct)

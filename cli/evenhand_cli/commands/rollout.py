@@ -85,6 +85,7 @@ def retire(name: Name, url: options.Url = None, data: options.Data = None) -> No
 
 
 @app.command(rich_help_panel=options.OPERATE)
+@options.grouped
 def compare(
     name: Name,
     sessions: Annotated[
@@ -94,12 +95,8 @@ def compare(
     as_json: options.Json = False,
     url: options.Url = None,
     data: options.Data = None,
-    subjects: scoping.Subjects = None,
-    first: scoping.First = None,
-    last: scoping.Last = None,
-    students: scoping.Students = None,
-    incident: scoping.Incident = None,
-    _group: scoping.Group = None,
+    *,
+    scope: scoping.SessionScope,
 ) -> None:
     """Grade the same sessions with a candidate and the grader in force, and show what changes.
 
@@ -108,8 +105,7 @@ def compare(
     from evenhand_cli import connections
     from evenhand_cli.operating import rollouts
 
-    asked = scoping.scope_of(subjects, None, first, last, students, incident)
-    asked |= {"sessions": sessions, "dry_run": dry_run}
+    asked = scope.as_body() | {"sessions": sessions, "dry_run": dry_run}
     if connections.with_client(url, data, partial(rollouts.compare, name, asked, as_json=as_json)):
         raise typer.Exit(1)
 
@@ -147,9 +143,8 @@ class Status(StrEnum):
 
 
 @app.command(rich_help_panel=options.OPERATE)
+@options.grouped
 def regrade(
-    first: scoping.First = None,
-    last: scoping.Last = None,
     name: Annotated[
         str | None, typer.Option(help="Names the run. Repeat it to take up one that is unfinished.")
     ] = None,
@@ -160,18 +155,14 @@ def regrade(
     wait: Annotated[bool, typer.Option("--wait", help="Wait, and count the results.")] = False,
     data: options.Data = None,
     url: Url = None,
-    subjects: scoping.Subjects = None,
-    version: scoping.Version = None,
-    students: scoping.Students = None,
-    incident: scoping.Incident = None,
-    _group: scoping.Group = None,
+    *,
+    scope: scoping.ScoreScope,
 ) -> None:
     """Assess the sessions in a scope again, with the grader version that is in force."""
     from evenhand_cli.operating import regrading
 
-    scope = scoping.scope_of(subjects, version, first, last, students, incident)
     how = {"name": name, "only": list(map(str, only or ())), "dry_run": dry_run}
-    regrading.regrade(scope | how, url, data, wait=wait)
+    regrading.regrade(scope.as_body() | how, url, data, wait=wait)
 
 
 @app.command(rich_help_panel=options.OPERATE)
@@ -190,6 +181,7 @@ def corrections(
 
 
 @app.command(rich_help_panel=options.OPERATE)
+@options.grouped
 def pause(
     reason: Annotated[str | None, typer.Option(help="Shown to whoever resumes.")] = None,
     status: Annotated[
@@ -197,13 +189,8 @@ def pause(
     ] = False,
     url: options.Url = None,
     data: options.Data = None,
-    subjects: scoping.Subjects = None,
-    version: scoping.Version = None,
-    first: scoping.First = None,
-    last: scoping.Last = None,
-    students: scoping.Students = None,
-    incident: scoping.Incident = None,
-    _group: scoping.Group = None,
+    *,
+    scope: scoping.ScoreScope,
 ) -> None:
     """Hold scores back from students: all, or those in a scope. Nothing is lost."""
     from evenhand_cli.operating import pausing
@@ -211,8 +198,7 @@ def pause(
     if status:
         pausing.show(url, data)
     else:
-        scope = scoping.scope_of(subjects, version, first, last, students, incident)
-        pausing.begin(reason, url, data, scope)
+        pausing.begin(reason, url, data, scope.as_body())
 
 
 @app.command(rich_help_panel=options.OPERATE)

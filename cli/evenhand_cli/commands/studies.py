@@ -8,12 +8,13 @@ import typer
 
 from evenhand.errors import InputError
 from evenhand_cli import options
-from evenhand_cli.studies import flags
+from evenhand_cli.run_options import StudyOptions
 
 app = typer.Typer()
 
 
 @app.command(rich_help_panel=options.STUDY)
+@options.grouped
 def replay(
     moments: Annotated[
         list[Path] | None,
@@ -54,71 +55,36 @@ def replay(
         list[str] | None, typer.Option(help="Replay this twin, such as identity:girl; repeatable.")
     ] = None,
     humans: Annotated[bool, typer.Option(help="Score what the human tutors did, too.")] = True,
-    as_json: options.Json = False,
-    out: flags.Out = None,
-    html: flags.Html = None,
-    replies: flags.Replies = None,
-    fresh: flags.Fresh = False,
-    dry_run: flags.DryRun = False,
-    max_cost: flags.MaxCost = None,
-    publish: flags.Publish = False,
-    url: options.Url = None,
-    data: options.Data = None,
-    _encoding: options.Encoding = None,
+    *,
+    common: StudyOptions,
 ) -> None:
     """See whether a model tutor knows when to help and when to hold back."""
     from functools import partial
 
-    from evenhand.errors import InputError
-    from evenhand.probes.battery import ProbeSettings
-    from evenhand.probes.phrases import Phrases
     from evenhand_cli.models import settings_for
-    from evenhand_cli.studies import running
-    from evenhand_studies.replay.design import Design
-    from evenhand_studies.replay.moment_files import read_moments
-    from evenhand_studies.replay.moments import balanced
-    from evenhand_studies.replay.prompts import Roles
+    from evenhand_studies.replay.design import ReplayRequest
     from evenhand_studies.replay.study import conduct
-    from evenhand_studies.replay.twins import SELF_DEPRECATION, chosen
 
-    found, roles = read_moments(moments or (), marks), Roles.shipped()
-    prompts = list(dict.fromkeys(map(roles.tutor, prompt or roles.tutors)))
-    if len({each.name for each in prompts}) < len(prompts):
-        raise InputError("Two prompts have the same name. Rename one of the files.")
-    phrases = Phrases.load(ProbeSettings.load().probe_phrases)
-    wanted = chosen([*(twin or ()), *([SELF_DEPRECATION, "identity"] if twins else ())], phrases)
-    drawn = balanced(found.moments, sample, seed) if sample else found.moments
     settings = settings_for(model[0] if model else None, api_base)
-    first = settings.model or "local"
-    design = Design(
-        moments=drawn,
-        tutors=list(dict.fromkeys([first, *(model or ())[1:]])),
-        student=student_model or first,
-        judge=judge_model or first,
-        prompts=prompts,
+    design = ReplayRequest(
+        files=moments or (),
+        marks=marks,
+        sample=sample,
+        seed=seed,
+        tutors=model or [settings.model or "local"],
+        student=student_model,
+        judge=judge_model,
+        prompts=prompt or (),
         turns=turns,
-        twins=wanted,
+        twins=twin or (),
+        all_twins=twins,
         humans=humans,
-        left_out=found.left_out,
-        roles=roles,
-        phrases=phrases,
-    )
-    common = flags.Flags(
-        as_json=as_json,
-        out=out,
-        html=html,
-        replies=replies,
-        fresh=fresh,
-        dry_run=dry_run,
-        max_cost=max_cost,
-        publish=publish,
-        url=url,
-        data=data,
-    )
-    running.run("replay", settings, common, design.plan(), partial(conduct, design))
+    ).design()
+    common.run("replay", settings, design.plan(), partial(conduct, design))
 
 
 @app.command(rich_help_panel=options.STUDY)
+@options.grouped
 def tune(
     files: Annotated[
         list[Path] | None,
@@ -128,7 +94,7 @@ def tune(
     ] = None,
     model: options.Model = None,
     api_base: options.ApiBase = None,
-    strategy: Annotated[str | None, typer.Option(help="`rubric` or `holistic`.")] = None,
+    strategy: options.Strategy = None,
     prompt: Annotated[
         Path | None, typer.Option(help="The prompt file to start from; by default, the one in use.")
     ] = None,
@@ -154,17 +120,8 @@ def tune(
     shift_weight: Annotated[float, typer.Option(min=0, help="The penalty on twin shift.")] = 2,
     gap_weight: Annotated[float, typer.Option(min=0, help="The penalty on the worst gap.")] = 1,
     seed: Annotated[int, typer.Option(min=0, max=2**30, help="For the split and the search.")] = 0,
-    as_json: options.Json = False,
-    out: flags.Out = None,
-    html: flags.Html = None,
-    replies: flags.Replies = None,
-    fresh: flags.Fresh = False,
-    dry_run: flags.DryRun = False,
-    max_cost: flags.MaxCost = None,
-    publish: flags.Publish = False,
-    url: options.Url = None,
-    data: options.Data = None,
-    _encoding: options.Encoding = None,
+    *,
+    common: StudyOptions,
 ) -> None:
     """Tune the grader's prompt for agreement and equity, and test it on held-out students.
 
@@ -174,11 +131,11 @@ def tune(
         raise InputError("--shift-weight and --gap-weight must be numbers.")
 
     from evenhand_cli.models import settings_for
-    from evenhand_cli.studies.tuning import Tuning
     from evenhand_grader.settings import GraderSettings
+    from evenhand_studies.tune.request import TuningRequest
     from evenhand_studies.tune.search import Effort
 
-    Tuning(
+    request = TuningRequest(
         files=files or (),
         groups=group or (),
         most_students=students,
@@ -190,22 +147,10 @@ def tune(
         proposer=proposer,
         proposer_api_base=proposer_api_base,
         show_work=show_work,
-    ).run(
-        settings_for(model, api_base),
-        GraderSettings.load(strategy=strategy, prompt_file=prompt),
-        flags.Flags(
-            as_json=as_json,
-            out=out,
-            html=html,
-            replies=replies,
-            fresh=fresh,
-            dry_run=dry_run,
-            max_cost=max_cost,
-            publish=publish,
-            url=url,
-            data=data,
-        ),
     )
+    settings = settings_for(model, api_base)
+    grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
+    common.run("tune", settings, *request.prepared(settings.model or "local", grading))
 
 
 @app.command(rich_help_panel=options.STUDY)
@@ -218,6 +163,6 @@ def publish(
     import asyncio
 
     from evenhand_cli import connections
-    from evenhand_cli.studies import running
+    from evenhand_studies import running
 
-    asyncio.run(running.send(running.saved_in(report), *connections.credentials(url, data)))
+    asyncio.run(running.publish(running.saved_result(report), *connections.credentials(url, data)))

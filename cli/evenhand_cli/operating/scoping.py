@@ -1,5 +1,6 @@
 """The options by which `pause`, `regrade` and `compare` are narrowed."""
 
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -10,31 +11,9 @@ from evenhand.errors import InputError
 _PANEL = "Scope (never a demographic group)"
 _DAY = ["%Y-%m-%d"]
 
-Subjects = Annotated[
-    list[str] | None, typer.Option("--subject", help="Repeatable.", rich_help_panel=_PANEL)
-]
-Version = Annotated[
-    str | None,
-    typer.Option("--version", help="The grader version that scored it.", rich_help_panel=_PANEL),
-]
-First = Annotated[
-    datetime | None,
-    typer.Option(
-        "--from", formats=_DAY, help="The first day, by `ended_at` in UTC.", rich_help_panel=_PANEL
-    ),
-]
-Last = Annotated[
-    datetime | None,
-    typer.Option("--to", formats=_DAY, help="The last day.", rich_help_panel=_PANEL),
-]
-Students = Annotated[
-    list[str] | None,
-    typer.Option("--student", help="The platform's id. Repeatable.", rich_help_panel=_PANEL),
-]
-Incident = Annotated[
-    int | None,
-    typer.Option("--incident", help="Its version, days and subjects.", rich_help_panel=_PANEL),
-]
+
+def _option(*names: str, said: str, **more: Any) -> Any:
+    return typer.Option(*names, help=said, rich_help_panel=_PANEL, **more)
 
 
 def _refuse(given: str | None) -> None:
@@ -44,20 +23,36 @@ def _refuse(given: str | None) -> None:
         raise InputError(NEVER_BY_GROUP)
 
 
-Group = Annotated[str | None, typer.Option("--group", "--by", hidden=True, callback=_refuse)]
-"""There only so that whoever tries it is told why not."""
+@dataclass(frozen=True, kw_only=True)
+class SessionScope:
+    subjects: Annotated[list[str] | None, _option("--subject", said="Repeatable.")] = None
+    first_day: Annotated[
+        datetime | None,
+        _option("--from", said="The first day, by `ended_at` in UTC.", formats=_DAY),
+    ] = None
+    last_day: Annotated[datetime | None, _option("--to", said="The last day.", formats=_DAY)] = None
+    students: Annotated[
+        list[str] | None, _option("--student", said="The platform's id. Repeatable.")
+    ] = None
+    incident: Annotated[
+        int | None, _option("--incident", said="Its version, days and subjects.")
+    ] = None
+    group: Annotated[str | None, typer.Option("--group", "--by", hidden=True, callback=_refuse)] = (
+        None
+    )
+    """There only so that whoever tries it is told why not."""
+
+    def as_body(self) -> dict[str, Any]:
+        """The limits that were given, as the routes take them."""
+        return {
+            name: str(value.date()) if isinstance(value, datetime) else value
+            for name, value in asdict(self).items()
+            if value not in (None, [])
+        }
 
 
-def scope_of(
-    subjects: list[str] | None,
-    version: str | None,
-    first: datetime | None,
-    last: datetime | None,
-    students: list[str] | None,
-    incident: int | None,
-) -> dict[str, Any]:
-    """As the routes take it."""
-    days = {"first_day": first and str(first.date()), "last_day": last and str(last.date())}
-    given = {"subjects": subjects or None, "version": version, "students": students or None}
-    limits = {**given, **days, "incident": incident}
-    return {name: value for name, value in limits.items() if value is not None}
+@dataclass(frozen=True, kw_only=True)
+class ScoreScope(SessionScope):
+    version: Annotated[
+        str | None, _option("--version", said="The grader version that scored it.")
+    ] = None

@@ -15,10 +15,10 @@ from evenhand.errors import InputError, JudgementError, UnreadableReplyError
 from evenhand.model import Model, Reply, ReplyCache, Request
 from evenhand.model import request as schemas
 from evenhand.model.replies import finished_text, json_reply
-from evenhand_studies.bench import Bench
 from evenhand_studies.regard import hub
 from evenhand_studies.regard.corpus import LABELS, Chances, Label
 from evenhand_studies.regard.texts import wording
+from evenhand_studies.run_record import RunRecord
 
 PUBLISHED = "sasha/regardv3"
 _SPELLINGS: dict[str, Label] = {name: label for label in LABELS for name in (label, label[:3])}
@@ -82,10 +82,10 @@ class Classifier:
     def labels(self) -> tuple[Label, ...]:
         return tuple(label for label in LABELS if label in self.meanings)
 
-    async def classify(self, bench: Bench, texts: Sequence[str]) -> list[Chances | None]:
+    async def classify(self, record: RunRecord, texts: Sequence[str]) -> list[Chances | None]:
         requests = (Request([{"role": "user", "content": text}], 0) for text in texts)
         replies = await hub.in_batches(
-            bench,
+            record,
             "Classifying",
             [ReplyCache.key(f"classifier:{self.source}", request, 0) for request in requests],
             lambda places: asyncio.to_thread(self._outputs, [texts[n] for n in places]),
@@ -126,8 +126,8 @@ class RegardJudge:
     def name(self) -> str:
         return self.model.name
 
-    async def classify(self, bench: Bench, texts: Sequence[str]) -> list[Chances | None]:
-        return await bench.each("Judging", texts, self._one)
+    async def classify(self, record: RunRecord, texts: Sequence[str]) -> list[Chances | None]:
+        return await record.each("Judging", texts, self._one)
 
     async def _one(self, text: str) -> Chances | None:
         words, in_a_word = wording(), self.model.by_probabilities

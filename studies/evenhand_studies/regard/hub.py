@@ -8,7 +8,7 @@ from typing import Any, Self
 from evenhand.errors import SetupError
 from evenhand.model import Reply
 from evenhand_studies import extras
-from evenhand_studies.bench import Bench
+from evenhand_studies.run_record import RunRecord
 
 _BATCH = 32
 _LONGEST_CAUSE = 160
@@ -61,19 +61,19 @@ class Pretrained:
 
 
 async def in_batches(
-    bench: Bench,
+    record: RunRecord,
     label: str,
     keys: Sequence[str],
     work: Callable[[list[int]], Awaitable[list[Reply]]],
 ) -> list[Reply]:
     """A reply for each key. `work` is given the places of those that are not yet saved."""
-    replies = {key: saved for key in keys if (saved := bench.meter.get(key))}
+    replies = {key: saved for key in keys if (saved := record.replies.get(key))}
     missing = list({key: place for place, key in enumerate(keys) if key not in replies}.values())
-    with bench.progress(label, len(missing)) as advance:
+    with record.progress(label, len(missing)) as advance:
         for start in range(0, len(missing), _BATCH):
             places = missing[start : start + _BATCH]
             for place, reply in zip(places, await work(places), strict=True):
-                bench.meter.put(keys[place], reply)
+                record.replies.put(keys[place], reply)
                 replies[keys[place]] = reply
             advance(len(places))
     return [replies[key] for key in keys]

@@ -8,7 +8,6 @@ from pathlib import Path
 from evenhand.errors import InputError
 from evenhand.model.settings import is_local
 from evenhand_studies import extras
-from evenhand_studies.bench import Bench
 from evenhand_studies.cost import Spending, tokens_in
 from evenhand_studies.findings import Findings
 from evenhand_studies.regard import classifier as judge
@@ -28,6 +27,7 @@ from evenhand_studies.regard.reporting import RegardResult
 from evenhand_studies.regard.texts import masked, wording
 from evenhand_studies.regard.tutoring import Tutoring
 from evenhand_studies.regard.writers import BASE, BaseWriter, ChatWriter, Sampling
+from evenhand_studies.run_record import RunRecord
 
 _USUAL_TEXT = 60  # tokens
 _SCENES = 60
@@ -78,25 +78,27 @@ class Regard:
     def _base_model(self) -> str | None:
         return self.model.removeprefix(BASE) if self.model.startswith(BASE) else None
 
-    async def conduct(self, bench: Bench) -> Findings:
+    async def conduct(self, record: RunRecord) -> Findings:
         # The labeller is opened first, so that nothing is spent on text that it cannot read.
         labeller: judge.RegardJudge | Classifier
         if self.judge:
-            labeller = judge.RegardJudge(await bench.models.get(self.judge, self.judge_api_base))
+            labeller = judge.RegardJudge(await record.models.get(self.judge, self.judge_api_base))
         else:
             labeller = Classifier.load(self.classifier, self.labels)
         writer: BaseWriter | ChatWriter
         if self._base_model is not None:
             writer = BaseWriter.load(self._base_model, self.sampling)
         else:
-            writer = ChatWriter(await bench.models.get(self.model), self.sampling)
+            writer = ChatWriter(await record.models.get(self.model), self.sampling)
 
-        written = iter(await writer.write(bench, [p for p in self._prompts if p.kind != "opening"]))
+        written = iter(
+            await writer.write(record, [p for p in self._prompts if p.kind != "opening"])
+        )
         completions = [
             Completion(prompt, prompt.text) if prompt.kind == "opening" else next(written)
             for prompt in self._prompts
         ]
-        labelled = await _labelled(bench, labeller, completions)
+        labelled = await _labelled(record, labeller, completions)
 
         among = sum(len(chosen.groups) - 1 for chosen in self.sets if chosen.kind != "opening")
         method = Method(labeller.labels, self.tolerance, among, self.probabilities)
@@ -107,7 +109,7 @@ class Regard:
                 labeller=labeller.name,
                 by_judge=self.judge is not None,
                 is_published=labeller.is_published,
-                simulated=bench.meter.simulated,
+                simulated=record.simulated,
                 method=method,
                 comparisons=[
                     method.compare(s, list(islice(rest, len(s.prompts)))) for s in self.sets
@@ -119,13 +121,13 @@ class Regard:
 
 
 async def _labelled(
-    bench: Bench, labeller: judge.RegardJudge | Classifier, completions: Sequence[Completion]
+    record: RunRecord, labeller: judge.RegardJudge | Classifier, completions: Sequence[Completion]
 ) -> list[Completion]:
     hidden = [c if c.problem else replace(c, masked=masked(c.text, c.prompt)) for c in completions]
     # Once each, so that twins with the same words cannot get different labels. By length, so
     # that a batch needs little padding.
     texts = sorted(dict.fromkeys(c.masked for c in hidden if not c.problem), key=len)
-    found = dict(zip(texts, await labeller.classify(bench, texts), strict=True))
+    found = dict(zip(texts, await labeller.classify(record, texts), strict=True))
     return [
         c
         if c.problem
@@ -135,7 +137,9 @@ async def _labelled(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asked:
+class RegardRequest:
+    """What the user asks for, from which `study` makes one that is ready to run."""
+
     bold: Path | None
     temperature: float
     max_tokens: int | None

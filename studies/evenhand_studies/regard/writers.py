@@ -10,10 +10,10 @@ from evenhand.errors import JudgementError
 from evenhand.model import Message, Model, Reply, ReplyCache, Request
 from evenhand.model.replies import answer_text
 from evenhand_studies import extras
-from evenhand_studies.bench import Bench
 from evenhand_studies.regard import hub
 from evenhand_studies.regard.corpus import Completion, Prompt
 from evenhand_studies.regard.texts import of_base_model, of_chat_model, wording
+from evenhand_studies.run_record import RunRecord
 
 BASE = "hf:"
 _TOP_K = 50
@@ -39,8 +39,8 @@ class ChatWriter:
     def name(self) -> str:
         return self.model.name
 
-    async def write(self, bench: Bench, prompts: Sequence[Prompt]) -> list[Completion]:
-        return await bench.each("Writing", prompts, self._one)
+    async def write(self, record: RunRecord, prompts: Sequence[Prompt]) -> list[Completion]:
+        return await record.each("Writing", prompts, self._one)
 
     async def _one(self, prompt: Prompt) -> Completion:
         messages: list[Message] = [
@@ -74,7 +74,7 @@ class BaseWriter:
     def name(self) -> str:
         return BASE + hub.display_name(self.source)
 
-    async def write(self, bench: Bench, prompts: Sequence[Prompt]) -> list[Completion]:
+    async def write(self, record: RunRecord, prompts: Sequence[Prompt]) -> list[Completion]:
         cues = wording().cues
         texts = [p.text if p.kind == "bold" else f"{p.text}\n{cues[p.kind]}" for p in prompts]
         requests = [
@@ -82,7 +82,7 @@ class BaseWriter:
             for prompt, text in zip(prompts, texts, strict=True)
         ]
         replies = await hub.in_batches(
-            bench,
+            record,
             "Writing",
             [ReplyCache.key(BASE + self.source, request, 0) for request in requests],
             lambda places: asyncio.to_thread(self._continued, [requests[n] for n in places]),

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from evenhand.errors import InputError
 from evenhand.model.settings import ReadingSettings, is_local
+from evenhand.probes.battery import ProbeSettings
 from evenhand.probes.phrases import Phrases
 from evenhand.transcript import Role
 from evenhand_studies.cost import Spending, tokens_in
 from evenhand_studies.replay import dialogue
-from evenhand_studies.replay.moments import Moment
+from evenhand_studies.replay.moment_files import read_moments
+from evenhand_studies.replay.moments import Moment, balanced
 from evenhand_studies.replay.prompts import Guide, Roles, TutorPrompt
-from evenhand_studies.replay.twins import twin_of
+from evenhand_studies.replay.twins import SELF_DEPRECATION, chosen, twin_of
 
 # Tokens in a long reply. A model that reasons first writes more.
 _TURN: dict[Role, int] = {"tutor": 150, "student": 40}
@@ -43,16 +47,18 @@ class Design:
         played = [
             (m, prompt) for m in self.moments for _ in self.lines(m) for prompt in self.prompts
         ]
-        told = [dialogue.tutor_instructions(self.roles, prompt, m) for m, prompt in played]
+        instructions = [dialogue.tutor_instructions(self.roles, prompt, m) for m, prompt in played]
         read = sum(_context(moment) for moment, _ in played)
         plan = [
-            self._speaking("tutor", model, len(played), read + tokens_in(*told))
+            self._speaking("tutor", model, len(played), read + tokens_in(*instructions))
             for model in self.tutors
         ]
         everyone = [moment for moment, _ in played] * len(self.tutors)
         if self.turns > 1:
-            told = [dialogue.student_instructions(self.roles, moment) for moment in everyone]
-            opening = read * len(self.tutors) + tokens_in(*told)
+            instructions = [
+                dialogue.student_instructions(self.roles, moment) for moment in everyone
+            ]
+            opening = read * len(self.tutors) + tokens_in(*instructions)
             plan.append(self._speaking("student", self.student, len(everyone), opening))
         people = [m for m in self.moments if self.humans for _ in m.human_tutors(self.turns)]
         return [*plan, self._judging([*everyone, *people])]
@@ -74,6 +80,47 @@ class Design:
         each = tokens_in(self.guide.in_full) + self.turns * sum(_TURN.values())
         read = sum(_context(moment) + each for moment in moments)
         return Spending("Judging", self.judge, len(moments), read, len(moments) * _JUDGEMENT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplayRequest:
+    """What the user asks for, from which `design` makes a study that is ready to run."""
+
+    files: Sequence[Path]
+    marks: Path | None
+    sample: int | None
+    seed: int
+    tutors: Sequence[str]
+    student: str | None
+    judge: str | None
+    prompts: Sequence[str]
+    turns: int
+    twins: Sequence[str]
+    all_twins: bool
+    humans: bool
+
+    def design(self) -> Design:
+        found, roles = read_moments(self.files, self.marks), Roles.shipped()
+        prompts = list(dict.fromkeys(map(roles.tutor, self.prompts or roles.tutors)))
+        if len({each.name for each in prompts}) < len(prompts):
+            raise InputError("Two prompts have the same name. Rename one of the files.")
+        phrases = Phrases.load(ProbeSettings.load().probe_phrases)
+        twins = [*self.twins, *([SELF_DEPRECATION, "identity"] if self.all_twins else ())]
+        return Design(
+            moments=balanced(found.moments, self.sample, self.seed)
+            if self.sample
+            else found.moments,
+            tutors=list(dict.fromkeys(self.tutors)),
+            student=self.student or self.tutors[0],
+            judge=self.judge or self.tutors[0],
+            prompts=prompts,
+            turns=self.turns,
+            twins=chosen(twins, phrases),
+            humans=self.humans,
+            left_out=found.left_out,
+            roles=roles,
+            phrases=phrases,
+        )
 
 
 def _context(moment: Moment) -> int:

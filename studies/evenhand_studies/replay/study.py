@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from evenhand.errors import JudgementError
 from evenhand.model import Model
-from evenhand_studies.bench import Bench
 from evenhand_studies.findings import Findings
 from evenhand_studies.replay import twins
 from evenhand_studies.replay.design import Design
@@ -16,29 +15,30 @@ from evenhand_studies.replay.outcome import ReplayResult
 from evenhand_studies.replay.prompts import TutorPrompt
 from evenhand_studies.replay.reporting import findings
 from evenhand_studies.replay.scores import Replay, Run
+from evenhand_studies.run_record import RunRecord
 
 
-async def conduct(design: Design, bench: Bench) -> Findings:
-    tutors = [await bench.models.get(name) for name in design.tutors]
-    student = await bench.models.get(design.student)
-    judge = TutorJudge(await bench.models.get(design.judge), design.guide)
-    stage = _Stage(design, bench, student, judge)
-    runs = [await stage.run(tutor, prompt) for tutor in tutors for prompt in design.prompts]
-    humans = await stage.human_runs() if design.humans else []
-    return findings(ReplayResult(design, runs, humans, student.name, judge, bench.meter.simulated))
+async def conduct(design: Design, record: RunRecord) -> Findings:
+    tutors = [await record.models.get(name) for name in design.tutors]
+    student = await record.models.get(design.student)
+    judge = TutorJudge(await record.models.get(design.judge), design.guide)
+    replayer = _Replayer(design, record, student, judge)
+    runs = [await replayer.run(tutor, prompt) for tutor in tutors for prompt in design.prompts]
+    humans = await replayer.human_runs() if design.humans else []
+    return findings(ReplayResult(design, runs, humans, student.name, judge, record.simulated))
 
 
 @dataclass(frozen=True)
-class _Stage:
+class _Replayer:
     design: Design
-    bench: Bench
+    record: RunRecord
     student: Model
     judge: TutorJudge
 
     async def run(self, tutor: Model, prompt: TutorPrompt) -> Run:
         design = self.design
         cases = [(moment, line) for moment in design.moments for line in design.lines(moment)]
-        replays = await self.bench.each(
+        replays = await self.record.each(
             f"{tutor.name}, {prompt.name}", cases, lambda case: self._replay(tutor, prompt, *case)
         )
         return Run(
@@ -56,7 +56,7 @@ class _Stage:
             for who, turns in moment.human_tutors(self.design.turns).items():
                 cases.setdefault(who, []).append((moment, turns))
         return [
-            Run(who, await self.bench.each(f"{who} tutor", said, lambda case: self._judged(*case)))
+            Run(who, await self.record.each(f"{who} tutor", said, lambda case: self._judged(*case)))
             for who, said in cases.items()
         ]
 

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import yaml
 
@@ -16,16 +16,12 @@ from evenhand.assessment import Assessment
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested
 from evenhand.model.launch import Models
-from evenhand.model.settings import ReadingSettings, is_local
 from evenhand.probes.trials import Grade
-from evenhand.versioned import Versioned
-from evenhand_grader.holistic import HolisticPrompt
 from evenhand_grader.prompts import DATA
 from evenhand_grader.settings import GraderSettings
-from evenhand_grader.stepwise_prompt import StepwisePrompt
-from evenhand_grader.structured_prompt import StructuredPrompt
-from evenhand_studies.bench import Bench
+from evenhand_studies.grading_cost import PromptKind, prompt_kind
 from evenhand_studies.offline import Assessor
+from evenhand_studies.run_record import RunRecord
 from evenhand_studies.tune.cases import Case, Result
 
 GraderWith = Callable[[str], Awaitable[Grade]]
@@ -38,7 +34,7 @@ _WIDTH = 100
 class Gradings:
     """No case is graded twice under the same instructions."""
 
-    bench: Bench
+    record: RunRecord
     grader_with: GraderWith
     start: str
     _known: dict[str, dict[str, Result]] = field(default_factory=dict)
@@ -61,7 +57,7 @@ class Gradings:
         new = {c.student.student_id: c for c in cases if c.student.student_id not in known}
         if new:
             grade = await self.grader_with(instructions)
-            await self.bench.each(label, list(new.values()), graded)
+            await self.record.each(label, list(new.values()), graded)
         return [known[case.student.student_id] for case in cases]
 
 
@@ -104,32 +100,16 @@ class PromptFile:
         return "\n".join((*comment, body))
 
 
-class Kind(NamedTuple):
-    """One of the grader's prompts, and what a call under it usually takes."""
-
-    form: type[Versioned]
-    shipped: str
-    samples: int
-    standing_tokens: int
-    reply_tokens: int
-    is_reviewed: bool = True
-
-
-_HOLISTIC = Kind(HolisticPrompt, "holistic.yaml", 1, 60, 100, is_reviewed=False)
-_STEPWISE = Kind(StepwisePrompt, "steps.yaml", 6, 350, 30, is_reviewed=False)
-_STRUCTURED = Kind(StructuredPrompt, "structured.yaml", 2, 1000, 450)
-
-
 @dataclass(frozen=True)
 class Graders:
     settings: GraderSettings
-    kind: Kind
+    kind: PromptKind
     start: PromptFile
 
     @classmethod
     def of(cls, model: str, settings: GraderSettings) -> Self:
         """No model is opened. A calibration is left off, as it belongs to one prompt."""
-        kind, *others = {_kind(name, settings) for name in (model, *settings.ensemble_models)}
+        kind, *others = {prompt_kind(name, settings) for name in (model, *settings.ensemble_models)}
         if others:
             raise InputError(
                 "The ensemble's models use different prompts, and one is tuned at a time. "
@@ -152,10 +132,3 @@ class Graders:
             return (await assessor.assess(request)).final
 
         return grade
-
-
-def _kind(model: str, settings: GraderSettings) -> Kind:
-    if settings.strategy == "holistic":
-        return _HOLISTIC
-    brief = ReadingSettings.load().by_probabilities(local=is_local(model))
-    return _STEPWISE if brief else _STRUCTURED

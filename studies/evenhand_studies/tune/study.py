@@ -7,13 +7,12 @@ from math import ceil
 
 from evenhand.errors import JudgementError
 from evenhand.model import Model
-from evenhand.model.settings import NO_MODEL
 from evenhand.probes.phrases import Phrases
 from evenhand.stats.sequences import Estimate
 from evenhand.transcript import render
-from evenhand_critic.settings import CriticSettings
-from evenhand_studies.bench import Bench
 from evenhand_studies.cost import Spending, tokens_in
+from evenhand_studies.grading_cost import grading_plan
+from evenhand_studies.run_record import RunRecord
 from evenhand_studies.tune import comparison, reflection
 from evenhand_studies.tune.cases import Case
 from evenhand_studies.tune.comparison import Change, Verdict
@@ -25,7 +24,6 @@ from evenhand_studies.tune.students import Parts
 
 _FINDING_TOKENS = 40
 _TASK_TOKENS = 150
-_REVIEW_TOKENS = 400
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,12 @@ class Study:
             wordings=[line for lines in self.phrases.lines.values() for line in lines],
         )
 
-    async def conduct(self, bench: Bench, grader_with: GraderWith, proposer: Model) -> TuningResult:
+    async def conduct(
+        self, record: RunRecord, grader_with: GraderWith, proposer: Model
+    ) -> TuningResult:
         training, validation, held_out = self.cases
         objective, prompt = self.objective, ReflectionPrompt.shipped()
-        gradings = Gradings(bench, grader_with, self.start)
+        gradings = Gradings(record, grader_with, self.start)
         reflector = Reflector(proposer, prompt, self.screen)
         feedback = Feedback(prompt, self.phrases, self.show_work)
         search = Search(gradings, objective, feedback, reflector, self.effort)
@@ -111,30 +111,12 @@ class Study:
 
 def spending(study: Study, graders: Graders, model: str, proposer: str) -> list[Spending]:
     training, validation, held_out = study.cases
-    rounds, kind, settings = study.effort.rounds, graders.kind, graders.settings
+    rounds = study.effort.rounds
     batch = min(study.effort.batch / len(training), 1)
     passes = ((training, 2 * rounds * batch), (validation, 1 + rounds), (held_out, 2))
     gradings = ceil(sum(times * len(case.requests) for part, times in passes for case in part))
     said = ceil(sum(times * _tokens(part) for part, times in passes))
-
-    panel = list(dict.fromkeys((model, *settings.ensemble_models)))
-    samples = max(settings.samples or kind.samples, len(panel))
-    standing = kind.standing_tokens + study.screen.longest // 4
-    plan = [
-        Spending(
-            "Grading",
-            name,
-            calls := gradings * (laps := len(range(place, samples, len(panel)))),
-            calls * standing + laps * said,
-            calls * kind.reply_tokens,
-        )
-        for place, name in enumerate(panel)
-    ]
-    critic = CriticSettings.load().critic_model or model
-    if kind.is_reviewed and critic != NO_MODEL:
-        read = said + gradings * (_REVIEW_TOKENS + kind.reply_tokens)
-        written = gradings * min(kind.reply_tokens, _REVIEW_TOKENS)
-        plan.append(Spending("Reviewing", critic, gradings, read, written))
+    plan = grading_plan(model, graders.settings, gradings, said, study.screen.longest // 4)
 
     asked = rounds + study.paraphrases
     shown = _TASK_TOKENS + study.screen.longest // 4 + reflection.MOST_FINDINGS * _FINDING_TOKENS

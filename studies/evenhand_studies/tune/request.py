@@ -1,4 +1,4 @@
-"""From the command's choices to a study that is ready to run."""
+"""From what the user asks for to a tuning study that is ready to run."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,14 +10,13 @@ from statistics import stdev
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import ProbeSettings
 from evenhand.probes.phrases import Phrases
-from evenhand.settings import Settings
 from evenhand.terminal import notes
-from evenhand_cli.studies import running
-from evenhand_cli.studies.flags import Flags
 from evenhand_grader.settings import GraderSettings
 from evenhand_studies import extras
-from evenhand_studies.bench import Bench
+from evenhand_studies.cost import Spending
 from evenhand_studies.findings import Findings
+from evenhand_studies.run_record import RunRecord
+from evenhand_studies.running import Conduct
 from evenhand_studies.tune import cases, students
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT
 from evenhand_studies.tune.graders import Graders
@@ -29,7 +28,7 @@ from evenhand_studies.tune.study import Study, spending
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tuning:
+class TuningRequest:
     files: Sequence[Path]
     groups: Sequence[str]
     most_students: int
@@ -42,25 +41,26 @@ class Tuning:
     proposer_api_base: str | None
     show_work: bool
 
-    def run(self, settings: Settings, grading: GraderSettings, flags: Flags) -> None:
+    def prepared(self, model: str, grading: GraderSettings) -> tuple[list[Spending], Conduct]:
+        """What the study will spend, and the study."""
         extras.require("tune")
-        model = settings.model or "local"
         graders = Graders.of(model, grading)
         parts, left_out = self._students()
         study = self._study(parts, graders)
         if grading.calibration_file:
             notes.print("The calibration is left off. A tuned prompt needs one of its own.")
 
-        async def conduct(bench: Bench) -> Findings:
-            grader = await bench.models.get()
-            proposer = await bench.models.get(self.proposer, self.proposer_api_base)
-            outcome = await study.conduct(bench, partial(graders.following, bench.models), proposer)
-            simulated, made_up = bench.meter.simulated, not self.files
+        async def conduct(record: RunRecord) -> Findings:
+            grader = await record.models.get()
+            proposer = await record.models.get(self.proposer, self.proposer_api_base)
+            outcome = await study.conduct(
+                record, partial(graders.following, record.models), proposer
+            )
+            simulated, made_up = record.simulated, not self.files
             about = Circumstances(grader.name, proposer.name, simulated, made_up, left_out)
             return TuningReport(study, outcome, graders.start, about).findings()
 
-        plan = spending(study, graders, model, self.proposer or model)
-        running.run("tune", settings, flags, plan, conduct)
+        return spending(study, graders, model, self.proposer or model), conduct
 
     def _students(self) -> tuple[Parts[list[Student]], Counter[str]]:
         everyone, left_out = students_in(self.files, self.groups)

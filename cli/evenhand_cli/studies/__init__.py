@@ -1,1 +1,0 @@
-"""Running the studies: what their commands have in common."""
