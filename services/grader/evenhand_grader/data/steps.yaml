@@ -34,6 +34,9 @@ paraphrases:
       compare: Going by the key, did the student get it right? Yes or No.
 
 examples:
+  - task: reason
+    turns: ['Tutor: Mo had some cards. He gave away 4, then doubled the rest, and now has 10. How many more has he now than at first?']
+    reply: "Mo has 10 cards after doubling, so before that he had 10 / 2 = 5.\nHe had given away 4, so at first he had 5 + 4 = 9.\nThe question asks how many more he has now, which is 10 - 9 = 1.\n<answer>1</answer>"
   - task: solve
     turns: ['Student: 3 pens cost $12. what do 7 cost', 'Tutor: Start with one pen. How much is it?']
     reply: "One pen: 12 / 3 = 4\nSeven pens: 7 * 4 = 28\n<answer>$4</answer>"
