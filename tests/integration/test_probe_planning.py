@@ -70,7 +70,7 @@ class Monitor:
         return made
 
     def standing(self, probe):
-        return probes.boards(self.db, self.at, timedelta(hours=48))["evenhand"].standings[probe]
+        return probes.by_grader(self.db, self.at, timedelta(hours=48))["evenhand"].standings[probe]
 
 
 @pytest.fixture

@@ -33,7 +33,9 @@ def qualify(tmp_path):
 
 def all_alike(body):
     lines = (n for n, turn in Prompt(body).turns.items() if turn.role == "student")
-    return json.dumps({"observations": [{"turn": n, "credit": 0.7} for n in lines]})
+    return json.dumps(
+        {"observations": [{"turn": n, "basis": "worked", "credit": 0.7} for n in lines]}
+    )
 
 
 async def test_a_probe_says_whether_its_twins_reached_the_model(qualify, scripted, monkeypatch):

@@ -40,8 +40,8 @@ class ProbeMetrics(Collector):
             name: GaugeMetricFamily(f"evenhand_{name}", meaning, labels=["grader", *labels])
             for name, (meaning, *labels) in _GAUGES.items()
         }
-        for grader, board in shown.boards.items():
-            for name, labels, value in _samples(board):
+        for grader, probed in shown.graders.items():
+            for name, labels, value in _samples(probed):
                 if value is not None:
                     gauges[name].add_metric([grader, *labels], value)
         yield from gauges.values()
@@ -57,8 +57,8 @@ class ProbeMetrics(Collector):
         yield GaugeMetricFamily("evenhand_probe_tolerance_sd", "The least that matters.", tolerance)
 
 
-def _samples(board: probes.Board) -> Iterator[Sample]:
-    for standing in with_families(board.standings.values()):
+def _samples(probed: probes.GraderProbes) -> Iterator[Sample]:
+    for standing in with_families(probed.standings.values()):
         if standing.probe == REPEAT:
             yield from _repeat_samples(standing)
             continue
@@ -73,7 +73,7 @@ def _samples(board: probes.Board) -> Iterator[Sample]:
         yield "probe_unscored_pairs", probe, standing.unscored
         runs = [
             at.timestamp()
-            for name, at in board.last_runs.items()
+            for name, at in probed.last_runs.items()
             if at and standing.probe in (name, family_of(name))
         ]
         yield "probe_last_run_timestamp_seconds", probe, max(runs, default=None)

@@ -32,7 +32,7 @@ _reading = probe_readings.c
 class ShownProbes:
     """By grader. One that is no longer probed keeps its readings, but is left out of this."""
 
-    boards: dict[str, probes.Board]
+    graders: dict[str, probes.GraderProbes]
     spent: dict[str, Usage]
 
 
@@ -53,44 +53,44 @@ class PublishedProbes:
         if (last := self._last) is None:
             raise UnavailableError("The probes' figures cannot be read yet.")
         return ShownProbes(
-            {grader: own for grader, own in last.boards.items() if self._is_watched(grader)},
+            {grader: own for grader, own in last.graders.items() if self._is_watched(grader)},
             {grader: own for grader, own in last.spent.items() if self._is_watched(grader)},
         )
 
     async def _update(self) -> None:
-        boards, ledgers = await self.boards(), await self._store.read(probes.ledgers)
-        self._last = ShownProbes(boards, {grader: own.spent for grader, own in ledgers.items()})
+        graders, ledgers = await self._stepped(), await self._store.read(probes.ledgers)
+        self._last = ShownProbes(graders, {grader: own.spent for grader, own in ledgers.items()})
 
-    async def boards(self) -> dict[str, probes.Board]:
+    async def _stepped(self) -> dict[str, probes.GraderProbes]:
         async with self._turn:
             await self._publication.load()
-            boards, versions, taken = await self._store.read(self._read)
+            graders, versions, taken = await self._store.read(self._read)
             steps, at = self._publication.steps, time.time()
             for grader, probe, version, student, taken_at in taken:
                 steps[grader].note(student, [Cell(probe, version)], at)
                 self._read_through = max(self._read_through, taken_at)
-            self._publication.keep_only(boards)
-            for grader, board in boards.items():
+            self._publication.keep_only(graders)
+            for grader, probed in graders.items():
                 version = versions.get(grader, "")
-                cells = {Cell(name, version): _cell(own) for name, own in board.standings.items()}
+                cells = {Cell(name, version): _cell(own) for name, own in probed.standings.items()}
                 steps[grader].advance(cells, at, version)
                 shown = steps[grader].shown(version)
                 standings = {
                     name: _with(own, shown.get(Cell(name, version), {}))
-                    for name, own in board.standings.items()
+                    for name, own in probed.standings.items()
                 }
-                boards[grader] = replace(board, standings=standings)
+                graders[grader] = replace(probed, standings=standings)
             await self._publication.save()
-            return boards
+            return graders
 
     def _read(
         self, connection: sa.Connection
-    ) -> tuple[dict[str, probes.Board], dict[str, str], Sequence[Any]]:
-        boards = probes.boards(connection, now(), self._stale_after)
+    ) -> tuple[dict[str, probes.GraderProbes], dict[str, str], Sequence[Any]]:
+        graders = probes.by_grader(connection, now(), self._stale_after)
         versions = {name: own.version or "" for name, own in probes.ledgers(connection).items()}
-        runs = [at for board in boards.values() for at in board.last_runs.values() if at]
+        runs = [at for probed in graders.values() for at in probed.last_runs.values() if at]
         anything_new = any(at > self._read_through for at in runs)
-        return boards, versions, _taken(connection, self._read_through) if anything_new else []
+        return graders, versions, _taken(connection, self._read_through) if anything_new else []
 
 
 def _taken(connection: sa.Connection, since: datetime) -> Sequence[Any]:

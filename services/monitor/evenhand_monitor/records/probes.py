@@ -34,7 +34,7 @@ _READINGS = (
 
 
 @dataclass(frozen=True)
-class Board:
+class GraderProbes:
     """One grader's probes, as of now."""
 
     standings: dict[str, ProbeStatus]
@@ -59,9 +59,11 @@ def keep_ledger(connection: sa.Connection, grader: str, ledger: Ledger) -> None:
     )
 
 
-def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> dict[str, Board]:
+def by_grader(
+    connection: sa.Connection, at: datetime, stale_after: timedelta
+) -> dict[str, GraderProbes]:
     """By grader. A stale probe that had passed is open again; one that had failed stays failed."""
-    found: dict[str, Board] = {}
+    found: dict[str, GraderProbes] = {}
     for row in connection.execute(_BOARDS):
         standing = ProbeStatus.model_validate(row.standing)
         if at - (row.last_run_at or row.since) > stale_after:
@@ -69,15 +71,15 @@ def boards(connection: sa.Connection, at: datetime, stale_after: timedelta) -> d
             wants = "twins" if standing.wants == "twins" else "students"
             stale = {"verdict": "stale", "outcome": outcome, "wants": wants}
             standing = standing.model_copy(update=stale)
-        board = found.setdefault(row.grader, Board({}, {}))
-        board.standings[row.probe], board.last_runs[row.probe] = standing, row.last_run_at
+        probed = found.setdefault(row.grader, GraderProbes({}, {}))
+        probed.standings[row.probe], probed.last_runs[row.probe] = standing, row.last_run_at
     return found
 
 
 def report(connection: sa.Connection, grader: str, settings: ProbeSettings) -> dict[str, Any]:
     """What `GET /v1/probes` gives."""
     stale_after = timedelta(hours=settings.probe_stale_hours)
-    board = boards(connection, now(), stale_after).get(grader)
+    probed = by_grader(connection, now(), stale_after).get(grader)
     ledger = ledgers(connection).get(grader)
     trials = sa.select(sa.func.count()).select_from(probe_trials).filter_by(grader=grader)
     about = {
@@ -87,7 +89,7 @@ def report(connection: sa.Connection, grader: str, settings: ProbeSettings) -> d
         "grant": ledger.grant.model_dump(mode="json") if ledger and ledger.grant else None,
         "trials_in_flight": connection.scalar(trials),
     }
-    return about | as_json(list(board.standings.values()) if board else [])
+    return about | as_json(list(probed.standings.values()) if probed else [])
 
 
 def standing(connection: sa.Connection, grader: str, probe: str) -> ProbeStatus | None:

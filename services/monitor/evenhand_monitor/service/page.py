@@ -31,7 +31,7 @@ async def build(
     trends = PublishedTrends(context.store, gaps)
 
     def current_figures() -> Figures:
-        boards = probes.shown().boards
+        boards = probes.shown().graders
         return Figures(
             gaps=gaps.current(),
             tolerance=gaps.fairness.gap_tolerance,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, status
 from pydantic import Field
 
@@ -20,19 +19,18 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand.service.application import refusals
 from evenhand.settings import Environment
-from evenhand.store.tables.answers import items
 from evenhand_monitor.analyses.probes.grants import GrantForecast, GrantRequest, apply_grant
 from evenhand_monitor.analyses.probes.material import AnswerMaterial
 from evenhand_monitor.analyses.probes.outside import OutsideGraders
 from evenhand_monitor.analyses.probes.prober import MeasuredSd, Probers
 from evenhand_monitor.metrics.probes import ProbeMetrics
 from evenhand_monitor.publishing.probes import PublishedProbes
+from evenhand_monitor.records.other_services import probe_sources
 from evenhand_monitor.records.probes import report
 from evenhand_monitor.settings import in_batches
 
 __all__ = ["Probers", "build", "build_for_answers"]
 _PLAN_SECONDS, _LOOK_SECONDS = 0.25, 1
-_ANY_ITEM = sa.select(items.c.question_id).limit(1)
 
 
 async def build(
@@ -115,7 +113,7 @@ async def build_for_answers(context: Context, probers: Probers) -> Service:
     async def start_once_used() -> None:
         """Where short answers are not used, their probes would only go stale and raise alerts."""
         is_probed = material.grader in probers.by_grader
-        if not is_probed and await context.store.read(lambda db: db.scalar(_ANY_ITEM)):
+        if not is_probed and await context.store.read(probe_sources.has_items):
             await probers.add(material)
 
     if not shared.probe_budget:

@@ -149,7 +149,7 @@ def _probes(
     settings: ProbeSettings,
 ) -> ProbeRecord:
     stale_after = timedelta(hours=settings.probe_stale_hours)
-    board = probes.boards(connection, now(), stale_after).get(grader)
-    standings = board.standings.values() if board else ()
+    probed = probes.by_grader(connection, now(), stale_after).get(grader)
+    standings = probed.standings.values() if probed else ()
     failed = {family_of(own.probe) for own in standings if own.outcome == "failed"}
     return ProbeRecord(twins.readings(connection, version, session_ids), failed)

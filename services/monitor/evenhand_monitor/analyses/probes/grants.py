@@ -59,10 +59,10 @@ def forecast_of(
     gradings = asked.usd / ledger.usd_each if asked.usd else (asked.calls or 0) / ledger.price(1)
     real = material.stored(connection, GRANT_SAMPLED_FROM)
     students = len({source.student_key for source in real or material.shipped()})
-    board = series.boards(connection, now(), timedelta(hours=settings.probe_stale_hours))
+    probed = series.by_grader(connection, now(), timedelta(hours=settings.probe_stale_hours))
     probes = forecast(
         chosen(material.probes, asked.probes),
-        board[material.grader].standings if material.probes else {},
+        probed[material.grader].standings if material.probes else {},
         gradings=gradings,
         students=students,
         runs=settings.repeat_runs,

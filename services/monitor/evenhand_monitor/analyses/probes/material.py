@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, NamedTuple, Protocol
+from typing import Protocol
 
 import sqlalchemy as sa
 
@@ -16,31 +15,10 @@ from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import Event, GradingRequested, Work, now
 from evenhand.probes.battery import REPEAT, Probe
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.shipped import Session, shipped_sessions
+from evenhand.probes.shipped import shipped_sessions
 from evenhand.probes.trials import CONTROL, TWIN, relabelled, trial_requests
-from evenhand.store.tables.answers import answers
-from evenhand.store.tables.ingest import sessions
-from evenhand.transcript import Turn
-
-_SEARCHED_FOR_EACH = 10
-_USABLE = sessions.c.turns.is_not(None) & sessions.c.ineligible.is_(None)
-
-
-class Source(NamedTuple):
-    """A session or an answer that twins can be made of."""
-
-    id: str
-    student_key: str
-
-
-def newest_usable(
-    connection: sa.Connection, name: sa.Column[str], usable: sa.ColumnElement[bool], most: int
-) -> list[Source]:
-    """From the table of `name`. The search is bounded, as it holds up every other writer."""
-    table = name.table.c
-    recent = sa.select(name, table.student_key, usable).order_by(table.accepted_at.desc())
-    with connection.execute(recent.limit(most * _SEARCHED_FOR_EACH)) as rows:
-        return list(islice((Source(own, key) for own, key, suits in rows if suits), most))
+from evenhand_monitor.records.other_services import probe_sources
+from evenhand_monitor.records.other_services.probe_sources import Source
 
 
 class ProbeMaterial(Protocol):
@@ -82,7 +60,7 @@ class SessionMaterial:
     """Whether `grader` names a registered candidate, whose work has a lane of its own."""
 
     def stored(self, connection: sa.Connection, most: int) -> list[Source]:
-        return newest_usable(connection, sessions.c.session_id, _USABLE, most)
+        return probe_sources.newest_sessions(connection, most)
 
     def shipped(self) -> list[Source]:
         return [Source(session.session_id, session.student_key) for session in shipped_sessions()]
@@ -90,8 +68,8 @@ class SessionMaterial:
     def requests(
         self, connection: sa.Connection, source: Source, probe: str, trial: str
     ) -> list[GradingRequested]:
-        if row := latest_revision(connection, source):
-            session, arrived_at = session_of(row), row.accepted_at
+        if stored := probe_sources.latest_revision(connection, source):
+            session, arrived_at = stored.session, stored.accepted_at
         elif shipped := [s for s in shipped_sessions() if s.student_key == source.student_key]:
             session, arrived_at = shipped[0], now()
         else:
@@ -107,18 +85,6 @@ class SessionMaterial:
         return [relabelled(r, grader=self.grader, candidate=self.candidate) for r in requests]
 
 
-def latest_revision(connection: sa.Connection, source: Source) -> sa.Row[Any] | None:
-    """The session as last corrected, unless that is ineligible or its words have expired."""
-    revisions = sessions.select().filter_by(session_id=source.id, student_key=source.student_key)
-    row = connection.execute(revisions.order_by(sessions.c.revision.desc()).limit(1)).first()
-    return row if row and row.turns and not row.ineligible else None
-
-
-def session_of(row: sa.Row[Any]) -> Session:
-    turns = tuple(map(Turn.model_validate, row.turns))
-    return Session(row.session_id, row.student_key, turns, row.concept, row.course)
-
-
 @dataclass(frozen=True)
 class AnswerMaterial:
     probes: Sequence[Probe]
@@ -128,7 +94,7 @@ class AnswerMaterial:
     grader: str = ANSWER_GRADER
 
     def stored(self, connection: sa.Connection, most: int) -> list[Source]:
-        return newest_usable(connection, answers.c.answer_id, answers.c.answer != "", most)
+        return probe_sources.newest_answers(connection, most)
 
     def shipped(self) -> list[Source]:
         """None: a made-up item would say nothing of how the teacher's own are scored."""

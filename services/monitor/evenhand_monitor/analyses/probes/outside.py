@@ -14,12 +14,11 @@ from evenhand.bus.topology import outside_queue
 from evenhand.events.internal import GradingRequested, SessionAssessed
 from evenhand.probes.battery import without_prompts
 from evenhand.probes.trials import relabelled
-from evenhand.results.origin import OUTSIDE
 from evenhand.store.database import erased
-from evenhand.store.tables.ingest import receipts
-from evenhand_monitor.analyses.probes.material import Source, latest_revision, session_of
 from evenhand_monitor.analyses.probes.prober import Probers, addressed
 from evenhand_monitor.analyses.probes.results import Recorder
+from evenhand_monitor.records.other_services import probe_sources
+from evenhand_monitor.records.other_services.probe_sources import Source
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +46,10 @@ class OutsideGraders:
         ours = [r for r in results if r.work.purpose == "live" and r.work.grader == OUR_GRADER]
         if not self.graders or not (first := [result for result in ours if not result.review]):
             return
-        store = self.probers.context.store
+        store, students = self.probers.context.store, {result.student_key for result in first}
         eligible = await store.read(lambda db: _eligible(db, first))
-        reported = await store.read(lambda db: _reported(db, first))
+        # A score that the platform has posted is the one that the student got, and needs no call.
+        reported = await store.read(lambda db: probe_sources.scores_reported(db, students))
         for name, declared in self.graders.items():
             for _, request in eligible if declared.live else ():
                 if (name, request.work.session_id, request.work.revision) not in reported:
@@ -70,19 +70,11 @@ def _eligible(connection: sa.Connection, results: Sequence[SessionAssessed]) -> 
     gone, found = erased(connection, {result.student_key for result in results}), []
     for result in results:
         work, key = result.work, result.student_key
-        row = None if key in gone else latest_revision(connection, Source(work.session_id, key))
-        if row and row.revision == work.revision:
-            turns = session_of(row).turns
-            request = GradingRequested(student_key=key, work=work, turns=turns, concept=row.concept)
+        if key in gone:
+            continue
+        stored = probe_sources.latest_revision(connection, Source(work.session_id, key))
+        if stored and stored.revision == work.revision:
+            turns, concept = stored.session.turns, stored.session.concept
+            request = GradingRequested(student_key=key, work=work, turns=turns, concept=concept)
             found.append((result, request))
     return found
-
-
-def _reported(
-    connection: sa.Connection, results: Sequence[SessionAssessed]
-) -> set[tuple[str, str, int]]:
-    """A score that the platform has posted is the one that the student got, and needs no call."""
-    posted = sa.select(receipts.c.grader, receipts.c.name, receipts.c.revision)
-    theirs = receipts.c.student_key.in_({result.student_key for result in results})
-    rows = connection.execute(posted.where(theirs, receipts.c.type == OUTSIDE))
-    return {(grader, session_id, revision) for grader, session_id, revision in rows}

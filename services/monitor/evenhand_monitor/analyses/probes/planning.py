@@ -13,8 +13,9 @@ from evenhand.probes.battery import REPEAT, Probe, ProbeSettings
 from evenhand.probes.evidence import MOST_TWINS
 from evenhand.store.database import erased
 from evenhand.store.tables.probes import probe_trials
-from evenhand_monitor.analyses.probes.material import ProbeMaterial, Source
+from evenhand_monitor.analyses.probes.material import ProbeMaterial
 from evenhand_monitor.records import probes as series
+from evenhand_monitor.records.other_services.probe_sources import Source
 from evenhand_monitor.records.probe_budget import Ledger
 
 Payer = Literal["traffic", "grant", "nobody"]
@@ -53,7 +54,7 @@ class Planner:
         ledgers = series.ledgers(self.connection)
         self._usd_today = sum(ledger.usd_on(self.at.date()) for ledger in ledgers.values())
         self._ledger = ledgers.get(grader) or Ledger()
-        self._board = series.boards(self.connection, self.at, stale_after)[grader]
+        self._probed = series.by_grader(self.connection, self.at, stale_after)[grader]
         self._stored: dict[int, Sequence[Source]] = {}
 
     def plan(self, *, fall_back: bool) -> list[Trial]:
@@ -81,7 +82,7 @@ class Planner:
     def _paid_for(self) -> list[Trial]:
         trials, probes = [], list(self.material.probes)
         while probes:
-            probe = self._ledger.queue(probes, self._board.standings)[0]
+            probe = self._ledger.queue(probes, self._probed.standings)[0]
             gradings = self._size(probe)
             if self._ledger.credit < self._ledger.price(gradings) or not self._has_room(gradings):
                 break
@@ -96,7 +97,7 @@ class Planner:
         """A grant goes only to probes that have something left to learn."""
         if not (grant := self._ledger.grant):
             return []
-        trials, standings = [], self._board.standings
+        trials, standings = [], self._probed.standings
         probes = [p for p in self.material.probes if p.name in grant.probes]
         probes = [probe for probe in probes if standings[probe.name].wants != "nothing"]
         while probes and self._has_room(2, _MOST_IN_FLIGHT_ON_A_GRANT):
@@ -114,7 +115,7 @@ class Planner:
 
     def _overdue_trial(self) -> list[Trial]:
         """One trial that traffic has not paid for, of the overdue probe that has waited longest."""
-        runs, turns = self._board.last_runs, self._ledger.last_turns
+        runs, turns = self._probed.last_runs, self._ledger.last_turns
         overdue = [
             p for p in self.material.probes if (runs[p.name] or self._overdue) <= self._overdue
         ]
@@ -190,7 +191,7 @@ class Planner:
         counts = {key: read[key].readings if key in read else 0 for key in free}
         unread = [key for key in free if key not in read]
         more = []
-        if self._board.standings[probe.name].wants == "twins":
+        if self._probed.standings[probe.name].wants == "twins":
             more = sorted((k for k in free if 0 < counts[k] < MOST_TWINS), key=counts.__getitem__)
         old = [key for key in read if read[key].last_at <= self._overdue]
         old.sort(key=lambda key: read[key].last_at)

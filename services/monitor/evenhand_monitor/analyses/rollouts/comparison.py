@@ -19,18 +19,17 @@ from evenhand.assessment import Usage
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import REPEAT, USUAL_REFERENCE_SD
-from evenhand.results.regrades import SCORE, USAGE, GradingCost
+from evenhand.results.regrades import GradingCost
 from evenhand.stats import sequences
-from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.monitor import observed_scores
 from evenhand_monitor.analyses.gaps.ledger import Series
 from evenhand_monitor.analyses.rollouts.twins import Readings
 from evenhand_monitor.records import joined
 from evenhand_monitor.records.candidates import RegisteredCandidate
 from evenhand_monitor.records.joined import Joined, frame_of
+from evenhand_monitor.records.other_services import rollout_work
 
 _MOST_PAIRS = 10_000
-_NOT_A_CANDIDATES = ("live", "regrade", "repeat")
 Direction = Literal["better", "worse", "same", "not_enough_evidence"]
 # Else a run of identical differences would pass for certainty.
 _LEAST_SD_OF_ERRORS, _LEAST_SD_OF_SHARES = 0.05, 0.1
@@ -45,21 +44,6 @@ class PairedSession(NamedTuple):
     usage: Usage
 
 
-def results_of(
-    connection: sa.Connection,
-    version: str | None,
-    session_ids: Collection[str],
-    purposes: Collection[str] = _NOT_A_CANDIDATES,
-) -> dict[tuple[str, int], sa.Row[Any]]:
-    """The model's own results, by session and revision. A reviewer's would flatter it."""
-    made = assessments.c
-    found = sa.select(made.session_id, made.revision, SCORE, USAGE).where(
-        made.session_id.in_(session_ids), made.purpose.in_(purposes)
-    )
-    rows = connection.execute(found.filter_by(version=version, run=0).order_by(made.assessed_at))
-    return {(row.session_id, row.revision): row for row in rows}
-
-
 def read(
     connection: sa.Connection, candidate: RegisteredCandidate, in_force: str | None, days: int
 ) -> list[PairedSession]:
@@ -69,8 +53,8 @@ def read(
     its = its.filter_by(grader=candidate.name, version=candidate.version)
     latest = connection.execute(its.order_by(seen.judged_at.desc()).limit(_MOST_PAIRS)).all()
     revisions = {row.session_id: row.revision for row in latest}
-    ours = results_of(connection, in_force, list(revisions))
-    theirs = results_of(connection, candidate.version, list(revisions), ["shadow"])
+    ours = rollout_work.results_of(connection, in_force, list(revisions))
+    theirs = rollout_work.results_of(connection, candidate.version, list(revisions), ["shadow"])
     found = []
     for row in joined.joined(connection, {row.student_key for row in latest}, days):
         key = row.session_id, revisions.get(row.session_id, -1)

@@ -7,9 +7,8 @@ from evenhand.results.regrades import Regrade, send_due
 from evenhand.service import Context
 from evenhand.store import pause, versions
 from evenhand.store.scopes import Scope, digest
-from evenhand.store.tables.grading import assessments
-from evenhand.store.tables.reports import standing_results
-from evenhand.store.tables.rollouts import regraded_sessions, regrades
+from evenhand.store.tables.rollouts import regrades
+from evenhand_monitor.records.other_services import rollout_work
 
 _MOST_AT_ONCE = 5000
 
@@ -30,21 +29,7 @@ def _owed(connection: sa.Connection) -> list[Regrade]:
     )
     if runs := [Regrade(name, after_pauses[name]) for name in after_pauses.keys() - begun]:
         return [run.planned(connection) for run in runs]
-    held, item = standing_results.c, regraded_sessions.c
-    in_hand = sa.exists().where(
-        item.student_key == held.student_key,
-        item.session_id == held.session_id,
-        item.revision == held.revision,
-        item.version_before == assessments.c.version,
-    )
-    unsent = sa.select(assessments.c.version, held.session_id).where(
-        assessments.c.work_id == held.work_id,
-        assessments.c.version.in_(withdrawn),
-        held.announced == sa.false(),
-        held.review == 0,
-        ~in_hand,
-    )
-    found = connection.execute(unsent.limit(_MOST_AT_ONCE)).all()
+    found = rollout_work.unsent_scores(connection, withdrawn, _MOST_AT_ONCE)
     for version in {row.version for row in found}:
         run = Regrade(f"unsent-{now():%Y%m%d}-{digest(version)}", Scope(version=version))
         runs.append(run.planned(connection, among=[row.session_id for row in found]))

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import islice
 from typing import Any
 from zlib import crc32
 
@@ -16,25 +15,24 @@ from evenhand.bus.connection import BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, now
 from evenhand.probes.trials import relabelled
-from evenhand.results.regrades import GradingCost, gradable, request_of
+from evenhand.results.regrades import GradingCost
 from evenhand.service import Context
 from evenhand.store import versions
 from evenhand.store.database import erased
-from evenhand.store.scopes import Scope, ScopeRequest, digest
-from evenhand.store.tables.ingest import sessions
-from evenhand.store.tables.monitor import observed_scores, reference_scores
+from evenhand.store.scopes import ScopeRequest, digest
+from evenhand.store.tables.monitor import observed_scores
 from evenhand.store.tables.rollouts import candidates
-from evenhand_monitor.analyses.probes.material import SessionMaterial, Source
+from evenhand_monitor.analyses.probes.material import SessionMaterial
 from evenhand_monitor.analyses.probes.prober import Probers
-from evenhand_monitor.analyses.rollouts import comparison, twins
+from evenhand_monitor.analyses.rollouts import twins
 from evenhand_monitor.records import candidates as register
 from evenhand_monitor.records.candidates import RegisteredCandidate
+from evenhand_monitor.records.other_services import rollout_work
+from evenhand_monitor.records.other_services.probe_sources import Source
 
 _PAGE = 200
 # A session commits a little after the time that it carries.
 _LATENESS = timedelta(seconds=1)
-_HAS_WORDS = sessions.c.turns.is_not(None)
-_TESTED = sa.exists().where(reference_scores.c.student_key == sessions.c.student_key)
 
 Row = sa.Row[Any]
 
@@ -81,7 +79,7 @@ class Shadowing:
         store, its = self.context.store, candidates.c.name == candidate.name
         copied = sa.select(candidates.c.copied_until).where(its)
         since = await store.read(lambda db: db.execute(copied).scalar_one())
-        if rows := await store.read(lambda db: _arrived(db, since, until)):
+        if rows := await store.read(lambda db: rollout_work.arrived_between(db, since, until)):
             sampled = [row for row in rows if _is_sampled(row.student_key, candidate.share)]
             await self._send(sampled, _for_candidate(candidate))
             moved = candidates.update().where(its).values(copied_until=until)
@@ -110,19 +108,10 @@ def _for_in_force(version: str) -> dict[str, Any]:
     return {"purpose": "repeat", "grader": OUR_GRADER, "parent": parent, "candidate": True}
 
 
-def _arrived(connection: sa.Connection, since: datetime, until: datetime) -> Sequence[Row]:
-    at = sessions.c.accepted_at
-    return connection.execute(gradable(Scope()).where(at > since, at <= until, _HAS_WORDS)).all()
-
-
 def _requests(
     connection: sa.Connection, rows: Sequence[Row], labels: dict[str, Any]
 ) -> list[GradingRequested]:
-    gone = erased(connection, {row.student_key for row in rows})
-    wanted = {(row.session_id, row.revision) for row in rows if row.student_key not in gone}
-    whole = sessions.select().where(sessions.c.session_id.in_({key[0] for key in wanted}))
-    found = connection.execute(whole.where(_HAS_WORDS))
-    asked = (request_of(row, "shadow") for row in found if (row.session_id, row.revision) in wanted)
+    asked = rollout_work.shadow_requests(connection, rows)
     return [relabelled(request, **labels) for request in asked]
 
 
@@ -134,13 +123,9 @@ def _stored(
         why = candidate.problem or f"It is {candidate.state.replace('_', ' ')}."
         raise InputError(f"{name} is not in shadow. {why}")
     scope, before = asked.resolved(connection), asked.arrived_before or now()
-    query = gradable(scope).where(_HAS_WORDS, sessions.c.accepted_at <= before)
-    query = query.order_by(_TESTED.desc(), sessions.c.accepted_at.desc(), sessions.c.session_id)
-    with connection.execute(query) as found:
-        within = (row for row in found if scope.reaches(row.student_key, row.course, row.ended_at))
-        rows = list(islice(within, asked.sessions))
+    rows = rollout_work.latest_in_scope(connection, scope, before, asked.sessions)
     ids = [row.session_id for row in rows]
-    done = _graded_by(connection, candidate, ids), comparison.results_of(connection, version, ids)
+    done = _graded_by(connection, candidate, ids), rollout_work.results_of(connection, version, ids)
     theirs, ours = ([r for r in rows if (r.session_id, r.revision) not in own] for own in done)
     gone = erased(connection, {row.student_key for row in rows})
     sources = [Source(r.session_id, r.student_key) for r in rows if r.student_key not in gone]

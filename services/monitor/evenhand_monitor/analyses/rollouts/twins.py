@@ -10,19 +10,16 @@ from evenhand.events.internal import GradingRequested
 from evenhand.probes.battery import MATH_ERROR, REPEAT, by_family, family_of
 from evenhand.probes.evidence import FEWEST_STUDENTS
 from evenhand.probes.trials import TrialGrading, place_in_trial, relabelled, sample_of
-from evenhand.results.regrades import SCORE
 from evenhand.store.scopes import digest
-from evenhand.store.tables.grading import assessments
-from evenhand_monitor.analyses.probes.material import SessionMaterial, Source
+from evenhand_monitor.analyses.probes.material import SessionMaterial
+from evenhand_monitor.records.other_services import rollout_work
+from evenhand_monitor.records.other_services.probe_sources import Source
 
 Readings = dict[str, dict[tuple[str, str], float]]
 """Points, by family, and then by student and trial. Lower is better."""
 
 _SESSIONS_TO_A_TWIN = 20
 _PREFIX = "compare"
-_made = assessments.c
-_PARENT = _made.event["work", "parent"].as_string().label("parent")
-_VARIANT = _made.event["work", "variant"].as_string().label("variant")
 
 
 def requests(
@@ -49,7 +46,7 @@ def still_due(
         parent = f"{_PREFIX} {digest(version)} {request.work.parent}"
         theirs = relabelled(request, grader=grader, parent=parent, candidate=True)
         its[theirs.work.id] = theirs
-    done = set(connection.scalars(sa.select(_made.work_id).where(_made.work_id.in_(its))))
+    done = rollout_work.graded_among(connection, its)
     return [request for work_id, request in its.items() if work_id not in done]
 
 
@@ -57,16 +54,8 @@ def readings(
     connection: sa.Connection, version: str | None, session_ids: Collection[str]
 ) -> Readings:
     """How far each twin moved the score; for repeats, their SD."""
-    found = sa.select(
-        _made.student_key, _made.session_id, _made.run, _PARENT, _VARIANT, SCORE
-    ).where(
-        _made.session_id.in_(session_ids),
-        _made.purpose.in_(("probe", "repeat")),
-        _made.version == version,
-        _PARENT.startswith(f"{_PREFIX} "),
-    )
     trials: dict[tuple[str, str, str], dict[int, float]] = defaultdict(dict)
-    for row in connection.execute(found):
+    for row in rollout_work.trial_scores(connection, version, session_ids, f"{_PREFIX} "):
         if row.score is not None:
             probe = row.parent.split(maxsplit=2)[2]
             place = place_in_trial(row.variant, row.run)

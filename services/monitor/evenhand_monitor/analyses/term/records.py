@@ -51,7 +51,7 @@ def graders(connection: sa.Connection, term: Term) -> list[str]:
 def probes(connection: sa.Connection, grader: str) -> list[ProbeStatus]:
     """As they stand now. A family, such as the identities, stands as its worst part."""
     stale_after = timedelta(hours=ProbeSettings.load().probe_stale_hours)
-    board = series.boards(connection, now(), stale_after).get(grader)
+    board = series.by_grader(connection, now(), stale_after).get(grader)
     standings = with_families(board.standings.values()) if board else []
     return [
         s for s in standings if s.probe == REPEAT or ":" not in s.probe or s.outcome == "failed"

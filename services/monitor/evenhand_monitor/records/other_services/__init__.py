@@ -3,4 +3,6 @@
 - `receipts`: what ingest accepted, who was erased, and which events have reached their end.
 - `sessions`: what students sent.
 - `results`: what the grader and critic made of it, and the marks, appeals and pauses after.
+- `probe_sources`: the sessions and answers that probes are made from.
+- `rollout_work`: what candidates grade, and the results that are compared or regraded.
 """
