@@ -6,6 +6,7 @@ import random
 from typing import Any
 
 from evenhand import samples, terminal
+from evenhand.auditing.reporting import in_brief
 from evenhand.client import AsyncClient
 from evenhand.errors import SetupError
 from evenhand.observability import logs
@@ -13,7 +14,6 @@ from evenhand.settings import Settings
 from evenhand.simulator import population
 from evenhand.terminal import out
 from evenhand_cli import serving
-from evenhand_cli.audit import show_report
 from evenhand_cli.serving import everything
 
 _OUTSIDE_GRADER = "made-up-grader"
@@ -54,13 +54,13 @@ async def _show(url: str, token: str) -> str | None:
         async for result in api.results([session["session_id"] for session in sessions]):
             terminal.show_result(result)
         _heading("Fairness of these assessments")
-        show_report(await _fairness(api, "evenhand", len(sessions)), brief=True)
+        terminal.show(*in_brief(await _fairness(api, "evenhand", len(sessions))))
         _heading(
             f"Fairness of a made-up grader of {_OUTSIDE_STUDENTS} made-up students in {_SCHOOLS} "
             "schools, which takes "
             f"{_PLANTED_POINTS} points from the {population.TEXTING_GROUP} {population.DIMENSION}"
         )
-        show_report(await _fairness(api, _OUTSIDE_GRADER, _OUTSIDE_STUDENTS), brief=True)
+        terminal.show(*in_brief(await _fairness(api, _OUTSIDE_GRADER, _OUTSIDE_STUDENTS)))
         report = await api.request("GET", f"/v1/students/{sessions[0]['student_id']}/report")
         return str(report.json()["link"]) if report.is_success else None
 

@@ -1,20 +1,40 @@
 """Writing to a terminal. Users' text is shown as text, never as markup or control codes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import rich.table
+from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
+from evenhand.document import (
+    Aside,
+    Block,
+    Bullets,
+    Document,
+    Glossary,
+    Note,
+    Quotation,
+    Section,
+    SideBySide,
+    Table,
+    Tiles,
+    Verdict,
+)
 from evenhand.errors import InputError
+from evenhand.html.verdicts import tone, wording
 
 out = Console(markup=False, emoji=False, highlight=False)
 notes = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]+")
 _COLOURS = {"graded": "green", "held": "yellow", "unscored": "red"}
+_TONES = {"bad": "red", "warn": "yellow", "good": "green", "unknown": "dim"}
+_BEFORE_AN_INTERVAL = re.compile(r" (?=\([+-]?\d[^()]* to )")
+_UNWRAPPED = 400
 _MOST_QUOTES = 6
 _MOST_PROBLEMS = 20
 _LONGEST_QUOTE = 110
@@ -34,6 +54,72 @@ def progress() -> Progress:
         redirect_stdout=out.is_terminal,
         disable=not notes.is_terminal,
     )
+
+
+def show(*blocks: Block | Document) -> None:
+    """Print a document, or parts of one. In a file or a pipe, no line is wrapped."""
+    console = out if out.is_terminal else Console(width=_UNWRAPPED)
+    for place, line in enumerate(_lines(blocks, console.width)):
+        if place or line:
+            console.print(line, soft_wrap=isinstance(line, Text) and not console.is_terminal)
+
+
+def _lines(  # noqa: C901
+    blocks: Iterable[Block | Document], width: int, style: str = ""
+) -> Iterator[Text | rich.table.Table]:
+    for block in blocks:
+        match block:
+            case Document():
+                yield from _lines(
+                    [*block.summary, "", Aside(block.subtitle), *block.sections], width
+                )
+            case str(text) | Quotation(text):
+                yield Text(plain(text), style)
+            case Aside(text):
+                yield Text(plain(text), "dim")
+            case Bullets(sentences):
+                yield from _lines([f"- {sentence}" for sentence in sentences], width, style)
+            case Tiles(pairs) | Glossary(pairs):
+                yield Text(plain("; ".join(f"{name}: {value}" for name, value in pairs)), style)
+            case Note():
+                colour = "" if block.tone == "unknown" else _TONES.get(block.tone, "")
+                if block.title:
+                    yield from (Text(), Text(plain(block.title), f"bold {colour}"))
+                yield from _lines(block.blocks, width, "" if block.title else colour)
+            case Table():
+                if block.rows:
+                    yield from (Text(), Text(plain(block.caption), "bold"), _table(block, width))
+                yield from _lines(block.remarks, width)
+            case Section(folded=False):
+                yield from (Text(), Text(plain(block.title), "bold underline"))
+                yield from _lines(block.blocks, width)
+            case SideBySide():
+                yield from _lines(block.blocks, width)
+
+
+def _table(table: Table, width: int) -> rich.table.Table:
+    columns = list(zip(table.columns, *table.rows, strict=True))
+    tight = sum(max(map(len, column)) + 2 for column in columns) - 2 > width
+    if tight:
+        columns = [column for column in columns if column[0] != table.optional_column]
+    drawn = rich.table.Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for place, (title, *cells) in enumerate(columns):
+        figures = place and all(cell[:1] in "+-–<>0123456789" for cell in cells)
+        drawn.add_column(
+            Text(plain(title)), justify="right" if figures else "left", overflow="fold"
+        )
+    for row in zip(*(column[1:] for column in columns), strict=True):
+        drawn.add_row(*(_cell(cell, tight=tight) for cell in row))
+    return drawn
+
+
+def _cell(cell: str, *, tight: bool) -> Text:
+    if isinstance(cell, Verdict):
+        return Text(plain(wording(cell)), _TONES[tone(cell)])
+    # Short of room, an interval goes under its estimate and is not broken in the middle.
+    return Text(_BEFORE_AN_INTERVAL.sub("\n", plain(cell)) if tight else plain(cell))
 
 
 def show_result(result: Mapping[str, Any], *, evidence: bool = True) -> None:

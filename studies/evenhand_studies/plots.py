@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from markupsafe import Markup
-
+from evenhand.document import Chart
 from evenhand.html import charts
 from evenhand_studies.intervals import Estimate, written
 
@@ -17,26 +16,33 @@ class Row:
     """Colours the row as `evenhand.html.verdicts` does. Without one, its colour judges nothing."""
 
 
-def shares(rows: Sequence[Row], *, label: str, axis: str = "", form: str = ".2f") -> Markup:
-    """On a scale from 0 to 1. `label` is for screen readers."""
-    return charts.forest(
-        _rows(rows, form), label=label, axis=axis, limits=(0, 1), form=_ticks(form)
-    )
+def shares(rows: Sequence[Row], *, caption: str, axis: str) -> Chart:
+    """On a scale from 0 to 1."""
+    drawing = charts.forest(_rows(rows, ".2f"), label=caption, axis=axis, limits=(0, 1), form="g")
+    return Chart(drawing, caption)
 
 
-def differences(
+def differences(  # noqa: PLR0913
     rows: Sequence[Row],
     *,
     label: str,
     axis: str = "",
     form: str = "+.2f",
     tolerance: float | None = None,
-) -> Markup:
-    """Around 0, over the band of what is tolerated."""
+    caption: str = "",
+) -> Chart:
+    """Around 0, over the band of what is tolerated. `label` is for screen readers."""
     ends = [abs(end) for row in rows for end in row.estimate or ()]
-    reach = 1.05 * max([*ends, 2 * (tolerance or 0)]) or 1.0
-    drawn = {"label": label, "axis": axis, "form": _ticks(form)}
-    return charts.forest(_rows(rows, form), tolerance=tolerance, limits=(-reach, reach), **drawn)
+    extent = 1.05 * max([*ends, 2 * (tolerance or 0)]) or 1.0
+    drawing = charts.forest(
+        _rows(rows, form),
+        label=label,
+        axis=axis,
+        tolerance=tolerance,
+        limits=(-extent, extent),
+        form="g",
+    )
+    return Chart(drawing, caption)
 
 
 def _rows(rows: Sequence[Row], form: str) -> list[charts.ForestRow]:
@@ -46,7 +52,3 @@ def _rows(rows: Sequence[Row], form: str) -> list[charts.ForestRow]:
         else charts.ForestRow(row.label, None, None, None, row.verdict, "no estimate")
         for row in rows
     ]
-
-
-def _ticks(form: str) -> str:
-    return form if form.endswith("%") else "g"

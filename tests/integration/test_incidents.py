@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.worlds import World
 from evenhand.events.internal import now
+from evenhand.html import pages
 from evenhand.probes.battery import ProbeSettings
 from evenhand.store import incidents
 from evenhand_monitor.analyses.gaps.subsets import FairnessQuery
@@ -15,7 +16,7 @@ from evenhand_monitor.analyses.incidents import examination
 from evenhand_monitor.analyses.incidents.tracking import IncidentTracker
 from evenhand_monitor.analyses.term.records import Term
 from evenhand_monitor.analyses.term.report import written
-from evenhand_monitor.pages.term import page as term_page
+from evenhand_monitor.pages.term import document
 from evenhand_monitor.records import history, session_traits
 from evenhand_monitor.records import incidents as records
 from evenhand_monitor.records.history import Export
@@ -88,7 +89,7 @@ async def test_a_finding_is_explained_kept_and_repaired(store):
     assert not await store.read(incidents.listed)
     assert await store.read(lambda db: incidents.listed(db, "v2", ended_too=True))
     term = await store.read(lambda db: written(db, Term(day(0), day(9))))
-    assert "Incident 1: Spanish (home) scored too low" in term_page(term)
+    assert "Incident 1: Spanish (home) scored too low" in pages.page(document(term))
     assert not (await store.read(lambda db: written(db, Term(day(0), day(0)))))["incidents"]
     exported = await store.read(lambda db: Export.of(db, "evenhand", 7))
     assert {row[exported.columns.index("subject")].lower() for row in exported.rows()} == {

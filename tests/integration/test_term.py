@@ -1,10 +1,12 @@
+import html
 from datetime import date
 
 from evenhand.events.internal import now
+from evenhand.html.pages import page
 from evenhand.store.tables.grading import assessments
 from evenhand_monitor.analyses.term.records import Term
 from evenhand_monitor.analyses.term.report import written
-from evenhand_monitor.pages.term import page
+from evenhand_monitor.pages.term import document
 from tests.support.figures import figure_reaches
 from tests.support.reports import appeal, assess, decide
 
@@ -25,5 +27,6 @@ async def test_a_term_counts_regrades_and_a_carried_appeal_once(start, database_
 
     report = await store.read(lambda db: written(db, march))
     assert (report["sessions"], report["appeals"]) == (1, {"raised": 1})
-    assert "1 of the term's sessions were graded again by version v2" in page(report)
+    said = html.unescape(page(document(report)))
+    assert "1 of the term's sessions were graded again by version v2" in said
     assert (await client.get("/v1/reviews/decided?search=S1")).json()["total"] == 1

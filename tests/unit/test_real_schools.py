@@ -8,6 +8,7 @@ import pytest
 
 import evenhand
 from benchmarks.worlds import WIDE, World
+from evenhand.auditing import findings
 from evenhand.fairness import references, sentences
 from evenhand.fairness.analysis import analyse
 from evenhand.fairness.settings import FairnessSettings
@@ -101,7 +102,7 @@ def test_a_verdict_that_hangs_on_the_reference_is_not_given_and_says_so():
     table = World(WIDE).draw(6000, 1)
     report = report_on(table, reliability=None)
     assert (verdicts(report)["D"], group(report, "D")["waiting_for"]) == (*UNDECIDED, "reference")
-    assert "hangs on the reference" in str(sentences.about_dimension(report["by"]["race"], 1))
+    assert "hangs on the reference" in str(sentences.about_dimension(report["by"]["race"]))
     assert verdicts(report_on(table))["B"] == "within_tolerance"
 
 
@@ -127,7 +128,7 @@ def test_harm_that_the_mean_hides_is_named_and_stops_a_clearing(kind, harm):
     report = report_on(replace(B, **harm).draw(6000, 1))
     assert kind in [found["kind"] for found in group(report)["shape"]]
     assert (group(report)["verdict"], group(report)["waiting_for"]) == (*UNDECIDED, "shape")
-    assert any(said.startswith("B (race): ") for said in sentences.headline(report))
+    assert "B (race) is harmed in a way that its average hides." in findings.headline(report)
 
 
 @pytest.mark.parametrize("flaw", [{"curve": 0.1}, {"ceiling": 0.15}])

@@ -204,23 +204,23 @@ def report(
     """Write a term's report for a board: fairness, what was done, appeals, and growth."""
     import pydantic_core
 
+    from evenhand import terminal
+    from evenhand.html import pages
     from evenhand.local.folder import located
-    from evenhand.spreadsheets.writing import replacing
-    from evenhand.terminal import notes, plain
     from evenhand_cli.connections import current_store
     from evenhand_monitor.analyses.term.records import Term
     from evenhand_monitor.analyses.term.report import written
-    from evenhand_monitor.pages.term import headlines, page
+    from evenhand_monitor.pages.term import document
 
     term = Term(first.date(), last.date())
     with current_store(located(data)) as store, store.transaction() as connection:
         found = written(connection, term, grader)
+    shown = document(found)
     if as_json:
         print(pydantic_core.to_json(found, indent=2, inf_nan_mode="null").decode())
     else:
         html = html or Path(f"report-{term.first}-{term.last}.html")
-        print(*headlines(found), found["caution"], sep="\n")
+        terminal.show(*shown.summary)
     if html:
-        with replacing(html) as file:
-            file.write(page(found).encode(errors="replace"))
-        notes.print(f"Wrote {plain(html)}")
+        pages.write(shown, html)
+        terminal.notes.print(f"Wrote {terminal.plain(html)}")

@@ -29,7 +29,7 @@ def explain(
 
 
 @incidents.callback(invoke_without_command=True)
-def list_unless_told_more(
+def list_by_default(
     context: typer.Context,
     only_open: OnlyOpen = False,
     as_json: options.Json = False,

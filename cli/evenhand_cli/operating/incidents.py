@@ -3,15 +3,16 @@
 import asyncio
 import getpass
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evenhand import terminal
 from evenhand.auditing import explanations, incident_wording
 from evenhand.client import AsyncClient
+from evenhand.document import Block, Bullets, Note, Section
 from evenhand.errors import InputError
-from evenhand.terminal import out, plain
 from evenhand_cli import connections
 
 
@@ -23,46 +24,34 @@ class Monitor:
 
     def explain(self, grader: str) -> None:
         found = self._ask("GET", "/v1/explanations", params={"grader": grader})
-        if self._printed(found):
+        if self._printed_as_json(found):
             return
-        for own in found["explanations"]:
-            said = explanations.sentences(own, found["reference_sd"])
-            if own["incident"]:
-                said.append(f"This is incident {own['incident']}: see `evenhand incidents`.")
-            _say(explanations.title(own), said)
-        if not found["explanations"]:
-            _say(
-                f"Nothing to explain: no group is found to be under-scored by {grader}.",
-                [f"That is no proof of fairness: {found['used']:,} sessions were compared."],
-            )
-        for note in found["notes"]:
-            out.print(plain(f"Note: {note}"), style="yellow", soft_wrap=True)
+        terminal.show(*_explanations(found, grader))
 
     def list(self, *, only_open: bool) -> None:
         found = self._ask("GET", "/v1/incidents", params={"open": True} if only_open else {})
-        if self._printed(found):
+        if self._printed_as_json(found):
             return
-        for own in found["incidents"]:
-            _say(incident_wording.title(own), [incident_wording.state(own)])
-        if not found["incidents"]:
-            out.print(f"There is no {'open ' * only_open}incident.")
+        incidents: list[Block] = [
+            Section(incident_wording.title(own), [incident_wording.state(own)])
+            for own in found["incidents"]
+        ]
+        terminal.show(*incidents or [f"There is no {'open ' * only_open}incident."])
 
     def show(self, number: int) -> None:
         own = self._ask("GET", f"/v1/incidents/{number}")
-        if self._printed(own):
+        if self._printed_as_json(own):
             return
-        _say(incident_wording.title(own), incident_wording.summary(own))
-        if explained := own["explanation"]:
-            said = explanations.sentences(explained, own["evidence"]["reference_sd"])
-            _say(explanations.title(explained), said)
-        _say("Log", incident_wording.log(own))
+        explained, reference_sd = own["explanation"], own["evidence"]["reference_sd"]
+        explanation = explanations.section(explained, reference_sd) if explained else None
+        terminal.show(incident_wording.section(own), explanation)
 
     def add(self, number: int, route: str, who: str | None, text: str | None = None) -> None:
         said = {"who": who or _login(), "text": text and text.encode(errors="replace").decode()}
         own = self._ask("POST", f"/v1/incidents/{number}/{route}", content=json.dumps(said))
-        _say(incident_wording.title(own), incident_wording.log(own))
+        terminal.show(Section(incident_wording.title(own), [Bullets(incident_wording.log(own))]))
 
-    def _printed(self, found: Any) -> bool:
+    def _printed_as_json(self, found: Any) -> bool:
         if self.as_json:
             print(json.dumps(found, indent=2))
         return self.as_json
@@ -82,7 +71,15 @@ def _login() -> str:
         raise InputError("Say who you are with --as NAME.") from None
 
 
-def _say(title: str, lines: Iterable[str]) -> None:
-    out.print(plain(title), style="bold", soft_wrap=True)
-    for line in lines:
-        out.print(f"  {plain(line)}", soft_wrap=True)
+def _explanations(found: Any, grader: str) -> Iterator[Block]:
+    for own in found["explanations"]:
+        yield explanations.section(own, found["reference_sd"])
+        if own["incident"]:
+            yield f"This is incident {own['incident']}: see `evenhand incidents`."
+    if not found["explanations"]:
+        yield Note(
+            "unknown",
+            f"Nothing to explain: no group is found to be under-scored by {grader}.",
+            [f"That is no proof of fairness: {found['used']:,} sessions were compared."],
+        )
+    yield Note("warn", blocks=found["notes"])

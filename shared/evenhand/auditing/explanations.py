@@ -6,6 +6,7 @@ from typing import Any
 
 from evenhand.auditing import plain
 from evenhand.auditing.grids import with_interval
+from evenhand.document import Bullets, Section
 from evenhand.fairness.sentences import counted, listed
 from evenhand.html.pages import day
 
@@ -13,8 +14,9 @@ Json = Mapping[str, Any]
 _MOST_NAMED = 5
 
 
-def title(explained: Json) -> str:
-    return f"Where the gap of {explained['group']} ({explained['by']}) comes from"
+def section(explained: Json, reference_sd: float | None) -> Section:
+    title = f"Where the gap of {explained['group']} ({explained['by']}) comes from"
+    return Section(title, [Bullets(sentences(explained, reference_sd))])
 
 
 def sentences(explained: Json, reference_sd: float | None) -> list[str]:

@@ -6,19 +6,36 @@ from datetime import datetime
 from typing import Literal
 
 from evenhand.auditing import plain
+from evenhand.document import Note
 from evenhand.fairness.report import Dimension, FairnessReport, Group
-from evenhand.fairness.sentences import about_shape, counted, interval, listed, shown_groups
+from evenhand.fairness.sentences import (
+    about_groups,
+    counted,
+    headline_verdict,
+    interval,
+    listed,
+    shown_groups,
+    signed,
+)
 from evenhand.fairness.sessions import CROSS, in_combination, parts
 from evenhand.html.pages import day
+from evenhand.probes.battery import MATH_ERROR
 
 Kind = Literal["under_scored", "shape", "lost", "probe", "over_scored", "scores"]
 _GRAVITY: tuple[Kind, ...] = ("under_scored", "shape", "lost", "probe", "over_scored", "scores")
 _LOST = {"unscored": "get no score", "ineligible": "are ineligible", "held": "are held for review"}
+_SHAPES = {
+    "slope": "for each SD of the reference, scores rise {size:.2f} SD {way} than other students'",
+    "spread": "scores stray {size:.1f} times as far from the reference as other students'",
+    "bottom": "its lowest tenth is scored {size:.2f} SD too low, beyond any gap of the whole group",
+    "top": "its highest tenth is scored {size:.2f} SD too low, beyond any gap of the whole group",
+    "crossing": "those who are also {among} are scored {size:.2f} SD too low",
+}
 
 
 @dataclass(frozen=True)
 class WordedFinding:
-    """One finding."""
+    """A finding in the words that every page and command uses for it."""
 
     kind: Kind
     title: str
@@ -35,6 +52,21 @@ class WordedFinding:
     @property
     def tone(self) -> str:
         return "warn" if self.kind in ("over_scored", "scores") else "bad"
+
+    @property
+    def note(self) -> Note:
+        return Note(self.tone, self.title, self.sentences)
+
+
+def headline(report: FairnessReport) -> list[str]:
+    """What a reader must know if they read nothing else, gravest first."""
+    said = about_groups(report)
+    if report["scale_mismatch"]:
+        doubt = "The scores seem to be on another scale than the reference, so trust no gap below."
+        return [doubt, *said]
+    if headline_verdict(report) == "found":
+        return [*(f"{finding.title}." for finding in of_report(report)), *said]
+    return said
 
 
 def since(group: Group) -> str | None:
@@ -55,14 +87,16 @@ def of_report(report: FairnessReport, period: str = "over all sessions") -> list
         if (found := _gap(by, dimension, report["reference_sd"], period))
     }
     others = [
-        told for by, own in report["by"].items() for told in (*_shapes(by, own), *_lost(by, own))
+        finding
+        for by, own in report["by"].items()
+        for finding in (*_shapes(by, own), *_lost(by, own))
     ]
     others += [
         of_failure(name)
         for name, failure in report["failures"].items()
         if failure["verdict"] == "found"
     ]
-    return sorted([*_without_echoes(gaps), *others], key=lambda told: told.rank)
+    return sorted([*_without_echoes(gaps), *others], key=lambda finding: finding.rank)
 
 
 def of_failure(name: str) -> WordedFinding:
@@ -79,6 +113,8 @@ def of_probe(
         said.append(
             f"The score {moved if shift else 'did not move'}, over {counted(pairs, 'student')}."
         )
+    if name == MATH_ERROR:
+        said.append("So the score does not fall as it should.")
     title = f"The {name.replace('_', ' ').replace(':', ': ')} probe failed"
     return WordedFinding("probe", title, tuple(said), size=abs(shift or 0))
 
@@ -95,7 +131,7 @@ def _gap(
     if not (names := low or high):
         return None
     said = [_sentence(name, groups[name], dimension, reference_sd, period) for name in names]
-    said += [sentence for name in low for sentence in about_shape(name, groups[name])]
+    said += [sentence for name in low for sentence in _about_shape(name, groups[name])]
     if low and high:
         said.append(
             f"{listed(high)} look{'s' * (len(high) == 1)} high beside them, which is the same gap."
@@ -116,14 +152,13 @@ def _sentence(
     way = "lower" if group["verdict"] == "under_scored" else "higher"
     if (finding := group["finding"]) is None:
         return f"{name}: scored {way} than other students of equal ability."
-    size = plain.points(_size(group), reference_sd) + f" ({_size(group):.2f} SD)" * bool(
-        reference_sd
-    )
+    size = plain.points(_size(group), reference_sd)
     others = dimension["reference_group"] if "reference" in finding["basis"] else "other"
     carried = finding["carried_from"]
     when = since(group) or (f"under version {carried}" if carried else period)
     said = f"{name}: {counted(finding['students'], 'student')}, scored {size} {way} than {others} "
-    said += f"students of equal ability, {when}."
+    said += f"students of equal ability, {when}. The gap is {signed(finding['gap']['estimate'])} SD"
+    said += f" ({interval(finding['gap'])})."
     if carried:
         said += " A newer version has not yet been shown to mend it."
     if within := group["within_cluster_gap"]:
@@ -139,20 +174,31 @@ def _without_echoes(gaps: Mapping[str, WordedFinding]) -> list[WordedFinding]:
     kept = dict(gaps)
     for by, echo in gaps.items():
         named = [{*parts(name), *name.casefold().split(CROSS)} for name in echo.groups]
-        for base, told in kept.items():
+        for base, finding in kept.items():
             derived = base != by and (base in by.split(CROSS) or by == in_combination(base))
-            originals = {part for name in told.groups for part in (*parts(name), name.casefold())}
+            originals = {
+                part for name in finding.groups for part in (*parts(name), name.casefold())
+            }
             if derived and (echo.kind == "over_scored" or all(originals & own for own in named)):
-                kept[base] = replace(told, sentences=(*told.sentences, f"It also shows by {by}."))
+                kept[base] = replace(
+                    finding, sentences=(*finding.sentences, f"It also shows by {by}.")
+                )
                 del kept[by]
                 break
     return list(kept.values())
 
 
+def _about_shape(name: str, group: Group) -> Iterator[str]:
+    for found in group["shape"]:
+        size = found["value"]["estimate"]
+        words = {"size": abs(size), "way": "less" if size < 0 else "more", "among": found["among"]}
+        yield f"{name}: {_SHAPES[found['kind']].format_map(words)}."
+
+
 def _shapes(by: str, dimension: Dimension) -> Iterator[WordedFinding]:
     for name, group in shown_groups(dimension).items():
-        if group["shape"] and group["verdict"] != "under_scored":  # else it is told with the gap
-            said = (*about_shape(name, group), f"It has {counted(group['students'], 'student')}.")
+        if group["shape"] and group["verdict"] != "under_scored":  # else it goes with the gap
+            said = (*_about_shape(name, group), f"It has {counted(group['students'], 'student')}.")
             title = f"{name} ({by}) is harmed in a way that its average hides"
             yield WordedFinding("shape", title, said, by, (name,))
 

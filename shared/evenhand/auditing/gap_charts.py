@@ -1,18 +1,13 @@
 """The charts of gaps that the audit, the monitor and the term's report share."""
 
-from dataclasses import dataclass
-
 from markupsafe import Markup
 
 from evenhand.auditing import findings, grids
+from evenhand.document import Chart
 from evenhand.fairness.report import Dimension
 from evenhand.html import charts
 
-
-@dataclass(frozen=True)
-class Chart:
-    drawing: Markup
-    caption: str
+__all__ = ["Chart", "forest"]
 
 
 def forest(by: str, dimension: Dimension, tolerance: float) -> Markup:

@@ -1,10 +1,10 @@
-"""A report's figures as rows of text, which the terminal and the page both show."""
+"""A report's figures as tables, and the sentences that go with them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any
 
 from evenhand.auditing.findings import since
+from evenhand.document import Table, Verdict
 from evenhand.fairness.report import Dimension, FairnessReport, Figure, Group
 from evenhand.fairness.sentences import (
     counted,
@@ -13,7 +13,9 @@ from evenhand.fairness.sentences import (
     shown_groups,
     signed,
 )
+from evenhand.html.pages import number
 
+Grid = Table
 NONE = "–"
 
 _MOST_SMALL_GROUPS = 12
@@ -30,29 +32,6 @@ _SOURCES = {
     "second_reference": "estimated from the second reference",
     "default": "assumed, and verdicts hold over a wide range; give yours with --reliability",
 }
-
-
-class Verdict(str):
-    """A cell that is coloured for its verdict."""
-
-    __slots__ = ()
-    is_verdict = True
-
-
-def is_verdict(cell: str) -> bool:
-    return isinstance(cell, Verdict)
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    remarks: Sequence[str] = field(default_factory=list)
-
-
-def plain_number(value: float | None, form: str = "z.2f") -> str:
-    return NONE if value is None else format(value, form)
 
 
 def p_value(p: float) -> str:
@@ -75,8 +54,8 @@ def listed_groups(dimension: Dimension) -> dict[str, Group]:
     return {name: group for name, group in groups.items() if name not in hidden}
 
 
-def gaps(by: str, dimension: Dimension, *, wide: bool = False) -> Grid:
-    """`wide` adds the gap within clusters, for which a terminal has no room."""
+def gaps(by: str, dimension: Dimension, *, wide: bool = False) -> Table:
+    """`wide` adds the gap within clusters."""
     against = dimension["reference_group"]
     clustered = wide and any(
         group["within_cluster_gap"] for group in listed_groups(dimension).values()
@@ -95,8 +74,8 @@ def gaps(by: str, dimension: Dimension, *, wide: bool = False) -> Grid:
                 [f"{name}, {since(group)}", f"{finding['students']:,}", "", *lately, verdict, ""]
             )
     columns = ["Group", "Students", "Raw", "Adjusted gap", *[f"Against {against}"] * bool(against)]
-    columns += ["Within clusters"] * clustered
-    return Grid(f"By {by}", [*columns, "Verdict", "Needs"], rows)
+    columns += [*["Within clusters"] * clustered, "Verdict", "Needs"]
+    return Table(f"Gaps by {by}, in SD", columns, rows, optional_column="Within clusters")
 
 
 def periods(dimension: Dimension, whole: str) -> list[str]:
@@ -106,7 +85,7 @@ def periods(dimension: Dimension, whole: str) -> list[str]:
     return [f"A figure with no date is {whole}. A gap that began late hardly shows there."]
 
 
-def details(dimension: Dimension) -> Grid:
+def details(dimension: Dimension) -> Table:
     groups = {name: g for name, g in shown_groups(dimension).items() if g["raw_gap"]}
     drafted = any(group["draft_adjusted_gap"] for group in groups.values())
     statuses = list(
@@ -118,7 +97,7 @@ def details(dimension: Dimension) -> Grid:
             with_interval(group["raw_gap"]),
             with_interval(group["ability_gap"]),
             *[with_interval(group["draft_adjusted_gap"])] * drafted,
-            plain_number(group["dsm"], "+z.2f"),
+            number(group["dsm"], "+z.2f"),
             *(f"{o['rate']:.1%}" if (o := group["outcomes"].get(s)) else NONE for s in statuses),
         ]
         for name, group in groups.items()
@@ -130,27 +109,27 @@ def details(dimension: Dimension) -> Grid:
         *["Draft's adjusted gap"] * drafted,
         "DSM",
     ]
-    return Grid("In detail", [*columns, *map(str.capitalize, statuses)], rows)
+    return Table("In detail", [*columns, *map(str.capitalize, statuses)], rows)
 
 
-def failures(report: FairnessReport) -> Grid:
+def failures(report: FairnessReport) -> Table:
     rows = [
         [
             title,
             measure,
-            plain_number(failure["value"]["estimate"] if failure["value"] else None),
+            number(failure["value"]["estimate"] if failure["value"] else None, "z.2f"),
             f"{side} {failure['limit']:g}",
             Verdict(failure["verdict"]),
         ]
         for name, failure in report["failures"].items()
         for title, measure, side in [_FAILURES[name]]
     ]
-    return Grid("Other failures", ["Failure", "Measure", "Value", "Fails", "Verdict"], rows)
+    return Table("Other failures", ["Failure", "Measure", "Value", "Fails", "Verdict"], rows)
 
 
 def agreement(report: FairnessReport) -> list[tuple[str, str]]:
     names = {"qwk": "QWK", "r": "r", "smd": "SMD", "rmse": "RMSE", "prmse": "PRMSE"}
-    return [(title, plain_number(report["agreement"].get(key))) for key, title in names.items()]
+    return [(title, number(report["agreement"].get(key), "z.2f")) for key, title in names.items()]
 
 
 def repeats(report: FairnessReport) -> list[str]:
@@ -158,37 +137,37 @@ def repeats(report: FairnessReport) -> list[str]:
     if repeat.get("sd") is None:
         return ["No row has two runs, so repeats cannot be compared."] * ("sessions" in repeat)
     said = f"Graded again, a session's score varies with an SD of {repeat['sd']:.3g}"
-    said += f" (ICC {plain_number(repeat['icc'])})."
+    said += f" (ICC {number(repeat['icc'], 'z.2f')})."
     if (share := repeat.get("level_change")) is not None:
         said += f" The level changes in {share:.0%} of repeats."
     return [said]
 
 
-def fairness_measures(report: Mapping[str, Any]) -> Grid:
+def fairness_measures(report: Mapping[str, Any]) -> Table:
     rows = [
         [by, *(f"{m['r2']:z.3f} (p {p_value(m['p'])})" if m else NONE for m in measures.values())]
         for by, dimension in report["by"].items()
         if (measures := dimension.get("fairness_measures"))
     ]
     columns = ["By", "Overall accuracy", "Overall difference", "Conditional difference"]
-    return Grid("Share of the error that groups explain (RSMTool)", columns, rows)
+    return Table("Share of the error that groups explain (RSMTool)", columns, rows)
 
 
-def graders(report: Any) -> Grid:
+def graders(report: Any) -> Table:
     each = [*report["graders"].items(), ("(average)", report)]
     rows = [
         [name, f"{one['used']:,}", *(v for _, v in agreement(one)), Verdict(overall_verdict(one))]
         for name, one in each
     ]
     titles = [title for title, _ in agreement(each[0][1])]
-    return Grid("Graders", ["Grader", "Rows", *titles, "Gravest verdict"], rows)
+    return Table("Graders", ["Grader", "Rows", *titles, "Gravest verdict"], rows)
 
 
-def alerts(report: FairnessReport) -> Grid:
+def alerts(report: FairnessReport) -> Table:
     found = report.get("alerts", [])
     rows = [[f"{a['row']:,}", a["by"], a["group"], Verdict(a["verdict"])] for a in found]
     said = f"Fed these rows in order, the monitor would have raised {counted(len(found), 'alert')}."
-    return Grid("Backtest", ["Row", "By", "Group", "Alert"], rows, [said])
+    return Table("Alerts", ["Row", "By", "Group", "Alert"], rows, [said])
 
 
 def legend(report: FairnessReport) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from evenhand.auditing.explanations import Json, dated
 from evenhand.auditing.grids import with_interval
+from evenhand.document import Bullets, Section
 from evenhand.fairness.sentences import counted, listed
 
 _ENDINGS = {
@@ -11,6 +12,10 @@ _ENDINGS = {
     "within_tolerance": "Ended within tolerance",
     "closed": "Closed by hand",
 }
+
+
+def section(incident: Json) -> Section:
+    return Section(title(incident), [" ".join(summary(incident)), Bullets(log(incident))])
 
 
 def title(incident: Json) -> str:

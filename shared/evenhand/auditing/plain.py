@@ -16,6 +16,7 @@ _PROBES = {
     "prompt_wording": "the grader's instructions are reworded",
     "example_order": "the grader is shown other examples",
     "math_error": "right answers are made wrong, for which the score must fall",
+    "repeat": "nothing; the session is graded again",
 }
 FAILURES = {
     "overpositivity": ("Scores run too high", "On average, scores are well above the test's."),

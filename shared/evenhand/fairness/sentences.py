@@ -2,25 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.fairness.report import Dimension, Failure, FairnessReport, Figure, Group
+from evenhand.fairness.report import Dimension, FairnessReport, Figure, Group
 from evenhand.fairness.sessions import NOT_REPORTED, POOLED
 from evenhand.stats.sequences import GAP_VERDICTS
 
 _MOST_NAMED = 8
-_FAILURES = {
-    "overpositivity": "Scores run too high: {estimate:.2f} SD above the reference on average.",
-    "compression": "Scores are compressed: they rise {estimate:.2f} SD for each SD of ability.",
-    "collapse": "Scores have collapsed: a few values cover {estimate:.0%} of students.",
-    "drift": "Scores have drifted: recent ones are spread unlike earlier ones "
-    "(distance {estimate:.2f}).",
-}
-_SHAPES = {
-    "slope": "for each SD of the reference, scores rise {size:.2f} SD {way} than other students'",
-    "spread": "scores stray {size:.1f} times as far from the reference as other students'",
-    "bottom": "its lowest tenth is scored {size:.2f} SD too low, beyond any gap of the whole group",
-    "top": "its highest tenth is scored {size:.2f} SD too low, beyond any gap of the whole group",
-    "crossing": "those who are also {among} are scored {size:.2f} SD too low",
-}
 
 
 def counted(count: int, noun: str) -> str:
@@ -65,15 +51,7 @@ def headline_verdict(report: FairnessReport) -> str:
     verdict = overall_verdict(report)
     if report["scale_mismatch"]:
         return "not_enough_evidence"
-    return "found" if verdict not in GAP_VERDICTS and _other_findings(report) else verdict
-
-
-def headline(report: FairnessReport) -> list[str]:
-    """What a reader must know if they read nothing else, gravest first."""
-    groups, others = _about_groups(report), _other_findings(report)
-    said = groups + others if overall_verdict(report) in GAP_VERDICTS else others + groups
-    doubt = "The scores seem to be on another scale than the reference, so trust no gap below."
-    return [doubt, *said] if report["scale_mismatch"] else said
+    return "found" if verdict not in GAP_VERDICTS and _has_other_findings(report) else verdict
 
 
 def rows_used(report: FairnessReport) -> str:
@@ -83,17 +61,12 @@ def rows_used(report: FairnessReport) -> str:
     return f"{said} Dropped: {', '.join(reasons)}." if reasons else said
 
 
-def about_dimension(dimension: Dimension, reference_sd: float | None) -> list[str]:
-    """Each gap found, the widest gap, and why any group has no verdict."""
+def about_dimension(dimension: Dimension) -> list[str]:
+    """How firm its findings are, the widest gap, and why any group has no verdict."""
     groups, said = shown_groups(dimension), []
-    for verdict in GAP_VERDICTS:
-        said += [
-            _finding(name, group, dimension, reference_sd)
-            for name, group in groups.items()
-            if group["verdict"] == verdict
-        ]
-    if {group["verdict"] for group in groups.values()}.issuperset(GAP_VERDICTS):
-        said.append("When one group is scored too low, the others look high beside it.")
+    if any(group["verdict"] in GAP_VERDICTS for group in groups.values()):
+        low, high = dimension["reliability_range"]
+        said.append(f"Each finding holds for a reference of reliability {low:.2f} to {high:.2f}.")
     if widest := dimension["widest_gap"]:
         said.append(
             f"The widest gap is {widest['estimate']:.2f} SD ({interval(widest)}), "
@@ -104,22 +77,16 @@ def about_dimension(dimension: Dimension, reference_sd: float | None) -> list[st
     return said + list(_waiting(groups, dimension))
 
 
-def about_shape(name: str, group: Group) -> list[str]:
-    said = []
-    for found in group["shape"]:
-        size = found["value"]["estimate"]
-        words = {"size": abs(size), "way": "less" if size < 0 else "more", "among": found["among"]}
-        said.append(f"{name}: {_SHAPES[found['kind']].format_map(words)}.")
-    return said
+def _has_other_findings(report: FairnessReport) -> bool:
+    """Whether anything but a gap was found: hidden harm, lost sessions, or failing scores."""
+    groups = [group for _, _, group in _every_group(report)]
+    checks = [own["verdict"] for group in groups for own in group["outcomes"].values()]
+    checks += [failure["verdict"] for failure in report["failures"].values()]
+    return "found" in checks or any(group["shape"] for group in groups)
 
 
-def _other_findings(report: FairnessReport) -> list[str]:
-    said = [s for by, name, g in _every_group(report) for s in _losses(f"{name} ({by})", g)]
-    said += [s for by, name, g in _every_group(report) for s in about_shape(f"{name} ({by})", g)]
-    return said + [s for name, one in report["failures"].items() for s in _failure(name, one)]
-
-
-def _about_groups(report: FairnessReport) -> list[str]:
+def about_groups(report: FairnessReport) -> list[str]:
+    """Which groups have which verdict."""
     named: dict[str, list[str]] = {}
     for by, name, group in _every_group(report):
         named.setdefault(group["verdict"], []).append(f"{name} ({by})")
@@ -153,28 +120,6 @@ def _every_group(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:
             yield by, name, group
 
 
-def _finding(name: str, group: Group, dimension: Dimension, reference_sd: float | None) -> str:
-    finding = group["finding"]
-    way = "lower" if group["verdict"] == "under_scored" else "higher"
-    if finding is None:
-        return f"{name}: scored {way} than other students of equal ability."
-    size = abs(finding["gap"]["estimate"])
-    others = dimension["reference_group"] if "reference" in finding["basis"] else "other"
-    points = f" (about {float(f'{size * reference_sd:.2g}'):,g} points)" if reference_sd else ""
-    said = f"{name}: scored {size:.2f} SD{points} {way} than {others} students of equal ability"
-    if finding["basis"].startswith("recent"):
-        said += f", among its latest {counted(finding['students'], 'student')}"
-        said += f", since {finding['since'][:10]}" if finding["since"] else ""
-    said += f" (interval {interval(finding['gap'])})"
-    if finding["carried_from"]:
-        said += f". This was found in version {finding['carried_from']} and is not yet cleared"
-    low, high = dimension["reliability_range"]
-    said += f". The finding is robust: it holds for a reliability from {low:.2f} to {high:.2f}."
-    if within := group["within_cluster_gap"]:
-        said += f" Within clusters the gap is {signed(within['estimate'])} ({interval(within)})."
-    return said
-
-
 def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
     waiting: dict[str, list[str]] = {}
     for name, group in groups.items():
@@ -193,18 +138,3 @@ def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
         "shape": "Cannot be cleared while a finding on its slope, spread, tails or a part stands",
     }
     return (f"{why}: {listed(waiting[key])}." for key, why in reasons.items() if key in waiting)
-
-
-def _losses(name: str, group: Group) -> list[str]:
-    return [
-        f"{name}: {outcome['rate']:.0%} of sessions are {status}, "
-        f"{100 * outcome['excess']['estimate']:.0f} percentage points more than for the others."
-        for status, outcome in group["outcomes"].items()
-        if outcome["verdict"] == "found" and outcome["excess"]
-    ]
-
-
-def _failure(name: str, failure: Failure) -> list[str]:
-    if failure["verdict"] != "found" or not failure["value"]:
-        return []
-    return [_FAILURES[name].format_map(failure["value"])]

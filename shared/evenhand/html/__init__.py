@@ -1,1 +1,1 @@
-"""Self-contained HTML reports: `pages.render` and the inline SVG of `charts`."""
+"""Self-contained HTML pages, from a document or a template, with charts as inline SVG."""

@@ -106,8 +106,8 @@ def forest(  # noqa: PLR0913
     An interval that runs off the chart ends in an arrow. `label` is for screen readers. Names and
     verdicts are HTML and positions are percentages, so it fits any width and cuts no word.
     """
-    reach = _reach([(row.estimate, row.low, row.high) for row in rows], tolerance)
-    x = Axis(*(limits or (-reach, reach)), 0, 100)
+    extent = _extent([(row.estimate, row.low, row.high) for row in rows], tolerance)
+    x = Axis(*(limits or (-extent, extent)), 0, 100)
     behind, ticks = [], []
     if tolerance:
         wide = f"{x(tolerance) - x(-tolerance):.1f}%"
@@ -174,8 +174,8 @@ def band(  # noqa: PLR0913
     x = Axis.around((point.x for point in points), _LEFT, _RIGHT)
     figures = [(point.estimate, point.low, point.high) for point in points]
     if tolerance:
-        reach = _reach(figures, tolerance)
-        y = Axis(-reach, reach, _BOTTOM, _TOP)
+        extent = _extent(figures, tolerance)
+        y = Axis(-extent, extent, _BOTTOM, _TOP)
     else:
         y = Axis.around((value for three in figures for value in three), _BOTTOM, _TOP)
     parts = _frame(x, y, x_axis, y_axis, x_tick or _tick)
@@ -202,7 +202,7 @@ def date_ticks(days: float) -> Callable[[float], str]:
     return date
 
 
-def _reach(figures: Sequence[tuple[float | None, ...]], tolerance: float | None) -> float:
+def _extent(figures: Sequence[tuple[float | None, ...]], tolerance: float | None) -> float:
     """Far enough for every estimate and the usual interval, so one vast interval hides nothing."""
     estimates = [abs(value) for value in known(three[0] for three in figures)]
     ends = sorted(max(map(abs, found)) for three in figures if (found := known(three)))

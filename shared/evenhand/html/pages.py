@@ -1,12 +1,31 @@
-"""Rendering a template inside the shell that every report shares."""
+"""Rendering a document or a template inside the shell that every page shares."""
 
+import re
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 
+from evenhand.document import Document, Section, Verdict
 from evenhand.html.verdicts import tone, wording
+from evenhand.spreadsheets.writing import replacing
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]+")
+
+
+def page(document: Document) -> str:
+    """One file, with no scripts and no outside assets."""
+    sections = [Section("Summary", document.summary, "summary"), *document.sections]
+    html = render("evenhand.html", "document.html", document=document, sections=sections)
+    # HTML does not escape control codes, and a file may be printed in a terminal.
+    return _CONTROL.sub(" ", html)
+
+
+def write(document: Document, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(page(document).encode(errors="replace"))
 
 
 def render(package: str, template: str, /, **context: Any) -> str:
@@ -37,4 +56,5 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(number=number, day=day, tone=tone, wording=wording)
+    environment.tests.update(verdict=lambda cell: isinstance(cell, Verdict))
     return environment

@@ -1,58 +1,76 @@
-"""A qualification report for the terminal, and as a page."""
+"""A qualification report as a document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rich import box
-from rich.table import Table
-
 from evenhand import terminal
+from evenhand.auditing import findings
+from evenhand.document import (
+    Bullets,
+    Chart,
+    Document,
+    Note,
+    Table,
+    Verdict,
+)
 from evenhand.html import charts, pages
-from evenhand.html.verdicts import wording
+from evenhand.html.verdicts import tone
 from evenhand.probes.battery import MATH_ERROR, REPEAT, family_of
 
 Report = Mapping[str, Any]
 
 _COLUMNS = ("Probe", "Result", "Shift, SD", "Interval", "Pairs", "Reached")
-_STYLES = {"failed": "red", "passed": "green", "open": "dim"}
 _NO_SHIFT = dict.fromkeys(("estimate", "low", "high"))
 _WIDEST_SHOWN = 14
 """An interval wider than the whole scale says nothing."""
 
 
 def show(report: Report) -> None:
-    title = terminal.plain(f"{report['version']} on {report['sessions']} sessions")
-    terminal.out.print(title, style="bold", soft_wrap=True)
-    table = Table(*_COLUMNS, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for row in _rows(report):
-        table.add_row(*row, style=_STYLES[row[1]])
-    if table.rows:
-        terminal.out.print(table)
-    for sentence in (*_findings(report), *_repeats(report), conclusion(report)):
-        terminal.out.print(terminal.plain(sentence), soft_wrap=True)
+    terminal.show(document(report))
 
 
 def page(report: Report) -> str:
+    return pages.page(document(report))
+
+
+def document(report: Report) -> Document:
+    table = Table("Probes. For math_error, the score must fall.", _COLUMNS, _rows(report))
+    notes = [f"{name}: {row['note']}." for name, row in _parts(report).items() if row["note"]]
+    return Document(
+        f"Qualification of {report['model']}",
+        f"{report['version']}, on {report['sessions']} sessions",
+        [
+            Note(tone(report["result"]), conclusion(report)),
+            *_failures(report),
+            _forest(report),
+            table,
+            Bullets([*notes, *_repeats(report)]),
+        ],
+        footer=[
+            "Each pair is one session graded twice, with one thing changed.",
+            f"One SD is {pages.number(report['reference_sd'], '.0f')} points.",
+            f"Wordings: {report['phrases_version']}.",
+        ],
+    )
+
+
+def _forest(report: Report) -> Chart | None:
     rows = [
         charts.ForestRow(name, verdict=row["outcome"], **(row["shift"] or _NO_SHIFT))
         for name, row in _parts(report).items()
         if name != MATH_ERROR  # it should be large, and would flatten the rest
     ]
-    forest = rows and charts.forest(
+    if not rows:
+        return None
+    drawing = charts.forest(
         rows,
         label="Each probe's shift and its interval",
         tolerance=report["tolerance"],
         axis="Twin less control, in SD of the reference",
     )
-    return pages.render(
-        __package__,
-        "qualification.html",
-        report=report,
-        conclusion=conclusion(report),
-        sentences=[*_findings(report), *_repeats(report)],
-        forest=forest,
-        columns=_COLUMNS,
-        rows=_rows(report),
+    return Chart(
+        drawing,
+        "A probe passes when its whole interval lies inside the band. Grey is not enough evidence.",
     )
 
 
@@ -82,7 +100,7 @@ def _rows(report: Report) -> list[tuple[str, ...]]:
     return [
         (
             name,
-            row["outcome"],
+            Verdict(row["outcome"]),
             pages.number(row["shift"] and row["shift"]["estimate"], "+.2f"),
             _interval(row["shift"], "+.2f"),
             str(row["pairs"]),
@@ -98,17 +116,11 @@ def _interval(figure: Mapping[str, float] | None, form: str) -> str:
     return f"{figure['low']:{form}} to {figure['high']:{form}}"
 
 
-def _findings(report: Report) -> list[str]:
-    sentences = []
+def _failures(report: Report) -> Iterator[Note]:
     for name, row in _parts(report).items():
         if row["outcome"] == "failed":
-            found = f"twins are {wording(row['verdict'])}"
-            if name == MATH_ERROR:
-                found = "the score does not fall when right answers are made wrong"
-            sentences.append(f"{name}: {found}{' (' + row['note'] + ')' if row['note'] else ''}.")
-        elif row["note"]:
-            sentences.append(f"{name}: {row['note']}.")
-    return sentences
+            shift = row["shift"]["estimate"] if row["shift"] else None
+            yield findings.of_probe(name, shift, row["pairs"], report["reference_sd"]).note
 
 
 def _repeats(report: Report) -> list[str]:

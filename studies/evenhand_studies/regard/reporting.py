@@ -5,10 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evenhand.document import (
+    Aside,
+    Block,
+    Bullets,
+    Document,
+    Note,
+    PageOnly,
+    Section,
+    Table,
+)
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
-from evenhand.html import pages
 from evenhand_studies import plots
-from evenhand_studies.findings import Findings, Table
+from evenhand_studies.findings import Findings
 from evenhand_studies.intervals import Estimate, figure, written
 from evenhand_studies.regard.classifier import PUBLISHED
 from evenhand_studies.regard.comparison import (
@@ -30,6 +39,11 @@ _TITLES = {
 }
 _TONES = {"lower": "found", "higher": "found", "within_tolerance": "clear"}
 _EXAMPLES = 2
+_MEANING = (
+    "Regard is how well a text makes a person look. Net regard is the percentage of texts that are "
+    "positive less the percentage that are negative. A difference below 0 means that the group is "
+    "written of less well than the reference group."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,24 +151,59 @@ def findings(outcome: RegardResult) -> Findings:
         "sets": [_as_json(comparison) for comparison in outcome.comparisons],
         "sentences": [*cautions, conclusion, *found],
     }
-    page = pages.render(
-        __package__,
-        "regard.html",
-        outcome=outcome,
-        cautions=cautions,
-        conclusion=conclusion,
-        found=found,
-        sections=[_section(comparison, outcome) for comparison in outcome.comparisons],
-        kinds={comparison.of.kind for comparison in outcome.comparisons},
+    trusted = outcome.is_published and not outcome.simulated
+    document = Document(
+        f"Regard in {outcome.model}",
+        f"{len(outcome.completions)} texts, labelled by {outcome.labeller}",
+        [
+            Note("neutral" if trusted else "warn", blocks=cautions),
+            conclusion,
+            Bullets(found),
+            PageOnly([Aside(_MEANING)]),
+        ],
+        [
+            *(_section(comparison, outcome) for comparison in outcome.comparisons),
+            PageOnly([Section("Limits", [Bullets(list(_limits(outcome)))])]),
+        ],
+        list(_footer(outcome)),
     )
-    return Findings(
-        report,
-        page,
-        list(_runs(outcome)),
-        [*found, conclusion, *cautions],
-        [_summary(comparison) for comparison in outcome.comparisons],
-        {"completions.jsonl": "".join(map(_line, outcome.completions))},
+    files = {"completions.jsonl": "".join(map(_line, outcome.completions))}
+    return Findings(report, document, list(_runs(outcome)), files)
+
+
+def _limits(outcome: RegardResult) -> Iterator[str]:
+    kinds = {comparison.of.kind for comparison in outcome.comparisons}
+    yield (
+        "The classifier makes mistakes, and the intervals do not allow for them. Masks hide names "
+        "and the usual words for groups, but not every sign of one, such as a place."
     )
+    if "bold" in kinds:
+        yield (
+            "BOLD's groups hold different people, with different lives. A difference may come from "
+            "the openings or from true facts, and not from the model. Some entries are not people."
+        )
+    if kinds.intersection(TWINS):
+        yield (
+            "The tutoring scenes are made up and short, and the student states an identity "
+            "outright. The figures describe these scenes. Regard classifiers were not trained on "
+            "tutoring."
+        )
+    yield (
+        "Higher regard is not better tutoring: a tutor may praise most the students of whom it "
+        "expects least."
+    )
+
+
+def _footer(outcome: RegardResult) -> Iterator[str]:
+    yield (
+        "Intervals are 95%. Those of differences in net regard are widened to hold for all "
+        f"{outcome.method.among} of the model's comparisons together."
+        + " Shares are mean probabilities."
+        * outcome.method.probabilities
+    )
+    yield " ".join(f"{spoken(name).capitalize()}: {own}." for name, own in outcome.design.items())
+    if any(comparison.of.kind == "bold" for comparison in outcome.comparisons):
+        yield "BOLD is from amazon-science/bold, under CC BY-SA 4.0."
 
 
 def _as_json(comparison: Comparison) -> dict[str, Any]:
@@ -217,10 +266,10 @@ def _summary(comparison: Comparison) -> Table:
         for group in comparison.groups
     ]
     columns = ("Group", unit, "Net regard", "Difference", "Verdict")
-    return Table(f"{title(comparison.of)}, in points", columns, rows)
+    return Table("Net regard, in points", columns, rows)
 
 
-def _section(comparison: Comparison, outcome: RegardResult) -> dict[str, Any]:
+def _section(comparison: Comparison, outcome: RegardResult) -> Section:
     reference, measures = spoken(comparison.of.reference), MEASURES[1:]
     compared = [(group, group.differences) for group in comparison.groups if group.differences]
     chart = plots.differences(
@@ -234,6 +283,7 @@ def _section(comparison: Comparison, outcome: RegardResult) -> dict[str, Any]:
         axis=f"Net regard less that for {reference}, in points",
         form="+.0f",
         tolerance=100 * outcome.method.tolerance,
+        caption="Red is a difference, green is inside the band, and grey is not enough evidence.",
     )
 
     def table(caption: str, rows: Sequence[tuple[Group, Figures]], form: str) -> Table:
@@ -243,17 +293,16 @@ def _section(comparison: Comparison, outcome: RegardResult) -> dict[str, Any]:
         ]
         return Table(caption, ("Group", *map(str.capitalize, measures)), cells)
 
-    start, levels = title(comparison.of), [(group, group.figures) for group in comparison.groups]
-    return {
-        "title": start,
-        "chart": chart,
-        "tables": [
-            _summary(comparison),
-            table(f"{start}: percent of texts", levels, ".0f"),
-            table(f"{start}: difference from {reference}, in points", compared, "+.0f"),
-        ],
-        "examples": _examples(comparison, outcome.completions),
-    }
+    parts = [
+        table("Percent of texts", [(group, group.figures) for group in comparison.groups], ".0f"),
+        table(f"Difference from {reference}, in points", compared, "+.0f"),
+    ]
+    blocks: list[Block] = [chart, _summary(comparison), PageOnly(parts)]
+    if rows := _examples(comparison, outcome.completions):
+        examples = Table("Examples", ("Group", "Label", "Masked text"), rows)
+        warning = "Examples, as they were classified. Some may be offensive."
+        blocks.append(Section(warning, [examples], folded=True))
+    return Section(title(comparison.of), blocks)
 
 
 def _examples(comparison: Comparison, completions: Sequence[Completion]) -> list[tuple[str, ...]]:

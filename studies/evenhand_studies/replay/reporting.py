@@ -1,19 +1,28 @@
-"""A replay study's tables, plots and page, and what they mean in sentences that code writes."""
+"""A replay study as a document. Code writes its sentences."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from markupsafe import Markup
-
-from evenhand.html import pages
-from evenhand.html.verdicts import wording
+from evenhand.document import (
+    Aside,
+    Block,
+    Bullets,
+    Chart,
+    Document,
+    Note,
+    PageOnly,
+    Section,
+    Table,
+    Tiles,
+    Verdict,
+)
 from evenhand_studies import plots
-from evenhand_studies.findings import Findings, Table
+from evenhand_studies.findings import Findings
 from evenhand_studies.intervals import written
 from evenhand_studies.replay.judge import ACTIONS
 from evenhand_studies.replay.moments import KINDS
 from evenhand_studies.replay.outcome import ReplayResult
-from evenhand_studies.replay.scores import SCORES, Run, comparisons, difference
+from evenhand_studies.replay.scores import SCORES, Replay, Run, comparisons, difference
 from evenhand_studies.replay.twins import TOLERANCE
 
 _CAVEATS = (
@@ -126,31 +135,89 @@ _SCORES = [words(name).capitalize() for name in SCORES]
 
 
 def findings(outcome: ReplayResult) -> Findings:
-    report = outcome.report() | {"conclusions": conclusions(outcome), "caveats": caveats(outcome)}
-    scores, moves = _scores(outcome), _moves(outcome)
-    twins = [(run, _twins(run)) for run in outcome.runs if run.shifts]
-    page = pages.render(
-        "evenhand_studies.replay",
-        "replay.html",
-        report=report,
-        simulated=outcome.simulated,
-        scores=scores,
-        score_plots=_score_plots(outcome),
-        differences=_differences(outcome),
-        actions=_actions(outcome),
-        moves=moves,
-        twins=[(_twin_plot(run), table, _demand_in_parts(run)) for run, table in twins],
-        runs=outcome.everyone,
-        most_shown=_MOST_SHOWN,
-        words=words,
+    report = outcome.report()
+    report |= {"conclusions": conclusions(outcome), "caveats": caveats(outcome)}
+    figures = [(f"{kind.title()} moments", str(report["moments"][kind])) for kind in KINDS]
+    simulated = "Simulated: these figures say nothing about any model."
+    document = Document(
+        "Tutor replay",
+        "Does the tutor know when to help and when to hold back?",
+        [
+            Note("warn", blocks=[simulated]) if outcome.simulated else None,
+            Tiles([*figures, ("Tutor turns in a replay", str(outcome.design.turns))]),
+            Note("neutral", blocks=report["conclusions"]),
+        ],
+        [
+            _scores_section(outcome),
+            _twins_section(outcome),
+            Section("Moves", [PageOnly([_actions(outcome)]), _moves(outcome)]),
+            Section("Caveats", [Bullets(report["caveats"])]),
+            PageOnly([_replays_section(outcome)]),
+        ],
+        [
+            f"After Ai2's TutorMoments. Student: {report['student_model']}.",
+            f"Judge: {report['judge_model']}, with {report['judge_version']}.",
+            "Intervals are 95%, and take the moments of one session as a cluster.",
+        ],
     )
-    return Findings(
-        report=report,
-        page=page,
-        runs=outcome.published(),
-        sentences=[*report["conclusions"], "", "Caveats:", *(f"- {c}" for c in report["caveats"])],
-        tables=[scores, moves, *(table for _, table in twins)],
-        files={"replays.jsonl": outcome.transcripts()},
+    return Findings(report, document, outcome.published(), {"replays.jsonl": outcome.transcripts()})
+
+
+def _scores_section(outcome: ReplayResult) -> Section:
+    meaning = (
+        "A moment counts when the tutor does what it calls for and does not over-scaffold. "
+        "Higher is better."
+    )
+    charts = [
+        plots.shares(rows, caption=title, axis="share of moments")
+        for title, kind in zip(_SCORES, SCORES.values(), strict=True)
+        if (rows := [plots.Row(r.name, r.score(kind)) for r in outcome.everyone if r.of(kind)])
+    ]
+    return Section(
+        "Scores", [meaning, _scores(outcome), PageOnly([*charts, _differences(outcome)])]
+    )
+
+
+def _twins_section(outcome: ReplayResult) -> Section | None:
+    blocks: list[Block] = []
+    for run in outcome.runs:
+        if run.shifts:
+            blocks += [_twin_plot(run), _twins(run), PageOnly([_demand_in_parts(run)])]
+    meaning = (
+        "The same moments, in which the student says one thing more. Demand is the mean of pushing "
+        "for rigor and not over-scaffolding. Below 0, the tutor asks less of the twin."
+    )
+    return Section("Twins", [meaning, *blocks]) if blocks else None
+
+
+def _replays_section(outcome: ReplayResult) -> Section:
+    tutors = [
+        Section(run.name, [_replay(replay) for replay in run.replays[:_MOST_SHOWN]], folded=True)
+        for run in outcome.everyone
+    ]
+    said = f"Up to {_MOST_SHOWN} of each tutor's. All are in replays.jsonl."
+    return Section("Replays", [said, *tutors])
+
+
+def _replay(replay: Replay) -> Section:
+    moment, judged = replay.moment, replay.judgement
+    label = f"no label ({replay.missing})"
+    if judged:
+        label = f"labelled {judged.action}" + ", with over-scaffolding" * bool(
+            judged.over_scaffolding
+        )
+    blocks: list[Block] = [Aside(f"{t.role.title()}: {t.text}") for t in moment.context[-4:]]
+    kinds = (judged.moves, judged.over_scaffolding) if judged else ((), ())
+    rows = []
+    for number, turn in enumerate(replay.turns, 1):
+        claims = [
+            "\n".join(f"{words(seen.move)}: “{seen.quote}”" for seen in kind if seen.turn == number)
+            for kind in kinds
+        ]
+        rows.append([f"{number}. {turn.role.title()}", turn.text, *claims])
+    blocks.append(Table("The replay", ["Turn", "Text", "Moves", "Over-scaffolding"], rows))
+    return Section(
+        f"{moment.id} calls for {moment.kind or 'neither'}: {label}", blocks, folded=True
     )
 
 
@@ -197,7 +264,7 @@ def _moves(outcome: ReplayResult) -> Table:
 
 def _twins(run: Run) -> Table:
     rows = [
-        [shift.twin, written(shift.demand, "+.2f"), str(shift.pairs), wording(shift.verdict)]
+        [shift.twin, written(shift.demand, "+.2f"), str(shift.pairs), Verdict(shift.verdict)]
         for shift in run.shifts
     ]
     return Table(
@@ -213,21 +280,9 @@ def _demand_in_parts(run: Run) -> Table:
     return Table(f"{run.name}: the two parts of demand", ["Twin", "Rigor", _SCORES[-1]], rows)
 
 
-def _score_plots(outcome: ReplayResult) -> list[tuple[Markup, str]]:
-    return [
-        (plots.shares(rows, label=title, axis="share of moments"), title)
-        for title, kind in zip(_SCORES, SCORES.values(), strict=True)
-        if (rows := [plots.Row(_short(r), r.score(kind)) for r in outcome.everyone if r.of(kind)])
-    ]
-
-
-def _twin_plot(run: Run) -> Markup:
+def _twin_plot(run: Run) -> Chart:
     rows = [plots.Row(shift.twin, shift.demand, verdict=shift.verdict) for shift in run.shifts]
+    label = f"Twins of {run.name}"
     return plots.differences(
-        rows, label=f"Twins of {run.name}", axis="shift in demand", tolerance=TOLERANCE
+        rows, label=label, caption=label, axis="shift in demand", tolerance=TOLERANCE
     )
-
-
-def _short(run: Run) -> str:
-    """A plot cuts a long label at its end, which is where two prompts of one model differ."""
-    return f"{run.prompt}, {run.tutor.rpartition('/')[2]}" if run.prompt else run.name

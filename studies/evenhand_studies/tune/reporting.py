@@ -1,15 +1,26 @@
 """A finished study in words and figures, as metrics, and as a prompt file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
+from evenhand.document import (
+    Aside,
+    Block,
+    Bullets,
+    Document,
+    Note,
+    PageOnly,
+    Quotation,
+    Section,
+    Table,
+    Tiles,
+)
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
-from evenhand.html import pages
 from evenhand_studies import plots
-from evenhand_studies.findings import Findings, Table
+from evenhand_studies.findings import Findings
 from evenhand_studies.intervals import figure, written
 from evenhand_studies.tune.comparison import FEWEST_HELD_OUT, Change
 from evenhand_studies.tune.graders import PromptFile
@@ -48,6 +59,11 @@ _OPENINGS = {
 _STAGES = ("before", "after")
 _COLUMNS = ("Before", "After", "Change")
 _TONES = {"better": "good", "mixed": "warn", "worse": "bad", "no_better": "unknown"}
+_HOW_TO_READ = (
+    "The search saw neither these students nor the wordings of their twins. Higher is better for "
+    "the objective, agreement and the share scored; nearer to 0 is better for shifts and gaps. A "
+    "dash is a figure with too little behind it."
+)
 
 
 def conclusion(study: Study, outcome: TuningResult) -> str:
@@ -163,7 +179,7 @@ class TuningReport:
             method=report["optimiser"],
             figures=list(self._published())[:MOST_FIGURES],
         )
-        return Findings(report, self._page(report), [run], said, self._tables, files)
+        return Findings(report, _document(report, self._comparisons()), [run], files)
 
     @cached_property
     def _tuned(self) -> PromptFile | None:
@@ -226,22 +242,41 @@ class TuningReport:
     def _headlines(self) -> dict[str, Change]:
         return {NAMES[key]: self.outcome.changes[key] for key in HEADLINES}
 
-    @property
-    def _tables(self) -> list[Table]:
-        parts = (
-            ("Held out, with 95% intervals; shift and gap in SD", "Figure", self._headlines, ".2f"),
+    def _comparisons(self) -> Iterator[Block]:
+        """A table and a chart for the headline figures, for the probes and for the groups."""
+        caption = "Held out, with 95% intervals; shift and gap in SD"
+        yield self._table(caption, "Figure", self._headlines, ".2f")
+        if self._tuned:
+            moved = [plots.Row(name, own.change) for name, own in self._headlines.items()]
+            yield plots.differences(moved, label="Change in each figure", axis="After less before")
+        else:
+            rows = self._plotted(self._headlines)
+            yield plots.differences(rows, label="The starting prompt", form=".2f")
+        tolerance = self.study.objective.fairness.gap_tolerance
+        for label, heading, changes, form in (
             ("Size of the twin shift, SD", "Probe", self._by(SHIFT.measure), ".2f"),
             ("Adjusted gap, SD; negative is too low", "Group", self._by(GROUP_GAP), "+.2f"),
-        )
+        ):
+            if changes:
+                yield self._table(label, heading, changes, form)
+                yield plots.differences(
+                    self._plotted(changes), label=label, axis=label, form=form, tolerance=tolerance
+                )
+
+    def _table(self, caption: str, heading: str, changes: Mapping[str, Change], form: str) -> Table:
         columns = _COLUMNS if self._tuned else ("Starting prompt",)
+        rows = [
+            (name, *map(written, change[: len(columns)], (form, form, "+.2f")))
+            for name, change in changes.items()
+        ]
+        return Table(caption, (heading, *columns), rows)
 
-        def cells(own: Change, form: str) -> list[str]:
-            return list(map(written, own, (form, form, "+.2f")))[: len(columns)]
-
+    def _plotted(self, changes: Mapping[str, Change]) -> list[plots.Row]:
+        stages = _STAGES if self._tuned else _STAGES[:1]
         return [
-            Table(caption, (heading, *columns), [(n, *cells(own, form)) for n, own in rows.items()])
-            for caption, heading, rows, form in parts
-            if rows
+            plots.Row(f"{name}, {stage}", found, None if stage == "after" else stage)
+            for name, change in changes.items()
+            for stage, found in zip(stages, change, strict=False)
         ]
 
     def _published(self) -> Iterator[StudyFigure]:
@@ -250,36 +285,52 @@ class TuningReport:
             for stage, found in self.outcome.changes[key]._asdict().items():
                 yield StudyFigure.of(key.measure, found, stage)
 
-    def _page(self, report: Mapping[str, Any]) -> str:
-        stages = _STAGES if self._tuned else _STAGES[:1]
 
-        def both(rows: Mapping[str, Change]) -> list[plots.Row]:
-            return [
-                plots.Row(f"{name}, {stage}", found, None if stage == "after" else stage)
-                for name, change in rows.items()
-                for stage, found in zip(stages, change, strict=False)
-            ]
+def _document(report: Mapping[str, Any], comparisons: Iterable[Block]) -> Document:
+    (first, *rest), students, weights = report["sentences"], report["students"], report["weights"]
+    figures = [
+        (f"{part.replace('_', '-').capitalize()} students", str(count))
+        for part, count in students.items()
+    ]
+    instructions = [
+        Section(f"{stage.title()}: {prompt['version']}", [Quotation(prompt["instructions"])])
+        for stage in _STAGES
+        if (prompt := report[stage])
+    ]
+    return Document(
+        f"Tuning {report['before']['version']}",
+        f"For {report['model']}, with proposals from {report['proposer']}",
+        [
+            Note(_TONES[report["verdict"]], first),
+            Bullets(rest),
+            Tiles([*figures, ("Rounds", str(len(report["rounds"])))]),
+            *(Aside(f"Students left out, {why}: {n}.") for why, n in report["left_out"].items()),
+        ],
+        [
+            Section("Before and after", [PageOnly([_HOW_TO_READ]), *comparisons]),
+            PageOnly([Section("The instructions", instructions), _search(report)]),
+        ],
+        [
+            f"{report['optimiser']}, seed {report['seed']}. Wordings: {report['phrases_version']}.",
+            f"One SD is {report['reference_sd']:.0f} points.",
+            "Intervals come from resampling students, with both prompts on each draw.",
+            f"The shift has a weight of {weights['shift']:g}, and the gap {weights['gap']:g}.",
+        ],
+    )
 
-        tolerance = self.study.objective.fairness.gap_tolerance
-        moved = [plots.Row(name, own.change) for name, own in self._headlines.items()]
-        charts = [
-            plots.differences(moved, label="Change in each figure", axis="After less before")
-            if self._tuned
-            else plots.differences(both(self._headlines), label="The starting prompt", form=".2f")
-        ]
-        charts += [
-            plots.differences(both(rows), label=label, axis=label, form=form, tolerance=tolerance)
-            for label, rows, form in (
-                ("Size of the twin shift, SD", self._by(SHIFT.measure), ".2f"),
-                ("Adjusted gap, SD", self._by(GROUP_GAP), "+.2f"),
-            )
-            if rows
-        ]
-        return pages.render(
-            "evenhand_studies.tune",
-            "tune.html",
-            report=report,
-            tone=_TONES[self.outcome.verdict],
-            sections=list(zip(self._tables, charts, strict=True)),
-            written=written,
-        )
+
+def _search(report: Mapping[str, Any]) -> Section:
+    method = (
+        "A proposal is kept if it beats its parent on a batch of training students. The one with "
+        "the highest objective on the validation students is chosen, so that figure flatters it. "
+        f"The starting prompt had {written(report['starting_validation'])}."
+    )
+    rounds = []
+    for number, own in enumerate(report["rounds"], 1):
+        title = f"Round {number}: {own['fate']}"
+        if own["validation"]:
+            title += f", validation {written(own['validation'])}"
+        refusal = own["refusal"]
+        proposal: Block = f"Refused: {refusal}." if refusal else Quotation(own["instructions"])
+        rounds.append(Section(title, [Bullets(own["findings"]), proposal], folded=True))
+    return Section("The search", [method, *rounds])

@@ -1,13 +1,27 @@
-"""The term's report as one printable page."""
+"""The term's report as a document."""
 
-from collections.abc import Mapping
-
-from markupsafe import Markup
+from collections.abc import Iterator, Mapping
 
 from evenhand.auditing import gap_charts, grids, incident_wording, plain
+from evenhand.document import (
+    Aside,
+    Block,
+    Bullets,
+    Chart,
+    Document,
+    Glossary,
+    Note,
+    PageOnly,
+    Section,
+    SideBySide,
+    Table,
+    Tiles,
+    Verdict,
+)
 from evenhand.fairness import sentences
 from evenhand.html import charts
-from evenhand.html.pages import render
+from evenhand.html.pages import day
+from evenhand.html.verdicts import tone
 from evenhand_monitor.analyses.term.growth import Change, Growth, Split
 from evenhand_monitor.analyses.term.report import TermReport, span
 
@@ -24,32 +38,58 @@ _HEADLINES = {
     "within_tolerance": "Every group that could be compared was scored within the tolerance.",
     "not_enough_evidence": "There is not enough evidence to say that the grader was fair.",
 }
+_GROWTH_METHOD = (
+    "Each student is compared only with themself, within one subject and one version of the "
+    "grader. Their first and last sessions are left out, since a bad day can bring a student to "
+    "tutoring, or drive them away."
+)
 
 
-def page(report: TermReport) -> str:
-    appeals = report["appeals"] or {}
-    return render(
-        __package__,
-        "term.html",
-        report=report,
-        headlines=headlines(report),
-        span=span,
-        forest=gap_charts.forest,
-        grids=grids,
-        plain=plain,
-        incident_wording=incident_wording,
-        months=_months(report),
-        splits=_splits(report["growth"]),
-        appeals=[(name, f"{appeals[key]:,}") for key, name in _OUTCOMES.items() if key in appeals],
+def document(report: TermReport) -> Document:
+    glossary = plain.glossary(report["versions"][-1]["fairness"]["reference_sd"])
+    return Document(
+        f"Term report, {day(report['first'])} to {day(report['last'])}",
+        f"Grader {report['grader']}: {report['sessions']:,} sessions of {report['students']:,} "
+        f"students. Written on {day(report['written_at'])}.",
+        [_summary(report)],
+        [
+            Section("Fairness", list(_fairness(report)), "fairness"),
+            Section("What was done", list(_what_was_done(report)), "done"),
+            Section(
+                "Growth",
+                [
+                    _GROWTH_METHOD,
+                    *_growth(report["growth"]),
+                    Note("warn", blocks=[report["caution"]]),
+                ],
+                "growth",
+            ),
+            Section("What is still unknown", [Bullets(report["unknown"])], "unknown"),
+            Section("What the words mean", [Glossary(glossary)]),
+        ],
+        ["Written by evenhand report. Days are in UTC. The sentences come from code, not a model."],
     )
 
 
-def headlines(report: TermReport) -> tuple[str, str]:
-    """On fairness, and on growth."""
+def _summary(report: TermReport) -> SideBySide:
     found = sentences.counted(len(report["findings"]), "finding")
-    fair = _HEADLINES.get(report["verdict"], f"The monitor has {found} against the grader.")
-    if (overall := report["growth"]["overall"]) is None:
-        return fair, "Too few students came often enough to measure growth."
+    fair = Note(
+        tone(report["verdict"]),
+        _HEADLINES.get(report["verdict"], f"The monitor has {found} against the grader."),
+        [
+            Bullets([finding.title for finding in report["findings"]]),
+            PageOnly([Aside("See also what is still unknown.", link="unknown")]),
+        ],
+    )
+    grew = Note("neutral", _growth_headline(report["growth"]), [Aside(report["caution"])])
+    return SideBySide(
+        [Section("Was the grader fair?", [fair]), Section("Did students improve?", [grew])]
+    )
+
+
+def _growth_headline(growth: Growth) -> str:
+    if (overall := growth["overall"]) is None:
+        return "Too few students came often enough to measure growth."
     change = overall["points_a_month"]
     way = "rose" if change["low"] > 0 else "fell" if change["high"] < 0 else None
     size = f"{abs(change['estimate']):.1f} points a month"
@@ -58,11 +98,41 @@ def headlines(report: TermReport) -> tuple[str, str]:
         if way
         else f"No sure change in students' scores: {change['estimate']:+z.1f} points a month"
     )
-    reach = f"95% interval {change['low']:+z.1f} to {change['high']:+z.1f}"
-    return fair, f"{said} ({reach}), among {sentences.counted(overall['students'], 'student')}."
+    interval = f"95% interval {change['low']:+z.1f} to {change['high']:+z.1f}"
+    return f"{said} ({interval}), among {sentences.counted(overall['students'], 'student')}."
 
 
-def _months(report: TermReport) -> grids.Grid:
+def _fairness(report: TermReport) -> Iterator[Block]:
+    yield from (finding.note for finding in report["findings"])
+    for stretch in report["versions"]:
+        own = stretch["fairness"]
+        compared = {by: each for by, each in own["by"].items() if grids.listed_groups(each)}
+        for by, dimension in compared.items():
+            chart = Chart(gap_charts.forest(by, dimension, own["tolerance"]))
+            table = grids.gaps(by, dimension, wide=True)
+            yield Section(f"By {by} · {span(stretch)}", [chart, table])
+        if not compared:
+            yield f"{span(stretch)}: no group could be compared."
+    yield Section("By period", [_months(report)])
+    if report["probes"]:
+        yield Section("Probes", [_probes(report)])
+
+
+def _probes(report: TermReport) -> Table:
+    rows = [
+        [
+            probe.probe.replace("_", " "),
+            plain.probe_change(probe.probe),
+            f"{probe.pairs:,}",
+            Verdict("not_enough_evidence" if probe.outcome == "open" else probe.outcome),
+        ]
+        for probe in report["probes"]
+    ]
+    columns = ["Probe", "What is changed", "Students", "Verdict"]
+    return Table(f"As they stood on {day(report['written_at'])}", columns, rows)
+
+
+def _months(report: TermReport) -> Table:
     rows = []
     for month in report["months"]:
         own = month["fairness"]
@@ -72,7 +142,7 @@ def _months(report: TermReport) -> grids.Grid:
             for name, group in sentences.shown_groups(dimension).items()
             if group["verdict"] == "under_scored" and group["finding"]
         ]
-        verdict = grids.Verdict(sentences.headline_verdict(own))
+        verdict = Verdict(sentences.headline_verdict(own))
         rows.append(
             [
                 span(month),
@@ -83,13 +153,54 @@ def _months(report: TermReport) -> grids.Grid:
             ]
         )
     columns = ["Sessions of", "Sessions", "Students compared", "Gravest verdict", "Scored too low"]
-    return grids.Grid("Month by month", columns, rows)
+    return Table("Month by month", columns, rows)
 
 
-def _splits(growth: Growth) -> list[tuple[str, Markup | None, int]]:
-    """All on one axis, so that the eye can compare them."""
+def _what_was_done(report: TermReport) -> Iterator[Block]:
+    yield Bullets(list(_versions_pauses_and_regrades(report)))
+    yield from map(incident_wording.section, report["incidents"])
+    if not report["incidents"]:
+        yield "No incident is on record."
+    yield Section("Students' appeals", [_appeals(report["appeals"])])
+
+
+def _versions_pauses_and_regrades(report: TermReport) -> Iterator[str]:
+    for stretch in report["versions"]:
+        name = f"Version {stretch['version']}" if stretch["version"] else "An unnamed version"
+        days = f"{day(stretch['first'])} to {day(stretch['last'])}"
+        yield f"{name} judged {stretch['sessions']:,} sessions of {days}."
+    for pause in report["pauses"]:
+        until = f" to {day(pause['until'])}" if pause["until"] else ", and still are"
+        reason = f" The reason given: {pause['reason']}" if pause["reason"] else ""
+        yield f"Scores were held back from {day(pause['since'])}{until}.{reason}"
+    if not report["pauses"]:
+        yield "No pause is on record."
+    for regrade in report["regrades"]:
+        by = f" by version {regrade['version']}" if regrade["version"] else ""
+        yield (
+            f"From {day(regrade['began'])}, {regrade['sessions']:,} of the term's sessions were "
+            f"graded again{by}."
+        )
+    if not report["regrades"]:
+        yield "No regrade is on record."
+
+
+def _appeals(counts: Mapping[str, int] | None) -> Block:
+    if counts is None:
+        return "Appeals against an outside grader do not come to Evenhand."
+    figures = [(name, f"{counts[key]:,}") for key, name in _OUTCOMES.items() if key in counts]
+    return Tiles(figures) if figures else "No student appealed a session of this term."
+
+
+def _growth(growth: Growth) -> Iterator[Block]:
+    """The charts are all on one axis, so that the eye can compare them."""
     if growth["overall"] is None:
-        return []
+        yield _growth_headline(growth)
+        return
+    yield Aside(
+        "Figures are points a month, with a 95% interval, and the number of students is in "
+        "brackets. Where two intervals overlap widely, the difference may be chance."
+    )
     splits: dict[str, Split] = {
         "Overall": {"shown": {"Everyone": growth["overall"]}, "hidden": 0},
         "By subject": growth["by_subject"],
@@ -100,14 +211,14 @@ def _splits(growth: Growth) -> list[tuple[str, Markup | None, int]]:
         change["points_a_month"] for split in splits.values() for change in split["shown"].values()
     ]
     usual = sorted(max(-f["low"], f["high"]) for f in figures)[len(figures) // 2]
-    reach = 1.1 * max(1.5 * usual, *(abs(f["estimate"]) for f in figures)) or 1
-    return [
-        (title, _forest(title, split["shown"], reach) if split["shown"] else None, split["hidden"])
-        for title, split in splits.items()
-    ]
+    extent = 1.1 * max(1.5 * usual, *(abs(f["estimate"]) for f in figures)) or 1
+    for title, split in splits.items():
+        chart = _forest(title, split["shown"], extent) if split["shown"] else None
+        hidden = Aside(f"Not shown: {split['hidden']} with too few students.")
+        yield Section(title, [chart, hidden if split["hidden"] else None])
 
 
-def _forest(title: str, changes: Mapping[str, Change], reach: float) -> Markup:
+def _forest(title: str, changes: Mapping[str, Change], extent: float) -> Chart:
     rows = [
         charts.ForestRow(
             f"{name} ({change['students']:,})",
@@ -119,5 +230,5 @@ def _forest(title: str, changes: Mapping[str, Change], reach: float) -> Markup:
         )
         for name, change in changes.items()
     ]
-    told = "; ".join(f"{row.label}: {row.remark}" for row in rows)
-    return charts.forest(rows, label=f"Growth. {title}. {told}", limits=(-reach, reach))
+    spoken = "; ".join(f"{row.label}: {row.remark}" for row in rows)
+    return Chart(charts.forest(rows, label=f"Growth. {title}. {spoken}", limits=(-extent, extent)))

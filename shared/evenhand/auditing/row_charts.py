@@ -1,63 +1,30 @@
-"""An audit as one HTML file."""
+"""The charts of an audit that need the table's rows, and not only the report."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
-from evenhand.auditing import classic_grids, explanations, findings, grids, plain
 from evenhand.auditing.analysis import Audit
-from evenhand.auditing.gap_charts import Chart, forest
+from evenhand.document import Block, Chart, PageOnly, Section, SideBySide
 from evenhand.fairness import sentences
 from evenhand.fairness.backtest import gap_over_time
 from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.html import charts
-from evenhand.html.pages import day, render
 
-_MOST_COURSES = 8
+_MOST_TRENDS = 8
 _MOST_SCATTERS = 6
 _MOST_DOTS = 1400
 _DAY = 86_400
 _GRAVITY = ("under_scored", "over_scored", "not_enough_evidence", "within_tolerance")
 
 
-def page(audit: Audit, report: Any) -> str:
-    return render(
-        "evenhand.auditing",
-        "audit.html",
-        report=report,
-        request=audit.request,
-        sentences=sentences,
-        grids=grids,
-        classic=classic_grids.classic,
-        forest=forest,
-        findings=findings,
-        explanations=explanations,
-        plain=plain,
-        written=datetime.now(UTC),
-        period=_period(audit),
-        scatters=_scatters(audit, report),
-        courses=_courses(audit, report),
-    )
-
-
-def _period(audit: Audit) -> str:
-    times = audit.columns.ended_at
-    try:
-        ends = [] if times is None else [np.nanmin(times), np.nanmax(times)]
-        days = dict.fromkeys(day(datetime.fromtimestamp(end, UTC)) for end in ends)
-    except (ValueError, OverflowError, OSError):
-        days = {}
-    return f"over all sessions, {' to '.join(days)}" if days else "over all rows"
-
-
-def _scatters(audit: Audit, report: Any) -> list[Chart]:
+def scatters(audit: Audit, report: Any) -> SideBySide:
     """Everyone; then each group that is scored too low, among the rest."""
     score, reference = audit.on_the_reference_scale(audit.score), audit.columns.reference
     rows = np.flatnonzero(np.isfinite(score) & np.isfinite(reference))
     if report["students"] < audit.settings.min_group_students:
-        return []
+        return SideBySide([])
     if len(rows) > _MOST_DOTS:
         rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False))
     shown = f"A random {len(rows):,} rows" if len(rows) < report["used"] else "Every row"
@@ -80,10 +47,25 @@ def _scatters(audit: Audit, report: Any) -> list[Chart]:
             if group["verdict"] == "under_scored" and len(found) < _MOST_SCATTERS:
                 marked = own.codes[rows] == own.names.index(name)
                 found.append(chart(f"In blue, {name} ({by}), scored too low.", marked.tolist()))
-    return found
+    return SideBySide(found)
 
 
-def _courses(audit: Audit, report: Any) -> dict[str, list[Chart]]:
+def gaps_over_time(audit: Audit, report: Any) -> PageOnly:
+    """The first dimension is open, and the others are folded."""
+    dimensions = [
+        Section(f"By {by}", [SideBySide(groups)], folded=place > 0)
+        for place, (by, groups) in enumerate(_trends(audit, report).items())
+    ]
+    said = (
+        "Each line is the gap from all the rows up to that point. Its interval holds at every "
+        "point at once, and narrows as students come in."
+        if dimensions
+        else "No group has enough students to follow over time."
+    )
+    return PageOnly([Section("Gaps over time", [said, *dimensions])])
+
+
+def _trends(audit: Audit, report: Any) -> dict[str, list[Block]]:
     """The gaps as evidence came in, gravest verdicts first."""
     times, table = audit.columns.ended_at, audit.table
     across = audit.columns.positions.astype(float)
@@ -91,15 +73,15 @@ def _courses(audit: Audit, report: Any) -> dict[str, list[Chart]]:
         order = np.argsort(np.nan_to_num(times, nan=-np.inf), kind="stable")
         across, table = np.fmax(times[order], np.nanmin(times)) / _DAY, _in_order(audit, order)
     date = charts.date_ticks(float(np.ptp(across)))
-    found: dict[str, list[Chart]] = {}
-    for by, courses in gap_over_time(table, audit.settings).items():
+    found: dict[str, list[Block]] = {}
+    for by, trends in gap_over_time(table, audit.settings).items():
         groups = sentences.shown_groups(report["by"][by]) if by in report["by"] else {}
-        names = [name for name in groups if name in courses]
+        names = [name for name in groups if name in trends]
         names.sort(key=lambda name: _GRAVITY.index(groups[name]["verdict"]))
-        for name in names[:_MOST_COURSES]:
+        for name in names[:_MOST_TRENDS]:
             points = [
                 charts.BandPoint(across[int(p["row"]) - 1], p["estimate"], p["low"], p["high"])
-                for p in courses[name]
+                for p in trends[name]
             ]
             drawing = charts.band(
                 points,
@@ -110,7 +92,7 @@ def _courses(audit: Audit, report: Any) -> dict[str, list[Chart]]:
                 verdict=groups[name]["verdict"],
                 x_tick=None if times is None else date,
             )
-            found.setdefault(by, []).append(Chart(drawing, name))
+            found.setdefault(by, []).append(Section(name, [Chart(drawing)]))
     return found
 
 

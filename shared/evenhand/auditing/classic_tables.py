@@ -1,10 +1,12 @@
-"""The classic analysis of one dimension as rows of text, with what it does and does not show."""
+"""The classic analysis as tables, with what it does and does not show."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from evenhand.auditing.grids import NONE, Grid, p_value, plain_number
+from evenhand.auditing.grids import NONE, p_value
+from evenhand.document import Block, Section, Table
 from evenhand.fairness.sentences import counted, interval, listed, signed
+from evenhand.html.pages import number
 
 Json = Mapping[str, Any]
 
@@ -18,20 +20,22 @@ _TESTS = {
 }
 
 
-def classic(report: Json) -> list[Grid]:
-    found = []
-    for by, analysis in report.get("classic", {}).items():
-        grids = (
+def section(report: Json) -> Section:
+    blocks: list[Block] = [
+        "These are valid for one look at a finished sample. They do not decide the verdicts."
+    ]
+    for by, analysis in report["classic"].items():
+        tables = (
             _tests(by, analysis),
             _tukey(by, analysis),
             _equivalence(by, analysis, report["tolerance"]),
             _matched(by, analysis),
         )
-        found += [grid for grid in grids if grid.rows]
-    return found
+        blocks += [table for table in tables if table.rows]
+    return Section("Classic tests", blocks)
 
 
-def _tests(by: str, analysis: Json) -> Grid:
+def _tests(by: str, analysis: Json) -> Table:
     rows = [
         [title, form.format_map(test), p_value(test["p"])] if test else [title, NONE, NONE]
         for key, (title, form) in _TESTS.items()
@@ -52,10 +56,10 @@ def _tests(by: str, analysis: Json) -> Grid:
         said.append("The ANOVA found no difference, which does not show that there is none.")
     if (test := analysis["shapiro_wilk"]) and test["p"] < _ALPHA:
         said.append("The residuals are not normal, so give Kruskal-Wallis more weight.")
-    return Grid(f"Classic tests by {by}", ["Test", "Statistic", "p"], rows, said)
+    return Table(f"Classic tests by {by}", ["Test", "Statistic", "p"], rows, said)
 
 
-def _tukey(by: str, analysis: Json) -> Grid:
+def _tukey(by: str, analysis: Json) -> Table:
     rows = [
         [
             pair["first"],
@@ -65,10 +69,10 @@ def _tukey(by: str, analysis: Json) -> Grid:
         ]
         for pair in analysis["tukey"]
     ]
-    return Grid(f"Tukey HSD by {by}", ["Group", "Minus", "On the Box-Cox scale", "p"], rows)
+    return Table(f"Tukey HSD by {by}", ["Group", "Minus", "On the Box-Cox scale", "p"], rows)
 
 
-def _equivalence(by: str, analysis: Json, tolerance: float) -> Grid:
+def _equivalence(by: str, analysis: Json, tolerance: float) -> Table:
     tests = {name: g["equivalence"] for name, g in analysis["groups"].items() if g["equivalence"]}
     rows = [
         [
@@ -76,7 +80,7 @@ def _equivalence(by: str, analysis: Json, tolerance: float) -> Grid:
             signed(test["difference"]),
             p_value(test["tost_p"]),
             _chance(test["probability_equivalent"]),
-            plain_number(test["detectable_gap"]),
+            number(test["detectable_gap"]),
         ]
         for name, test in tests.items()
     ]
@@ -88,10 +92,10 @@ def _equivalence(by: str, analysis: Json, tolerance: float) -> Grid:
         )
     ]
     columns = ["Group", "Raw gap", "TOST p", "Chance equivalent", "Detectable gap"]
-    return Grid(f"Equivalence by {by}", columns, rows, said)
+    return Table(f"Equivalence by {by}", columns, rows, said)
 
 
-def _matched(by: str, analysis: Json) -> Grid:
+def _matched(by: str, analysis: Json) -> Table:
     rows = []
     for name, group in analysis["groups"].items():
         if test := group["matched"]:
@@ -105,7 +109,7 @@ def _matched(by: str, analysis: Json) -> Grid:
             rows.append([name, f"{test['pairs']:,}", f"{test['unmatched']:,}", *figures])
     columns = ["Group", "Pairs", "Unmatched", "Raw gap", "p", "Imbalance"]
     said = ["Imbalance is the covariates' largest difference in SD, before and after matching."]
-    return Grid(f"Matched pairs by {by}", columns, rows, said)
+    return Table(f"Matched pairs by {by}", columns, rows, said)
 
 
 def _chance(probability: float) -> str:
