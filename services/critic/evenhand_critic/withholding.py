@@ -13,6 +13,7 @@ from evenhand.assessment import Assessment
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.outbox import Due, publish_due
 from evenhand.events.internal import GradingRequested
+from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.service import Context
 from evenhand.store import upsert
 from evenhand.store.pause import Embargo
@@ -31,7 +32,7 @@ _FORGET = withheld_work.delete().where(
 
 def applies(embargo: Embargo, request: GradingRequested, draft: Assessment) -> bool:
     work = request.work
-    if not embargo or work.purpose not in ("live", "regrade"):
+    if not embargo or work.purpose not in FOR_STUDENTS:
         return False
     return embargo.withholds_draft(Scored.of(request.student_key, work, draft), work.purpose)
 

@@ -13,6 +13,7 @@ from evenhand.bus.connection import Bus, BusMessage
 from evenhand.bus.outbox import Due, publish_due
 from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
+from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.store import Store
 from evenhand.store.database import erased
 from evenhand.store.tables.grading import assessments
@@ -91,7 +92,7 @@ class Outbox:
 
 def _had_a_score(connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> bool:
     scored = sa.select(assessments.c.work_id).filter_by(session_id=row.session_id, status="graded")
-    shown = scored.where(assessments.c.purpose.in_(standing.FOR_STUDENTS))
+    shown = scored.where(assessments.c.purpose.in_(FOR_STUDENTS))
     return connection.scalar(shown.limit(1)) is not None
 
 

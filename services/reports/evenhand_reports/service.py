@@ -9,10 +9,11 @@ from evenhand.bus.consumer import Subscription, each
 from evenhand.bus.topology import REPORTS_RESULTS, REPORTS_WEBHOOK
 from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
+from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_reports import api, standing, student_page
+from evenhand_reports import api, student_page
 from evenhand_reports.feedback import Desk
 from evenhand_reports.links import Links
 from evenhand_reports.outbox import Outbox
@@ -49,7 +50,7 @@ async def build(context: Context) -> Service:
         results = [
             SessionAssessed.model_validate_json(letter.content)
             for letter in letters
-            if letter.subject.split(".")[2] in standing.FOR_STUDENTS
+            if letter.subject.split(".")[2] in FOR_STUDENTS
         ]
         if results:
             await store.write(lambda db: records.keep(db, results, settings.review_sample))

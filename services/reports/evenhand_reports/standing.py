@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER, Observation
 from evenhand.events.internal import SessionAssessed
+from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import pause, upsert
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, Scored
@@ -16,8 +17,6 @@ from evenhand.store.tables.reports import standing_results
 from evenhand_reports.forecast import percent_of
 from evenhand_reports.history import Course, Visit, folded
 
-FOR_STUDENTS = ("live", "regrade")
-_PRECEDENCE = ("revision", "review", "assessed_at")
 _MOST_VISITS = 2000
 _VISITS = (
     sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
@@ -36,7 +35,7 @@ STANDING = sa.select(
 
 
 def keep(connection: sa.Connection, results: Sequence[SessionAssessed], sample: float) -> None:
-    """Twins, repeats and shadows are left out here, so nothing downstream can show one."""
+    """Results that are not for students are left out here, so no later step can show one."""
     gone = erased(connection, {result.student_key for result in results})
     rows = [
         row_of(result, sample)
@@ -44,9 +43,9 @@ def keep(connection: sa.Connection, results: Sequence[SessionAssessed], sample: 
         if result.work.purpose in FOR_STUDENTS and result.student_key not in gone
     ]
     # One row a session, in key order: PostgreSQL refuses a repeat, and replicas could deadlock.
-    rows.sort(key=lambda row: [row[name] for name in ("grader", "session_id", *_PRECEDENCE)])
+    rows.sort(key=lambda row: [row[name] for name in ("grader", "session_id", *Precedence._fields)])
     latest = {(row["grader"], row["session_id"]): row for row in rows}
-    upsert(connection, standing_results, list(latest.values()), newer=_PRECEDENCE)
+    upsert(connection, standing_results, list(latest.values()), newer=Precedence._fields)
 
 
 def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
@@ -80,7 +79,7 @@ def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAss
     superseded = sa.exists().where(
         held.grader == OUR_GRADER,
         held.session_id == made.session_id,
-        sa.tuple_(held.revision, held.review, held.assessed_at)
+        sa.tuple_(*(held[name] for name in Precedence._fields))
         >= sa.tuple_(made.revision, sa.literal(0), made.assessed_at),
     )
     found = sa.select(made.event).where(

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from evenhand.answers.items import Item
 from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, result
 from evenhand.assessment import SCALE_TOP, Assessment
-from evenhand.results.stored import latest_decision
+from evenhand.results.stored import latest_assessment
 from evenhand.store.tables.answers import answer_results, answers, items
 from evenhand.transcript import Turn
 
@@ -39,7 +39,9 @@ def answer_result(
     if (final := stored_result(connection, row.work_id)) is None:
         if stored_item(connection, row.question_id) is None:
             about["reason"] = "its item has not been registered"
-    elif decided := latest_decision(connection, ANSWER_GRADER, answer_id, row.revision):
+    elif (
+        decided := latest_assessment(connection, answer_id, row.revision, ANSWER_GRADER)
+    ) and decided.review:
         final, about["reviewed"] = _as_decided(final, decided.final), True
     return {**result(answer_id, row.question_id, final, trace=trace), **about}
 

@@ -7,7 +7,6 @@ minutes are given again: a change may come twice, and is never left out.
 
 import base64
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
@@ -15,9 +14,9 @@ from typing import Any, Self
 import sqlalchemy as sa
 from pydantic import AwareDatetime, BaseModel, Field
 
-from evenhand.assessment import OUR_GRADER
 from evenhand.errors import InputError
-from evenhand.results.stored import session_result
+from evenhand.results.precedence import FOR_STUDENTS
+from evenhand.results.stored import final_of, standing_results
 from evenhand.store.database import erased
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
@@ -28,8 +27,9 @@ PAGE = 1000
 _SETTLING = timedelta(minutes=10)
 _FIRST, _LAST = (datetime(year, 1, 1, tzinfo=UTC) for year in (2000, 3000))
 _FIGURES = ("status", "score", "level", "calibrated")
+_PENDING: dict[str, Any] = {"status": "pending"}
 _made = assessments.c
-_PUBLISHED = _made.purpose.in_(("live", "regrade"))
+_PUBLISHED = _made.purpose.in_(FOR_STUDENTS)
 
 
 class CurrentScore(BaseModel):
@@ -124,27 +124,18 @@ def _changed(connection: sa.Connection, since: datetime) -> sa.CompoundSelect[An
 
 
 def _scores(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> Iterator[CurrentScore]:
-    """Most sessions have one live result and nothing else, and those are read together."""
-    ids, gone = [row.session_id for row in rows], erased(connection, {r.student_key for r in rows})
-    decided = sa.select(decisions.c.session_id).where(decisions.c.session_id.in_(ids))
-    reviewed, results = set(connection.scalars(decided)), defaultdict(list)
-    stored = sa.select(_made.event).where(_PUBLISHED, _made.session_id.in_(ids))
-    for event in connection.scalars(stored):
-        if (work := event["work"])["grader"] == OUR_GRADER:
-            results[work["session_id"], work["revision"]].append(event)
+    gone = erased(connection, {row.student_key for row in rows})
+    standing = standing_results(connection, [row.session_id for row in rows])
     for row in (row for row in rows if row.student_key not in gone):
-        own = results[row.session_id, row.revision]
-        plain = [event["work"]["purpose"] for event in own] == ["live"] and not row.ineligible
-        if plain and row.session_id not in reviewed:
-            result = own[0]["final"]
-        else:
-            result = session_result(connection, row.session_id) or {"status": "pending"}
-        made = result.get("provenance") or {}
+        assessed = standing.get((row.session_id, row.revision))
+        final = final_of(row, assessed)
+        made = final.provenance if final else None
+        figures = {name: getattr(final, name) for name in _FIGURES} if final else _PENDING
         yield CurrentScore(
             **row._asdict(),
-            **{name: result[name] for name in _FIGURES if name in result},
+            **figures,
             subject=row.course,
-            simulated=bool(made.get("simulated")),
-            version=made.get("version"),
-            reviewed=bool(result.get("review")),
+            simulated=bool(made and made.simulated),
+            version=made.version if made else None,
+            reviewed=bool(assessed and assessed.review),
         )

@@ -1,6 +1,7 @@
 """A session's result as a caller sees it, with its outside graders' scores and its images."""
 
 import base64
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from evenhand.assessment import OUR_GRADER, Assessment, Record
 from evenhand.events.internal import SessionAssessed, Work
+from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import pause
 from evenhand.store.scopes import Scored
 from evenhand.store.tables.grading import assessments, outside_results
@@ -46,48 +48,48 @@ def _shown(assessment: Assessment) -> dict[str, Any]:
     return shown
 
 
-def latest_decision(
-    connection: sa.Connection, grader: str, session_id: str, revision: int
-) -> SessionAssessed | None:
-    """A reviewer's last word, unless it came during a pause that still holds."""
-    found = (
-        sa.select(decisions.c.event)
-        .filter_by(grader=grader, session_id=session_id, revision=revision)
-        .order_by(decisions.c.review.desc())
+def standing_results(
+    connection: sa.Connection, session_ids: Collection[str], grader: str = OUR_GRADER
+) -> dict[tuple[str, int], SessionAssessed]:
+    """The result that stands for each revision of these sessions, of those that no pause hides."""
+    made, decided = assessments.c, decisions.c
+    gradings = sa.select(made.event).where(
+        made.session_id.in_(session_ids), made.purpose.in_(FOR_STUDENTS)
     )
-    for event in connection.scalars(found).all():
-        if not _held_back(connection, decided := SessionAssessed.model_validate(event)):
-            return decided
-    return None
+    reviews = sa.select(decided.event).where(
+        decided.grader == grader, decided.session_id.in_(session_ids)
+    )
+    events = [*connection.scalars(gradings), *connection.scalars(reviews)]
+    holds = pause.in_force(connection) if events else []
+    return {
+        (found.work.session_id, found.work.revision): found
+        for found in sorted(map(SessionAssessed.model_validate, events), key=Precedence.of)
+        # A short answer may have the same id as a session.
+        if found.work.grader == grader and not _is_hidden(found, holds)
+    }
 
 
 def latest_assessment(
-    connection: sa.Connection, session_id: str, revision: int
+    connection: sa.Connection, session_id: str, revision: int, grader: str = OUR_GRADER
 ) -> SessionAssessed | None:
-    """A reviewer's decision; else the live assessment, or the newest regrade that replaced it."""
-    if decided := latest_decision(connection, OUR_GRADER, session_id, revision):
-        return decided
-    found = (
-        sa.select(assessments.c.event)
-        .where(assessments.c.session_id == session_id, assessments.c.revision == revision)
-        .where(assessments.c.purpose.in_(("live", "regrade")))
-        .order_by(assessments.c.assessed_at.desc())
-    )
-    stored = map(SessionAssessed.model_validate, connection.scalars(found).all())
-    # A short answer may have the same id as a session.
-    ours = (assessed for assessed in stored if assessed.work.grader == OUR_GRADER)
-    return next(
-        (a for a in ours if a.work.purpose == "live" or not _held_back(connection, a)), None
-    )
+    return standing_results(connection, [session_id], grader).get((session_id, revision))
 
 
-def _held_back(connection: sa.Connection, decided: SessionAssessed) -> bool:
-    """Taking a score away is never held back."""
-    score = Scored.of(decided.student_key, decided.work, decided.final)
-    return decided.final.status == "graded" and any(
-        decided.assessed_at >= hold.since and hold.scope.covers(score)
-        for hold in pause.in_force(connection)
-    )
+def _is_hidden(found: SessionAssessed, holds: Sequence[pause.Hold]) -> bool:
+    """A pause hides a score that a regrade or a reviewer gave during it, but no withdrawal."""
+    if found.final.status != "graded" or (found.work.purpose == "live" and not found.review):
+        return False
+    score = Scored.of(found.student_key, found.work, found.final)
+    return any(found.assessed_at >= hold.since and hold.scope.covers(score) for hold in holds)
+
+
+def final_of(session: sa.Row[Any], assessed: SessionAssessed | None) -> Assessment | None:
+    """The outcome of a row of `sessions`, given the result that stands; None while pending."""
+    if session.ineligible:
+        return Assessment(status="ineligible", reason=session.ineligible)
+    if assessed:
+        return assessed.final
+    return Assessment(status="unscored", reason=session.set_aside) if session.set_aside else None
 
 
 def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any] | None:
@@ -103,14 +105,11 @@ def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any]
     about = {name: getattr(session, name) for name in ("student_id", "revision", "ended_at")}
     if session.images:
         about["images"] = session.images
-    if session.ineligible:
-        return result(
-            session_id, Assessment(status="ineligible", reason=session.ineligible), **about
-        )
-    if (assessed := latest_assessment(connection, session_id, session.revision)) is None:
-        given_up = session.set_aside and Assessment(status="unscored", reason=session.set_aside)
-        return result(session_id, given_up or None, **about)
-    return result(session_id, assessed.final, assessed.draft, review=assessed.review, **about)
+    assessed = latest_assessment(connection, session_id, session.revision)
+    final = final_of(session, assessed)
+    if assessed is None or session.ineligible:
+        return result(session_id, final, **about)
+    return result(session_id, final, assessed.draft, review=assessed.review, **about)
 
 
 def outside_scores(
