@@ -101,13 +101,11 @@ def anova(samples: Sequence[Sample]) -> Anova | None:
         return None
     # Leading digits that all values share would otherwise swamp the differences.
     centred = [sample - samples[0][0] for sample in samples]
-    sizes, means = np.array([len(s) for s in centred]), np.array([s.mean() for s in centred])
-    between = float(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
-    within = float(sum(s.var() * len(s) for s in centred))
-    df = len(sizes) - 1, int(sizes.sum()) - len(sizes)
-    f = between / df[0] / (within / df[1])
-    r2, sd = between / (between + within), (within / df[1]) ** 0.5
-    return Anova(f, float(stats.f.sf(f, *df)), *df, between, within, r2, sd)
+    f, p = map(float, stats.f_oneway(*centred))
+    df = len(samples) - 1, sum(map(len, samples)) - len(samples)
+    within = float(sum(sample.var() * len(sample) for sample in centred))
+    between = f * df[0] * within / df[1]
+    return Anova(f, p, *df, between, within, between / (between + within), (within / df[1]) ** 0.5)
 
 
 def welch(samples: Sequence[Sample]) -> Welch | None:
@@ -138,6 +136,7 @@ def tukey(
     """Tukey's HSD in Kramer's form for unequal sizes.
 
     The error rate is shared by all pairs, though only those `among` some samples are returned.
+    SciPy's `tukey_hsd` would integrate for every pair, and refuses a sample of one.
     """
     table = anova(samples)
     pairs = list(combinations(range(len(samples)) if among is None else among, 2))
