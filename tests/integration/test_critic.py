@@ -176,8 +176,8 @@ async def test_a_full_stream_holds_the_draft_and_does_not_block_the_critic(start
     jetstream = client.running.context.bus.jetstream
     config = (await jetstream.stream_info(topology.GRADING.name)).config
     await jetstream.update_stream(config.evolve(max_msgs=2))
-    await client.running.context.bus.publish(requested(work={"purpose": "shadow"}))
-    await client.running.context.bus.publish(requested(work={"purpose": "shadow", "run": 1}))
+    for _ in range(2):  # nothing takes these, so they fill the stream
+        await jetstream.publish("evenhand.grade.unread.k", b"{}")
     draft = {"status": "graded", "score": 1100, "rationale": "Polite."}
     drafted = DraftAssessed(student_key="k", request=requested(), draft=draft)
     await client.running.context.bus.publish(drafted)

@@ -1,11 +1,21 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from evenhand.bus import dead_letters
 from evenhand.bus.connection import BusMessage
-from evenhand.bus.topology import DEAD, GRADER_LANES, GRADING, RESULTS, TOMBSTONES
+from evenhand.bus.topology import (
+    DEAD,
+    DRAFTS,
+    GRADER_LANES,
+    GRADING,
+    RESULTS,
+    RETIRED_QUEUES,
+    TOMBSTONES,
+    declare_queue,
+)
 from evenhand.events.internal import GradingRequested, Work, now
 from evenhand.service.erasure import expire
 from evenhand.store.erasures import tables_about_students
@@ -45,6 +55,10 @@ def request(key, accepted_at=None):
     return GradingRequested(student_key=key, work=work, turns=[Turn(role="student", text=MARKER)])
 
 
+def in_lane(topic, event):
+    return replace(BusMessage.of(event).anew(), subject=f"evenhand.{topic}.{event.student_key}")
+
+
 async def bury(bus, event):
     await bus.send(dead_letters.dead_letter(GRADER_LANES["live"], BusMessage.of(event), "made up"))
 
@@ -72,9 +86,7 @@ async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, datab
     bus, key = client.running.context.bus, await key_of(client, "pupil-1")
     report = await a_full_record(client)
     await bury(bus, request(key))
-    # No grader takes the shadow lane, so this twin stays queued.
-    twin = request(key).work.model_copy(update={"purpose": "shadow"})
-    await bus.publish(request(key).model_copy(update={"work": twin}))
+    await bus.send(in_lane("grade.unread", request(key)))  # nothing takes it, so it stays queued
     everywhere = {"sessions", "drafts", "assessments", "standing_results", "decisions", "appeals"}
     assert everywhere | {DEAD.name, GRADING.name} <= await places_holding(client, MARKER)
     export = (await client.get("/v1/students/pupil-1/export")).json()["records"]
@@ -175,3 +187,23 @@ def test_each_table_that_names_a_students_work_is_erased():
     naming = {table for table in metadata.sorted_tables if ids & set(table.c.keys())}
     assert naming
     assert naming <= set(tables_about_students())
+
+
+async def test_an_upgrade_clears_the_shadow_lane_and_spares_other_queued_work(start):
+    bus = (await start("reports")).running.context.bus
+    for queue in RETIRED_QUEUES:
+        await declare_queue(bus.jetstream, queue, bus.settings)
+    await bus.publish(request("waiting"))
+    for topic in ("grade.shadow", "draft.shadow"):
+        await bus.send(in_lane(topic, request("copied")))
+
+    async def only_the_waiting_one_is_left():
+        streams = [await bus.jetstream.stream_info(stream.name) for stream in (GRADING, DRAFTS)]
+        return [stream.state.messages for stream in streams] == [1, 0]
+
+    await start("ingest")
+    await eventually(only_the_waiting_one_is_left)
+    assert (await bus.jetstream.get_msg(GRADING.name, 1)).subject == request("waiting").subject
+    for queue in RETIRED_QUEUES:
+        left = await bus.jetstream.consumers_info(queue.stream.name)
+        assert queue.name not in {consumer.name for consumer in left}

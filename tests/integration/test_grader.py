@@ -383,3 +383,9 @@ async def test_a_replacement_need_hold_only_what_it_changes(assess, scripted, tm
     assert (await assess(prompt_file=file)).status == "graded"
     marking = next(filter(is_marking, scripted.requests))["messages"][0]["content"]
     assert (marking.startswith("Be exact."), "Example" in marking) == (True, False)
+
+
+async def test_a_grader_that_was_meant_for_shadow_work_refuses_to_go_live(start, monkeypatch):
+    monkeypatch.setenv("EVENHAND_SHADOW_LABEL", "next")
+    with pytest.raises(SetupError, match="candidates add"):
+        await start("grader")

@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from evenhand.assessment import Assessment
+from evenhand.bus.topology import GRADER_LANES
 from evenhand.errors import InputError
 from evenhand.events.internal import DraftAssessed, GradingRequested, Work, now
 from evenhand.store.pseudonyms import Pseudonyms
@@ -114,10 +115,11 @@ def test_only_a_graded_assessment_can_have_a_score(status):
 
 
 @pytest.mark.parametrize("purpose", ["probe", "repeat", "shadow", "regrade"])
-def test_work_that_is_not_live_has_its_own_lane_and_id(purpose):
+def test_work_that_is_not_live_has_another_lane_and_its_own_id(purpose):
     live = Work(session_id="s", ended_at=now())
     other = live.model_copy(update={"purpose": purpose})
     assert other.lane != live.lane
+    assert other.lane in GRADER_LANES  # else nothing would take it
     assert other.id != live.id
 
 

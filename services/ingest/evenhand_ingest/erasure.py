@@ -21,7 +21,7 @@ from pydantic import BaseModel, Field
 
 from evenhand.bus import dead_letters
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
-from evenhand.bus.purging import purge
+from evenhand.bus.purging import purge, purge_retired_lane
 from evenhand.bus.topology import (
     DEAD,
     ERASURE_QUEUES,
@@ -229,5 +229,7 @@ async def build(context: Context) -> Service:
     expire = PeriodicJob(
         lambda: expire_dead_letters(context.bus, retention.cutoff), retention.sweep_seconds
     )
-    periodic_jobs = [_alignment(context), PeriodicJob(resume, _RESUME_SECONDS), expire]
+    # Not only at the start, since an older monitor may still be sending during an upgrade.
+    retire = PeriodicJob(lambda: purge_retired_lane(context.bus), retention.sweep_seconds)
+    periodic_jobs = [_alignment(context), PeriodicJob(resume, _RESUME_SECONDS), expire, retire]
     return Service(routers=[router], periodic_jobs=periodic_jobs)

@@ -8,7 +8,7 @@ replays it as a purge of everything.
 from nats.js.errors import APIError, NotFoundError
 
 from evenhand.bus.connection import Bus
-from evenhand.bus.topology import Stream
+from evenhand.bus.topology import RETIRED_LANE, RETIRED_QUEUES, Stream
 
 
 async def purge(bus: Bus, stream: Stream, student_key: str, kind: str = "*") -> None:
@@ -19,6 +19,12 @@ async def purge(bus: Bus, stream: Stream, student_key: str, kind: str = "*") -> 
         except APIError:  # it may have been acked just then, or deleted by another replica
             if await _next(bus, stream, subjects, number) == number:
                 raise
+
+
+async def purge_retired_lane(bus: Bus) -> None:
+    """No consumer will ever ack these messages, and they hold transcripts."""
+    for queue in RETIRED_QUEUES:
+        await purge(bus, queue.stream, "*", RETIRED_LANE)
 
 
 async def _next(bus: Bus, stream: Stream, subjects: str, first: int) -> int:

@@ -10,6 +10,7 @@ that empties it. A message leaves its stream when it is acked; the store is the 
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -125,6 +126,12 @@ QUEUES = (
     REPORTS_RESULTS,
     REPORTS_WEBHOOK,
 )
+RETIRED_LANE = "shadow"
+"""Nothing takes this lane's work, which a broker set up by 0.3.0 or earlier may still hold."""
+RETIRED_QUEUES = (
+    Queue("grader-shadow", GRADING, "evenhand.grade.shadow.*"),
+    Queue("critic-shadow", DRAFTS, "evenhand.draft.shadow.*"),
+)
 
 
 def outside_queue(grader: str, *, live: bool) -> Queue:
@@ -160,6 +167,9 @@ async def declare(
         await _declare_stream(jetstream, suited(stream, server, settings.stream_replicas), settings)
     for queue in QUEUES:
         await declare_queue(jetstream, queue, settings)
+    for queue in RETIRED_QUEUES:
+        with suppress(NotFoundError):
+            await jetstream.delete_consumer(queue.stream.name, queue.name)
 
 
 async def declare_queue(jetstream: JetStreamContext, queue: Queue, settings: Settings) -> None:
