@@ -10,7 +10,7 @@ from fastapi import Response
 from evenhand.bus import dead_letters
 from evenhand.bus.consumer import _is_hopeless
 from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
-from evenhand.bus.retries import History
+from evenhand.bus.retries import FailureHistory
 from evenhand.errors import StudentErasedError
 from evenhand.model import Request
 from evenhand.model.launch import Models
@@ -221,4 +221,4 @@ def test_work_is_given_up_soon_only_if_the_model_was_well_and_graded_others(
 ):
     error = kind("failed")
     error.answered_at, error.outage_at = answered_at, outage_at
-    assert _is_hopeless(History(0, 5, 1000, 1000 + lasted), error, 60) is hopeless
+    assert _is_hopeless(FailureHistory(0, 5, 1000, 1000 + lasted), error, 60) is hopeless

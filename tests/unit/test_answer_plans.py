@@ -6,7 +6,7 @@ from evenhand.answers.items import Item, item_of, read_guide
 from evenhand.answers.plans import level_fault, subsets
 from evenhand.errors import InputError
 from evenhand_grader.short_answers.drafting import claims_of, drafts, guide_warnings, top_score
-from evenhand_grader.short_answers.thresholds import Marked, calibrated, error
+from evenhand_grader.short_answers.thresholds import MarkedAnswer, calibrated, error
 from tests.support.answers import PUDDLE, SALT
 
 
@@ -134,7 +134,7 @@ def test_an_item_is_known_by_its_content():
 def test_thresholds_move_only_to_agree_with_the_teacher():
     plan = sound_plan(PUDDLE)
     marks = [(0.9, 0.9, 2), (0.9, 0.7, 1), (0.6, 0.6, 1), (0.2, 0.6, 0)]
-    marked = [Marked({"c1": first, "c2": second}, score) for first, second, score in marks]
+    marked = [MarkedAnswer({"c1": first, "c2": second}, score) for first, second, score in marks]
     fitted = calibrated(plan, marked)
     assert (error(plan, marked), error(fitted, marked)) == (3, 0)
     assert calibrated(plan, marked[:1]) == plan

@@ -51,7 +51,7 @@ def test_a_range_stays_a_range_at_either_end(score):
 
 
 def areas(*observations):
-    found = evidence.areas(evidence.Seen(one, "s1", MARCH, 1) for one in observations)
+    found = evidence.areas(evidence.DatedObservation(one, "s1", MARCH, 1) for one in observations)
     return [[example.observation.quote for example in kind] for kind in found]
 
 

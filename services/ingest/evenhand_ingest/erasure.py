@@ -104,8 +104,8 @@ class Eraser:
         await tombstones.copy(self.store, self.bus, student_key)
         await self._purge(student_key)  # first, so that no more of it goes to a model
         inbox = (await self.bus.jetstream.stream_info(INBOX.name)).state.last_seq
-        letter = BusMessage.of(StudentErased(student_key=student_key))
-        ack = await self.bus.jetstream.publish(letter.subject, letter.body)
+        message = BusMessage.of(StudentErased(student_key=student_key))
+        ack = await self.bus.jetstream.publish(message.subject, message.body)
         await self._note(student_key, sequence=ack.seq, inbox_sequence=inbox)
         return ack.seq, inbox
 

@@ -43,7 +43,7 @@ class Tally(BaseModel):
 class _Ready:
     index: int
     admitted: Admitted
-    letter: BusMessage
+    message: BusMessage
 
 
 @dataclass(frozen=True)
@@ -109,21 +109,21 @@ class Intake:
             raise InputError("short answers need a model, and Evenhand runs with none")
 
     def _letter(self, admitted: Admitted) -> BusMessage:
-        letter = BusMessage.of(admitted.event, f"{admitted.key}-{admitted.revision}")
-        if len(letter.body) > (most := int(self.bus.client.max_payload * _SHARE_OF_PAYLOAD)):
+        message = BusMessage.of(admitted.event, f"{admitted.key}-{admitted.revision}")
+        if len(message.body) > (most := int(self.bus.client.max_payload * _SHARE_OF_PAYLOAD)):
             raise InputError(f"the event is over the broker's limit of {most} bytes, compressed")
-        return letter
+        return message
 
     async def _deliver(self, ready: list[_Ready], tally: Tally) -> None:
-        batch = [(item.admitted, item.letter) for item in ready]
-        standings = await outbox.deliver(self.store, self.bus, batch)
-        for item, standing in zip(ready, standings, strict=True):
-            if standing is Novelty.NEW:
+        batch = [(item.admitted, item.message) for item in ready]
+        novelties = await outbox.deliver(self.store, self.bus, batch)
+        for item, novelty in zip(ready, novelties, strict=True):
+            if novelty is Novelty.NEW:
                 tally.accepted += 1
-            elif standing is Novelty.DUPLICATE:
+            elif novelty is Novelty.DUPLICATE:
                 tally.duplicates += 1
             else:
-                tally.rejected.append(Rejection(index=item.index, reason=standing.value))
+                tally.rejected.append(Rejection(index=item.index, reason=novelty.value))
 
 
 def _parsed(items: Sequence[Any], start: int, tally: Tally) -> dict[int, Inbound]:

@@ -69,7 +69,7 @@ def record(
     else:
         stored = _locked(connection, firsts)
 
-    def standing(item: Admitted) -> Novelty:
+    def novelty(item: Admitted) -> Novelty:
         if item.event.student_key in gone:
             return Novelty.ERASED
         if (receipt := stored.get(key_of(item))) is None:
@@ -79,16 +79,16 @@ def record(
         wanted = not receipt.published or receipt.fate == "lost"
         return Novelty.NEW if wanted and firsts[key_of(item)] is item else Novelty.DUPLICATE
 
-    standings = [standing(item) for item, _ in batch]
+    novelties = [novelty(item) for item, _ in batch]
     new = [
-        (item, letter.anew() if stored[key_of(item)].fate == "lost" else letter)
-        for (item, letter), how in zip(batch, standings, strict=True)
+        (item, message.anew() if stored[key_of(item)].fate == "lost" else message)
+        for (item, message), how in zip(batch, novelties, strict=True)
         if how is Novelty.NEW
     ]
     for table, rows in _contents([item for item, _ in new]):
         insert_new(connection, table, rows)
-    insert_new(connection, outbox, [_waiting(item, letter, now) for item, letter in new])
-    return standings, new
+    insert_new(connection, outbox, [_waiting(item, message, now) for item, message in new])
+    return novelties, new
 
 
 def latest(connection: sa.Connection, keys: Collection[str]) -> dict[str, tuple[int, str]]:
@@ -179,13 +179,13 @@ def _receipt(item: Admitted, now: datetime) -> dict[str, object]:
     }
 
 
-def _waiting(item: Admitted, letter: BusMessage, now: datetime) -> dict[str, object]:
+def _waiting(item: Admitted, message: BusMessage, now: datetime) -> dict[str, object]:
     return {
         "key": item.key,
         "revision": item.revision,
         "student_key": item.event.student_key,
-        "subject": letter.subject,
-        "headers": dict(letter.headers),
-        "body": letter.body,
+        "subject": message.subject,
+        "headers": dict(message.headers),
+        "body": message.body,
         "due_at": now + GRACE,
     }

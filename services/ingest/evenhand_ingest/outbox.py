@@ -34,8 +34,8 @@ async def deliver(
     if not bus.client.is_connected:
         raise UnavailableError("The broker is not reachable.")
     moment = now()
-    standings, new = await store.write(lambda db: ledger.record(db, batch, moment))
-    errors = await bus.send_all(letter for _, letter in new)
+    novelties, new = await store.write(lambda db: ledger.record(db, batch, moment))
+    errors = await bus.send_all(message for _, message in new)
     outcomes = [(item, error) for (item, _), error in zip(new, errors, strict=True)]
     sent = [ledger.key_of(item) for item, error in outcomes if error is None]
     whole = not sent or await store.write(lambda db: ledger.mark_published(db, sent))
@@ -46,7 +46,7 @@ async def deliver(
         raise failure
     if not whole:
         raise UnavailableError("An event's receipt was removed while it was being published.")
-    return standings
+    return novelties
 
 
 async def sweep(store: Store, bus: Bus) -> None:
@@ -57,9 +57,9 @@ async def sweep(store: Store, bus: Bus) -> None:
 async def build(context: Context) -> Service:
     store, bus = context.store, context.bus
 
-    async def note_dead(letters: Sequence[BusMessage]) -> None:
+    async def note_dead(messages: Sequence[BusMessage]) -> None:
         """A session whose message is dead must not read as `pending` for ever."""
-        (letter,) = letters
+        (letter,) = messages
         if dead_letters.is_erasure(letter):
             return
         if await store.read(lambda db: erased(db, [letter.student_key or ""])):

@@ -64,7 +64,7 @@ def other_parts(message: ChatMessage) -> list[Part]:
     return [part for part in parts if part.type not in _TEXT or part.text is None]
 
 
-class Said(NamedTuple):
+class LabelledMessage(NamedTuple):
     """A message as it was sent, under its speaker's label."""
 
     label: str
@@ -76,7 +76,9 @@ def turns_of(session: SessionEnded) -> list[Turn]:
 
 
 def _turns(
-    said: Sequence[Said], problems: Sequence[GivenProblem] = (), speaker: str | None = None
+    said: Sequence[LabelledMessage],
+    problems: Sequence[GivenProblem] = (),
+    speaker: str | None = None,
 ) -> list[Turn]:
     """Each problem goes on the first turn that is kept, from the message at which it begins."""
     whose = sides((each.label for each in said), speaker)
@@ -113,7 +115,7 @@ def left_out_of(session: SessionEnded) -> Counter[str]:
     return +found
 
 
-def messages_of(session: SessionEnded) -> list[Said]:
+def messages_of(session: SessionEnded) -> list[LabelledMessage]:
     if not session.messages:
         return messages_in(session.transcript or "", session.names or ())
     said = []
@@ -122,11 +124,11 @@ def messages_of(session: SessionEnded) -> list[Said]:
             raise InputError(f"messages.{index}.role: should be student, tutor or the like")
         text = text_of(message)
         lines = _LINE_BREAK.split(text) if "\n" in text or "\r" in text else [text]
-        said.append(Said(message.role, _joined(lines)))
+        said.append(LabelledMessage(message.role, _joined(lines)))
     return said
 
 
-def messages_in(transcript: str, names: Iterable[str] = ()) -> list[Said]:
+def messages_in(transcript: str, names: Iterable[str] = ()) -> list[LabelledMessage]:
     """Lines that name no speaker go on the message before them."""
     said: list[tuple[str, list[str]]] = []
     strangers: list[tuple[int, re.Match[str]]] = []
@@ -141,7 +143,7 @@ def messages_in(transcript: str, names: Iterable[str] = ()) -> list[Said]:
         elif not _HEADING.match(line):
             raise InputError(f"transcript, line {number}: should start with `Student:` or `Tutor:`")
     _refuse_unknown_speakers(strangers, {side_of(label) for label, _ in said}, names)
-    return [Said(label, _joined(lines)) for label, lines in said]
+    return [LabelledMessage(label, _joined(lines)) for label, lines in said]
 
 
 def _refuse_unknown_speakers(

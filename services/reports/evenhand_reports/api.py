@@ -11,9 +11,9 @@ from evenhand.events.inbound import Id
 from evenhand.service.access import require
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import messages, student_page
-from evenhand_reports.feedback import Desk, Said
+from evenhand_reports.feedback import FeedbackRecorder, Said
 from evenhand_reports.links import Links
-from evenhand_reports.records import Reader, student_id_of
+from evenhand_reports.records import ReportReader, student_id_of
 from evenhand_reports.report import ProgressReport
 from evenhand_reports.web import SmallBodies
 
@@ -27,7 +27,11 @@ class LinkedReport(ProgressReport):
 
 
 def routes(
-    pseudonyms: Pseudonyms, reader: Reader, tracker: Desk, links: Links, public_url: str | None
+    pseudonyms: Pseudonyms,
+    reader: ReportReader,
+    recorder: FeedbackRecorder,
+    links: Links,
+    public_url: str | None,
 ) -> APIRouter:
     router = APIRouter(prefix="/v1/students", tags=["reports"], route_class=SmallBodies)
 
@@ -70,7 +74,7 @@ def routes(
         key = pseudonyms.student(student_id)
         try:
             if await reader.store.read_about(key, lambda db: student_id_of(db, key)):
-                await tracker.take(key, said)
+                await recorder.take(key, said)
                 return Response(status_code=status.HTTP_204_NO_CONTENT)
         except StudentErasedError:
             pass

@@ -16,7 +16,7 @@ _ENOUGH_TO_OUTGROW = 2
 
 
 @dataclass(frozen=True)
-class Seen:
+class DatedObservation:
     """An observation, with the session that it is from and that session's weight."""
 
     observation: Observation
@@ -48,14 +48,16 @@ class Seen:
         return self.session_id, self.observation.turn
 
 
-def areas(seen: Iterable[Seen]) -> tuple[list[Seen], list[Seen]]:
+def areas(
+    seen: Iterable[DatedObservation],
+) -> tuple[list[DatedObservation], list[DatedObservation]]:
     """The example for each strength, and for each area to practise, the clearest first.
 
     An area is one criterion of one skill. No turn is quoted twice, and a turn with a mistake in
     it is never held up as a strength. A mistake that later sessions have outgrown is let go.
     """
     usable = [one for one in seen if one.usable]
-    by_area: dict[tuple[str, str], list[Seen]] = defaultdict(list)
+    by_area: dict[tuple[str, str], list[DatedObservation]] = defaultdict(list)
     for one in _still_true(usable):
         by_area[one.area].append(one)
     strong = [area for area in by_area.values() if _shown(area) >= _STRONG]
@@ -73,10 +75,10 @@ def areas(seen: Iterable[Seen]) -> tuple[list[Seen], list[Seen]]:
     )
 
 
-def _still_true(seen: Sequence[Seen]) -> list[Seen]:
+def _still_true(seen: Sequence[DatedObservation]) -> list[DatedObservation]:
     """Without the mistakes after which the skill, and that criterion of it, were shown well."""
 
-    def outgrown(mistake: Seen) -> bool:
+    def outgrown(mistake: DatedObservation) -> bool:
         skill, criterion = mistake.observation.skill, mistake.observation.criterion
         later = [s for s in seen if s.ended_at > mistake.ended_at and s.observation.skill == skill]
         alike = [s for s in later if s.observation.criterion == criterion]
@@ -85,16 +87,16 @@ def _still_true(seen: Sequence[Seen]) -> list[Seen]:
     return [one for one in seen if one.shown > _LACKS or not outgrown(one)]
 
 
-def _weight(area: Sequence[Seen]) -> float:
+def _weight(area: Sequence[DatedObservation]) -> float:
     return sum(one.weight for one in area)
 
 
-def _shown(area: Sequence[Seen]) -> float:
+def _shown(area: Sequence[DatedObservation]) -> float:
     return sum(one.weight * one.shown for one in area) / _weight(area)
 
 
-def _examples(candidates: Iterable[Sequence[Seen]]) -> list[Seen]:
-    chosen: dict[tuple[str, int], Seen] = {}
+def _examples(candidates: Iterable[Sequence[DatedObservation]]) -> list[DatedObservation]:
+    chosen: dict[tuple[str, int], DatedObservation] = {}
     for area in candidates:
         if fresh := [one for one in area if one.place not in chosen]:
             best = max(fresh, key=lambda one: (one.recency, abs(one.observation.shown - 0.5)))

@@ -94,7 +94,7 @@ def replies_of(connection: sa.Connection, student_key: str) -> Replies:
 
 
 @dataclass(frozen=True)
-class Desk:
+class FeedbackRecorder:
     """The event goes out before the row is written, so what the page calls saved was sent."""
 
     store: Store

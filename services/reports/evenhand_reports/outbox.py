@@ -21,7 +21,7 @@ from evenhand.store.tables.reports import decisions, standing_results
 from evenhand_reports import history, standing
 from evenhand_reports.links import Links
 from evenhand_reports.records import student_id_of
-from evenhand_reports.standing import STANDING, Withheld
+from evenhand_reports.standing import STANDING, WithheldResults
 
 _Key = tuple[Any, ...]
 _DECISION_KEY = ("grader", "session_id", "revision", "review")
@@ -43,7 +43,7 @@ class Outbox:
         await publish_due(self.store, self.bus, self._notices, announced)
 
     def _notices(self, connection: sa.Connection, most: int) -> Due[_Key]:
-        withheld = Withheld.read(connection)
+        withheld = WithheldResults.read(connection)
         if withheld.embargo.is_total:
             return {}
         waiting = STANDING.where(standing_results.c.announced == sa.false())

@@ -12,9 +12,9 @@ from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals
 from evenhand_reports import history, standing
 from evenhand_reports.messages import Messages
-from evenhand_reports.report import Appealed, ProgressReport, Writer
+from evenhand_reports.report import Appealed, ProgressReport, ReportWriter
 from evenhand_reports.review import records
-from evenhand_reports.standing import Withheld
+from evenhand_reports.standing import WithheldResults
 
 _STUDENT_ID = (
     sa.select(sessions.c.student_id).filter_by(student_key=sa.bindparam("student")).limit(1)
@@ -22,7 +22,7 @@ _STUDENT_ID = (
 
 
 @dataclass(frozen=True)
-class Reader:
+class ReportReader:
     store: Store
     skills: Skills
     review_sample: float
@@ -61,12 +61,12 @@ class Reader:
         visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
         if not visits and (session_id is not None or student_id_of(db, student_key) is None):
             return None
-        withheld, every_course = Withheld.read(db), history.courses(visits)
+        withheld, every_course = WithheldResults.read(db), history.courses(visits)
         courses = withheld.shown(db, student_key, every_course)
         paused = withheld.embargo.is_total or len(courses) < len(every_course)
         counted = [visit.session_id for course in courses for visit in course.counted]
         seen, appealed = standing.observations(db, counted), _appealed(db, student_key)
-        writer = Writer(messages, self.skills, seen, appealed, every_session)
+        writer = ReportWriter(messages, self.skills, seen, appealed, every_session)
         return writer.report(courses, paused=paused)
 
 

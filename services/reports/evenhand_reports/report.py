@@ -86,7 +86,7 @@ class Appealed:
 
 
 @dataclass(frozen=True)
-class Writer:
+class ReportWriter:
     """Writes one student's report in one language."""
 
     messages: Messages
@@ -146,22 +146,24 @@ class Writer:
             if self.every_session or visit in always or visit.session_id in self.appeals
         ]
 
-    def _seen(self, counted: Sequence[Visit]) -> list[evidence.Seen]:
+    def _seen(self, counted: Sequence[Visit]) -> list[evidence.DatedObservation]:
         weights = recency([visit.ended_at for visit in counted])
         return [
-            evidence.Seen(observation, visit.session_id, visit.ended_at, weight)
+            evidence.DatedObservation(observation, visit.session_id, visit.ended_at, weight)
             for visit, weight in zip(counted, weights, strict=True)
             for observation in self.observations.get(visit.session_id, ())
         ]
 
-    def _strength(self, example: evidence.Seen, practise: Sequence[evidence.Seen]) -> Area:
+    def _strength(
+        self, example: evidence.DatedObservation, practise: Sequence[evidence.DatedObservation]
+    ) -> Area:
         """Of an area that is also to be practised, only this piece of work is praised."""
         area = self._area(example)
         if all(weak.area != example.area for weak in practise):
             return area
         return area.model_copy(update={"title": self.messages.criterion("other").strength})
 
-    def _to_practise(self, examples: Sequence[evidence.Seen]) -> list[Area]:
+    def _to_practise(self, examples: Sequence[evidence.DatedObservation]) -> list[Area]:
         """Each skill's exercise is set once, however many of its areas are listed."""
         found, skills_set = [], set()
         for example in examples:
@@ -173,7 +175,7 @@ class Writer:
             found.append(self._area(example, " ".join(steps)))
         return found
 
-    def _area(self, example: evidence.Seen, next_step: str | None = None) -> Area:
+    def _area(self, example: evidence.DatedObservation, next_step: str | None = None) -> Area:
         seen = example.observation
         named = self.messages.skills.get(seen.skill) or self.skills.get(seen.skill)
         words = self.messages.criterion(seen.criterion)

@@ -29,7 +29,7 @@ _LONGER_THAN_A_SEND = timedelta(minutes=1)
 _BATCH = 200
 
 
-class Worded(Part):
+class Translated(Part):
     label: dict[str, str]
 
     @field_validator("label")
@@ -43,11 +43,11 @@ class Worded(Part):
         return self.label.get(language) or self.label[DEFAULT_LANGUAGE]
 
 
-class Choice(Worded):
+class Choice(Translated):
     group: str
 
 
-class Question(Worded):
+class Question(Translated):
     by: str
     several: bool = False
     choices: tuple[Choice, ...]

@@ -14,10 +14,10 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import api, student_page
-from evenhand_reports.feedback import Desk
+from evenhand_reports.feedback import FeedbackRecorder
 from evenhand_reports.links import Links
 from evenhand_reports.outbox import Outbox
-from evenhand_reports.records import Reader
+from evenhand_reports.records import ReportReader
 from evenhand_reports.review import api as review_api
 from evenhand_reports.review import page as review_page
 from evenhand_reports.review import records
@@ -40,17 +40,17 @@ async def build(context: Context) -> Service:
     links = Links(link_key, timedelta(days=settings.link_days))
     public_url = str(settings.public_url) if settings.public_url else None
     outbox = Outbox(store, context.bus, links, public_url or _own_address(context.settings))
-    reader = Reader(store, skills.load(), settings.review_sample)
+    reader = ReportReader(store, skills.load(), settings.review_sample)
     asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
-    tracker = Desk(store, context.bus, asked)
+    recorder = FeedbackRecorder(store, context.bus, asked)
     review_queue = ReviewQueue(store, context.registry)
     login = Login(pseudonyms.digest("staff"), store, https=str(public_url).startswith("https:"))
 
-    async def keep(letters: Sequence[BusMessage]) -> None:
+    async def keep(messages: Sequence[BusMessage]) -> None:
         results = [
-            SessionAssessed.model_validate_json(letter.content)
-            for letter in letters
-            if letter.subject.split(".")[2] in FOR_STUDENTS
+            SessionAssessed.model_validate_json(message.content)
+            for message in messages
+            if message.subject.split(".")[2] in FOR_STUDENTS
         ]
         if results:
             await store.write(lambda db: records.keep(db, results, settings.review_sample))
@@ -61,8 +61,8 @@ async def build(context: Context) -> Service:
             _notices(context, settings),
         ],
         routers=[
-            api.routes(pseudonyms, reader, tracker, links, public_url),
-            student_page.routes(reader, tracker, links, settings.time_zone),
+            api.routes(pseudonyms, reader, recorder, links, public_url),
+            student_page.routes(reader, recorder, links, settings.time_zone),
             review_api.routes(review_queue),
             review_page.routes(review_queue, login),
         ],

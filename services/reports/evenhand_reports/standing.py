@@ -105,7 +105,7 @@ def observations(
 
 
 @dataclass(frozen=True)
-class Withheld:
+class WithheldResults:
     embargo: pause.Embargo
     to_regrade: list[Scope]
 

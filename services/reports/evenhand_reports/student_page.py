@@ -13,9 +13,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from evenhand.errors import InputError, StudentErasedError, UnavailableError
 from evenhand_reports import history, messages
-from evenhand_reports.feedback import LONGEST_NOTE, AppealClosedError, Desk, Said, replies_of
+from evenhand_reports.feedback import (
+    LONGEST_NOTE,
+    AppealClosedError,
+    FeedbackRecorder,
+    Said,
+    replies_of,
+)
 from evenhand_reports.links import PREFIX, BadLinkError, Links
-from evenhand_reports.records import Reader
+from evenhand_reports.records import ReportReader
 from evenhand_reports.report import SubjectReport
 from evenhand_reports.web import SmallBodies, form_of, page, see
 
@@ -100,7 +106,9 @@ def _failure(error: Exception, said: dict[str, Any]) -> str:
     return "closed" if isinstance(error, AppealClosedError) else str(said.get("kind"))
 
 
-def routes(reader: Reader, tracker: Desk, links: Links, zone: tzinfo = UTC) -> APIRouter:
+def routes(
+    reader: ReportReader, recorder: FeedbackRecorder, links: Links, zone: tzinfo = UTC
+) -> APIRouter:
     router = APIRouter(prefix=PREFIX, include_in_schema=False, route_class=SmallBodies)
 
     @router.api_route("{rest:path}", methods=["GET", "HEAD", "POST"])
@@ -127,7 +135,7 @@ def routes(reader: Reader, tracker: Desk, links: Links, zone: tzinfo = UTC) -> A
             if name.startswith(_GROUP_FIELD)
         }
         try:
-            await tracker.take(student_key, _SAID.validate_python(said))
+            await recorder.take(student_key, _SAID.validate_python(said))
         except (ValidationError, InputError, UnavailableError) as error:
             return await show(view, student_key, _failure(error, said), said)
         about = said["session_id"] if said["kind"] == "result" else None
@@ -150,7 +158,7 @@ def routes(reader: Reader, tracker: Desk, links: Links, zone: tzinfo = UTC) -> A
             subject=view.subject(report.subjects),
             one_session=session is not None,
             replies=await reader.store.read(lambda db: replies_of(db, student_key)),
-            questions=tracker.questions,
+            questions=recorder.questions,
             longest_note=LONGEST_NOTE,
             zones=names(),
             saved=view.asked("saved"),

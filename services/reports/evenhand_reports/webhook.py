@@ -19,7 +19,7 @@ from evenhand.store import Store, pause
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.reports import standing_results
 from evenhand_reports.history import folded
-from evenhand_reports.standing import Withheld
+from evenhand_reports.standing import WithheldResults
 
 _ENCODED = "whsec_"
 _TIMEOUT_SECONDS = 15
@@ -102,7 +102,7 @@ class Webhook:
 def _withdrawn_work(connection: sa.Connection, notice: ReportReady) -> str | None:
     """The notice's work, if its version has been withdrawn since. One that is paused waits."""
     pause.require_running(connection)
-    if not (withheld := Withheld.read(connection)).embargo:
+    if not (withheld := WithheldResults.read(connection)).embargo:
         return None
     work_id, _, review = notice.id.partition("-")
     version = connection.scalar(sa.select(assessments.c.version).filter_by(work_id=work_id))

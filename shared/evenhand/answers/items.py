@@ -13,8 +13,8 @@ from evenhand.answers.plans import (
     MOST_POINTS,
     Plan,
     Points,
+    TeacherInput,
     Wording,
-    Written,
     level_fault,
     listed,
 )
@@ -100,14 +100,14 @@ def _points(mark: re.Match[str]) -> int:
     return _NAMES[said] if said in _NAMES else int(said)
 
 
-class Example(Written):
+class Example(TeacherInput):
     """An answer whose score is known."""
 
     answer: Text = Field(max_length=20_000)
     score: Points
 
 
-class Expectation(Written):
+class Expectation(TeacherInput):
     """A criterion as a teacher writes it."""
 
     text: Wording
@@ -120,7 +120,7 @@ class Expectation(Written):
         return value if isinstance(value, dict | Expectation) else {"text": value}
 
 
-class Item(Written):
+class Item(TeacherInput):
     question_id: Id = Field(validation_alias=AliasChoices("question_id", "id"))
     question: Wording
     reference_answer: Wording | None = Field(

@@ -19,13 +19,13 @@ Wording = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1,
 Source = Literal["criteria", "guide", "reference", "model", "pinned"]
 
 
-class Written(BaseModel):
+class TeacherInput(BaseModel):
     """What a teacher writes by hand, where a misspelt field must not pass unseen."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class Criterion(Written):
+class Criterion(TeacherInput):
     id: str = Field(pattern=r"^[\w-]{1,40}$")
     text: Wording = Field(description="One thing that a good answer says or does.")
     hint: Wording | None = Field(default=None, description="For a student who missed it.")
@@ -34,7 +34,7 @@ class Criterion(Written):
     whole_answer: bool = Field(default=False, description="Never judge it on one passage alone.")
 
 
-class Step(Written):
+class Step(TeacherInput):
     """`score` is earned when the criteria met, among those in `of`, weigh `at_least` this much."""
 
     score: Points
@@ -42,7 +42,7 @@ class Step(Written):
     of: tuple[str, ...] = Field(default=(), description="Ids of criteria; by default all.")
 
 
-class Plan(Written):
+class Plan(TeacherInput):
     criteria: tuple[Criterion, ...] = Field(min_length=1, max_length=MOST_CRITERIA)
     rule: tuple[Step, ...] = Field(min_length=1, max_length=200)
     otherwise: Points = Field(default=0, description="The score when no step is reached.")

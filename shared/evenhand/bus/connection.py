@@ -154,25 +154,25 @@ class Bus:
     async def publish(self, event: Event, message_id: str | None = None) -> None:
         await self.send(BusMessage.of(event, message_id))
 
-    async def send(self, letter: BusMessage) -> None:
+    async def send(self, message: BusMessage) -> None:
         # Ctrl-C also restarts `up`'s own broker, and work that ends just then has no second try.
         deadline = time.monotonic() + _PUBLISH_SECONDS
         while self.client.is_reconnecting and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         if not self.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
-        stream = topology.stream_of(letter.subject).name
+        stream = topology.stream_of(message.subject).name
         # FastStream would add these three itself, and the padding must allow for them.
         own = {
             "Nats-Expected-Stream": stream,
             "content-type": "application/json",
             "correlation_id": "-",
         }
-        headers = {**tracing.carried(), **letter.headers, **own}
-        headers = topology.padded(letter.subject, headers, letter.body)
+        headers = {**tracing.carried(), **message.headers, **own}
+        headers = topology.padded(message.subject, headers, message.body)
         try:
             receipt = await self.broker.publish(
-                letter.body, letter.subject, headers, stream=stream, timeout=_PUBLISH_SECONDS
+                message.body, message.subject, headers, stream=stream, timeout=_PUBLISH_SECONDS
             )
         except nats.errors.MaxPayloadError:
             raise  # waiting will not make it smaller
@@ -183,9 +183,9 @@ class Bus:
         if not receipt.seq:  # a repeat of a message that has no place in the stream
             raise UnavailableError("The broker has not yet stored the event.")
 
-    async def send_all(self, letters: Iterable[BusMessage]) -> list[BaseException | None]:
+    async def send_all(self, messages: Iterable[BusMessage]) -> list[BaseException | None]:
         """Send many at once; gives None for each that was stored, else its error."""
-        return await asyncio.gather(*map(self.send, letters), return_exceptions=True)
+        return await asyncio.gather(*map(self.send, messages), return_exceptions=True)
 
     async def _note_error(self, error: Exception) -> None:
         if (said := str(error) or type(error).__name__) != self._last_error:

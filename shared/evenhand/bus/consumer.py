@@ -18,7 +18,7 @@ from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead_letters import dead_letter
 from evenhand.bus.pulling import fetch
 from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
-from evenhand.bus.retries import Attempts, Delivery, History, RetryShare, kept_alive
+from evenhand.bus.retries import Attempts, Delivery, FailureHistory, RetryShare, kept_alive
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
     EvenhandError,
@@ -229,7 +229,7 @@ class Consumer:
         return queued
 
     async def _failed(self, one: Delivery, error: Exception) -> None:
-        history = (one.history or History()).failed(time.time())
+        history = (one.history or FailureHistory()).failed(time.time())
         reason = _reason(error)
         by_the_model = error if isinstance(error, ModelUnavailableError) else None
         log.error("Message %s failed: %s", one.name, reason, exc_info=not by_the_model and error)
@@ -297,7 +297,7 @@ def _singled_out(one: Delivery, error: UnavailableError) -> bool:
     return isinstance(error, StuckError) or (answered_at is not None and answered_at > since)
 
 
-def _is_hopeless(history: History, error: ModelUnavailableError, seconds: float) -> bool:
+def _is_hopeless(history: FailureHistory, error: ModelUnavailableError, seconds: float) -> bool:
     """A provider in trouble may answer a short request, or one now and then, and fail the rest."""
     sure = isinstance(error, StuckError) and (
         error.outage_at < history.first_failed < (error.answered_at or 0)

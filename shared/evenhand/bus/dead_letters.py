@@ -14,17 +14,17 @@ REASON = "Evenhand-Reason"
 _LONGEST_REASON = 1000
 
 
-def dead_letter(queue: Queue, letter: BusMessage, reason: str, message_id: str = "") -> BusMessage:
+def dead_letter(queue: Queue, message: BusMessage, reason: str, message_id: str = "") -> BusMessage:
     """The message as it was, except from the inbox, whose text is not yet de-identified."""
     line = " ".join(reason.split())[:_LONGEST_REASON]
     # The client reads a stored header back as ASCII.
-    headers = {SUBJECT: letter.subject, REASON: line.encode("ascii", "backslashreplace").decode()}
-    if letter.student_key and ENCODING in letter.headers:
-        headers[ENCODING] = letter.headers[ENCODING]
+    headers = {SUBJECT: message.subject, REASON: line.encode("ascii", "backslashreplace").decode()}
+    if message.student_key and ENCODING in message.headers:
+        headers[ENCODING] = message.headers[ENCODING]
     if message_id:
         headers["Nats-Msg-Id"] = message_id
-    subject = f"evenhand.dead.{queue.name}.{letter.student_key or 'unknown'}"
-    return BusMessage(subject, letter.body if letter.student_key else b"", headers)
+    subject = f"evenhand.dead.{queue.name}.{message.student_key or 'unknown'}"
+    return BusMessage(subject, message.body if message.student_key else b"", headers)
 
 
 def original(dead: BusMessage) -> BusMessage:
@@ -61,8 +61,8 @@ async def find(bus: Bus, number: int, queue: str = "*") -> DeadLetter | None:
         )
     except NotFoundError:
         return None
-    letter = BusMessage(found.subject or "", found.data or b"", found.headers or {})
-    return DeadLetter(found.seq or number, found.time, letter)
+    message = BusMessage(found.subject or "", found.data or b"", found.headers or {})
+    return DeadLetter(found.seq or number, found.time, message)
 
 
 async def walk(bus: Bus, queue: str = "*") -> AsyncIterator[DeadLetter]:

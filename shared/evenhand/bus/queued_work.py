@@ -14,7 +14,7 @@ class QueuedWork:
     require_unerased: Callable[[], Awaitable[None]]
     """Raises `StudentErasedError` once its student is erased. Await it before each sending."""
     note_delay: Callable[[], None]
-    """Says that its end is not in sight, so that a service that is stopping does not wait."""
+    """Call it when the work is failing or slow, so that a stopping service does not wait for it."""
 
 
 class StuckError(ModelUnavailableError):

@@ -1,4 +1,4 @@
-"""A message's record of failures, which outlives the process, and the room that retries get.
+"""Each message's stored history of failures, and the share of workers that retries may use.
 
 JetStream's own count of deliveries will not do: it also rises while work waits out an outage.
 A message that succeeds at its first delivery, as nearly all do, never has a record.
@@ -27,21 +27,21 @@ _LONGEST_LINE_IN_AN_OUTAGE = 30.0
 
 
 @dataclass(frozen=True)
-class History:
+class FailureHistory:
     unfinished: int = 0
     """Attempts in a row that began and never ended, because the process died."""
     failures: int = 0
     first_failed: float = 0
     last_failed: float = 0
 
-    def begun(self) -> "History":
+    def begun(self) -> "FailureHistory":
         return replace(self, unfinished=self.unfinished + 1)
 
-    def ended(self) -> "History":
+    def ended(self) -> "FailureHistory":
         return replace(self, unfinished=0)
 
-    def failed(self, now: float) -> "History":
-        return History(0, self.failures + 1, self.first_failed or now, now)
+    def failed(self, now: float) -> "FailureHistory":
+        return FailureHistory(0, self.failures + 1, self.first_failed or now, now)
 
 
 class Attempts:
@@ -49,12 +49,14 @@ class Attempts:
         self._store = store
         self._table = attempts[service]
 
-    async def read(self, messages: Collection[str]) -> dict[str, History]:
-        columns = (self._table.c[field.name] for field in fields(History))
+    async def read(self, messages: Collection[str]) -> dict[str, FailureHistory]:
+        columns = (self._table.c[field.name] for field in fields(FailureHistory))
         query = sa.select(self._table.c.message, *columns)
         query = query.where(self._table.c.message.in_(messages))
         rows = await self._store.read(lambda db: db.execute(query).all())
-        return dict.fromkeys(messages, History()) | {row[0]: History(*row[1:]) for row in rows}
+        return dict.fromkeys(messages, FailureHistory()) | {
+            row[0]: FailureHistory(*row[1:]) for row in rows
+        }
 
     async def failing(self) -> Counter[str]:
         """How many messages of each queue have failed, and not yet succeeded or been set aside."""
@@ -62,7 +64,7 @@ class Attempts:
         names = await self._store.read(lambda db: db.scalars(query).all())
         return Counter(map(Delivery.queue_of, names))
 
-    async def write(self, histories: Mapping[str, History]) -> None:
+    async def write(self, histories: Mapping[str, FailureHistory]) -> None:
         rows = [
             {"message": message, "written": time.time(), **asdict(histories[message])}
             for message in sorted(histories)
@@ -81,7 +83,7 @@ class Attempts:
 @dataclass
 class Delivery:
     raw: Msg
-    history: History | None = None
+    history: FailureHistory | None = None
     """None at its first delivery."""
 
     @property

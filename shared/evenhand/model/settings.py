@@ -1,4 +1,4 @@
-"""How models are read."""
+"""Settings for calling models and for reading their replies."""
 
 from typing import Literal
 

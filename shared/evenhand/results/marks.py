@@ -1,4 +1,4 @@
-"""What the draw for blind marking shares with the queue that shows it."""
+"""The setting for blind marking that both the monitor and the review queue read."""
 
 from pydantic import Field
 

@@ -1,4 +1,4 @@
-"""Which accepted event a message is the work of."""
+"""Tracing a message on the bus back to the accepted event that caused it."""
 
 import zlib
 from datetime import datetime
@@ -29,7 +29,7 @@ _TYPES = {
 }
 
 
-class _Marks(BaseModel, from_attributes=True):
+class _Identifiers(BaseModel, from_attributes=True):
     """The fields that name the event, in whichever message they are."""
 
     student_key: str
@@ -55,21 +55,21 @@ class Origin(Record):
 
     @classmethod
     def of_event(cls, event: Event) -> Self | None:
-        return cls._of(event.subject, _Marks.model_validate(event))
+        return cls._of(event.subject, _Identifiers.model_validate(event))
 
     @classmethod
-    def of_letter(cls, letter: BusMessage) -> Self | None:
+    def of_letter(cls, message: BusMessage) -> Self | None:
         try:
-            return cls._of(letter.subject, _Marks.model_validate_json(letter.content))
+            return cls._of(message.subject, _Identifiers.model_validate_json(message.content))
         except (ValidationError, zlib.error):
             return None
 
     @classmethod
-    def _of(cls, subject: str, marks: _Marks) -> Self | None:
-        if (kind := _TYPES.get(subject.split(".")[2])) is None or marks.source != "platform":
+    def _of(cls, subject: str, ids: _Identifiers) -> Self | None:
+        if (kind := _TYPES.get(subject.split(".")[2])) is None or ids.source != "platform":
             return None
-        fields: dict[str, Any] = {**dict(marks), "name": marks.session_id}
-        if work := (marks.request or marks).work:
+        fields: dict[str, Any] = {**dict(ids), "name": ids.session_id}
+        if work := (ids.request or ids).work:
             fields |= {"name": work.session_id, "revision": work.revision}
             kind = kind if work.grader == OUR_GRADER else ANSWER  # their results share a subject
         return cls(type=kind, **fields)

@@ -67,9 +67,9 @@ def _subject(family: str, student_key: str) -> str:
 
 
 async def _publish(bus: Bus, family: str, student_keys: Collection[str]) -> None:
-    letters = [BusMessage(_subject(family, key), b"") for key in student_keys]
-    for start in range(0, len(letters), _SENT_AT_ONCE):
-        errors = await bus.send_all(letters[start : start + _SENT_AT_ONCE])
+    messages = [BusMessage(_subject(family, key), b"") for key in student_keys]
+    for start in range(0, len(messages), _SENT_AT_ONCE):
+        errors = await bus.send_all(messages[start : start + _SENT_AT_ONCE])
         if error := next(filter(None, errors), None):
             raise error
 

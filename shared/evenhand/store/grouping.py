@@ -1,4 +1,4 @@
-"""One transaction for many workers.
+"""Sharing one transaction among workers that need the store at the same time.
 
 A transaction costs far more than a row does. So those who arrive while one is running share the
 next. Nobody waits for a group to fill, and each hears back only once the group has committed.

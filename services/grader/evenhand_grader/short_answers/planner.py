@@ -32,7 +32,7 @@ from evenhand.versioned import Versioned
 from evenhand_grader.short_answers import drafting, thresholds
 from evenhand_grader.short_answers.drafting import assembled, top_score
 from evenhand_grader.short_answers.evidence import Examiner
-from evenhand_grader.short_answers.thresholds import Marked
+from evenhand_grader.short_answers.thresholds import MarkedAnswer
 
 _PROPOSALS = 2
 _CONCESSION = 0.1
@@ -174,12 +174,12 @@ class Planner:
 
     async def marked(
         self, item: Item, plan: Plan, scored: Sequence[tuple[str, float]]
-    ) -> list[Marked]:
+    ) -> list[MarkedAnswer]:
         """How strongly each answer meets each criterion, beside the score that it was given."""
         examiner = Examiner(item, plan, self._judge)
         weighed = await asyncio.gather(*(examiner.judgements(answer) for answer, _ in scored))
         return [
-            Marked({judged.id: judged.strength for judged in judgements}, score)
+            MarkedAnswer({judged.id: judged.strength for judged in judgements}, score)
             for judgements, (_, score) in zip(weighed, scored, strict=True)
         ]
 

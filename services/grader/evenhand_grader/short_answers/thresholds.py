@@ -11,21 +11,21 @@ LOWEST, HIGHEST = 0.1, 0.9
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedAnswer:
     strengths: Mapping[str, float]
     """By the criterion's id."""
     score: float
 
 
-def score_of(plan: Plan, marked: Marked) -> int:
+def score_of(plan: Plan, marked: MarkedAnswer) -> int:
     return plan.score([c.id for c in plan.criteria if marked.strengths[c.id] >= c.threshold])
 
 
-def error(plan: Plan, marked: Sequence[Marked]) -> float:
+def error(plan: Plan, marked: Sequence[MarkedAnswer]) -> float:
     return sum(abs(score_of(plan, one) - one.score) for one in marked)
 
 
-def calibrated(plan: Plan, marked: Sequence[Marked]) -> Plan:
+def calibrated(plan: Plan, marked: Sequence[MarkedAnswer]) -> Plan:
     """Coordinate descent on the points of error, first on all thresholds together.
 
     A few answers say little, so a threshold moves only if that lessens the error, and then to

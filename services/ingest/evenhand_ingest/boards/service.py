@@ -15,7 +15,7 @@ from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.schema import ARRIVAL
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand_ingest.boards.arrival import Board, redactor_for
-from evenhand_ingest.boards.transcribing import Joined, Transcriber, joined
+from evenhand_ingest.boards.transcribing import SessionWithBoards, Transcriber, joined
 from evenhand_ingest.redaction import roster
 from evenhand_ingest.settings import WhiteboardSettings
 
@@ -57,7 +57,7 @@ class _Reader:
             await store.write_about(key, partial(sa.Connection.execute, statement=keep))
 
 
-def _joined_and_kept(connection: sa.Connection, received: BoardsReceived) -> Joined:
+def _joined_and_kept(connection: sa.Connection, received: BoardsReceived) -> SessionWithBoards:
     """Once the transcript is stored whole, probes and regrades need no image."""
     work = received.request.work
     own, session = _of(work, boards), _of(work, sessions)

@@ -110,7 +110,7 @@ def is_mathematics(line: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Joined:
+class SessionWithBoards:
     event: GradingRequested | SessionAssessed
     places: list[int]
     """For each board, its own turn; or, if it has none, the turn that it came after."""
@@ -119,7 +119,7 @@ class Joined:
 
 def joined(
     received: BoardsReceived, boards: Sequence[Board], texts: Sequence[str | None]
-) -> Joined:
+) -> SessionWithBoards:
     """A board with no text leaves no trace, so that it counts neither for nor against anyone."""
     request = received.request
     turns, places, added = list(request.turns), [], 0
@@ -138,5 +138,5 @@ def joined(
         reason = f"{received.otherwise_ineligible}; no work could be read on the whiteboard"
         final = Assessment(status="ineligible", reason=reason)
         ended = SessionAssessed(student_key=request.student_key, work=request.work, final=final)
-        return Joined(ended, places, counts)
-    return Joined(request.model_copy(update={"turns": tuple(turns)}), places, counts)
+        return SessionWithBoards(ended, places, counts)
+    return SessionWithBoards(request.model_copy(update={"turns": tuple(turns)}), places, counts)

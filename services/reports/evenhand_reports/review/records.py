@@ -54,7 +54,7 @@ class UnreadAppealError(EvenhandError):
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedCase:
     row: dict[str, Any]
     subject: Subject
     log: list[dict[str, Any]]
@@ -108,7 +108,9 @@ def decide(connection: sa.Connection, case_id: str, decision: Decision) -> None:
             raise UnreadAppealError
 
 
-def record(connection: sa.Connection, found: Opened, decision: Decision, **occasion: Any) -> bool:
+def record(
+    connection: sa.Connection, found: OpenedCase, decision: Decision, **occasion: Any
+) -> bool:
     """False, with nothing written, if another decision has come first."""
     subject = found.subject
     decided = subject.decided(decision)
@@ -134,7 +136,7 @@ def record(connection: sa.Connection, found: Opened, decision: Decision, **occas
     return True
 
 
-def opened(connection: sa.Connection, case_id: str) -> Opened | None:
+def opened(connection: sa.Connection, case_id: str) -> OpenedCase | None:
     results = standing_results.c
     found = (
         sa.select(
@@ -158,7 +160,7 @@ def opened(connection: sa.Connection, case_id: str) -> Opened | None:
     log = [dict(past) for past in connection.execute(earlier).mappings()]
     kept = log[0]["model_result"] if log else None
     before = Assessment.model_validate(kept) if kept else None
-    return Opened(dict(row), _subject(connection, result, before), log)
+    return OpenedCase(dict(row), _subject(connection, result, before), log)
 
 
 def turns_of(connection: sa.Connection, session_id: str, revision: int) -> list[Turn]:
@@ -166,7 +168,7 @@ def turns_of(connection: sa.Connection, session_id: str, revision: int) -> list[
     return [Turn.model_validate(turn) for turn in connection.scalar(stored) or ()]
 
 
-def _put_before_a_person(connection: sa.Connection, case_id: str) -> Opened:
+def _put_before_a_person(connection: sa.Connection, case_id: str) -> OpenedCase:
     """A reviewer may open only such work, not any student's transcript."""
     found = opened(connection, case_id)
     if found is None or not (found.row["queue"] or found.row["review"]):
