@@ -94,10 +94,10 @@ async def eventually_idle(client):
 async def test_dead_letters_are_listed_shown_requeued_and_discarded(operator, start, monkeypatch):
     working = Grader.grade
 
-    async def broken(grader, request):
+    async def broken(grader, request, queued):
         if request.work.session_id != "fine":
             raise KeyError
-        return await working(grader, request)
+        return await working(grader, request, queued)
 
     monkeypatch.setattr(Grader, "grade", broken)
     client = await start(*CORE, max_attempts=2)
