@@ -5,7 +5,7 @@ from gap_runs import STATED, Run, runs
 from scipy import special
 from worlds import EQUAL, GROUPS, World
 
-from evenhand.fairness.backtest import Course
+from evenhand.fairness.backtest import GapHistory
 from evenhand.fairness.gaps import Fit, Spread, difference
 from evenhand.stats import sequences
 
@@ -18,13 +18,13 @@ METHODS = (
 )
 
 
-def column(course: Course, group: str) -> int:
-    return course.view.columns.index(group)
+def column(history: GapHistory, group: str) -> int:
+    return history.view.columns.index(group)
 
 
 def alarms(run: Run, harmed: str | None) -> list[bool]:
     """For each method: any alarm at all, or the harmed group called under-scored."""
-    alone, smallest = run.course(with_restarts=False), STATED.min_group_students
+    alone, smallest = run.history(with_restarts=False), STATED.min_group_students
     cells, alpha = alone.cells, STATED.gap_alpha / len(GROUPS)
     one, other = alone.view.sides(cells, np.zeros(cells.shape[:2], dtype=bool))
     raw = difference(one, other, Fit.raw(cells), alpha, smallest)
@@ -34,7 +34,7 @@ def alarms(run: Run, harmed: str | None) -> list[bool]:
         sequences.direction(raw.estimate, special.ndtri(0.975) * error, 0)[:, 0],
         sequences.direction(*raw, STATED.gap_tolerance)[:, 0],
         alone.signs,
-        run.course().signs,
+        run.history().signs,
     )
     hits = [s[:, column(alone, harmed)] < 0 if harmed else s != 0 for s in signs]
     return [anova_alarms(cells), *(bool(hit.any()) for hit in hits)]

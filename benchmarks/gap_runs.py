@@ -7,7 +7,7 @@ import numpy as np
 from worlds import World
 
 from evenhand.fairness.analysis import analyse
-from evenhand.fairness.backtest import Course, Replay
+from evenhand.fairness.backtest import GapHistory, Replay
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import GapEvidence, report_on
 from evenhand.fairness.report import FairnessReport
@@ -30,8 +30,8 @@ class Run:
     def _replay(self) -> Replay:
         return Replay(self._sessions, self._settings, self._every)
 
-    def course(self, *, with_restarts: bool = True) -> Course:
-        return self._replay.courses(with_restarts=with_restarts)[0]
+    def history(self, *, with_restarts: bool = True) -> GapHistory:
+        return self._replay.histories(with_restarts=with_restarts)[0]
 
     def report(self) -> FairnessReport:
         return analyse(self._table, self._settings)
@@ -48,12 +48,12 @@ class Run:
 
     def found(self, group: str, after: int = 0) -> float:
         """How many students it took."""
-        course = self.course()
-        return self._first(course.signs[:, course.view.columns.index(group)] < 0, after)
+        history = self.history()
+        return self._first(history.signs[:, history.view.columns.index(group)] < 0, after)
 
     def cleared(self, group: str) -> float:
-        course = self.course()
-        return self._first(course.cleared[:, course.view.columns.index(group)], 0)
+        history = self.history()
+        return self._first(history.cleared[:, history.view.columns.index(group)], 0)
 
     def _first(self, looks: np.ndarray, after: int) -> float:
         students = np.asarray(self._table.ended_at)[self._replay.rows - 1] + 1 - after

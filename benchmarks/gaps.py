@@ -49,7 +49,7 @@ HARM = {
 
 
 def false_alarms(name: str, each: Iterator[Run]) -> Row:
-    gap, shape = np.transpose([(run.course().signs.any(), run.any_shape()) for run in each])
+    gap, shape = np.transpose([(run.history().signs.any(), run.any_shape()) for run in each])
     share = np.mean(gap | shape)
     figures = f"{share:.1%} ({gap.mean():.1%} gap, {shape.mean():.1%} shape) | at most 5%"
     return f"False alarm: {name}", figures, share <= 0.05

@@ -2,7 +2,7 @@
 
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
-from deploy.generate.dashboards import boards, panels
+from deploy.generate.dashboards import layout, panels
 
 _CHOSEN = 'grader="$grader", by="$by"'
 _ADJUSTED = f'{_CHOSEN}, stage="final", kind="adjusted"'
@@ -11,13 +11,13 @@ _VERDICT = panels.coded("evenhand_gap_verdict", _CHOSEN, "group", panels.GAP_VER
 
 def dashboard() -> Dashboard:
     variables = [
-        boards.grader(),
-        boards.variable("by", "Groups by", 'evenhand_gap_verdict{grader="$grader"}'),
-        boards.variable("group", "Group", f"evenhand_gap_verdict{{{_CHOSEN}}}", every=True),
+        layout.grader(),
+        layout.variable("by", "Groups by", 'evenhand_gap_verdict{grader="$grader"}'),
+        layout.variable("group", "Group", f"evenhand_gap_verdict{{{_CHOSEN}}}", every=True),
     ]
     rows = {"Verdicts": _verdicts(), "Gaps over time": _gaps(), "Evidence so far": _evidence()}
     rows["Blind marks"] = _marks()
-    return boards.board("Fairness", "30d", variables, rows)
+    return layout.dashboard("Fairness", "30d", variables, rows)
 
 
 def _by_group(metric: str, matchers: str = _CHOSEN) -> str:

@@ -2,13 +2,13 @@
 
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
-from deploy.generate.dashboards import boards, panels
+from deploy.generate.dashboards import layout, panels
 
 _GRADER = 'grader="$grader"'
 
 
 def dashboard() -> Dashboard:
-    probe = boards.variable("probe", "Probe", f"evenhand_probe_verdict{{{_GRADER}}}", every=True)
+    probe = layout.variable("probe", "Probe", f"evenhand_probe_verdict{{{_GRADER}}}", every=True)
     rows = {
         "Probes": _probes(),
         "Repeat variance": _repeats(),
@@ -16,7 +16,7 @@ def dashboard() -> Dashboard:
         "Critic and versions": _changes(),
         "Each probe over time": _shifts(),
     }
-    return boards.board("Grader behaviour", "30d", [boards.grader(), probe], rows)
+    return layout.dashboard("Grader behaviour", "30d", [layout.grader(), probe], rows)
 
 
 def _probes() -> list[object]:

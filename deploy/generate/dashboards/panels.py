@@ -13,7 +13,7 @@ from grafana_foundation_sdk.models import common
 from grafana_foundation_sdk.models import dashboard as model
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 
-from deploy.generate.dashboards.boards import SOURCE
+from deploy.generate.dashboards.layout import SOURCE
 
 GREY = "#8e8e8e"
 Setting = model.DynamicConfigValue

@@ -2,11 +2,13 @@
 
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
-from deploy.generate.dashboards import boards, panels
+from deploy.generate.dashboards import layout, panels
 
 
 def dashboard() -> Dashboard:
-    return boards.board("Pipeline", "6h", [], {"Now": _now(), "Flow": _flow(), "Model": _model()})
+    return layout.dashboard(
+        "Pipeline", "6h", [], {"Now": _now(), "Flow": _flow(), "Model": _model()}
+    )
 
 
 def _rate(counter: str, by: str, seconds: int = 60) -> str:

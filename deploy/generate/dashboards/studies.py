@@ -2,16 +2,16 @@
 
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
-from deploy.generate.dashboards import boards, panels
+from deploy.generate.dashboards import layout, panels
 
 _RUN = 'study="$study", model="$model", variant="$variant"'
 
 
 def dashboard() -> Dashboard:
     variables = [
-        boards.variable("study", "Study", "evenhand_study_info"),
-        boards.variable("model", "Model", 'evenhand_study_info{study="$study"}'),
-        boards.variable(
+        layout.variable("study", "Study", "evenhand_study_info"),
+        layout.variable("model", "Model", 'evenhand_study_info{study="$study"}'),
+        layout.variable(
             "variant", "Variant", 'evenhand_study_info{study="$study", model="$model"}'
         ),
     ]
@@ -43,4 +43,4 @@ def dashboard() -> Dashboard:
         .decimals(2)
         .height(18),
     ]
-    return boards.board("Studies", "30d", variables, {"The latest run": latest})
+    return layout.dashboard("Studies", "30d", variables, {"The latest run": latest})

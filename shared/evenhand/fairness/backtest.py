@@ -39,8 +39,8 @@ class _Dimension:
 
 
 @dataclass(frozen=True)
-class Course:
-    """One view, by look and column."""
+class GapHistory:
+    """One view's gaps and verdicts as they stood at each look, by look and column."""
 
     view: View
     cells: Floats
@@ -90,7 +90,7 @@ class Replay:
         ]
         self._alpha = settings.gap_alpha / np.maximum(np.sum(counts, axis=0), 1)
 
-    def courses(self, *, with_restarts: bool = True) -> list[Course]:
+    def histories(self, *, with_restarts: bool = True) -> list[GapHistory]:
         settings, found = self._settings, []
         for own in self._dimensions:
             fit = Fit.of(own.cells, own.reliability.likeliest)
@@ -99,24 +99,24 @@ class Replay:
             groups = own.small.shape[1]
             blocks = [(b * groups + own.codes, (int(b.max()) + 1) * groups) for b in self._blocks]
             layout = self._layout([self._running.whole(*b) for b in blocks], groups, self._scale)
-            courses = [self._course(view, own, layout, fit) for view in own.views]
+            histories = [self._history(view, own, layout, fit) for view in own.views]
             if with_restarts:
                 for looks, cells in self._running.restarted_by([(own.codes, groups), *blocks]):
-                    tracks_ability[self._restart(looks, cells, own, courses)] = False
-            for course in courses:
-                course.cleared[...] &= tracks_ability[:, None] & (course.signs == 0)
-            found += courses
+                    tracks_ability[self._restart(looks, cells, own, histories)] = False
+            for history in histories:
+                history.cleared[...] &= tracks_ability[:, None] & (history.signs == 0)
+            found += histories
         return found
 
     def alerts(self) -> list[Alert]:
         """Where each alert begins. It can begin again only after its group has been cleared."""
         found: list[Alert] = []
-        for course in self.courses():
-            for column in np.flatnonzero(course.signs.any(axis=0)):
-                clearings = np.cumsum(course.cleared[:, column])
-                by, group = course.view.by, course.view.columns[column]
+        for history in self.histories():
+            for column in np.flatnonzero(history.signs.any(axis=0)):
+                clearings = np.cumsum(history.cleared[:, column])
+                by, group = history.view.by, history.view.columns[column]
                 for verdict, sign in _SIGNS.items():
-                    looks = np.flatnonzero(course.signs[:, column] == sign)
+                    looks = np.flatnonzero(history.signs[:, column] == sign)
                     begun = looks[np.unique(clearings[looks], return_index=True)[1]]
                     found += [
                         {"by": by, "group": group, "verdict": verdict, "row": int(row)}
@@ -128,7 +128,7 @@ class Replay:
         shaped = [own.reshape(len(own), -1, groups, own.shape[-1]) for own in blocks]
         return Layout.of(self._cohort, shaped, scale)
 
-    def _course(self, view: View, own: _Dimension, layout: Layout, fit: Fit) -> Course:
+    def _history(self, view: View, own: _Dimension, layout: Layout, fit: Fit) -> GapHistory:
         tolerance = self._settings.gap_tolerance
         contrast = Contrast(view, own.cells, own.small, layout, self._settings)
         ends = [contrast.gaps(Fit.of(own.cells, end), self._alpha) for end in own.reliability.ends]
@@ -136,27 +136,27 @@ class Replay:
         if view.reference_column is not None:
             inside[:, REFERENCE_GROUP, view.reference_column] = True
         gaps, signs = contrast.gaps(fit, self._alpha), _harm_first(robust_signs(ends, tolerance))
-        return Course(
+        return GapHistory(
             view, own.cells, contrast.students, gaps, signs, np.asarray(inside.all(axis=1))
         )
 
     def _restart(
-        self, looks: Codes, sums: list[Floats], own: _Dimension, courses: list[Course]
+        self, looks: Codes, sums: list[Floats], own: _Dimension, histories: list[GapHistory]
     ) -> Codes:
-        """Adds the restarts' findings to the courses. Gives the looks at which a slope fell."""
+        """Adds the restarts' findings to the histories. Gives the looks at which a slope fell."""
         settings, scale = self._settings, self._scale[looks]
         cells, layout = scale.applied(sums[0]), self._layout(sums[1:], own.small.shape[1], scale)
         fit, *ends = (Fit.of(cells, each) for each in own.reliability)
         alpha = self._alpha[looks] * restarts.ALPHA_SHARE
-        for course in courses:
-            contrast = Contrast(course.view, cells, own.small[looks], layout, settings)
+        for history in histories:
+            contrast = Contrast(history.view, cells, own.small[looks], layout, settings)
             signs = robust_signs(
                 [contrast.gaps(end, alpha) for end in ends], settings.gap_tolerance
             )
             for sign in (1, -1):
                 at, _, column = np.nonzero(signs == sign)
                 place = looks[at], column
-                course.signs[place] = np.where(course.signs[place] < 0, -1, sign)
+                history.signs[place] = np.where(history.signs[place] < 0, -1, sign)
         slope, half_width = fit.slope_band(settings.gap_alpha * restarts.ALPHA_SHARE)
         return np.asarray(looks[slope + half_width < settings.min_slope])
 
@@ -168,21 +168,21 @@ def gap_over_time(
     sessions = table.tidied(settings)[0]
     replay = Replay(sessions, settings, max(1, math.ceil(sessions.comparable.sum() / looks)))
 
-    def points(course: Course, column: int) -> list[dict[str, float]]:
+    def points(history: GapHistory, column: int) -> list[dict[str, float]]:
         return [
-            {"row": int(row), "students": int(course.students[look, column])}
+            {"row": int(row), "students": int(history.students[look, column])}
             | {bound: rounded(value) for bound, value in gap._asdict().items()}
             for look, row in enumerate(replay.rows)
-            if (gap := course.gaps.at(look, REST, column))
+            if (gap := history.gaps.at(look, REST, column))
         ]
 
     return {
-        course.view.by: {
+        history.view.by: {
             name: found
-            for column, name in enumerate(course.view.names)
-            if name != POOLED and (found := points(course, column))
+            for column, name in enumerate(history.view.names)
+            if name != POOLED and (found := points(history, column))
         }
-        for course in replay.courses(with_restarts=False)
+        for history in replay.histories(with_restarts=False)
     }
 
 

@@ -19,6 +19,8 @@ _SPARSE = 4
 
 @dataclass(frozen=True)
 class Cohort:
+    """The sessions that are compared, each placed in its stratum and clusters."""
+
     sessions: Sessions
     """Less the differences between strata, so that their spread is that within one."""
     uncentred: Sessions

@@ -32,6 +32,8 @@ _MEASURES = ("qwk", "r", "smd", "rmse", "prmse")
 
 @dataclass(frozen=True)
 class GapEvidence:
+    """All that a fairness report of one series is made from."""
+
     tally: Tally
     compared: Sessions | None
     """The latest sessions that the tally covers, oldest first; None if they have no order."""

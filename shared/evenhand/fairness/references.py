@@ -115,6 +115,8 @@ def _is_fine(values: Floats) -> bool:
 
 
 class ReliabilityRange(NamedTuple):
+    """The reference's likeliest reliability, and the ends of the range that it may lie in."""
+
     likeliest: Reliability
     low: Reliability
     high: Reliability

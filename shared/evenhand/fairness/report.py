@@ -47,6 +47,8 @@ class ShapeFinding(TypedDict):
 
 
 class Design(TypedDict):
+    """What the comparison allows for: grades, clusters and changes of scale."""
+
     within: bool
     """Students are compared only within their grade."""
     clusters: list[int]
@@ -143,6 +145,8 @@ class Change(TypedDict):
 
 
 class Touched(TypedDict):
+    """How many students and sessions a gap has affected."""
+
     students: int
     sessions: int
 

@@ -140,7 +140,7 @@ def standing_findings(
 
 
 class GapDecision:
-    """`alpha` is the error rate of one comparison."""
+    """Reaches each group's verdict in a view. `alpha` is the error rate of one comparison."""
 
     def __init__(self, view: View, cells: Cells, alpha: float, settings: FairnessSettings) -> None:
         self._view, self._cells, self._alpha, self._settings = view, cells, alpha, settings

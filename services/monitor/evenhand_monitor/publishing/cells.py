@@ -140,7 +140,7 @@ def _dimension(groups: dict[str, Any], widest: Any, latest: Dimension | None) ->
 
 
 class Turnover(NamedTuple):
-    """What has become of one student's part in some figures. None is no part."""
+    """A student's groups before and after a change. None means that they were not counted."""
 
     before: Groups | None
     after: Groups | None
@@ -149,6 +149,8 @@ class Turnover(NamedTuple):
 
 
 class Membership:
+    """Finds the dimensions and groups whose figures a change to one student touches."""
+
     def __init__(self, listed: Collection[Place], settings: FairnessSettings) -> None:
         """A student of a group that is not `listed` is in the pool."""
         self._listed, self._dimensions = set(listed), {by for by, _ in listed}

@@ -1,4 +1,4 @@
-"""Keeping what was shown. Else a restart would be a step, however few students were in it."""
+"""Storing what was last shown, so that a restart does not move any published figure."""
 
 import asyncio
 import hashlib
@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 5
 
 
 class Publication:
-    """The steps of one source, by grader. Verdicts reached under other settings are not kept."""
+    """Stores one source's steps, by grader. Those taken under other settings are dropped."""
 
     def __init__(self, store: Store, source: str, *settings: BaseModel) -> None:
         self.steps: dict[str, Stepper] = defaultdict(Stepper)
@@ -72,7 +72,10 @@ class Publication:
 
 
 class Refresher:
-    """Made in the event loop. If the store is slow or away, the last figures have to do."""
+    """Lets a scrape's thread refresh figures in the event loop, where this must be made.
+
+    If the store is slow or away, the scrape gets the last figures.
+    """
 
     def __init__(self, refresh: Callable[[], Coroutine[Any, Any, object]]) -> None:
         self._refresh = refresh

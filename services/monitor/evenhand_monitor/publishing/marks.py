@@ -40,6 +40,8 @@ Parts = Mapping[str, StudentPart]
 
 
 class PublishedMarks:
+    """Each grader's figures against the marks, which move in steps of ten students."""
+
     meanings = _GAUGES
 
     def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:

@@ -26,6 +26,8 @@ class Change(NamedTuple):
 
 
 class PublishedMeasures:
+    """One subject's figures as they are shown."""
+
     def __init__(
         self, store: Store, subject: Subject, fairness: FairnessSettings, limits: GapSettings
     ) -> None:

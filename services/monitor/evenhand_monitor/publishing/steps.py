@@ -65,7 +65,7 @@ _ANYONE = Cell("anyone")
 
 @dataclass(frozen=True)
 class Latest:
-    """A cell as it really is. Its `figures` must give nothing away unless it is `measured`."""
+    """A cell's exact figures now. Unless it is `measured`, they must give no student away."""
 
     figures: Any
     students: int
@@ -103,7 +103,7 @@ _SAVED = TypeAdapter(_Saved)
 
 
 class Stepper:
-    """The cells of one grader, or of one source that has no graders.
+    """Decides when each cell's shown figures move, for one grader or one source with no graders.
 
     Who has changed is kept only in memory. After a restart a step comes later, never sooner.
     """

@@ -50,7 +50,7 @@ _ROWS = (
 
 @dataclass(frozen=True)
 class DrawnSample:
-    """In the order of the draw. A session's `reference` is the mean of its marks."""
+    """Sessions in the order of the draw. A session's `reference` is the mean of its marks."""
 
     sessions: Sessions
     usual: Floats
@@ -123,6 +123,8 @@ def dimensions(said: Sequence[Mapping[str, str]], settings: FairnessSettings) ->
 
 @dataclass(frozen=True)
 class MarkedRows:
+    """The stored rows that the marks' figures are made from."""
+
     series: Mapping[str, Mapping[str, Sequence[sa.Row[Any]]]]
     """By grader and version, with the version in service last. Rows are in the order drawn."""
     marks: Mapping[str, Sequence[float]]

@@ -31,6 +31,8 @@ _TICK_SECONDS = 1
 
 
 class MarksWatch:
+    """Keeps the marks' figures up to date, and rests longer the slower they are to work out."""
+
     def __init__(self, store: Store, fairness: FairnessSettings, settings: GapSettings) -> None:
         self.fairness, self.settings, self.figures = fairness, settings, MarkFigures()
         self._store, self._working = store, asyncio.Lock()

@@ -53,11 +53,12 @@ class MeasureWatch:
 
 
 class AttemptsWatch(MeasureWatch):
+    """Counts the attempts in new results before it reads them."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store, UNCHECKED)
 
     async def refresh(self) -> None:
-        """First count the attempts of the results that are new, in short transactions."""
         uncounted = partial(attempts.uncounted, earliest=now() - self._window)
         while counts := await self._store.read(uncounted):
             await self._store.write(partial(attempts.keep, counts=counts))

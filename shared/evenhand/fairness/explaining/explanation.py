@@ -38,6 +38,8 @@ def under_scored(report: FairnessReport) -> list[tuple[Target, Group]]:
 
 @dataclass(frozen=True)
 class Inquiry:
+    """The explanation of a group's gap, with the sessions and the onset behind it."""
+
     explanation: Explanation
     harmed: Sides | None = None
     """Both sides' sessions, where and since the harm was done."""

@@ -27,7 +27,7 @@ _MOST_VALUES = 10
 
 
 class Onset(NamedTuple):
-    """In epoch seconds."""
+    """When a gap began, in epoch seconds."""
 
     likeliest: float
     earliest: float | None

@@ -21,6 +21,8 @@ _SURE = 0.01
 
 
 class Repair(TypedDict):
+    """A group's gap before and after regrading."""
+
     sessions: int
     """In the incident's scope."""
     regraded: int

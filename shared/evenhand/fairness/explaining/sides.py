@@ -37,6 +37,8 @@ class Slope(NamedTuple):
 
 @dataclass(frozen=True)
 class Sides:
+    """A group's sessions and those that it is compared with. `member` marks the group's."""
+
     rows: Codes
     """Their places among the sessions that were given."""
     student: Codes

@@ -45,6 +45,8 @@ class SliceGaps(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """The gap in each value of a column, the gap in all the others, and their difference."""
+
     inside: SliceGaps
     elsewhere: SliceGaps
     excess: SliceGaps
@@ -53,6 +55,8 @@ class Comparison(NamedTuple):
 
 
 class Culprit(NamedTuple):
+    """A value of a column in which the gap is surely worse than elsewhere."""
+
     column: str
     code: int
     gap: Estimate

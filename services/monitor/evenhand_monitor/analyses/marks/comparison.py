@@ -114,6 +114,8 @@ class SharedLine:
 
 
 class MarkedGap(NamedTuple):
+    """A group's gap against the marks, and how precise it is."""
+
     gaps: Gaps
     """By reliability, as in `SharedLine`."""
     units: float

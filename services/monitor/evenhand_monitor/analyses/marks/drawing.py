@@ -51,6 +51,8 @@ def lots(session_id: str) -> tuple[float, float]:
 
 
 class Drawing:
+    """Gives each new session its chance, and opens a case for each one that is drawn."""
+
     def __init__(self, store: Store, pseudonyms: Pseudonyms, fairness: FairnessSettings) -> None:
         self._store, self._pseudonyms, self._fairness = store, pseudonyms, fairness
         self._settings = DrawSettings.load()

@@ -27,6 +27,8 @@ class StudentPart(NamedTuple):
 
 
 class VersionSample(NamedTuple):
+    """The drawn sessions that one version of a grader scored."""
+
     version: str
     settings: FairnessSettings
     students: pl.Series
@@ -49,6 +51,8 @@ class VersionSample(NamedTuple):
 
 @dataclass(frozen=True)
 class MarkFigures:
+    """Each grader's exact report, with what is needed to take a student out of it."""
+
     reports: Mapping[str, MarksReport] = field(default_factory=dict)
     given: int = 0
     passed_over: int = 0

@@ -143,7 +143,7 @@ def _ask_for_second_marks(groups: Iterable[MarkedGroup]) -> None:
 
 
 class _Decision:
-    """`alpha` is the error rate of one comparison."""
+    """Reaches each group's verdict. `alpha` is the error rate of one comparison."""
 
     def __init__(
         self, sample: DrawnSample, line: SharedLine, settings: FairnessSettings, alpha: float

@@ -10,7 +10,7 @@ from grafana_foundation_sdk.models.common import DataSourceRef
 SOURCE = DataSourceRef("prometheus", "${datasource}")
 
 
-def board(
+def dashboard(
     title: str, since: str, variables: Sequence[build.QueryVariable], rows: dict[str, list[Any]]
 ) -> build.Dashboard:
     others = build.DashboardLink("Evenhand").type(model.DashboardLinkType.DASHBOARDS)
