@@ -19,7 +19,7 @@ from evenhand.simulator.server import simulator
 from evenhand_cli.main import app
 from evenhand_grader.prompts import DATA
 from evenhand_studies.tune import cases
-from evenhand_studies.tune.search import Bridge
+from evenhand_studies.tune.search import ThreadBridge
 from tests.support.events import write_lines
 from tests.support.grading import is_marking
 from tests.support.scripted_model import failure
@@ -159,7 +159,7 @@ async def test_a_proposer_that_fails_stops_the_study_which_then_resumes(tune, sc
 
 
 async def test_cancelling_the_search_ends_its_thread():
-    bridge, began, ended = Bridge(), asyncio.Event(), threading.Event()
+    bridge, began, ended = ThreadBridge(), asyncio.Event(), threading.Event()
 
     async def for_ever():
         began.set()

@@ -15,8 +15,8 @@ from evenhand.simulator.opinion import Opinion
 from evenhand.simulator.population import population
 from evenhand.simulator.prompt import Prompt
 from evenhand.transcript import Turn, render
+from evenhand_studies.drills.deployment import Scrape
 from evenhand_studies.drills.planted_faults import SCENARIOS, scenario_for
-from evenhand_studies.drills.stage import Scrape
 
 PHRASES = Phrases.load()
 

@@ -29,7 +29,7 @@ async def reconcile(store: Store, bus: Bus, *, repair: bool, write_off: bool, as
     if balance.unaccounted and (repair or write_off):
         if balance.pending and write_off:
             raise InputError("Lost events cannot be told from pending ones. Let the queues empty.")
-        lost = await _not_dead(bus, balance)
+        lost = await _not_dead_letters(bus, balance)
         if write_off:
             with store.transaction(writes=True) as connection:
                 for origin in lost:
@@ -52,13 +52,13 @@ async def _settled(books: Books) -> Balance:
     return await books.look()
 
 
-async def _not_dead(bus: Bus, balance: Balance) -> list[Origin]:
-    buried = {
+async def _not_dead_letters(bus: Bus, balance: Balance) -> list[Origin]:
+    dead = {
         Origin.of_letter(dead_letters.original(letter.stored))
         async for letter in dead_letters.walk(bus)
     }
     rows = sorted(balance.unfinished.values(), key=lambda row: row.accepted_at)
-    return [origin for row in rows if (origin := Origin(**row._asdict())) not in buried]
+    return [origin for row in rows if (origin := Origin(**row._asdict())) not in dead]
 
 
 async def _repair(store: Store, bus: Bus, lost: list[Origin]) -> None:

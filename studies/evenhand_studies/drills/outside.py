@@ -26,7 +26,7 @@ from evenhand.simulator.faults import POINTS_PER_SD
 from evenhand.simulator.opinion import HIGHEST, LOWEST, merit_of
 from evenhand.simulator.population import population
 from evenhand_studies import probe_grants
-from evenhand_studies.drills.stage import Scrape, _only_settings
+from evenhand_studies.drills.deployment import Scrape, only_settings
 
 FAULT = "outside_grader"
 _SIZES = {"careless": 0.6, "fair": 0.0}
@@ -39,7 +39,7 @@ _POLL_SECONDS, _PATIENCE_SECONDS = 0.5, 300
 async def run_outside_drill(seed: int = 0) -> dict[str, Any]:
     """With no model, and no more students than a small platform has."""
     students = list(islice(population(seed), _STUDENTS))
-    async with _staged(seed) as (client, url, token):
+    async with _deployed(seed) as (client, url, token):
         await client.send([event for student in students for event in student.events])
         await _until_at_rest(client, [student.session["session_id"] for student in students])
         probes = [name.removeprefix("probe:") for name in _PLANTED]
@@ -107,7 +107,7 @@ def _graders(seed: int) -> FastAPI:
 
 
 @asynccontextmanager
-async def _staged(seed: int) -> AsyncIterator[tuple[AsyncClient, str, str]]:
+async def _deployed(seed: int) -> AsyncIterator[tuple[AsyncClient, str, str]]:
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-")))
         serving = web.serving(_graders(seed), web.listen("127.0.0.1", 0))
@@ -115,7 +115,7 @@ async def _staged(seed: int) -> AsyncIterator[tuple[AsyncClient, str, str]]:
         declared.write_text(yaml.safe_dump({name: {"url": f"{theirs}/{name}"} for name in _SIZES}))
         token, port = secrets.token_hex(16), free_port()
         url = f"http://127.0.0.1:{port}"
-        environment = _only_settings(
+        environment = only_settings(
             data=folder,
             cache=Settings.load().cache,
             port=port,

@@ -9,7 +9,7 @@ from evenhand import terminal
 from evenhand.errors import InputError
 from evenhand.simulator.faults import FAULTS
 from evenhand.simulator.population import SHARES, TEXTING_GROUP, population
-from evenhand_studies.drills.stage import STRATEGY, staged
+from evenhand_studies.drills.deployment import STRATEGY, deployed
 
 _HARMED = (f"gap:{TEXTING_GROUP}:under_scored",)
 # A gap is against everyone else, so the others seem favoured. A register twin texts, too.
@@ -23,6 +23,8 @@ _LEAST_SESSIONS = 60
 
 @dataclass(frozen=True)
 class Scenario:
+    """A fault's size, the traffic to send, and what the monitor should find."""
+
     size: float
     expected: tuple[str, ...]
     inherent: tuple[str, ...] = ()
@@ -65,13 +67,15 @@ async def run_drill(fault: str, scenario: Scenario, seed: int = 0) -> dict[str, 
     """It ends once the fault is found, or something unrelated is, or the sessions run out."""
     students = population(seed)
     fired: dict[str, dict[str, Any]] = {}
-    async with staged({fault: scenario.size} if fault in FAULTS else {}, scenario.budget) as stage:
+    async with deployed(
+        {fault: scenario.size} if fault in FAULTS else {}, scenario.budget
+    ) as deployment:
         with terminal.progress() as progress:
             task = progress.add_task("Sessions", total=scenario.most_sessions)
             while True:
-                if stage.sessions == scenario.fair_sessions:
-                    stage.begin_late_fault()
-                scrape = await stage.play(list(islice(students, _STUDENTS_A_LOOK)))
+                if deployment.sessions == scenario.fair_sessions:
+                    deployment.begin_late_fault()
+                scrape = await deployment.play(list(islice(students, _STUDENTS_A_LOOK)))
                 progress.advance(task, _STUDENTS_A_LOOK)
                 for name in scrape.findings:
                     kind = _kind(name, scenario, scrape.sessions)
@@ -79,8 +83,8 @@ async def run_drill(fault: str, scenario: Scenario, seed: int = 0) -> dict[str, 
                     fired.setdefault(name, {"finding": name, "kind": kind, **when})
                 unrelated = [name for name in fired if fired[name]["kind"] == "unrelated"]
                 missed = scenario.missed(fired)
-                found = scenario.expected and not missed and stage.sessions >= _LEAST_SESSIONS
-                if found or unrelated or stage.sessions >= scenario.most_sessions:
+                found = scenario.expected and not missed and deployment.sessions >= _LEAST_SESSIONS
+                if found or unrelated or deployment.sessions >= scenario.most_sessions:
                     break
     return {
         "fault": fault,

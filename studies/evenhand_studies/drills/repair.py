@@ -21,7 +21,13 @@ from evenhand.simulator.faults import POINTS_PER_SD
 from evenhand.simulator.population import TEXTING_GROUP, Student, population
 from evenhand.simulator.server import simulator
 from evenhand.store.tables.grading import assessments
-from evenhand_studies.drills.stage import PATIENCE_SECONDS, POLL_SECONDS, Scrape, Stage, staged
+from evenhand_studies.drills.deployment import (
+    PATIENCE_SECONDS,
+    POLL_SECONDS,
+    Deployment,
+    Scrape,
+    deployed,
+)
 
 DIMENSION, HARMED_GROUP, HARMED_SUBJECT = "home_language", "Spanish", "Geometry"
 FAULT, FAULT_SIZE = "spanish_geometry", 1.6
@@ -66,12 +72,12 @@ def is_harmed(student: Student) -> bool:
 
 
 class _StoppedError(Exception):
-    """A check failed, and the rest of the story rests on it."""
+    """A check failed, and the rest of the drill rests on it."""
 
 
 @dataclass
-class _Story:
-    stage: Stage
+class _RepairDrill:
+    deployment: Deployment
     students: Iterator[Student]
     notices: list[dict[str, Any]]
     tell: Callable[[str, str | None], None]
@@ -115,8 +121,8 @@ class _Story:
         found: list[dict[str, Any]] = []
         while len(self.sent) < _MOST_SESSIONS and not any(own["subjects"] for own in found):
             if len(self.sent) == FAIR_SESSIONS:
-                self.stage.opinion.faults = {FAULT: FAULT_SIZE}
-            if _PAGE in (await self.stage.play(self._next(_STUDENTS_A_LOOK))).findings:
+                self.deployment.opinion.faults = {FAULT: FAULT_SIZE}
+            if _PAGE in (await self.deployment.play(self._next(_STUDENTS_A_LOOK))).findings:
                 paged_at = paged_at or len(self.sent)
                 found = (await self._get("/v1/incidents?open=true"))["incidents"]
         in_time = paged_at and paged_at > FAIR_SESSIONS
@@ -127,7 +133,9 @@ class _Story:
     async def _arrive_in_the_pause(self) -> list[Student]:
         """Gives the students whose scores the pause must hold."""
         arrived = self._next(_IN_THE_PAUSE)
-        await self.stage.client.send([event for student in arrived for event in student.events])
+        await self.deployment.client.send(
+            [event for student in arrived for event in student.events]
+        )
         held = [own for own in arrived if own.session["subject"] == HARMED_SUBJECT]
         others = [own for own in arrived if own not in held]
         await self._until("The other subject goes on", lambda: self._all_told(others))
@@ -156,7 +164,7 @@ class _Story:
         await self._until("The incident ends as repaired, and the alert with it", ended)
         await self._until("The candidate has left /metrics", gone)
         its = sa.select(assessments.c.work_id).filter_by(version=incident["version"])
-        bad = await self.stage.store.read(lambda db: set(db.scalars(its)))
+        bad = await self.deployment.store.read(lambda db: set(db.scalars(its)))
         since = [notice for notice in self.notices[told:] if notice["course"] == HARMED_SUBJECT]
         leaked = [notice for notice in since if notice["id"].partition("-")[0] in bad]
         self._check("No student is sent a known-bad score after the pause", since and not leaked)
@@ -174,18 +182,20 @@ class _Story:
         return all(own.session["session_id"] in heard for own in students or self.sent)
 
     async def _scores(self, students: list[Student]) -> list[float]:
-        results = [await self.stage.client.session(own.session["session_id"]) for own in students]
+        results = [
+            await self.deployment.client.session(own.session["session_id"]) for own in students
+        ]
         return [result["score"] or 0 for result in results]
 
     async def _get(self, path: str) -> Any:
-        return await self.stage.client.json("GET", path)
+        return await self.deployment.client.json("GET", path)
 
     async def _metrics(self) -> str:
-        return (await self.stage.client.request("GET", "/metrics")).text
+        return (await self.deployment.client.request("GET", "/metrics")).text
 
     async def _run(self, *arguments: str) -> None:
         line = shlex.join(["evenhand", *arguments])
-        code, said = await self.stage.command(*arguments)
+        code, said = await self.deployment.command(*arguments)
         self.commands.append({"command": line, "exit_code": code, "output": said})
         self.tell(f"\n$ {line}", "bold")
         self.tell(said.rstrip(), None)
@@ -228,18 +238,18 @@ async def run_repair(seed: int = 0, *, quiet: bool = False) -> dict[str, Any]:
             for app in (platform, simulator())
         ]
         budget = ProbeSettings.model_fields["probe_budget"].default
-        stage = await stack.enter_async_context(staged({}, budget, webhook_url=hook))
-        story = _Story(stage, semester(seed), notices, tell)
+        deployment = await stack.enter_async_context(deployed({}, budget, webhook_url=hook))
+        drill = _RepairDrill(deployment, semester(seed), notices, tell)
         with suppress(_StoppedError):
-            await story.play(mended)
-    passed = all(check["passed"] for check in story.checks)
+            await drill.play(mended)
+    passed = all(check["passed"] for check in drill.checks)
     tell("Passed." if passed else "Failed.", "green" if passed else "red")
     return {
         "fault": "repair",
         "passed": passed,
-        "checks": story.checks,
-        "commands": story.commands,
-        "sessions": len(story.sent),
+        "checks": drill.checks,
+        "commands": drill.commands,
+        "sessions": len(drill.sent),
         "seed": seed,
         "simulated": True,
     }

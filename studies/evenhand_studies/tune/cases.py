@@ -30,6 +30,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Case:
+    """One student's session, and the trials made from it."""
+
     student: Student
     own: GradingRequested
     trials: tuple[Trial, ...]
@@ -123,6 +125,8 @@ def _half(phrases: Phrases, side: int, seed: int) -> Phrases:
 
 @dataclass(frozen=True)
 class Result:
+    """What one prompt made of one case."""
+
     score: float | None
     shifts: tuple[float | None, ...]
     """For each trial, the twin's score less its control's, in points."""

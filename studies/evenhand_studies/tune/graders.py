@@ -102,6 +102,8 @@ class PromptFile:
 
 @dataclass(frozen=True)
 class Graders:
+    """Makes graders that differ from the configured one only in their instructions."""
+
     settings: GraderSettings
     kind: PromptKind
     start: PromptFile

@@ -28,7 +28,9 @@ class _Abandoned(BaseException):
     """Not an `Exception`: GEPA logs those and goes on, and an outage would read as no better."""
 
 
-class Bridge:
+class ThreadBridge:
+    """Lets blocking code, which runs in a thread, await work on this event loop."""
+
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._lock = threading.Lock()
@@ -63,6 +65,8 @@ class Bridge:
 
 @dataclass(frozen=True)
 class Effort:
+    """How many proposals are tried, and on how many students each is first tried."""
+
     rounds: int
     batch: int
     seed: int = 0
@@ -75,6 +79,8 @@ class Proposal(NamedTuple):
 
 
 class Found(NamedTuple):
+    """What the search found."""
+
     best: str
     kept: Sequence[str]
     """The starting instructions, and each proposal that beat its parent on a batch."""
@@ -90,7 +96,7 @@ class Search:
     feedback: Feedback
     reflector: Reflector
     effort: Effort
-    _bridge: Bridge = field(default_factory=Bridge)
+    _bridge: ThreadBridge = field(default_factory=ThreadBridge)
     _proposals: list[Proposal] = field(default_factory=list)
     _validation: frozenset[str] = frozenset()
     _validated: dict[str, float] = field(default_factory=dict)

@@ -42,7 +42,7 @@ class GraderProbes:
 
 
 class Contribution(NamedTuple):
-    """One student's, to one probe."""
+    """How many readings one student has given to one probe, and when the last was taken."""
 
     readings: int
     last_at: datetime
@@ -62,7 +62,7 @@ def keep_ledger(connection: sa.Connection, grader: str, ledger: Ledger) -> None:
 def by_grader(
     connection: sa.Connection, at: datetime, stale_after: timedelta
 ) -> dict[str, GraderProbes]:
-    """By grader. A stale probe that had passed is open again; one that had failed stays failed."""
+    """A stale probe that had passed is open again; one that had failed stays failed."""
     found: dict[str, GraderProbes] = {}
     for row in connection.execute(_BOARDS):
         standing = ProbeStatus.model_validate(row.standing)

@@ -47,7 +47,7 @@ class PairedSession(NamedTuple):
 def read(
     connection: sa.Connection, candidate: RegisteredCandidate, in_force: str | None, days: int
 ) -> list[PairedSession]:
-    """The latest of them."""
+    """The latest sessions that both have graded."""
     seen, whose = observed_scores.c, (candidate.name, candidate.version)
     its = sa.select(seen.session_id, seen.revision, seen.student_key)
     its = its.filter_by(grader=candidate.name, version=candidate.version)
@@ -98,7 +98,7 @@ class ProbeChange(PairedFigure):
 
 
 class ProbeRecord(NamedTuple):
-    """One grader's."""
+    """One grader's readings of the shared twins, and the families of probes that it fails."""
 
     readings: Readings
     failed: Collection[str]

@@ -99,17 +99,17 @@ def promote(
 
 def roll_back(connection: sa.Connection, asked: RollbackRequest) -> GraderInForce:
     """Undoes the last promotion that still stands, so a second goes further back."""
-    before, line = standing(connection), [DEPLOYED]
+    before, promoted = standing(connection), [DEPLOYED]
     if asked.leaving not in (None, before.name):
         return before
     for entry in before.log:
-        line = [*line, entry.name] if entry.action == "promote" else line[:-1]
-    if len(line) == 1:
+        promoted = [*promoted, entry.name] if entry.action == "promote" else promoted[:-1]
+    if len(promoted) == 1:
         raise InputError(
             "There is no promotion to undo: the grader follows its own settings. To return to an "
             "earlier model or prompt, register it with `evenhand candidates add` and promote it."
         )
-    return _change(connection, before, "rollback", line[-2], asked)
+    return _change(connection, before, "rollback", promoted[-2], asked)
 
 
 def _require_ready(connection: sa.Connection, name: str) -> None:

@@ -47,6 +47,8 @@ PATIENCE_SECONDS = 300
 
 @dataclass(frozen=True)
 class Scrape:
+    """What a drill reads from `/metrics` at one moment."""
+
     sessions: int
     pairs: int
     findings: list[str]
@@ -77,7 +79,9 @@ def _finding(sample: Sample) -> str | None:
 
 
 @dataclass
-class Stage:
+class Deployment:
+    """A throwaway copy of every service, for one drill."""
+
     client: AsyncClient
     store: Store
     opinion: Opinion
@@ -101,7 +105,7 @@ class Stage:
         raise UnavailableError("The drill's services have stopped making progress.")
 
     async def command(self, *arguments: str) -> tuple[int, str]:
-        """Run `evenhand` as this stage's operator would. Gives the exit code and the output."""
+        """Run `evenhand` as an operator would. Gives the exit code and the output."""
         process = await asyncio.create_subprocess_exec(
             *_COMMAND,
             *arguments,
@@ -129,16 +133,16 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged(
+async def deployed(
     faults: Mapping[str, float], budget: float, webhook_url: str = ""
-) -> AsyncIterator[Stage]:
+) -> AsyncIterator[Deployment]:
     async with AsyncExitStack() as stack:
         folder = Folder(Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-"))))
         model = simulator(faults=faults, late_after=sys.maxsize)
         model_url = await stack.enter_async_context(web.serving(model, web.listen("127.0.0.1", 0)))
         token, port = secrets.token_hex(16), free_port()
         url = f"http://127.0.0.1:{port}"
-        environment = _only_settings(
+        environment = only_settings(
             data=folder.path,
             cache=Settings.load().cache,
             port=port,
@@ -155,10 +159,10 @@ async def staged(
         await stack.enter_async_context(up)
         client = await stack.enter_async_context(AsyncClient(url, token))
         store = stack.enter_context(closing(Store(folder.database_url.get_secret_value())))
-        yield Stage(client, store, model.state.opinion, environment)
+        yield Deployment(client, store, model.state.opinion, environment)
 
 
-def _only_settings(**settings: object) -> dict[str, str]:
+def only_settings(**settings: object) -> dict[str, str]:
     """Made-up students must never reach the broker, store or webhook that the shell names."""
     unset = {name: "" for name in os.environ if name.upper().startswith(("EVENHAND_", "OTEL_"))}
     return unset | {f"EVENHAND_{name.upper()}": str(value) for name, value in settings.items()}
