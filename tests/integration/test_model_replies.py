@@ -237,9 +237,9 @@ async def test_the_grader_says_when_a_second_sample_will_follow(
 ):
     asked, call = [], calls.call
 
-    async def noted(endpoint, request, seconds):
+    async def noted(endpoint, request, seconds, queued):
         asked.append(request.repeated)
-        return await call(endpoint, request, seconds)
+        return await call(endpoint, request, seconds, queued)
 
     monkeypatch.setattr(calls, "call", noted)
     grader_says(scripted, GOOD)
