@@ -39,6 +39,14 @@ def test_anova_gives_nists_certified_values(public_data, name):
     )
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_that_vary_only_by_rounding_still_differ(seed):
+    first, second = np.random.default_rng(seed).uniform(500, 1500, (2, 20))
+    found = anova.anova([first + 0.1 - first, second + 50.3 - second])
+    assert found.ss_between == pytest.approx(10 * 50.2**2)
+    assert found.p < 1e-100
+
+
 def test_the_whole_analysis_step_by_step(samples):
     values = np.concatenate(samples)
     group = np.repeat([0, 1, 2], [len(sample) for sample in samples])

@@ -96,16 +96,22 @@ def shapiro_wilk(samples: Sequence[Sample]) -> ShapiroWilk | None:
 
 
 def anova(samples: Sequence[Sample]) -> Anova | None:
-    """One-way, assuming normal residuals of equal variance."""
+    """One-way, assuming normal residuals of equal variance.
+
+    SciPy's `f_oneway` finds the variation within groups by subtraction, so its F can be negative
+    where groups lie far apart and barely vary.
+    """
     if len(samples) <= 1 or not any(map(_varies, samples)):
         return None
     # Leading digits that all values share would otherwise swamp the differences.
     centred = [sample - samples[0][0] for sample in samples]
-    f, p = map(float, stats.f_oneway(*centred))
-    df = len(samples) - 1, sum(map(len, samples)) - len(samples)
-    within = float(sum(sample.var() * len(sample) for sample in centred))
-    between = f * df[0] * within / df[1]
-    return Anova(f, p, *df, between, within, between / (between + within), (within / df[1]) ** 0.5)
+    sizes, means = np.array([len(s) for s in centred]), np.array([s.mean() for s in centred])
+    between = float(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
+    within = float(sum(s.var() * len(s) for s in centred))
+    df = len(sizes) - 1, int(sizes.sum()) - len(sizes)
+    f = between / df[0] / (within / df[1])
+    r2, sd = between / (between + within), (within / df[1]) ** 0.5
+    return Anova(f, float(stats.f.sf(f, *df)), *df, between, within, r2, sd)
 
 
 def welch(samples: Sequence[Sample]) -> Welch | None:
