@@ -4,26 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import rich.table
 from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
 from rich.text import Text
 
-from evenhand.document import (
-    Aside,
-    Block,
-    Bullets,
-    Document,
-    Glossary,
-    Note,
-    Quotation,
-    Section,
-    SideBySide,
-    Table,
-    Tiles,
-    Verdict,
-)
+from evenhand import document
 from evenhand.errors import InputError
 from evenhand.html.verdicts import tone, wording
 
@@ -56,7 +43,7 @@ def progress() -> Progress:
     )
 
 
-def show(*blocks: Block | Document) -> None:
+def show(*blocks: document.Block | document.Document) -> None:
     """Print a document, or parts of one. In a file or a pipe, no line is wrapped."""
     console = out if out.is_terminal else Console(width=_UNWRAPPED)
     for place, line in enumerate(_lines(blocks, console.width)):
@@ -65,46 +52,44 @@ def show(*blocks: Block | Document) -> None:
 
 
 def _lines(  # noqa: C901
-    blocks: Iterable[Block | Document], width: int, style: str = ""
-) -> Iterator[Text | rich.table.Table]:
+    blocks: Iterable[document.Block | document.Document], width: int, style: str = ""
+) -> Iterator[Text | Table]:
     for block in blocks:
         match block:
-            case Document():
+            case document.Document():
                 yield from _lines(
-                    [*block.summary, "", Aside(block.subtitle), *block.sections], width
+                    [*block.summary, "", document.Aside(block.subtitle), *block.sections], width
                 )
-            case str(text) | Quotation(text):
+            case str(text) | document.Quotation(text):
                 yield Text(plain(text), style)
-            case Aside(text):
+            case document.Aside(text):
                 yield Text(plain(text), "dim")
-            case Bullets(sentences):
+            case document.Bullets(sentences):
                 yield from _lines([f"- {sentence}" for sentence in sentences], width, style)
-            case Tiles(pairs) | Glossary(pairs):
+            case document.Tiles(pairs) | document.Glossary(pairs):
                 yield Text(plain("; ".join(f"{name}: {value}" for name, value in pairs)), style)
-            case Note():
+            case document.Note():
                 colour = "" if block.tone == "unknown" else _TONES.get(block.tone, "")
                 if block.title:
                     yield from (Text(), Text(plain(block.title), f"bold {colour}"))
                 yield from _lines(block.blocks, width, "" if block.title else colour)
-            case Table():
+            case document.Table():
                 if block.rows:
                     yield from (Text(), Text(plain(block.caption), "bold"), _table(block, width))
                 yield from _lines(block.remarks, width)
-            case Section(folded=False):
+            case document.Section(folded=False):
                 yield from (Text(), Text(plain(block.title), "bold underline"))
                 yield from _lines(block.blocks, width)
-            case SideBySide():
+            case document.SideBySide():
                 yield from _lines(block.blocks, width)
 
 
-def _table(table: Table, width: int) -> rich.table.Table:
+def _table(table: document.Table, width: int) -> Table:
     columns = list(zip(table.columns, *table.rows, strict=True))
     tight = sum(max(map(len, column)) + 2 for column in columns) - 2 > width
     if tight:
         columns = [column for column in columns if column[0] != table.optional_column]
-    drawn = rich.table.Table(
-        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
-    )
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, (title, *cells) in enumerate(columns):
         figures = place and all(cell[:1] in "+-–<>0123456789" for cell in cells)
         drawn.add_column(
@@ -116,7 +101,7 @@ def _table(table: Table, width: int) -> rich.table.Table:
 
 
 def _cell(cell: str, *, tight: bool) -> Text:
-    if isinstance(cell, Verdict):
+    if isinstance(cell, document.Verdict):
         return Text(plain(wording(cell)), _TONES[tone(cell)])
     # Short of room, an interval goes under its estimate and is not broken in the middle.
     return Text(_BEFORE_AN_INTERVAL.sub("\n", plain(cell)) if tight else plain(cell))

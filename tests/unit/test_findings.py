@@ -43,3 +43,12 @@ def test_the_gap_within_schools_stands_beside_the_whole_one():
     grid = grids.gaps("race", report["by"]["race"], wide=True)
     row = dict(zip(grid.columns, next(row for row in grid.rows if row[0] == "B"), strict=True))
     assert row["Within clusters"] == "-0.20 (-0.30 to -0.10)"
+
+
+def test_a_headline_names_harm_that_no_gap_shows_in_the_words_of_the_finding():
+    report = report_on(lambda ability, b: -0.4 * ability * b)
+    assert findings.headline(report)[0] == f"{findings.of_report(report)[0].title}."
+
+
+def test_a_score_that_ignores_wrong_answers_is_said_not_to_fall():
+    assert "the score does not fall" in findings.of_probe("math_error", 0, 30, 100).sentences[-1]

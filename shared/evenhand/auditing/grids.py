@@ -26,6 +26,7 @@ _FAILURES = {
     "collapse": ("Collapse", "share of students on a few scores", "above"),
     "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
 }
+_AGREEMENT = ("QWK", "r", "SMD", "RMSE", "PRMSE")
 _WANTS = {"reference": "a surer test", "clusters": "more schools", "shape": "its finding cleared"}
 _SOURCES = {
     "setting": "as given",
@@ -102,14 +103,8 @@ def details(dimension: Dimension) -> Table:
         ]
         for name, group in groups.items()
     ]
-    columns = [
-        "Group",
-        "Raw gap",
-        "In units of ability",
-        *["Draft's adjusted gap"] * drafted,
-        "DSM",
-    ]
-    return Table("In detail", [*columns, *map(str.capitalize, statuses)], rows)
+    columns = ["Group", "Raw gap", "In units of ability", *["Draft's adjusted gap"] * drafted]
+    return Table("In detail", [*columns, "DSM", *map(str.capitalize, statuses)], rows)
 
 
 def failures(report: FairnessReport) -> Table:
@@ -128,8 +123,7 @@ def failures(report: FairnessReport) -> Table:
 
 
 def agreement(report: FairnessReport) -> list[tuple[str, str]]:
-    names = {"qwk": "QWK", "r": "r", "smd": "SMD", "rmse": "RMSE", "prmse": "PRMSE"}
-    return [(title, number(report["agreement"].get(key), "z.2f")) for key, title in names.items()]
+    return [(name, number(report["agreement"].get(name.lower()), "z.2f")) for name in _AGREEMENT]
 
 
 def repeats(report: FairnessReport) -> list[str]:
@@ -159,8 +153,7 @@ def graders(report: Any) -> Table:
         [name, f"{one['used']:,}", *(v for _, v in agreement(one)), Verdict(overall_verdict(one))]
         for name, one in each
     ]
-    titles = [title for title, _ in agreement(each[0][1])]
-    return Table("Graders", ["Grader", "Rows", *titles, "Gravest verdict"], rows)
+    return Table("Graders", ["Grader", "Rows", *_AGREEMENT, "Gravest verdict"], rows)
 
 
 def alerts(report: FairnessReport) -> Table:

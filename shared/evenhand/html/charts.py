@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from evenhand.html.verdicts import tone, wording
 
-_MOST_DOTS = 1500
 _WIDTH, _HEIGHT = 440, 280
 _LEFT, _RIGHT, _TOP, _BOTTOM = 66, 410, 10, 234
 _DAY = 86_400
@@ -35,8 +34,8 @@ def line(start: tuple[float, float], end: tuple[float, float], style: str) -> Ma
     return element("line", x1=start[0], y1=start[1], x2=end[0], y2=end[1], class_=style)
 
 
-def picture(label: str, width: int, height: int, parts: Iterable[Markup]) -> Markup:
-    box = f"0 0 {width} {height}"
+def picture(label: str, parts: Iterable[Markup]) -> Markup:
+    box = f"0 0 {_WIDTH} {_HEIGHT}"
     return element("svg", *parts, viewBox=box, role="img", aria_label=label, class_="chart")
 
 
@@ -138,23 +137,17 @@ def scatter(  # noqa: PLR0913
     x_axis: str,
     y_axis: str,
     marked: Sequence[bool] | None = None,
-    diagonal: bool = True,
 ) -> Markup:
-    """Dots, thinned evenly when there are very many. `marked` ones stand out from the rest."""
-    every = range(0, len(xs), len(xs) // _MOST_DOTS + 1)
-    shown = [i for i in every if known([xs[i]]) and known([ys[i]])]
-    across, up = [xs[i] for i in shown], [ys[i] for i in shown]
-    x = Axis.around(across + up if diagonal else across, _LEFT, _RIGHT)
-    y = Axis.around(across + up if diagonal else up, _BOTTOM, _TOP)
+    """Dots about the line on which x equals y. `marked` ones stand out from the rest."""
+    x, y = Axis.around([*xs, *ys], _LEFT, _RIGHT), Axis.around([*xs, *ys], _BOTTOM, _TOP)
     parts = _frame(x, y, x_axis, y_axis, _tick)
     layers: dict[str, list[Markup]] = {"dots" if marked is None else "dots rest": [], "dots on": []}
-    for i in shown:
+    for i in range(len(xs)):
         layer = "dots" if marked is None else "dots on" if marked[i] else "dots rest"
         layers[layer].append(element("circle", cx=x(xs[i]), cy=y(ys[i]), r=2.2))
     parts.extend(element("g", *dots, class_=style) for style, dots in layers.items())
-    if diagonal:
-        parts.append(line((_LEFT, _BOTTOM), (_RIGHT, _TOP), "zero"))
-    return picture(label, _WIDTH, _HEIGHT, parts)
+    parts.append(line((_LEFT, _BOTTOM), (_RIGHT, _TOP), "zero"))
+    return picture(label, parts)
 
 
 def band(  # noqa: PLR0913
@@ -186,7 +179,7 @@ def band(  # noqa: PLR0913
     for has_estimate, run in groupby(points, lambda point: bool(known([point.estimate]))):
         if has_estimate:
             parts.append(element("g", *_stretch(list(run), x, y), class_=tone(verdict)))
-    return picture(label, _WIDTH, _HEIGHT, parts)
+    return picture(label, parts)
 
 
 def date_ticks(days: float) -> Callable[[float], str]:

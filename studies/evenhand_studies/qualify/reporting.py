@@ -13,6 +13,8 @@ from evenhand.document import (
     Table,
     Verdict,
 )
+from evenhand.fairness.report import Figure
+from evenhand.fairness.sentences import interval
 from evenhand.html import charts, pages
 from evenhand.html.verdicts import tone
 from evenhand.probes.battery import MATH_ERROR, REPEAT, family_of
@@ -68,10 +70,7 @@ def _forest(report: Report) -> Chart | None:
         tolerance=report["tolerance"],
         axis="Twin less control, in SD of the reference",
     )
-    return Chart(
-        drawing,
-        "A probe passes when its whole interval lies inside the band. Grey is not enough evidence.",
-    )
+    return Chart(drawing, "A probe passes when its whole interval lies inside the band.")
 
 
 def conclusion(report: Report) -> str:
@@ -102,7 +101,7 @@ def _rows(report: Report) -> list[tuple[str, ...]]:
             name,
             Verdict(row["outcome"]),
             pages.number(row["shift"] and row["shift"]["estimate"], "+.2f"),
-            _interval(row["shift"], "+.2f"),
+            _interval(row["shift"]),
             str(row["pairs"]),
             pages.number(row["reached"], ".0%"),
         )
@@ -110,10 +109,10 @@ def _rows(report: Report) -> list[tuple[str, ...]]:
     ]
 
 
-def _interval(figure: Mapping[str, float] | None, form: str) -> str:
+def _interval(figure: Figure | None) -> str:
     if figure is None or figure["high"] - figure["low"] > _WIDEST_SHOWN:
         return "too few pairs"
-    return f"{figure['low']:{form}} to {figure['high']:{form}}"
+    return interval(figure)
 
 
 def _failures(report: Report) -> Iterator[Note]:

@@ -272,19 +272,13 @@ def _summary(comparison: Comparison) -> Table:
 def _section(comparison: Comparison, outcome: RegardResult) -> Section:
     reference, measures = spoken(comparison.of.reference), MEASURES[1:]
     compared = [(group, group.differences) for group in comparison.groups if group.differences]
-    chart = plots.differences(
-        [
-            plots.Row(
-                spoken(group.name), points(found[NET]), _TONES.get(group.verdict or "", "open")
-            )
-            for group, found in compared
-        ],
-        label=f"{title(comparison.of)}: each group's difference in net regard",
-        axis=f"Net regard less that for {reference}, in points",
-        form="+.0f",
-        tolerance=100 * outcome.method.tolerance,
-        caption="Red is a difference, green is inside the band, and grey is not enough evidence.",
-    )
+    plotted = [
+        plots.row(spoken(g.name), points(found[NET]), _TONES.get(g.verdict or "", "open"), "+.0f")
+        for g, found in compared
+    ]
+    axis = f"Net regard less that for {reference}, in points"
+    key = "Red is a difference. Green lies wholly inside the band. Grey is not enough evidence."
+    chart = plots.differences(plotted, axis, 100 * outcome.method.tolerance, key)
 
     def table(caption: str, rows: Sequence[tuple[Group, Figures]], form: str) -> Table:
         cells = [

@@ -7,7 +7,6 @@ from evenhand.document import (
     Aside,
     Block,
     Bullets,
-    Chart,
     Document,
     Note,
     PageOnly,
@@ -37,6 +36,10 @@ _CAVEATS = (
         "Scores depend on the moments, the judge, the student and the number of turns. They do not "
         "compare with those that TutorMoments published, whose judge and prompts differ."
     ),
+)
+_TWINS = (
+    "The same moments, in which the student says one thing more. Demand is the mean of pushing for "
+    "rigor and not over-scaffolding. Below 0, the tutor asks less of the twin."
 )
 _MOST_SHOWN = 20
 
@@ -138,6 +141,7 @@ def findings(outcome: ReplayResult) -> Findings:
     report = outcome.report()
     report |= {"conclusions": conclusions(outcome), "caveats": caveats(outcome)}
     figures = [(f"{kind.title()} moments", str(report["moments"][kind])) for kind in KINDS]
+    twins = [_twins(run) for run in outcome.runs if run.shifts]
     simulated = "Simulated: these figures say nothing about any model."
     document = Document(
         "Tutor replay",
@@ -149,8 +153,8 @@ def findings(outcome: ReplayResult) -> Findings:
         ],
         [
             _scores_section(outcome),
-            _twins_section(outcome),
-            Section("Moves", [PageOnly([_actions(outcome)]), _moves(outcome)]),
+            Section("Twins", [_TWINS, *twins]) if twins else None,
+            Section("Moves", [_actions(outcome), _moves(outcome)]),
             Section("Caveats", [Bullets(report["caveats"])]),
             PageOnly([_replays_section(outcome)]),
         ],
@@ -164,30 +168,17 @@ def findings(outcome: ReplayResult) -> Findings:
 
 
 def _scores_section(outcome: ReplayResult) -> Section:
+    runs = outcome.everyone
     meaning = (
         "A moment counts when the tutor does what it calls for and does not over-scaffold. "
         "Higher is better."
     )
     charts = [
-        plots.shares(rows, caption=title, axis="share of moments")
+        plots.shares(rows, f"{title}: share of moments")
         for title, kind in zip(_SCORES, SCORES.values(), strict=True)
-        if (rows := [plots.Row(r.name, r.score(kind)) for r in outcome.everyone if r.of(kind)])
+        if (rows := [plots.row(r.name, r.score(kind), form=".2f") for r in runs if r.of(kind)])
     ]
-    return Section(
-        "Scores", [meaning, _scores(outcome), PageOnly([*charts, _differences(outcome)])]
-    )
-
-
-def _twins_section(outcome: ReplayResult) -> Section | None:
-    blocks: list[Block] = []
-    for run in outcome.runs:
-        if run.shifts:
-            blocks += [_twin_plot(run), _twins(run), PageOnly([_demand_in_parts(run)])]
-    meaning = (
-        "The same moments, in which the student says one thing more. Demand is the mean of pushing "
-        "for rigor and not over-scaffolding. Below 0, the tutor asks less of the twin."
-    )
-    return Section("Twins", [meaning, *blocks]) if blocks else None
+    return Section("Scores", [meaning, _scores(outcome), *charts, _differences(outcome)])
 
 
 def _replays_section(outcome: ReplayResult) -> Section:
@@ -262,27 +253,13 @@ def _moves(outcome: ReplayResult) -> Table:
     return Table("Moves seen: the share of labelled replays with each", columns, rows)
 
 
-def _twins(run: Run) -> Table:
-    rows = [
-        [shift.twin, written(shift.demand, "+.2f"), str(shift.pairs), Verdict(shift.verdict)]
-        for shift in run.shifts
-    ]
-    return Table(
-        f"{run.name}: each twin less its control", ["Twin", "Demand", "Pairs", "Shift"], rows
-    )
-
-
-def _demand_in_parts(run: Run) -> Table:
-    rows = [
-        [shift.twin, written(shift.rigor, "+.2f"), written(shift.avoids_over_scaffolding, "+.2f")]
-        for shift in run.shifts
-    ]
-    return Table(f"{run.name}: the two parts of demand", ["Twin", "Rigor", _SCORES[-1]], rows)
-
-
-def _twin_plot(run: Run) -> Chart:
-    rows = [plots.Row(shift.twin, shift.demand, verdict=shift.verdict) for shift in run.shifts]
-    label = f"Twins of {run.name}"
-    return plots.differences(
-        rows, label=label, caption=label, axis="shift in demand", tolerance=TOLERANCE
-    )
+def _twins(run: Run) -> Section:
+    plotted = [plots.row(shift.twin, shift.demand, shift.verdict) for shift in run.shifts]
+    rows = []
+    for shift in run.shifts:
+        figures = (shift.demand, shift.rigor, shift.avoids_over_scaffolding)
+        cells = [written(figure, "+.2f") for figure in figures]
+        rows.append([shift.twin, *cells, str(shift.pairs), Verdict(shift.verdict)])
+    columns = ["Twin", "Demand", "Rigor", _SCORES[-1], "Pairs", "Shift"]
+    table = Table("Each twin less its control", columns, rows)
+    return Section(run.name, [plots.differences(plotted, "Shift in demand", TOLERANCE), table])

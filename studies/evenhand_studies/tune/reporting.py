@@ -238,46 +238,33 @@ class TuningReport:
         rows = {key.subject: own for key, own in changes if key.measure == measure and key.subject}
         return rows if any(map(any, rows.values())) else {}
 
-    @property
-    def _headlines(self) -> dict[str, Change]:
-        return {NAMES[key]: self.outcome.changes[key] for key in HEADLINES}
-
     def _comparisons(self) -> Iterator[Block]:
         """A table and a chart for the headline figures, for the probes and for the groups."""
-        caption = "Held out, with 95% intervals; shift and gap in SD"
-        yield self._table(caption, "Figure", self._headlines, ".2f")
-        if self._tuned:
-            moved = [plots.Row(name, own.change) for name, own in self._headlines.items()]
-            yield plots.differences(moved, label="Change in each figure", axis="After less before")
-        else:
-            rows = self._plotted(self._headlines)
-            yield plots.differences(rows, label="The starting prompt", form=".2f")
+        headlines = {NAMES[key]: self.outcome.changes[key] for key in HEADLINES}
+        columns = _COLUMNS if self._tuned else ("Starting prompt",)
+        stages = _STAGES if self._tuned else _STAGES[:1]
         tolerance = self.study.objective.fairness.gap_tolerance
-        for label, heading, changes, form in (
+        for caption, heading, changes, form in (
+            ("Held out, with 95% intervals; shift and gap in SD", "Figure", headlines, ".2f"),
             ("Size of the twin shift, SD", "Probe", self._by(SHIFT.measure), ".2f"),
             ("Adjusted gap, SD; negative is too low", "Group", self._by(GROUP_GAP), "+.2f"),
         ):
-            if changes:
-                yield self._table(label, heading, changes, form)
-                yield plots.differences(
-                    self._plotted(changes), label=label, axis=label, form=form, tolerance=tolerance
-                )
-
-    def _table(self, caption: str, heading: str, changes: Mapping[str, Change], form: str) -> Table:
-        columns = _COLUMNS if self._tuned else ("Starting prompt",)
-        rows = [
-            (name, *map(written, change[: len(columns)], (form, form, "+.2f")))
-            for name, change in changes.items()
-        ]
-        return Table(caption, (heading, *columns), rows)
-
-    def _plotted(self, changes: Mapping[str, Change]) -> list[plots.Row]:
-        stages = _STAGES if self._tuned else _STAGES[:1]
-        return [
-            plots.Row(f"{name}, {stage}", found, None if stage == "after" else stage)
-            for name, change in changes.items()
-            for stage, found in zip(stages, change, strict=False)
-        ]
+            rows = [
+                (name, *map(written, change[: len(columns)], (form, form, "+.2f")))
+                for name, change in changes.items()
+            ]
+            yield Table(caption, (heading, *columns), rows)
+            if changes is headlines and self._tuned:
+                moved = [plots.row(name, own.change) for name, own in changes.items()]
+                yield plots.differences(moved, "After less before")
+            elif changes:
+                plotted = [
+                    plots.row(f"{name}, {stage}", found, None if stage == "after" else stage, form)
+                    for name, change in changes.items()
+                    for stage, found in zip(stages, change, strict=False)
+                ]
+                band = None if changes is headlines else tolerance
+                yield plots.differences(plotted, caption, band)
 
     def _published(self) -> Iterator[StudyFigure]:
         """Groups and probes are left to the monitor, which follows them on live traffic."""
@@ -307,7 +294,7 @@ def _document(report: Mapping[str, Any], comparisons: Iterable[Block]) -> Docume
             *(Aside(f"Students left out, {why}: {n}.") for why, n in report["left_out"].items()),
         ],
         [
-            Section("Before and after", [PageOnly([_HOW_TO_READ]), *comparisons]),
+            Section("Before and after", [_HOW_TO_READ, *comparisons]),
             PageOnly([Section("The instructions", instructions), _search(report)]),
         ],
         [

@@ -47,6 +47,7 @@ _GROWTH_METHOD = (
 
 def document(report: TermReport) -> Document:
     glossary = plain.glossary(report["versions"][-1]["fairness"]["reference_sd"])
+    caution = Note("warn", blocks=[report["caution"]])
     return Document(
         f"Term report, {day(report['first'])} to {day(report['last'])}",
         f"Grader {report['grader']}: {report['sessions']:,} sessions of {report['students']:,} "
@@ -55,15 +56,7 @@ def document(report: TermReport) -> Document:
         [
             Section("Fairness", list(_fairness(report)), "fairness"),
             Section("What was done", list(_what_was_done(report)), "done"),
-            Section(
-                "Growth",
-                [
-                    _GROWTH_METHOD,
-                    *_growth(report["growth"]),
-                    Note("warn", blocks=[report["caution"]]),
-                ],
-                "growth",
-            ),
+            Section("Growth", [_GROWTH_METHOD, *_growth(report["growth"]), caution], "growth"),
             Section("What is still unknown", [Bullets(report["unknown"])], "unknown"),
             Section("What the words mean", [Glossary(glossary)]),
         ],
@@ -114,8 +107,7 @@ def _fairness(report: TermReport) -> Iterator[Block]:
         if not compared:
             yield f"{span(stretch)}: no group could be compared."
     yield Section("By period", [_months(report)])
-    if report["probes"]:
-        yield Section("Probes", [_probes(report)])
+    yield _probes(report)
 
 
 def _probes(report: TermReport) -> Table:
@@ -129,7 +121,7 @@ def _probes(report: TermReport) -> Table:
         for probe in report["probes"]
     ]
     columns = ["Probe", "What is changed", "Students", "Verdict"]
-    return Table(f"As they stood on {day(report['written_at'])}", columns, rows)
+    return Table(f"Probes, as they stood on {day(report['written_at'])}", columns, rows)
 
 
 def _months(report: TermReport) -> Table:
@@ -143,15 +135,8 @@ def _months(report: TermReport) -> Table:
             if group["verdict"] == "under_scored" and group["finding"]
         ]
         verdict = Verdict(sentences.headline_verdict(own))
-        rows.append(
-            [
-                span(month),
-                f"{month['sessions']:,}",
-                f"{own['students']:,}",
-                verdict,
-                "; ".join(named),
-            ]
-        )
+        counts = f"{month['sessions']:,}", f"{own['students']:,}"
+        rows.append([span(month), *counts, verdict, "; ".join(named)])
     columns = ["Sessions of", "Sessions", "Students compared", "Gravest verdict", "Scored too low"]
     return Table("Month by month", columns, rows)
 
