@@ -70,7 +70,8 @@ def _forest(report: Report) -> Chart | None:
         tolerance=report["tolerance"],
         axis="Twin less control, in SD of the reference",
     )
-    return Chart(drawing, "A probe passes when its whole interval lies inside the band.")
+    key = "A probe passes when its whole interval is inside the band. Grey is not enough evidence."
+    return Chart(drawing, key)
 
 
 def conclusion(report: Report) -> str:
