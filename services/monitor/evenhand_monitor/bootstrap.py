@@ -30,18 +30,19 @@ async def bootstrap(context: Context) -> Service:
     watch = Watch(context.store, FairnessSettings.load(), GapSettings.load(), probers.repeat)
     published_gaps, backlogs = PublishedGaps(context.store, watch), PipelineMetrics()
     published_probes = PublishedProbes(context.store, probers.settings, probers.is_watched)
+    marked = marks.MarksWatch(context.store, watch.fairness, watch.settings)
     return Service.of(
         await singleton.build(context),  # first, as it waits for any other monitor to end
         await gaps.build(context, published_gaps),
         await incidents.build(context, watch),
         await probes.build(context, probers, watch.reference_sd, published_probes),
         await build_for_answers(context, probers),
-        await marks.build(context, watch),
+        await marks.build(context, watch, marked),
         await rollouts.build(context, probers),
         await feedback.build(context),
         await measures.build(context),
         await studies.build(context),
         await students.build(context),
         await pipeline.build(context, backlogs),
-        await page.build(context, published_gaps, published_probes, backlogs),
+        await page.build(context, published_gaps, published_probes, marked.published, backlogs),
     )

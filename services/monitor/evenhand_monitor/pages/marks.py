@@ -1,8 +1,7 @@
-"""The marks' part of the monitor's page. The verdicts are read from the metrics, never reached."""
+"""The marks' part of the monitor's page. It shows the published verdicts, and reaches none."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 from markupsafe import Markup
 
@@ -12,8 +11,7 @@ from evenhand.html import charts
 from evenhand.html.pages import render
 from evenhand.service.navigation import BLIND, Place
 from evenhand_monitor.analyses.marks.comparison import FEWEST_PAIRS
-from evenhand_monitor.analyses.marks.report import CAVEAT, Obstacle
-from evenhand_monitor.pages.samples import Samples
+from evenhand_monitor.analyses.marks.report import CAVEAT, MarkedGroup, MarksReport
 from evenhand_monitor.publishing.steps import TOGETHER
 
 _OBSTACLES = {
@@ -27,27 +25,28 @@ _OBSTACLES = {
 @dataclass(frozen=True)
 class GroupLine:
     row: charts.ForestRow
-    students: float | None
+    students: int
     needed: str
 
 
-def findings(its: Samples) -> list[WordedFinding]:
-    """From the samples of one grader. A high group only mirrors a low one, where there is one."""
-    found = [(by, t) for by in its.choices("marks_verdict", "by") for t in _findings(its, by)]
-    low = {by for by, told in found if told.kind == "under_scored"}
-    return [told for by, told in found if told.kind == "under_scored" or by not in low]
+def findings(report: MarksReport) -> list[WordedFinding]:
+    """A high group only mirrors a low one, so it is left out of a dimension that has one."""
+    found = [(by, finding) for by in report.by for finding in _findings(report, by)]
+    low = {by for by, finding in found if finding.kind == "under_scored"}
+    return [finding for by, finding in found if finding.kind == "under_scored" or by not in low]
 
 
-def undecided(its: Samples) -> int:
-    """They are open questions only once somebody has begun to mark."""
-    begun = its.total("marked_sessions")
-    return int(begun and its.total("marks_verdict", verdict="not_enough_evidence"))
+def undecided(report: MarksReport) -> int:
+    """Groups with no verdict count as open questions only once somebody has begun to mark."""
+    verdicts = [group.verdict for own in report.by.values() for group in own.groups.values()]
+    return verdicts.count("not_enough_evidence") if report.marked else 0
 
 
-def section(
-    its: Samples, everything: Samples, tolerance: float | None, places: Sequence[Place] = ()
-) -> Markup:
-    lines = {by: list(_lines(its.about(by=by))) for by in its.choices("marks_verdict", "by")}
+def section(report: MarksReport, tolerance: float, places: Sequence[Place] = ()) -> Markup:
+    lines = {
+        by: [_line(name, group) for name, group in dimension.groups.items()]
+        for by, dimension in report.by.items()
+    }
     forests = {
         by: charts.forest(
             [line.row for line in own],
@@ -61,8 +60,7 @@ def section(
     text = render(
         __package__,
         "marks.html",
-        its=its,
-        everything=everything,
+        report=report,
         lines=lines,
         forests=forests,
         marking=next((place.address for place in places if place.name == BLIND), None),
@@ -74,10 +72,12 @@ def section(
     return Markup(text)  # noqa: S704 (the template has escaped it)
 
 
-def _findings(its: Samples, by: str) -> Iterator[WordedFinding]:
-    for name in its.about(by=by).choices("marks_finding_sd", "group"):
-        gap, low, high = (own or 0 for own in its.bounds("marks_finding_sd", by=by, group=name))
-        size = f"{plain.points(gap, its.value('marks_sd'))} {'lower' if gap < 0 else 'higher'}"
+def _findings(report: MarksReport, by: str) -> Iterator[WordedFinding]:
+    for name, group in report.by[by].groups.items():
+        if not group.finding:
+            continue
+        gap, low, high = group.finding.estimate, group.finding.low, group.finding.high
+        size = f"{plain.points(gap, report.sd)} {'lower' if gap < 0 else 'higher'}"
         said = (
             f"They are scored {size} than others whose work markers rate alike (interval "
             f"{low:+.2f} to {high:+.2f} SD)."
@@ -88,12 +88,12 @@ def _findings(its: Samples, by: str) -> Iterator[WordedFinding]:
         )
 
 
-def _lines(dimension: Samples) -> Iterator[GroupLine]:
-    for name in dimension.choices("marks_verdict", "group"):
-        own = dimension.about(group=name)
-        figure = "marks_finding_sd" if own.value("marks_finding_sd") else "marks_gap_sd"
-        row = charts.ForestRow(name, *own.bounds(figure), own.verdict("marks_verdict"))
-        needed = own.value("marks_needed")
-        why = (_OBSTACLES[x] for x in get_args(Obstacle) if own.value("marks_waiting", reason=x))
-        said = filter(None, [needed and f"About {float(f'{needed:.2g}'):,.0f}", *why])
-        yield GroupLine(row, own.value("marks_students"), ", ".join(map(str, said)) or "None")
+def _line(name: str, group: MarkedGroup) -> GroupLine:
+    gap = group.finding or group.gap
+    bounds = gap.model_dump() if gap else dict.fromkeys(("estimate", "low", "high"))
+    how_many = f"About {float(f'{group.marks_needed:.2g}'):,.0f}" if group.marks_needed else ""
+    why = _OBSTACLES[group.waiting_for] if group.waiting_for else ""
+    needed = ", ".join(filter(None, (how_many, why))) or "None"
+    return GroupLine(
+        charts.ForestRow(name, **bounds, verdict=group.verdict), group.students, needed
+    )

@@ -11,10 +11,10 @@ from evenhand.html.pages import render
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.service.navigation import Place
 from evenhand_monitor.analyses.gaps.trend import GapTrend
+from evenhand_monitor.analyses.marks.report import MarksReport
 from evenhand_monitor.pages import marks
 from evenhand_monitor.pages.incidents import IncidentCard
 from evenhand_monitor.pages.overview import GraderFigures, findings_of, overview
-from evenhand_monitor.pages.samples import Samples
 from evenhand_monitor.publishing.gaps import LabelledGaps
 from evenhand_monitor.records.queues import QueueSnapshot
 
@@ -26,14 +26,18 @@ class Figures:
     gaps: LabelledGaps
     tolerance: float
     probes: Mapping[str, Sequence[ProbeStatus]]
-    marks: Samples
+    marks: Mapping[str, MarksReport]
+    marks_given: int
+    marks_passed_over: int
     queues: QueueSnapshot | None
 
     def of(self, grader: str) -> GraderFigures:
+        marked = self.marks.get(grader, MarksReport())
+        totals = {"given": self.marks_given, "passed_over": self.marks_passed_over}
         return GraderFigures(
             report=self.gaps.reports.get(grader),
             probes=self.probes.get(grader, ()),
-            marks=self.marks.about(grader=grader),
+            marks=marked.model_copy(update=totals),
             omitted={by: count for (of, by), count in self.gaps.omitted.items() if of == grader},
         )
 
@@ -85,7 +89,7 @@ def page(
         dead_letters=queues and queues.dead.total(),
         view=overview(own, figures.tolerance, stored.trend),
         tolerance=figures.tolerance,
-        marks=marks.section(own.marks, figures.marks, figures.tolerance, navigation),
+        marks=marks.section(own.marks, figures.tolerance, navigation),
         plain=plain,
         navigation=navigation,
         incidents=stored.incidents,

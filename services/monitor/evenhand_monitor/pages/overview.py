@@ -16,8 +16,8 @@ from evenhand.html.verdicts import tone
 from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import NEVER_REACHED, ProbeStatus
 from evenhand_monitor.analyses.gaps.trend import GapTrend
+from evenhand_monitor.analyses.marks.report import MarksReport
 from evenhand_monitor.pages import marks
-from evenhand_monitor.pages.samples import Samples
 
 _MEASURES = {
     "overpositivity": "score minus test, in SD",
@@ -35,7 +35,7 @@ class GraderFigures:
 
     report: FairnessReport | None = None
     probes: Sequence[ProbeStatus] = ()
-    marks: Samples = field(default_factory=lambda: Samples(()))
+    marks: MarksReport = field(default_factory=MarksReport)
     omitted: Mapping[str, int] = field(default_factory=dict)
     """How many groups the limit on labels leaves out, by dimension."""
 

@@ -93,9 +93,8 @@ class MarksWatch:
         return self.figures.without(self.figures.students & everyone_erased(connection))
 
 
-async def build(context: Context, tests: Watch) -> Service:
+async def build(context: Context, tests: Watch, watch: MarksWatch) -> Service:
     """What the `tests` show steers the draw, and has no part in the marks' verdicts."""
-    watch = MarksWatch(context.store, tests.fairness, tests.settings)
     drawing = Drawing(context.store, await context.store.read(Pseudonyms.stored), tests.fairness)
     await watch.start()
     context.registry.register(ReadingGauges(watch.published))

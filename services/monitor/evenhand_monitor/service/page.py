@@ -13,9 +13,9 @@ from evenhand.service.navigation import MONITOR, Navigation
 from evenhand_monitor.metrics.pipeline import PipelineMetrics
 from evenhand_monitor.pages import incidents, rollouts
 from evenhand_monitor.pages.monitor import Figures, StoredParts, page
-from evenhand_monitor.pages.samples import Samples
 from evenhand_monitor.publishing.gap_trends import PublishedTrends
 from evenhand_monitor.publishing.gaps import PublishedGaps
+from evenhand_monitor.publishing.marks import PublishedMarks
 from evenhand_monitor.publishing.probes import PublishedProbes
 
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
@@ -25,6 +25,7 @@ async def build(
     context: Context,
     gaps: PublishedGaps,
     probes: PublishedProbes,
+    marks: PublishedMarks,
     pipeline: PipelineMetrics,
 ) -> Service:
     router, navigation = APIRouter(include_in_schema=False), Navigation.load()
@@ -36,7 +37,9 @@ async def build(
             gaps=gaps.current(),
             tolerance=gaps.fairness.gap_tolerance,
             probes={name: with_families(own.standings.values()) for name, own in boards.items()},
-            marks=Samples.of(context.registry.collect()),
+            marks=marks.reports,
+            marks_given=marks.given,
+            marks_passed_over=marks.passed_over,
             queues=pipeline.reading,
         )
 
