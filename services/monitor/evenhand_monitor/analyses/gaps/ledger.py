@@ -17,7 +17,7 @@ from evenhand.fairness.restarts import REACH
 from evenhand.fairness.sessions import POOLED, Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.tally import ROWS, Tally
-from evenhand.fairness.verdicts import no_figures
+from evenhand.fairness.verdicts import no_figures, standing_findings
 from evenhand_monitor.records.incidents import Repaired
 from evenhand_monitor.records.joined import Joined, Tail, frame_of, sessions_of
 from evenhand_monitor.records.scores import Version
@@ -59,17 +59,16 @@ class Earlier(NamedTuple):
 
 def carry_over(earlier: Sequence[Earlier], current: FairnessReport) -> None:
     """Put into the current report each finding that no later version's evidence has cleared."""
-    opened: dict[tuple[str, str], tuple[Earlier, Group]] = {}
-    for version in (*earlier, None):
-        for by, name, group in version.unmended() if version else _groups(current):
-            origin, _ = opened.get((by, name), (None, None))
-            if group["finding"]:
-                opened.pop((by, name), None)
-                if version:
-                    opened[by, name] = version, group
-            elif origin and not origin.in_service and group["verdict"] == "within_tolerance":
-                del opened[by, name]
-    for (by, name), (origin, found) in opened.items():
+    versions = [
+        {(by, name): group for by, name, group in groups}
+        for groups in (*(own.unmended() for own in earlier), _groups(current))
+    ]
+    said = [{place: group["verdict"] for place, group in own.items()} for own in versions]
+    in_service = [index for index, own in enumerate(earlier) if own.in_service]
+    for (by, name), index in standing_findings(said, in_service).items():
+        if index == len(earlier):
+            continue
+        origin, found = earlier[index], versions[index][by, name]
         group = _place(current, by, name, origin.report["by"][by])
         group["verdict"], group["robust"] = found["verdict"], found["robust"]
         if finding := deepcopy(found["finding"]):
