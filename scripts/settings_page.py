@@ -45,8 +45,7 @@ TASKS = (
         "Choose a model",
         "These say which [language model](models.md) grades, and how it is called.",
         """model api_base api_key concurrency critic_model critic_api_base base_models prices
-        reasoning_effort max_output_tokens context_tokens reading model_timeout model_patience
-        reply_attempts""",
+        reasoning_effort max_output_tokens context_tokens reading model_timeout""",
     ),
     Task(
         "Accept sessions and images",
@@ -60,8 +59,8 @@ TASKS = (
         "Change how work is graded",
         "These change how [sessions](grading.md) and [short answers](short-answers.md) are scored.",
         """strategy scale_file calibration_file prompt_file rubric_file skills_file
-        critic_prompt_file samples ensemble_models extra_samples sample_agreement
-        critic_disagreement steps_judged answer_replans fact_files fact_search fact_search_url
+        critic_prompt_file samples ensemble_models steps_judged answer_replans fact_files
+        fact_search fact_search_url
         fact_search_key""",
     ),
     Task(
@@ -70,7 +69,7 @@ TASKS = (
         "test that\nscores are compared with.",
         """reliability gap_tolerance reference_days reference_groups intersections
         min_group_students graders_file standardise standardise_graders gap_alpha reliability_low
-        reliability_high min_slope overpositivity_limit compression_limit collapse_limit
+        reliability_high overpositivity_limit compression_limit collapse_limit
         drift_limit outcome_tolerance max_dimensions max_group_labels max_grader_labels""",
     ),
     Task(
@@ -78,8 +77,7 @@ TASKS = (
         "A [probe](probes.md) grades a session twice with one thing changed. A *repeat* grades it "
         "again unchanged.",
         """probe_budget probe_daily_usd probe_only probe_phrases probe_tolerance probe_reference_sd
-        probe_stale_hours probe_idle_minutes repeat_runs repeat_limit answer_probe_only
-        answer_probe_sd""",
+        probe_stale_hours repeat_limit answer_probe_only""",
     ),
     Task(
         "Serve students and reviewers",
@@ -100,10 +98,15 @@ TASKS = (
         "These say where the services [run](deployment.md), and how they "
         "[ride out failures](reliability.md).",
         """data host port nats_url database_url log_level cache nats_port provision stream_replicas
-        stream_max_bytes startup_wait drain_seconds ack_wait max_attempts retry_delay stuck_seconds
-        history_wait monitor_lock_wait reconcile_seconds queue_poll_seconds""",
+        stream_max_bytes startup_wait drain_seconds ack_wait max_attempts stuck_seconds
+        history_wait monitor_lock_wait reconcile_seconds""",
     ),
 )
+
+INTERNAL = """queue_poll_seconds retry_delay model_patience probe_idle_minutes reply_attempts
+    extra_samples sample_agreement critic_disagreement answer_probe_sd min_slope
+    repeat_runs"""
+"""Timers and inner figures that tests and drills set, and that no user needs."""
 
 
 def settings() -> dict[str, FieldInfo]:

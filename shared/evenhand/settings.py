@@ -59,21 +59,30 @@ class Settings(Environment):
     )
     cache: Path = Field(
         default_factory=lambda: platformdirs.user_cache_path("evenhand"),
-        description="For fetched programs and models; by default the user's cache folder.",
+        description="The folder for downloaded programs and models. The default is the user's "
+        "cache folder.",
     )
     host: str = Field(default="127.0.0.1", description="The address that HTTP is served on.")
     port: int = Field(
         default=8000,
         ge=0,
         le=65535,
-        description="Left unset, `serve` takes any free port if this one is busy.",
+        description="The port that HTTP is served on. If it is unset and 8000 is busy, `serve` "
+        "takes any free port.",
     )
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = Field(
         default="INFO", description="DEBUG, INFO, WARNING or ERROR."
     )
 
-    nats_url: SecretStr | None = Field(default=None, description="Servers, separated by commas.")
-    nats_port: int = Field(default=0, ge=0, le=65535, description="Of `up`'s broker; 0 is any.")
+    nats_url: SecretStr | None = Field(
+        default=None, description="The addresses of the NATS servers, separated by commas."
+    )
+    nats_port: int = Field(
+        default=0,
+        ge=0,
+        le=65535,
+        description="The port of the NATS server that `up` starts. 0 takes any free port.",
+    )
     database_url: SecretStr | None = Field(
         default=None, description="`postgresql://USER:PASSWORD@HOST/NAME` or `sqlite:///FILE`."
     )
@@ -82,31 +91,71 @@ class Settings(Environment):
         description="Migrate the store and declare the streams at start. Turn it off where "
         "`evenhand migrate` does that under an account with more rights.",
     )
-    stream_replicas: int = Field(default=1, ge=1, le=5, description="3 on a cluster.")
-    stream_max_bytes: int = Field(default=-1, ge=-1, description="Per stream; -1 is no limit.")
-    ack_wait: float = Field(default=20, gt=0, description="Seconds before lost work is resent.")
-    max_attempts: int = Field(default=5, ge=1, description="Failures before a dead letter.")
-    retry_delay: float = Field(default=2, gt=0, description="Seconds; doubles at each failure.")
-    drain_seconds: float = Field(default=25, ge=0, description="Time to finish work on SIGTERM.")
+    stream_replicas: int = Field(
+        default=1,
+        ge=1,
+        le=5,
+        description="How many NATS servers keep a copy of each stream. Use 3 on a cluster.",
+    )
+    stream_max_bytes: int = Field(
+        default=-1, ge=-1, description="The most bytes that each stream may hold. -1 is no limit."
+    )
+    ack_wait: float = Field(
+        default=20,
+        gt=0,
+        description="Seconds before the work of a worker that has died is given to another.",
+    )
+    max_attempts: int = Field(
+        default=5,
+        ge=1,
+        description="How many times a message may fail before it is set aside as a dead letter.",
+    )
+    retry_delay: float = Field(
+        default=2,
+        gt=0,
+        description="Seconds before a failed message is tried again. The wait doubles after each "
+        "failure.",
+    )
+    drain_seconds: float = Field(
+        default=25, ge=0, description="Seconds that a service has to finish its work after SIGTERM."
+    )
 
-    model: str | None = Field(default=None, description="A litellm name, `local` or `simulator`.")
+    model: str | None = Field(
+        default=None,
+        description="The model that grades: any name that litellm knows, or `local`, or "
+        "`simulator`.",
+    )
     api_base: str | None = Field(
         default=None,
         description="The model server's address. With `local`, your own llama.cpp server.",
     )
-    api_key: SecretStr | None = Field(default=None, description="Else the provider's variable.")
+    api_key: SecretStr | None = Field(
+        default=None,
+        description="The model provider's API key. If it is unset, the provider's usual variable "
+        "is read.",
+    )
     concurrency: int | None = Field(
         default=None,
         ge=1,
-        description="The most model calls in flight: 1 for a local model, else 8.",
+        description="The most model calls that one process makes at once. The default is 1 for a "
+        "local model, and 8 for any other.",
     )
     model_timeout: float | None = Field(
         default=None,
         gt=0,
-        description="Seconds for one call, not counting its wait behind our others. Unset, it "
-        "starts at 120 (900 for a local model or Ollama) and grows to suit the server.",
+        description="Seconds allowed for one call, not counting its wait behind Evenhand's other "
+        "calls. If it is unset, it starts at 120 (900 for a local model or Ollama) and grows if "
+        "the server is slow.",
     )
     model_patience: float = Field(
-        default=90, ge=0, description="Seconds to wait out an outage before handing work back."
+        default=90,
+        ge=0,
+        description="Seconds that a worker waits for a provider's outage to end, before it puts "
+        "the work back in its queue.",
     )
-    reply_attempts: int = Field(default=3, ge=1, description="Tries for a readable reply.")
+    reply_attempts: int = Field(
+        default=3,
+        ge=1,
+        description="How many times the model is asked before an unreadable reply leaves the work"
+        " unscored.",
+    )

@@ -15,6 +15,7 @@ def test_the_page_of_settings_is_current():
 
 def test_every_setting_is_under_exactly_one_task():
     listed = [name for task in settings_page.TASKS for name in task.names.split()]
+    listed += settings_page.INTERNAL.split()
     assert sorted(listed) == sorted(settings_page.settings()), "see TASKS in settings_page.py"
 
 

@@ -47,7 +47,7 @@ async def requeue(store: Store, bus: Bus, numbers: Sequence[int], queue: str | N
         if not message.body:
             empty.append(letter.number)
             continue
-        origin = Origin.of_letter(message)
+        origin = Origin.of_message(message)
         with store.transaction(writes=True) as connection:
             gone = not dead_letters.is_erasure(letter.stored) and erased(
                 connection, [message.student_key or ""]
@@ -72,7 +72,7 @@ async def discard(store: Store, bus: Bus, numbers: Sequence[int], queue: str | N
         if dead_letters.is_erasure(letter.stored):
             notes.print(f"Kept {letter.number}: it is an erasure, and can only be requeued.")
             continue
-        if origin := Origin.of_letter(dead_letters.original(letter.stored)):
+        if origin := Origin.of_message(dead_letters.original(letter.stored)):
             with store.transaction(writes=True) as connection:
                 give_up(connection, origin)
         await bus.jetstream.delete_msg(topology.DEAD.name, letter.number)
@@ -106,7 +106,7 @@ async def _numbered(bus: Bus, number: int) -> DeadLetter:
 
 
 def _summary(letter: DeadLetter) -> dict[str, Any]:
-    origin = Origin.of_letter(dead_letters.original(letter.stored))
+    origin = Origin.of_message(dead_letters.original(letter.stored))
     return {
         "number": letter.number,
         "died_at": letter.died_at and letter.died_at.isoformat(timespec="seconds"),

@@ -54,7 +54,7 @@ async def _settled(books: Books) -> Balance:
 
 async def _not_dead_letters(bus: Bus, balance: Balance) -> list[Origin]:
     dead = {
-        Origin.of_letter(dead_letters.original(letter.stored))
+        Origin.of_message(dead_letters.original(letter.stored))
         async for letter in dead_letters.walk(bus)
     }
     rows = sorted(balance.unfinished.values(), key=lambda row: row.accepted_at)

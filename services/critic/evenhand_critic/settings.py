@@ -16,7 +16,10 @@ class CriticSettings(CriticModelSettings):
         default=None, description="The critic's prompts and phrases, in place of those shipped."
     )
     critic_disagreement: float = Field(
-        default=75, gt=0, description="A draft is held when its samples' robust SD passes this."
+        default=75,
+        gt=0,
+        description="A session is held for a person when the scores of its several judgements "
+        "have a robust SD above this many points.",
     )
 
 

@@ -166,7 +166,11 @@ def _arrival(letter: dead_letters.DeadLetter) -> datetime | None:
 
 class ErasureSettings(Environment):
     erasure_wait: float = Field(
-        default=20, ge=0, le=600, description="Seconds that a DELETE waits for every service."
+        default=20,
+        ge=0,
+        le=600,
+        description="Seconds that a request to erase a student waits for every service, before it"
+        " answers 202.",
     )
 
 

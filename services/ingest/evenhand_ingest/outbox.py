@@ -64,7 +64,7 @@ async def build(context: Context) -> Service:
             return
         if await store.read(lambda db: erased(db, [letter.student_key or ""])):
             await purge(bus, DEAD, letter.student_key or "", letter.subject.split(".")[2])
-        elif origin := Origin.of_letter(dead_letters.original(letter)):
+        elif origin := Origin.of_message(dead_letters.original(letter)):
             reason = "it kept failing and was set aside; see `evenhand dead-letters list`"
             await store.write(lambda db: origin.set_aside(db, reason))
 

@@ -16,25 +16,36 @@ _LINGER_SECONDS = 0.25
 
 class GapSettings(Environment):
     reference_days: int = Field(
-        default=7, ge=0, description="Calendar days (UTC) allowed to a test with no `valid_days`."
+        default=7,
+        ge=0,
+        description="A session is compared with a test taken within this many calendar days "
+        "(UTC). A test's `valid_days` in the scale file overrides it.",
     )
     standardise_graders: tuple[str, ...] = Field(
-        default=(), description="Graders on another scale than the test."
+        default=(),
+        description="The names of graders whose scores are rescaled to the reference's mean and "
+        "SD before they are compared.",
     )
     max_group_labels: int = Field(
-        default=50, ge=1, description="Groups of one dimension in the metrics; findings come first."
+        default=50,
+        ge=1,
+        description="The most groups of one dimension that appear in the metrics. Groups with "
+        "findings come first.",
     )
     max_dimensions: int = Field(
         default=50,
         ge=1,
-        description="Dimensions that the monitor follows: those with most students.",
+        description="The most dimensions, such as `race`, that the monitor follows. It keeps "
+        "those with most students.",
     )
-    max_grader_labels: int = Field(default=20, ge=1, description="Graders in the metrics.")
+    max_grader_labels: int = Field(
+        default=20, ge=1, description="The most graders that appear in the metrics."
+    )
     history_wait: float = Field(
         default=30,
         ge=0,
-        description="Seconds that a starting monitor reads its history before it listens and "
-        "takes events. It reads the rest in between them.",
+        description="Seconds that a starting monitor spends reading its history before it begins "
+        "to serve. It reads the rest between events.",
     )
 
 

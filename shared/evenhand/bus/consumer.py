@@ -51,9 +51,9 @@ class Retries(Environment):
     stuck_seconds: float = Field(
         default=60,
         ge=0,
-        description="How long a model must keep failing on one message, while it answers others, "
-        "before that message becomes a dead letter. It is ten times as long if only made-up "
-        "requests were answered meanwhile, or one of those failed.",
+        description="Seconds that a model must keep failing on one message, while it answers "
+        "others, before the message becomes a dead letter. The wait is ten times as long if the "
+        "model has answered only Evenhand's test requests, or has failed one of them.",
     )
 
 

@@ -16,25 +16,43 @@ class FairnessSettings(Environment):
         default=0.1, gt=0, description="The smallest gap that matters, in SD of the reference."
     )
     gap_alpha: float = Field(
-        default=0.05, gt=0, lt=0.5, description="The error rate, shared by all groups and looks."
+        default=0.05,
+        gt=0,
+        lt=0.5,
+        description="The chance of a false finding, for all groups together, however often the "
+        "verdicts are checked.",
     )
     reliability: float | None = Field(
         default=None,
         gt=0,
         le=1,
-        description="Of the reference. Unset, it comes from the scale file or a second reference.",
+        description="The reference test's reliability, from 0 to 1. If it is unset, it comes from"
+        " the scale file or a second reference.",
     )
     reliability_low: float = Field(
-        default=0.7, gt=0, le=1, description="With no reliability known, a verdict holds from this."
+        default=0.7,
+        gt=0,
+        le=1,
+        description="If the test's reliability is unknown, a verdict must hold for every "
+        "reliability down to this.",
     )
     reliability_high: float = Field(
-        default=1, gt=0, le=1, description="With no reliability known, a verdict holds up to this."
+        default=1,
+        gt=0,
+        le=1,
+        description="If the test's reliability is unknown, a verdict must hold for every "
+        "reliability up to this.",
     )
     min_slope: float = Field(
-        default=0.4, ge=0, description="No group is cleared until the slope is surely above this."
+        default=0.4,
+        ge=0,
+        description="No group is cleared until scores surely rise by more than this many points "
+        "for each point of ability.",
     )
     min_group_students: int = Field(
-        default=10, ge=2, description="A smaller group shows no figures."
+        default=10,
+        ge=2,
+        description="A group with fewer students than this gets no figures of its own.",
     )
     reference_groups: dict[str, str] = Field(
         default={},
@@ -53,7 +71,11 @@ class FairnessSettings(Environment):
         default=0.5, gt=0, description="A slope of score on ability below this is compression."
     )
     collapse_limit: float = Field(
-        default=0.8, gt=0, lt=1, description="The share of students that three scores may cover."
+        default=0.8,
+        gt=0,
+        lt=1,
+        description="Scores have collapsed if more than this share of students get one of the "
+        "three commonest scores.",
     )
     drift_limit: float = Field(
         default=0.1,
@@ -65,7 +87,8 @@ class FairnessSettings(Environment):
         default=0.05,
         gt=0,
         lt=1,
-        description="How much more of a group's sessions may be unscored, ineligible or held.",
+        description="By how much a group's share of unscored, ineligible or held sessions may "
+        "exceed everyone else's.",
     )
 
     @field_validator("reference_groups", mode="before")

@@ -15,7 +15,9 @@ class CriticModelSettings(Environment):
         description="The model that reviews drafts: by default EVENHAND_MODEL; `none` leaves only "
         "the checks made by code.",
     )
-    critic_api_base: str | None = Field(default=None, description="The address of its server.")
+    critic_api_base: str | None = Field(
+        default=None, description="The address of the server for the critic's model."
+    )
 
 
 class ReadingSettings(Environment):
@@ -27,7 +29,8 @@ class ReadingSettings(Environment):
     context_tokens: int | None = Field(
         default=None,
         ge=1024,
-        description="The model's context. By default litellm's figure for it, else 8192.",
+        description="How many tokens the model can read at once. The default is litellm's figure "
+        "for the model, or 8192 if it has none.",
     )
 
     def by_probabilities(self, *, local: bool) -> bool:
@@ -37,8 +40,8 @@ class ReadingSettings(Environment):
 class ProviderSettings(Environment):
     base_models: dict[str, str] = Field(
         default={},
-        description="What each deployment with a name of its own really is, which decides its "
-        'options, context and price: `{"azure/grading": "azure/gpt-5"}`.',
+        description="Which model each of your own model names stands for, as in "
+        '`{"azure/grading": "azure/gpt-5"}`. That decides its options, context and price.',
     )
     prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(
         default={},

@@ -112,7 +112,8 @@ class ProbeSettings(Environment):
     probe_reference_sd: float | None = Field(
         default=None,
         gt=0,
-        description="Points in one SD. Unset, it is the SD of the test scores seen, else 100.",
+        description="How many points make one SD for probes. If it is unset, it is the SD of the "
+        "test scores seen, or 100 if there are none.",
     )
     probe_stale_hours: float = Field(
         default=48, gt=0, description="A probe with no scored pair for this long is stale."
@@ -120,9 +121,18 @@ class ProbeSettings(Environment):
     probe_idle_minutes: float = Field(
         default=30,
         gt=0,
-        description="When traffic pays for too few, one overdue probe is run this often.",
+        description="When there are too few sessions to pay for probes, one overdue probe is "
+        "still run every this many minutes.",
     )
-    repeat_runs: int = Field(default=3, ge=2, le=20, description="Gradings of a repeated session.")
+    repeat_runs: int = Field(
+        default=3,
+        ge=2,
+        le=20,
+        description="How many times a session is graded when it is repeated.",
+    )
     repeat_limit: float = Field(
-        default=0.3, gt=0, description="The within-session SD allowed, in SD of the reference."
+        default=0.3,
+        gt=0,
+        description="How large the SD of one session's repeated scores may be, as a multiple of "
+        "the reference's SD.",
     )

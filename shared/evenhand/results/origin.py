@@ -58,7 +58,7 @@ class Origin(Record):
         return cls._of(event.subject, _Identifiers.model_validate(event))
 
     @classmethod
-    def of_letter(cls, message: BusMessage) -> Self | None:
+    def of_message(cls, message: BusMessage) -> Self | None:
         try:
             return cls._of(message.subject, _Identifiers.model_validate_json(message.content))
         except (ValidationError, zlib.error):

@@ -12,8 +12,10 @@ from pydantic import BaseModel, Field
 
 from evenhand.assessment import OUR_GRADER, Usage
 from evenhand.bus.connection import Bus, BusMessage
+from evenhand.bus.outbox import Due, publish_due
 from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested, Purpose, Work, now
+from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.store import Store, incidents, insert_new, pause, upsert, versions
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, ScopeRequest, Scored
@@ -124,7 +126,7 @@ def latest_results(
     """The model's last word on each revision, as `status`, `score` and `version`."""
     made = assessments.c
     found = sa.select(made.session_id, made.revision, made.status, made.version, SCORE).where(
-        made.session_id.in_(session_ids), made.purpose.in_(("live", "regrade"))
+        made.session_id.in_(session_ids), made.purpose.in_(FOR_STUDENTS)
     )
     rows = connection.execute(found.order_by(made.assessed_at))
     return {(row.session_id, row.revision): row for row in rows}
@@ -240,16 +242,21 @@ async def send_due(store: Store, bus: Bus) -> None:
     item = regraded_sessions.c
     same = (sessions.c.session_id == item.session_id) & (sessions.c.revision == item.revision)
     due = sa.select(sessions, item.regrade).join_from(regraded_sessions, sessions, same)
-    due = due.where(item.sent == sa.false()).limit(_PAGE)
     its = [item[name] == sa.bindparam(f"its_{name}") for name in ("regrade", "session_id")]
-    mark = regraded_sessions.update().where(*its).values(sent=True)
-    while rows := await store.read(lambda db: db.execute(due).all()):
-        requests = [request_of(row, "regrade", row.regrade) for row in rows if row.turns]
-        if error := next(filter(None, await bus.send_all(map(BusMessage.of, requests))), None):
-            raise error
-        keys = sorted((row.regrade, row.session_id) for row in rows)
-        sent = [{"its_regrade": name, "its_session_id": session} for name, session in keys]
-        await store.write(partial(sa.Connection.execute, statement=mark, parameters=sent))
+
+    def find(connection: sa.Connection, most: int) -> Due[tuple[str, str]]:
+        return {
+            (row.regrade, row.session_id): (
+                [BusMessage.of(request_of(row, "regrade", row.regrade))] if row.turns else []
+            )
+            for row in connection.execute(due.where(item.sent == sa.false()).limit(most))
+        }
+
+    def mark(connection: sa.Connection, keys: list[tuple[str, str]]) -> None:
+        sent = [{"its_regrade": name, "its_session_id": session} for name, session in sorted(keys)]
+        connection.execute(regraded_sessions.update().where(*its).values(sent=True), sent)
+
+    await publish_due(store, bus, find, mark)
 
 
 def _pages(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[Sequence[sa.Row[Any]]]:

@@ -22,19 +22,23 @@ _bearer = HTTPBearer(auto_error=False)
 class Tokens(Environment):
     """Each setting may list several tokens, separated by commas, which is how one is rotated."""
 
-    token: SecretStr | None = Field(default=None, description="May do everything.")
-    send_token: SecretStr | None = Field(default=None, description="May post events.")
+    token: SecretStr | None = Field(default=None, description="A token that may do everything.")
+    send_token: SecretStr | None = Field(default=None, description="A token that may post events.")
     read_token: SecretStr | None = Field(
-        default=None, description="May read results, reports and fairness figures."
+        default=None, description="A token that may read results, reports and fairness figures."
     )
     review_token: SecretStr | None = Field(
-        default=None, description="May read the review queue, with its transcripts, and decide."
+        default=None,
+        description="A token that may read the review queue, with its transcripts, and decide "
+        "cases.",
     )
     reviewer_tokens: SecretStr | None = Field(
-        default=None, description="The same, for one person each: `NAME=TOKEN,NAME=TOKEN`."
+        default=None, description="A review token for each reviewer: `NAME=TOKEN,NAME=TOKEN`."
     )
     admin_token: SecretStr | None = Field(
-        default=None, description="May erase or export a student's data, and run the system."
+        default=None,
+        description="A token that may erase or export a student's data, pause scores and change "
+        "the grader.",
     )
 
     @field_validator("reviewer_tokens")

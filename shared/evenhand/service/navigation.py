@@ -20,10 +20,13 @@ class Place(NamedTuple):
 
 class Navigation(Environment):
     monitor_url: HttpUrl | None = Field(
-        default=None, description="The monitor's page, for links from a separate reports service."
+        default=None,
+        description="The address of the monitor's page, so that a separate reports service can "
+        "link to it.",
     )
     review_url: HttpUrl | None = Field(
-        default=None, description="The `/review` page, for links from a separate monitor."
+        default=None,
+        description="The address of the `/review` page, so that a separate monitor can link to it.",
     )
 
     def places(self, request: Request, current: str | None) -> list[Place]:

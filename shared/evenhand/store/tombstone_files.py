@@ -31,8 +31,9 @@ _KEY = re.compile(rb"^[0-9a-f]{32}(?=\r?$)", re.MULTILINE)
 class TombstoneSettings(Environment):
     tombstones: Path = Field(
         default_factory=lambda: platformdirs.user_state_path("evenhand") / "tombstones",
-        description="A folder for copies of the tombstones, which a restore applies; by default "
-        "in the user's state folder. Best on another disk than the store.",
+        description="A folder for the record of erased students, which keeps a restore from "
+        "bringing them back. It is best on another disk than the store. The default is in the "
+        "user's state folder.",
     )
 
 

@@ -26,7 +26,11 @@ _MOST_OF_THE_WORDS = 0.6
 
 class VerifierSettings(Environment):
     answer_replans: int = Field(
-        default=2, ge=0, le=5, description="New plans for a disputed answer before it is held."
+        default=2,
+        ge=0,
+        le=5,
+        description="How many times a short answer that the critic disputes is judged again, "
+        "before it is held for a person.",
     )
 
 

@@ -46,16 +46,20 @@ class FactCheckSettings(Environment):
     """The fact check of short answers. It is off unless one of these names a source."""
 
     fact_files: tuple[Path, ...] = Field(
-        default=(), description="Text files, or folders of them, to check claims against."
+        default=(),
+        description="Text files, or folders of them, against which the claims in short answers "
+        "are checked.",
     )
     fact_search: str | None = Field(
         default=None,
         description="A search provider that litellm knows, such as `searxng` or `tavily`. "
         "Students' claims are sent to it.",
     )
-    fact_search_url: str | None = Field(default=None, description="The provider's address.")
+    fact_search_url: str | None = Field(default=None, description="The search provider's address.")
     fact_search_key: SecretStr | None = Field(
-        default=None, description="Else the provider's own variable."
+        default=None,
+        description="The search provider's API key. If it is unset, the provider's usual variable"
+        " is read.",
     )
 
 

@@ -19,6 +19,7 @@ from evenhand.events.internal import (
     now,
 )
 from evenhand.fairness.sessions import NOT_REPORTED, Spellings
+from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import upsert
 from evenhand.store.database import erased
 from evenhand.store.tables.monitor import (
@@ -64,9 +65,8 @@ class Observed(NamedTuple):
         return self.grader, self.session_id
 
     @property
-    def rank(self) -> tuple[int, int, datetime, str]:
-        """A correction beats a person's decision, which beats a later grading."""
-        return self.revision, self.review, self.judged_at, self.version
+    def rank(self) -> tuple[Precedence, str]:
+        return Precedence(self.revision, self.review, self.judged_at), self.version
 
 
 class Version(NamedTuple):
@@ -91,7 +91,7 @@ def score_event(event: Event) -> ScoreEvent | None:
     """None for an event that holds no score of a real session."""
     if isinstance(event, OutsideScoreRecorded):
         return _outside(event)
-    if isinstance(event, SessionAssessed) and event.work.purpose in ("live", "regrade", "shadow"):
+    if isinstance(event, SessionAssessed) and event.work.purpose in (*FOR_STUDENTS, "shadow"):
         return _ours(event)
     return None
 

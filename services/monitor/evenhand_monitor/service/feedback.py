@@ -37,7 +37,10 @@ _REST_PER_STUDENT = 0.002
 
 class FeedbackSettings(Environment):
     feedback_days: float = Field(
-        default=90, gt=0, le=36_500, description="How far back the feedback figures look."
+        default=90,
+        gt=0,
+        le=36_500,
+        description="How many days of students' feedback the monitor's figures cover.",
     )
 
 

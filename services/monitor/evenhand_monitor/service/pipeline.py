@@ -12,10 +12,12 @@ from evenhand_monitor.records import queues
 
 class PipelineSettings(Environment):
     queue_poll_seconds: float = Field(
-        default=10, gt=0, description="How often the monitor reads each queue's backlog."
+        default=10,
+        gt=0,
+        description="Seconds between the monitor's readings of each queue's backlog.",
     )
     reconcile_seconds: float = Field(
-        default=15, gt=0, description="How often the monitor checks that no event is lost."
+        default=15, gt=0, description="Seconds between the monitor's checks that no event is lost."
     )
 
 

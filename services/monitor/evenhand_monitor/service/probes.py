@@ -97,7 +97,8 @@ class AnswerProbeSettings(Environment):
     answer_probe_sd: float = Field(
         default=560,
         gt=0,
-        description="One SD of short answers' scores, where full marks are 1400.",
+        description="How many points make one SD for probes of short answers, on a scale where "
+        "full marks are 1400.",
     )
 
 

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from evenhand.answers.results import ANSWER_GRADER
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import BusMessage
+from evenhand.bus.outbox import publish
 from evenhand.bus.topology import Queue
 from evenhand.events.internal import Event, SessionAssessed, now
 from evenhand.model.settings import NO_MODEL
@@ -118,13 +119,12 @@ class Prober:
             return await self.context.store.write(plan)
 
     async def _send(self, trials: Sequence[Trial]) -> None:
-        for trial in trials:
-            for request in trial.requests:
-                await self.context.bus.send(addressed(request, self._queue))
-        if trials:
+        def mark(connection: sa.Connection, names: list[str]) -> None:
             ours = probe_trials.update().filter_by(grader=self.material.grader)
-            sent = ours.where(probe_trials.c.trial.in_([trial.name for trial in trials]))
-            await self.context.store.write(lambda db: db.execute(sent.values(sent=True)))
+            connection.execute(ours.where(probe_trials.c.trial.in_(names)).values(sent=True))
+
+        due = {t.name: [addressed(request, self._queue) for request in t.requests] for t in trials}
+        await publish(self.context.store, self.context.bus, due, mark)
 
 
 @dataclass

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.results.appeals import ANSWERS, outcome_of
+from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.store import pause
 from evenhand.store.tables.grading import assessments, withheld_work
 from evenhand.store.tables.marks import blind_draws, blind_marks
@@ -26,7 +27,7 @@ def final_assessments(
     """Live and regraded ones, newest first, each with its session, version, student and grader."""
     query = (
         sa.select(_made.session_id, _made.version, _made.student_key, _made.event)
-        .where(_made.purpose.in_(("live", "regrade")), _made.session_id.in_(session_ids))
+        .where(_made.purpose.in_(FOR_STUDENTS), _made.session_id.in_(session_ids))
         .order_by(_made.assessed_at.desc())
     )
     for *key, event in connection.execute(query):
@@ -44,7 +45,7 @@ def uncounted(connection: sa.Connection, since: datetime, most: int) -> Sequence
     query = (
         sa.select(_made.session_id, _made.student_key, _made.revision, _made.assessed_at)
         .add_columns(_made.event)
-        .where(_made.assessed_at >= since, _made.purpose.in_(("live", "regrade")))
+        .where(_made.assessed_at >= since, _made.purpose.in_(FOR_STUDENTS))
         .where(~counted, not_erased(_made.student_key))
         .order_by(_made.assessed_at)
     )
