@@ -1,6 +1,6 @@
 import numpy as np
 
-from evenhand.auditing import findings, grids
+from evenhand.auditing import findings, tables
 from evenhand.fairness.analysis import analyse
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import Labels, ScoreTable
@@ -40,7 +40,7 @@ def test_the_gap_within_schools_stands_beside_the_whole_one():
     within = {"estimate": -0.2, "low": -0.3, "high": -0.1}
     report["by"]["race"]["groups"]["B"]["within_cluster_gap"] = within
     assert "same school or tutor" in findings.of_report(report)[0].sentences[0]
-    grid = grids.gaps("race", report["by"]["race"], wide=True)
+    grid = tables.gaps("race", report["by"]["race"], wide=True)
     row = dict(zip(grid.columns, next(row for row in grid.rows if row[0] == "B"), strict=True))
     assert row["Within clusters"] == "-0.20 (-0.30 to -0.10)"
 

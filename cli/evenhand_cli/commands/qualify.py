@@ -39,8 +39,10 @@ def qualify(
     """
     import json
 
+    from evenhand import terminal
     from evenhand.assessment.graders import declared_grader
     from evenhand.errors import InputError
+    from evenhand.html import pages
     from evenhand.probes.battery import ProbeSettings
     from evenhand.probes.trials import ProbeDriver
     from evenhand.settings import Settings
@@ -70,9 +72,9 @@ def qualify(
         if common.as_json:
             print(json.dumps(report, indent=2))
         else:
-            reporting.show(report)
+            terminal.show(reporting.document(report))
         if common.html:
-            common.html.write_text(reporting.page(report), encoding="utf-8")
+            pages.write(reporting.document(report), common.html)
     raise typer.Exit(_EXIT_CODES[report["result"]])
 
 

@@ -51,7 +51,10 @@ class GapSettings(Environment):
 
 class DrawSettings(BlindSample):
     blind_twice: float = Field(
-        default=0.2, ge=0, le=1, description="The share of those that a second person marks too."
+        default=0.2,
+        ge=0,
+        le=1,
+        description="The share of blind-marked sessions that a second person marks too.",
     )
 
 

@@ -18,11 +18,15 @@ class ReportSettings(BlindSample):
     time_zone: ZoneInfo = Field(
         default="America/New_York",
         validate_default=True,
-        description="Of the dates in a student's report, unless its link or the student names one.",
+        description="The time zone of the dates in a student's report, unless the link or the "
+        "student names another.",
     )
-    link_days: float = Field(default=14, gt=0, le=366, description="How long a link opens.")
+    link_days: float = Field(
+        default=14, gt=0, le=366, description="How many days a link to a student's report works."
+    )
     link_salt: SecretStr = Field(
-        default=SecretStr(""), description="Changing it revokes every link given out so far."
+        default=SecretStr(""),
+        description="Any text. Changing it revokes every link to a report given out so far.",
     )
     webhook_url: HttpUrl | None = Field(
         default=None, description="Each `report.ready` notice is posted here."
@@ -35,16 +39,21 @@ class ReportSettings(BlindSample):
         ge=0,
         le=1,
         validate_default=True,
-        description="The share of graded sessions that a person checks. None, while every session "
-        "is marked blind.",
+        description="The share of graded sessions that go to a reviewer as a spot check. None do "
+        "if every session is drawn for blind marking.",
     )
-    rubric_file: Path | None = Field(default=None, description="A rubric in place of ours.")
+    rubric_file: Path | None = Field(
+        default=None, description="A rubric to use in place of the one shipped."
+    )
     proxy_user_header: str | None = Field(
         default=None,
-        description="In which a proxy names the reviewer, such as `X-Forwarded-Email`.",
+        description="The header in which an authenticating proxy names the reviewer, such as "
+        "`X-Forwarded-Email`.",
     )
     proxy_secret: SecretStr | None = Field(
-        default=None, description="What that proxy sends as `X-Evenhand-Proxy-Secret`."
+        default=None,
+        description="The secret that the authenticating proxy must send in "
+        "`X-Evenhand-Proxy-Secret`.",
     )
     ask_demographics: bool = Field(
         default=True, description="Whether the report invites students to describe themselves."

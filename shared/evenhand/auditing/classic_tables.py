@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evenhand.auditing.grids import NONE, p_value
+from evenhand.auditing.tables import NONE, p_value
 from evenhand.document import Block, Section, Table
 from evenhand.fairness.sentences import counted, interval, listed, signed
 from evenhand.html.pages import number

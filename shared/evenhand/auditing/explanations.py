@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from evenhand.auditing import plain
-from evenhand.auditing.grids import with_interval
+from evenhand.auditing.tables import with_interval
 from evenhand.document import Bullets, Section
 from evenhand.fairness.sentences import counted, listed
 from evenhand.html.pages import day

@@ -2,18 +2,15 @@
 
 from markupsafe import Markup
 
-from evenhand.auditing import findings, grids
-from evenhand.document import Chart
+from evenhand.auditing import findings, tables
 from evenhand.fairness.report import Dimension
 from evenhand.html import charts
-
-__all__ = ["Chart", "forest"]
 
 
 def forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
     """Where a verdict rests on other evidence than the whole series', that has a row too."""
     rows = []
-    for name, group in grids.listed_groups(dimension).items():
+    for name, group in tables.listed_groups(dimension).items():
         gap, finding = group["adjusted_gap"], group["finding"]
         if finding and (finding["basis"] != "all" or finding["carried_from"]):
             if gap:

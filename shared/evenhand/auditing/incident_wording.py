@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evenhand.auditing.explanations import Json, dated
-from evenhand.auditing.grids import with_interval
+from evenhand.auditing.tables import with_interval
 from evenhand.document import Bullets, Section
 from evenhand.fairness.sentences import counted, listed
 

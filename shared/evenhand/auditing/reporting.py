@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.auditing import classic_tables, explanations, findings, grids, plain, row_charts
+from evenhand.auditing import classic_tables, explanations, findings, plain, row_charts, tables
 from evenhand.auditing.analysis import Audit
 from evenhand.auditing.gap_charts import forest
 from evenhand.document import (
@@ -49,7 +49,7 @@ def document(audit: Audit, report: Any, *, with_row_charts: bool) -> Document:
     if "graders" in report:
         sections.insert(0, Section("Scores of the graders' average", summary))
         summary = [
-            grids.graders(report),
+            tables.graders(report),
             "An average can hide one grader's gap, so each grader has a section of its own below.",
         ]
         sections += [_grader(name, own, period) for name, own in report["graders"].items()]
@@ -69,8 +69,8 @@ def in_brief(report: Any) -> list[Block]:
     """Only the findings and the groups."""
     blocks = [*_summary(report, "over all sessions"), sentences.rows_used(report)]
     for by, dimension in report["by"].items():
-        blocks += [grids.gaps(by, dimension), *sentences.about_dimension(dimension)]
-    return [*blocks, Aside(grids.legend(report)[0])]
+        blocks += [tables.gaps(by, dimension), *sentences.about_dimension(dimension)]
+    return [*blocks, Aside(tables.legend(report)[0])]
 
 
 def _period(audit: Audit) -> str:
@@ -98,10 +98,10 @@ def _by_dimension(report: Any, period: str) -> list[Block]:
     for by, dimension in report["by"].items():
         blocks: list[Block] = [
             Chart(forest(by, dimension, report["tolerance"]), _FOREST),
-            grids.gaps(by, dimension, wide=True),
-            Bullets([*sentences.about_dimension(dimension), *grids.periods(dimension, period)]),
+            tables.gaps(by, dimension, wide=True),
+            Bullets([*sentences.about_dimension(dimension), *tables.periods(dimension, period)]),
         ]
-        if (details := grids.details(dimension)).rows:
+        if (details := tables.details(dimension)).rows:
             drafted = any(group["draft_adjusted_gap"] for group in dimension["groups"].values())
             folded = Section(f"More figures by {by}", [details], folded=True)
             blocks.append(details if drafted else folded)
@@ -113,12 +113,12 @@ def _agreement(report: Any, scatters: Block = None) -> Section:
     return Section(
         "Score against reference",
         [
-            Tiles(grids.agreement(report)),
+            Tiles(tables.agreement(report)),
             PageOnly([Aside(_AGREEMENT)]),
-            *grids.repeats(report),
+            *tables.repeats(report),
             scatters,
-            grids.failures(report),
-            grids.fairness_measures(report),
+            tables.failures(report),
+            tables.fairness_measures(report),
         ],
     )
 
@@ -126,7 +126,7 @@ def _agreement(report: Any, scatters: Block = None) -> Section:
 def _on_request(report: Any) -> list[Block]:
     """What `--backtest` and `--classic` add."""
     return [
-        Section("Backtest", [grids.alerts(report)]) if "alerts" in report else None,
+        Section("Backtest", [tables.alerts(report)]) if "alerts" in report else None,
         classic_tables.section(report) if "classic" in report else None,
     ]
 
@@ -145,4 +145,4 @@ def _how_to_read(report: Any) -> Section:
         "shows no gap."
     )
     glossary = PageOnly([Glossary([*verdicts, *terms])])
-    return Section("How to read this", [*grids.legend(report), trust, glossary])
+    return Section("How to read this", [*tables.legend(report), trust, glossary])

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evenhand import terminal
 from evenhand.auditing import findings
 from evenhand.document import (
     Bullets,
@@ -25,14 +24,6 @@ _COLUMNS = ("Probe", "Result", "Shift, SD", "Interval", "Pairs", "Reached")
 _NO_SHIFT = dict.fromkeys(("estimate", "low", "high"))
 _WIDEST_SHOWN = 14
 """An interval wider than the whole scale says nothing."""
-
-
-def show(report: Report) -> None:
-    terminal.show(document(report))
-
-
-def page(report: Report) -> str:
-    return pages.page(document(report))
 
 
 def document(report: Report) -> Document:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
-from evenhand.auditing import findings, gap_charts, grids, plain
+from evenhand.auditing import findings, gap_charts, plain, tables
 from evenhand.auditing.findings import WordedFinding
-from evenhand.auditing.gap_charts import Chart
+from evenhand.document import Chart, Table
 from evenhand.fairness import sentences
 from evenhand.fairness.report import FairnessReport
 from evenhand.html import charts
@@ -69,7 +69,7 @@ class Line:
 class Dimension:
     name: str
     forest: Markup
-    figures: grids.Grid
+    figures: Table
     remarks: list[str]
     trends: list[Chart]
     omitted: int
@@ -109,7 +109,7 @@ def overview(figures: GraderFigures, tolerance: float, trend: GapTrend | None = 
             if trend
             and (chart := _trend_chart(trend, name, group, groups[group]["verdict"], tolerance))
         ]
-        remarks = [*grids.periods(own, period)]
+        remarks = [*tables.periods(own, period)]
         if widest := own["widest_gap"]:
             size = f"{widest['estimate']:.2f} SD ({sentences.interval(widest)})"
             remarks.append(f"The widest gap between two groups, {period}, is {size}.")
@@ -117,7 +117,7 @@ def overview(figures: GraderFigures, tolerance: float, trend: GapTrend | None = 
         omitted = figures.omitted.get(name, 0)
         if groups:
             dimensions.append(
-                Dimension(name, forest, grids.gaps(name, own, wide=True), remarks, drawn, omitted)
+                Dimension(name, forest, tables.gaps(name, own, wide=True), remarks, drawn, omitted)
             )
     undecided = sum(tone(verdict) == "unknown" for verdict in verdicts)
     undecided += marks.undecided(figures.marks)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from evenhand.auditing import gap_charts, grids, incident_wording, plain
+from evenhand.auditing import gap_charts, incident_wording, plain, tables
 from evenhand.document import (
     Aside,
     Block,
@@ -99,10 +99,10 @@ def _fairness(report: TermReport) -> Iterator[Block]:
     yield from (finding.note for finding in report["findings"])
     for stretch in report["versions"]:
         own = stretch["fairness"]
-        compared = {by: each for by, each in own["by"].items() if grids.listed_groups(each)}
+        compared = {by: each for by, each in own["by"].items() if tables.listed_groups(each)}
         for by, dimension in compared.items():
             chart = Chart(gap_charts.forest(by, dimension, own["tolerance"]))
-            table = grids.gaps(by, dimension, wide=True)
+            table = tables.gaps(by, dimension, wide=True)
             yield Section(f"By {by} · {span(stretch)}", [chart, table])
         if not compared:
             yield f"{span(stretch)}: no group could be compared."
@@ -129,7 +129,7 @@ def _months(report: TermReport) -> Table:
     for month in report["months"]:
         own = month["fairness"]
         named = [
-            f"{name} ({by}): {grids.estimate(group['finding']['gap'])} SD"
+            f"{name} ({by}): {tables.estimate(group['finding']['gap'])} SD"
             for by, dimension in own["by"].items()
             for name, group in sentences.shown_groups(dimension).items()
             if group["verdict"] == "under_scored" and group["finding"]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from evenhand.auditing.grids import with_interval
+from evenhand.auditing.tables import with_interval
 from evenhand.fairness.explaining.explanation import every_group, under_scored
 from evenhand.fairness.explaining.repair import Repair
 from evenhand.fairness.explaining.sides import Target

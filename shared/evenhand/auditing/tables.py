@@ -15,7 +15,6 @@ from evenhand.fairness.sentences import (
 )
 from evenhand.html.pages import number
 
-Grid = Table
 NONE = "–"
 
 _MOST_SMALL_GROUPS = 12
