@@ -5,11 +5,13 @@ from statistics import fmean, stdev
 import pytest
 from typer.testing import CliRunner
 
-from evenhand.assessment import Ability, Observation, Scoring
+from evenhand.assessment import Observation
 from evenhand.assessment.scoring import scored
 from evenhand.errors import InputError, SetupError
-from evenhand_cli.commands.qualify import app
+from evenhand_cli.main import app
 from evenhand_grader.calibration import Calibration, fit
+from evenhand_grader.prompts import DATA
+from evenhand_grader.rubric import Rubric
 from tests.support import grading
 from tests.support.events import write_lines
 from tests.support.grading import claim, grader_says, report
@@ -28,7 +30,9 @@ def calibrate(tmp_path, rows, *options):
     table, out = tmp_path / "export.csv", tmp_path / "calibration.yaml"
     lines = (",".join(map(str, row)) for row in rows)
     table.write_text("\n".join(("student,score,reference,version", *lines)))
-    CliRunner().invoke(app, [str(table), "--out", str(out), *options], catch_exceptions=False)
+    CliRunner().invoke(
+        app, ["calibrate", str(table), "--out", str(out), *options], catch_exceptions=False
+    )
     return out
 
 
@@ -81,12 +85,16 @@ def test_a_table_that_cannot_support_a_fit_is_refused(tmp_path, rows, cause):
 
 
 def test_it_recovers_the_measurement_model_from_the_steps(tmp_path):
-    """Made up: the steps are 120 points easier than the rubric says, and part students less."""
-    chance, scoring = random.Random(0), Scoring(floor=0, span=400, error=60, ability=Ability())
+    """Made up: the steps are 120 points easier than the rubric says, and part students less.
+
+    The students also lie lower than their material, and follow it less closely.
+    """
+    chance, rubric = random.Random(0), Rubric.read(DATA / "rubric.yaml")
     rows, results = ["session_id,score,reference"], []
     for number in range(500):
-        ability = chance.gauss(880, 110)
-        today, steps = chance.gauss(ability, 60), []
+        scoring = rubric.scoring(chance.uniform(2, 9))
+        ability = chance.gauss(900 + 0.6 * (scoring.material.typical - 1000), 60)
+        today, steps = chance.gauss(ability, scoring.error), []
         for turn in range(10):
             difficulty = chance.uniform(800, 1150)
             right = chance.random() < 0.05 + 0.9 / (1 + math.exp((difficulty - 120 - today) / 90))
@@ -98,12 +106,18 @@ def test_it_recovers_the_measurement_model_from_the_steps(tmp_path):
     (table := tmp_path / "export.csv").write_text("\n".join(rows))
     file, out = write_lines(tmp_path / "results.jsonl", results), tmp_path / "calibration.yaml"
     CliRunner().invoke(
-        app, [str(table), "--out", str(out), "--steps", str(file)], catch_exceptions=False
+        app,
+        ["calibrate", str(table), "--out", str(out), "--steps", str(file)],
+        catch_exceptions=False,
     )
     fitted = Calibration.read(out).applied(scoring).ability
-    assert (fitted.mean, fitted.sd) == pytest.approx((880, 110), abs=12)
+    usual = (1 - fitted.ahead) * fitted.mean + fitted.ahead * (fitted.mean + 80)
+    assert (usual, fitted.sd) == pytest.approx((900, 60), abs=12)
+    assert fitted.follows == pytest.approx(0.6, abs=0.1)
     assert fitted.shift + fitted.stretch * 975 == pytest.approx(975 - 120, abs=15)
     assert fitted.width == pytest.approx(90, rel=0.15)
     write_lines(file, results[1:])
     with pytest.raises(InputError, match=r"row 2: .* no result"):
-        CliRunner().invoke(app, [str(table), "--steps", str(file)], catch_exceptions=False)
+        CliRunner().invoke(
+            app, ["calibrate", str(table), "--steps", str(file)], catch_exceptions=False
+        )

@@ -4,9 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from evenhand.assessment import Ability
 from evenhand.assessment.ability import Steps, posterior
-from evenhand.assessment.scale import level_of
 from evenhand.errors import SetupError
 from evenhand.events.internal import PromptVariant
 from evenhand.transcript import Posed
@@ -52,9 +50,13 @@ async def test_code_scores_what_the_model_observed(assess, scripted):
     ]
     unaided, hinted = (seen.difficulty for seen in final.observations)
     assert unaided - hinted == pytest.approx(60)
-    assert final.score == round(posterior(Ability(), Steps.of(final.observations), 60).mean)
+    model, error, material = final.scoring.ability, final.scoring.error, final.scoring.material
+    assert (material.grade, material.typical) == (5, 1000)
+    assert final.score == round(
+        posterior(model, Steps.of(final.observations), error, material).mean
+    )
     assert final.interval.low < final.score < final.interval.high
-    assert (final.level, final.calibrated) == (level_of(final.score), False)
+    assert (final.level, final.calibrated) == (None, False)
     assert (final.provenance.rubric_version, final.usage.calls) == ("rubric-3", 3)
 
 
@@ -148,8 +150,7 @@ async def test_each_part_of_a_long_session_is_shown_the_problem(assess, scripted
 
 async def test_the_examples_write_a_whole_grade_as_an_integer(assess, scripted):
     await assess()
-    for body in scripted.requests[:2]:
-        assert '"grade":9,' in body["messages"][0]["content"]
+    assert '"grade":9,' in scripted.requests[1]["messages"][0]["content"]
 
 
 async def test_a_last_attempt_that_was_overlooked_is_looked_for_again(assess, scripted):
@@ -177,12 +178,16 @@ async def test_no_step_counts_twice(assess, scripted):
     assert [seen.turn for seen in (await assess(chat(*said))).observations] == [4]
 
 
-async def test_harder_material_scores_higher_but_only_within_its_skills_grades(assess, scripted):
+async def test_the_markers_grade_places_the_score_and_the_first_calls_does_not(assess, scripted):
     scores = []
-    for grade, skill in ((1, "OA"), (5, "OA"), (12, "OA"), (9, "A-REI"), (13, "C-INT")):
-        grader_says(scripted, report(claim(skill=skill), grade=grade, skill=skill))
-        scores.append((await assess()).score)
-    assert scores[0] < scores[1] == scores[2] < scores[3] < scores[4]
+    for grade in (1, 5, 12, 14):
+        reply = json.loads(report(claim(), grade=grade))
+        reply["problems"][0]["grade"] = 9
+        grader_says(scripted, json.dumps(reply))
+        final = await assess()
+        assert final.problems[0].grade == final.scoring.material.grade == grade
+        scores.append(final.score)
+    assert scores == sorted(set(scores))
 
 
 async def test_code_takes_credit_from_wrong_arithmetic_and_gives_none_for_right(assess, scripted):

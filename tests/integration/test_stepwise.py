@@ -14,7 +14,7 @@ from tests.support.scripted_model import completion
 assessor, assess = grading.assessor, grading.assess
 
 ASKED = ("Tutor: A box holds 6 eggs. How many are in 7 boxes?",)
-SOLVE, ENOUGH = "Work it out", "from what is written here"
+SOLVE, ENOUGH, GRADE = "Work it out", "from what is written here", "US school grade"
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,8 @@ def copying(scripted, copies):
 
 def last_messages(scripted):
     bodies, scripted.requests = scripted.requests, []
-    return [body["messages"][-1]["content"] for body in bodies]
+    said = (body["messages"][-1]["content"] for body in bodies)
+    return [asked for asked in said if GRADE not in asked]
 
 
 async def test_the_solver_never_sees_the_answer_and_the_comparer_sees_no_talk(assess, scripted):
@@ -118,7 +119,7 @@ async def test_a_given_key_is_used_and_its_problem_is_not_solved(assess, scripte
     asked, answer = chat("Tutor: Go ahead.", "Student: 91")
     final = await assess((asked.after([Posed(text="Find 7 * 13", answer="91")]), answer))
     assert (final.observations[0].basis, final.observations[0].shown > 0.9) == ("worked", True)
-    assert not scripted.requests
+    assert not last_messages(scripted)
 
 
 @pytest.mark.parametrize(
@@ -157,3 +158,13 @@ async def test_an_answer_that_talk_runs_on_from_is_kept_when_the_model_is_torn(a
     for chance, quotes in ((0.4, ["42"]), (0.05, [])):
         copying(scripted, {"dog": torn(chance)})
         assert [seen.quote for seen in (await assess(said)).observations] == quotes
+
+
+@pytest.mark.parametrize(("asked", "grade"), [("What is 3 + 4?", 1), ("Its derivative at 3?", 12)])
+async def test_the_grade_comes_from_the_problem_and_fits_any_skill_that_it_names(
+    assess, scripted, asked, grade
+):
+    scripted.script = lambda body: "1" if GRADE in body["messages"][-1]["content"] else None
+    final = await assess(chat(f"Tutor: {asked}", "Student: by the chain rule, 7"))
+    [placing] = [r for r in scripted.requests if GRADE in r["messages"][-1]["content"]]
+    assert (final.scoring.material.grade, "chain" in str(placing)) == (grade, False)

@@ -41,8 +41,10 @@ def claim(turn=3, quote="it makes 17", credit=1, **fields):
 
 def report(*claims, summary="Adds.", grade=5, skill="OA"):
     """A grader's reply about `SUMS`: the steps, and the credit that each is to get."""
-    problem = {"kind": "sums", "grade": grade, "skills": [skill], "evidence": "Adds."}
-    return json.dumps({"problems": [problem], "observations": claims, "summary": summary})
+    problem = {"kind": "sums", "skills": [skill], "evidence": "Adds."}
+    return json.dumps(
+        {"problems": [problem], "grade": grade, "observations": claims, "summary": summary}
+    )
 
 
 def is_review(body):

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from evenhand.assessment import Ability, Assessment, Line, Scoring, scale
-from evenhand.assessment.ability import Floats, Steps, log_likelihood
+from evenhand.assessment.ability import Floats, Steps, centre, density, log_likelihood
 from evenhand.assessment.scoring import raw_score
 from evenhand.errors import InputError
 from evenhand.stats.sampling import kish
@@ -19,6 +19,7 @@ from evenhand.versioned import Versioned, digest
 CALIBRATED = "+calibration"
 """What a grader's version holds once a calibration is applied."""
 LEAST_STUDENTS = 30
+_SHIFT_SD = 150
 _Z = NormalDist().inv_cdf(0.95)
 
 
@@ -112,7 +113,9 @@ def fit_to_steps(
     shares *= len(sessions) / shares.sum()
     steps = [Steps.of(result.observations) for result in results]
     shift, stretch = scale.current().conversion
-    ability = _likeliest(scorings[0], steps, (np.array(references) - shift) / stretch, shares)
+    abilities = (np.array(references) - shift) / stretch
+    start = _likeliest_prior(scorings, abilities, shares)
+    ability = _likeliest(start, scorings[0].error, steps, abilities, shares)
     rescored = [
         shift
         + stretch * raw_score(scoring.model_copy(update={"ability": ability}), result.observations)
@@ -122,30 +125,59 @@ def fit_to_steps(
     return fitted.model_copy(update={"ability": ability, "mean_excess": before.mean_excess})
 
 
-def _likeliest(
-    scoring: Scoring, sessions: Sequence[Steps], references: Floats, shares: Floats
-) -> Ability:
-    """The references give the population's mean and SD, and stand for each student's ability.
+def _likeliest_prior(scorings: Sequence[Scoring], references: Floats, shares: Floats) -> Ability:
+    """Where students lie for the material that they work on, and how many are far ahead of it.
 
-    Fitted are where the steps' difficulties really lie, how far apart, and how sharply a step
-    parts students. The session's own error is integrated out. A weak prior holds each near the
-    rubric's, for the students may all have worked on one grade's material.
+    A weak prior holds each figure near the rubric's, for all may have had one grade's material.
     """
     from scipy import optimize, special
 
-    start = scoring.ability or Ability()
-    mean = float(np.average(references, weights=shares))
-    sd = math.sqrt(np.average((references - mean) ** 2, weights=shares))
+    start = scorings[0].ability or Ability()
+    materials = [scoring.material for scoring in scorings if scoring.material]
+    if len(materials) < len(scorings):
+        raise InputError("Some of these results are of a grader from before 0.4.0. Regrade them.")
+    typical, lead = np.array([(each.typical, each.lead) for each in materials]).T
+    excess = float(np.average(references - centre(start, typical), weights=shares))
+    usual = float(centre(Ability(mean=0, follows=1), float(np.average(typical, weights=shares))))
+
+    def model(moved: Floats) -> Ability:
+        fitted = {
+            "mean": start.mean + excess + start.sd * moved[0] - usual * moved[1],
+            "follows": start.follows + moved[1],
+            "sd": start.sd * math.exp(moved[2]),
+            "ahead_sd": start.ahead_sd * math.exp(moved[2]),
+            "ahead": start.ahead and special.expit(special.logit(start.ahead) + moved[3]),
+        }
+        return start.model_copy(update={name: float(value) for name, value in fitted.items()})
+
+    def loss(moved: Floats) -> float:
+        own = model(moved)
+        each = density(own, references - centre(own, typical), lead) + np.finfo(float).tiny
+        return float(moved @ moved / 2 - shares @ np.log(each))
+
+    return model(optimize.minimize(loss, np.zeros(4), bounds=[(-6, 6), *[(-3, 3)] * 3]).x)
+
+
+def _likeliest(
+    start: Ability, error: float, sessions: Sequence[Steps], references: Floats, shares: Floats
+) -> Ability:
+    """Where the steps' difficulties really lie, how far apart, and how sharply one parts students.
+
+    The references stand for each student's ability, and the session's own error is integrated
+    out. A weak prior again holds each figure near the rubric's.
+    """
+    from scipy import optimize, special
+
     steps = Steps(*map(np.concatenate, zip(*sessions, strict=True)))
     counts = [len(each.credit) for each in sessions]
     firsts, usual = np.cumsum([0, *counts[:-1]]), float(steps.difficulty.mean())
     nodes, masses = np.polynomial.hermite_e.hermegauss(15)
-    abilities = np.repeat(references, counts) + scoring.error * nodes[:, None]
+    abilities = np.repeat(references, counts) + error * nodes[:, None]
 
     def model(moved: Floats) -> Ability:
         stretch, width = 1 + moved[1], start.width * math.exp(moved[2])
-        shift = usual * (1 - stretch) + start.sd * moved[0]
-        fitted = {"mean": mean, "sd": sd, "stretch": stretch, "shift": shift, "width": width}
+        shift = usual * (1 - stretch) + _SHIFT_SD * moved[0]
+        fitted = {"stretch": stretch, "shift": shift, "width": width}
         return start.model_copy(update={name: float(value) for name, value in fitted.items()})
 
     def loss(moved: Floats) -> float:

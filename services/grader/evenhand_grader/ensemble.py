@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, median
 
-from evenhand.assessment import Observation
+from evenhand.assessment import Observation, Scoring
 from evenhand.assessment.scoring import standing
 from evenhand.errors import JudgementError
 from evenhand_grader.judgement import Judgement
@@ -56,7 +56,9 @@ def combined(judgements: Sequence[Judgement]) -> Judgement:
     if middle[0] == middle[-1]:
         return chosen
     floor = fmean(judgement.scoring.floor for judgement in middle)
-    scoring = chosen.scoring.model_copy(update={"floor": floor})
+    materials = [dict(each.scoring.material) for each in middle if each.scoring.material]
+    material = materials and {name: fmean(m[name] for m in materials) for name in materials[0]}
+    scoring = Scoring(**{**dict(chosen.scoring), "floor": floor, "material": material or None})
     return replace(chosen, scoring=scoring, observations=_pooled(middle))
 
 

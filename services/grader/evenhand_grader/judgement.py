@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Protocol
 
 from evenhand.assessment import Assessment, Observation, Problem, Scoring, steps
@@ -98,5 +99,5 @@ class Grounding:
         weighed = self.rubric.weighed([s for n, s in enumerate(ordered) if n not in repeats])
         if not standing(weighed):
             raise NoEvidenceError(unscorable(weighed, problems=tuple(problems), parts=parts))
-        scoring = self.rubric.scoring(problems)
+        scoring = self.rubric.scoring(fmean(problem.grade for problem in problems))
         return Judgement(scoring, rationale, tuple(problems), tuple(weighed), parts)

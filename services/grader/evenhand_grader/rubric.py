@@ -4,12 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import fmean
 from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from evenhand.assessment import Ability, Observation, Problem, Score, Scoring, Share
+from evenhand.assessment import Ability, Material, Observation, Score, Scoring, Share
 from evenhand.assessment.scoring import standing
 from evenhand.versioned import Part, Versioned
 
@@ -37,7 +36,9 @@ class Rubric(Versioned):
     typical_mastery: Share
     span: float = Field(gt=0)
     error: Weight
-    ability: Ability = Ability()
+    ability: Ability
+    grades_ahead: Weight
+    most_lead: Weight
 
     @field_validator("ability", mode="before")
     @classmethod
@@ -46,10 +47,19 @@ class Rubric(Versioned):
             raise ValueError(f"there is no key {unknown.pop()}")
         return given
 
-    def scoring(self, problems: Sequence[Problem]) -> Scoring:
-        typical = fmean(self.typical_score(problem.grade) for problem in problems)
-        floor = round(typical - self.span * self.typical_mastery, 2)
-        return Scoring(floor=floor, span=self.span, error=self.error, ability=self.ability)
+    def scoring(self, grade: float) -> Scoring:
+        """For material that is usually taught in this grade."""
+        typical = self.typical_score(grade)
+        lead = min(self.typical_score(grade + self.grades_ahead) - typical, self.most_lead)
+        return Scoring(
+            floor=round(typical - self.span * self.typical_mastery, 2),
+            span=self.span,
+            error=self.error,
+            ability=self.ability,
+            material=Material(
+                grade=round(grade, 2), typical=round(typical, 2), lead=round(lead, 2)
+            ),
+        )
 
     def typical_score(self, grade: float) -> float:
         points = sorted(self.typical_scores.items())

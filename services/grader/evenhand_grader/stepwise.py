@@ -10,8 +10,10 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evenhand.assessment import Basis, Observation, Problem, steps
+from evenhand.assessment import HIGHEST_GRADE, Basis, Observation, Problem, steps
+from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.assessment.steps import Exchange, has_notation
+from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.transcript import Turn
 from evenhand_grader.judgement import Draw, Grounding, Judgement
@@ -45,7 +47,9 @@ class Stepwise:
     async def judge(self, request: GradingRequested, draw: Draw) -> Judgement:
         """Calls of one kind go together, so that the server reads what they share only once."""
         asking, turns = StepCalls(self.prompt, request, draw), request.turns
-        attempts, problem = await self._attempts(asking), self._problem(request)
+        if not (attempts := await self._attempts(asking)):
+            raise JudgementError(TOO_LITTLE)
+        problem = await self._problem(asking)
         keys = [own async for own in _keys(asking, attempts)]
         found = [
             await self._observed(asking, attempt, own, problem)
@@ -92,15 +96,22 @@ class Stepwise:
         said = f"Compared with {whose}, which ends: {keys[-1].splitlines()[-1][-120:]}"
         return seen.model_copy(update={"shown": round(credit, 4), "explanation": said})
 
-    def _problem(self, request: GradingRequested) -> Problem:
-        """Placed by how the work was posed, so that a student's choice of words cannot move it."""
+    async def _problem(self, asking: StepCalls) -> Problem:
+        """Placed by how the work was posed, so that a student's choice of words cannot move it.
+
+        Where the problems' own words name a skill, the grade is one in which that is taught.
+        """
+        request, skills = asking.request, self.grounding.skills
         posed = [problem.text for turn in request.turns for problem in turn.problems]
         posed += [t.text for t in request.turns if t.role == "tutor" and has_notation(t.text)]
-        posed = posed or [turn.text for turn in request.turns[:1]]
-        skill = self.grounding.skills.cued_by(" ".join((request.concept or "", *posed)))
-        low, high = skill.grades
-        # A band that starts in kindergarten is mostly met at its top, in a tutoring chat.
-        grade = math.ceil((low + high) / 2) if low else high
+        posed = posed or [turn.text for turn in request.turns if has_notation(turn.text)][:1]
+        cued = skills.cued_by(" ".join((request.concept or "", *posed)))
+        skill = cued or skills.usual
+        if (grade := await asking.grade_of(posed) if posed else None) is None:
+            low, high = skill.grades
+            # A band that starts in kindergarten is mostly met at its top, in a tutoring chat.
+            grade = math.ceil((low + high) / 2) if low else high
+        grade = skill.nearest_grade(grade) if cued else min(grade, HIGHEST_GRADE)
         return Problem(kind=skill.name, grade=grade, skills=(skill.id,), evidence=skill.evidence)
 
 

@@ -11,7 +11,7 @@ from evenhand.errors import ContextTooLongError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Message, Reply, Request
 from evenhand.model.replies import answer_text, yes_share
-from evenhand.transcript import Role, Turn, quoted
+from evenhand.transcript import Posed, Role, Turn, quoted
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_grader.judgement import Draw
@@ -67,6 +67,12 @@ class StepCalls:
             return False
         shown = [*self._question(exchange), *lines_of("student", quote)]
         return await self.yes("screen", shown) < _SURELY_TALK
+
+    async def grade_of(self, posed: Sequence[str]) -> float | None:
+        """The grade in which the model says that these problems are taught, if it names one."""
+        lines = [*Posed(text=" ".join(posed)[:_LONGEST_STATEMENT]).lines]
+        said = await self.draw.conversation.ask(self.asking("grade", lines, 4), lambda r: r.text)
+        return next(map(float, numbers(said)), None)
 
     async def tutors_answer(self, exchange: Exchange) -> str | None:
         """What the tutor goes on to say, if it states the answer. The student's is not shown."""

@@ -12,7 +12,9 @@ from evenhand.transcript import quoted
 from evenhand.versioned import Part, Versioned
 from evenhand_grader.prompts import Example, variant
 
-Task = Literal["quote", "screen", "enough", "solve", "reason", "reply", "stated", "compare"]
+Task = Literal[
+    "quote", "screen", "grade", "enough", "solve", "reason", "reply", "stated", "compare"
+]
 _SUREST = 1e-6
 
 

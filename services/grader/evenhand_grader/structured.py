@@ -32,6 +32,7 @@ from evenhand_grader.structured_prompt import (
     Marks,
     StructuredPrompt,
     Support,
+    Unplaced,
 )
 
 SCHEMA_NAME = "session_evidence"
@@ -45,7 +46,10 @@ _MARK = record(
     grade=NUMBER,
     credit=NUMBER,
 )
-_MARKS = {"title": MARKS_SCHEMA_NAME, **record(observations=many(_MARK), summary=TEXT)}
+_MARKS = {
+    "title": MARKS_SCHEMA_NAME,
+    **record(grade=NUMBER, observations=many(_MARK), summary=TEXT),
+}
 _USUAL_TOKENS, _TOKENS_A_TURN, _MOST_TOKENS = 2000, 80, 8000
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=,)\s+(?=[^\W\d_]{2})|\n")
 
@@ -77,15 +81,15 @@ class Structured:
         shown, lines = steps.work_alone(turns, [(a.turn, a.quote) for a in attempts], problems)
         marked = await self._marked(request, draw, shown)
         marks = {mark.turn: mark for each in marked for mark in each.observations}
-        problems = [self._placed(problem) for problem in problems]
-        usual = fmean(problem.grade for problem in problems)
+        grade = fmean(each.grade for each in marked)
+        placed = [self._placed(problem, grade) for problem in problems]
         observations = [
-            self._observed(attempt, marks[line], usual, turns)
+            self._observed(attempt, marks[line], grade, turns)
             for attempt, line in zip(attempts, lines, strict=True)
             if marks[line].attempt
         ]
         summary = " ".join(dict.fromkeys(each.summary for each in marked))
-        return self.grounding.judgement(turns, problems, observations, summary, len(found))
+        return self.grounding.judgement(turns, placed, observations, summary, len(found))
 
     async def _found(
         self, request: GradingRequested, draw: Draw, turns: Sequence[Turn], first: int = 1
@@ -141,20 +145,15 @@ class Structured:
             basis=mark.basis,
             explanation=mark.explanation or None,
             difficulty=self.grounding.rubric.difficulty(
-                skill.nearest_grade(grade) if skill else grade,
-                prompted=attempt.support == "prompted",
+                grade, prompted=attempt.support == "prompted"
             ),
         )
         return self.grounding.checked(seen, turns, copied=attempt.support == "copied")
 
-    def _placed(self, problem: Problem) -> Problem:
-        """The grade is kept within the years in which the problem's skills are taught."""
-        skills = list(filter(None, map(self.grounding.skills.get, problem.skills)))
-        grades = [skill.nearest_grade(problem.grade) for skill in skills]
-        grade = min(grades, key=lambda near: abs(near - problem.grade), default=problem.grade)
-        return problem.model_copy(
-            update={"grade": float(grade), "skills": tuple(skill.id for skill in skills)}
-        )
+    def _placed(self, problem: Problem, grade: float) -> Problem:
+        """The grade is the marker's, who has seen none of the student's talk."""
+        skills = filter(None, map(self.grounding.skills.get, problem.skills))
+        return Problem(**{**dict(problem), "grade": grade, "skills": [s.id for s in skills]})
 
     def _request(
         self, request: GradingRequested, draw: Draw, part: Part | None = None, *, marking: bool
@@ -201,7 +200,6 @@ class Structured:
         skill = one_of(skill.id for skill in self.grounding.skills.skills)
         problem = record(
             kind=TEXT,
-            grade=WHOLE,
             skills=many(skill),
             evidence=TEXT,
             posed_in=many(WHOLE),
@@ -226,7 +224,7 @@ def _overlooked(turns: Sequence[Turn], last_found: int) -> int | None:
     return None
 
 
-def _as_posed(problem: Problem, part: Part) -> Problem:
+def _as_posed(problem: Unplaced, part: Part) -> Unplaced:
     """The model's wording of a problem stands if it brings no number that the chat lacks.
 
     Else the problem is the clauses of the student's lines that hold mathematics.

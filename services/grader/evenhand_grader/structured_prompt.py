@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from evenhand.assessment import Basis, Problem
+from evenhand.assessment import HIGHEST_GRADE, Basis, Problem
 from evenhand.assessment.steps import work_alone
 from evenhand.transcript import render
 from evenhand.versioned import Versioned
@@ -26,8 +26,14 @@ class Attempt(BaseModel):
     support: Support
 
 
+class Unplaced(Problem):
+    """A problem as the first call gives it. That call reads the talk, so it gives no grade."""
+
+    grade: float = Field(default=0, exclude=True)
+
+
 class Attempts(BaseModel):
-    problems: list[Problem]
+    problems: list[Unplaced]
     observations: list[Attempt]
 
 
@@ -44,6 +50,7 @@ class Mark(BaseModel):
 
 
 class Marks(BaseModel):
+    grade: float = Field(ge=0, le=HIGHEST_GRADE)
     observations: list[Mark]
     summary: str = ""
 
@@ -80,7 +87,9 @@ class WorkedExample(Chat):
             Mark.model_validate(claim.model_dump() | {"turn": line, "grade": claim.grade or grade})
             for claim, line in zip(claims, lines, strict=True)
         ]
-        return _example(render(shown), Marks(observations=marks, summary=self.reply.summary))
+        return _example(
+            render(shown), Marks(grade=grade, observations=marks, summary=self.reply.summary)
+        )
 
 
 class StructuredPrompt(Versioned, Wording):
@@ -99,7 +108,7 @@ class StructuredPrompt(Versioned, Wording):
 
     def is_echo(self, attempts: Attempts) -> bool:
         shown: Sequence[WorkedExample] = [e for style in self.examples.values() for e in style]
-        return any(attempts == example.attempts for example in shown)
+        return any(attempts.model_dump() == example.attempts.model_dump() for example in shown)
 
 
 def _example(transcript: str, reply: BaseModel) -> str:

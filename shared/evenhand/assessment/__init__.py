@@ -131,13 +131,31 @@ class Ability(Record):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    mean: float = Field(default=1000, description="Of students' abilities, before any evidence.")
+    mean: float = Field(
+        default=1000,
+        description="Of the abilities of students on material that is typical of 1000.",
+    )
+    follows: float = Field(
+        default=0, description="The points that the mean moves for each that the material does."
+    )
     sd: float = Field(default=150, gt=0)
+    ahead: float = Field(
+        default=0, ge=0, lt=1, description="The share of students who are far ahead of their work."
+    )
+    ahead_sd: float = Field(default=60, gt=0, description="Of those students' abilities.")
     width: float = Field(default=60, gt=0, description="Points that multiply the odds by e.")
     guess: float = Field(default=0.05, gt=0, lt=0.5)
     slip: float = Field(default=0.05, gt=0, lt=0.5)
     shift: float = Field(default=0, description="A difficulty d counts as `shift + stretch * d`.")
     stretch: float = Field(default=1, ge=0)
+
+
+class Material(Record):
+    """Where a session's problems lie on the rubric's scale."""
+
+    grade: float = Field(description="The grade in which they are usually taught.")
+    typical: float = Field(description="The typical score of a student in that grade.")
+    lead: float = Field(description="How much more a student scores who is far ahead of it.")
 
 
 class Scoring(Record):
@@ -150,6 +168,7 @@ class Scoring(Record):
     span: float = Field(ge=0, description="What showing everything adds; 0 for a holistic score.")
     error: float = Field(ge=0, description="The standard error that no evidence removes.")
     ability: Ability | None = None
+    material: Material | None = None
     calibration: Line | None = None
 
 
@@ -160,7 +179,8 @@ class Assessment(Record):
     score: FiniteFloat | None = None
     reason: str | None = None
     interval: Interval | None = None
-    level: str | None = None
+    level: str | None = Field(default=None, description="Null where the evidence supports none.")
+    no_level_because: str | None = None
     calibrated: bool = False
     rationale: str | None = None
     problems: tuple[Problem, ...] = ()
@@ -191,6 +211,8 @@ class Assessment(Record):
 
     def without_score(self, status: Status, reason: str) -> "Assessment":
         """The same evidence, with the score and all that follows from it removed."""
-        removed = dict.fromkeys(("score", "interval", "level", "mastery", "scoring"))
+        removed = dict.fromkeys(
+            ("score", "interval", "level", "no_level_because", "mastery", "scoring")
+        )
         kept = {**dict(self), **removed, "samples": ()}
         return Assessment(**{**kept, "status": status, "reason": reason})

@@ -4,22 +4,26 @@ A student whose ability in this session is u gets a step of difficulty b right w
 
     P = guess + (1 - guess - slip) / (1 + exp(-(u - b) / width))
 
-Their lasting ability is normal in the population, and u lies around it by the session's own error,
-which no number of steps removes. Nothing here knows a student's group or enrolled grade.
+u lies around their lasting ability by the session's own error, which no number of steps removes.
+Before any step is seen, the lasting ability is normal about the typical score of the material. A
+share of students is far ahead of their material, which gives that prior a heavy upper tail.
+Nothing here knows a student's group or enrolled grade.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.assessment import Ability, Observation
+from evenhand.assessment import Ability, Material, Observation
 
 Floats = NDArray[np.float64]
 
-_GRID = np.linspace(-6, 6, 241)  # in SDs of the prior
+STEP = 4.0
+GRID = np.arange(-200, 2000, STEP)
+"""The abilities at which every distribution here is worked out."""
+_USUAL_MATERIAL = 1000
 
 
 class Steps(NamedTuple):
@@ -41,11 +45,55 @@ class Steps(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    """The mean, and the central interval that holds nine tenths."""
+    """A distribution of ability, as the probability at each point of `GRID`."""
 
-    mean: float
-    low: float
-    high: float
+    mass: Floats
+
+    @classmethod
+    def of(cls, weights: Floats) -> "Posterior":
+        return cls(weights / weights.sum())
+
+    @property
+    def mean(self) -> float:
+        return float(self.mass @ GRID)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The central one that holds nine tenths."""
+        low, high = np.interp((0.05, 0.95), self._below, GRID)
+        return float(low), float(high)
+
+    def between(self, low: float, high: float) -> float:
+        return float(np.diff(np.interp((low, high), GRID, self._below))[0])
+
+    @property
+    def _below(self) -> Floats:
+        return np.cumsum(self.mass) - self.mass / 2
+
+
+def centre(model: Ability, typical: Floats | float) -> Floats | float:
+    """The mean ability of those who work on material with this typical score, and are not ahead."""
+    return model.mean + model.follows * (typical - _USUAL_MATERIAL)
+
+
+def density(model: Ability, above_centre: Floats, lead: Floats | float) -> Floats:
+    """Of the prior, but for a constant factor."""
+    usual = np.exp(-((above_centre / model.sd) ** 2) / 2) / model.sd
+    ahead = np.exp(-(((above_centre - lead) / model.ahead_sd) ** 2) / 2) / model.ahead_sd
+    return np.asarray((1 - model.ahead) * usual + model.ahead * ahead)
+
+
+def prior(model: Ability, material: Material | None) -> Floats:
+    """A result from before version 0.4.0 has no material, and a model that follows none."""
+    typical, lead = (material.typical, material.lead) if material else (_USUAL_MATERIAL, 0)
+    return density(model, GRID - centre(model, typical), lead)
+
+
+def blurred(weights: Floats, sd: float) -> Floats:
+    """With normal noise of this SD added."""
+    reach = int(5 * sd / STEP)
+    kernel = np.exp(-((np.arange(-reach, reach + 1) * STEP / max(sd, 1e-9)) ** 2) / 2)
+    return np.convolve(np.pad(weights, reach, mode="edge"), kernel / kernel.sum(), mode="valid")
 
 
 def log_likelihood(model: Ability, steps: Steps, abilities: Floats) -> Floats:
@@ -62,16 +110,13 @@ def log_likelihood(model: Ability, steps: Steps, abilities: Floats) -> Floats:
     return np.asarray(steps.weight * np.where(steps.chance, doubted, partial))
 
 
-def posterior(model: Ability, steps: Steps, session_error: float) -> Posterior:
-    in_session = math.hypot(model.sd, session_error)
-    abilities = model.mean + in_session * _GRID[:, None]
-    logs = log_likelihood(model, steps, abilities).sum(axis=1) - _GRID**2 / 2
-    mass = np.exp(logs - logs.max())
-    mass /= mass.sum()
-    # Given the session's ability, the lasting one is normal about a value nearer to the mean.
-    unit = model.sd**2 / in_session
-    blur = max(session_error / model.sd, 1e-3)
-    blurred = np.convolve(mass, np.exp(-((_GRID / blur) ** 2) / 2), mode="same")
-    below = (np.cumsum(blurred) - blurred / 2) / blurred.sum()
-    places = (mass @ _GRID, *np.interp((0.05, 0.95), below, _GRID))
-    return Posterior(*(float(model.mean + unit * place) for place in places))
+def likelihood(model: Ability, steps: Steps, session_error: float) -> Floats:
+    """Of one session's steps at each lasting ability, but for a constant factor."""
+    logs = log_likelihood(model, steps, GRID[:, None]).sum(axis=1)
+    return blurred(np.exp(logs - logs.max()), session_error)
+
+
+def posterior(
+    model: Ability, steps: Steps, session_error: float, material: Material | None = None
+) -> Posterior:
+    return Posterior.of(prior(model, material) * likelihood(model, steps, session_error))

@@ -1,6 +1,7 @@
 """From observations to a score. The grader scores with this, and the critic rescores with it."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from statistics import NormalDist
 
@@ -12,6 +13,9 @@ _SEND_THE_PROBLEM = "send the problem in `problems`, and any whiteboard as an im
 TOO_LITTLE = f"the student wrote too little math of their own to judge; {_SEND_THE_PROBLEM}"
 NO_PROBLEM = f"the chat does not show what the student's steps answer; {_SEND_THE_PROBLEM}"
 _Z = NormalDist().inv_cdf(0.95)
+_CUTS_ABOUT_THE_MATERIAL = (-125, -50, 25, 100)
+"""From its typical score. A student at each cut gets about 25%, 50%, 75% and 88% of it right."""
+_STEPS_FOR_A_LEVEL, _SURE_OF_A_LEVEL = 3, 0.8
 
 
 def standing(observations: Sequence[Observation]) -> list[Observation]:
@@ -34,7 +38,7 @@ def mastery_of(observations: Sequence[Observation]) -> float:
 
 def raw_score(scoring: Scoring, observations: Sequence[Observation]) -> float:
     """On the rubric's scale, before calibration."""
-    return on_scale(_estimate(scoring, observations).mean)
+    return on_scale(_estimate(scoring, observations)[0])
 
 
 def on_scale(score: float) -> float:
@@ -47,7 +51,7 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
     The ensemble's spread widens the interval. A calibration moves the score along its line, and
     the interval is then never narrower than the error that was measured in the fit.
     """
-    score, low, high = _estimate(scoring, observations)
+    score, (low, high), believed = _estimate(scoring, observations)
     own = scale.current()
     shift, stretch = own.conversion
     score, sides = (
@@ -64,11 +68,13 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
     low, score, high = (
         float(round(own.clamped(score + by), own.decimals)) for by in (-below, 0, above)
     )
+    doubt = _doubt_about_level(score, scoring, observations, believed) if believed else None
     derived = {
         "status": "graded",
         "score": score,
         "interval": Interval(low=low, high=high),
-        "level": own.level_of(score),
+        "level": None if doubt else level_at(score, scoring),
+        "no_level_because": doubt,
         "calibrated": line is not None,
         "mastery": mastery and round(mastery, 4),
         "scoring": scoring,
@@ -77,16 +83,55 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
     return Assessment.model_validate(rest | derived)
 
 
-def _estimate(scoring: Scoring, observations: Sequence[Observation]) -> Posterior:
+def level_at(score: float, scoring: Scoring | None) -> str:
+    """How a reported score stands to the session's material, unless the scale has its own cuts."""
+    return list(scale.current().levels)[bisect_right(level_cuts(scoring), score)]
+
+
+def level_cuts(scoring: Scoring | None) -> Sequence[float]:
+    """On the scale that is reported."""
+    own = scale.current()
+    if own is not scale.DEFAULT or not (scoring and scoring.ability and scoring.material):
+        return own.cuts
+    typical = scoring.ability.shift + scoring.ability.stretch * scoring.material.typical
+    shift, stretch = _to_reported(scoring)
+    return [round(shift + stretch * (typical + cut)) for cut in _CUTS_ABOUT_THE_MATERIAL]
+
+
+def _to_reported(scoring: Scoring) -> tuple[float, float]:
+    shift, stretch = scale.current().conversion
+    line = scoring.calibration
+    return (line.intercept + line.slope * shift, line.slope * stretch) if line else (shift, stretch)
+
+
+def _doubt_about_level(
+    score: float, scoring: Scoring, observations: Sequence[Observation], believed: Posterior
+) -> str | None:
+    worked = sum(seen.basis == "worked" for seen in standing(observations))
+    if scoring.material and worked < _STEPS_FOR_A_LEVEL:
+        return f"a level needs {_STEPS_FOR_A_LEVEL} steps that could be worked out, not {worked}"
+    cuts = level_cuts(scoring)
+    edges, place = (-math.inf, -math.inf, *cuts, math.inf, math.inf), bisect_right(cuts, score)
+    shift, stretch = _to_reported(scoring)
+    low, high = ((edge - shift) / stretch for edge in (edges[place], edges[place + 3]))
+    if scoring.material and believed.between(low, high) < _SURE_OF_A_LEVEL:
+        return "the steps leave the student's level open by more than one either way"
+    return None
+
+
+def _estimate(
+    scoring: Scoring, observations: Sequence[Observation]
+) -> tuple[float, tuple[float, float], Posterior | None]:
     """Without a measurement model, as in a holistic draft or one of version 0.2.0, it is linear.
 
     A share seen in n turns then has the variance m(1 - m) / (n + 2), with m pulled toward a half.
     """
     mastery = mastery_of(observations) if scoring.span else 0
     if scoring.ability:
-        return posterior(scoring.ability, Steps.of(observations), scoring.error)
+        found = posterior(scoring.ability, Steps.of(observations), scoring.error, scoring.material)
+        return found.mean, found.interval, found
     turns = len({seen.turn for seen in standing(observations)})
     share = (mastery * turns + 1) / (turns + 2)
     error = math.hypot(scoring.error, scoring.span * math.sqrt(share * (1 - share) / (turns + 2)))
     score = scoring.floor + scoring.span * mastery
-    return Posterior(score, score - _Z * error, score + _Z * error)
+    return score, (score - _Z * error, score + _Z * error), None

@@ -42,12 +42,16 @@ class Skills(Versioned):
         wanted = skill_id.strip().casefold()
         return next((skill for skill in self.skills if skill.id.casefold() == wanted), None)
 
-    def cued_by(self, text: str) -> Skill:
+    @property
+    def usual(self) -> Skill:
+        return self.get(self.fallback or "") or self.skills[0]
+
+    def cued_by(self, text: str) -> Skill | None:
         """The skill whose cues the text holds most often; of equals, the later in the list."""
         text = text.lower()
         counts = [(len(s.cues.findall(text)), n) for n, s in enumerate(self.skills) if s.cues]
         count, best = max(counts, default=(0, 0))
-        return self.skills[best] if count else self.get(self.fallback or "") or self.skills[0]
+        return self.skills[best] if count else None
 
 
 class SkillSettings(Environment):

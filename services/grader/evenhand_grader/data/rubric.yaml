@@ -24,6 +24,10 @@ last_to_first: 2 # where the student ends up weighs this many times as much as w
 typical_scores: {0: 620, 1: 700, 3: 900, 5: 1000, 7: 1060, 9: 1100, 12: 1150, 14: 1200}
 typical_mastery: 0.7
 
-ability: {mean: 1000, sd: 150, width: 60, guess: 0.05, slip: 0.05}
-error: 60 # the SD of a student's showing from one session to the next
+# Before any step is seen, a student is expected to be near the typical score of their material.
+# Some are `ahead` of it, by so many grades, and by so many points at most.
+ability: {mean: 1000, follows: 1, sd: 85, ahead: 0.25, ahead_sd: 60, width: 60, guess: 0.05, slip: 0.05}
+grades_ahead: 3
+most_lead: 208
+error: 50 # the SD of a student's showing from one session to the next
 span: 400 # a reviewer's correction of this many points moves `mastery` from 0 to 1

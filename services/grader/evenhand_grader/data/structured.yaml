@@ -27,7 +27,6 @@ form: |-
   Find every attempt that the student makes at an answer or a step, right or wrong, down to the last. An answer may be a letter, a word or a guess put as a question. Stating the problem or its givens, a request for help, agreeing with or asking about what the tutor did, thanks, and "I don't know" are no attempts. Do not judge the attempts.
   problems: a list, each with
     kind: a few words;
-    grade: the US grade in which it is usually taught, 0 to 12, or 13 and 14 for college;
     skills: ids from the list;
     evidence: what a student who has those skills would do;
     posed_in: the numbers of any Student lines that bring the problem or its givens to the tutor; none if a Problem line has it, and never a line that only recites givens in the course of its own working;
@@ -41,6 +40,7 @@ form: |-
 marking: |-
   Mark every Student line against what was asked at that point: the tutor's latest question, or else the problem. A right step earns full credit even if it is not yet the whole solution. Work each problem yourself, since the tutor can be wrong. Equivalent forms are equally right, and writing more earns nothing.
   The problem or its figure may have been on a whiteboard that you cannot see. Never guess it, and never infer it from the student's own lines or from the tutor's praise or blame. Whether a line looks right or wrong has no bearing on its basis.
+  grade: the US grade in which these problems are usually taught, 0 to 12, or 13 and 14 for college. Judge it from the problems and the tutor's questions alone, never from how the student writes or how well they do.
   observations: one for each Student line, with
     turn: its number;
     expected: the right reply at that point, worked out briefly; for the basis "tutor", that answer copied exactly from the tutor's line; for "unknown", empty;

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, scale
+from evenhand.assessment.scoring import level_at
 from evenhand.errors import InputError
 from evenhand.events.inbound import ReportedScore, Text
 from evenhand.events.internal import SessionAssessed, now
@@ -139,7 +140,15 @@ class Subject:
     def _confirmed(self) -> dict[str, object]:
         if self.proposal is None:
             raise InputError("There is no score to confirm. Correct it, or discard it.")
-        names = ("score", "interval", "level", "calibrated", "mastery", "scoring")
+        names = (
+            "score",
+            "interval",
+            "level",
+            "no_level_because",
+            "calibrated",
+            "mastery",
+            "scoring",
+        )
         return {name: getattr(self.proposal, name) for name in names}
 
     def _moved(self, given: float) -> dict[str, object]:
@@ -151,10 +160,12 @@ class Subject:
             raise InputError(f"score: the scale runs from {self.bottom:g} to {self.top:g}.")
         score = given * SCALE_TOP / self.points if self.points else given
         moved: dict[str, object] = {
-            **dict.fromkeys(("interval", "mastery", "rationale", "spread")),
+            **dict.fromkeys(("interval", "no_level_because", "mastery", "rationale", "spread")),
             "samples": (),
             "score": score,
-            "level": None if self.points else scale.level_of(score),
+            "level": None
+            if self.points
+            else level_at(score, self.proposal and self.proposal.scoring),
         }
         if (before := self.proposal) is None or before.score is None:
             return moved

@@ -19,8 +19,9 @@ from evenhand.transcript.quotes import locate
 _SAID = re.compile(r'^(Student|Tutor|Key): ("(?:[^"\\]|\\.)*")$', re.MULTILINE)
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|$)", re.DOTALL)
 _STEPS_AT_AN_EXTREME = 6, 3  # at the bottom and the top, which then lie as far from the middle
-_LEVELS, _GRADES = (0, 0.2, 0.35, 0.5, 0.65, 0.8), (0, 0.25, 1.5, 2.55, 3.8, 5)
-"""Steps of these grades put the shipped rubric's scores near the simulator's own scale."""
+_LEVELS = (0, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1)
+_GRADES = (0, 1.2, 1.95, 2.65, 3.7, 5.45, 7.55, 10.35)
+"""Material of these grades puts the shipped rubric's scores near the simulator's own scale."""
 
 
 def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
@@ -51,7 +52,7 @@ def _attempts(prompt: Prompt, _opinion: Opinion) -> Answer:
     if all(copied for *_, copied in said):  # no step would count, and every session is to be graded
         said = [(number, text.split()[-1].rpartition("=")[2], False) for number, text, _ in said]
     observations = [{"turn": number, "quote": quote, **usual} for number, quote, _ in said]
-    about = {"kind": "simulated", "grade": 5, "skills": [skill], "evidence": "Simulated."}
+    about = {"kind": "simulated", "skills": [skill], "evidence": "Simulated."}
     problem = {**about, "posed_in": [], "text": ""}
     return Answer(json.dumps({"problems": [problem], "observations": observations}))
 
@@ -73,7 +74,7 @@ def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
     grade = round(float(np.interp(level, _LEVELS, _GRADES)), 3)
     usual = {"basis": "worked", "grade": grade}
     marks = [{"turn": n, "attempt": n in given, **usual, "credit": given.get(n, 0)} for n in said]
-    return Answer(json.dumps({"observations": marks, "summary": "Simulated."}))
+    return Answer(json.dumps({"grade": grade, "observations": marks, "summary": "Simulated."}))
 
 
 def _steps(prompt: Prompt) -> list[int]:
@@ -129,6 +130,7 @@ _TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
     "step_settling": _settled,
     "step_quote": _quote,
     "step_screen": lambda *_: Answer("Yes"),
+    "step_grade": lambda *_: Answer("5"),
     "step_enough": lambda *_: Answer("Yes"),
     "step_stated": lambda *_: Answer("No"),
     **dict.fromkeys(("step_solve", "step_reason", "step_reply"), lambda *_: Answer("Simulated.")),
