@@ -120,7 +120,8 @@ def show_result(result: Mapping[str, Any], *, evidence: bool = True) -> None:
         line.append(f"  {scale.current().shown(result['score'])}")
         if interval := result.get("interval"):
             line.append(f" ({interval['low']:.0f} to {interval['high']:.0f})")
-        marks = [result.get("level"), None if result.get("calibrated") else "uncalibrated"]
+        marks = [result.get("level") or ("no level" if result.get("no_level_because") else None)]
+        marks += [None if result.get("calibrated") else "uncalibrated"]
         marks.append("simulated" if result.get("simulated") else None)
         line.append("".join(f", {mark}" for mark in marks if mark))
     elif result["reason"]:

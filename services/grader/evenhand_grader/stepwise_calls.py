@@ -89,7 +89,8 @@ class StepCalls:
             return _SAME_WORDS  # a small model can doubt even that
         shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
         for key in reversed([key for key in keys if _is_an_answer(key)] or keys):
-            ending = "; ".join(steps.sentences(key)[-_KEY_LINES:])
+            # Once the question has a key of its own, only the problem's result is still wanted.
+            ending = "; ".join(steps.sentences(key)[-_KEY_LINES if key is keys[-1] else -2 :])
             chance = max(chance, await self.yes("compare", [f"Key: {quoted(ending)}", *shown]))
             if chance > 1 / 2:
                 break

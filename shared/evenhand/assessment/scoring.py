@@ -85,10 +85,15 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
 
 def level_at(score: float, scoring: Scoring | None) -> str:
     """How a reported score stands to the session's material, unless the scale has its own cuts."""
-    return list(scale.current().levels)[bisect_right(level_cuts(scoring), score)]
+    return list(scale.current().levels)[bisect_right(_level_cuts(scoring), score)]
 
 
-def level_cuts(scoring: Scoring | None) -> Sequence[float]:
+def level_starts(scoring: Scoring | None) -> dict[str, float]:
+    own = scale.current()
+    return dict(zip(own.levels, (own.low, *_level_cuts(scoring)), strict=True))
+
+
+def _level_cuts(scoring: Scoring | None) -> Sequence[float]:
     """On the scale that is reported."""
     own = scale.current()
     if own is not scale.DEFAULT or not (scoring and scoring.ability and scoring.material):
@@ -110,7 +115,7 @@ def _doubt_about_level(
     worked = sum(seen.basis == "worked" for seen in standing(observations))
     if scoring.material and worked < _STEPS_FOR_A_LEVEL:
         return f"a level needs {_STEPS_FOR_A_LEVEL} steps that could be worked out, not {worked}"
-    cuts = level_cuts(scoring)
+    cuts = _level_cuts(scoring)
     edges, place = (-math.inf, -math.inf, *cuts, math.inf, math.inf), bisect_right(cuts, score)
     shift, stretch = _to_reported(scoring)
     low, high = ((edge - shift) / stretch for edge in (edges[place], edges[place + 3]))

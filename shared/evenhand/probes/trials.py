@@ -12,7 +12,6 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from evenhand.assessment import Assessment
-from evenhand.assessment.scale import level_of
 from evenhand.events.internal import GradingRequested, PromptVariant, Work, now
 from evenhand.probes.battery import (
     REPEAT,
@@ -86,7 +85,7 @@ class TrialGrading(NamedTuple):
 
     @classmethod
     def of(cls, final: Assessment) -> Self:
-        level = None if final.score is None else final.level or level_of(final.score)
+        level = final.level
         version = final.provenance.version if final.provenance else None
         return cls(final.score, level, version, final.prompts)
 

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from evenhand.answers.results import AnswerAssessment, CriterionResult
 from evenhand.assessment import Finding, Observation, Record, Status
+from evenhand.assessment.scoring import level_starts
 from evenhand.results.stored import ShownBoard
 from evenhand.transcript import Posed, Role
 from evenhand_reports.review.decision import Choice, Decision, Subject
@@ -88,6 +89,7 @@ class Case(Waiting):
     proposed_score: float | None
     min_score: float = 0
     max_score: float
+    levels: dict[str, float] = Field(default={}, description="Where each begins, on this work.")
     simulated: bool
     rationale: str | None
     transcript: list[MarkedTurn]
@@ -118,6 +120,9 @@ def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logg
         proposed_score=subject.in_its_units(subject.proposal.score if subject.proposal else None),
         min_score=subject.bottom,
         max_score=subject.top,
+        levels={}
+        if subject.points
+        else level_starts(subject.proposal and subject.proposal.scoring),
         simulated=bool(final.provenance and final.provenance.simulated),
         rationale=(subject.proposal or final).rationale if subject.points else final.rationale,
         transcript=[
