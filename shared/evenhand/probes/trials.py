@@ -85,9 +85,8 @@ class TrialGrading(NamedTuple):
 
     @classmethod
     def of(cls, final: Assessment) -> Self:
-        level = final.level
         version = final.provenance.version if final.provenance else None
-        return cls(final.score, level, version, final.prompts)
+        return cls(final.score, final.level, version, final.prompts)
 
 
 def sample_of(gradings: Sequence[TrialGrading], student: str | None = None) -> ProbeSample:
