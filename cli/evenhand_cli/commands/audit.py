@@ -1,6 +1,5 @@
-"""`evenhand audit`, `export` and `report`."""
+"""`evenhand audit` and `export`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,6 @@ from evenhand_cli import options
 
 app = typer.Typer()
 _COLUMNS, _METHOD, _OUTPUT, _FILE = "More columns", "Method", "Output", "Reading the file"
-_DAY = ["%Y-%m-%d"]
 
 
 def _option(name: str, meaning: str, panel: str | None = None, value: str | None = "COL") -> Any:
@@ -184,43 +182,3 @@ def export(
         )
     else:
         export_current(out, since, data)
-
-
-@app.command(rich_help_panel=options.CHECK)
-def report(
-    first: Annotated[
-        datetime, typer.Option("--from", formats=_DAY, help="The first day, by `ended_at` in UTC.")
-    ],
-    last: Annotated[datetime, typer.Option("--to", formats=_DAY, help="The last day.")],
-    html: Annotated[
-        Path | None, typer.Option(help="The page; by default report-FROM-TO.html, unless --json.")
-    ] = None,
-    as_json: options.Json = False,
-    grader: Annotated[
-        str | None, typer.Option(help="Whose scores; by default ours, else the busiest grader's.")
-    ] = None,
-    data: options.Data = None,
-) -> None:
-    """Write a term's report for a board: fairness, what was done, appeals, and growth."""
-    import pydantic_core
-
-    from evenhand import terminal
-    from evenhand.html import pages
-    from evenhand.local.folder import located
-    from evenhand_cli.connections import current_store
-    from evenhand_monitor.analyses.term.records import Term
-    from evenhand_monitor.analyses.term.report import written
-    from evenhand_monitor.pages.term import document
-
-    term = Term(first.date(), last.date())
-    with current_store(located(data)) as store, store.transaction() as connection:
-        found = written(connection, term, grader)
-    shown = document(found)
-    if as_json:
-        print(pydantic_core.to_json(found, indent=2, inf_nan_mode="null").decode())
-    else:
-        html = html or Path(f"report-{term.first}-{term.last}.html")
-        terminal.show(*shown.summary)
-    if html:
-        pages.write(shown, html)
-        terminal.notes.print(f"Wrote {terminal.plain(html)}")
