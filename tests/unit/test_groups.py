@@ -42,6 +42,34 @@ def test_only_a_part_that_groups_share_is_viewed_in_combination():
     assert sessions.combinations(names) == {"Black": ["Black", "black + White"]}
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Hispanic/Latino", "Not Hispanic/Latino"],
+        ["Latino", "Not Hispanic", "Not Hispanic/Latino", "Hispanic/Latino"],
+        ["Black, non-Hispanic", "White, non-Hispanic", "Hispanic"],
+        ["Asian", "Asian/Pacific Islander", "Native Hawaiian/Pacific Islander"],
+        ["Yes, free lunch", "Yes, reduced price", "No"],
+        ["Free/Reduced", "Non-Free/Reduced", "Reduced"],
+    ],
+)
+def test_punctuation_within_an_answer_makes_no_mix(names):
+    assert sessions.combinations(names) == {}
+
+
+@pytest.mark.parametrize("mark", [", ", "/", "; "])
+def test_a_mix_is_cut_into_the_answers_that_others_gave(mark):
+    black = "Black/African American"
+    mixes = [f"{black}{mark}White", f"White{mark}Hmong"]
+    found = sessions.combinations([black, "White", *mixes])
+    assert found == {black: [black, mixes[0]], "White": ["White", *mixes]}
+    assert black in sessions.parts(mixes[0]).values()
+
+
+def test_a_grade_saved_with_a_decimal_point_is_the_same_group():
+    assert sessions.key("7.0") == sessions.key("7") != sessions.key("7.5")
+
+
 def test_settings_are_read_as_people_write_them(monkeypatch):
     monkeypatch.setenv("EVENHAND_REFERENCE_GROUPS", "race=White, non-Hispanic, gender=male")
     monkeypatch.setenv("EVENHAND_INTERSECTIONS", "race*gender, race * income")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,8 +23,14 @@ Key = tuple[str, ...]
 _SILENT = frozenset(
     ("", "-", "--", "?", "n.a", "na", "n/a", "#n/a", "nan", "null", "not reported", "unreported")
 )
+# These make a list. The others may be part of one answer, as in "Hispanic/Latino".
+_LISTING = re.compile(r"(?:[;|]|\s\+\s)(?![^(]*\))")
 # Not inside brackets, and not in "$25,000", "65+" or "2025/26".
-_SEPARATOR = re.compile(r"(?:[;|]|,(?!\d{3})|\s\+\s|(?<=[^\W\d])[+/](?=[^\W\d])|\s/\s)(?![^(]*\))")
+_DOUBTFUL = re.compile(r"(,(?!\d{3})|(?<=[^\W\d])[+/](?=[^\W\d])|\s/\s)(?![^(]*\))")
+_DENIAL = re.compile(r"\s*(?:not?|non|neither)\b", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"^(\d+)\.00?$")
+_MOST_PIECES = 4
+"""In one answer, such as "Hispanic, Latino, or Spanish origin"."""
 Codes = NDArray[np.int64]
 
 
@@ -32,8 +39,9 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Without case, character width or a closing full stop."""
-    return tidy(unicodedata.normalize("NFKC", text)).casefold().removesuffix(".")
+    """Without case, character width, a closing full stop, or the zero of `7.0`."""
+    folded = tidy(unicodedata.normalize("NFKC", text)).casefold().removesuffix(".")
+    return _WHOLE_NUMBER.sub(r"\1", folded)
 
 
 def spelling(said: str | Sequence[str] | None) -> str:
@@ -46,18 +54,44 @@ def spelling(said: str | Sequence[str] | None) -> str:
     return " + ".join(tidy(part) for part in said if part and fold(part) not in _SILENT)
 
 
+def _runs(answer: str) -> dict[tuple[int, int], str]:
+    """Each stretch of an answer that could be an answer itself, by its first and last piece."""
+    cut = _DOUBTFUL.split(answer)  # a piece, a separator, a piece, and so on
+    pieces: list[str] = cut[:1]
+    for separator, piece in zip(cut[1::2], cut[2::2], strict=True):
+        # In "Not Hispanic/Latino" the denial covers both words, and "White, not Hispanic" is one.
+        if _DENIAL.match(pieces[-1]) or _DENIAL.match(piece):
+            pieces[-1] += separator + piece
+        else:
+            pieces += [separator, piece]
+    count = len(pieces[::2])
+    return {
+        (first, last): tidy("".join(pieces[2 * first : 2 * last + 1]))
+        for first in range(count)
+        for last in range(first, min(first + _MOST_PIECES, count))
+    }
+
+
+def _answers(name: str) -> list[str]:
+    return [tidy(answer) for answer in _LISTING.split(name) if fold(answer) not in _SILENT]
+
+
 @lru_cache(maxsize=4096)
 def parts(name: str) -> Mapping[str, str]:
-    """The parts of a mix, each folded and as written."""
-    if fold(name) in _SILENT:
-        return {}
-    written = [tidy(part) for part in _SEPARATOR.split(name)]
+    """All that may be a part of this group, folded and as written. `combinations` says which is."""
+    written = [part for answer in _answers(name) for part in (answer, *_runs(answer).values())]
     return {fold(part): part for part in reversed(written) if fold(part) not in _SILENT}
 
 
 def key(said: str | Sequence[str] | None) -> Key:
     """The same for a mix in any order and letter case."""
-    return tuple(sorted(parts(spelling(said))))
+    return _key(spelling(said))
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> Key:
+    pieces = (piece for answer in _answers(name) for piece in _DOUBTFUL.split(answer)[::2])
+    return tuple(sorted(set(map(fold, pieces)) - _SILENT))
 
 
 def in_combination(by: str) -> str:
@@ -67,12 +101,58 @@ def in_combination(by: str) -> str:
 
 def combinations(names: Iterable[str]) -> dict[str, list[str]]:
     """For each part that several groups share, those groups. Any other part is one group."""
+    answers = {name: _answers(name) for name in names}
+    mixes = _mixes({answer for own in answers.values() for answer in own})
+    split = {name: [p for a in own for p in mixes.get(a, [a])] for name, own in answers.items()}
     holders: dict[str, list[str]] = {}
-    written: dict[str, str] = {}
-    for name in sorted(names, key=lambda name: (len(parts(name)), name)):
-        for folded, part in parts(name).items():
-            holders.setdefault(written.setdefault(folded, part), []).append(name)
+    written: dict[Key, str] = {}
+    for name in sorted(split, key=lambda name: (len(split[name]), name)):
+        for own, part in {key(part): part for part in reversed(split[name])}.items():
+            holders.setdefault(written.setdefault(own, part), []).append(name)
     return {part: groups for part, groups in holders.items() if len(groups) > 1}
+
+
+def _mixes(answers: set[str]) -> dict[str, list[str]]:
+    """The answers that the others show to be mixes, with their parts.
+
+    `Black/White` is a mix where `Black` and `White` are answers too. That shows what a slash means
+    here, so `Black/Hmong` is then a mix even if nobody is Hmong alone.
+    """
+    known = set(map(key, answers))
+    cuts = {
+        answer: _cut(answer, known - {key(answer)})
+        for answer in answers
+        if _DOUBTFUL.search(answer)
+    }
+    cuts = {answer: cut for answer, cut in cuts.items() if len(cut) > 1}
+    is_sure = {answer: all(key(part) in known for part in cut) for answer, cut in cuts.items()}
+    listing = {mark for answer in cuts if is_sure[answer] for mark in _marks(answer, cuts[answer])}
+    return {answer: cut for answer, cut in cuts.items() if _marks(answer, cut) <= listing}
+
+
+def _cut(answer: str, known: set[Key]) -> list[str]:
+    """Into the known answers that it holds, and whatever stands between them."""
+    runs = _runs(answer)
+    count = max(last for _, last in runs) + 1
+    # The best cut of the first so many pieces: the fewest left unknown, then the most answers.
+    best: list[tuple[int, int, int, list[str]]] = [(0, 0, 0, [])]
+    for last in range(count):
+        ways = []
+        for first in range(max(0, last + 1 - _MOST_PIECES), last + 1):
+            unknown, others, answers, cut = best[first]
+            run = runs[first, last]
+            if key(run) in known:
+                ways.append((unknown, others, answers - 1, [*cut, run]))
+            else:
+                ways.append((unknown + last + 1 - first, others + 1, answers, [*cut, run]))
+        best.append(min(ways))
+    return best[-1][-1] if best[-1][2] else [answer]
+
+
+def _marks(answer: str, cut: Sequence[str]) -> set[str]:
+    """The separators at which it was cut."""
+    inside = Counter(mark.strip() for part in cut for mark in _DOUBTFUL.findall(part))
+    return set(Counter(map(str.strip, _DOUBTFUL.findall(answer))) - inside)
 
 
 def crossed(names: Sequence[str | None]) -> str:
