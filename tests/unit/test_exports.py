@@ -171,6 +171,36 @@ def test_a_column_for_each_race_gives_one_dimension_and_no_birth_date(read):
         read("a.csv", text, groups=["birthDate"])
 
 
+def test_finer_race_columns_count_and_other_flags_do_not(read, capsys):
+    text = (
+        "id,LegalFirstName,LastSurname,Gifted,Hmong,Asian,Yupik,White,Race - Cape Verdean,Bus\n"
+        "1,Mai,Vang,Y,Y,N,N,N,N,Y\n2,Jon,Alde,N,N,N,Y,Y,Y,N\n"
+    )
+    first, second = read("a.csv", text)
+    assert (first["groups"], first["names"]) == ({"race": ["Hmong"]}, ["Mai", "Vang"])
+    assert second["groups"] == {"race": ["Yupik", "White", "Cape Verdean"]}
+    assert "Not taken for races: Gifted, Bus" in capsys.readouterr().err
+
+
+def test_a_grade_saved_as_a_decimal_is_a_whole_number(read):
+    items = read("a.csv", "student_id,grade_level\n1,7.0\n2,K\n3,NA\n")
+    assert [(i["groups"]["grade_level"], i["grade_level"]) for i in items] == [
+        ("7", "7"),
+        ("K", "K"),
+    ]
+
+
+@pytest.mark.parametrize("rounded", ["4.10077E+11", "4,10077E+11", "4.1e+14", "4E+11"])
+def test_ids_that_a_spreadsheet_rounded_are_refused(read, tmp_path, rounded):
+    text = f"student_id;race;score;rit\n1e+05;a;1;2\n{rounded};b;2;3\n"
+    with pytest.raises(InputError, match=r"row 3: a spreadsheet has rounded .*'student_id'"):
+        read("a.csv", text)
+    with pytest.raises(InputError, match="has rounded"):
+        evenhand.audit(
+            tmp_path / "a.csv", score="score", reference="rit", by="race", student="student_id"
+        )
+
+
 def test_points_possible_is_not_a_student(tmp_path):
     rows = [f"s{n},{'ab'[n % 2]},{50 + n},{55 + n * 7 % 13}" for n in range(20)]
     reports = []
@@ -208,6 +238,37 @@ def test_a_quiz_with_a_column_for_each_question(tmp_path, header, blank, named):
     sheet.write(tmp_path / "out.csv", results)
     (written,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (written["explanation q1"], written["explanation q2"]) == ("a", "b")
+
+
+SURVEY = "EndDate,ResponseId,Q2,Q7\nEnd Date,Response ID,What does ice do in the sun?,And wax?\n"
+CODES = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(4)) + "\n"
+MONKEY = (
+    "Collector,Respondent ID,What does ice do in the sun?,And wax?\n"
+    ",,Open-Ended Response,Open-Ended Response\n"
+)
+
+
+@pytest.mark.parametrize("header", [SURVEY + CODES, SURVEY, MONKEY])
+def test_a_surveys_header_rows_are_not_students(tmp_path, header):
+    (path := tmp_path / "a.csv").write_text(f"{header}5,R_1,melts,drips\n")
+    rows = Sheet.read(path, ITEMS, None).rows
+    assert [(row.answer_id, row.answer) for row in rows] == [
+        ("R_1:q1", "melts"),
+        ("R_1:q2", "drips"),
+    ]
+
+
+def test_a_surveys_column_answers_to_its_wording(read):
+    (item,) = read(
+        "a.csv",
+        f"EndDate,ResponseId,Q1,Q2\nEnd Date,Response ID,Student ID,Gender\n{CODES}5,R,u7,F",
+    )
+    assert (item["student_id"], item["groups"]) == ("u7", {"gender": "F"})
+
+
+def test_a_first_row_of_ticked_boxes_is_no_header(read):
+    items = read("a.csv", "Asian,White,id\nAsian,,1\n,White,2\nAsian,White,3\n")
+    assert [item["student_id"] for item in items] == ["1", "2", "3"]
 
 
 def test_a_dry_run_counts_and_prices_with_no_server(tmp_path):

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from evenhand.errors import InputError
 from evenhand.events.inbound import ChatMessage, GivenProblem, Part, SessionEnded
 from evenhand.transcript import Posed, Role, Turn
+from evenhand_ingest import clocks
 from evenhand_ingest.speaker_roles import (
     ASIDE,
     CLASSMATE,
@@ -27,14 +28,10 @@ OTHERS_TURNS = "turns of other students in group lessons"
 OTHER_PARTS = "parts of messages that are not text, but for images that a vision model reads"
 _TURNS = TypeAdapter(list[Turn])  # at half the cost of making them one by one
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
-_DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})"
-_CLOCK = (
-    r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[ap]\.?m\.?)?"
-    r"(?: ?(?:z|utc|gmt|[ecmp][sd]?t|[+-]\d\d(?::?\d\d)?))?"
-)
-_WHEN = rf"(?:(?:{_DATE}(?:t|,? {{1,3}}))?{_CLOCK}|{_DATE}|\d{{10,13}})"
+_WHEN = rf"(?:{clocks.DATED}|{clocks.CLOCK}|{clocks.DATE}|\d{{10,13}})"
 _LEAD = (
-    rf"[\s\ufeff\u200e\u200f]{{0,40}}(?P<when>[\[(]?{_WHEN}[\])]?\s{{0,8}}(?:[-–—|:]\s{{0,8}})?)?"
+    r"[\s\ufeff\u200e\u200f]{0,40}"
+    rf"(?:[\[(]?(?P<when>{_WHEN})[\])]?\s{{0,8}}(?:[-–—|:]\s{{0,8}})?)?"
 )
 _SPOKEN = re.compile(
     rf"{_LEAD}(?P<bold>\*\*)?"
@@ -42,7 +39,8 @@ _SPOKEN = re.compile(
     r"(?(bold)(?:\*\*:|:\*\*)|(?:\s{0,8}[:：]|\s{1,8}[-–—](?!\S)|[-–—](?=\s)|\t))",
     re.IGNORECASE,
 )
-_LABELLED = re.compile(rf"{_LEAD}(?P<label>[^\W\d][\w .'’-]{{0,40}}):(?!\S)", re.IGNORECASE)
+_LABELLED = re.compile(rf"{_LEAD}(?P<label>[^\s:=?][^:=?]{{0,60}}):(?!\S)", re.IGNORECASE)
+_A_WORD = re.compile(r"[^\W\d_]|^\+\d[\d ()-]{6}")
 _HEADING = re.compile(
     r"[\s\ufeff=_*#-]*$|[^:]{0,80}\b(?:transcript|session|chat|export(?:ed)?)\b"
     r"|\W{0,8}(?:date|time|started|ended|duration|subject|topic|participants)\s?:",
@@ -129,20 +127,24 @@ def messages_of(session: SessionEnded) -> list[LabelledMessage]:
 
 
 def messages_in(transcript: str, names: Iterable[str] = ()) -> list[LabelledMessage]:
-    """Lines that name no speaker go on the message before them."""
+    """Oldest first. Lines that name no speaker go on the message before them."""
+    stamps: list[str] = []
     said: list[tuple[str, list[str]]] = []
     strangers: list[tuple[int, re.Match[str]]] = []
     for number, line in enumerate(_LINE_BREAK.split(transcript), start=1):
         # Letters such as the long s match a speaker without being one, hence the second test.
         if (spoken := _SPOKEN.match(line)) and spoken["speaker"].lower() in SPEAKERS:
             said.append((spoken["label"], [line[spoken.end() :]]))
+            stamps += filter(None, [spoken["when"]])
         elif said:
             said[-1][1].append(line)
-            if labelled := _LABELLED.match(line):
+            if (labelled := _LABELLED.match(line)) and _A_WORD.search(labelled["label"]):
                 strangers.append((number, labelled))
         elif not _HEADING.match(line):
             raise InputError(f"transcript, line {number}: should start with `Student:` or `Tutor:`")
     _refuse_unknown_speakers(strangers, {side_of(label) for label, _ in said}, names)
+    if len(stamps) == len(said) and clocks.direction(clocks.moments(stamps)) < 0:
+        said.reverse()
     return [LabelledMessage(label, _joined(lines)) for label, lines in said]
 
 
@@ -155,7 +157,9 @@ def _refuse_unknown_speakers(
     one_sided = not {"student", "tutor"} <= roles
     for number, found in strangers:
         label = found["label"]
-        if found["when"] or label.casefold() in people or (one_sided and seen[label] > 1):
+        words = re.findall(r"\b[^\W\d]+\b", label.casefold())  # `7B Dana` is still Dana
+        is_named = label.casefold() in people or (words and people.issuperset(words))
+        if found["when"] or is_named or (one_sided and seen[label] > 1):
             raise InputError(
                 f"transcript, line {number}: cannot tell whether this speaker is the student or "
                 "the tutor; label the line `Student:` or `Tutor:`"

@@ -1,6 +1,7 @@
 """A quiz's export with a row for each student and a column for each question."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from evenhand.answers.items import Item
@@ -9,8 +10,27 @@ from evenhand.spreadsheets.headers import spelling
 from evenhand.spreadsheets.table import Table
 
 MOST_ANSWERS = 1_000_000
-RESPONDENT = ("student_id", "id_number", "id", "username", "email_address", "email")
-_NAMES = ("name", "student_name", "full_name", "first_name", "last_name", "surname", "student")
+RESPONDENT = (
+    "student_id",
+    "id_number",
+    "id",
+    "username",
+    "email_address",
+    "email",
+    "response_id",
+    "respondent_id",
+)
+_NAMES = (
+    "name",
+    "student_name",
+    "full_name",
+    "first_name",
+    "last_name",
+    "surname",
+    "student",
+    "recipient_first_name",
+    "recipient_last_name",
+)
 _RESPONSE = re.compile(r"(?:response|respuesta|answer)(\d+)")
 _NUMBERING = re.compile(r"^\s*(?:Q(?:uestion)?\s*)?\d+\s*[.):]\s+", re.IGNORECASE)
 
@@ -20,7 +40,11 @@ def question_columns(
 ) -> dict[str, str]:
     """Each question's column: as named, or by its wording (Google Forms), number (Moodle) or id."""
     found = {question_id: table.require(header) for question_id, header in named.items()}
-    worded = {spelling(item.question): question_id for question_id, item in items.items()}
+    # Words that two items share, such as "Explain your answer", say which is meant for neither.
+    times = Counter(spelling(item.question) for item in items.values())
+    worded = {spelling(i.question): q for q, i in items.items() if times[spelling(i.question)] == 1}
+    subtitles = dict(zip(table.columns, table.subtitles, strict=False))
+    by_id: dict[str, str] = {}
     ids = {spelling(question_id): question_id for question_id in items}
     is_moodle = any(_RESPONSE.fullmatch(spelling(column)) for column in table.columns)
     for column in (column for column in table.columns if column not in found.values()):
@@ -28,10 +52,14 @@ def question_columns(
         if numbered := _RESPONSE.fullmatch(plain):
             question_id: str | None = _numbered(table, numbered[1], ids, worded)
         else:
-            question_id = worded.get(plain) or worded.get(spelling(_NUMBERING.sub("", column)))
-            question_id = question_id or (None if is_moodle else ids.get(plain))
+            titles = filter(None, (column, subtitles.get(column)))
+            forms = (form for title in titles for form in (title, _NUMBERING.sub("", title)))
+            question_id = next(filter(None, (worded.get(spelling(form)) for form in forms)), None)
+            if not question_id and not is_moodle and plain in ids:
+                by_id.setdefault(ids[plain], column)
         if question_id:
             found.setdefault(question_id, column)
+    found = by_id | found
     if len(found) * len(table) > MOST_ANSWERS:
         raise InputError(f"{table.name} holds over {MOST_ANSWERS:,} answers. Split it.")
     return {question_id: found[question_id] for question_id in items if question_id in found}

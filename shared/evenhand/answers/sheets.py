@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
 from evenhand.answers import quiz_exports
@@ -127,17 +127,18 @@ class Sheet:
     def write(self, path: Path, results: Sequence[AnswerAssessment]) -> None:
         own = self.table.columns
         taken = {column.casefold() for column in own}
-        added = [f"evenhand_{name}" if name in taken else name for name in _ADDED]
-        added = [f"{name} {question}" for question in self.questions for name in _ADDED] or added
+        added = []
+        for name in [f"{n} {question}" for question in self.questions for n in _ADDED] or _ADDED:
+            prefixed = ("evenhand_" * times + name for times in count())
+            added.append(next(title for title in prefixed if title.casefold() not in taken))
         each = len(self.questions) or 1
         marks = [
             (r.status, r.score, r.max_score, r.explanation, r.hint, ", ".join(r.flags))
             for r in results
         ]
-        cells = (cells.values() for _, cells in self.table.records())
         rows = (
             (*row, *chain.from_iterable(marks[n * each : (n + 1) * each]))
-            for n, row in enumerate(cells)
+            for n, row in enumerate(self.table.lines())
         )
         write_table(path, [*own, *added], rows)
 

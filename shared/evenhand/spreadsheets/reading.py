@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from evenhand.errors import InputError
 from evenhand.spreadsheets import delimited, records
 from evenhand.spreadsheets.encodings import decode
+from evenhand.spreadsheets.headers import ROWS_SEARCHED, header_rows, titles_of
 from evenhand.spreadsheets.table import Table
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -49,7 +50,8 @@ def parse_table(
     if data.startswith(_WORKBOOKS):
         from evenhand.spreadsheets.workbooks import open_sheet
 
-        return _below_header(name, *open_sheet(data, name, expect, sheet))
+        exact, shown, header = open_sheet(data, name, expect, sheet)
+        return _below_header(name, exact, header, shown=shown)
     if data.startswith(_NOT_TABLES):
         raise InputError(f"{name} is not a table. Save it as CSV or xlsx.")
     if data.startswith(_PARQUET):
@@ -80,27 +82,40 @@ def _unfenced(text: str) -> str:
 
 
 def _below_header(
-    name: str, grid: pl.DataFrame, header: int, separator: str | None = None
+    name: str,
+    grid: pl.DataFrame,
+    header: int,
+    separator: str | None = None,
+    shown: pl.DataFrame | None = None,
 ) -> Table:
     """The table without its title, blank rows, blank columns and repeats of its header."""
-    titles = dict(zip(grid.columns, grid.row(header), strict=True))
-    body = grid.slice(header + 1)
+    start = (grid if shown is None else shown).head(ROWS_SEARCHED).rows()
+    tiers = header_rows(start, header)
+    titles = dict(zip(grid.columns, titles_of([start[tier] for tier in tiers]), strict=True))
+    body = grid.slice(tiers.stop)
     written = body.select(pl.all().str.contains(r"\S").fill_null(value=False))
     names = {
-        key: " ".join((title or "").split()) or f"column {place}"
-        for place, (key, title) in enumerate(titles.items(), 1)
-        if (title or "").strip() or written[key].any()
+        key: title or f"column {place}"
+        for place, (key, (title, _)) in enumerate(titles.items(), 1)
+        if title or written[key].any()
     }
     keep = written.select(pl.any_horizontal(pl.all())).to_series()
-    if len(names) > 1:
+    for tier in tiers if len(names) > 1 else ():
         again = pl.all_horizontal(
             pl.col(key).str.strip_prefix("\ufeff").eq_missing(title)
-            for key, title in titles.items()
+            for key, title in zip(grid.columns, grid.row(tier), strict=True)
             if title
         )
         keep &= ~body.select(again).to_series()
-    rows = np.flatnonzero(keep.to_numpy()) + header + 2
-    return Table(name, list(names.values()), rows, body.select(list(names)).filter(keep), separator)
+    return Table(
+        name,
+        list(names.values()),
+        np.flatnonzero(keep.to_numpy()) + tiers.stop + 1,
+        body.select(list(names)).filter(keep),
+        separator,
+        None if shown is None else shown.slice(tiers.stop).select(list(names)).filter(keep),
+        [titles[key][1] for key in names],
+    )
 
 
 def about_the_marks(table: Table) -> NDArray[np.bool_]:
@@ -108,8 +123,8 @@ def about_the_marks(table: Table) -> NDArray[np.bool_]:
     found = np.zeros(len(table), dtype=bool)
     inner = np.zeros(len(table), dtype=bool)
     inner[_ROWS_AT_EACH_END:-_ROWS_AT_EACH_END] = True
-    for place, (_, row) in zip(np.flatnonzero(~inner), table.without(inner).records(), strict=True):
-        worded = [" ".join(cell.split()) for cell in row.values() if cell and _WORDED.search(cell)]
+    for place, row in zip(np.flatnonzero(~inner), table.without(inner).lines(), strict=True):
+        worded = [" ".join(cell.split()) for cell in row if cell and _WORDED.search(cell)]
         labels = [cell for cell in worded if _LABEL.fullmatch(cell)]
         # Beside a name, such words are somebody's answer or status.
         rest = [cell for cell in worded if cell not in labels and not _FILLER.fullmatch(cell)]

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -17,6 +17,8 @@ _NOT_AVAILABLE = (
     r"(?i)^(?:n/?a|n\.a\.?|<na>|nan|nat|null|nil|none|missing|\\N|[-–—.?]+"
     r"|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))$"
 )
+# Few digits stand for many. R's 1e+05 has lost none.
+_ROUNDED = r"(?i)^\d(?:[.,]\d{1,9})?e\+(?:1[1-9]|[2-9]\d)$|^\d[.,]\d{1,5}e\+(?:0[7-9]|10)$"
 _ROWS_CONSULTED = 2000
 _ISO_FORMS = ("%Y-%m-%d", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f%#z")
 
@@ -39,6 +41,10 @@ class Table:
     """The number of each row as a spreadsheet program shows it, for messages."""
     cells: pl.DataFrame
     separator: str | None = None
+    shown: pl.DataFrame | None = None
+    """A workbook's cells as their formats show them. Text comes from these, numbers do not."""
+    subtitles: Sequence[str] = ()
+    """Where the header has a second row, what that calls each column."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -55,6 +61,9 @@ class Table:
                 raise InputError(f"{self.name} has {name!r} more than once: columns {places}.")
             if found:
                 return self.columns[found[0]]
+        for name in names:
+            if name.strip() and len(found := candidates(self.subtitles, name)) == 1:
+                return self.columns[found[0]]
         return None
 
     def require(self, *names: str) -> str:
@@ -69,25 +78,35 @@ class Table:
         )
 
     def without(self, unwanted: NDArray[np.bool_]) -> "Table":
-        kept = self.cells.filter(~unwanted)
-        return Table(self.name, self.columns, self.rows[~unwanted], kept, self.separator)
+        shown = None if self.shown is None else self.shown.filter(~unwanted)
+        return replace(
+            self, rows=self.rows[~unwanted], cells=self.cells.filter(~unwanted), shown=shown
+        )
 
     def text(self, column: str, *, na: bool = False) -> list[str | None]:
         """The cells, trimmed; None if empty. With `na`, also None for NA, null and their like."""
-        return self._text(self._column(column), na=na).to_list()
+        return self._text(self._column(column, shown=True), na=na).to_list()
+
+    def lines(self) -> Iterator[tuple[str | None, ...]]:
+        """Each row's text, with a cell for every column even where two have one name."""
+        grid = self.cells if self.shown is None else self.shown
+        return pl.DataFrame([self._text(column) for column in grid]).iter_rows()
 
     def records(self) -> Iterator[tuple[int, dict[str, str | None]]]:
         """Each row's number, and its text by column name."""
-        texts = pl.DataFrame([self._text(column) for column in self.cells])
-        for number, row in zip(self.rows.tolist(), texts.iter_rows(), strict=True):
+        for number, row in zip(self.rows.tolist(), self.lines(), strict=True):
             yield number, dict(zip(self.columns, row, strict=True))
 
+    def identifiers(self, column: str, *, na: bool = False) -> list[str | None]:
+        """As `text`, for a column that names things. An id or a grade saved as 7.0 is 7."""
+        return self._identifiers(column, na=na).to_list()
+
     def labels(self, column: str, *, na: bool = False) -> tuple[NDArray[np.int64], list[str]]:
-        """Each row's index among the distinct texts, and those in order of first use.
+        """Each row's index among the distinct identifiers, and those in order of first use.
 
         An empty cell is the label "".
         """
-        texts = self._text(self._column(column), na=na).fill_null("")
+        texts = self._identifiers(column, na=na).fill_null("")
         distinct = texts.unique(maintain_order=True)
         codes = texts.cast(pl.Enum(distinct)).to_physical()
         return codes.to_numpy().astype(np.int64), distinct.to_list()
@@ -148,8 +167,21 @@ class Table:
         seconds = self.seconds(column, strict=strict, day_first=day_first)
         return [None if np.isnan(s) else datetime.fromtimestamp(s, UTC) for s in seconds]
 
-    def _column(self, name: str) -> pl.Series:
-        return self.cells.to_series(self.columns.index(self.require(name)))
+    def _column(self, name: str, *, shown: bool = False) -> pl.Series:
+        grid = self.shown if shown and self.shown is not None else self.cells
+        return grid.to_series(self.columns.index(self.require(name)))
+
+    def _identifiers(self, column: str, *, na: bool) -> pl.Series:
+        cells = self._text(self._column(column, shown=True), na=na)
+        if len(rounded := cells.str.contains(_ROUNDED).arg_true()):
+            raise InputError(
+                f"{self.where(rounded[0])}: a spreadsheet has rounded the ids in column "
+                f"{column!r}, as in {cells[rounded[0]]!r}, so different ids now look the same. "
+                "Export the file again, and open that column as text if you must edit it."
+            )
+        if cells.str.contains(r"^\d+[.,]\d*[1-9]").any():
+            return cells  # beside 1.1, the question 1.0 is no whole number
+        return cells.str.replace(r"^(\d+)[.,]00?$", "$1")
 
     def _text(self, cells: pl.Series, *, na: bool = False) -> pl.Series:
         text = pl.first().cast(pl.String)

@@ -1,18 +1,25 @@
 """A workbook's sheet, as a grid of text cells."""
 
+import logging
 from collections.abc import Collection
 
 import fastexcel
 import polars as pl
 
 from evenhand.errors import InputError
+from evenhand.spreadsheets.appearance import UNREADABLE, Appearance, appearance_of
 from evenhand.spreadsheets.headers import ROWS_SEARCHED, candidates, find_header, matches
+
+log = logging.getLogger(__name__)
 
 
 def open_sheet(
     data: bytes, name: str, expected: Collection[str], sheet: str | None
-) -> tuple[pl.DataFrame, int]:
-    """The sheet named, or else the one that looks most like the table; and its header's index."""
+) -> tuple[pl.DataFrame, pl.DataFrame, int]:
+    """The sheet named, or else the one that looks most like the table.
+
+    It comes twice, with exact values and as it is shown, and then comes its header's index.
+    """
     try:
         book = fastexcel.read_excel(data)
         names = book.sheet_names
@@ -24,22 +31,53 @@ def open_sheet(
         sheets = [
             book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string") for title in names
         ]
-        grids = [(_cells(book, one), one.visible == "visible") for one in sheets if one.height]
-    except fastexcel.FastExcelError as error:
+        tables = []
+        for one in (one for one in sheets if one.height):
+            grid = _cells(book, one)
+            if (header := find_header(grid.head(ROWS_SEARCHED).rows(), expected)) is not None:
+                merit = (
+                    matches(grid.row(header), expected),
+                    one.visible == "visible",
+                    grid.width > 1,
+                )
+                tables.append((merit, one, grid, header))
+        if not tables:
+            raise InputError(f"{name} is empty.")
+        _, chosen, grid, header = max(tables, key=lambda table: table[0])
+        appearance = appearance_of(data, chosen.name)
+    except (fastexcel.FastExcelError, *UNREADABLE) as error:
         raise InputError(
             f"{name} cannot be opened as a workbook: it is damaged, locked with a password, "
             "or another kind of file. Save it as xlsx or CSV."
         ) from error
-    tables = []
-    for grid, visible in grids:
-        header = find_header(grid.head(ROWS_SEARCHED).rows(), expected)
-        if header is not None:
-            merit = (matches(grid.row(header), expected), visible, grid.width > 1)
-            tables.append((merit, grid, header))
-    if not tables:
-        raise InputError(f"{name} is empty.")
-    _, grid, header = max(tables, key=lambda table: table[0])
-    return grid, header
+    if appearance is None:
+        log.warning(
+            "%s: merged cells and formats such as 25%% are read only in xlsx and ods.", name
+        )
+        return grid, grid, header
+    first_column = chosen.available_columns()[0].absolute_index
+    return *_as_seen(grid, appearance, first_column), header
+
+
+def _as_seen(
+    grid: pl.DataFrame, appearance: Appearance, first_column: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A merged cell belongs to every row that it spans, and to the first of its columns."""
+    exact, shown = grid.get_columns(), grid.get_columns()
+    for place in range(grid.width):
+        cells = appearance.cells.get(first_column + place, {})
+        merges = appearance.merges.get(first_column + place, ())
+        if not cells and not merges:
+            continue
+        values, texts = exact[place].to_list(), exact[place].to_list()
+        for row in cells.keys() & range(grid.height):
+            values[row], texts[row] = cells[row].exact or values[row], cells[row].shown
+        for columns, column in ((exact, values), (shown, texts)):
+            for rows in merges:
+                if spanned := column[rows]:
+                    column[rows] = spanned[:1] * len(spanned)
+            columns[place] = pl.Series(columns[place].name, column, pl.String)
+    return pl.DataFrame(exact), pl.DataFrame(shown)
 
 
 def _cells(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> pl.DataFrame:

@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
-from datetime import UTC, datetime
 from typing import Self
 
 from evenhand.errors import InputError
+from evenhand.spreadsheets.headers import spelling
 from evenhand.spreadsheets.table import AmbiguousDateError, Table
+from evenhand_ingest.clocks import iso
 from evenhand_ingest.importers.hints import NO_HINTS, Hints
 
 NAMES = {
@@ -32,11 +33,7 @@ NAMES = {
     "concept": (),
     "problem": ("problems", "problem_text", "problem_statement", "question", "question_text"),
     "problem_answer": ("answer_key", "correct_answer", "key", "solution", "answer"),
-    "names": (
-        *("student_name", "tutor_name", "name", "full_name", "first_name", "last_name"),
-        *("student_first_name", "student_last_name", "given_name", "family_name", "surname"),
-        *("middle_name", "preferred_name", "preferred_first_name", "nickname"),
-    ),
+    "names": ("student_name", "tutor_name", "name", "full_name", "first_name", "last_name"),
     "tutor_id": ("volunteer_id",),
     "school_id": ("school_identifier", "school", "school_name"),
     "grade_level": ("enrolled_grade", "current_grade", "student_grade", "grade"),
@@ -68,6 +65,10 @@ OTHER_SPELLINGS = {
     "english_learner": ("english_language_learner",),
 }
 GROUP_PREFIX = "groups."
+_A_PERSONS_NAME = re.compile(
+    r"(?:student|pupil|learner|child|tutor|recipient|legal|preferred|chosen)*"
+    r"(?:(?:first|fore|given|middle|last|family|sur|or|nick|full|preferred|[fl])+names?|name)\d?"
+)
 _BETWEEN_NAMES = re.compile(r'[,;|\n\[\]"]')
 EVERY_NAME = (*NAMES, *(name for names in NAMES.values() for name in names), *DEMOGRAPHICS)
 
@@ -140,19 +141,9 @@ def require(table: Table, column: str) -> str:
     return Mapped.of(table).need(column)
 
 
-def ids(table: Table, found: str) -> list[str | None]:
-    """A column of whole numbers that was saved as 101.0, 102.0 still names 101 and 102."""
-    cells = table.text(found)
-    if all(re.fullmatch(r"\d+\.0", cell) for cell in cells if cell):
-        return [cell and cell.removesuffix(".0") for cell in cells]
-    return cells
-
-
 def optional_ids(table: Mapped, column: str) -> Sequence[str | None]:
-    if (found := table.take(column)) is None:
-        return [None] * len(table)
-    read = zip(ids(table, found), table.missing(found), strict=True)
-    return [None if missing else cell for cell, missing in read]
+    found = table.take(column)
+    return table.identifiers(found, na=True) if found else [None] * len(table)
 
 
 def texts(table: Table, column: str, *, na: bool = True) -> list[str | None]:
@@ -170,13 +161,11 @@ def times(table: Table, column: str) -> list[str | None]:
     return [cell if math.isnan(seconds) else iso(seconds) for seconds, cell in read]
 
 
-def iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat()
-
-
 def people(table: Mapped) -> list[list[str]]:
     """The names in each row. A column `student` beside a column of ids holds names."""
-    found = [c for c in table.every("names", "student") if table.read_as.get(c, "names") == "names"]
+    like = (c for c in table.columns if _A_PERSONS_NAME.fullmatch(spelling(c)))
+    named = table.every("names", "student", *like)
+    found = [column for column in named if table.read_as.get(column, "names") == "names"]
     table.read_as.update(dict.fromkeys(found, "names"))
     cells = zip(*(table.text(column) for column in found), strict=True)
     written = [";".join(filter(None, row)) for row in cells] or [""] * len(table)

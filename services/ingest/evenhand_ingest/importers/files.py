@@ -8,7 +8,7 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
 from evenhand.terminal import notes, plain
-from evenhand_ingest.importers import meetings
+from evenhand_ingest.importers import chats
 from evenhand_ingest.importers.hints import NO_HINTS, Found, Hints
 from evenhand_ingest.importers.json_files import json_events
 from evenhand_ingest.importers.speaker_roles import for_each_student
@@ -27,6 +27,8 @@ _READ_IN_FOLDERS = (
     ".tsv",
     ".xlsx",
     ".vtt",
+    ".srt",
+    ".sbv",
 )
 _TABLE_SUFFIXES = (".csv", ".tsv")
 
@@ -81,11 +83,11 @@ def _file(path: Path, name: str, groups: Sequence[str], hints: Hints) -> list[Fo
 
 def _spoken(text: str, path: Path, hints: Hints) -> dict[str, Any] | None:
     """A session's fields; None if the text is a table, as a spreadsheet's "Unicode text" is."""
-    if meetings.is_meeting(text):
-        return meetings.meeting(text, f"{path.name} {path.parent.name}", hints)
+    if chats.is_call(text):
+        return chats.chat(text, path, hints)
     if path.suffix.lower() == ".vtt":
         raise InputError("it is not valid WebVTT: it should start with WEBVTT")
-    if hints.students and (said := meetings.named_lines(text, hints)):
+    if (hints.students or hints.tutors) and (said := chats.chat(text, path, hints)):
         return said
     try:
         messages_in(text)
@@ -94,7 +96,7 @@ def _spoken(text: str, path: Path, hints: Hints) -> dict[str, Any] | None:
 
         if has_header(text, hints):
             return None
-        if said := meetings.named_lines(text, hints):
+        if said := chats.chat(text, path, hints):
             return said
         raise
     return {"transcript": text}

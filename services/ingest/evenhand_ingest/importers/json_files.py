@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from evenhand.errors import InputError
 from evenhand.events.inbound import EVENT_TYPES, ChatMessage, Inbound, SessionEnded
 from evenhand.terminal import notes, plain
+from evenhand_ingest import clocks
 from evenhand_ingest.envelope import items_in
 from evenhand_ingest.importers.hints import Found, Hints
 from evenhand_ingest.importers.speaker_roles import cast
@@ -20,6 +21,7 @@ from evenhand_ingest.upchieve import is_upchieve
 
 MOST_ROWS = 2_000_000
 _MOST_FIELDS = 12
+_SENT_AT = ("sent_at", "timestamp", "time", "created_at", "createdAt", "ts")
 
 
 def json_events(
@@ -88,6 +90,9 @@ def _session(item: dict[str, Any], name: str, hints: Hints) -> dict[str, Any]:
     labels = [message.get("role") for message in messages]
     if not all(isinstance(label, str) for label in labels):
         return item  # for ingest to say what is wrong
+    stamps = [str(next(filter(None, map(message.get, _SENT_AT)), "")) for message in messages]
+    if all(stamps) and clocks.direction(clocks.moments(stamps, day_first=hints.day_first)) < 0:
+        messages.reverse()
     if not hints.students and all(role_word(str(label)) for label in labels):
         return item | {"messages": messages}
     who, listed = (

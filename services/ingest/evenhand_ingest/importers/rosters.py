@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.spreadsheets.headers import spelling
+from evenhand.terminal import notes, plain
 from evenhand_ingest.importers import columns
 from evenhand_ingest.importers.columns import Mapped
 
@@ -21,7 +23,21 @@ _RACES = {
     _SEVERAL: "twoormore(?:races)?|multiracial",
     _HISPANIC: "hispanic(?:or)?(?:latin[oaex]{1,2})?|latin[oaex]",
 }
+# The finer groups that states ask about. Some are also languages, so they count only beside a race.
+_ORIGINS = re.compile(
+    r"filipin[oax]|chinese|japanese|korean|vietnamese|(?:asian)?indian|laotian|lao|cambodian|hmong"
+    r"|thai|burmese|pakistani|bangladeshi|nepal(?:i|ese)|taiwanese|indonesian|samoan|tongan|fijian"
+    r"|tahitian|guamanian\w*|chamorro|marshallese|micronesian|arab|somali|haitian|indigenous|maori"
+    r"|aboriginal|roma|(?:\w*)(?:asian|african|islander|native|caribbean)"
+)
+_OF_RACE = re.compile(
+    r"^(?i:(?:student[\W_]*)?race)(?:[\W_]+|(?=[A-Z][a-z]))(?=\w)|(?:[\W_]+(?i:race)|Race)$"
+)
 _AROUND = "(?:student|demographic|is|race|ethnicity|flag|indicator|yn)*"
+_NO_RACE = re.compile(
+    r"^(?:el|lep|sped|male|female|active)$|504|gifted|homeless|foster|military|title|lunch|status"
+    r"|declin|refus|unknown|missing|prefer"
+)
 _YES = frozenset(("y", "yes", "true", "t", "1", "1.0", "x", "✓", "si", "sí", "checked"))
 _NO = frozenset(("n", "no", "false", "f", "0", "0.0", "unchecked"))
 _NEVER_SENT = re.compile(r"birth(?:date|day)|dateofbirth|^(?:student)?dob$|address|street")
@@ -55,7 +71,7 @@ def groups(table: Mapped, named: Sequence[str]) -> dict[str, Sequence[Any]]:
             )
         table.read_as.update(dict.fromkeys(found, f"groups.{name}"))
         several = len(found) > 1
-        cells[name] = _ticked(table, found) if several else table.text(found[0], na=True)
+        cells[name] = _ticked(table, found) if several else table.identifiers(found[0], na=True)
     return _from_flags(table, cells) | cells
 
 
@@ -74,9 +90,10 @@ def _from_flags(table: Mapped, taken: dict[str, Sequence[Any]]) -> dict[str, Seq
     flags = {c: race for c in table.columns if c not in table.read_as and (race := _race_of(c))}
     races = [column for column, race in flags.items() if race != _HISPANIC]
     found: dict[str, Sequence[Any]] = {}
-    if len(races) > 1 and "race" not in taken and "race" not in table.hints.columns:
-        found["race"] = _ticked(table, races)
-        table.read_as.update(dict.fromkeys(races, "groups.race"))
+    is_wanted = races and "race" not in taken and "race" not in table.hints.columns
+    if is_wanted and len(every := _with_other_races(table, races)) > 1:
+        found["race"] = _ticked(table, every)
+        table.read_as.update(dict.fromkeys(every, "groups.race"))
     if hispanic := next((column for column in flags if column not in races), None):
         name = "hispanic" if "ethnicity" in taken else "ethnicity"
         if table.hints.columns.get(name) != [""]:
@@ -86,16 +103,46 @@ def _from_flags(table: Mapped, taken: dict[str, Sequence[Any]]) -> dict[str, Seq
     return found
 
 
+def _with_other_races(table: Mapped, races: Sequence[str]) -> list[str]:
+    """Also the yes/no columns that are headed as races, or that stand among them."""
+    found, doubtful = set(races), []
+    for is_flag, run in groupby(table.columns, lambda c: c in races or _is_flag(table, c)):
+        flags = [c for c in run if is_flag and c not in table.read_as and _race_of(c) != _HISPANIC]
+        found.update(c for c in flags if _OF_RACE.search(c) and not _NO_RACE.search(spelling(c)))
+        if found.intersection(flags):
+            sure = [n for n, c in enumerate(flags) if c in found or _ORIGINS.fullmatch(spelling(c))]
+            found.update(
+                c for c in flags[sure[0] : sure[-1] + 1] if not _NO_RACE.search(spelling(c))
+            )
+            doubtful += [column for column in flags if column not in found]
+    if doubtful:
+        notes.print(
+            plain(
+                f"Not taken for races: {', '.join(doubtful)}. If one is, name every race's column "
+                "with --column race=HEADER."
+            )
+        )
+    return [column for column in table.columns if column in found]
+
+
+def _is_flag(table: Mapped, column: str) -> bool:
+    if table.columns.count(column) > 1:
+        return False
+    try:
+        _answers(table, column)
+    except InputError:
+        return False
+    return True
+
+
 def _race_of(column: str) -> str | None:
-    plain = spelling(column)
-    found = (
-        r for r, form in _RACES.items() if re.fullmatch(f"{_AROUND}(?:{form}){_AROUND}", plain)
-    )
+    bare = spelling(column)
+    found = (r for r, form in _RACES.items() if re.fullmatch(f"{_AROUND}(?:{form}){_AROUND}", bare))
     return next(found, None)
 
 
 def _ticked(table: Mapped, flags: Sequence[str]) -> list[list[str]]:
-    labels = [_race_of(column) or column for column in flags]
+    labels = [_race_of(column) or _OF_RACE.sub("", column) or column for column in flags]
     rows = zip(*(_answers(table, column) for column in flags), strict=True)
     ticked = ([label for label, yes in zip(labels, row, strict=True) if yes] for row in rows)
     return [[race for race in races if race != _SEVERAL] or races for races in ticked]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
@@ -10,7 +11,8 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.events.inbound import reads_as_problem
 from evenhand.spreadsheets.table import Table
-from evenhand_ingest.importers import clocks, columns
+from evenhand_ingest import clocks
+from evenhand_ingest.importers import columns
 from evenhand_ingest.importers.columns import Mapped
 from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.importers.speaker_roles import cast
@@ -24,7 +26,7 @@ _LONGEST_RECORDING = 20_000  # seconds; a larger number is a spreadsheet's date
 
 def row_per_session(table: Table) -> list[Found]:
     table = Mapped.of(table)
-    ids = columns.ids(table, table.need("session_id", "id"))
+    ids = table.identifiers(table.need("session_id", "id"))
     about, people, problems = _about(table, _SPAN), columns.people(table), _Problems(table)
     return [
         Found(
@@ -41,7 +43,7 @@ def row_per_message(table: Table, name: str) -> list[Found]:
     has_ids = table.take("session_id")
     rows_of: dict[str | None, list[int]] = defaultdict(list)
     for row, session_id in enumerate(
-        columns.ids(table, has_ids) if has_ids else [name] * len(table)
+        table.identifiers(has_ids) if has_ids else [name] * len(table)
     ):
         rows_of[session_id].append(row)
     found = [Found(table.where(row), InputError("no session_id")) for row in rows_of.pop(None, ())]
@@ -108,6 +110,26 @@ class _Messages:
         self._clock = self._clock_times(sent_at) if sent_at else None
         self._seconds = table.moments(sent_at) if sent_at and not self._clock else unknown
         self._order = table.numbers(turn, strict=False).tolist() if turn else self._seconds
+        self._serials = _serial_numbers(table)
+        self._progress = self._clock or self._order
+        if sent_at and all(map(math.isnan, self._progress)):
+            self._progress = clocks.moments([cell or "" for cell in table.text(sent_at)])
+        self._usual_direction = sum(map(self._direction, sessions))
+
+    def _direction(self, rows: list[int]) -> int:
+        return clocks.direction([self._progress[row] for row in rows])
+
+    def _oldest_first(self, rows: list[int]) -> list[int]:
+        """Messages of one minute go by their own numbers, or else the way that the file runs."""
+        is_backward = (self._direction(rows) or self._usual_direction) < 0
+        rows = rows[::-1] if is_backward else rows
+        numbered = sorted(rows, key=self._serials.__getitem__) if self._serials else []
+        times = [self._progress[row] for row in numbered]
+        if len(set(times)) > 1 and times == sorted(times):
+            rows = numbered
+        if any(math.isnan(self._order[row]) for row in rows):
+            return rows
+        return sorted(rows, key=self._order.__getitem__)
 
     def _clock_times(self, column: str) -> list[float] | None:
         """Seconds, if the column holds times with no date."""
@@ -129,7 +151,7 @@ class _Messages:
             return {}
         if self._clock:
             return clocks.span(min(seconds), max(seconds), name)
-        return {"started_at": columns.iso(min(seconds)), "ended_at": columns.iso(max(seconds))}
+        return {"started_at": clocks.iso(min(seconds)), "ended_at": clocks.iso(max(seconds))}
 
     def students(self, rows: list[int], ids: Sequence[str | None]) -> list[str | None]:
         """Each student of a group lesson, if its rows name them. Else `[None]`."""
@@ -141,9 +163,7 @@ class _Messages:
     def said(
         self, rows: list[int], session: Mapping[str, Any], classmates: Collection[int]
     ) -> dict[str, Any]:
-        if not any(math.isnan(self._order[row]) for row in rows):
-            rows = sorted(rows, key=self._order.__getitem__)
-        rows = [row for row in rows if self._roles[row] or self._texts[row]]
+        rows = [row for row in self._oldest_first(rows) if self._roles[row] or self._texts[row]]
         labels = [self._roles[row] or "" for row in rows]
         if "" in labels:
             raise InputError(f"the role in row {self._table.rows[rows[labels.index('')]]} is empty")
@@ -162,9 +182,15 @@ class _Messages:
         }
 
 
+def _serial_numbers(table: Mapped) -> list[int] | None:
+    cells = table.text(column) if (column := table.find("message_id", "id")) else []
+    numbers = [int(cell) for cell in cells if cell and re.fullmatch(r"[0-9]{1,20}", cell)]
+    return numbers if len(set(numbers)) == len(table) else None
+
+
 def _speakers(table: Mapped) -> Sequence[str | None]:
     """The column of roles, or one that gives the same sides and tells the students apart."""
-    roles = columns.ids(table, table.need("role"))
+    roles = table.identifiers(table.need("role"))
     if "role" in table.hints.columns or len(set(students_among(filter(None, roles)).values())) > 1:
         return roles
     for column in (column for column in table.columns if column not in table.read_as):
@@ -182,7 +208,7 @@ def _about(table: Mapped, times: Sequence[str]) -> Cells:
     fields = ("discipline", "subject", "concept", "revision")
     student = table.take("student_id")
     return {
-        **({"student_id": columns.ids(table, student)} if student else {}),
+        **({"student_id": table.identifiers(student)} if student else {}),
         "tutor_id": columns.optional_ids(table, "tutor_id"),
         **{field: columns.texts(table, field) for field in fields},
         **{field: columns.times(table, field) for field in times},

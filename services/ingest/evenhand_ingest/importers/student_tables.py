@@ -127,7 +127,7 @@ def _holds_numbers(table: Mapped, column: str) -> bool:
 
 def groups_and_tests(table: Table, named: Sequence[str]) -> list[Found]:
     table = Mapped.of(table)
-    ids = columns.ids(table, table.need("student_id", "id"))
+    ids = table.identifiers(table.need("student_id", "id"))
     by, score = rosters.groups(table, named), score_column(table)
     students = _students(table)
     found: list[Found] = []
@@ -191,8 +191,8 @@ def _students(table: Mapped) -> list[int]:
         if column := table.find(name):
             said = zip(aside, table.text(column), strict=True)
             aside = [before or (cell or "").casefold() in words for before, cell in said]
-    last = next(table.without(np.arange(len(table)) < len(table) - 1).records())[1]
-    aside[-1] |= bool(_TOTALS.fullmatch(next(filter(None, last.values()), "")))
+    last = next(table.without(np.arange(len(table)) < len(table) - 1).lines())
+    aside[-1] |= bool(_TOTALS.fullmatch(next(filter(None, last), "")))
     if any(aside):
         notes.print(
             plain(f"{table.name}: {sum(aside)} rows were left out, as they are not students.")
@@ -201,7 +201,7 @@ def _students(table: Mapped) -> list[int]:
 
 
 def _required(table: Mapped, *fields: str) -> dict[str, Sequence[Any]]:
-    return {field: columns.ids(table, table.need(field)) for field in fields}
+    return {field: table.identifiers(table.need(field)) for field in fields}
 
 
 def _events(
