@@ -1,5 +1,6 @@
 """Made-up results for the reports service, put in through ingest and the bus with no model."""
 
+import math
 from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
@@ -13,11 +14,14 @@ from evenhand.events.internal import SessionAssessed, Work
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.schema import metadata
 from evenhand.store.tables.reports import standing_results
+from evenhand_grader.prompts import DATA
+from evenhand_grader.rubric import Rubric
 from tests.support.events import session
 from tests.support.stack import eventually
 
 MARCH = datetime(2026, 3, 2, 16, 40, tzinfo=UTC)
 SCORING = Scoring(floor=700, span=400, error=50)
+RUBRIC = Rubric.read(DATA / "rubric.yaml")
 
 
 def seen(turn, quote, shown, criterion="arithmetic", skill="NBT", **fields):
@@ -36,6 +40,19 @@ def judged(event, wrong=0):
             for n, (turn, text) in enumerate(said)
         ],
     )
+
+
+def worked(marks, grade=5, **scoring):
+    """An assessment by the shipped rubric, of steps with these marks."""
+    about = {"basis": "worked", "difficulty": RUBRIC.difficulty(grade)}
+    steps = [seen(turn, "7", float(mark), "answer", **about) for turn, mark in enumerate(marks, 1)]
+    return scored(RUBRIC.scoring(grade).model_copy(update=scoring), RUBRIC.weighed(steps))
+
+
+def attempted(chance, ability, grade=5, steps=8):
+    """The marks of a student who behaves as the rubric assumes."""
+    lead = (chance.normal(ability, RUBRIC.error) - RUBRIC.difficulty(grade)) / RUBRIC.ability.width
+    return chance.random(steps) < 0.05 + 0.9 / (1 + math.exp(-lead))
 
 
 def held(draft, observation=0):

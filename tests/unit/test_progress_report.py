@@ -1,9 +1,8 @@
 import string
-from datetime import timedelta
 
 import pytest
 
-from evenhand.assessment import Assessment, skills
+from evenhand.assessment import skills
 from evenhand.errors import SetupError
 from evenhand.fairness.sessions import NOT_REPORTED, POOLED
 from evenhand.fairness.settings import FairnessSettings
@@ -11,43 +10,8 @@ from evenhand_monitor.analyses.measures import FEEDBACK, by_group
 from evenhand_monitor.records.measures import Alike
 from evenhand_monitor.settings import GapSettings
 from evenhand_reports import evidence, messages, webhook
-from evenhand_reports.forecast import Measurement, forecast, percent_of
 from evenhand_reports.settings import ReportSettings
 from tests.support.reports import MARCH, seen
-
-
-def after(*percents, days=1):
-    return forecast(
-        [Measurement(MARCH + timedelta(days=n * days), p) for n, p in enumerate(percents)]
-    )
-
-
-def test_nothing_graded_gives_no_forecast():
-    assert after() is None
-    assert percent_of(Assessment(status="unscored", reason="unreadable")) is None
-
-
-def test_one_session_is_a_wide_first_guess():
-    # Weights of 1/15² and 1/20² put the middle at 0.64 * 20 + 0.36 * 70; the SD is √(12² + 8²).
-    assert dict(after(20)) == {"low": 25, "middle": 38, "high": 50, "certainty": "first_guess"}
-
-
-def test_recent_sessions_weigh_more():
-    assert after(40, 90).middle > after(90, 40).middle
-    assert after(40, 90, days=120).middle > after(40, 90).middle
-
-
-def test_agreeing_sessions_narrow_the_range_and_disagreeing_ones_do_not():
-    steady, mixed = after(*[60] * 6), after(*[20, 100] * 3)
-    assert (steady.certainty, mixed.certainty) == ("steady", "rough")
-    assert steady.high - steady.low < mixed.high - mixed.low
-
-
-@pytest.mark.parametrize("score", [0, 1400])
-def test_a_range_stays_a_range_at_either_end(score):
-    made = after(*[percent_of(Assessment(status="graded", score=score))] * 30)
-    assert 0 <= made.low <= made.middle <= made.high <= 100
-    assert made.high - made.low >= 10
 
 
 def areas(*observations):

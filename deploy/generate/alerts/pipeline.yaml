@@ -153,6 +153,21 @@ alerts:
       Students of <by> "<group>" work on problems that are not in the chat more often than everyone
       else, so more of their work is missing from their scores.
 
+  - alert: EvenhandForecastsOff
+    runbook: forecasts-off
+    expr: |
+      count by (by, group) (
+        evenhand:next_session_bias_points:held{bound="low"} > 3
+        or evenhand:next_session_bias_points:held{bound="high"} < -3
+        or evenhand:next_session_coverage_ratio:held{bound="high"} < 0.6
+        or evenhand:next_session_gain_points:held{bound="high"} < -1
+      )
+    keep_firing_for: 30m
+    summary: Forecasts for <by> "<group>" miss the next session.
+    description: >-
+      Forecasts for students of <by> "<group>" run high or low, hold too few results, or do worse
+      than the course's mean. This says nothing of the grader's fairness.
+
   - alert: EvenhandErasureOverdue
     runbook: erasure-overdue
     expr: max(evenhand_erasure_oldest_seconds) > 3600

@@ -24,6 +24,7 @@ spec:
         - path: {type: PathPrefix, value: /report}
         - path: {type: PathPrefix, value: /review}
         - path: {type: PathPrefix, value: /v1/reviews}
+        - path: {type: PathPrefix, value: /v1/forecast-fits}
         - {path: {type: PathPrefix, value: /v1/students}, method: POST}
         - {path: {type: RegularExpression, value: ^/v1/students/.+/report$}, method: GET}
     - backendRefs: [{name: evenhand-monitor, port: 8000}]

@@ -253,6 +253,53 @@ tests:
                 more of their work is missing from their scores.
               runbook_url: docs/runbooks/group-attempts-unchecked.md
 
+  - name: forecasts, by bias_points (low)
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_next_session_bias_points{by="all", group="all", bound="low"}', values: 3x14 3.1x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: EvenhandForecastsOff, exp_alerts: []}
+      - eval_time: 25m
+        alertname: EvenhandForecastsOff
+        exp_alerts: &forecasts_off
+          - exp_labels: {severity: warning, by: all, group: all}
+            exp_annotations:
+              summary: Forecasts for all "all" miss the next session.
+              description: >-
+                Forecasts for students of all "all" run high or low, hold too few results, or do worse than the course's
+                mean. This says nothing of the grader's fairness.
+              runbook_url: docs/runbooks/forecasts-off.md
+
+  - name: forecasts, by bias_points (high)
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_next_session_bias_points{by="all", group="all", bound="high"}', values: -3x14 -3.1x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: EvenhandForecastsOff, exp_alerts: []}
+      - eval_time: 25m
+        alertname: EvenhandForecastsOff
+        exp_alerts: *forecasts_off
+
+  - name: forecasts, by coverage_ratio (high)
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_next_session_coverage_ratio{by="all", group="all", bound="high"}', values: 0.6x14 0.59x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: EvenhandForecastsOff, exp_alerts: []}
+      - eval_time: 25m
+        alertname: EvenhandForecastsOff
+        exp_alerts: *forecasts_off
+
+  - name: forecasts, by gain_points (high)
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_next_session_gain_points{by="all", group="all", bound="high"}', values: -1x14 -1.1x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: EvenhandForecastsOff, exp_alerts: []}
+      - eval_time: 25m
+        alertname: EvenhandForecastsOff
+        exp_alerts: *forecasts_off
+
   - name: spending
     interval: 1m
     input_series:

@@ -15,7 +15,8 @@ from evenhand.events.reports import Felt, ForecastRated, Percent, ResultReported
 from evenhand.results.appeals import ANSWERS
 from evenhand.store import Store, insert_new, upsert
 from evenhand.store.tables.reports import appeals, consents, replies
-from evenhand_reports import history, standing
+from evenhand_reports import checks, history, standing
+from evenhand_reports.fits import Fits
 from evenhand_reports.self_description import Consent, Questions
 
 LONGEST_NOTE = 500
@@ -117,18 +118,26 @@ class FeedbackRecorder:
                 if isinstance(said, Appeal):
                     await self._appeal(student_key, said, visit)
                 else:
-                    await self._reply(student_key, said, course.up_to(visit))
+                    await self._reply(student_key, said, course, visit)
 
-    async def _reply(self, student_key: str, said: Rating | Result, then: history.Course) -> None:
-        if then.visits[-1].status != "graded" or then.forecast is None:
+    async def _reply(
+        self, student_key: str, said: Rating | Result, course: history.Course, visit: history.Visit
+    ) -> None:
+        if visit.status != "graded":
             raise InputError("session_id: no forecast was made after that session.")
         row = {"student_key": student_key, **said.model_dump(exclude={"kind"})}
-        await self.bus.publish(
-            ForecastRated(**row)
-            if isinstance(said, Rating)
-            else ResultReported(**row, forecast=then.forecast)
-        )
-        await self.store.write_about(student_key, lambda db: upsert(db, replies, [row]))
+        if isinstance(said, Rating):
+            await self.bus.publish(ForecastRated(**row))
+        else:
+            then = await self.store.read(lambda db: course.forecast_after(visit, Fits(db)))
+            await self.bus.publish(ResultReported(**row, forecast=then))
+
+        def keep(connection: sa.Connection) -> None:
+            upsert(connection, replies, [row])
+            if isinstance(said, Result):
+                checks.check_again(connection, said.session_id)
+
+        await self.store.write_about(student_key, keep)
 
     async def _appeal(self, student_key: str, said: Appeal, visit: history.Visit) -> None:
         if visit.status == "ineligible":

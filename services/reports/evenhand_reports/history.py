@@ -1,13 +1,19 @@
 """A student's sessions, sorted into subjects."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from typing import Any
 
 from evenhand.assessment import Status
+from evenhand.assessment.pooling import MOST_SESSIONS, Evidence, Pool, Session
 from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.events.reports import Forecast
-from evenhand_reports.forecast import RECENT_SESSIONS, Measurement, forecast
+from evenhand_reports.fits import Fits
+from evenhand_reports.forecast import Outlook
+
+RECENT_SESSIONS = 12
 
 
 @dataclass(frozen=True)
@@ -17,13 +23,20 @@ class Visit:
     session_id: str
     course: str | None
     ended_at: datetime
+    assessed_at: datetime
     status: Status
     percent: float | None
     calibrated: bool
     simulated: bool
     review: int
     queue: str | None
-    revision: int = 0
+    revision: int
+    stored_evidence: Mapping[str, Any] | None = field(compare=False)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Only a graded session has any."""
+        return Evidence.model_validate(self.stored_evidence)
 
 
 @dataclass(frozen=True)
@@ -41,13 +54,37 @@ class Course:
         return self.name and subject_name(self.name)
 
     @property
+    def key(self) -> str:
+        return folded(self.name)
+
+    @cached_property
     def counted(self) -> list[Visit]:
-        """The sessions that the forecast rests on."""
-        return [visit for visit in self.visits if visit.status == "graded"][-RECENT_SESSIONS:]
+        """The sessions that the standing and the forecast rest on."""
+        return [visit for visit in self.visits if visit.status == "graded"][-MOST_SESSIONS:]
 
     @property
-    def forecast(self) -> Forecast | None:
-        return forecast([Measurement(v.ended_at, v.percent or 0) for v in self.counted])
+    def recent(self) -> list[Visit]:
+        """Those of them that a report draws and quotes."""
+        return self.counted[-RECENT_SESSIONS:]
+
+    @cached_property
+    def pool(self) -> Pool:
+        """Only where some session counts."""
+        return Pool([Session(visit.ended_at, visit.evidence) for visit in self.counted])
+
+    @property
+    def outlook(self) -> Outlook:
+        return Outlook.of(self.pool, [visit.percent or 0 for visit in self.counted])
+
+    def forecast(self, fits: Fits) -> Forecast | None:
+        """With nothing graded there is no forecast, not a typical one."""
+        return fits.shown(self.key).forecast(self.outlook) if self.counted else None
+
+    def forecast_after(self, visit: Visit, fits: Fits) -> Forecast:
+        """As it last stood, before the next graded session replaced it."""
+        later = self.visits[self.visits.index(visit) + 1 :]
+        replaced_at = next((own.assessed_at for own in later if own.status == "graded"), None)
+        return fits.shown(self.key, replaced_at).forecast(self.up_to(visit).outlook)
 
     def up_to(self, visit: Visit) -> "Course":
         return Course(self.visits[: self.visits.index(visit) + 1])

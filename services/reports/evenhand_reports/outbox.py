@@ -19,6 +19,7 @@ from evenhand.store.database import erased
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.reports import decisions, standing_results
 from evenhand_reports import history, standing
+from evenhand_reports.fits import Fits
 from evenhand_reports.links import Links
 from evenhand_reports.records import student_id_of
 from evenhand_reports.standing import STANDING, WithheldResults
@@ -82,7 +83,7 @@ class Outbox:
             course=course.name,
             status="graded" if row.status == "graded" else "withdrawn",
             correction=correction,
-            forecast=course.forecast,
+            forecast=course.forecast(Fits(connection)),
             simulated=any(visit.simulated for visit in course.counted),
             link=link.url,
             link_expires_at=link.expires_at,

@@ -11,6 +11,8 @@ from evenhand.store import Store
 from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import appeals
 from evenhand_reports import history, standing
+from evenhand_reports.fits import Fits
+from evenhand_reports.forecast import Fit
 from evenhand_reports.messages import Messages
 from evenhand_reports.report import Appealed, ProgressReport, ReportWriter
 from evenhand_reports.review import records
@@ -34,8 +36,12 @@ class ReportReader:
         session_id: str | None = None,
         *,
         every_session: bool = False,
+        fit: Fit | None = None,
     ) -> ProgressReport | None:
-        """On every subject, or on one session alone. None for a student or session not known."""
+        """On every subject, or on one session alone. None for a student or session not known.
+
+        With `fit`, every forecast is made by that one.
+        """
         try:
             # A caller who has just seen a session graded must find it in the report.
             if late := await self.store.read(lambda db: standing.on_their_way(db, student_key)):
@@ -43,13 +49,13 @@ class ReportReader:
             return await self.store.read_about(
                 student_key,
                 lambda db: self._written(
-                    db, student_key, messages, session_id, every_session=every_session
+                    db, student_key, messages, session_id, every_session=every_session, fit=fit
                 ),
             )
         except StudentErasedError:
             return None
 
-    def _written(
+    def _written(  # noqa: PLR0913
         self,
         db: sa.Connection,
         student_key: str,
@@ -57,6 +63,7 @@ class ReportReader:
         session_id: str | None,
         *,
         every_session: bool,
+        fit: Fit | None,
     ) -> ProgressReport | None:
         visits = [v for v in standing.visits(db, student_key) if session_id in (None, v.session_id)]
         if not visits and (session_id is not None or student_id_of(db, student_key) is None):
@@ -64,9 +71,9 @@ class ReportReader:
         withheld, every_course = WithheldResults.read(db), history.courses(visits)
         courses = withheld.shown(db, student_key, every_course)
         paused = withheld.embargo.is_total or len(courses) < len(every_course)
-        counted = [visit.session_id for course in courses for visit in course.counted]
-        seen, appealed = standing.observations(db, counted), _appealed(db, student_key)
-        writer = ReportWriter(messages, self.skills, seen, appealed, every_session)
+        recent = [visit.session_id for course in courses for visit in course.recent]
+        seen, appealed = standing.observations(db, recent), _appealed(db, student_key)
+        writer = ReportWriter(messages, self.skills, seen, appealed, Fits(db, fit), every_session)
         return writer.report(courses, paused=paused)
 
 

@@ -9,13 +9,14 @@ from typing import Literal
 from pydantic import Field
 
 from evenhand.assessment import Observation, Record
+from evenhand.assessment.pooling import Standing
 from evenhand.assessment.skills import Skills
 from evenhand.assessment.subjects import UNNAMED, subject_key
 from evenhand.events.reports import Forecast
 from evenhand.results.appeals import Outcome
 from evenhand_reports import evidence
-from evenhand_reports.forecast import RECENT_SESSIONS, recency
-from evenhand_reports.history import Course, Visit
+from evenhand_reports.fits import Fits
+from evenhand_reports.history import RECENT_SESSIONS, Course, Visit
 from evenhand_reports.messages import Messages
 
 State = Literal["counted", "checked", "with_a_person", "not_counted", "ineligible"]
@@ -52,6 +53,7 @@ class SubjectReport(Record):
     subject: str
     key: str = Field(default="", description="The same in every language and spelling.")
     forecast: Forecast | None = Field(description="Null when there is too little to go on.")
+    standing: Standing | None = Field(description="Null until a session has been graded.")
     summary: str
     uncertainty: str
     cautions: list[str]
@@ -61,7 +63,7 @@ class SubjectReport(Record):
     practise: list[Area]
     trend: list[TrendPoint]
     sessions: list[SessionLine] = Field(
-        description="Newest first: the most recent, and any that counts or was appealed."
+        description="Newest first: the most recent, and any that is in the trend or was appealed."
     )
     sessions_left_out: int = 0
 
@@ -93,6 +95,7 @@ class ReportWriter:
     skills: Skills
     observations: Mapping[str, Sequence[Observation]]
     appeals: Mapping[str, Appealed]
+    fits: Fits
     every_session: bool = False
 
     def report(self, courses: Collection[Course], *, paused: bool = False) -> ProgressReport:
@@ -106,22 +109,23 @@ class ReportWriter:
         )
 
     def _subject(self, course: Course) -> SubjectReport:
-        say, counted, forecast = self.messages.say, course.counted, course.forecast
+        say, counted, forecast = self.messages.say, course.counted, course.forecast(self.fits)
         simulated = any(visit.simulated for visit in counted)
         calibrated = bool(counted) and all(visit.calibrated for visit in counted)
         cautions = {"simulated": simulated, "uncalibrated": counted and not calibrated}
         if forecast:
-            summary = say("summary", low=forecast.low, high=forecast.high)
+            summary = say(f"summary_{forecast.of}", low=forecast.low, high=forecast.high)
             uncertainty = say(f"certainty_{forecast.certainty}", sessions=len(counted))
         else:
             summary, uncertainty = say("too_little"), say("too_little_why")
-        strengths, practise = evidence.areas(self._seen(counted))
-        key, listed = subject_key(course.name), self._listed(course)
+        strengths, practise = evidence.areas(self._seen(course) if counted else ())
+        key, listed = course.key, self._listed(course)
         named = course.title if key != subject_key(UNNAMED) else None
         return SubjectReport(
             subject=named or say("no_subject"),
             key=key,
             forecast=forecast,
+            standing=course.pool.standing if counted else None,
             summary=summary,
             uncertainty=uncertainty,
             cautions=[say(caution) for caution, applies in cautions.items() if applies],
@@ -130,27 +134,30 @@ class ReportWriter:
             strengths=[self._strength(example, practise) for example in strengths],
             practise=self._to_practise(practise),
             trend=[
-                TrendPoint(session_id=visit.session_id, ended_at=visit.ended_at, forecast=then)
-                for visit in counted
-                if (then := course.up_to(visit).forecast)
+                TrendPoint(
+                    session_id=visit.session_id,
+                    ended_at=visit.ended_at,
+                    forecast=course.forecast_after(visit, self.fits),
+                )
+                for visit in course.recent
             ],
             sessions=[self._line(visit) for visit in listed],
             sessions_left_out=len(course.visits) - len(listed),
         )
 
     def _listed(self, course: Course) -> list[Visit]:
-        always = {*course.visits[-RECENT_SESSIONS:], *course.counted}
+        always = {*course.visits[-RECENT_SESSIONS:], *course.recent}
         return [
             visit
             for visit in reversed(course.visits)
             if self.every_session or visit in always or visit.session_id in self.appeals
         ]
 
-    def _seen(self, counted: Sequence[Visit]) -> list[evidence.DatedObservation]:
-        weights = recency([visit.ended_at for visit in counted])
+    def _seen(self, course: Course) -> list[evidence.DatedObservation]:
+        weights = course.pool.weights[-RECENT_SESSIONS:].tolist()
         return [
             evidence.DatedObservation(observation, visit.session_id, visit.ended_at, weight)
-            for visit, weight in zip(counted, weights, strict=True)
+            for visit, weight in zip(course.recent, weights, strict=True)
             for observation in self.observations.get(visit.session_id, ())
         ]
 

@@ -14,6 +14,7 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_reports import api, student_page
+from evenhand_reports.checks import ForecastChecker
 from evenhand_reports.feedback import FeedbackRecorder
 from evenhand_reports.links import Links
 from evenhand_reports.outbox import Outbox
@@ -29,6 +30,7 @@ from evenhand_reports.webhook import Webhook
 
 _BATCH = 200
 _FLUSH_SECONDS = 1
+_CHECK_SECONDS = 5
 _LINGER_SECONDS = 0.25
 _WEBHOOK_WORKERS = 4
 
@@ -67,8 +69,9 @@ async def build(context: Context) -> Service:
             review_page.routes(review_queue, login),
         ],
         periodic_jobs=[
-            PeriodicJob(job, _FLUSH_SECONDS)
-            for job in (outbox.flush, Consent(store, context.bus).flush)
+            PeriodicJob(outbox.flush, _FLUSH_SECONDS),
+            PeriodicJob(Consent(store, context.bus).flush, _FLUSH_SECONDS),
+            PeriodicJob(ForecastChecker(store).catch_up, _CHECK_SECONDS),
         ],
     )
 

@@ -1,12 +1,13 @@
 """The result that stands for each session, and which of those a student may not be shown now."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER, Observation
+from evenhand.assessment.pooling import Evidence
 from evenhand.events.internal import SessionAssessed
 from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import pause, upsert
@@ -18,13 +19,13 @@ from evenhand_reports.forecast import percent_of
 from evenhand_reports.history import Course, Visit, folded
 
 _MOST_VISITS = 2000
-_VISITS = (
-    sa.select(*(standing_results.c[field.name] for field in fields(Visit)))
+_held = standing_results.c
+_VISITS: sa.Select[*tuple[Any, ...]] = (
+    sa.select(*(_held[field.name] for field in fields(Visit)[:-1]), _held.evidence)
     .filter_by(student_key=sa.bindparam("student"), grader=OUR_GRADER)
-    .order_by(standing_results.c.ended_at.desc())
+    .order_by(_held.ended_at.desc())
     .limit(_MOST_VISITS)
 )
-_held = standing_results.c
 STANDING = sa.select(
     *(_held[name] for name in ("grader", "session_id", "revision", "review", "work_id", "status")),
     *(_held[name] for name in ("student_key", "course", "ended_at", "announced")),
@@ -56,6 +57,7 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
         # By the work's hash, so that a redelivery draws the same lot.
         queue = "sample" if int(work.id[:8], 16) < sample * 16**8 else None
     is_news = final.status == "graded" or result.review or work.purpose == "regrade"
+    evidence = _evidence_in(result) if ours else None
     return {
         **work.model_dump(include={"grader", "session_id", "revision", "course", "ended_at"}),
         "student_key": result.student_key,
@@ -63,7 +65,9 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
         "review": result.review,
         "assessed_at": result.assessed_at,
         "status": final.status,
-        "percent": percent_of(final),
+        "percent": percent_of(final, evidence),
+        "evidence": _stored(evidence),
+        "checked": not ours,
         "calibrated": final.calibrated,
         "simulated": bool(final.provenance and final.provenance.simulated),
         "queue": queue,
@@ -71,6 +75,14 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
         "event": result,
         "words_arrived_at": work.accepted_at,
     }
+
+
+def _evidence_in(result: SessionAssessed) -> Evidence | None:
+    return Evidence.of(result.final, reviewed=bool(result.review))
+
+
+def _stored(evidence: Evidence | None) -> dict[str, Any] | None:
+    return evidence.model_dump(mode="json", exclude_none=True) if evidence else None
 
 
 def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAssessed]:
@@ -88,20 +100,38 @@ def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAss
     return [SessionAssessed.model_validate(event) for event in connection.scalars(found)]
 
 
-def visits(connection: sa.Connection, student_key: str) -> list[Visit]:
-    return [Visit(*row) for row in connection.execute(_VISITS, {"student": student_key})]
+def visits(
+    connection: sa.Connection, student_key: str, including: Collection[str] = ()
+) -> list[Visit]:
+    """The student's latest, and those named, however old they are."""
+    asked = {"student": student_key}
+    found = {row.session_id: Visit(*row) for row in connection.execute(_VISITS, asked)}
+    if older := set(including) - found.keys():
+        rows = connection.execute(_VISITS.where(_held.session_id.in_(older)), asked)
+        found |= {row.session_id: Visit(*row) for row in rows}
+    lacking = [
+        id_ for id_, own in found.items() if own.status == "graded" and not own.stored_evidence
+    ]
+    for session_id, result in _results(connection, lacking):
+        evidence = _stored(_evidence_in(result))
+        found[session_id] = replace(found[session_id], stored_evidence=evidence)
+    return list(found.values())
 
 
 def observations(
     connection: sa.Connection, session_ids: Collection[str]
 ) -> dict[str, tuple[Observation, ...]]:
-    found = sa.select(standing_results.c.session_id, standing_results.c.event).where(
-        standing_results.c.grader == OUR_GRADER, standing_results.c.session_id.in_(session_ids)
+    return {id_: result.final.observations for id_, result in _results(connection, session_ids)}
+
+
+def _results(
+    connection: sa.Connection, session_ids: Collection[str]
+) -> Iterator[tuple[str, SessionAssessed]]:
+    found = sa.select(_held.session_id, _held.event).where(
+        _held.grader == OUR_GRADER, _held.session_id.in_(session_ids)
     )
-    return {
-        session_id: SessionAssessed.model_validate(event).final.observations
-        for session_id, event in connection.execute(found)
-    }
+    for session_id, event in connection.execute(found) if session_ids else ():
+        yield session_id, SessionAssessed.model_validate(event)
 
 
 @dataclass(frozen=True)

@@ -96,15 +96,18 @@ def blurred(weights: Floats, sd: float) -> Floats:
     return np.convolve(np.pad(weights, reach, mode="edge"), kernel / kernel.sum(), mode="valid")
 
 
+def chance_right(model: Ability, difficulty: Floats, abilities: Floats) -> Floats:
+    lead = (abilities - model.shift - model.stretch * difficulty) / model.width
+    return np.asarray(model.guess + (1 - model.guess - model.slip) * (1 + np.tanh(lead / 2)) / 2)
+
+
 def log_likelihood(model: Ability, steps: Steps, abilities: Floats) -> Floats:
     """Of each step (the last axis) at each ability, by its weight.
 
     Partial credit c is that share of a right step and the rest of a wrong one. Doubt is a mixture,
     cP + (1 - c)(1 - P), so a judge who cannot tell leaves the posterior as it was.
     """
-    lead = (abilities - model.shift - model.stretch * steps.difficulty) / model.width
-    right = model.guess + (1 - model.guess - model.slip) * (1 + np.tanh(lead / 2)) / 2
-    credit = steps.credit
+    right, credit = chance_right(model, steps.difficulty, abilities), steps.credit
     doubted = np.log(credit * right + (1 - credit) * (1 - right))
     partial = credit * np.log(right) + (1 - credit) * np.log(1 - right)
     return np.asarray(steps.weight * np.where(steps.chance, doubted, partial))

@@ -10,15 +10,21 @@ from evenhand.events.internal import Event, now
 
 Percent = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
 Felt = Literal["too_low", "right", "too_high"]
+Target = Literal["session", "class"]
 
 
 class Forecast(Record):
-    """The mark expected on upcoming class work, in percent, and the range that it may fall in."""
+    """The mark expected on upcoming work, in percent, and the range that holds two in three."""
 
     low: int
     middle: int
     high: int
     certainty: Literal["first_guess", "rough", "steady"]
+    of: Target = Field(
+        default="session",
+        description="Work like that of the `session`s, or a `class` mark once enough are known.",
+    )
+    fit: int | None = Field(default=None, description="The fit that made it. Null before any.")
 
 
 class ReportReady(Event):

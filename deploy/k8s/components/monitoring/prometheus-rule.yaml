@@ -47,6 +47,18 @@ spec:
       expr: |-
         max by (by, group, verdict) (evenhand_unchecked_attempts_verdict)
         or (evenhand:unchecked_attempts_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:next_session_bias_points:held
+      expr: |-
+        max by (by, group, bound) (evenhand_next_session_bias_points)
+        or (evenhand:next_session_bias_points:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:next_session_coverage_ratio:held
+      expr: |-
+        max by (by, group, bound) (evenhand_next_session_coverage_ratio)
+        or (evenhand:next_session_coverage_ratio:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+    - record: evenhand:next_session_gain_points:held
+      expr: |-
+        max by (by, group, bound) (evenhand_next_session_gain_points)
+        or (evenhand:next_session_gain_points:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
     - record: evenhand:failure_verdict:held
       expr: |-
         max by (grader, failure, verdict) (evenhand_failure_verdict)
@@ -843,6 +855,25 @@ spec:
         description: Students of {{ $labels.by }} "{{ $labels.group }}" work on problems that are not
           in the chat more often than everyone else, so more of their work is missing from their scores.
         runbook_url: docs/runbooks/group-attempts-unchecked.md
+    - alert: EvenhandForecastsOff
+      expr: |-
+        count by (by, group) (
+          evenhand:next_session_bias_points:held{bound="low"} > 3
+          or evenhand:next_session_bias_points:held{bound="high"} < -3
+          or evenhand:next_session_coverage_ratio:held{bound="high"} < 0.6
+          or evenhand:next_session_gain_points:held{bound="high"} < -1
+        )
+      for: 5m
+      keep_firing_for: 30m
+      labels:
+        severity: warning
+        namespace: evenhand
+      annotations:
+        summary: Forecasts for {{ $labels.by }} "{{ $labels.group }}" miss the next session.
+        description: Forecasts for students of {{ $labels.by }} "{{ $labels.group }}" run high or low,
+          hold too few results, or do worse than the course's mean. This says nothing of the grader's
+          fairness.
+        runbook_url: docs/runbooks/forecasts-off.md
     - alert: EvenhandErasureOverdue
       expr: max(evenhand_erasure_oldest_seconds) > 3600
       for: 5m

@@ -15,6 +15,7 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Floats
 from evenhand_monitor.records.attempts import ATTEMPTS
 from evenhand_monitor.records.feedback import FEEDBACK_BY_KIND
+from evenhand_monitor.records.forecasts import FORECASTS
 from evenhand_monitor.records.measures import IMAGES, Alike, StudentRows
 from evenhand_monitor.settings import GapSettings, shown
 
@@ -76,6 +77,23 @@ FEEDBACK = Subject(
     judged=False,
     polled=False,
 )
+NEXT_SESSION = Subject(
+    "next_session",
+    {"forecast": FORECASTS},
+    {
+        "bias": Measure(
+            "next_session_bias_points", "Forecast less the next session.", Range(-100, 100, 5)
+        ),
+        "held": Measure("next_session_coverage_ratio", "Next sessions within the range."),
+        "gain": Measure(
+            "next_session_gain_points",
+            "How much nearer the next session the forecast is than the course's mean.",
+            Range(-100, 100, 5),
+        ),
+    },
+    judged=False,
+)
+"""Both sides of each check are the grader's, so it says nothing of the grader's fairness."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The monitor's watches on evidence that groups lose: unreadable images and unchecked attempts."""
+"""The monitor's watches on unreadable images, unchecked attempts, and whether forecasts hold."""
 
 import time
 from datetime import timedelta
@@ -10,13 +10,21 @@ from evenhand.events.internal import now
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import Store
-from evenhand_monitor.analyses.measures import BOARDS, UNCHECKED, Figures, Subject, by_group
+from evenhand_monitor.analyses.measures import (
+    BOARDS,
+    NEXT_SESSION,
+    UNCHECKED,
+    Figures,
+    Subject,
+    by_group,
+)
 from evenhand_monitor.metrics.readings import ReadingGauges
 from evenhand_monitor.publishing.measures import Change, PublishedMeasures
 from evenhand_monitor.records import attempts
 from evenhand_monitor.settings import GapSettings
 
 _WINDOW = timedelta(days=90)
+_FORECASTS_WINDOW = timedelta(days=30)
 _REFRESH_SECONDS = 300
 
 
@@ -67,7 +75,11 @@ class AttemptsWatch(MeasureWatch):
 
 
 async def build(context: Context) -> Service:
-    watches = MeasureWatch(context.store, BOARDS), AttemptsWatch(context.store)
+    watches = (
+        MeasureWatch(context.store, BOARDS),
+        AttemptsWatch(context.store),
+        MeasureWatch(context.store, NEXT_SESSION, _FORECASTS_WINDOW),
+    )
     for watch in watches:
         await watch.published.resume()  # else an alert would lapse at each restart
         context.registry.register(ReadingGauges(watch.published))

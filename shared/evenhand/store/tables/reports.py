@@ -26,9 +26,46 @@ standing_results = table(
     sa.Column("queue", sa.String(16)),
     sa.Column("announced", sa.Boolean, nullable=False, index=True),
     sa.Column("event", Packed(), nullable=False),
+    # A row from before 0.4.0 has none until it has been checked against the forecast before it.
+    sa.Column("evidence", sa.JSON(none_as_null=True)),
+    sa.Column("checked", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
     # With the transcript gone there is nothing to review, so the result leaves its queue.
     student_words(clear=("queue",), blank=("event",)),
     sa.Index(None, "queue", "assessed_at", postgresql_where=_QUEUED, sqlite_where=_QUEUED),
+    owner="reports",
+)
+
+forecast_fits = table(
+    "forecast_fits",
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("course", sa.Text, nullable=False),
+    sa.Column("target", sa.String(16), nullable=False),
+    sa.Column("made_at", Moment, nullable=False),
+    sa.Column("constants", sa.JSON, nullable=False),
+    sa.Index(None, "course", "target", "made_at"),
+    owner="reports",
+)
+
+# A session's result, or the class mark reported after it, beside what was expected of that.
+forecast_checks = table(
+    "forecast_checks",
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("target", sa.String(16), primary_key=True),
+    student_key(),
+    sa.Column("course", sa.Text, nullable=False),
+    sa.Column("ended_at", Moment, nullable=False),
+    sa.Column("checked_at", Moment, nullable=False),
+    sa.Column("outlook", sa.JSON, nullable=False),
+    sa.Column("result", sa.Float, nullable=False),
+    # The rest are null if no fit had yet been made.
+    sa.Column("fit", sa.Integer),
+    sa.Column("low", sa.Integer),
+    sa.Column("middle", sa.Integer),
+    sa.Column("high", sa.Integer),
+    sa.Column("course_mean", sa.Float),
+    sa.Index(None, "target", "checked_at"),
+    sa.Index(None, "target", "ended_at"),
+    sa.Index(None, "target", "course", "ended_at"),
     owner="reports",
 )
 
@@ -76,6 +113,7 @@ replies = table(
     student_key(primary_key=True),
     sa.Column("session_id", sa.String(200), primary_key=True),
     sa.Column("felt", sa.String(16)),
+    sa.Column("felt_about", sa.String(16)),  # the forecast's range, as the student saw it
     sa.Column("result", sa.Float),
     owner="reports",
 )

@@ -1,12 +1,16 @@
 """A term's growth: overall, and by subject, group and amount of tutoring."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
+from evenhand.assessment.pooling import Evidence, Pool, Session
 from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.fairness.report import Figure, figure
 from evenhand.fairness.sessions import NOT_REPORTED
@@ -38,6 +42,31 @@ class Growth(TypedDict):
     by_subject: Split
     by_tutoring: Split
     by_group: dict[str, Split]
+
+
+def as_ability(results: pl.DataFrame, evidence: Mapping[str, Mapping[str, Any]]) -> pl.DataFrame:
+    """With each score replaced by what the session's evidence alone says of ability.
+
+    Our own scores are drawn towards their material, which would hide about half of any growth.
+    A session whose evidence is not given, by its id, keeps its score.
+    """
+    pools: dict[tuple[str, ...], dict[str, Session]] = defaultdict(dict)
+    named = "session_id", "student", "subject", "version", "ended_at"
+    for session, student, subject, version, at in (
+        results.filter("stands").sort("ended_at").select(named).iter_rows()
+    ):
+        if session in evidence:
+            pools[student, subject_key(subject), version][session] = Session(
+                datetime.fromtimestamp(at, UTC), Evidence.model_validate(evidence[session])
+            )
+    readings = {
+        session: reading
+        for own in pools.values()
+        if len(own) > 1
+        for session, reading in zip(own, Pool(list(own.values())).readings(), strict=True)
+    }
+    read = pl.Series([readings.get(session) for session in results["session_id"]], dtype=pl.Float64)
+    return results.with_columns(score=read.fill_null(results["score"]))
 
 
 def measured(results: pl.DataFrame, fewest: int) -> Growth:

@@ -1,5 +1,5 @@
 # For a reader of 13: short sentences, kind, and never more praise than the work has earned.
-version: en-2
+version: en-3
 language: en
 name: English
 months: [Jan, Feb, Mar, Apr, May, Jun, Jul, Aug, Sep, Oct, Nov, Dec]
@@ -19,10 +19,13 @@ texts:
   paused: Reports are paused while people check how the AI is doing. Your sessions are safe. Please come back later.
   nothing_yet: There is too little to go on yet. Your report will show up here once we have looked at a session.
 
-  forecast: Your next class work
+  forecast_session: Your next work like this
+  forecast_class: Your next class work
+  not_a_class_mark: This forecast is for work like what you did in tutoring. It is not a class mark.
   one_session: This is only your session on {day}.
   all_sessions: See your whole report
-  summary: On upcoming class work like this, you might score about {low}% to {high}%.
+  summary_session: On more work like this, you might score about {low}% to {high}%. That is not a class mark.
+  summary_class: On upcoming class work like this, you might score about {low}% to {high}%.
   lead_in: On work like this, you might score about
   range: "{low}–{high}%"
   certainty_first_guess: This is a first guess. One session is very little to go on, so your real result could easily be higher or lower.
@@ -48,7 +51,7 @@ texts:
   felt_too_high: Too high
   result: Got a real result back?
   result_label: Your score, as a percent or like 17/20
-  result_hint: From your next quiz, test or homework. We only use it to check the forecasts.
+  result_hint: From your next quiz, test or homework. We only use it to check and improve the forecasts.
   result_which: Which forecast was it for?
   result_option: "{day} ({low}–{high}%)"
   result_given: "You told us {result:g}% for the forecast of {day}."

@@ -1,5 +1,5 @@
 # Written by a language model, and not yet read by a native speaker.
-version: es-2
+version: es-3
 language: es
 name: Español
 months: [ene, feb, mar, abr, may, jun, jul, ago, sep, oct, nov, dic]
@@ -19,10 +19,13 @@ texts:
   paused: Los informes están en pausa mientras unas personas revisan cómo funciona la IA. Tus sesiones están guardadas. Vuelve más tarde.
   nothing_yet: Todavía hay muy poca información. Tu informe aparecerá aquí cuando hayamos visto una sesión.
 
-  forecast: Tu próximo trabajo de clase
+  forecast_session: Tu próximo trabajo como este
+  forecast_class: Tu próximo trabajo de clase
+  not_a_class_mark: Este pronóstico es para trabajos como los de tu tutoría. No es una nota de clase.
   one_session: Esto es solo tu sesión del {day}.
   all_sessions: Ver tu informe completo
-  summary: En tus próximos trabajos de clase como este, podrías sacar entre {low}% y {high}%.
+  summary_session: En otros trabajos como este, podrías sacar entre {low}% y {high}%. No es una nota de clase.
+  summary_class: En tus próximos trabajos de clase como este, podrías sacar entre {low}% y {high}%.
   lead_in: En un trabajo como este, podrías sacar más o menos
   range: "{low}–{high}%"
   certainty_first_guess: Es un primer cálculo. Una sola sesión es muy poca información, así que tu resultado real bien podría ser más alto o más bajo.
@@ -48,7 +51,7 @@ texts:
   felt_too_high: Muy alto
   result: ¿Ya tienes un resultado real?
   result_label: Tu resultado, en porcentaje o como 17/20
-  result_hint: De tu siguiente prueba, examen o tarea. Solo lo usamos para revisar los pronósticos.
+  result_hint: De tu siguiente prueba, examen o tarea. Solo lo usamos para revisar y mejorar los pronósticos.
   result_which: ¿Para qué pronóstico era?
   result_option: "{day} ({low}–{high}%)"
   result_given: "Nos dijiste {result:g}% para el pronóstico del {day}."
