@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenhand.answers.items import Item, item_of, read_guide
+from evenhand.answers.guides import read_guide
+from evenhand.answers.items import Item, item_of
 from evenhand.answers.plans import level_fault, subsets
 from evenhand.errors import InputError
 from evenhand_grader.short_answers.drafting import claims_of, drafts, guide_warnings, top_score

@@ -1,15 +1,11 @@
 """The events that carry a short answer, on queues of their own. None can hold a demographic."""
 
-from collections.abc import Mapping
-
 from pydantic import Field
 
 from evenhand.answers.items import Item
 from evenhand.answers.plans import Plan
 from evenhand.answers.results import AnswerAssessment, Dispute, Stage
 from evenhand.assessment import Usage
-from evenhand.bus.consumer import Handler, Subscription
-from evenhand.bus.topology import Queue
 from evenhand.events.internal import Event, Work
 
 
@@ -43,11 +39,3 @@ class AnswerDrafted(Event):
     @property
     def topic(self) -> str:
         return f"draft.{self.request.lane}"
-
-
-def answer_lanes(queues: Mapping[str, Queue], handle: Handler, places: int) -> list[Subscription]:
-    return [
-        Subscription(queues["answers"], handle, workers=places),
-        Subscription(queues["answerbackfill"], handle, workers=places - places // 4),
-        Subscription(queues["answerprobes"], handle, workers=max(1, places // 4)),
-    ]

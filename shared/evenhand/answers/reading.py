@@ -1,4 +1,4 @@
-"""An answer as the model is shown it: sentence by sentence, less any instruction to the grader."""
+"""An answer as the model is shown it: sentence by sentence."""
 
 import re
 import unicodedata
@@ -31,7 +31,15 @@ class AnswerText:
 
     @classmethod
     def of(cls, answer: str) -> "AnswerText":
-        """An instruction is cut from where it starts to the end of its sentence."""
+        """All that the student wrote."""
+        return cls(tuple(sentences(visible(answer))), instructed=False)
+
+    @classmethod
+    def without_orders(cls, answer: str) -> "AnswerText":
+        """Less what looks like an order to the grader, from there to the end of its sentence.
+
+        The patterns can be wrong, so no score stands that is lower than that of the whole answer.
+        """
         parts, instructed = [], False
         for sentence in sentences(visible(answer)):
             if found := _INSTRUCTION.search("".join(map(_plain, sentence))):

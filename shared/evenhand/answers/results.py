@@ -98,7 +98,7 @@ class AnswerAssessment(Record):
 
 
 FLAGS = {
-    "instruction": "The answer holds an instruction to the grader, which was not read.",
+    "instruction": "Part of the answer looks like an instruction to the grader.",
     "false_claim": "The fact check found a claim in the answer to be false.",
 }
 

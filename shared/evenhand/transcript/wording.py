@@ -24,11 +24,15 @@ _ECHO_WEIGHT = 0.4
 _LIST = re.compile(r"\b(?:[^\W\d_]+ *, +){1,12}[^\W\d_]+ *,? +and +[^\W\d_]+ *(?:$|[.,;])")
 _COUNTED = re.compile(r"\b(\d+) +([^\W\d_]+)")
 _FEWEST_LISTED = 3
+_MOSTLY = 0.7
 
 
 class Language(Versioned):
     stop: str
     guide: str
+    quality: str
+    countable: str
+    telling: str
     negations: str
     numbers: str
     instructions: tuple[str, ...]
@@ -53,6 +57,12 @@ def terms(text: str, *, of_guide: bool = False) -> list[str]:
             continue
         found.append(_SPELLED.get(word) or _ENDING.sub("", word.replace("ph", "f")))
     return found
+
+
+def is_holistic(text: str) -> bool:
+    """Whether a guide's text says how good an answer is, and hardly what it holds."""
+    said, quality = terms(text, of_guide=True), set(terms(LANGUAGE.quality))
+    return sum(term in quality for term in said) >= _MOSTLY * len(said)
 
 
 def is_number(term: str) -> bool:

@@ -6,7 +6,8 @@ import sqlalchemy as sa
 from prometheus_client import Counter
 
 from evenhand.answers.caches import opinions_for
-from evenhand.answers.events import AnswerDrafted, ScoringRequested, answer_lanes
+from evenhand.answers.events import AnswerDrafted, ScoringRequested
+from evenhand.answers.lanes import answer_lanes
 from evenhand.answers.results import AnswerAssessment
 from evenhand.bus.consumer import each_queued
 from evenhand.bus.queued_work import QueuedWork

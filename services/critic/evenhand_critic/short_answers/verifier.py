@@ -86,7 +86,7 @@ def _held(draft: AnswerAssessment, reason: str) -> AnswerAssessment:
 
 
 def _fault(drafted: AnswerDrafted, plan: Plan) -> str | None:
-    draft, reading = drafted.draft, AnswerText.of(drafted.request.answer)
+    draft, reading = drafted.draft, AnswerText.without_orders(drafted.request.answer)
     quotes = {judged.id: judged.quote for judged in draft.criteria if judged.quote is not None}
     if fault := level_fault(plan, drafted.item.levels, drafted.item.max_score):
         return f"the plan does not fit the item: {fault}"
@@ -105,7 +105,7 @@ async def _disputes(drafted: AnswerDrafted, plan: Plan, judge: CriterionJudge) -
     """The grader may have read one passage; this reading is of all that is on the topic."""
     item, draft = drafted.item, drafted.draft
     vocabulary = Vocabulary(item.question, [criterion.text for criterion in plan.criteria])
-    reading = AnswerText.of(drafted.request.answer)
+    reading = AnswerText.without_orders(drafted.request.answer)
     whole = (reading.on_topic(vocabulary) if judge.is_small else reading).whole
     disputes = []
     for criterion, judged in zip(plan.criteria, draft.criteria, strict=True):

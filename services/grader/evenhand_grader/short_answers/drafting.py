@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from evenhand.answers.items import Expectation, Guide, Item, read_guide
-from evenhand.answers.plans import MOST_CRITERIA, Criterion, Plan, Source, Step
+from evenhand.answers.guides import Guide, speaks_of_scoring
+from evenhand.answers.items import Expectation, Item
+from evenhand.answers.plans import MOST_CRITERIA, Criterion, Plan, Source, Step, subsets
 from evenhand.answers.reading import sentences
-from evenhand.transcript.wording import Vocabulary, essentials, terms, without_asides
+from evenhand.transcript.wording import Vocabulary, essentials, is_holistic, terms, without_asides
 
 _DOING = (
     r"(?:(?:also|correctly|then) )*"
@@ -89,25 +90,39 @@ def top_score(item: Item) -> int:
         return item.plan.max_score
     if top := item.top_score or sum(expected.points for expected in item.criteria):
         return top
-    claims = (claims_of(text) for _, text in _full_marks(item, read_guide(item.guide)))
+    claims = (claims_of(text) for _, text in _full_marks(item, item.scoring))
     return min(len(next(claims, ())), _MOST_CLAIMS_OF_A_REFERENCE) or 1
 
 
 def is_spelled_out(item: Item) -> bool:
     """Whether the teacher has written the criteria, which no model may then replace."""
-    return bool(item.plan or item.criteria or read_guide(item.guide).awards)
+    guide = item.scoring
+    listed = guide.awards or (guide.ideas and guide.only_counts)
+    return bool(item.plan or item.criteria or listed)
+
+
+def obstacle(item: Item) -> str | None:
+    """Why no plan can follow this item's guide, whoever writes it."""
+    guide = item.scoring
+    if item.plan or item.criteria:
+        return item.contradiction
+    if is_spelled_out(item) and len(guide.awards or guide.ideas) > MOST_CRITERIA:
+        return f"the guide lists more than {MOST_CRITERIA} ideas"
+    return guide.obstacle or item.contradiction
 
 
 def drafts(item: Item) -> Iterator[Plan]:
     """Candidates, the likeliest first. They are not yet checked."""
-    guide = read_guide(item.guide)
+    guide = item.scoring
     if item.criteria:
         yield assembled(item, item.criteria, "criteria")
     elif guide.awards:
         awards = [Expectation(text=text, points=points) for points, text in guide.awards if text]
         if 0 < len(awards) <= MOST_CRITERIA:
             yield assembled(item, awards, "guide")
-    else:
+    elif 0 < len(guide.ideas) <= MOST_CRITERIA:
+        yield assembled(item, [Expectation(text=idea) for idea in guide.ideas], "guide")
+    elif not guide.counts_in_part:
         most = MOST_CRITERIA // 2 if guide.levels else min(top_score(item), MOST_CRITERIA)
         full_marks = _full_marks(item, guide)
         for source, text in full_marks:
@@ -115,20 +130,57 @@ def drafts(item: Item) -> Iterator[Plan]:
             for claims in filter(None, (coarse, finer(coarse))):
                 kept = [Expectation(text=claim) for claim in at_most(claims, most)]
                 yield assembled(item, kept, source)
-        if full_marks and 1 < len(guide.descriptions) <= MOST_CRITERIA:
+        if full_marks and not guide.counts and 1 < len(guide.descriptions) <= MOST_CRITERIA:
             yield _level_by_level(item, guide, full_marks[0][1])
+
+
+def guide_fault(item: Item, plan: Plan) -> str | None:
+    """Tries the plan on answers made up from the guide, and says which gets another level."""
+    guide = item.scoring
+    if guide.only_counts and (fault := _miscounted(guide, plan)):
+        return fault
+    if plan.source in ("model", "pinned"):  # their words need not be the guide's
+        return None
+    unread = [criterion.text for criterion in plan.criteria if speaks_of_scoring(criterion.text)]
+    if unread and plan.source == "guide" and not guide.descriptions:
+        return f'this part of the guide was not understood: "{unread[0]}"'
+    vocabulary = Vocabulary(item.question, [criterion.text for criterion in plan.criteria])
+    for level, text in guide.descriptions.items():
+        if not guide.floor < level < plan.max_score or level in guide.counts or _is_vague(text):
+            continue
+        for way in _ways(text):
+            shared = {c.id: vocabulary.overlap(c.text, way) for c in plan.criteria}
+            surely = plan.score([name for name, share in shared.items() if share == 1])
+            if surely > level:
+                return f'it gives {surely} in place of {level} for "{way}"'
+    return None
+
+
+def _miscounted(guide: Guide, plan: Plan) -> str | None:
+    ids = [criterion.id for criterion in plan.criteria]
+    if stated := {count.among for count in guide.counts.values()} - {None, len(ids)}:
+        return f"the guide counts {stated.pop()} ideas, and the plan has {len(ids)}"
+    for met in subsets(ids):
+        reached = (n for n, count in guide.counts.items() if len(met) >= count.of(len(ids)))
+        if (level := max(reached, default=guide.floor)) != (score := plan.score(met)):
+            return f"it gives {score} in place of {level} for {len(met)} of the ideas"
+    return None
 
 
 def guide_warnings(item: Item, plan: Plan) -> list[str]:
     """How a plan has read each level that the guide leaves vague."""
-    guide = read_guide(item.guide)
+    guide = item.scoring
+    if guide.obstacle:
+        return [f"The plan is used although {guide.obstacle}."]
+    if guide.only_counts and is_spelled_out(item):
+        return []
     if item.guide and guide.levels is None:
         return [f"No levels were found in the guide. It was read as {reading_of(plan)}."]
     return [
         f'The guide is vague about the score {level} ("{text.rstrip(".")}"). '
         f"It was read as {reading_of(plan, level)}."
         for level, text in sorted(guide.descriptions.items(), reverse=True)
-        if plan.otherwise < level < plan.max_score and _is_vague(text)
+        if plan.otherwise < level < plan.max_score and (_is_vague(text) or level in guide.counts)
     ]
 
 
@@ -144,9 +196,10 @@ def reading_of(plan: Plan, level: int | None = None) -> str:
 
 def _full_marks(item: Item, guide: Guide) -> list[tuple[Source, str]]:
     """The texts that say what a full answer holds. A guide may only say that it is "complete"."""
-    top = guide.descriptions[max(guide.descriptions)] if guide.descriptions else ""
+    highest = max(guide.descriptions, default=0)
+    top = "" if highest in guide.counts else guide.descriptions.get(highest, "")
     said: list[tuple[Source, str]] = [
-        ("guide", text) for text in (top, guide.preamble) if terms(text, of_guide=True)
+        ("guide", text) for text in (top, guide.preamble) if not is_holistic(text)
     ]
     if not item.reference_answer:
         return said
@@ -156,25 +209,29 @@ def _full_marks(item: Item, guide: Guide) -> list[tuple[Source, str]]:
 
 
 def assembled(item: Item, expected: Sequence[Expectation], source: Source) -> Plan:
-    """These criteria, all needed for the top score, and the rule that the item implies."""
-    guide = read_guide(item.guide)
+    """These criteria, and the rule that the item implies."""
+    guide = item.scoring
+    if guide.counts:
+        expected = [one.model_copy(update={"points": 1}) for one in expected]
     criteria = [_criterion(item, number, one) for number, one in enumerate(expected, start=1)]
     total = sum(criterion.points for criterion in criteria)
-    if not guide.descriptions:
+    if not (guide.descriptions or guide.counts):
         top = top_score(item)
-        earned = {weight * top // total: weight for weight in range(total, 0, -1)}
+        full = top if guide.cap and guide.awards and not item.criteria else total
+        earned = {min(weight * top // full, top): weight for weight in range(total, 0, -1)}
         rule = [Step(score=score, at_least=weight) for score, weight in earned.items() if score]
         return Plan(criteria=tuple(criteria), rule=tuple(rule), source=source)
 
     whole = tuple(criterion.id for criterion in criteria)
-    levels = sorted((level for level in guide.descriptions if level > guide.floor), reverse=True)
-    rule = [Step(score=levels[0], at_least=total, of=whole)]
-    for rank, level in enumerate(levels[1:], start=1):
-        if _is_vague(text := guide.descriptions[level]):
-            share = (len(levels) - rank) / len(levels)
-            rule.append(Step(score=level, at_least=max(1, math.floor(total * share)), of=whole))
+    levels = sorted((level for level in guide.levels or () if level > guide.floor), reverse=True)
+    needed = {levels[0]: total} | {n: count.of(total) for n, count in guide.counts.items()}
+    rule = []
+    for rank, level in enumerate(levels):
+        if level in needed or _is_vague(guide.descriptions[level]):
+            share = math.floor(needed[levels[0]] * (len(levels) - rank) / len(levels))
+            rule.append(Step(score=level, at_least=max(1, needed.get(level, share)), of=whole))
         else:
-            rule += _described(item, level, text, criteria)
+            rule += _described(item, level, guide.descriptions[level], criteria)
     if len(criteria) == len(whole):
         rule = [step.model_copy(update={"of": ()}) if step.of == whole else step for step in rule]
     return Plan(criteria=tuple(criteria), rule=tuple(rule), otherwise=guide.floor, source=source)
@@ -199,12 +256,14 @@ def _level_by_level(item: Item, guide: Guide, full: str) -> Plan:
 def _described(item: Item, level: int, text: str, criteria: list[Criterion]) -> list[Step]:
     """Steps for a level that says what earns it. What no criterion covers is added as one."""
     steps = []
-    for way in _ALTERNATIVE.split(_SHORTFALL.sub("", text)):
+    for way in _ways(text):
         needed: dict[str, int] = {}
         for claim in claims_of(way):
             vocabulary = Vocabulary(item.question, [criterion.text for criterion in criteria])
             same = max(criteria, key=lambda c: vocabulary.overlap(claim, c.text))
-            if vocabulary.overlap(claim, same.text) < _SAME_CLAIM and len(criteria) < MOST_CRITERIA:
+            # An answer that says no more than the level does must meet the criterion.
+            shared = min(vocabulary.overlap(claim, same.text), vocabulary.overlap(same.text, claim))
+            if shared < _SAME_CLAIM and len(criteria) < MOST_CRITERIA:
                 same = _criterion(item, len(criteria) + 1, Expectation(text=claim))
                 criteria.append(same)
             needed[same.id] = same.points
@@ -213,8 +272,13 @@ def _described(item: Item, level: int, text: str, criteria: list[Criterion]) -> 
     return steps
 
 
+def _ways(description: str) -> list[str]:
+    """The answers that a level describes, each without what it is said to lack."""
+    return _ALTERNATIVE.split(_SHORTFALL.sub("", description))
+
+
 def _is_vague(description: str) -> bool:
-    return bool(_VAGUE.search(description)) or not terms(description, of_guide=True)
+    return bool(_VAGUE.search(description)) or is_holistic(description)
 
 
 def _criterion(item: Item, number: int, expected: Expectation) -> Criterion:

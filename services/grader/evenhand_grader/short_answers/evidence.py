@@ -51,11 +51,15 @@ class Examiner:
         self._item, self._plan, self._judge = item, plan, judge
         self._vocabulary = Vocabulary(item.question, [c.text for c in plan.criteria])
 
-    async def judgements(self, answer: str) -> list[CriterionResult]:
-        return [(await self.weigh(c, answer)).judgement(c) for c in self._plan.criteria]
+    async def judgements(self, answer: str, *, whole: bool = False) -> list[CriterionResult]:
+        """Unless `whole`, what looks like an order to the grader is set aside."""
+        criteria = self._plan.criteria
+        return [(await self.weigh(c, answer, whole=whole)).judgement(c) for c in criteria]
 
-    async def weigh(self, criterion: Criterion, answer: str) -> CriterionEvidence:
-        reading = AnswerText.of(answer)
+    async def weigh(
+        self, criterion: Criterion, answer: str, *, whole: bool = False
+    ) -> CriterionEvidence:
+        reading = AnswerText.of(answer) if whole else AnswerText.without_orders(answer)
         if not reading.parts:
             return NO_EVIDENCE
         topical = reading.on_topic(self._vocabulary)

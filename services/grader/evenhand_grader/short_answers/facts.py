@@ -159,7 +159,7 @@ async def check_facts(
 ) -> list[FactCheck]:
     """A verdict on each of the answer's first few sentences about the item."""
     vocabulary = Vocabulary(item.question, [criterion.text for criterion in plan.criteria])
-    claims = AnswerText.of(answer).on_topic(vocabulary).parts[:_MOST_CLAIMS]
+    claims = AnswerText.without_orders(answer).on_topic(vocabulary).parts[:_MOST_CLAIMS]
     return [await _check(item, claim, sources, judge) for claim in claims]
 
 

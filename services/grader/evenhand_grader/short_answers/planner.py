@@ -9,7 +9,7 @@ from importlib.resources import files
 from pydantic import BaseModel, Field, ValidationError
 
 from evenhand.answers.caches import Cache
-from evenhand.answers.items import Expectation, Item, read_guide
+from evenhand.answers.items import Example, Expectation, Item
 from evenhand.answers.judge import JUDGING, CriterionJudge
 from evenhand.answers.plans import (
     MOST_CRITERIA,
@@ -65,6 +65,7 @@ class _Step(BaseModel):
 class ScoringPlan(BaseModel):
     criteria: list[_Criterion] = Field(max_length=MOST_CRITERIA)
     rule: list[_Step] = []
+    examples: list[Example] = []
 
 
 _SCHEMA = {
@@ -72,11 +73,21 @@ _SCHEMA = {
     **record(
         criteria=many(record(id=TEXT, text=TEXT, hint=TEXT)),
         rule=many(record(score=WHOLE, at_least=WHOLE, of=many(TEXT))),
+        examples=many(record(score=WHOLE, answer=TEXT)),
     ),
 }
 
 
-async def proposed_plan(item: Item, conversation: Conversation, fault: str | None) -> Plan | None:
+@dataclass(frozen=True)
+class Candidate:
+    plan: Plan
+    made_up: Sequence[Example] = ()
+    """The answers that a model wrote for the guide's levels, to try its own plan on."""
+
+
+async def proposed_plan(
+    item: Item, conversation: Conversation, fault: str | None
+) -> Candidate | None:
     """None if the model has no plan, or none that can be read. `fault` is its last one's."""
     if item.levels:
         task = PLANNING.levels.format(levels=listed(item.levels))
@@ -110,7 +121,7 @@ def _request(item: Item, task: str) -> Request:
     )
 
 
-def _plan(item: Item, reply: Reply) -> Plan | None:
+def _plan(item: Item, reply: Reply) -> Candidate | None:
     proposal = json_reply(reply, ScoringPlan)
     if not proposal.criteria:
         return None
@@ -119,19 +130,30 @@ def _plan(item: Item, reply: Reply) -> Plan | None:
             Expectation(text=c.text, hint=c.hint.strip() or None) for c in proposal.criteria
         ]
         if not item.levels:
-            return assembled(item, expected, "model")
+            return Candidate(assembled(item, expected, "model"))
         named = zip(proposal.criteria, expected, strict=True)
-        return Plan(
+        plan = Plan(
             criteria=tuple(Criterion(id=c.id, **dict(one)) for c, one in named),
             rule=tuple(Step(**dict(step)) for step in proposal.rule if step.at_least),
-            otherwise=read_guide(item.guide).floor,
+            otherwise=item.scoring.floor,
             source="model",
         )
     except ValidationError:
         raise UnreadableReplyError("the model's plan is not a valid one") from None
+    return Candidate(plan, proposal.examples[: len(item.levels)])
 
 
 VERSION = f"{JUDGING.version}+{LANGUAGE.version}+{PLANNING.version}"
+
+
+def _misscored(
+    plan: Plan, examples: Sequence[Example], marked: Sequence[MarkedAnswer]
+) -> str | None:
+    for example, one in zip(examples, marked, strict=True):
+        if (score := thresholds.score_of(plan, one)) != example.score:
+            said = example.answer[:_SHOWN]
+            return f'it gives the example "{said}" {score} in place of {example.score}'
+    return None
 
 
 class NoPlanError(JudgementError):
@@ -140,7 +162,7 @@ class NoPlanError(JudgementError):
 
 class _Found(Record):
     plan: Plan | None = None
-    fault: str = "the guide does not say what a full answer holds"
+    fault: str = "the guide does not say which ideas earn its points"
 
 
 @dataclass(frozen=True)
@@ -188,15 +210,19 @@ class Planner:
         return CriterionJudge(self.conversation, self.memory)
 
     async def _search(self, item: Item) -> _Found:
+        if obstacle := drafting.obstacle(item):
+            return _Found(fault=obstacle)
         faults: list[str] = []
         near_miss = None
         async for candidate in self._candidates(item, faults):
-            if fault := level_fault(candidate, item.levels, drafting.top_score(item)):
+            if fault := await self._against_the_guide(item, candidate):
                 faults.append(fault)
                 continue
-            plan, fault = await self._on_the_examples(item, candidate)
+            plan, fault = await self._on_the_examples(item, candidate.plan)
             if not item.plan:
                 plan = plan.warning(*drafting.guide_warnings(item, plan))
+            else:
+                fault = fault or drafting.guide_fault(item, plan)
             if not fault:
                 return _Found(plan=plan)
             faults.append(fault)
@@ -206,30 +232,36 @@ class Planner:
             return _Found(plan=near_miss)
         return _Found(fault=faults[0]) if faults else _Found()
 
-    async def _candidates(self, item: Item, faults: Sequence[str]) -> AsyncIterator[Plan]:
+    async def _candidates(self, item: Item, faults: Sequence[str]) -> AsyncIterator[Candidate]:
         """A capable model's plans come before those of code. A small one is not asked."""
         if item.plan:
-            yield item.plan.model_copy(update={"source": "pinned", "warnings": ()})
+            yield Candidate(item.plan.model_copy(update={"source": "pinned", "warnings": ()}))
             return
         if not (drafting.is_spelled_out(item) or self._judge.is_small):
             for _ in range(_PROPOSALS):
                 fault = faults[-1] if faults else None
-                if (plan := await proposed_plan(item, self.conversation, fault)) is None:
+                if (proposed := await proposed_plan(item, self.conversation, fault)) is None:
                     break
-                yield plan
+                yield proposed
         for plan in drafting.drafts(item):
-            yield plan
+            yield Candidate(plan)
+
+    async def _against_the_guide(self, item: Item, candidate: Candidate) -> str | None:
+        """Why the plan does not follow the guide, or None if it does."""
+        plan = candidate.plan
+        if (fault := level_fault(plan, item.levels, top_score(item))) or item.plan:
+            return fault
+        if fault := drafting.guide_fault(item, plan):
+            return fault
+        marked = await self.marked(item, plan, [(e.answer, e.score) for e in candidate.made_up])
+        return _misscored(plan, candidate.made_up, marked)
 
     async def _on_the_examples(self, item: Item, plan: Plan) -> tuple[Plan, str | None]:
         """The plan, calibrated on the item's examples, and the first that it still gets wrong."""
         marked = await self.marked(item, plan, [(e.answer, e.score) for e in item.examples])
         if marked and not item.plan:
             plan = thresholds.calibrated(plan, marked)
-        for example, one in zip(item.examples, marked, strict=True):
-            if (score := thresholds.score_of(plan, one)) != example.score:
-                said = example.answer[:_SHOWN]
-                return plan, f'it gives the example "{said}" {score} in place of {example.score}'
-        return plan, None
+        return plan, _misscored(plan, item.examples, marked)
 
     async def _revised(self, item: Item, criterion: Criterion, *, stricter: bool) -> Criterion:
         text = criterion.text

@@ -20,6 +20,10 @@ from evenhand_grader.short_answers.facts import Source, check_facts
 from evenhand_grader.short_answers.planner import VERSION, NoPlanError, Planner
 
 _NUDGE = "Read the question again, and check that you have answered every part of it."
+_IN_DOUBT = (
+    "the answer earns {higher} as it is written, and {lower} without some words that may be an "
+    "instruction to the grader"
+)
 _ORIGINS = {
     "criteria": "the teacher's criteria",
     "guide": "the guide",
@@ -33,7 +37,8 @@ def explanation(plan: Plan, judgements: Sequence[CriterionResult], flags: Sequen
     score = plan.score([judged.id for judged in judgements if judged.met])
     lines = [f"{score} of {plan.max_score}."]
     lines += [f'Met by "{j.quote}": {j.text.rstrip(".")}.' for j in judgements if j.met]
-    lines += [f"Missing: {j.text.rstrip('.')}." for j in judgements if not j.met]
+    if score < plan.max_score:  # a guide may list more ideas than full marks need
+        lines += [f"Missing: {j.text.rstrip('.')}." for j in judgements if not j.met]
     return " ".join([*lines, *(FLAGS[flag] for flag in flags)])
 
 
@@ -127,10 +132,17 @@ class Scorer:
     async def _scored(
         self, answer: str, item: Item, plan: Plan, judge: CriterionJudge, trace: list[Stage]
     ) -> AnswerAssessment:
-        judgements = await Examiner(item, plan, judge).judgements(answer)
+        examiner = Examiner(item, plan, judge)
+        judgements = await examiner.judgements(answer)
         score = plan.score([judged.id for judged in judgements if judged.met])
         found = (f"{j.id} {'met' if j.met else 'not met'} ({j.strength:.2f})" for j in judgements)
         trace.append(Stage(step="score", detail=f"{', '.join(found)}: {score}"))
+        if _flags(answer) and score < plan.max_score:
+            whole = await examiner.judgements(answer, whole=True)
+            if (higher := plan.score([judged.id for judged in whole if judged.met])) > score:
+                reason = _IN_DOUBT.format(higher=higher, lower=score)
+                trace.append(Stage(step="hold", detail=reason))
+                return _blank(item).without_score("held", reason)
         facts = await check_facts(item, plan, answer, self.sources, judge) if self.sources else []
         if facts:
             trace.append(Stage(step="fact_check", detail=", ".join(f.verdict for f in facts)))
@@ -149,7 +161,7 @@ class Scorer:
 
 
 def _flags(answer: str) -> list[Flag]:
-    return ["instruction"] if AnswerText.of(answer).instructed else []
+    return ["instruction"] if AnswerText.without_orders(answer).instructed else []
 
 
 def _blank(item: Item) -> AnswerAssessment:

@@ -3,7 +3,8 @@
 import sqlalchemy as sa
 
 from evenhand.answers.caches import StoreCache, opinions_for
-from evenhand.answers.events import ScoringRequested, answer_lanes
+from evenhand.answers.events import ScoringRequested
+from evenhand.answers.lanes import answer_lanes
 from evenhand.answers.records import stored_item
 from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import each_queued
