@@ -44,8 +44,7 @@ async def opened(fields, meter=None):
 
 
 @pytest.fixture
-async def theirs(monkeypatch):
-    monkeypatch.setattr("evenhand_grader.outside.route._PAUSE_SECONDS", 0)
+async def theirs():
     async with scripted_grader() as grader:
         yield grader
 

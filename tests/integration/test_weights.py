@@ -41,10 +41,10 @@ async def test_a_wrong_name_is_explained(fetched, tmp_path, source, cause):
 
 
 async def test_a_program_that_cannot_be_had_gives_the_install_line(tmp_path, monkeypatch):
-    async def offline(*_):
+    async def offline(*_, **__):
         raise OSError("no network")
 
-    monkeypatch.setattr(programs, "_from_conda_forge", offline)
+    monkeypatch.setattr("rattler.solve", offline)
     program = programs.Program("no-such-program", "x", None, {"sh": "get it"})
     with pytest.raises(SetupError, match=r"no network.*Install it with: get it"):
         await programs.obtain(program, tmp_path)

@@ -1,13 +1,15 @@
 """What a reviewer does in the queue, in Chromium."""
 
+import time
+
 import pytest
+from itsdangerous import TimestampSigner
 
 import evenhand
 from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, CriterionResult
 from evenhand.events.internal import SessionAssessed, Work, now
 from evenhand.spreadsheets.reading import parse_table
 from evenhand.store.tables.answers import answer_results, answers
-from evenhand_reports.review import identity
 from tests.support.answers import BOTH, PUDDLE, register, submitted
 from tests.support.browser import PHONE, check_page
 from tests.support.reports import MARCH, appeal, assess, decide, key_of, publish
@@ -160,7 +162,7 @@ async def test_a_lapsed_sign_in_keeps_the_case_and_the_reason(site, page, monkey
     assert await page.inner_text("h1") == "Session lapsed"
     await fill(page, "Correct", "A long and\ncareful reason", 950)
     with monkeypatch.context() as later:
-        later.setattr(identity, "_SECONDS", -1)
+        later.setattr(TimestampSigner, "get_timestamp", lambda _: int(time.time()) + 9 * 3600)
         await press(page, "Save decision")
     assert "has lapsed" in await page.get_by_role("alert").inner_text()
     await check_page(page, "sign-in")
