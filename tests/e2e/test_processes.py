@@ -58,9 +58,10 @@ async def test_up_survives_a_sigkill_and_stops_its_broker_on_exit(spawn, tmp_pat
 
 
 async def test_grade_goes_through_llama_cpp(tmp_path):
-    file = write_lines(tmp_path / "events.jsonl", [session()])
+    problem = {"text": "Add 19 and 12.", "answer": "31", "turn": 15}  # this model can solve none
+    file = write_lines(tmp_path / "events.jsonl", [session(problems=[problem])])
     model = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
-    graded = await evenhand("grade", file, "--model", model, "--json")
+    graded = await evenhand("grade", file, "--model", model, "--json", steps_judged=1)
     assert graded.returncode == 0, graded.stderr
     result = json.loads(graded.stdout)
     assert (result["provenance"]["model"], result["simulated"]) == (model, False)

@@ -34,7 +34,7 @@ def qualify(tmp_path):
 def all_alike(body):
     lines = (n for n, turn in Prompt(body).turns.items() if turn.role == "student")
     return json.dumps(
-        {"observations": [{"turn": n, "basis": "worked", "credit": 0.7} for n in lines]}
+        {"grade": 5, "observations": [{"turn": n, "basis": "worked", "credit": 0.7} for n in lines]}
     )
 
 

@@ -31,15 +31,16 @@ async def test_a_chore_that_loses_a_cancellation_does_not_keep_the_service_up(na
 async def test_services_that_call_no_model_do_not_import_litellm(nats_url, tmp_path):
     script = """
 import asyncio, sys
-from evenhand import runtime, web
-from evenhand.access import Tokens
+from evenhand.local import web
+from evenhand.service import runtime
+from evenhand.service.access import Tokens
 from evenhand.settings import Settings
-from evenhand_cli import main, services, serving
+from evenhand_cli import main, serving
 from tests.support.events import session
 from tests.support.stack import Client
 
 async def run():
-    builders, listener = services.builders(sys.argv[1:]), web.listen("127.0.0.1", 0)
+    builders, listener = serving.builders(sys.argv[1:]), web.listen("127.0.0.1", 0)
     async with (
         runtime.running("test", builders, Settings.load(), Tokens.load(), listener) as up,
         Client(up.url) as client,

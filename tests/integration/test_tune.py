@@ -130,7 +130,8 @@ async def test_no_model_is_told_of_groups(tune, scripted, show_work):
             return None
         prompt = Prompt(body)
         credit = steady_fraction(prompt.text)
-        return json.dumps({"observations": [{"turn": n, "credit": credit} for n in prompt.turns]})
+        marks = [{"turn": n, "basis": "worked", "credit": credit} for n in prompt.turns]
+        return json.dumps({"grade": 5, "observations": marks})
 
     scripted.script = script
     report = await tune(scripted.url, "--probe", "identity", *["--show-work"] * show_work)
