@@ -60,6 +60,7 @@ async def test_a_full_disk_loses_nothing_and_work_goes_on_once_there_is_room(
 
         refused = await eventually(refusal)
         assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
+        assert (await client.get("/readyz")).status_code == 503
         ballast.unlink()
 
         async def taken():
@@ -67,6 +68,7 @@ async def test_a_full_disk_loses_nothing_and_work_goes_on_once_there_is_room(
             return (await client.post("/v1/events", json=events[10:])).status_code == 202
 
         await eventually(taken)
+        await up.ready()
         for event in events:
             assert (await client.result(event["session_id"]))["status"] == "graded"
         await client.metric_reaches("evenhand_events", len(events), state="finished")

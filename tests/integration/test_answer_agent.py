@@ -22,6 +22,7 @@ from tests.support.answers import (  # noqa: F401
     is_verifying,
     shown,
 )
+from tests.support.scripted_model import failure
 
 # ruff: noqa: F811
 
@@ -42,6 +43,15 @@ def proposal(*texts, scores=(2, 1)):
     criteria = [{"id": f"k{n}", "text": text, "hint": "Think."} for n, text in enumerate(texts)]
     rule = [{"score": score, "at_least": 2 - n, "of": []} for n, score in enumerate(scores)]
     return json.dumps({"criteria": criteria, "rule": rule})
+
+
+async def test_an_answer_is_scored_by_a_model_that_gives_reasons_and_no_probabilities(
+    agent_of, scripted
+):
+    refusal = failure(400, "Logprobs is not enabled for this model")
+    scripted.script = lambda body: refusal if body.get("logprobs") else "Yes. It says just that."
+    result = await (await agent_of()).assess(PUDDLE, BOTH)
+    assert (result.status, result.score) == ("graded", 2)
 
 
 async def test_a_small_model_that_says_yes_to_everything_is_kept_in_bounds(agent_of, scripted):

@@ -101,6 +101,23 @@ async def test_sessions_that_hang_give_way_are_not_sent_once_erased_and_delay_no
     await eventually(lambda: not any(client.running.context.bus.workers.values()))
 
 
+async def test_a_crowd_of_sessions_that_hang_is_not_tried_before_those_behind_it(
+    start, scripted, over
+):
+    async def script(body):
+        if sent("zebra", [body]):
+            await over.wait()
+
+    scripted.script = script
+    client = await start("ingest", "grader", "critic", model_timeout=3600)
+    await client.post_events(session())
+    await client.result("s1")
+    await client.post_events(*marked("zebra", 1000))
+    await client.post_events(*(sound := marked("heron", 5)))
+    assert await statuses(client, sound) == {"graded"}
+    assert sent("zebra", scripted.requests) < 500
+
+
 async def test_the_critic_short_answers_and_boards_go_on_past_what_always_fails(
     start, scripted, monkeypatch
 ):

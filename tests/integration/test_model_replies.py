@@ -1,14 +1,18 @@
+import asyncio
 import time
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
+from fastapi.responses import JSONResponse
 
 from evenhand.bus import topology
-from evenhand.errors import ModelRejectedError, ModelUnavailableError
-from evenhand.model import Request
+from evenhand.errors import ModelRejectedError, ModelUnavailableError, UnreadableReplyError
+from evenhand.model import Reply, Request
 from evenhand.model import provider as calls
 from evenhand.model.launch import Models
+from evenhand.model.replies import yes_share
 from evenhand.settings import Settings
 from evenhand.simulator.prompt import Prompt
 from evenhand_grader.grader import Grader
@@ -56,7 +60,6 @@ def credit(written):
     ("strategy", "reply"),
     [
         *((s, completion("", "length")) for s in ("rubric", "holistic")),
-        *((s, completion(None)) for s in ("rubric", "holistic")),
         *((s, "I'm sorry, I can't help with that.") for s in ("rubric", "holistic")),
         *(("rubric", credit(c)) for c in ('"50-60"', "-1", "9e99", "NaN", "1e999", "true")),
         ("rubric", credit('0.5, "credit": 1')),
@@ -77,6 +80,56 @@ async def test_anything_else_is_retried_and_never_a_number(assess, scripted, str
     tries = Counter(map(is_marking, scripted.requests))
     assert (final.status, final.score, max(tries.values())) == ("unscored", None, 3)
     assert final.usage.calls == tries.total()
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+async def test_an_empty_reply_to_one_session_is_that_sessions_alone(assess, scripted, nothing):
+    scripted.script = lambda body: "4" if "2 + 2?" in str(body) else completion(nothing)
+    final = await assess(SUMS[:3], samples=1)
+    assert (final.status, final.reason) == ("unscored", "the model's reply was empty")
+    assert final.usage.calls == 6
+
+
+async def test_a_command_outlasts_a_few_empty_replies_and_gives_up_on_more(assess, scripted):
+    scripted.says("", "", "", TAGGED)
+    assert (await assess(strategy="holistic")).score == 920
+    scripted.says("")
+    final = await assess(strategy="holistic")
+    assert (final.status, "even to a test request" in final.reason) == ("unscored", True)
+
+
+async def test_a_provider_that_asks_for_a_day_is_tried_again_in_a_minute(
+    assess, scripted, monkeypatch
+):
+    sleep, clock, skipped = asyncio.sleep, time.monotonic, []
+
+    async def at_once(seconds, *result):
+        skipped.append(seconds if seconds > 10 else 0)
+        return await sleep(0 if seconds > 10 else seconds, *result)
+
+    monkeypatch.setattr(asyncio, "sleep", at_once)
+    skipping = SimpleNamespace(time=time.time, monotonic=lambda: clock() + sum(skipped))
+    monkeypatch.setattr("evenhand.model.client.time", skipping)
+    scripted.says(failure(429, headers={"Retry-After": "86400"}), TAGGED)
+    assert ((await assess(strategy="holistic")).score, sum(skipped)) == (920, 60)
+
+
+@pytest.mark.parametrize(
+    ("said", "share"),
+    [
+        *((said, 1) for said in ("Yes", '"yes"', "Yes. It has no gaps.", "**Yes** - it does")),
+        *((said, 1) for said in ("Answer: Yes", "It names gravity.\n\nVerdict: yes.")),
+        *((said, 0) for said in ("No, it does not.", "No\nIt is off topic", "no because it fell")),
+        *((said, None) for said in ("No idea.", "Yes and no.", "Yes/No", "Yesterday, it was.")),
+        *((said, None) for said in ("Yes. Well, no.", "The student wrote: yes.", "No-one knows")),
+    ],
+)
+def test_a_verdict_is_read_beside_its_reason_if_it_is_the_only_one(said, share):
+    if share is None:
+        with pytest.raises(UnreadableReplyError):
+            yes_share(Reply(text=said))
+    else:
+        assert yes_share(Reply(text=said)) == share
 
 
 async def test_what_a_filter_stopped_is_not_read_or_asked_for_again(assess, scripted):
@@ -145,7 +198,6 @@ async def test_a_server_with_no_structured_output_is_asked_without(assess, scrip
         (404, "Not found", "does not know the model"),
         (400, "Invalid model name passed in", "does not know the model"),
         (402, "Pay up", "no credit"),
-        (429, "insufficient_quota", "no credit"),
         (400, "Unsupported parameter: seed", "refuses an option"),
     ],
 )
@@ -260,13 +312,23 @@ async def test_a_wrong_key_leaves_the_sessions_queued(start, scripted):
     assert queued.state.messages == 1
 
 
-async def test_a_spending_cap_leaves_the_sessions_waiting_and_says_why(start, scripted):
-    scripted.says(failure(400, "You have reached your specified API usage limits."))
+@pytest.mark.parametrize(
+    ("reply", "cause", "said"),
+    [
+        (failure(400, "You have reached your specified API usage limits."), "spending_cap", "cap"),
+        (completion(""), "empty", "replies are empty"),
+        (JSONResponse({"id": "1", "model": "scripted", "choices": []}), "empty", "are empty"),
+    ],
+)
+async def test_a_block_leaves_the_sessions_waiting_and_says_why(
+    start, scripted, reply, cause, said
+):
+    scripted.says(reply)
     client = await start("ingest", "grader", "critic")
     await client.post_events(session("a"), session("b"))
-    await client.metric_reaches("evenhand_model_blocked", 1, cause="spending_cap")
+    await client.metric_reaches("evenhand_model_blocked", 1, cause=cause)
     ready = await client.get("/readyz")
-    assert (ready.status_code, "spending cap" in ready.text) == (503, True)
+    assert (ready.status_code, said in ready.text) == (503, True)
     scripted.says(None)
     assert [(await client.result(name))["status"] for name in "ab"] == ["graded"] * 2
     assert (await client.get("/readyz")).status_code == 200

@@ -6,12 +6,16 @@ import logging
 from contextlib import AsyncExitStack
 
 import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
 from prometheus_client import CollectorRegistry
 
-from evenhand.errors import ModelUnavailableError
+from evenhand.errors import ModelRejectedError, ModelUnavailableError
+from evenhand.model import Request
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
 from evenhand.model.provider import library
+from evenhand.model.replies import yes_share
 from evenhand.results.stored import result
 from evenhand.settings import Settings
 from evenhand_cli.operating.doctor.model import findings
@@ -28,6 +32,8 @@ provider = providers.provider
 OPENAI, AZURE = "openai/gpt-4o", "azure/grading"
 CLAUDE, GEMINI = "anthropic/claude-haiku-4-5", "gemini/gemini-3-flash-preview"
 BEDROCK = "bedrock/amazon.nova-lite-v1:0"
+VERTEX = "vertex_ai/gemini-2.5-flash"
+OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."
 LISTED = [
     OPENAI,
     "openai/gpt-5",
@@ -64,7 +70,7 @@ async def using(provider, monkeypatch):
             for setting, value in environment.items():
                 written = value if isinstance(value, str) else json.dumps(value)
                 monkeypatch.setenv(f"EVENHAND_{setting.upper()}", written)
-            key = None if name == BEDROCK else "made-up"
+            key = None if name.startswith(("bedrock", "vertex_ai")) else "made-up"
             settings = Settings(model=name, api_base=provider.url, api_key=key, model_patience=0)
             models = await stack.enter_async_context(Models(settings))
             return Graded(models, await Assessor.open(models, GraderSettings()))
@@ -108,6 +114,122 @@ async def test_work_waits_while_every_request_is_refused(using, provider, name, 
     provider.before = None
     assert (await grade()).status == "graded"
     assert grade.metric("blocked", cause=cause) == 0
+
+
+def coded(message, status, code):
+    return refuse(message, status, type=code, code=code)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "kind", "said"),
+    [
+        (OPENAI, coded(OVER_QUOTA, 429, "insufficient_quota"), ModelRejectedError, "no credit"),
+        (GEMINI, refuse(OVER_QUOTA, 429), ModelUnavailableError, "RateLimitError"),
+        (
+            GEMINI,
+            refuse("Your prepayment credits are depleted.", 429),
+            ModelRejectedError,
+            "credit",
+        ),
+        (CLAUDE, refuse("Your credit balance is too low."), ModelRejectedError, "no credit"),
+        (
+            CLAUDE,
+            refuse("Overloaded", 529, type="overloaded_error"),
+            ModelUnavailableError,
+            "not an",
+        ),
+        (CLAUDE, refuse("model: claude-haiku-4-5", 404), ModelRejectedError, "does not know"),
+        (GEMINI, refuse("API key not valid."), ModelRejectedError, "EVENHAND_API_KEY"),
+        (BEDROCK, refuse("You don't have access to the model.", 403), ModelRejectedError, "AWS"),
+        (
+            OPENAI,
+            coded("Country, region, or territory not supported", 403, "request_forbidden"),
+            ModelUnavailableError,
+            "this region",
+        ),
+    ],
+)
+async def test_each_providers_own_error_is_understood(using, provider, name, before, kind, said):
+    grade, provider.before = await using(name), before
+    with pytest.raises(kind, match=said):
+        await grade()
+
+
+LONG = chat(
+    *(
+        line
+        for n in range(100)
+        for line in (f"Tutor: What is {n} + 5?", f"Student: {n} + 5 = {n + 5}")
+    )
+)
+
+
+async def test_a_request_over_a_minutes_tokens_is_split(using, provider):
+    def before(asked):
+        if asked.user.count("Student") > 60:
+            raise RefusedError("Request too large for gpt-4o on tokens per min (TPM).", 429)
+
+    grade, provider.before = await using(OPENAI, critic_model="none"), before
+    final = await grade(LONG)
+    assert (final.status, final.parts > 1) == ("graded", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        (BEDROCK, "The maximum tokens you requested exceeds the model limit of 4096."),
+        (CLAUDE, "max_tokens: 8000 > 4096, which is the maximum allowed number of output tokens"),
+        ("hosted_vllm/own", "Nein."),
+    ],
+)
+async def test_a_long_session_is_read_within_the_models_limit(using, provider, name, message):
+    def before(asked):
+        providers.require(asked.limit <= 4096, message)
+        return Said("", "length") if asked.user.count("Student") > 60 else None
+
+    grade = await using(name, critic_model="none", context_tokens=100_000)
+    provider.before = before
+    final = await grade(LONG)
+    assert (final.status, final.parts > 1, grade.model.blocked) == ("graded", True, None)
+    provider.limits.clear()
+    assert ((await grade(LONG)).status, max(provider.limits)) == ("graded", 4096)
+
+
+async def test_a_listed_limit_is_never_passed(using, provider):
+    assert (await (await using("openai/gpt-4-turbo"))(LONG)).status == "graded"
+    assert max(provider.limits) == 4096
+
+
+async def test_a_model_that_refuses_probabilities_is_read_by_its_words(using, provider):
+    provider.before = lambda _: Said("Yes. It does.")
+    model = (await using("gemini/gemini-2.5-flash")).model
+    question = Request.yes_or_no("Answer.", "Well?")
+    assert [await model.conversation().ask(question, yes_share) for _ in range(2)] == [1, 1]
+    assert len(provider.bodies) == 3
+
+
+@pytest.mark.parametrize("name", ["anthropic/claude-sonnet-5", "anthropic/claude-opus-5-5"])
+async def test_a_claude_that_thinks_unasked_has_room_from_the_start(using, provider, name):
+    provider.reasoning = 9000
+    assert ((await (await using(name))()).status, len(provider.bodies)) == ("graded", 3)
+    assert not any("temperature" in body for body in provider.bodies)
+
+
+async def test_vertex_is_reached_with_a_service_account(using, provider, monkeypatch, tmp_path):
+    # With a file named, Google's library looks nowhere else for credentials.
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(file := tmp_path / "account.json"))
+    monkeypatch.setenv("VERTEXAI_PROJECT", "made-up")
+    monkeypatch.setenv("VERTEXAI_LOCATION", "us-central1")
+    grade = await using(VERTEX)
+    with pytest.raises(ModelRejectedError, match="GOOGLE_APPLICATION_CREDENTIALS"):
+        await grade()
+    key = rsa.generate_private_key(65537, 2048).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    account = {"type": "service_account", "project_id": "made-up", "private_key": key.decode()}
+    account |= {"client_email": "grader@example.org", "token_uri": f"{provider.url}/token"}
+    file.write_text(json.dumps(account))
+    assert (await grade()).status == "graded"
 
 
 async def test_a_refusal_of_one_session_is_that_sessions_alone(using, provider):

@@ -8,6 +8,8 @@ from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.store.tables.ingest import outbox, receipts, sessions
+from evenhand.store.tables.monitor import observed_scores
+from evenhand.store.tables.reports import standing_results
 from evenhand_grader.grader import Grader
 from evenhand_ingest import ledger
 from evenhand_monitor.analyses import reconciliation
@@ -174,6 +176,56 @@ async def test_regrade_reruns_a_period_and_counts_no_session_twice(operator, sta
     assert [(await client.result(name))["score"] for name in ("march", "april")] == [1000, 900]
     assert "Left out 1: already done" in (await operator(*march))[1]
     assert await client.metric("evenhand_sessions_total") == 2
+
+
+async def test_a_failed_regrade_keeps_a_good_score_and_an_empty_provider_is_an_outage(
+    operator, start, scripted
+):
+    scripted.says(good := "<rationale>The sums are right.</rationale><score>900</score>")
+    client = await start()
+    await client.post_events(session())
+    await balance_reaches(client, 1, finished=1)
+    scripted.says("I would rather not.")
+    code, said = await operator("regrade", "--from", "2026-03-01", "--name", "bad", "--wait")
+    assert (code, "1 of these got no new score" in said) == (1, True), said
+    (listed,) = (await client.get("/v1/regrades/bad")).json()["corrections"]
+    assert (listed["status_after"], listed["kept"]) == ("unscored", True)
+
+    scripted.says("")
+    await client.post_events(session("s2"))
+
+    async def noticed():
+        code, said = await operator("doctor")
+        return code == 1 and "in grader-live" in said
+
+    await eventually(noticed)
+    code, said = await operator("doctor", "--model", scripted.name, "--api-base", scripted.url)
+    assert "its replies are empty" in said
+    scripted.says(good)
+    await balance_reaches(client, 2, finished=2)
+    assert [(await client.result(name))["score"] for name in ("s1", "s2")] == [900, 900]
+
+    def statuses(db):
+        tables = standing_results, observed_scores
+        return [db.scalars(sa.select(table.c.status)).all() for table in tables]
+
+    async def both_stand():
+        return await client.running.context.store.read(statuses) == [["graded"] * 2] * 2
+
+    await eventually(both_stand)
+
+
+async def test_a_store_that_cannot_be_written_to_is_not_ready(start):
+    client = await start("ingest")
+
+    def full(_connection, _cursor, statement, *_):
+        if statement.startswith("INSERT"):
+            raise UnavailableError("The store is not available: it is read-only.")
+
+    sa.event.listen(engine := client.running.context.store.engine, "before_cursor_execute", full)
+    assert (await client.get("/readyz")).status_code == 503
+    sa.event.remove(engine, "before_cursor_execute", full)
+    assert (await client.get("/readyz")).status_code == 200
 
 
 async def test_doctor_says_what_to_fix(operator, start, scripted):

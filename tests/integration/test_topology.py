@@ -29,3 +29,11 @@ def test_only_an_old_cluster_goes_without_interest_streams(version, replicas, re
     assert (
         topology.suited(topology.RESULTS, ServerVersion(version), replicas).retention == retention
     )
+
+
+@pytest.mark.parametrize(("version", "limit"), [("2.9.10", -1), ("2.10.27", 4096)])
+async def test_an_old_server_gets_no_limit_that_would_drop_from_the_inbox(nats_url, version, limit):
+    async with Bus(Settings(nats_url=nats_url), "test") as bus:
+        settings = Settings(stream_max_bytes=4096)
+        await topology.declare(bus.jetstream, settings, ServerVersion(version))
+        assert (await bus.jetstream.stream_info(topology.INBOX.name)).config.max_bytes == limit

@@ -1,21 +1,25 @@
 import json
 import re
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
 
 from evenhand.events.internal import now
+from evenhand.results.stored import data_url
 from evenhand.service.erasure import expire
 from evenhand.settings import Settings
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand_cli.grading import grade_file
 from evenhand_grader.settings import GraderSettings
+from evenhand_ingest.boards.arrival import cleaned
 from evenhand_monitor.analyses.measures import BOARDS
 from evenhand_monitor.service.measures import MeasureWatch
 from tests.support.boards import drawn_session, picture, shows_an_image
 from tests.support.events import described, write_lines
-from tests.support.scripted_model import failure
+from tests.support.operator import operator  # noqa: F401
+from tests.support.scripted_model import completion, failure
 from tests.support.stack import TOKEN, eventually
 
 ONE_BLANK = [*(picture(str(n)) for n in range(7)), picture("")]
@@ -111,6 +115,67 @@ async def test_boards_wait_for_their_model_and_ingest_goes_on(start, scripted, s
     assert await client.metric("evenhand_model_calls_total") == 8
 
 
+def failing_on(image, reply):
+    """A script that gives this reply about the image, while `failures.left` is not 0."""
+    url = data_url(cleaned(image, 10**6))
+    failures = SimpleNamespace(left=0)
+
+    def script(body):
+        if failures.left and url in str(body):
+            failures.left -= 1
+            return reply
+        return None
+
+    return script, failures
+
+
+@pytest.mark.usefixtures("_on")
+@pytest.mark.parametrize("reply", [failure(400), completion(""), completion("", "content_filter")])
+async def test_a_passing_failure_of_the_model_changes_no_score(start, scripted, reply):
+    client = await start("ingest", "grader", "critic")
+    await client.post_events(drawn_session("well"))
+    well = await client.result("well")
+    scripted.script, failures = failing_on(picture("3"), reply)
+    failures.left = 4 if reply.status_code == 400 or b"filter" in reply.body else 12
+    await client.post_events(drawn_session())
+    result = await client.result("s1")
+    assert (result["score"], result["images"], failures.left) == (well["score"], well["images"], 0)
+
+
+@pytest.mark.usefixtures("_on")
+async def test_a_regrade_reads_again_what_was_unreadable(start, scripted, operator):  # noqa: F811
+    client = await start(max_attempts=2)
+    await client.post_events(drawn_session("well", problems=[{"text": "Add 2 and 2"}]))
+    well = await client.result("well")
+    scripted.script, failures = failing_on(picture("3"), failure(400))
+    failures.left = -1
+    await client.post_events(drawn_session(problems=[{"text": "Add 2 and 2"}]))
+    assert (await client.result("s1"))["images"]["unreadable"] == 1
+    failures.left, before = 0, len(scripted.requests)
+    assert (await operator("regrade", "--from", "2026-03-01", "--wait"))[0] == 0
+    result = await client.result("s1")
+    assert (result["score"], result["images"]) == (well["score"], well["images"])
+    ((one,), (other,)) = await stored(client, sessions.c.turns)
+    assert (one, sum(map(shows_an_image, scripted.requests[before:]))) == (other, 1)
+
+
+@pytest.mark.usefixtures("_on")
+async def test_a_name_in_an_image_that_is_read_again_reaches_no_grader(
+    start,
+    scripted,
+    operator,  # noqa: F811
+):
+    scripted.script = lambda body: "NONE" if data_url(blank) in str(body) else None
+    blank, client = cleaned(picture(""), 10**6), await start()
+    await client.post_events(drawn_session(images=ONE_BLANK, names=["Marisol Vega", "Bo"]))
+    await client.result("s1")
+    seen = r"marisol, Bo: \frac{xy}{2} = sin(30) + 1 problem"
+    scripted.script = lambda body: seen if shows_an_image(body) else None
+    await operator("regrade", "--from", "2026-03-01", "--wait")
+    ((turns,),) = await stored(client, sessions.c.turns)
+    assert turns[-1]["text"] == r"[whiteboard] [name], [name]: \frac{xy}{2} = sin(30) + 1 problem"
+
+
 async def test_while_off_the_result_says_how_many_were_left_out(start, scripted):
     client = await start("ingest")
     await client.post_events(drawn_session())
@@ -128,3 +193,8 @@ async def test_a_file_of_drawn_sessions_is_graded(scripted, tmp_path, capsys):
     results = map(json.loads, capsys.readouterr().out.splitlines())
     found = [(result["status"], result["images"]["unreadable"]) for result in results]
     assert found == [("graded", 1), ("ineligible", 8)]
+
+    scripted.script, failures = failing_on(picture("3"), failure(400))
+    failures.left = -1
+    await grade_file(path, settings, GraderSettings(), as_json=True)
+    assert json.loads(capsys.readouterr().out.splitlines()[0])["status"] == "unscored"

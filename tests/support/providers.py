@@ -97,7 +97,8 @@ class OpenAi:
         return {**about, "choices": [choice], "usage": usage}
 
     def error(self, refused):
-        return {"error": {"message": refused.message, "type": "invalid_request_error"}}
+        usual = {"type": "invalid_request_error", "param": None, "code": None}
+        return {"error": {"message": refused.message, **usual, **refused.details}}
 
 
 class Anthropic:
@@ -125,7 +126,7 @@ class Anthropic:
         return {**about, "content": content, "stop_reason": ending, "usage": usage}
 
     def error(self, refused):
-        error = {"type": "invalid_request_error", "message": refused.message}
+        error = {"type": "invalid_request_error", "message": refused.message, **refused.details}
         return {"type": "error", "error": error}
 
 
@@ -133,6 +134,7 @@ class Gemini:
     def read(self, body, **_):
         config = {name.replace("_", "").lower(): v for name, v in body["generationConfig"].items()}
         require("additionalProperties" not in str(config.get("responseschema")), "Unknown name")
+        require(not config.get("responselogprobs"), "Logprobs is not enabled for this model")
         schema = config.get("responsejsonschema") or config.get("responseschema")
         system = body.get("system_instruction") or body["systemInstruction"]
         user = flat(body["contents"][-1]["parts"])
@@ -198,6 +200,8 @@ class Provider:
     before: object = None
 
     async def serve(self, path: str, request: Request):
+        if path == "token":  # Google's, for a service account
+            return {"access_token": "made-up", "expires_in": 3600, "token_type": "Bearer"}
         wire = next(wire for end, wire in _FORMATS.items() if path.endswith(end))
         self.bodies.append(body := await request.json())
         try:

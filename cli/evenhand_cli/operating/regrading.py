@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote
 
+import typer
 from pydantic import ValidationError
 
 from evenhand.bus import topology
@@ -101,8 +102,8 @@ class _InStore:
     async def has_queued_work(self) -> bool:
         if self.bus is None:
             return False
-        for lanes in (topology.GRADER_LANES, topology.CRITIC_LANES):
-            queue = lanes["background"]
+        lanes = topology.GRADER_LANES["background"], topology.CRITIC_LANES["background"]
+        for queue in (topology.INGEST_REGRADED_BOARDS, *lanes):
             info = await self.bus.jetstream.consumer_info(queue.stream.name, queue.name)
             if info.num_pending or info.num_ack_pending:
                 return True
@@ -110,7 +111,7 @@ class _InStore:
 
 
 def regrade(given: dict[str, Any], url: str | None, data: Path | None, *, wait: bool) -> None:
-    """`given` is the body of `POST /v1/regrades`."""
+    """`given` is the body of `POST /v1/regrades`. With `wait`, exits 1 if any regrade failed."""
     try:
         asked = RegradeRequest(**given, who=connections.operator())
     except ValidationError as error:
@@ -136,16 +137,25 @@ async def _regrade(regrades: Regrades, asked: RegradeRequest, wait: bool) -> Non
         say(f"Cost with {run.version or 'the next grader to start'}: {cost}.")
     if asked.dry_run:
         return
-    if wait:
-        ended = await _finished(regrades, run.name)
-        for version, statuses in sorted(ended.results.items()):
-            for status, count in sorted(statuses.items()):
-                say(f"{count:>7}  {status}  {version}")
-        if ended.paused:
-            say(f"{ended.paused:>7}  paused  until `evenhand resume`")
-        if lost := ended.waiting - ended.paused:
-            say(f"{lost:>7}  no result  see `evenhand dead-letters list`")
+    ended = await _finished(regrades, run.name) if wait else None
+    failed = ended and _report(ended)
     say(f"Each score before and after: evenhand corrections {shlex.quote(run.name)}")
+    if failed:
+        raise typer.Exit(1)
+
+
+def _report(run: RegradeProgress) -> bool:
+    """Print how a run ended, and say whether any of it failed."""
+    for version, statuses in sorted(run.results.items()):
+        for status, count in sorted(statuses.items()):
+            say(f"{count:>7}  {status}  {version}")
+    if run.paused:
+        say(f"{run.paused:>7}  paused  until `evenhand resume`")
+    if lost := run.waiting - run.paused:
+        say(f"{lost:>7}  no result  see `evenhand dead-letters list`")
+    if run.kept:
+        say(f"{run.kept} of these got no new score, and keep their old one.")
+    return bool(lost or run.kept or any("unscored" in own for own in run.results.values()))
 
 
 async def _finished(regrades: Regrades, name: str) -> RegradeProgress:

@@ -14,6 +14,7 @@ from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import CRITIC_LANES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
+from evenhand.results.precedence import FAILED_REGRADE, is_regrade_without_score, stored_purpose
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new, pause
 from evenhand.store.grouping import Grouped
@@ -60,13 +61,21 @@ async def build(context: Context) -> Service:
                 return
             if work.lane == "live":
                 latency.observe((assessed.assessed_at - work.accepted_at).total_seconds())
-        await context.bus.publish(assessed)
+        if not await _leaves_the_old_score(context, assessed):
+            await context.bus.publish(assessed)
 
     handle = each_queued(DraftAssessed, review)
     places = critic.model.gate.places if critic.model else _PLACES_WITH_NO_MODEL
     trials = Subscription(CRITIC_LANES["candidate"], handle, workers=max(1, places // 4))
     release = PeriodicJob(partial(withholding.release, context), _RELEASE_SECONDS)
     return Service([*lanes(CRITIC_LANES, handle, places), trials], periodic_jobs=[release])
+
+
+async def _leaves_the_old_score(context: Context, assessed: SessionAssessed) -> bool:
+    if not is_regrade_without_score(assessed):
+        return False
+    purpose = sa.select(assessments.c.purpose).filter_by(work_id=assessed.work.id)
+    return bool(await context.store.read(lambda db: db.scalar(purpose)) == FAILED_REGRADE)
 
 
 async def _reviewed(
@@ -144,17 +153,19 @@ def _keep_or_withhold(
 
 def _keep(connection: sa.Connection, made: Sequence[SessionAssessed]) -> list[SessionAssessed]:
     """The first result stored stands, so that a piece of work has exactly one."""
-    rows = sorted(map(_row, made), key=itemgetter("work_id"))  # else two replicas could deadlock
+    rows = [_row(assessed, stored_purpose(connection, assessed)) for assessed in made]
+    rows.sort(key=itemgetter("work_id"))  # else two replicas could deadlock
     if insert_new(connection, assessments, rows) == len(rows):
         return list(made)
     firsts = _stored(connection, [assessed.work for assessed in made])
     return [first or assessed for first, assessed in zip(firsts, made, strict=True)]
 
 
-def _row(assessed: SessionAssessed) -> dict[str, Any]:
+def _row(assessed: SessionAssessed, purpose: str) -> dict[str, Any]:
     work, final = assessed.work, assessed.final
     return {
-        **work.model_dump(include={"session_id", "revision", "purpose", "run"}),
+        **work.model_dump(include={"session_id", "revision", "run"}),
+        "purpose": purpose,
         "work_id": work.id,
         "student_key": assessed.student_key,
         "version": final.provenance and final.provenance.version,

@@ -18,7 +18,7 @@ from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead_letters import dead_letter
 from evenhand.bus.pulling import fetch
 from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
-from evenhand.bus.retries import Attempts, Delivery, FailureHistory, RetryShare, kept_alive
+from evenhand.bus.retries import Attempts, Delivery, FailureHistory, Jam, RetryShare, kept_alive
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
     EvenhandError,
@@ -120,6 +120,7 @@ class Consumer:
         self._stuck_seconds = Retries.load().stuck_seconds
         self._outages = 0
         self._retries = RetryShare(subscription.workers)
+        self._jam = Jam(subscription.workers)
         self._erasures = ErasureCheck(store)
 
     def attach(self) -> None:
@@ -164,11 +165,15 @@ class Consumer:
         if again := {one.name: one for one in batch if one.raw.metadata.num_delivered > 1}:
             for name, history in (await self._attempts.read(again)).items():
                 again[name].history = history
-        if not again or self._subscription.batch > 1:
+        if self._subscription.batch > 1:
             return await self._take_turns(batch)
         (one,) = batch
-        waiting = one.raw.metadata.num_pending > 0
-        if not self._retries.admits(has_failed=one.has_failed, fresh_waiting=waiting):
+        behind = one.raw.metadata.num_pending
+        if not one.failures and (delay := self._jam.delay(behind)):
+            return await one.raw.nak(self._retries.wait_in_line(delay) if again else delay)
+        if not again:
+            return await self._take_turns(batch)
+        if not self._retries.admits(has_failed=one.failures > 0, fresh_waiting=behind > 0):
             return await one.raw.nak(self._retries.wait_in_line(self._delay(1)))
         with self._retries.held():
             try:
@@ -213,6 +218,7 @@ class Consumer:
                 await self._failed(batch[0], error)
         else:
             self._outages = 0
+            self._jam.note(hung=False)
             if batch[0].history:
                 self._retries.succeeded()
             await self._ack(batch)
@@ -220,11 +226,12 @@ class Consumer:
     def _queued(self, one: Delivery) -> QueuedWork:
         worker = cast("asyncio.Task[None]", asyncio.current_task())
         queued = QueuedWork(
-            one.has_failed,
+            one.failures,
             partial(self._erasures.require_unerased, one.message.student_key or ""),
             partial(self._bus.do_not_wait_for, worker),
+            is_last_try=one.failures + 1 >= self._bus.settings.max_attempts,
         )
-        if one.has_failed:
+        if one.failures:
             queued.note_delay()
         return queued
 
@@ -235,6 +242,8 @@ class Consumer:
         log.error("Message %s failed: %s", one.name, reason, exc_info=not by_the_model and error)
         if one.history:
             self._retries.failed()
+        if isinstance(error, SetBackError) and not one.failures:
+            self._jam.note(hung=True)
         spent = history.failures >= self._bus.settings.max_attempts
         if by_the_model:
             spent &= _is_hopeless(history, by_the_model, self._stuck_seconds)

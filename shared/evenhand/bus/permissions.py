@@ -38,7 +38,7 @@ SENDS = {
         "evenhand.assessed.repeat.*",
     ),
     "critic": ("evenhand.assessed.>", "evenhand.grade.>"),
-    "monitor": ("evenhand.grade.>", "evenhand.outside.>"),
+    "monitor": ("evenhand.grade.>", "evenhand.outside.>", "evenhand.boards.background.*"),
     "reports": (
         "evenhand.report.>",
         "evenhand.feedback.>",

@@ -10,11 +10,18 @@ from evenhand.errors import ModelUnavailableError
 class QueuedWork:
     """Work that came from a queue, and can go back to it. A command's work has none."""
 
-    has_failed: bool
+    failures: int
+    """How often it has failed before. An outage does not count."""
     require_unerased: Callable[[], Awaitable[None]]
     """Raises `StudentErasedError` once its student is erased. Await it before each sending."""
     note_delay: Callable[[], None]
     """Call it when the work is failing or slow, so that a stopping service does not wait for it."""
+    is_last_try: bool = False
+    """One more failure may make it a dead letter."""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.failures > 0
 
 
 class StuckError(ModelUnavailableError):

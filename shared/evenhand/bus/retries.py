@@ -24,6 +24,7 @@ from evenhand.store.tables.attempts import attempts
 _KEPT_SECONDS = 30 * 86400  # for the record of a message that was purged from its stream
 _SPACING = 0.1  # seconds between the returns of messages that were turned away
 _LONGEST_LINE_IN_AN_OUTAGE = 30.0
+_LONGEST_STEP_ASIDE = 300.0
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,16 @@ class Attempts:
         if rows:
             await self._store.write(lambda db: upsert(db, self._table, rows))
 
+    async def try_writing(self) -> None:
+        """Raises unless the store commits a change. It leaves nothing behind."""
+        row = {"message": "trial", "written": time.time(), **asdict(FailureHistory())}
+
+        def write_and_delete(connection: sa.Connection) -> None:
+            upsert(connection, self._table, [row])
+            connection.execute(self._table.delete().filter_by(message=row["message"]))
+
+        await self._store.write(write_and_delete)
+
     async def forget(self, messages: Collection[str]) -> None:
         if not messages:
             return
@@ -106,8 +117,8 @@ class Delivery:
         return self.history.unfinished if self.history else 0
 
     @property
-    def has_failed(self) -> bool:
-        return bool(self.history and self.history.failures)
+    def failures(self) -> int:
+        return self.history.failures if self.history else 0
 
 
 @contextmanager
@@ -125,6 +136,22 @@ def kept_alive(batch: list[Delivery], seconds: float) -> Iterator[None]:
         yield
     finally:
         heart.cancel()
+
+
+class Jam:
+    """A run of messages that hang, each for a whole wait. The newest work then goes first."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._in_a_row = 0
+
+    def note(self, *, hung: bool) -> None:
+        self._in_a_row = self._in_a_row + 1 if hung else 0
+
+    def delay(self, behind: int) -> float:
+        """Seconds for which an untried message steps aside for those that are behind it."""
+        jammed = self._in_a_row >= self._workers
+        return min(_SPACING * behind, _LONGEST_STEP_ASIDE) if jammed else 0
 
 
 class RetryShare:

@@ -52,6 +52,8 @@ class Stream:
     subjects: tuple[str, ...]
     retention: api.RetentionPolicy = api.RetentionPolicy.WORK_QUEUE
     max_age: float = 0
+    takes_a_limit: bool = True
+    """Whether `EVENHAND_STREAM_MAX_BYTES` applies to it."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ INGEST_INBOX = Queue("ingest-inbox", INBOX, INBOX_SUBJECT)
 INGEST_DEAD = Queue("ingest-dead", DEAD, "evenhand.dead.>")
 INGEST_BOARDS = Queue("ingest-boards", BOARDS, "evenhand.boards.live.*")
 INGEST_OLD_BOARDS = Queue("ingest-boardbackfill", BOARDS, "evenhand.boards.backfill.*")
+INGEST_REGRADED_BOARDS = Queue("ingest-boardregrades", BOARDS, "evenhand.boards.background.*")
 GRADER_LANES = {
     lane: Queue(f"grader-{lane}", GRADING, f"evenhand.grade.{lane}.*") for lane in _LANES
 }
@@ -117,6 +120,7 @@ QUEUES = (
     INGEST_DEAD,
     INGEST_BOARDS,
     INGEST_OLD_BOARDS,
+    INGEST_REGRADED_BOARDS,
     *GRADER_LANES.values(),
     *CRITIC_LANES.values(),
     MONITOR_RESULTS,
@@ -151,9 +155,12 @@ def suited(stream: Stream, server: ServerVersion | None, replicas: int) -> Strea
     """The stream as it must be on this server.
 
     A cluster of 2.9 can remove a message from an interest stream before every consumer has had
-    it. There, such a stream keeps its messages for a week, acked or not.
+    it. There, such a stream keeps its messages for a week, acked or not. And the platform does
+    not pad its messages, so on 2.9 a limit on the inbox would drop them.
     """
     old = server is not None and (server.major, server.minor) < (2, 10)
+    if old and stream is INBOX:
+        return replace(stream, takes_a_limit=False)
     if old and replicas > 1 and stream.retention == api.RetentionPolicy.INTEREST:
         return replace(stream, retention=api.RetentionPolicy.LIMITS, max_age=NOTICES.max_age)
     return stream
@@ -199,7 +206,7 @@ async def _declare_stream(jetstream: JetStreamContext, stream: Stream, settings:
         if setting in settings.model_fields_set
     }
     if "max_bytes" in chosen:
-        chosen["max_bytes"] = in_blocks(chosen["max_bytes"])
+        chosen["max_bytes"] = in_blocks(chosen["max_bytes"]) if stream.takes_a_limit else -1
     try:
         info = await jetstream.stream_info(stream.name)
     except NotFoundError:

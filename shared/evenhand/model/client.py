@@ -21,10 +21,16 @@ from evenhand.errors import (
     UnreadableReplyError,
 )
 from evenhand.model import provider, spans
-from evenhand.model.allowance import CHARACTERS_PER_TOKEN, Allowance
+from evenhand.model.allowance import CHARACTERS_PER_TOKEN, LEAST_LIMIT, Allowance, lowered
 from evenhand.model.cache import ReplyCache
-from evenhand.model.failures import LimitRefusedError, ModelBlockedError, RequestRefusedError
+from evenhand.model.failures import (
+    EmptyReplyError,
+    LimitRefusedError,
+    ModelBlockedError,
+    RequestRefusedError,
+)
 from evenhand.model.pacing import LONGEST_CALL, CallLimiter, NoReplyError, Pace
+from evenhand.model.replies import is_empty
 from evenhand.model.request import Endpoint, Reply, Request
 from evenhand.model.settings import ReadingSettings
 from evenhand.model.stalls import Controls, Stalls, control_for
@@ -34,7 +40,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _LONGEST_BACKOFF = 20.0
-_LONGEST_RETRY_AFTER = 3600.0
+_LONGEST_RETRY_AFTER = 60.0  # a quota is often raised long before the time that was named
+_PATIENCE_WITH_EMPTY_REPLIES = 15.0  # seconds, for a command
 _COUNTED = EvenhandError.__module__  # failures are counted under the public kinds of error
 _RETRY_TEMPERATURE = 0.5
 _RETRIES_OF_FAILED_WORK = 2  # fresh work has one, as more fresh work waits behind it
@@ -71,7 +78,7 @@ class Model:
         self._pace = Pace(self.gate, settings.model_timeout, slow=endpoint.is_self_hosted)
         self._stalls = Stalls(f"The model {self.name!r}", self.gate, self._pace.least)
         self._controls = Controls()
-        self._not_before = 0.0
+        self._not_before = self._blocked_since = 0.0
         self._answered_at: float | None = None
 
     @property
@@ -99,43 +106,79 @@ class Model:
         key = self._cache.key(self.name, request, run)
         if (reply := self._cache.get(key)) is None:
             reply = await self._with_room(request, queued, live=live)
-            self._cache.put(key, reply)
+            if not is_empty(reply, request):
+                self._cache.put(key, reply)
         return reply
 
     async def _with_room(self, request: Request, queued: QueuedWork | None, *, live: bool) -> Reply:
         """The reply under a limit that leaves room to reason. Its usage is that of every try."""
-        used, most = Usage(), None
+        used, most, is_the_models_limit = Usage(), None, False
         while True:
             limit = self.allowance.limit(request, most)
             try:
-                reply = await self._blamed(request, limit, queued, live=live)
+                reply = await self._blamed(replace(request, max_tokens=limit), queued, live=live)
             except (LimitRefusedError, ContextTooLongError) as error:
-                if limit <= request.max_tokens:
+                is_the_models_limit = isinstance(error, LimitRefusedError)
+                least = LEAST_LIMIT if is_the_models_limit else request.max_tokens
+                if limit <= least:
                     raise
-                most = self.allowance.lowered(limit, lasting=isinstance(error, LimitRefusedError))
+                most = max(lowered(limit), least)
                 continue
+            if is_the_models_limit:  # only what has worked is kept
+                self.allowance.ceiling = limit
             used += reply.usage
             reply = self.allowance.noted(reply, limit)
             if not reply.ran_out or self.allowance.limit(request, most) <= limit:
                 return reply.model_copy(update={"usage": used})
 
-    async def _blamed(
-        self, asked: Request, limit: int, queued: QueuedWork | None, *, live: bool
-    ) -> Reply:
-        """A refusal is laid to the work only if a made-up request of the same form is answered."""
-        request = replace(asked, max_tokens=limit)
+    async def _blamed(self, request: Request, queued: QueuedWork | None, *, live: bool) -> Reply:
+        """A refusal, or an empty reply, is laid to the work only if a made-up request gets none."""
+        used = Usage()
         try:
             return await self._patiently(request, queued, live=live)
+        except EmptyReplyError as empty:
+            used = empty.reply.usage
         except RequestRefusedError as refusal:
-            if isinstance(refusal, LimitRefusedError) and limit > asked.max_tokens:
+            if isinstance(refusal, LimitRefusedError) and request.max_tokens > LEAST_LIMIT:
                 raise
+        control, modest = control_for(request), self.allowance.modest(request.max_tokens)
+        await self._require_unblocked(replace(control, max_tokens=modest), queued, live=live)
         try:
-            await self._patiently(control_for(request), queued, live=live)
+            reply = await self._patiently(request, queued, live=live)  # a block may just have ended
+        except EmptyReplyError as empty:
+            reply = empty.reply
         except RequestRefusedError as refusal:
+            if modest < request.max_tokens and await self._refusal(control, queued, live=live):
+                raise LimitRefusedError(refusal.status) from None  # in words that we do not know
+            raise
+        return reply.model_copy(update={"usage": used + reply.usage})
+
+    async def _require_unblocked(
+        self, control: Request, queued: QueuedWork | None, *, live: bool
+    ) -> None:
+        """A queue's work waits in its queue. A command waits a little for empty replies to end."""
+        patience = min(self.settings.model_patience, _PATIENCE_WITH_EMPTY_REPLIES)
+        while refusal := await self._refusal(control, queued, live=live):
+            if not self.blocked:
+                self._blocked_since = time.monotonic()
             self.blocked = ModelBlockedError(self.name, refusal)
-            self.blocked.answered_at = self._answered_at
-            raise self.blocked from None
-        return await self._patiently(request, queued, live=live)  # a block may have ended just then
+            if not isinstance(refusal, EmptyReplyError):
+                self.blocked.answered_at = self._answered_at
+                raise self.blocked
+            if queued:
+                raise self.blocked
+            if (waited := time.monotonic() - self._blocked_since) >= patience:
+                raise UnreadableReplyError("the model's reply was empty, even to a test request")
+            await asyncio.sleep(min(1 + waited, patience - waited))
+
+    async def _refusal(
+        self, control: Request, queued: QueuedWork | None, *, live: bool
+    ) -> RequestRefusedError | None:
+        try:
+            await self._patiently(control, queued, live=live)
+        except RequestRefusedError as refusal:
+            return refusal
+        return None
 
     async def _patiently(self, request: Request, queued: QueuedWork | None, *, live: bool) -> Reply:
         """An outage is waited out here. A queue's work that fails alone goes back to its queue."""
@@ -194,7 +237,7 @@ class Model:
         await self._any_pause()
         try:
             await self._call(control_for(like), None)
-        except ModelUnavailableError:
+        except (ModelUnavailableError, EmptyReplyError):
             return False
         except JudgementError:
             pass  # it is there, and has read the request
@@ -219,11 +262,13 @@ class Model:
                 async with self._pace.call(self.name):
                     reply = await provider.call(self.endpoint, request, LONGEST_CALL, queued)
                 record(reply)
+            self.spent += reply.usage
+            if is_empty(reply, request):
+                raise EmptyReplyError(reply)
         except EvenhandError as error:
             kind = next(kind for kind in type(error).__mro__ if kind.__module__ == _COUNTED)
             self.failures[kind.__name__] += 1
             raise
-        self.spent += reply.usage
         return reply
 
 
@@ -261,6 +306,9 @@ class Conversation:
                         "the model's reasoning used up the token limit; see "
                         "EVENHAND_MAX_OUTPUT_TOKENS and EVENHAND_REASONING_EFFORT"
                     ) from None
+                if reply.cut_off and self.model.allowance.is_spent_on(request):
+                    # A transcript is then read in smaller parts.
+                    raise ContextTooLongError("the reply is past the model's limit") from None
                 if not (attempts_left := attempts_left - 1):
                     raise
             request = replace(

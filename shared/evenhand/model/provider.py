@@ -7,6 +7,7 @@ import math
 import os
 import re
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 from typing import Any
 
 from evenhand.assessment import Usage
@@ -33,7 +34,9 @@ _LESSONS: dict[str, dict[str, Any]] = {
     r"use \W*max_completion_tokens": {"limit_name": "max_completion_tokens"},
     r"(unsupported|not support|deprecated).{0,40}temperature"
     r"|temperature.{0,40}(unsupported|not support|deprecated)": {"temperature": False},
+    r"logprobs": {"probabilities": False},  # the reply's words are read in their place
 }
+_REFUSING_AN_OPTION = {*REFUSED, HTTPStatus.FORBIDDEN}
 __all__ = ["RateLimitedError", "call", "check", "described", "library", "listed", "warm_up"]
 _OFFLINE = {
     # Else litellm fetches each of these from GitHub.
@@ -55,6 +58,7 @@ class Behaviour:
     strict: bool = False
     """It enforces a schema only when told to."""
     temperature: bool = True
+    probabilities: bool = True
     limit_name: str = "max_tokens"
     caches_if_asked: bool = False
     """Others cache a shared prefix unasked."""
@@ -139,6 +143,13 @@ def listed(endpoint: Endpoint) -> dict[str, Any]:
     return entry
 
 
+def thinks_by_default(endpoint: Endpoint) -> bool:
+    """Whether it is listed as reasoning unasked, and has not been stopped from doing so."""
+    entry = listed(endpoint)
+    unless_stopped = entry.get("thinking_on_by_default") and endpoint.effort is None
+    return bool(unless_stopped or entry.get("thinking_always_on"))
+
+
 async def call(
     endpoint: Endpoint, request: Request, seconds: float, queued: QueuedWork | None = None
 ) -> Reply:
@@ -150,7 +161,7 @@ async def call(
             arguments = _arguments(endpoint, request, behaviour)
             response = await library().acompletion(**arguments, timeout=seconds)
         except Exception as error:
-            refused = getattr(error, "status_code", None) in REFUSED
+            refused = getattr(error, "status_code", None) in _REFUSING_AN_OPTION
             instead = corrected(behaviour, str(error).lower()) if refused else None
             if instead is None:
                 raise sorted_failure(error, endpoint, request) from error
@@ -189,7 +200,8 @@ def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> di
         "max_retries": 0,  # the client is the one retry layer
     }
     # Claude takes no temperature while it reasons.
-    if behaviour.temperature and not (endpoint.reasons and behaviour.reasons_if_asked):
+    reasons = endpoint.reasons or thinks_by_default(endpoint)
+    if behaviour.temperature and not (reasons and behaviour.reasons_if_asked):
         arguments["temperature"] = request.temperature
     if endpoint.effort and not endpoint.local:
         arguments["reasoning_effort"] = endpoint.effort
@@ -200,7 +212,7 @@ def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> di
         if behaviour.strict and is_closed(request.schema):
             named["strict"] = True
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}
-    if request.top_logprobs:
+    if request.top_logprobs and behaviour.probabilities:
         arguments |= {"logprobs": True, "top_logprobs": request.top_logprobs}
     return arguments | _extras(endpoint, request, behaviour)
 

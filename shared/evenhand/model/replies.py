@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from evenhand.errors import UnreadableReplyError
-from evenhand.model.request import Reply
+from evenhand.model.request import Reply, Request
 from evenhand.transcript.quotes import visible
 
 # A line break often comes before a word, so only these are read as commands.
@@ -35,6 +35,14 @@ _REASONING_START = re.compile(r"<(?:think|thinking|thought|reasoning|scratchpad)
 _OBJECT_START = re.compile(r'\{\s*"')
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _LEAST_MASS = 0.2
+# Yes or No stands apart from its reason, as it does not in "No idea" or "Yes and no".
+_VERDICT = r"(yes|no)[*_`]*(?= *(?:$|[\n.,;:!(\u2013\u2014]|- )| (?:because|since)\b)"
+_LABEL = r"(?:final )?(?:answer|verdict)[*_]*:[*_\s]*"
+_GIVEN_VERDICT = re.compile(
+    rf"\A[\W_]*(?:{_LABEL})?{_VERDICT}|\A[\W_]*(yes|no)[\W_]*\Z|\n[*_ ]*{_LABEL}(yes|no)[\W_]*\Z",
+    re.IGNORECASE,
+)
+_ANY_VERDICT = re.compile(rf"(?<![^\W_]){_VERDICT}", re.IGNORECASE)
 
 
 def escaped(text: str) -> str:
@@ -58,6 +66,12 @@ def answer_text(reply: Reply) -> str:
     return text
 
 
+def is_empty(reply: Reply, request: Request) -> bool:
+    """Whether it holds nothing, though no filter, limit or stop sequence ended it."""
+    explained = reply.refused or reply.cut_off or request.stop
+    return not (explained or reply.first_token or visible(reply.text).strip())
+
+
 def is_still_reasoning(text: str) -> bool:
     return bool(_REASONING_START.search(_REASONING_END.split(text)[-1]))
 
@@ -78,8 +92,11 @@ def yes_share(reply: Reply) -> float:
                 mass[word] += math.exp(logprob)
         if sum(mass.values()) >= _LEAST_MASS:
             return mass["yes"] / sum(mass.values())
-    elif said := re.fullmatch(r"\W*(yes|no)\W*", answer_text(reply), re.IGNORECASE):
-        return float(said[1].lower() == "yes")
+    elif given := _GIVEN_VERDICT.search(text := answer_text(reply)):
+        verdicts = {word.lower() for word in (*given.groups(), *_ANY_VERDICT.findall(text)) if word}
+        if len(verdicts) > 1:
+            raise UnreadableReplyError("the model answered both Yes and No")
+        return float(verdicts == {"yes"})
     raise UnreadableReplyError("the model answered neither Yes nor No")
 
 

@@ -5,6 +5,8 @@ Providers word a spending cap or a closed region as they please, and answer 400 
 A call is overdue once it has taken three times as long as the slowest of its kind lately. A
 quarter of the places may be held by overdue calls, for the whole wait. Any other is given up, but
 only if the server has answered a request sent after it: one that is slow for all loses no call.
+
+Where many calls hang, each is given up sooner, and each retry is given longer than the last.
 """
 
 import asyncio
@@ -24,7 +26,9 @@ from evenhand.model.request import Message, Request
 Control = Callable[[], Awaitable[bool]]
 """Sends a made-up request, and says whether it was answered."""
 _QUESTION = "What is 2 + 2?"
-_SOONEST = 10.0
+_SOONEST, _SOONEST_AMONG_MANY = 10.0, 0.5
+_REMEMBERED = 60.0  # seconds for which a call that was given up shortens the wait for others
+_LONGER_EACH_TRY = 4
 _HEADROOM = 3
 _HEADROOM_OVER_A_CONTROL = 20
 _EASING = 0.99
@@ -58,13 +62,16 @@ def control_for(request: Request) -> Request:
         message if message["role"] == "system" else Message(role=message["role"], content=_QUESTION)
         for message in request.messages
     ]
-    return replace(request, messages=messages, image=request.image and _blank_image())
+    return replace(request, messages=messages, image=request.image and _made_up_image())
 
 
-def _blank_image() -> str:
-    from PIL import Image
+def _made_up_image() -> str:
+    """It holds a sum, as a model that is well may have nothing to say of a blank one."""
+    from PIL import Image, ImageDraw
 
-    Image.new("RGB", (256, 256), "white").save(written := io.BytesIO(), "PNG")
+    image = Image.new("RGB", (256, 256), "white")
+    ImageDraw.Draw(image).text((24, 100), "2 + 2 = 4", "black", font_size=44)
+    image.save(written := io.BytesIO(), "PNG")
     return f"data:image/png;base64,{base64.b64encode(written.getvalue()).decode()}"
 
 
@@ -81,12 +88,22 @@ class Stalls:
 
     def __init__(self, name: str, gate: CallLimiter, wait: float) -> None:
         self._name, self._gate, self._wait = name, gate, wait
-        self._soonest = min(_SOONEST, wait / 2)
+        self._given_up = 0
         self._calls: list[_Watched] = []
         self._slowest: dict[str, float] = {}
         self._control_took = math.inf
         self._asking = False
-        self._asked_at = self._last_answered_start = -math.inf
+        self._asked_at = self._last_answered_start = self._given_up_at = -math.inf
+
+    @property
+    def _lately_given_up(self) -> int:
+        return self._given_up if time.monotonic() < self._given_up_at + _REMEMBERED else 0
+
+    @property
+    def _soonest(self) -> float:
+        """The least time after which a call can be overdue."""
+        usual = min(_SOONEST, self._wait / 2)
+        return min(usual, max(usual * 0.5**self._lately_given_up, _SOONEST_AMONG_MANY))
 
     @asynccontextmanager
     async def watching(
@@ -126,18 +143,23 @@ class Stalls:
                     pass
                 if self._is_overdue(call):
                     queued.note_delay()
-                    await self._judge(call, control)
+                    await self._judge(call, queued.failures, control)
         except (StudentErasedError, SetBackError) as ending:
             call.ending = ending
             call.limit.reschedule(0)
 
-    async def _judge(self, call: _Watched, control: Control) -> None:
+    async def _judge(self, call: _Watched, failures: int, control: Control) -> None:
         older = self._calls[: self._calls.index(call)]
         crowding = sum(map(self._is_overdue, older)) >= max(1, self._gate.open_places // 4)
+        if failures:  # many may be in line to be tried again, and a sound one among them
+            many = self._lately_given_up > self._gate.places
+            longer = _LONGER_EACH_TRY ** min(failures, 10)
+            crowding = (crowding or many) and self._is_overdue(call, times=longer)
         nearly_out = time.monotonic() - call.started > _LAST_MOMENT * self._wait
         if not self._is_overtaken(call) and (crowding or nearly_out) and self._gate.places > 1:
             await self._ask(control)
         if crowding and self._is_overtaken(call):
+            self._given_up, self._given_up_at = self._lately_given_up + 1, time.monotonic()
             waited = time.monotonic() - call.started
             raise SetBackError(f"{self._name} gave no reply in {waited:.0f} s, but answers others.")
 
@@ -153,10 +175,10 @@ class Stalls:
         finally:
             self._asking = False
 
-    def _is_overdue(self, call: _Watched) -> bool:
+    def _is_overdue(self, call: _Watched, times: int = 1) -> bool:
         guess = min(self._wait / 4, _HEADROOM_OVER_A_CONTROL * self._control_took)
         usual = _HEADROOM * self._slowest[call.kind] if call.kind in self._slowest else guess
-        return time.monotonic() - call.started > max(usual, self._soonest)
+        return time.monotonic() - call.started > times * max(usual, self._soonest)
 
     def _is_overtaken(self, call: _Watched) -> bool:
         return self._last_answered_start > call.started + self._soonest / 2

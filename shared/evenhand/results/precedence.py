@@ -3,10 +3,16 @@
 from datetime import datetime
 from typing import NamedTuple, Self
 
+import sqlalchemy as sa
+
 from evenhand.events.internal import SessionAssessed
+from evenhand.store import versions
+from evenhand.store.tables.grading import assessments
 
 FOR_STUDENTS = ("live", "regrade")
 """The purposes whose results can stand. A probe's, a repeat's or a candidate's never does."""
+FAILED_REGRADE = "failed_regrade"
+"""The purpose under which a regrade is stored if it must not stand. It is never published."""
 
 
 class Precedence(NamedTuple):
@@ -24,3 +30,23 @@ class Precedence(NamedTuple):
     @classmethod
     def of(cls, result: SessionAssessed) -> Self:
         return cls(result.work.revision, result.review, result.assessed_at)
+
+
+def is_regrade_without_score(result: SessionAssessed) -> bool:
+    return result.work.purpose == "regrade" and result.final.status != "graded"
+
+
+def stored_purpose(connection: sa.Connection, result: SessionAssessed) -> str:
+    """A regrade that gave no score replaces none, unless that score's version is withdrawn."""
+    work, made = result.work, assessments.c
+    if not is_regrade_without_score(result):
+        return work.purpose
+    earlier = sa.select(made.status, made.version).where(
+        made.session_id == work.session_id,
+        made.revision == work.revision,
+        made.purpose.in_(FOR_STUDENTS),
+    )
+    last = connection.execute(earlier.order_by(made.assessed_at.desc()).limit(1)).first()
+    if last and last.status == "graded" and last.version not in versions.withdrawn(connection):
+        return FAILED_REGRADE
+    return work.purpose

@@ -14,7 +14,7 @@ from evenhand.assessment import OUR_GRADER, Usage
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.bus.outbox import Due, publish_due
 from evenhand.errors import InputError
-from evenhand.events.internal import GradingRequested, Purpose, Work, now
+from evenhand.events.internal import BoardsReceived, GradingRequested, Purpose, Work, now
 from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.store import Store, incidents, insert_new, pause, upsert, versions
 from evenhand.store.database import erased
@@ -246,9 +246,7 @@ async def send_due(store: Store, bus: Bus) -> None:
 
     def find(connection: sa.Connection, most: int) -> Due[tuple[str, str]]:
         return {
-            (row.regrade, row.session_id): (
-                [BusMessage.of(request_of(row, "regrade", row.regrade))] if row.turns else []
-            )
+            (row.regrade, row.session_id): ([BusMessage.of(_first_step(row))] if row.turns else [])
             for row in connection.execute(due.where(item.sent == sa.false()).limit(most))
         }
 
@@ -257,6 +255,15 @@ async def send_due(store: Store, bus: Bus) -> None:
         connection.execute(regraded_sessions.update().where(*its).values(sent=True), sent)
 
     await publish_due(store, bus, find, mark)
+
+
+def _first_step(row: sa.Row[Any]) -> GradingRequested | BoardsReceived:
+    """A session with an image that was not read goes by way of ingest, which tries it again."""
+    request = request_of(row, "regrade", row.regrade)
+    if row.images and row.images["unreadable"]:
+        images = sum(row.images.values())
+        return BoardsReceived(student_key=row.student_key, request=request, images=images)
+    return request
 
 
 def _pages(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[Sequence[sa.Row[Any]]]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
-import sqlalchemy as sa
 from fastapi import APIRouter, FastAPI, Request, Response, status
 from fastapi.exception_handlers import http_exception_handler, request_validation_exception_handler
 from fastapi.exceptions import RequestValidationError
@@ -21,6 +20,7 @@ from evenhand.html.pages import render
 from evenhand.observability.tracing import Correlation
 from evenhand.service import Context
 from evenhand.service.access import MetricsAccess, Tokens, viewer
+from evenhand.service.readiness import Readiness
 from evenhand.validation import mistakes
 
 _MEANINGS = {
@@ -77,19 +77,24 @@ class _Application(FastAPI):
         return document
 
 
-def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) -> FastAPI:
+def application(
+    context: Context, routers: Iterable[APIRouter], tokens: Tokens, service: str = "ingest"
+) -> FastAPI:
+    readiness = Readiness(context, service)
     # The stock documentation pages load scripts from other sites, so only the JSON is served.
     app = _Application(title="Evenhand", version=version("evenhand"), docs_url=None, redoc_url=None)
     app.state.tokens, app.state.metrics_access = tokens, MetricsAccess.load()
     app.add_middleware(Correlation)
-    for router in (*routers, _operations(context)):
+    for router in (*routers, _operations(context, readiness)):
         app.include_router(router)
 
     warned_at = -math.inf
 
     @app.exception_handler(UnavailableError)
-    async def unavailable(_: Request, error: UnavailableError) -> Response:
+    async def unavailable(request: Request, error: UnavailableError) -> Response:
         nonlocal warned_at
+        if request.url.path != "/readyz":
+            readiness.note(error)
         if time.monotonic() - warned_at >= _SECONDS_BETWEEN_WARNINGS:
             warned_at = time.monotonic()
             log.warning("Requests are answered with 503: %s", error)
@@ -120,7 +125,7 @@ def application(context: Context, routers: Iterable[APIRouter], tokens: Tokens) 
     return app
 
 
-def _operations(context: Context) -> APIRouter:
+def _operations(context: Context, readiness: Readiness) -> APIRouter:
     router = APIRouter(tags=["operations"])
 
     @router.get("/healthz")
@@ -130,13 +135,9 @@ def _operations(context: Context) -> APIRouter:
 
     @router.get("/readyz", responses=refusals(503))
     async def ready() -> dict[str, str]:
-        """The broker and the store both answer, and no provider refuses every request."""
-        if not context.bus.client.is_connected:
-            raise UnavailableError("The broker is not reachable.")
-        await context.store.read(lambda connection: connection.scalar(sa.select(1)))
-        for model in context.models.essential:
-            if model.blocked:
-                raise UnavailableError(str(model.blocked))
+        """The broker answers, the store can be written to, and no provider fails every request."""
+        if lack := await readiness.lack():
+            raise UnavailableError(lack)
         return {"status": "ok"}
 
     @router.get(

@@ -113,7 +113,7 @@ async def running(
             for periodic_job in service.periodic_jobs:
                 stack.push_async_callback(cancel, asyncio.create_task(_repeat(periodic_job, up)))
         routers = [router for service in services for router in service.routers]
-        app = application(up.context, routers, tokens)
+        app = application(up.context, routers, tokens, next(iter(builders)))
         up.url = await stack.enter_async_context(web.serving(app, listener))
         yield up
 

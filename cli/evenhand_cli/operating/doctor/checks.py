@@ -91,6 +91,10 @@ async def _failing(store: Store, bus: Bus) -> list[Finding]:
                 said = f"{count} messages in {queue.name} have failed, and are being tried again."
                 fix = "Other work goes first. The service's log has the cause."
                 found.append(Finding("problem" if stream in _JUDGED else "warning", said, fix))
+            elif queue.num_redelivered and stream in (topology.BOARDS, topology.GRADING):
+                said = f"{queue.num_redelivered} messages in {queue.name} wait out an outage."
+                fix = "The service's log has the cause. Give --model to try the provider."
+                found.append(Finding("problem", said, fix))
     return found
 
 

@@ -39,6 +39,9 @@ async def findings(settings: Settings) -> AsyncIterator[Finding]:
             fix = "Check --api-base or EVENHAND_API_BASE, and the provider's status and quota."
             yield Finding("problem", str(error), fix)
             return
+    if model.blocked:
+        yield Finding("problem", str(model.blocked), "Work waits. See the provider's status.")
+        return
     yield Finding("ok", f"{model.name} answers.")
     yield _outcome(final)
     for finding in (*_abilities(model, probabilities=probabilities), _price(model)):

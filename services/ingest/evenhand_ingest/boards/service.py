@@ -1,5 +1,9 @@
-"""Transcribing a session's images, and then sending it on to be graded."""
+"""Transcribing a session's images, and then sending it on to be graded.
 
+A regrade comes here too, so that the images that were not read are tried again.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,14 +12,21 @@ import sqlalchemy as sa
 
 from evenhand.bus.consumer import Subscription, each_queued
 from evenhand.bus.queued_work import QueuedWork
-from evenhand.bus.topology import INGEST_BOARDS, INGEST_OLD_BOARDS
-from evenhand.events.internal import BoardsReceived, GradingRequested, Work
+from evenhand.bus.topology import INGEST_BOARDS, INGEST_OLD_BOARDS, INGEST_REGRADED_BOARDS
+from evenhand.events.internal import BoardsReceived, GradingRequested, SessionAssessed, Work
 from evenhand.service import Context, Service
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.schema import ARRIVAL
 from evenhand.store.tables.ingest import boards, sessions
+from evenhand.transcript import Turn
 from evenhand_ingest.boards.arrival import Board, redactor_for
-from evenhand_ingest.boards.transcribing import SessionWithBoards, Transcriber, joined
+from evenhand_ingest.boards.transcribing import (
+    Transcriber,
+    joined,
+    typed_turns,
+    without_other_words,
+    words_in,
+)
 from evenhand_ingest.redaction import roster
 from evenhand_ingest.settings import WhiteboardSettings
 
@@ -30,41 +41,62 @@ class _Reader:
         key, store = received.student_key, self.context.store
         if self.transcriber:  # else images have been turned off since these arrived
             await self._transcribe(received, self.transcriber, queued)
-        whole = await store.write_about(key, partial(_joined_and_kept, received=received))
-        await self.context.bus.publish(whole.event, f"{received.request.work.id}-boards")
+        onward = await store.write_about(key, partial(_joined_and_kept, received=received))
+        await self.context.bus.publish(onward, f"{received.request.work.id}-boards")
 
     async def _transcribe(
         self, received: BoardsReceived, transcriber: Transcriber, queued: QueuedWork | None
     ) -> None:
         """Each is kept as it is read, so that an outage does not pay for it twice."""
         key, store, work = received.student_key, self.context.store, received.request.work
-        known = await store.read(lambda db: roster.stored(db, [key]))
-        redact = redactor_for(received, known, self.pseudonyms)
-        waiting = _of(work, boards) & (boards.c.status == "waiting")
-        first = (
-            sa.select(boards.c.number, boards.c.image).where(waiting).order_by("number").limit(1)
-        )
-        while row := await store.read_about(key, lambda db: db.execute(first).first()):
-            text = await transcriber.text(
-                row.image, redact, live=work.lane == "live", queued=queued
-            )
-            keep = boards.update().where(waiting, boards.c.number == row.number)
+        redact = await self._redactor(received)
+        due = ("waiting", "unreadable") if work.purpose == "regrade" else ("waiting",)
+        unread = _of(work, boards) & boards.c.status.in_(due)
+        following = sa.select(boards.c.number, boards.c.image).order_by("number").limit(1)
+        query = following.where(unread)
+        while row := await store.read_about(key, partial(_first, query=query)):
+            number, image = row.number, row.image
+            text = await transcriber.text(image, redact, live=work.lane == "live", queued=queued)
+            keep = boards.update().where(unread, boards.c.number == number)
             keep = keep.values(
                 status="read" if text else "unreadable",
                 text=sa.case((boards.c[ARRIVAL].is_not(None), text)),
                 model=transcriber.version,
+                turn=None,  # until it is in the stored transcript
             )
             await store.write_about(key, partial(sa.Connection.execute, statement=keep))
+            query = following.where(unread, boards.c.number > number)
+
+    async def _redactor(self, received: BoardsReceived) -> Callable[[str], str]:
+        known = await self.context.store.read(lambda db: roster.stored(db, [received.student_key]))
+        redact = redactor_for(received, known, self.pseudonyms)
+        if received.request.work.purpose != "regrade":
+            return redact
+        # The session's names were not kept, but its de-identified transcript holds none of them.
+        safe = words_in(received.request.turns)
+        return lambda text: redact(without_other_words(text, safe))
 
 
-def _joined_and_kept(connection: sa.Connection, received: BoardsReceived) -> SessionWithBoards:
+def _first(connection: sa.Connection, query: sa.Select[Any]) -> sa.Row[Any] | None:
+    return connection.execute(query).first()
+
+
+def _joined_and_kept(
+    connection: sa.Connection, received: BoardsReceived
+) -> GradingRequested | SessionAssessed:
     """Once the transcript is stored whole, probes and regrades need no image."""
-    work = received.request.work
+    request, work = received.request, received.request.work
+    if work.purpose == "regrade":
+        if (typed := _typed(connection, work)) is None:
+            return request
+        request = request.model_copy(update={"turns": typed})
+        received = received.model_copy(update={"request": request})
     own, session = _of(work, boards), _of(work, sessions)
     connection.execute(boards.delete().where(own, boards.c.status == "waiting"))
     found = sa.select(boards.c.number, boards.c.role, boards.c.after, boards.c.text).where(own)
     rows = connection.execute(found.order_by("number")).all()
-    whole = joined(received, [Board(r.role, r.after, None) for r in rows], [r.text for r in rows])
+    texts = [row.text or "" for row in rows]
+    whole = joined(received, [Board(row.role, row.after, None) for row in rows], texts)
     for row, place in zip(rows, whole.places, strict=True):
         placed = boards.update().where(own, boards.c.number == row.number).values(turn=place)
         connection.execute(placed)
@@ -75,7 +107,17 @@ def _joined_and_kept(connection: sa.Connection, received: BoardsReceived) -> Ses
     else:
         change["ineligible"] = whole.event.final.reason
     connection.execute(sessions.update().where(session).values(change))
-    return whole
+    return whole.event
+
+
+def _typed(connection: sa.Connection, work: Work) -> tuple[Turn, ...] | None:
+    """The stored transcript less its boards, or None if it has expired."""
+    if (
+        stored := connection.scalar(sa.select(sessions.c.turns).where(_of(work, sessions)))
+    ) is None:
+        return None
+    places = sa.select(boards.c.turn).where(_of(work, boards), boards.c.status == "read")
+    return typed_turns(list(map(Turn.model_validate, stored)), set(connection.scalars(places)))
 
 
 def _of(work: Work, table: sa.Table) -> sa.ColumnElement[bool]:
@@ -86,5 +128,6 @@ async def build(context: Context) -> Service:
     transcriber = await Transcriber.open(context.models, WhiteboardSettings.load())
     reader = _Reader(context, await context.store.read(Pseudonyms.stored), transcriber)
     workers = transcriber.model.gate.places if transcriber else 1
-    handle, queues = each_queued(BoardsReceived, reader.handle), (INGEST_BOARDS, INGEST_OLD_BOARDS)
+    handle = each_queued(BoardsReceived, reader.handle)
+    queues = INGEST_BOARDS, INGEST_OLD_BOARDS, INGEST_REGRADED_BOARDS
     return Service([Subscription(queue, handle, workers) for queue in queues])

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
 from evenhand.assessment import Assessment
-from evenhand.bus.queued_work import QueuedWork
+from evenhand.bus.queued_work import QueuedWork, StuckError
 from evenhand.errors import JudgementError, ModelRejectedError, ModelUnavailableError
 from evenhand.events.internal import BoardsReceived, GradingRequested, SessionAssessed
 from evenhand.model import Model, Reply, Request
@@ -27,6 +27,10 @@ _TOKEN = re.compile(r"(?P<term>\\[a-zA-Z]+|\d+)|[^\W\d_]+|\S")
 _LONGEST_VARIABLES = 2  # as in xy
 _UNSTORABLE = re.compile(r"[\x00-\x08]")
 MARK = "[whiteboard]"
+_WORD = re.compile(r"\\[a-zA-Z]+|(?P<plain>[^\W\d_]{2,})")
+_NOTATION = re.compile(
+    r"(arc)?(sin|cos|tan|cot|sec|csc)h?[a-z]?|log|exp|sqrt|lim|mod|abs|det|gcd|gcf|lcm|theta|area"
+)
 
 
 class TranscriptionPrompt(Versioned):
@@ -61,12 +65,22 @@ class Transcriber:
         *,
         live: bool = True,
         queued: QueuedWork | None = None,
-    ) -> str:
-        """De-identified, and empty if nothing could be read."""
+    ) -> str | None:
+        """De-identified, and empty if the image is unreadable.
+
+        A failure of the model may pass, so queued work goes back to its queue, and the image is
+        unreadable only at the last try. Other work cannot wait, and gets None.
+        """
+        try:
+            lines = await self.lines(image, live=live, queued=queued) if image else []
+        except JudgementError as error:
+            if queued is None:
+                return None
+            if queued.is_last_try:
+                return ""
+            raise StuckError(f"An image was not read: {error}.") from None
         # A prompt shows a turn on one line, where `x = 1` and `2y = 4` must not run together.
-        return (
-            redact(";\n".join(await self.lines(image, live=live, queued=queued))) if image else ""
-        )
+        return redact(";\n".join(lines))
 
     async def lines(
         self, image: bytes, *, live: bool = True, queued: QueuedWork | None = None
@@ -85,8 +99,6 @@ class Transcriber:
             return await self.model.conversation(live=live, queued=queued).ask(
                 request, _mathematics
             )
-        except JudgementError:
-            return []
         except ModelRejectedError as error:  # it would stop ingest, which must go on taking events
             raise ModelUnavailableError(str(error)) from None
 
@@ -109,6 +121,24 @@ def is_mathematics(line: str) -> bool:
     return signs >= max(words, 1)
 
 
+def words_in(turns: Sequence[Turn]) -> set[str]:
+    said = (line for turn in turns for line in turn.lines())
+    return {word.casefold() for line in said for word in _WORD.findall(line)}
+
+
+def without_other_words(text: str, safe: Collection[str]) -> str:
+    """Each word goes that could be a name, unless it is `safe`. Variables such as `xy` stay."""
+
+    def kept(found: re.Match[str]) -> str:
+        if not (word := found["plain"]) or word.casefold() in safe:
+            return found[0]
+        is_like_a_name = (word.isascii() and word.istitle()) or word.lower() == word.upper()
+        is_variables = len(word) <= _LONGEST_VARIABLES and not is_like_a_name
+        return word if is_variables or _NOTATION.fullmatch(word.lower()) else "[name]"
+
+    return _WORD.sub(kept, text)
+
+
 @dataclass(frozen=True)
 class SessionWithBoards:
     event: GradingRequested | SessionAssessed
@@ -120,7 +150,7 @@ class SessionWithBoards:
 def joined(
     received: BoardsReceived, boards: Sequence[Board], texts: Sequence[str | None]
 ) -> SessionWithBoards:
-    """A board with no text leaves no trace, so that it counts neither for nor against anyone."""
+    """An unreadable board leaves no trace. One that the model failed on, None, leaves no score."""
     request = received.request
     turns, places, added = list(request.turns), [], 0
     for board, text in zip(boards, texts, strict=True):
@@ -134,9 +164,20 @@ def joined(
         places.append(board.after + added)
     counts = counted(received.images, read=added, unreadable=len(boards) - added)
     drew = any(text and b.role == "student" for b, text in zip(boards, texts, strict=True))
-    if received.otherwise_ineligible and not drew:
+    if None in texts:
+        final = Assessment(status="unscored", reason="the vision model failed on an image")
+    elif received.otherwise_ineligible and not drew:
         reason = f"{received.otherwise_ineligible}; no work could be read on the whiteboard"
         final = Assessment(status="ineligible", reason=reason)
-        ended = SessionAssessed(student_key=request.student_key, work=request.work, final=final)
-        return SessionWithBoards(ended, places, counts)
-    return SessionWithBoards(request.model_copy(update={"turns": tuple(turns)}), places, counts)
+    else:
+        return SessionWithBoards(request.model_copy(update={"turns": tuple(turns)}), places, counts)
+    ended = SessionAssessed(student_key=request.student_key, work=request.work, final=final)
+    return SessionWithBoards(ended, places, counts)
+
+
+def typed_turns(turns: Sequence[Turn], places: Collection[int]) -> tuple[Turn, ...]:
+    """The transcript as it was before `joined` put boards in these places."""
+    typed = [turn for place, turn in enumerate(turns, start=1) if place not in places]
+    if typed and 1 in places:
+        typed[0] = typed[0].after(turns[0].problems)
+    return tuple(typed)
