@@ -1,16 +1,27 @@
 """The simulator behind a front that can be told to fail."""
 
 import asyncio
+import hashlib
 from collections import Counter
 
-from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message, Receive, Scope, Send
 
+from evenhand.model import Request as ModelRequest
+from evenhand.model.stalls import control_for
 from evenhand.simulator.server import simulator
+from tests.support.scripted_model import completion, failure
 
 FAILS, HANGS = "zebra", "otter"
 """A request with the first of these words always fails. One with the second hangs before that."""
+_FAILURES = {
+    "429": failure(429, headers={"Retry-After": "1"}),
+    "429 for a day": failure(429, headers={"Retry-After": "86400"}),
+    "500": failure(500),
+    "empty": completion(""),
+    "image refused": failure(400),
+}
+_TEST_IMAGE = control_for(ModelRequest([], 1, image="any")).image.encode()
 
 
 class Front:
@@ -18,6 +29,8 @@ class Front:
         self.mode = "well"
         self.calls: Counter[str] = Counter()
         self.marked: Counter[str] = Counter()
+        self.refusals_of_each_image = 0
+        self._shown: Counter[bytes] = Counter()
         self.released = asyncio.Event()
         self._slow_seconds = slow_seconds
         self._simulator = simulator(latency=0.05)
@@ -37,11 +50,10 @@ class Front:
             if word == HANGS:
                 await self.released.wait()
         else:
-            self.calls[mode := self.mode] += 1
-        if mode in ("429", "500"):
-            headers = {"Retry-After": "1"} if mode == "429" else None
-            failure = JSONResponse({"error": {"message": "planted"}}, int(mode), headers)
-            await failure(scope, receive, send)
+            mode = "image refused" if self.mode == "well" and self._refuses(body) else self.mode
+            self.calls[mode] += 1
+        if mode in _FAILURES:
+            await _FAILURES[mode](scope, receive, send)
         elif mode == "hang":  # until the caller gives up
             while (await receive())["type"] != "http.disconnect":
                 pass
@@ -49,3 +61,10 @@ class Front:
         else:
             await asyncio.sleep(self._slow_seconds if mode == "slow" else 0)
             await self._simulator(scope, again, send)
+
+    def _refuses(self, body: bytes) -> bool:
+        """A student's image fails at first, while Evenhand's test image is read."""
+        if b"image_url" not in body or _TEST_IMAGE in body:
+            return False
+        self._shown[digest := hashlib.sha256(body).digest()] += 1
+        return self._shown[digest] <= self.refusals_of_each_image

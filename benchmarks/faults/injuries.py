@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -32,10 +32,10 @@ class Injuries:
     chance: random.Random
     outage_seconds: float
 
-    def plan(self, kills: int) -> list[tuple[str, Injury]]:
+    def plan(self, kills: int, modes: Sequence[str]) -> list[tuple[str, Injury]]:
         """Every fault that applies, with each service killed `kills` times, in a seeded order."""
         plan = [(f"kill -9 {name}", self._kill(name)) for name in self.deployment.replicas] * kills
-        plan += [(f"model: {mode}", self._model(mode)) for mode in ("429", "500", "hang", "slow")]
+        plan += [(f"model: {mode}", self._model(mode)) for mode in modes]
         plan.append(("fill the stream", self._fill_stream))
         if self.deployment.brokers:
             plan += [("kill -9 the stream's leader", self._kill_leader)] * kills

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 Deploy = Callable[[Mapping[str, Any]], AbstractAsyncContextManager[Deployment]]
 
 _SETTLE_SECONDS = 3
+_REFUSALS_OF_EACH_IMAGE = 4  # two deliveries' worth
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Shape:
     duplicate_window: float = 120
     stuck_seconds: float = 20
     repair: bool = True
+    model_faults: tuple[str, ...] = ("429", "500", "hang", "slow", "empty", "429 for a day")
 
 
 @asynccontextmanager
@@ -49,6 +51,7 @@ async def _deployed(deploy: Deploy, shape: Shape) -> AsyncIterator[tuple[Deploym
     async with web.serving(front, web.listen("127.0.0.1", 0)) as url:
         settings = {
             "model": "openai/simulator",
+            "vision_model": "openai/simulator",
             "api_base": f"{url}/v1",
             "strategy": "holistic",
             "probe_budget": 0,
@@ -92,8 +95,8 @@ async def with_faults(
         injuries = Injuries(deployment, front, sender, bus, chance, shape.outage_seconds)
         for stream in (topology.GRADING, topology.DRAFTS, topology.RESULTS, topology.PEOPLE):
             await injuries.reshape(stream, duplicate_window=shape.duplicate_window)
-        mishaps = Mishaps(injuries)
-        plan = [*mishaps.plan(), *injuries.plan(shape.kills)]
+        mishaps, front.refusals_of_each_image = Mishaps(injuries), _REFUSALS_OF_EACH_IMAGE
+        plan = [*mishaps.plan(), *injuries.plan(shape.kills, shape.model_faults)]
         # Each share has sessions in it, so that every fault has work to strike.
         shuffled.sort(key=lambda event: "session_id" in event)
         for number, (name, injure) in enumerate(plan):

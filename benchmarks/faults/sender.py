@@ -10,22 +10,32 @@ from typing import Any
 import httpx
 
 from evenhand.simulator.population import population
+from tests.support.boards import part, picture
 from tests.support.stack import Client
 
 Event = dict[str, Any]
 
 _BATCH = 100
 _CORRECT_EVERY = 25
+_DRAW_EVERY = 20
 
 
 def events_of(sessions: int, seed: int) -> list[Event]:
-    """Three events for each student, and for some a corrected transcript and test score."""
+    """Three events for each student, and for some a drawing, or a corrected transcript and test."""
     students = list(islice(population(seed), sessions))
-    events = [event for student in students for event in student.events]
+    events = []
+    for number, student in enumerate(students):
+        draws = number % _DRAW_EVERY == 1
+        events += [_drawn(e) if draws and "messages" in e else e for e in student.events]
     for student, other in zip(students[::_CORRECT_EVERY], population(seed + 1), strict=False):
         events.append(student.session | {"revision": 1, "messages": other.session["messages"]})
         events.append(student.tested | {"revision": 1, "score": other.tested["score"]})
     return events
+
+
+def _drawn(session: Event) -> Event:
+    drawing = {"role": "student", "content": [part(picture(session["session_id"], (400, 40)))]}
+    return session | {"messages": [*session["messages"], drawing]}
 
 
 class Sender:

@@ -12,7 +12,13 @@ from benchmarks.faults.sender import events_of
 
 EVENTS = events_of(120, seed=0)
 SHORT = run.Shape(
-    kills=1, ack_wait=3, outage_seconds=5, duplicate_window=1, stuck_seconds=1, repair=False
+    kills=1,
+    ack_wait=3,
+    outage_seconds=5,
+    duplicate_window=1,
+    stuck_seconds=1,
+    repair=False,
+    model_faults=("429", "500", "hang", "slow", "empty"),
 )
 
 
@@ -26,6 +32,7 @@ async def survives(deploy, clean):
     assert breaches(outcome, clean, EVENTS) == []
     assert (account["accepted again"], account["rejected"]) == (0, 0)
     assert account["resent"] > 0
+    assert account["model calls"]["image refused"] > 0
 
 
 async def test_a_cluster_loses_nothing(clean, postgres, tmp_path):
