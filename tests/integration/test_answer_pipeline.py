@@ -79,7 +79,9 @@ async def test_a_disputed_answer_goes_round_and_is_then_decided_by_a_person(star
 
     (case,) = await eventually(waiting)
     path = f"/v1/reviews/{case['id']}"
-    assert BOTH in (await client.get(path)).text
+    await register(client, PUDDLE.model_copy(update={"question": "Why is the sky blue?"}))
+    asked, answered = (turn["text"] for turn in (await client.get(path)).json()["transcript"])
+    assert (asked.splitlines()[0], answered) == (PUDDLE.question, BOTH)
     decision = {"decision": "correct", "score": 1, "reviewer": "R", "reason": "Half of it."}
     assert (await client.post(f"{path}/decision", json=decision)).is_success
     decided = await settled(client, "a1")

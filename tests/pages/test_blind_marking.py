@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
+from evenhand.spreadsheets.reading import parse_table
 from evenhand.store.tables.ingest import boards
 from evenhand.store.tables.marks import blind_cases
 from tests.support.boards import picture
@@ -68,6 +69,21 @@ async def enter(page, keys):
         await page.keyboard.press("Enter")
 
 
+async def mark_steps(page, letters, grade):
+    """By keyboard alone, from the first step to Enter in the grade."""
+    steps = await page.get_by_role("combobox").count()
+    await page.wait_for_function("() => document.activeElement.tagName == 'SELECT'")
+    for letter in letters.ljust(steps, "n"):
+        await page.keyboard.type(letter)
+        await page.keyboard.press("Tab")
+    await enter(page, grade)
+
+
+async def sign_in(page, token):
+    await page.get_by_label("Review token").focus()
+    await enter(page, token)
+
+
 async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(site, page):
     await site.post_events(described("pupil-1", race="Telltale"))
     results = [await assess(site, f"lesson-{n}", "pupil-1", wrong=3) for n in range(2)]
@@ -79,8 +95,7 @@ async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(s
     before = (await site.get("/v1/students/pupil-1/report")).json()["subjects"]
 
     await page.goto(f"{site.url}/review/blind")
-    await page.get_by_label("Review token").focus()
-    await enter(page, "first")
+    await sign_in(page, "first")
     assert await page.get_by_text("First Marker").count() == 1
     assert await page.locator("#turn-2 img").count() == 1
     answers = [(await site.get(f"/v1/reviews/{own}")).json() for own in ids]
@@ -99,26 +114,35 @@ async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(s
     await check_page(page, "blind")
 
     await page.reload()
-    await page.keyboard.press("PageDown")
-    await page.wait_for_function("() => scrollY > 0")
-    await enter(page, "14000")
-    assert "0 to 1400" in await page.get_by_role("alert").inner_text()
-    await page.keyboard.press("Control+a")
-    await enter(page, "1040")
-    assert "Saved: 1040" in await page.get_by_role("status").inner_text()
-    await page.keyboard.press("Tab")
-    await page.keyboard.press("Tab")
+    await mark_steps(page, "rrpw", "75")
+    assert "K, or from 1 to 14" in await page.get_by_role("alert").inner_text()
+    await page.get_by_label("Grade of the material").fill("6")
+    await enter(page, "")
+    # Grade 6 lies halfway from 1000 to 1060, and 62.5% of the credit is 30 points under typical.
+    assert "Saved: 1000" in await page.get_by_role("status").inner_text()
+    await page.get_by_role("button", name="Too little to judge").focus()
     await enter(page, "")
     assert await page.get_by_text("Nothing is waiting for your mark").count() == 1
-    await page.get_by_role("link", name="Change that mark").click()
-    await page.get_by_label("Change your mark").fill("870")
-    await enter(page, "")
+    await page.get_by_role("link", name="Your marks").click()
+    await check_page(page, "own-marks")
+    assert await page.locator(".lines .badge").all_inner_texts() == ["Too little to judge", "1000"]
+    await page.locator(".lines a").last.click()
+    assert await page.get_by_role("combobox").nth(2).input_value() == "partly"
+    assert await page.get_by_label("Grade of the material").input_value() == "6"
+    await page.go_back()
+    await page.locator(".lines a").first.click()
+    await mark_steps(page, "r", "k")
 
+    labels = parse_table((await site.get("/v1/reviews/labels")).content, "labels.csv")
+    assert sorted(labels.numbers("credit")) == [0, 0.5, 1, 1, 1]
+    assert set(labels.text("session_id")) == {"lesson-0", "lesson-1"}
+    said = {turn["number"] for turn in answers[0]["transcript"] if turn["role"] == "student"}
+    assert set(labels.numbers("turn")) <= said
     assert (await site.get("/v1/students/pupil-1/report")).json()["subjects"] == before
     exported = (await site.get("/v1/students/pupil-1/export")).json()["records"]
     assert sorted((row["marker"], row["mark"]) for row in exported["blind_marks"]) == [
-        ("first marker", 870),
-        ("first marker", 1040),
+        ("first marker", 740),
+        ("first marker", 1000),
     ]
     assert [row["chance"] for row in exported["blind_draws"]] == [1, 1]
     assert await queue(site) == sorted(ids)  # for a second marker
@@ -144,6 +168,42 @@ async def test_a_session_is_never_blind_and_open_at_once_nor_to_its_reviewer(sit
     await erase(site, "pupil-2")
 
 
+async def test_one_who_only_opened_a_case_is_not_offered_it_blind(site, page):
+    result = await assess(site, "glimpsed", "pupil-4", hold=True)
+    await page.goto(f"{site.url}/review/{result.work.id}")
+    await sign_in(page, "first")
+    await site.get(f"/v1/reviews/{result.work.id}", params={"reviewer": "Caller"})
+    await decide(site, result.work.id, "confirm")
+    (case_id,) = await case_ids(site, "glimpsed")
+    await page.goto(f"{site.url}/review/blind")
+    assert await page.get_by_text("Nothing is waiting for your mark").count() == 1
+    assert (await mark(site, case_id, 900, reviewer="caller")).status_code == 409
+    assert await queue(site, reviewer="Fresh") == [case_id]
+    for refused in (75, 0.7):
+        assert "percent" in (await mark(site, case_id, refused, reviewer="Fresh")).text
+    for refused in ({"steps": {"999": "right"}, "grade": 5}, {"steps": {}, "grade": 5}):
+        assert (await mark(site, case_id, None, reviewer="Fresh", **refused)).status_code == 422
+    await mark(site, case_id, 900, reviewer="Fresh")
+    own = (await site.get("/v1/reviews/marks", params={"reviewer": "fresh"})).json()["marks"]
+    assert [(one["id"], one["mark"]) for one in own] == [(case_id, 900)]
+    await erase(site, "pupil-4")
+
+
+async def test_steps_marked_as_the_sign_in_lapses_are_kept(site, page):
+    await assess(site, "slow", "pupil-5")
+    await case_ids(site, "slow")
+    await page.goto(f"{site.url}/review/blind")
+    await sign_in(page, "second")
+    await page.context.clear_cookies()
+    await mark_steps(page, "rp", "7")
+    assert "has lapsed" in await page.get_by_role("alert").inner_text()
+    await sign_in(page, "second")
+    await page.get_by_label("Grade of the material").focus()
+    await enter(page, "")
+    assert "Saved: 1080" in await page.get_by_role("status").inner_text()
+    await erase(site, "pupil-5")
+
+
 async def test_a_proxy_signs_a_marker_in_only_with_its_secret(site, page):
     await assess(site, "proxied", "pupil-3")
     await case_ids(site, "proxied")
@@ -151,8 +211,7 @@ async def test_a_proxy_signs_a_marker_in_only_with_its_secret(site, page):
         assert "login" in (await site.get("/review", headers=PROXIED | forged)).headers["Location"]
     await page.set_extra_http_headers(PROXIED)
     await page.goto(f"{site.url}/review/blind")
-    await page.get_by_label("Your mark").focus()
-    await enter(page, "990")
+    await mark_steps(page, "rw", "5")
     exported = (await site.get("/v1/students/pupil-3/export")).json()["records"]
     assert exported["blind_marks"][0]["marker"] == "proxied@example.org"
     await erase(site, "pupil-3")

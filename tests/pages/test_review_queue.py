@@ -201,3 +201,38 @@ async def test_a_bad_address_gets_a_page_and_a_pause_is_mentioned(site, page):
         assert "a gap" in await page.inner_text("main")
     finally:
         await site.delete("/v1/pause")
+
+
+@pytest.mark.parametrize("detour", ["none", "lapse", "typo"])
+async def test_a_colleagues_decision_is_read_first_and_what_they_struck_stays(site, page, detour):
+    result = await assess(site, f"both-{detour}", f"both-{detour}", hold=True)
+    case = f"/v1/reviews/{result.work.id}"
+    await enter(page, site, f"/{result.work.id}")
+    await fill(page, "Correct", score="" if detour == "typo" else 950)
+    await decide(site, result.work.id, "correct", score=800, strike=[2], reviewer="Colleague")
+    if detour == "lapse":
+        await page.context.clear_cookies()
+        await press(page, "Save decision")
+        await sign_in(page)
+    elif detour == "typo":
+        await press(page, "Save decision")
+        await page.get_by_label("Corrected score").fill("950")
+    await press(page, "Save decision")
+    assert "Someone else decided" in await page.get_by_role("alert").inner_text()
+    assert (await site.get(case)).json()["proposed_score"] == 800
+    await press(page, "Save decision")
+    amended = (await site.get(case)).json()
+    assert (amended["proposed_score"], amended["observations"][2]["struck"]) == (950, True)
+
+
+async def test_going_back_does_not_put_an_old_decision_over_a_colleagues(site, page):
+    result = await assess(site, "back", "back", hold=True)
+    await enter(page, site, f"/{result.work.id}")
+    await fill(page, "Correct", score=950)
+    await follow(page, "Decided")
+    await decide(site, result.work.id, "correct", score=800, reviewer="Colleague")
+    await page.go_back()
+    await page.get_by_role("button", name="Save decision").click()
+    await page.wait_for_load_state()
+    assert await page.get_by_text("Corrected by Colleague").count() == 1
+    assert (await site.get(f"/v1/reviews/{result.work.id}")).json()["proposed_score"] == 800

@@ -14,7 +14,7 @@ from evenhand_grader.rubric import Rubric
 from evenhand_monitor.analyses.marks import chances
 from evenhand_monitor.analyses.marks.verdicts import carry_over, judge
 from evenhand_monitor.records.marks import DrawnSample
-from evenhand_reports.review.blind_marks import MarkingGuide
+from evenhand_reports.review.marking import MarkingGuide
 
 SETTINGS = FairnessSettings()
 

@@ -9,8 +9,10 @@ from evenhand.answers.items import Item
 from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, result
 from evenhand.assessment import SCALE_TOP, Assessment
 from evenhand.results.stored import latest_assessment
-from evenhand.store.tables.answers import answer_results, answers, items
+from evenhand.store.tables.answers import answer_results, answers, items, scored_items
 from evenhand.transcript import Turn
+
+_REPLACED = "The question was replaced after this answer was scored. Its wording then was not kept."
 
 
 def stored_item(connection: sa.Connection, question_id: str) -> Item | None:
@@ -69,8 +71,18 @@ def under_review(connection: sa.Connection, work_id: str) -> AnswerUnderReview |
     """What a reviewer needs of a finished answer. `work_id` is its `Work.id`."""
     found = sa.select(answers.c.question_id, answers.c.answer).where(answers.c.work_id == work_id)
     row, final = connection.execute(found).first(), stored_result(connection, work_id)
-    if not row or not final or not (item := stored_item(connection, row.question_id)):
+    if not row or not final:
         return None
-    asked = "\n".join([item.question, *item.guidance])
+    item = _as_scored(connection, row.question_id, final)
+    asked = "\n".join([item.question, *item.guidance]) if item else _REPLACED
     turns = (Turn(role="tutor", text=asked), Turn(role="student", text=row.answer or ""))
-    return AnswerUnderReview(turns, final.max_score or item.top_score or 1)
+    return AnswerUnderReview(turns, final.max_score or (item and item.top_score) or 1)
+
+
+def _as_scored(connection: sa.Connection, question_id: str, final: AnswerAssessment) -> Item | None:
+    """The item as it was when the answer was scored, though it may have been replaced since."""
+    if final.provenance is None:
+        return stored_item(connection, question_id)
+    kept = sa.select(scored_items.c.item).filter_by(digest=final.provenance.rubric_version)
+    item = connection.scalar(kept)
+    return None if item is None else Item.model_validate(item)

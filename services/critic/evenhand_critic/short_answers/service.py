@@ -16,7 +16,7 @@ from evenhand.events.internal import SessionAssessed
 from evenhand.service import Context, Service
 from evenhand.store import insert_new, pause
 from evenhand.store.schema import ARRIVAL
-from evenhand.store.tables.answers import answer_results, critic_opinions
+from evenhand.store.tables.answers import answer_results, critic_opinions, scored_items
 from evenhand_critic.short_answers.verifier import Verifier, VerifierSettings
 
 _STUDENTS_A_STEP = 10
@@ -91,5 +91,7 @@ def _keep(
         "event": assessed.model_dump(mode="json"),
         ARRIVAL: work.accepted_at,
     }
+    item = drafted.item.model_dump(mode="json", exclude_defaults=True)
+    insert_new(connection, scored_items, [{"digest": drafted.item.digest, "item": item}])
     insert_new(connection, answer_results, [row])
     return _stored(connection, work.id) or assessed

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response, status
 from pydantic import BaseModel
@@ -13,19 +13,25 @@ from evenhand_reports.review.blind_marks import (
     BlindCase,
     BlindMark,
     BlindWaiting,
-    MarkingGuide,
     NotBlindError,
+    OwnMark,
+    SavedMark,
 )
 from evenhand_reports.review.case import Case, Decided, Queue, Waiting
 from evenhand_reports.review.decision import Decision, Signed
 from evenhand_reports.review.identity import Identities, typed_name
+from evenhand_reports.review.marking import MarkingGuide
 from evenhand_reports.review.queues import Kind
 from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
 from evenhand_reports.review.review_queue import MEDIA_TYPES, Format, ReviewQueue
 from evenhand_reports.web import SmallBodies
 
 Offset = Annotated[int, Query(ge=0, lt=2**31)]
+Reviewer = Annotated[str, Query(max_length=100, pattern=r"^[^\x00]*$")]
 Said = TypeVar("Said", bound=Signed)
+_TABLES: dict[int | str, dict[str, Any]] = {
+    200: {"content": {kind.partition(";")[0]: {} for kind in MEDIA_TYPES.values()}}
+}
 
 
 class Queues(BaseModel):
@@ -36,6 +42,11 @@ class Queues(BaseModel):
 class BlindCases(BaseModel):
     waiting: dict[Literal["blind"], int]
     cases: list[BlindWaiting]
+
+
+class OwnMarks(BaseModel):
+    total: int
+    marks: list[OwnMark]
 
 
 class DecidedCases(BaseModel):
@@ -63,7 +74,7 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
         queue: Literal[Queue, "blind"] | None = None,
         limit: Annotated[int, Query(ge=1, le=500)] = 50,
         offset: Offset = 0,
-        reviewer: Annotated[str, Query(max_length=100, pattern=r"^[^\x00]*$")] = "",
+        reviewer: Reviewer = "",
     ) -> Queues | BlindCases:
         """Appeals, then held work, then the random sample; the oldest of each first.
 
@@ -84,11 +95,7 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
         total, cases = await review_queue.decided(search, limit, offset)
         return DecidedCases(total=total, cases=cases)
 
-    @router.get(
-        "/export",
-        response_class=Response,
-        responses={200: {"content": {kind.partition(";")[0]: {} for kind in MEDIA_TYPES.values()}}},
-    )
+    @router.get("/export", response_class=Response, responses=_TABLES)
     async def export_decisions(
         *,
         kind: Annotated[Format, Query(alias="format")] = "csv",
@@ -98,18 +105,15 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
         """The decisions that stand, for `evenhand audit`. `history` adds the amended ones."""
         return await review_queue.export(kind, work, history=history)
 
-    @router.get("/rubric")
-    async def get_rubric() -> MarkingGuide:
-        """What a blind mark is given by."""
-        return review_queue.blind.guide
+    router.include_router(_about_marking(review_queue, identities))
 
     @router.get("/{case_id}")
-    async def get_case(case_id: str) -> Case | BlindCase:
+    async def get_case(request: Request, case_id: str, reviewer: Reviewer = "") -> Case | BlindCase:
         """The transcript, the evidence and the critic's findings. Blind, only the first."""
         with suppress(NoSuchCaseError):
             return await review_queue.blind.case(case_id)
         with _as_statuses():
-            return await review_queue.case(case_id)
+            return await review_queue.open(case_id, identities.caller(request) or reviewer)
 
     @router.post("/{case_id}/decision", responses=refusals(409))
     async def post_decision(request: Request, case_id: str, decision: Decision) -> Case:
@@ -119,11 +123,38 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
             return await review_queue.case(case_id)
 
     @router.post("/{case_id}/mark", responses=refusals(409))
-    async def post_mark(request: Request, case_id: str, mark: BlindMark) -> BlindMark:
+    async def post_mark(request: Request, case_id: str, mark: BlindMark) -> SavedMark:
         """Mark a blind case, or amend one's own mark. 409 for one who has reviewed the session."""
         with _as_statuses():
-            await review_queue.blind.mark(case_id, given := signed(request, mark))
-            return given
+            return await review_queue.blind.mark(case_id, signed(request, mark))
+
+    return router
+
+
+def _about_marking(review_queue: ReviewQueue, identities: Identities) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/labels", response_class=Response, responses=_TABLES)
+    async def export_labels(kind: Annotated[Format, Query(alias="format")] = "csv") -> Response:
+        """The steps that were marked blind, for `evenhand evaluate --labels`."""
+        return await review_queue.export_labels(kind)
+
+    @router.get("/marks")
+    async def list_own_marks(
+        request: Request,
+        limit: Annotated[int, Query(ge=1, le=500)] = 50,
+        offset: Offset = 0,
+        reviewer: Reviewer = "",
+    ) -> OwnMarks:
+        """The caller's blind marks that can still be changed, newest first."""
+        marker = identities.caller(request) or typed_name(request, reviewer)
+        total, marks = await review_queue.blind.own_marks(marker, limit, offset)
+        return OwnMarks(total=total, marks=marks)
+
+    @router.get("/rubric")
+    async def get_rubric() -> MarkingGuide:
+        """What a blind mark is given by."""
+        return review_queue.blind.guide
 
     return router
 

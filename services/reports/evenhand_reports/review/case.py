@@ -122,7 +122,7 @@ def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logg
         max_score=subject.top,
         levels={}
         if subject.points
-        else level_starts(subject.proposal and subject.proposal.scoring),
+        else level_starts(subject.proposal.scoring if subject.proposal else None),
         simulated=bool(final.provenance and final.provenance.simulated),
         rationale=(subject.proposal or final).rationale if subject.points else final.rationale,
         transcript=[

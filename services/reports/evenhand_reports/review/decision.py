@@ -165,7 +165,7 @@ class Subject:
             "score": score,
             "level": None
             if self.points
-            else level_at(score, self.proposal and self.proposal.scoring),
+            else level_at(score, self.proposal.scoring if self.proposal else None),
         }
         if (before := self.proposal) is None or before.score is None:
             return moved

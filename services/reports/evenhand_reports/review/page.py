@@ -20,7 +20,6 @@ from evenhand_reports.review.review_queue import Format, ReviewQueue
 from evenhand_reports.review.views import Views
 from evenhand_reports.web import PRIVATE, SmallBodies, form_of, see
 
-_LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be there."
 _OWN = "You have already decided this case. To amend your decision, save again."
 
 
@@ -37,7 +36,8 @@ def routes(review_queue: ReviewQueue, login: Login) -> APIRouter:
 
     for part in (
         sign_in.routes(review_queue, login, navigation),
-        blind.routes(signed_in),
+        blind.pages(review_queue, signed_in),
+        blind.marking(review_queue, login, navigation),
         _pages(review_queue, signed_in),
         _deciding(review_queue, login, navigation),
     ):
@@ -88,13 +88,14 @@ def _deciding(review_queue: ReviewQueue, login: Login, navigation: Navigation) -
         said, refused = sign_in.said_in(await form_of(request)), status.HTTP_403_FORBIDDEN
         if not (visitor := await login.visitor(request)).name:
             return await sign_in.form(
-                login, request, said | {"next": request.url.path}, refused, _LAPSED
+                login, request, said | {"next": request.url.path}, refused, sign_in.LAPSED
             )
         views = Views(review_queue, navigation, request, visitor)
         if not visitor.sent(said.get("csrf", "")):
             return await views.case(case_id, refused, sign_in.STALE, said)
         if refusal := await _refusal(review_queue, case_id, said | {"reviewer": visitor.name}):
-            return await views.case(case_id, *refusal, said)
+            is_conflict = refusal[0] == status.HTTP_409_CONFLICT
+            return await views.case(case_id, *refusal, said, caught_up=is_conflict)
         return see(f"{HOME}?saved={case_id}")
 
     return router

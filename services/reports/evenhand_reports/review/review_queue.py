@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Metric
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from evenhand.assessment import OUR_GRADER
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.spreadsheets.writing import Rows, write_csv, write_workbook
@@ -55,6 +56,13 @@ class ReviewQueue:
     async def case(self, case_id: str) -> Case:
         return await self._store.read(lambda db: records.read(db, records.an_id(case_id)))
 
+    async def open(self, case_id: str, reviewer: str) -> Case:
+        """The case, for a reviewer who from now on cannot mark its session blind."""
+        case = await self.case(case_id)
+        if reviewer and case.grader == OUR_GRADER:
+            await self._store.write(lambda db: blind.note_opened(db, case_id, reviewer))
+        return case
+
     async def decide(self, case_id: str, decision: Decision) -> None:
         """Once this returns the decision stands; the outbox takes it to the monitor."""
         await self._store.write(lambda db: records.decide(db, records.an_id(case_id), decision))
@@ -65,16 +73,24 @@ class ReviewQueue:
     ) -> Response:
         rows = await self._store.read(lambda db: queues.log_of(db, work, history=history))
         name = "decisions" if work == "sessions" else "answer-decisions"
-        body = await asyncio.to_thread(_table, rows, kind)
-        named = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
-        return Response(body, headers=PRIVATE | named, media_type=MEDIA_TYPES[kind])
+        return await _download(name, kind, queues.LOG_COLUMNS, rows)
+
+    async def export_labels(self, kind: Format) -> Response:
+        rows = await self._store.read(blind.step_labels)
+        return await _download("labels", kind, blind.LABEL_COLUMNS, rows)
 
 
-def _table(rows: Rows, kind: Format) -> bytes:
+async def _download(name: str, kind: Format, columns: Sequence[str], rows: Rows) -> Response:
+    body = await asyncio.to_thread(_table, columns, rows, kind)
+    named = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
+    return Response(body, headers=PRIVATE | named, media_type=MEDIA_TYPES[kind])
+
+
+def _table(columns: Sequence[str], rows: Rows, kind: Format) -> bytes:
     if kind == "xlsx":
-        write_workbook(book := io.BytesIO(), queues.LOG_COLUMNS, rows)
+        write_workbook(book := io.BytesIO(), columns, rows)
         return book.getvalue()
-    write_csv(text := io.StringIO(), queues.LOG_COLUMNS, rows)
+    write_csv(text := io.StringIO(), columns, rows)
     return text.getvalue().encode("utf-8-sig")  # without a BOM, Excel misreads accents
 
 

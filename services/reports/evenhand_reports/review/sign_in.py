@@ -16,11 +16,13 @@ from evenhand_reports.review.views import Views
 from evenhand_reports.web import SmallBodies, form_of, page, see
 
 STALE = "This form is out of date, or did not come from this site. Nothing was changed."
+LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be there."
 
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 _OURS = re.compile(rf"{HOME}(/blind)?(/(?!login|logout)\w[\w.]*)?(\?[\w%&=+.~-]*)?", re.ASCII)
-_TYPED = ("decision", "score", "reason")
-_NOT_SAVED = "You are signed in again. Your decision is not saved yet: check it, then save."
+# `review` and `appeal` say what the reviewer had seen, so that nothing newer is overwritten.
+_TYPED = re.compile(r"decision|score|reason|review|appeal|grade|step-\d+")
+_NOT_SAVED = "You are signed in again. What you typed is not saved yet: check it, then save."
 
 
 def said_in(fields: Mapping[str, list[str]]) -> dict[str, Any]:
@@ -36,7 +38,7 @@ async def form(
     problem: str | None = None,
 ) -> Response:
     visitor = await login.visitor(request)
-    kept = [(name, said[name]) for name in _TYPED if name in said]
+    kept = [(name, value) for name, value in said.items() if _TYPED.fullmatch(name)]
     kept += [("next", _wanted(said)), *(("strike", index) for index in said.get("strike", ()))]
     values = {"problem": problem, "name": said.get("name", ""), "kept": kept}
     shown = page("login.html", status_code, visitor=visitor, **values)
@@ -67,13 +69,12 @@ def routes(review_queue: ReviewQueue, login: Login, navigation: Navigation) -> A
         if not (visitor := login.sign_in(request, name, token)):
             problem = "That token may not review. Ask for one with the review scope."
             return await form(login, request, said, status.HTTP_403_FORBIDDEN, problem)
-        if "reason" not in said:
+        if not any(map(_TYPED.fullmatch, said)):
             return login.remember(request, see(_wanted(said)), visitor)
-        views, case_id = (
-            Views(review_queue, navigation, request, visitor),
-            _wanted(said).split("/")[-1],
-        )
-        shown = await views.case(case_id, problem=_NOT_SAVED, typed=said)
+        views = Views(review_queue, navigation, request, visitor)
+        place, _, case_id = _wanted(said).rpartition("/")
+        draw = views.case if place == HOME else views.blind
+        shown = await draw(case_id, problem=_NOT_SAVED, typed=said)
         return login.remember(request, shown, visitor)
 
     @router.post("/logout")

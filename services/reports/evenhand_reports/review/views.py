@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from fastapi import Request, Response, status
 
 from evenhand.assessment import scale
-from evenhand.service.navigation import DECIDED, REVIEW, Navigation
-from evenhand_reports.review.case import QUEUES
+from evenhand.service.navigation import BLIND, DECIDED, REVIEW, Navigation
+from evenhand_reports.review.case import QUEUES, Case
 from evenhand_reports.review.identity import HOME, Visitor
 from evenhand_reports.review.records import NoSuchCaseError
 from evenhand_reports.review.review_queue import ReviewQueue
@@ -63,13 +63,58 @@ class Views:
         status_code: int = status.HTTP_200_OK,
         problem: str | None = None,
         typed: Mapping[str, Any] | None = None,
+        *,
+        caught_up: bool = False,
     ) -> Response:
+        """`caught_up` is for a page that tells the reviewer what has changed since they typed."""
         try:
-            case = await self.review_queue.case(case_id)
+            case = await self.review_queue.open(case_id, self.visitor.name)
         except NoSuchCaseError as error:
             return await self.missing("No such case", str(error), (typed or {}).get("reason"))
+        if typed and caught_up:
+            typed = _on_top_of(case, typed)
         shown = {"case": case, "scale": scale.current(), "typed": typed or {}, "problem": problem}
         return await self.page("case.html", status_code, REVIEW if case.queue else DECIDED, **shown)
+
+    async def blind(
+        self,
+        case_id: str | None,
+        status_code: int = status.HTTP_200_OK,
+        problem: str | None = None,
+        typed: Mapping[str, Any] | None = None,
+        saved: str = "",
+    ) -> Response:
+        queue, marker = self.review_queue.blind, self.visitor.name
+        try:
+            case = await queue.case(case_id) if case_id else None
+        except NoSuchCaseError:
+            return await self.missing("No such session", "Its transcript may have been removed.")
+        earlier = await queue.own_mark(case_id or "", marker)
+        return await self.page(
+            "blind.html",
+            status_code,
+            BLIND,
+            case=case,
+            guide=queue.guide,
+            scale=scale.current(),
+            waiting=(await queue.waiting(marker, 0, 0))[0],
+            saved=saved,
+            last=await queue.own_mark(saved, marker),
+            earlier=earlier,
+            problem=problem,
+            typed=typed or (earlier.as_typed() if earlier else {}),
+        )
+
+    async def own_marks(self, offset: str) -> Response:
+        if (start := _number(offset)) is None:
+            return await self.missing("No such page", "An offset is a whole number, from 0.")
+        total, marks = await self.review_queue.blind.own_marks(self.visitor.name, _PAGE, start)
+        here = f"{HOME}/blind/marks?"
+        if start and not marks:
+            return _last_page(here, total)
+        paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
+        shown: dict[str, Any] = {"marks": marks, "paging": paging}
+        return await self.page("own_marks.html", current=BLIND, **shown)
 
     async def missing(self, what: str, why: str, reason: str | None = None) -> Response:
         shown = {"what": what, "why": why, "reason": reason}
@@ -88,6 +133,18 @@ class Views:
         )
         shared = {"visitor": self.visitor, "navigation": places, "pause": pause}
         return page(template, status_code, **shared, **values)
+
+
+def _on_top_of(case: Case, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """What was typed, for the case as it now is. What was struck meanwhile stays struck."""
+    struck = [str(place) for place, seen in enumerate(case.observations) if seen.struck]
+    since = struck if typed.get("review") != str(case.review) else []
+    return {
+        **typed,
+        "review": case.review,
+        "appeal": case.appeal,
+        "strike": [*typed["strike"], *since],
+    }
 
 
 def _number(text: str) -> int | None:

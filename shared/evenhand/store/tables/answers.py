@@ -14,6 +14,15 @@ items = table(
     readers=("grader", "monitor", "reports"),
 )
 
+# Each item as it was when it scored an answer, since `items` holds only the latest.
+scored_items = table(
+    "scored_items",
+    sa.Column("digest", sa.String(32), primary_key=True),
+    sa.Column("item", sa.JSON, nullable=False),
+    owner="critic",
+    readers=("reports",),
+)
+
 answers = table(
     "answers",
     sa.Column("answer_id", sa.String(200), primary_key=True),

@@ -39,6 +39,17 @@ blind_marks = table(
     sa.Column("marker", sa.Text, primary_key=True),
     student_key(),
     sa.Column("mark", sa.Float),  # null where the marker found too little to judge
+    sa.Column("steps", sa.JSON(none_as_null=True)),  # by turn, where the mark was derived from them
+    sa.Column("grade", sa.Integer),
     sa.Column("marked_at", Moment, nullable=False, index=True),
+    owner="reports",
+)
+
+# Who has been shown a session with its score, and so can no longer mark it blind.
+case_openings = table(
+    "case_openings",
+    sa.Column("session_id", sa.String(200), primary_key=True),
+    sa.Column("reviewer", sa.Text, primary_key=True),
+    student_key(),
     owner="reports",
 )
