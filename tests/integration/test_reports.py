@@ -136,7 +136,7 @@ async def test_feedback_reaches_the_monitor_by_group(start, student, database_ur
     for typed in ("10", " 60,5 %"):  # the second corrects the first
         said = {"kind": "result", "session_id": "s-u1", "result": typed}
         assert (await student.post(report["link"], data=said)).status_code == 303
-    for typed in ("101", "nan", "B+", ""):
+    for typed in ("151", "nan", "B+", ""):
         refused = await student.post(report["link"], data={**said, "result": typed})
         assert (refused.status_code, "0 to 100" in refused.text) == (422, True)
     for said in ({"kind": "result", "result": 70.5}, {"kind": "rating", "felt": "too_low"}):

@@ -1,4 +1,5 @@
 import string
+from datetime import timedelta
 
 import pytest
 
@@ -41,6 +42,24 @@ def test_mostly_right_work_gets_a_strength_and_an_unsure_judgement_is_never_quot
 def test_the_three_weakest_areas_are_set():
     observations = (seen(n, str(n), n / 20, skill=f"skill-{n}") for n in (5, 1, 4, 2, 3))
     assert areas(*observations) == [[], ["1", "2", "3"]]
+
+
+@pytest.mark.parametrize("credit", [0, 0.5])
+def test_mistakes_spread_over_several_skills_are_still_set(credit):
+    steps = [
+        evidence.DatedObservation(
+            seen(n, f"{skill} {day}", credit if (day, n) == (0, 0) else 1, skill=skill),
+            f"{skill}{day}",
+            MARCH + timedelta(days=day),
+            0.5 + day / 2,
+        )
+        for skill in ("NF", "EE", "G")
+        for day in range(2)
+        for n in range(2)
+    ]
+    strengths, practise = evidence.areas(steps)
+    assert {own.observation.quote for own in practise} == {"NF 0", "EE 0", "G 0"}
+    assert len(strengths) == 3
 
 
 def blanks(text):

@@ -72,7 +72,10 @@ def routes(
             unknown = _UNKNOWN if session is None else "The student has no such assessed session."
             raise HTTPException(status.HTTP_404_NOT_FOUND, unknown)
         link = links.issue(public_url or str(request.base_url), key)
-        url = f"{link.url}?{urlencode({'tz': tz})}" if tz else link.url
+        chose_language = lang or words.language != messages.DEFAULT_LANGUAGE
+        asked = {"lang": chose_language and words.language, "tz": tz}
+        query = urlencode({name: value for name, value in asked.items() if value})
+        url = f"{link.url}?{query}" if query else link.url
         return LinkedReport(
             **dict(report), student_id=student_id, link=url, link_expires_at=link.expires_at
         )

@@ -89,7 +89,9 @@ def _checks(
         if reached > 0 and before:
             yield _check("session", visit, visit.percent, course.up_to(before), in_force)
         if reached > 0 and visit.session_id in marks:
-            yield _check("class", visit, marks[visit.session_id], course.up_to(visit), in_force)
+            yield _check(
+                "class", visit, min(marks[visit.session_id], 100), course.up_to(visit), in_force
+            )
         before, reached = visit, reached - 1
 
 

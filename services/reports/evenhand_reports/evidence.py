@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from evenhand.assessment import Observation
+from evenhand.assessment.scoring import mastery_of, standing
 
 MOST_AREAS = 3
 _STRONG, _HALF = 0.8, 0.5
 # Between these a judgement is too unsure to put in front of a student as an example.
 _LACKS, _SHOWS = 0.4, 0.7
 _SURE = 0.75
-_ENOUGH_TO_OUTGROW = 2
+_ENOUGH_TO_OUTGROW, _OUTGROWN = 6, 0.9
+"""Later steps, and the share that are right. A student who often errs has short runs by luck."""
+_OVERRULED = 0.15
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,14 @@ class DatedObservation:
         return self.session_id, self.observation.turn
 
 
+def agreeing(steps: Sequence[Observation], percent: float) -> Sequence[Observation]:
+    """Without the praise, or the blame, that a reviewer's score has overruled."""
+    moved = percent / 100 - mastery_of(steps) if standing(steps) else 0
+    if abs(moved) < _OVERRULED:
+        return steps
+    return [seen for seen in steps if (seen.shown > _HALF) == (moved > 0)]
+
+
 def areas(
     seen: Iterable[DatedObservation],
 ) -> tuple[list[DatedObservation], list[DatedObservation]]:
@@ -66,12 +77,15 @@ def areas(
     strong = strong or sorted((area for area in weak if _shown(area) > _HALF), key=_shown)[-1:]
     strong.sort(key=lambda area: -_shown(area) * _weight(area))
     weak.sort(key=lambda area: -(1 - _shown(area)) * _weight(area))
+    by_weakness = sorted(by_area.values(), key=_shown)
     flawed = {one.place for one in usable if one.shown <= _LACKS}
     return (
         _examples(
             [s for s in area if s.shown >= _SHOWS and s.place not in flawed] for area in strong
         ),
-        _examples([s for s in area if s.shown <= _LACKS] for area in weak),
+        _examples([s for s in area if s.shown <= _LACKS] for area in weak)
+        # Mistakes that are spread over several skills, or are half right, still need practice.
+        or _examples([s for s in area if s.shown <= _HALF] for area in by_weakness),
     )
 
 
@@ -82,9 +96,9 @@ def _still_true(seen: Sequence[DatedObservation]) -> list[DatedObservation]:
         skill, criterion = mistake.observation.skill, mistake.observation.criterion
         later = [s for s in seen if s.ended_at > mistake.ended_at and s.observation.skill == skill]
         alike = [s for s in later if s.observation.criterion == criterion]
-        return len(later) >= _ENOUGH_TO_OUTGROW and _shown(alike or later) >= _STRONG
+        return len(later) >= _ENOUGH_TO_OUTGROW and _shown(alike or later) >= _OUTGROWN
 
-    return [one for one in seen if one.shown > _LACKS or not outgrown(one)]
+    return [one for one in seen if one.shown > _HALF or not outgrown(one)]
 
 
 def _weight(area: Sequence[DatedObservation]) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
 from pydantic import BaseModel, BeforeValidator, Field
@@ -11,7 +11,7 @@ from evenhand.bus.connection import Bus
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Label, Text
 from evenhand.events.internal import now
-from evenhand.events.reports import Felt, ForecastRated, Percent, ResultReported, ReviewRequested
+from evenhand.events.reports import Felt, ForecastRated, ResultReported, ReviewRequested
 from evenhand.results.appeals import ANSWERS
 from evenhand.store import Store, insert_new, upsert
 from evenhand.store.tables.reports import appeals, consents, replies
@@ -21,6 +21,8 @@ from evenhand_reports.self_description import Consent, Questions
 
 LONGEST_NOTE = 500
 _LONGEST_APPEAL = 8 * LONGEST_NOTE
+_MOST_WITH_EXTRA_CREDIT = 150
+_SHARE = re.compile(r"0?\.\d+")
 _OUT_OF = re.compile(r"(\d+(?:\.\d+)?)\s*(?:/|out of|of|de|sobre)\s*(\d+(?:\.\d+)?)", re.IGNORECASE)
 
 
@@ -30,12 +32,15 @@ class AppealClosedError(InputError):
 
 
 def _as_typed(value: object) -> object:
-    """`85%`, `85,5` and `17/20` are how people write a mark."""
+    """`85%`, `85,5`, `17/20` and `0.85` are how people write a mark."""
     if isinstance(value, bool):
         raise ValueError("should be a number")  # noqa: TRY004 (pydantic collects ValueError)
-    if not isinstance(value, str):
+    if not isinstance(value, str | float):
         return value
-    typed = value.strip(" %").replace(",", ".")
+    typed = str(value).strip().replace(",", ".")
+    if _SHARE.fullmatch(typed):
+        return round(100 * float(typed), 1)
+    typed = typed.strip(" %")
     if (marks := _OUT_OF.fullmatch(typed)) and float(marks[2]):
         return round(100 * float(marks[1]) / float(marks[2]), 1)
     return typed
@@ -45,12 +50,21 @@ class Rating(BaseModel):
     kind: Literal["rating"]
     session_id: Id = Field(description="The last session that the forecast counted.")
     felt: Felt
+    felt_about: str | None = Field(
+        default=None,
+        pattern=r"^[0-9]{1,3}-[0-9]{1,3}$",
+        description="The range that the student saw, such as `60-85`. Unset, the present one.",
+    )
 
 
 class Result(BaseModel):
     kind: Literal["result"]
     session_id: Id = Field(description="The last session that the forecast counted.")
-    result: Annotated[Percent, BeforeValidator(_as_typed)]
+    result: Annotated[
+        float,
+        Field(ge=0, le=_MOST_WITH_EXTRA_CREDIT, allow_inf_nan=False),
+        BeforeValidator(_as_typed),
+    ]
 
 
 class Appeal(BaseModel):
@@ -76,8 +90,11 @@ Said = Annotated[Rating | Result | Appeal | Description | Withdrawal, Field(disc
 class Replies:
     """What the page shows a student of their earlier answers."""
 
-    felt: dict[str, str]
+    felt: dict[tuple[str, str], str]
+    """By session, and the range that was rated."""
     results: dict[str, float]
+    appealed: set[str]
+    """The sessions that wait for a person."""
     described: bool
     withdrawing: bool = False
     """The monitor may still hold answers that it is about to be told to forget."""
@@ -86,8 +103,10 @@ class Replies:
 def replies_of(connection: sa.Connection, student_key: str) -> Replies:
     rows = connection.execute(replies.select().filter_by(student_key=student_key)).all()
     consent = connection.execute(consents.select().filter_by(student_key=student_key)).first()
+    waiting = sa.select(appeals.c.session_id).filter_by(student_key=student_key, answered=False)
     return Replies(
-        felt={row.session_id: row.felt for row in rows if row.felt},
+        appealed=set(connection.scalars(waiting)),
+        felt={(row.session_id, row.felt_about): row.felt for row in rows if row.felt},
         results={row.session_id: row.result for row in rows if row.result is not None},
         described=bool(consent and consent.given),
         withdrawing=bool(consent and consent.withdraw_at),
@@ -126,11 +145,14 @@ class FeedbackRecorder:
         if visit.status != "graded":
             raise InputError("session_id: no forecast was made after that session.")
         row = {"student_key": student_key, **said.model_dump(exclude={"kind"})}
+        then = await self.store.read(lambda db: course.forecast_after(visit, Fits(db)))
         if isinstance(said, Rating):
             await self.bus.publish(ForecastRated(**row))
+            row["felt_about"] = said.felt_about or f"{then.low}-{then.high}"
         else:
-            then = await self.store.read(lambda db: course.forecast_after(visit, Fits(db)))
-            await self.bus.publish(ResultReported(**row, forecast=then))
+            # A forecast stops at full marks, so extra credit is measured as those.
+            at_most_full: dict[str, Any] = row | {"result": min(said.result, 100)}
+            await self.bus.publish(ResultReported(**at_most_full, forecast=then))
 
         def keep(connection: sa.Connection) -> None:
             upsert(connection, replies, [row])

@@ -8,7 +8,7 @@ from typing import Any
 
 from evenhand.assessment import Status
 from evenhand.assessment.pooling import MOST_SESSIONS, Evidence, Pool, Session
-from evenhand.assessment.subjects import subject_key, subject_name
+from evenhand.assessment.subjects import subject_key
 from evenhand.events.reports import Forecast
 from evenhand_reports.fits import Fits
 from evenhand_reports.forecast import Outlook
@@ -48,10 +48,6 @@ class Course:
     def name(self) -> str | None:
         """As the platform last gave it."""
         return next((visit.course for visit in reversed(self.visits) if visit.course), None)
-
-    @property
-    def title(self) -> str | None:
-        return self.name and subject_name(self.name)
 
     @property
     def key(self) -> str:

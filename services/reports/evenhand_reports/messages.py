@@ -4,6 +4,9 @@ import functools
 from datetime import datetime
 from importlib.resources import files
 
+from pydantic import Field
+
+from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.versioned import Part, Versioned
 
 DEFAULT_LANGUAGE = "en"
@@ -28,6 +31,7 @@ class Messages(Versioned):
     texts: dict[str, str]
     criteria: dict[str, CriterionWords]
     skills: dict[str, SkillWords]
+    subjects: dict[str, str] = Field(default={}, description="By the key of the English name.")
 
     def say(self, key: str, **values: object) -> str:
         return self.texts[key].format(**values)
@@ -44,6 +48,10 @@ class Messages(Versioned):
         """In the moment's own zone, which is named."""
         parts = {"day": self.day(moment), "year": moment.year, "time": self.time(moment)}
         return self.say("when", **parts, zone=moment.tzname())
+
+    def subject(self, given: str | None) -> str:
+        """A name that this file does not know stays as the platform gave it."""
+        return self.subjects.get(subject_key(given).replace("-", " ")) or subject_name(given)
 
     def criterion(self, name: str) -> CriterionWords:
         """A rubric of the operator's own may have criteria that these files do not know."""

@@ -6,15 +6,13 @@ import sqlalchemy as sa
 
 from evenhand.assessment.skills import Skills
 from evenhand.errors import StudentErasedError
-from evenhand.results.appeals import ANSWERS, outcome_of
 from evenhand.store import Store
 from evenhand.store.tables.ingest import sessions
-from evenhand.store.tables.reports import appeals
-from evenhand_reports import history, standing
+from evenhand_reports import changes, history, standing
 from evenhand_reports.fits import Fits
 from evenhand_reports.forecast import Fit
 from evenhand_reports.messages import Messages
-from evenhand_reports.report import Appealed, ProgressReport, ReportWriter
+from evenhand_reports.report import ProgressReport, ReportWriter
 from evenhand_reports.review import records
 from evenhand_reports.standing import WithheldResults
 
@@ -70,20 +68,13 @@ class ReportReader:
             return None
         withheld, every_course = WithheldResults.read(db), history.courses(visits)
         courses = withheld.shown(db, student_key, every_course)
-        paused = withheld.embargo.is_total or len(courses) < len(every_course)
+        paused = [course.name for course in every_course if course not in courses]
+        if withheld.embargo and session_id is None:
+            paused += standing.courses_held_back(db, student_key)
         recent = [visit.session_id for course in courses for visit in course.recent]
-        seen, appealed = standing.observations(db, recent), _appealed(db, student_key)
-        writer = ReportWriter(messages, self.skills, seen, appealed, Fits(db, fit), every_session)
-        return writer.report(courses, paused=paused)
-
-
-def _appealed(connection: sa.Connection, student_key: str) -> dict[str, Appealed]:
-    found = {
-        answer.session_id: Appealed(outcome_of(answer), answer.revision, bool(answer.carried))
-        for answer in connection.execute(ANSWERS.filter_by(student_key=student_key))
-    }
-    waiting = sa.select(appeals.c.session_id).filter_by(student_key=student_key, answered=False)
-    return found | dict.fromkeys(connection.scalars(waiting), Appealed(waiting=True))
+        seen, changed = standing.observations(db, recent), changes.of(db, student_key, visits)
+        writer = ReportWriter(messages, self.skills, seen, changed, Fits(db, fit), every_session)
+        return writer.report(courses, paused, all_paused=withheld.embargo.is_total)
 
 
 def student_id_of(connection: sa.Connection, student_key: str) -> str | None:

@@ -1,7 +1,7 @@
 """The Progress Report. Code writes every sentence; a model's words never reach a student."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -11,10 +11,10 @@ from pydantic import Field
 from evenhand.assessment import Observation, Record
 from evenhand.assessment.pooling import Standing
 from evenhand.assessment.skills import Skills
-from evenhand.assessment.subjects import UNNAMED, subject_key
+from evenhand.assessment.subjects import subject_key
 from evenhand.events.reports import Forecast
-from evenhand.results.appeals import Outcome
 from evenhand_reports import evidence
+from evenhand_reports.changes import AppealOutcome, Changes, Correction
 from evenhand_reports.fits import Fits
 from evenhand_reports.history import RECENT_SESSIONS, Course, Visit
 from evenhand_reports.messages import Messages
@@ -46,7 +46,10 @@ class SessionLine(Record):
     ended_at: datetime
     state: State
     may_appeal: bool
-    appeal_outcome: Outcome | None = Field(default=None, description="Once a person has answered.")
+    appeal_outcome: AppealOutcome | None = Field(
+        default=None, description="Once a person has answered."
+    )
+    correction: Correction | None = None
 
 
 class SubjectReport(Record):
@@ -63,9 +66,14 @@ class SubjectReport(Record):
     practise: list[Area]
     trend: list[TrendPoint]
     sessions: list[SessionLine] = Field(
-        description="Newest first: the most recent, and any that is in the trend or was appealed."
+        description="Newest first: the latest, those in the trend, and any appealed or corrected."
     )
     sessions_left_out: int = 0
+
+
+class PausedSubject(Record):
+    subject: str
+    key: str
 
 
 class ProgressReport(Record):
@@ -74,17 +82,7 @@ class ProgressReport(Record):
     paused: bool = Field(description="Some or all of the subjects are being held back.")
     message: str | None = Field(description="Why there are no subjects, when there are none.")
     subjects: list[SubjectReport]
-
-
-@dataclass(frozen=True)
-class Appealed:
-    """Where a student's appeal on one session stands."""
-
-    outcome: Outcome | None = None
-    revision: int | None = None
-    """Of the session, when the outcome was last applied to it."""
-    carried: bool = False
-    waiting: bool = False
+    paused_subjects: list[PausedSubject] = Field(description="Those left out of `subjects`.")
 
 
 @dataclass(frozen=True)
@@ -94,36 +92,50 @@ class ReportWriter:
     messages: Messages
     skills: Skills
     observations: Mapping[str, Sequence[Observation]]
-    appeals: Mapping[str, Appealed]
+    changes: Mapping[str, Changes]
     fits: Fits
     every_session: bool = False
 
-    def report(self, courses: Collection[Course], *, paused: bool = False) -> ProgressReport:
-        say = self.messages.say
+    def report(
+        self, courses: Collection[Course], paused_courses: Iterable[str | None], *, all_paused: bool
+    ) -> ProgressReport:
+        """`paused_courses` are those with a session that is held back, whether shown or not."""
+        say, shown = self.messages.say, {course.key for course in courses}
+        held_back = {subject_key(name): self.messages.subject(name) for name in paused_courses}
+        paused = all_paused or bool(held_back)
         return ProgressReport(
             language=self.messages.language,
             notice=say("notice"),
             paused=paused,
             message=None if courses else say("paused" if paused else "nothing_yet"),
-            subjects=[self._subject(course) for course in courses],
+            subjects=[self._subject(own, partly_paused=own.key in held_back) for own in courses],
+            paused_subjects=[
+                PausedSubject(subject=name, key=key)
+                for key, name in sorted(held_back.items())
+                if key not in shown
+            ],
         )
 
-    def _subject(self, course: Course) -> SubjectReport:
+    def _subject(self, course: Course, *, partly_paused: bool) -> SubjectReport:
         say, counted, forecast = self.messages.say, course.counted, course.forecast(self.fits)
         simulated = any(visit.simulated for visit in counted)
         calibrated = bool(counted) and all(visit.calibrated for visit in counted)
-        cautions = {"simulated": simulated, "uncalibrated": counted and not calibrated}
+        lines = [self._line(visit) for visit in self._listed(course)]
+        cautions = {
+            "corrected": any(line.correction for line in lines[:RECENT_SESSIONS]),
+            "partly_paused": partly_paused,
+            "simulated": simulated,
+            "uncalibrated": counted and not calibrated,
+        }
         if forecast:
             summary = say(f"summary_{forecast.of}", low=forecast.low, high=forecast.high)
             uncertainty = say(f"certainty_{forecast.certainty}", sessions=len(counted))
         else:
             summary, uncertainty = say("too_little"), say("too_little_why")
         strengths, practise = evidence.areas(self._seen(course) if counted else ())
-        key, listed = course.key, self._listed(course)
-        named = course.title if key != subject_key(UNNAMED) else None
         return SubjectReport(
-            subject=named or say("no_subject"),
-            key=key,
+            subject=self.messages.subject(course.name),
+            key=course.key,
             forecast=forecast,
             standing=course.pool.standing if counted else None,
             summary=summary,
@@ -141,8 +153,8 @@ class ReportWriter:
                 )
                 for visit in course.recent
             ],
-            sessions=[self._line(visit) for visit in listed],
-            sessions_left_out=len(course.visits) - len(listed),
+            sessions=lines,
+            sessions_left_out=len(course.visits) - len(lines),
         )
 
     def _listed(self, course: Course) -> list[Visit]:
@@ -150,7 +162,7 @@ class ReportWriter:
         return [
             visit
             for visit in reversed(course.visits)
-            if self.every_session or visit in always or visit.session_id in self.appeals
+            if self.every_session or visit in always or visit.session_id in self.changes
         ]
 
     def _seen(self, course: Course) -> list[evidence.DatedObservation]:
@@ -158,8 +170,12 @@ class ReportWriter:
         return [
             evidence.DatedObservation(observation, visit.session_id, visit.ended_at, weight)
             for visit, weight in zip(course.recent, weights, strict=True)
-            for observation in self.observations.get(visit.session_id, ())
+            for observation in self._borne_out(visit)
         ]
+
+    def _borne_out(self, visit: Visit) -> Sequence[Observation]:
+        steps = self.observations.get(visit.session_id, ())
+        return evidence.agreeing(steps, visit.percent or 0) if visit.review else steps
 
     def _strength(
         self, example: evidence.DatedObservation, practise: Sequence[evidence.DatedObservation]
@@ -198,10 +214,9 @@ class ReportWriter:
         )
 
     def _line(self, visit: Visit) -> SessionLine:
-        appeal = self.appeals.get(visit.session_id, Appealed())
-        outcome = appeal.outcome if appeal.revision == visit.revision else None
+        changes = self.changes.get(visit.session_id, Changes())
         state: State
-        if appeal.waiting or visit.queue == "held":
+        if changes.waiting or visit.queue == "held":
             state = "with_a_person"
         elif visit.status == "graded":
             state = "checked" if visit.review else "counted"
@@ -211,7 +226,7 @@ class ReportWriter:
             session_id=visit.session_id,
             ended_at=visit.ended_at,
             state=state,
-            may_appeal=(outcome is None or appeal.carried)
-            and state not in ("with_a_person", "ineligible"),
-            appeal_outcome=outcome,
+            may_appeal=not changes.closed and state not in ("with_a_person", "ineligible"),
+            appeal_outcome=changes.outcome,
+            correction=changes.correction,
         )

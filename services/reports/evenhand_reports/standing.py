@@ -13,7 +13,7 @@ from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import pause, upsert
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, Scored
-from evenhand.store.tables.grading import assessments
+from evenhand.store.tables.grading import assessments, withheld_work
 from evenhand.store.tables.reports import standing_results
 from evenhand_reports.forecast import percent_of
 from evenhand_reports.history import Course, Visit, folded
@@ -116,6 +116,12 @@ def visits(
         evidence = _stored(_evidence_in(result))
         found[session_id] = replace(found[session_id], stored_evidence=evidence)
     return list(found.values())
+
+
+def courses_held_back(connection: sa.Connection, student_key: str) -> list[str | None]:
+    """Those with a session that a pause keeps from getting a result."""
+    theirs = sa.select(withheld_work.c.course).filter_by(student_key=student_key, purpose="live")
+    return list(connection.scalars(theirs))
 
 
 def observations(

@@ -1,7 +1,6 @@
 """The page behind a student's link. It has no cookie and no script: the link is the only key."""
 
 import functools
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -22,7 +21,7 @@ from evenhand_reports.feedback import (
 )
 from evenhand_reports.links import PREFIX, BadLinkError, Links
 from evenhand_reports.records import ReportReader
-from evenhand_reports.report import SubjectReport
+from evenhand_reports.report import PausedSubject, ProgressReport, SubjectReport
 from evenhand_reports.web import SmallBodies, form_of, page, see
 
 _SAID: TypeAdapter[Said] = TypeAdapter(Said)
@@ -66,15 +65,16 @@ class _View:
     def when(self, moment: datetime) -> str:
         return self.words.when(self.local(moment))
 
-    def subject(self, subjects: Sequence[SubjectReport]) -> SubjectReport | None:
+    def subject(self, report: ProgressReport) -> SubjectReport | PausedSubject | None:
         """The one asked for; else the latest that has a forecast; else the latest."""
         asked = self.asked("subject")
+        every: list[SubjectReport | PausedSubject] = [*report.subjects, *report.paused_subjects]
         named = [
             s
-            for s in subjects
+            for s in every
             if asked and history.folded(asked) in (s.key, history.folded(s.subject))
         ]
-        return next(iter([*named, *(s for s in subjects if s.forecast), *subjects]), None)
+        return next(iter([*named, *(s for s in report.subjects if s.forecast), *every]), None)
 
     @property
     def words(self) -> messages.Messages:
@@ -138,7 +138,7 @@ def routes(
             await recorder.take(student_key, _SAID.validate_python(said))
         except (ValidationError, InputError, UnavailableError) as error:
             return await show(view, student_key, _failure(error, said), said)
-        about = said["session_id"] if said["kind"] == "result" else None
+        about = said["session_id"] if said["kind"] in ("result", "appeal") else None
         return see(f"{view.address(saved=said['kind'], about=about)}#saved")
 
     async def show(
@@ -155,7 +155,7 @@ def routes(
             "report.html",
             _STATUSES.get(failed, status.HTTP_422_UNPROCESSABLE_CONTENT),
             report=report,
-            subject=view.subject(report.subjects),
+            subject=view.subject(report),
             one_session=session is not None,
             replies=await reader.store.read(lambda db: replies_of(db, student_key)),
             questions=recorder.questions,

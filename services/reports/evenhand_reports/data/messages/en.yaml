@@ -17,6 +17,9 @@ texts:
   simulated: This is a demo. The numbers come from a simulator and say nothing about real work.
   uncalibrated: The AI's scoring has not been checked against real test results yet.
   paused: Reports are paused while people check how the AI is doing. Your sessions are safe. Please come back later.
+  subject_paused: Your report for {subject} is paused while people check how the AI is doing. Your sessions are safe. Please come back later.
+  partly_paused: Some of your sessions are not shown yet, while people check how the AI is doing. They are safe.
+  corrected: A score was corrected, and this report uses the correction. Your list of sessions says what changed.
   nothing_yet: There is too little to go on yet. Your report will show up here once we have looked at a session.
 
   forecast_session: Your next work like this
@@ -74,7 +77,7 @@ texts:
   groups_withdraw: Take back my answers
   groups_withdrawn: We have removed the answers you gave here.
   failed: We could not save that.
-  failed_result: Type a number from 0 to 100, or your points, like 17/20.
+  failed_result: Type a number from 0 to 100, or your points, like 17/20. With extra credit, it can go up to 150.
   failed_groups: Pick at least one answer, and check the box to agree. Or skip this part.
   failed_other: Your report may have changed. Please try again.
 
@@ -91,6 +94,12 @@ texts:
   outcome_now_counted: "You asked, and a person gave it a score. It now counts."
   outcome_removed: "You asked, and a person took the score away. It no longer counts."
   outcome_still_not_counted: "You asked. A person looked, and it still cannot be scored."
+  outcome_since_regraded: You asked, and a person looked. The score has changed since you asked.
+  corrected_by_person: A person corrected this on {day}.
+  corrected_by_regrade: This was corrected on {day}, when the AI graded it again.
+  score_moved: "The score went from {before:g} to {after:g}."
+  score_given: "It had no score, and now has {after:g}."
+  score_removed: "Its score of {before:g} was taken away."
   left_out: Showing {shown} of your {total} sessions.
   show_all: Show them all
   zone: Time zone

@@ -17,6 +17,9 @@ texts:
   simulated: Esto es una demostración. Los números vienen de un simulador y no dicen nada de un trabajo real.
   uncalibrated: Los puntajes de la IA todavía no se han comparado con resultados de exámenes reales.
   paused: Los informes están en pausa mientras unas personas revisan cómo funciona la IA. Tus sesiones están guardadas. Vuelve más tarde.
+  subject_paused: Tu informe de {subject} está en pausa mientras unas personas revisan cómo funciona la IA. Tus sesiones están guardadas. Vuelve más tarde.
+  partly_paused: Algunas de tus sesiones todavía no aparecen, mientras unas personas revisan cómo funciona la IA. Están guardadas.
+  corrected: Se corrigió un puntaje, y este informe usa la corrección. Tu lista de sesiones dice qué cambió.
   nothing_yet: Todavía hay muy poca información. Tu informe aparecerá aquí cuando hayamos visto una sesión.
 
   forecast_session: Tu próximo trabajo como este
@@ -74,7 +77,7 @@ texts:
   groups_withdraw: Retirar mis respuestas
   groups_withdrawn: Quitamos las respuestas que diste aquí.
   failed: No pudimos guardarlo.
-  failed_result: Escribe un número del 0 al 100, o tus puntos, como 17/20.
+  failed_result: Escribe un número del 0 al 100, o tus puntos, como 17/20. Con puntos extra, puede llegar a 150.
   failed_groups: Elige al menos una respuesta y marca la casilla para aceptar. O sáltate esta parte.
   failed_other: Puede que tu informe haya cambiado. Inténtalo de nuevo.
 
@@ -91,6 +94,12 @@ texts:
   outcome_now_counted: Lo pediste, y una persona le dio un puntaje. Ahora cuenta.
   outcome_removed: Lo pediste, y una persona quitó el puntaje. Ya no cuenta.
   outcome_still_not_counted: Lo pediste. Una persona la miró y sigue sin poder evaluarse.
+  outcome_since_regraded: Lo pediste, y una persona la miró. El puntaje cambió desde que lo pediste.
+  corrected_by_person: Una persona la corrigió el {day}.
+  corrected_by_regrade: Se corrigió el {day}, cuando la IA la evaluó de nuevo.
+  score_moved: "El puntaje pasó de {before:g} a {after:g}."
+  score_given: "No tenía puntaje, y ahora tiene {after:g}."
+  score_removed: "Se quitó su puntaje de {before:g}."
   left_out: Se muestran {shown} de tus {total} sesiones.
   show_all: Ver todas
   zone: Zona horaria
@@ -178,3 +187,35 @@ skills:
   C-INT: {name: Integrales, exercise: Después calcula una integral y deriva tu respuesta para comprobarla.}
   C-SER: {name: Series infinitas, exercise: Después suma los cinco primeros términos de una serie y mira hacia dónde van las sumas.}
   LA: {name: Álgebra lineal, exercise: Después resuelve un sistema pequeño con una matriz y sustituye tu respuesta.}
+
+# By the subject's English name, in lower case. One that is not here keeps that name.
+subjects:
+  math: Matemáticas
+  mathematics: Matemáticas
+  arithmetic: Aritmética
+  fractions: Fracciones
+  elementary math: Matemáticas de primaria
+  middle school math: Matemáticas de secundaria
+  high school math: Matemáticas de preparatoria
+  prealgebra: Preálgebra
+  pre algebra: Preálgebra
+  algebra: Álgebra
+  algebra 1: Álgebra 1
+  algebra i: Álgebra 1
+  algebra 2: Álgebra 2
+  algebra ii: Álgebra 2
+  geometry: Geometría
+  trigonometry: Trigonometría
+  precalculus: Precálculo
+  pre calculus: Precálculo
+  calculus: Cálculo
+  calculus ab: Cálculo AB
+  calculus bc: Cálculo BC
+  statistics: Estadística
+  probability: Probabilidad
+  linear algebra: Álgebra lineal
+  sat math: Matemáticas del SAT
+  integrated math 1: Matemáticas integradas 1
+  integrated math 2: Matemáticas integradas 2
+  integrated math 3: Matemáticas integradas 3
+  integrated math 4: Matemáticas integradas 4
