@@ -182,6 +182,13 @@ def test_finer_race_columns_count_and_other_flags_do_not(read, capsys):
     assert "Not taken for races: Gifted, Bus" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("form", ["Race (choice={})", "Race [{}]"])
+def test_a_forms_boxes_for_race(read, form):
+    header = ",".join(map(form.format, ["White", "Karen", "Unknown"]))
+    (item,) = read("a.csv", f"id,{header}\n1,Checked,Checked,Checked\n")
+    assert item["groups"] == {"race": ["White", "Karen"]}
+
+
 def test_a_grade_saved_as_a_decimal_is_a_whole_number(read):
     items = read("a.csv", "student_id,grade_level\n1,7.0\n2,K\n3,NA\n")
     assert [(i["groups"]["grade_level"], i["grade_level"]) for i in items] == [
@@ -238,6 +245,12 @@ def test_a_quiz_with_a_column_for_each_question(tmp_path, header, blank, named):
     sheet.write(tmp_path / "out.csv", results)
     (written,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (written["explanation q1"], written["explanation q2"]) == ("a", "b")
+
+
+def test_a_question_number_saved_as_a_decimal_finds_its_item(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,question_id,answer\n7.0,1.0,a\n8.0,2.0,b\n")
+    rows = Sheet.read(path, {"1": ITEMS["q1"], "2.0": ITEMS["q2"]}, None).rows
+    assert [(row.answer_id, row.question_id) for row in rows] == [("7", "1"), ("8", "2.0")]
 
 
 SURVEY = "EndDate,ResponseId,Q2,Q7\nEnd Date,Response ID,What does ice do in the sun?,And wax?\n"

@@ -18,9 +18,26 @@ from evenhand_ingest.turns import turns_of
 from tests.support.properties import SEEDED
 
 TUTORS = ["Imre Halasz", "Amy Zu", "Mr. Halasz (he/him)", "Zoë O'Neil", "+44 7700 900123", "王老师"]
-STUDENTS = ["Noor Bell", "6C Noor Bell", "🌸 Noor", "noor bell", "Noor's iPad", "Bell, Noor"]
+STUDENTS = [
+    "Noor Bell",
+    "6C Noor Bell",
+    "🌸 Noor",
+    "noor bell",
+    "Noor's iPad",
+    "Bell, Noor",
+    "Noor?",
+]
 WORDS = ["x < 4", "3:4", "12:30", "1,500", "-7", '"so"', "½", "it's", "=", "to", "From", "3/4/26"]
-MORE = ["", "", "\nStep 2: halve it.", "\n12:30 is when.", "\n3: 4.", "\nCheck: 6 x 7 = 42."]
+MORE = [
+    "",
+    "",
+    "\nStep 2: halve it.",
+    "\n12:30 is when.",
+    "\n3: 4.",
+    "\nCheck: 6 x 7 = 42.",
+    "\nx: 4.",
+    "\nWidth: 5.",
+]
 SAID = st.builds(
     lambda words, more: f"{' '.join(words)}.{more}",
     st.lists(st.sampled_from(WORDS), min_size=1, max_size=6),
@@ -30,6 +47,8 @@ LINES = {
     "zoom": "16:{m:02}:00 From  {who}  to  Everyone:\n\t{reply}{text}",
     "zoom, dated": "2026-03-14 16:{m:02}:00 From {who} to Everyone:\n\t{reply}\n\n{text}\n",
     "zoom, recorded": "00:{m:02}:00\t{who}:\t{reply}{text}",
+    "zoom in spanish": "16:{m:02}:00 De {who} para Noor Bell(Mensaje directo):\n\t{text}",
+    "zoom's window": "{who} to Noor Bell (Direct Message)  4:{m:02} PM\n{text}",
     "zoom's captions": "[{who}] 16:{m:02}:00\n{text}\n",
     "android": "3/14/26, 4:{m:02}\u202fPM - {who}: {text}",
     "android in spanish": "14/3/2026 4:{m:02} p.\xa0m. - {who}: {text}",
@@ -140,6 +159,13 @@ def test_a_line_that_has_no_place_is_named(capsys):
 @pytest.mark.parametrize("cue", ["<v Imre>5 + 8?</v><v Noor>13</v>", "<v Imre>5 + 8?\n<v Noor>13"])
 def test_two_people_may_share_a_cue(cue):
     assert turns(read(f"WEBVTT\n\n00:01.000 --> 00:02.000\n{cue}\n")) == TALK
+
+
+def test_a_cue_that_goes_on_with_a_colon_names_nobody():
+    said = ["Imre: 5 + 8?", "007: hm.", "the sum is: 13"]
+    cues = (f"00:{n}1.000 --> 00:{n}2.000\n{text}\n" for n, text in enumerate(said))
+    item = read("\n".join(["WEBVTT\n", *cues]), tutors=["Imre"])
+    assert turns(item) == [TALK[0], ("student", "hm."), ("student", "the sum is: 13")]
 
 
 def test_the_student_is_told_from_others_of_that_name():

@@ -91,6 +91,11 @@ def test_a_merged_cell_reaches_every_row_that_it_spans():
     assert table.text("level") == ["low", None, "low"]
 
 
+def test_a_record_that_is_two_rows_high_counts_once():
+    data = workbook([["id", "score"], ["a", 1], [], ["b", 2]], ["A2:A3", "B2:B3"])
+    assert list(parse_table(data, "a.xlsx").lines()) == [("a", "1"), ("b", "2")]
+
+
 def test_a_header_of_two_rows_is_read_from_csv_too():
     table = parse_table(b"id,Scores,\n,ai,test\na,1,2\n", "a.csv", expect=["id", "ai", "test"])
     assert list(table.records()) == [(3, {"id": "a", "ai": "1", "test": "2"})]

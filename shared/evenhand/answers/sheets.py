@@ -75,11 +75,11 @@ class Sheet:
         def column(field: str) -> str | None:
             return table.require(named[field]) if field in named else table.find(*_FIELDS[field])
 
-        def cells(field: str) -> Sequence[str | None]:
-            return table.text(found) if (found := column(field)) else [None] * len(table)
+        def identifiers(field: str) -> Sequence[str | None]:
+            return table.identifiers(found) if (found := column(field)) else [None] * len(table)
 
         by_question = {q: header for q, header in named.items() if q not in _FIELDS}
-        if by_question or not column("answer"):
+        if by_question or not (answered := column("answer")):
             if teacher:
                 raise InputError("--teacher needs a table with a row for each answer.")
             table = table.without(about_the_marks(table))
@@ -87,7 +87,13 @@ class Sheet:
         only = next(iter(items)) if len(items) == 1 else ""
         if not only and not column("question_id"):
             raise InputError(_missing(table, "question_id", "--column question_id=HEADER"))
-        answers, questions, ids = cells("answer"), cells("question_id"), cells("answer_id")
+        answers, ids = table.text(answered), identifiers("answer_id")
+        # An item may be called 1.0 itself.
+        written = (
+            table.text(asked_in) if (asked_in := column("question_id")) else [None] * len(table)
+        )
+        both = zip(written, identifiers("question_id"), strict=True)
+        questions = [own if own in items else whole for own, whole in both]
         marked = table.require(teacher) if teacher else table.find(*_TEACHER)
         scores = table.numbers(marked).tolist() if marked else [math.nan] * len(table)
         rows = [
@@ -111,7 +117,7 @@ class Sheet:
             mend = "--column answer=HEADER, or each question's with --column QUESTION_ID=HEADER"
             raise InputError(_missing(table, "answer", mend))
         answers = {q: quiz_exports.answers_in(table, column) for q, column in columns.items()}
-        students = table.text(who) if who else [None] * len(table)
+        students = table.identifiers(who) if who else [None] * len(table)
         attempts = Counter(students)
         rows = []
         for n, names in enumerate(quiz_exports.names_in(table)):

@@ -64,6 +64,8 @@ def _as_seen(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A merged cell belongs to every row that it spans, and to the first of its columns."""
     exact, shown = grid.get_columns(), grid.get_columns()
+    # A report may give each record two rows, all merged. The second is no record.
+    is_used = grid.select(pl.any_horizontal(pl.all().str.contains(r"\S"))).to_series().to_list()
     for place in range(grid.width):
         cells = appearance.cells.get(first_column + place, {})
         merges = appearance.merges.get(first_column + place, ())
@@ -74,8 +76,8 @@ def _as_seen(
             values[row], texts[row] = cells[row].exact or values[row], cells[row].shown
         for columns, column in ((exact, values), (shown, texts)):
             for rows in merges:
-                if spanned := column[rows]:
-                    column[rows] = spanned[:1] * len(spanned)
+                for row in range(grid.height)[rows]:
+                    column[row] = column[rows.start] if is_used[row] else None
             columns[place] = pl.Series(columns[place].name, column, pl.String)
     return pl.DataFrame(exact), pl.DataFrame(shown)
 

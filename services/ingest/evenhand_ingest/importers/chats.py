@@ -26,12 +26,16 @@ def _layout(pattern: str) -> re.Pattern[str]:
 
 
 _WHEN = rf"(?P<when>{DATED}|{CLOCK})"
-_NAME = r"(?P<speaker>[^\s=?][^=?\t]{0,80}?)"
+_NAME = r"(?P<speaker>\S[^\t]{0,80}?)"
 _AFTER_A_TIME = r"(?:[\])]\s{0,4}|\s{1,4})(?:[-–—|]\s{1,4})?"
+_TO = r"\s{1,4}(?-i:[Tt]o|a|para|à|an)\s[^\t]{1,100}?"
 _ZOOM = _layout(
-    r"(?P<when>(?:\d{4}-\d\d-\d\d )?\d\d?:\d\d:\d\d)(?:\s{1,4}(?P<from>From)\s{1,4}|\t ?)"
-    r"(?P<speaker>[^\t]{1,100}?)(?(from)(?:\s{1,4}to\s[^\t]{1,100}?)?)\s?:(?![()])"
+    r"(?P<when>(?:\d{4}-\d\d-\d\d )?\d\d?:\d\d:\d\d(?:\s[AP]M)?)"
+    rf"(?:\s{{1,4}}(?P<from>From|(?:De|Von)(?=\s[^:]{{1,100}}?{_TO}:))\s{{1,4}}|\t ?)"
+    rf"(?P<speaker>[^\t]{{1,100}}?)(?(from)(?:{_TO})?)\s?:(?![()])"
 )
+# A message to the student must not pass for one from them.
+_RECIPIENT = re.compile(r"\s+to\s+(?:Everyone|.*\((?:direct message|privately)\))$", re.IGNORECASE)
 # 3/14/26, 4:10 PM - Name: words
 _MESSENGER = _layout(rf"\[?(?P<when>{DATED}){_AFTER_A_TIME}{LABEL}")
 _LAYOUTS = (
@@ -50,16 +54,19 @@ _NOTICE = re.compile(
     r"""Reacted to ["“].*["”] with \S{1,12}|Removed an? .{1,20} from ["“].*["”]"""
     r"|(?:Liked|Loved|Disliked|Emphasized|Questioned|Laughed at) “.*”"
     r"|(?:This message was|You) deleted(?: this message)?\.?"
-    r"|\u200e[A-Z][a-z]+ [^=\n]{8,}",  # an iPhone marks WhatsApp's own sentences
+    # An iPhone marks WhatsApp's own sentences, but so may a keyboard mark a student's.
+    r"|\u200e.{0,80}\b(?:encrypted|created|added|removed|left|joined|changed|deleted|call|contact"
+    r"|admin|pinned|disappearing)\b[^=\d]{0,200}",
     re.DOTALL,
 )
 _MARKER = re.compile(
     r"<(?:Media omitted|This message was edited|attached: [^<>]{1,200})>"
+    r"""|\AReacted to ["“].*["”] with \S{1,12}$"""
     r"|\u200e\w{1,12} omitted|^\S{1,200} \(file attached\)",
     re.MULTILINE,
 )
-_REPLY = re.compile(r'Replying to ["“]')
-_END_OF_QUOTE = re.compile(r'(?P<cut>\.\.\.|…)?["”]:?(?=\s|$)')
+_REPLY = re.compile(r'(?:Replying to|Respondi?endo a|Répondre à|Antwort auf) ["“]')
+_END_OF_QUOTE = re.compile(r'(?P<cut>\.\.\.|…)?["”]:?')
 _LONGEST_QUOTE = 2000
 _MESSAGES_QUOTABLE = 200
 _LINES_SEARCHED = 10
@@ -144,7 +151,7 @@ def _openings(lines: Sequence[str], hints: Hints) -> Iterator[_Message | None]:
     first = [line for line in lines if line.strip()][:_LINES_SEARCHED]
     fitting = [layout for layout in _LAYOUTS if any(map(layout.match, first))]
     matches = max(([*map(each.match, lines)] for each in fitting), key=_count, default=[])
-    speakers = speakers_among((found["speaker"] for found in matches if found), hints)
+    speakers = speakers_among((_sender(found["speaker"]) for found in matches if found), hints)
     timed = [found if found and _is_signed(found, speakers) else None for found in matches]
     if not any(timed):
         speakers, timed = speakers_of(lines, hints), [None] * len(lines)
@@ -162,9 +169,14 @@ def _openings(lines: Sequence[str], hints: Hints) -> Iterator[_Message | None]:
         else:
             who, words = spoken(line, speakers)
         if who:
-            yield _Message(_UNSEEN.sub("", who).strip().removeprefix("~").strip(), words, when)
+            yield _Message(_sender(who), words, when)
         else:
             yield _Message(None, line) if _UNSIGNED.match(line) else None
+
+
+def _sender(label: str) -> str:
+    """WhatsApp puts a tilde before a name that is not among the contacts."""
+    return _RECIPIENT.sub("", _UNSEEN.sub("", label)).strip().removeprefix("~").strip()
 
 
 def _count(matches: Sequence[re.Match[str] | None]) -> int:
@@ -176,7 +188,7 @@ def _is_signed(found: re.Match[str], speakers: set[str]) -> bool:
     if found.re is _MESSENGER:  # but for `Kim changed the subject to "Week 2: ratios"`
         return len(re.findall('["“”]', found["speaker"])) % 2 == 0
     is_set_off = found.re is _ZOOM or found[0].lstrip().startswith("[")
-    return is_set_off or found["speaker"] in speakers
+    return is_set_off or _sender(found["speaker"]) in speakers
 
 
 def _own_words(messages: Sequence[_Message]) -> Iterator[_Message]:

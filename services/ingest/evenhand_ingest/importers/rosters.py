@@ -31,12 +31,13 @@ _ORIGINS = re.compile(
     r"|aboriginal|roma|(?:\w*)(?:asian|african|islander|native|caribbean)"
 )
 _OF_RACE = re.compile(
-    r"^(?i:(?:student[\W_]*)?race)(?:[\W_]+|(?=[A-Z][a-z]))(?=\w)|(?:[\W_]+(?i:race)|Race)$"
+    r"^(?i:(?:student[\W_]*)?race)(?:[\W_]+(?:choice=\W*)?|(?=[A-Z][a-z]))(?=\w)"
+    r"|(?:[\W_]+(?i:race)|Race)$"
 )
-_AROUND = "(?:student|demographic|is|race|ethnicity|flag|indicator|yn)*"
+_AROUND = "(?:student|demographic|is|race|ethnicity|flag|indicator|yn|choice)*"
 _NO_RACE = re.compile(
     r"^(?:el|lep|sped|male|female|active)$|504|gifted|homeless|foster|military|title|lunch|status"
-    r"|declin|refus|unknown|missing|prefer"
+    r"|declin|refus|unknown|missing|prefer|notapplicable|notre(?:ported|corded)"
 )
 _YES = frozenset(("y", "yes", "true", "t", "1", "1.0", "x", "✓", "si", "sí", "checked"))
 _NO = frozenset(("n", "no", "false", "f", "0", "0.0", "unchecked"))
@@ -141,8 +142,14 @@ def _race_of(column: str) -> str | None:
     return next(found, None)
 
 
+def _own_name(column: str) -> str:
+    """`Race [Hmong]` and `Race (choice=Hmong)` are both Hmong."""
+    name = _OF_RACE.sub("", column)
+    return name if "(" in name else name.rstrip("')]") or column
+
+
 def _ticked(table: Mapped, flags: Sequence[str]) -> list[list[str]]:
-    labels = [_race_of(column) or _OF_RACE.sub("", column) or column for column in flags]
+    labels = [_race_of(column) or _own_name(column) for column in flags]
     rows = zip(*(_answers(table, column) for column in flags), strict=True)
     ticked = ([label for label, yes in zip(labels, row, strict=True) if yes] for row in rows)
     return [[race for race in races if race != _SEVERAL] or races for races in ticked]
@@ -159,6 +166,7 @@ def _answers(table: Mapped, column: str) -> list[bool | None]:
             answers.append(False)
         elif said in _YES or (_race_of(said) or spelling(said)) in (
             _race_of(column),
+            spelling(_own_name(column)),
             spelling(column),
         ):
             answers.append(True)

@@ -8,16 +8,21 @@ from evenhand_ingest.importers.hints import Hints
 from evenhand_ingest.speaker_roles import role_word
 
 ASIDE = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
-LABEL = r"(?P<speaker>[^\s=?][^=?\t]{0,80}?)\s?(?::(?:\s|$)|：)"
+LABEL = r"(?P<speaker>\S[^\t]{0,80}?)\s?(?::(?:\s|$)|：)"
 _LABELLED = re.compile(LABEL)
 _HEADS_WORK = re.compile(
     r"(?:(?:final|my) )?(?:step|question|answer|ans|problem|example|hint|note|part|check|solution"
     r"|work|given|formula|rule|total|sum|area|ratio|so|then|first|next|date|time|topic|subject"
-    r"|duration|participants|attendees|q(?=\d))(?![^\W\d])",
+    r"|duration|participants|attendees|q(?=\d)|working|width|length|height|perimeter|volume|radius"
+    r"|slope|mean|median|mode|range|domain|equation|result|reason|method|proof|explanation|edit"
+    r"|correction|simplify|solve|add|subtract|multiply|divide|substitute|try|now|option|case)"
+    r"(?![^\W\d])",
     re.IGNORECASE,
 )
+_OF_A_SENTENCE = re.compile(r"[=?]|\s(?:is|are|was|be|gets?|got|gives|equals|this|that|it)\b")
 _NUMBER = re.compile(r"\+[\d\s()*-]{7,}|[\d*]{5,}")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f]")
+_CODE = re.compile(r"\d{3,}|\d+[A-Z]|[a-z]\d+")
 _DEVICE = re.compile(
     r"(?:['’]s)?\s*\b(?:iphone|ipad|phone|tablet|laptop|chromebook|macbook|pc)\b", re.IGNORECASE
 )
@@ -35,14 +40,20 @@ def speakers_among(labels: Iterable[str], hints: Hints, *, expected: bool = Fals
         if role_word(label) or _NUMBER.fullmatch(label):
             return True
         is_name = all(not word[0].islower() for word in ASIDE.sub("", label).split())
-        is_name |= len(label.split()) <= _MOST_PLAIN_WORDS and any(map(str.isdigit, label[1:]))
-        if is_one_of(label, (*hints.students, *hints.tutors)):
-            return is_name or expected or times > 1 or len(label.split()) <= _MOST_PLAIN_WORDS + 1
-        if _HEADS_WORK.match(label):
+        is_brief = len(label.split()) <= _MOST_PLAIN_WORDS
+        is_name |= is_brief and any(map(str.isdigit, label[1:]))
+        told = [name for name in (*hints.students, *hints.tutors) if is_one_of(label, [name])]
+        # `good try Tobias: now halve it` is said to him.
+        if any(name_words(label) <= name_words(name) for name in told):
+            return True
+        if told and (is_name or (is_brief and label.islower())):
+            return True
+        if _HEADS_WORK.match(label) or _OF_A_SENTENCE.search(ASIDE.sub("", label)):
             return False
         if _WORD.search(label):
             return is_name or expected or times > 1
-        return label[0].isalpha() and (expected or (times > 1 and label[0].isupper()))
+        is_code = expected and _CODE.fullmatch(label)
+        return bool(is_code) or (label[0].isupper() and (expected or times > 1))
 
     return {label for label, times in Counter(labels).items() if is_speaker(label, times)}
 
@@ -51,8 +62,10 @@ def speakers_of(lines: Sequence[str], hints: Hints, *, are_cues: bool = False) -
     """Those whose names begin these lines. Zoom puts a name on every cue."""
     found = [_LABELLED.match(line.strip()) for line in lines if line.strip()]
     labels = [each["speaker"] for each in found if each]
-    brief = [label for label in labels if are_cues or len(label.split()) <= _MOST_PLAIN_WORDS]
-    return speakers_among(labels, hints) | speakers_among(brief, hints, expected=all(found))
+    is_all = are_cues and all(found)
+    brief = [label for label in labels if is_all or len(label.split()) <= _MOST_PLAIN_WORDS]
+    expected = 2 * len(labels) > len(found) if are_cues else all(found)
+    return speakers_among(labels, hints) | speakers_among(brief, hints, expected=expected)
 
 
 def spoken(line: str, speakers: Collection[str]) -> tuple[str | None, str]:
