@@ -1,14 +1,21 @@
-"""What sending a file would do, worked out with no server and no model."""
+"""What sending a file would do, worked out with nothing sent and no model."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+
 from evenhand import terminal
+from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import GradingRequested, SessionAssessed
+from evenhand.local.folder import Folder
 from evenhand.model.settings import NO_MODEL
-from evenhand.transcript import render
+from evenhand.settings import Settings
 from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.settings import Eligibility
 from evenhand_studies.offline import standing_events
@@ -79,16 +86,40 @@ def _shortened(value: Any, depth: int = 6) -> Any:
     return f"{value[:_SHOWN_CHARACTERS]}..." if is_long else value
 
 
+def model_to_price(url: str | None, data: Path | None) -> str:
+    """The running server's model, by its metrics; failing that, the one in the settings."""
+    settings = Settings.load(data=data)
+    if url := url or Folder(settings.data).announced.get("url"):
+        with suppress(httpx.HTTPError, httpx.InvalidURL, ValueError):
+            metrics = httpx.get(f"{url.rstrip('/')}/metrics").raise_for_status().text
+            if served := _served_model(metrics):
+                return served
+    model = settings.model or "local"
+    _say(f"No running server named its model, so the cost is for {model}. --model names another.")
+    return model
+
+
+def _served_model(metrics: str) -> str | None:
+    """Until a session has been graded, it is known only if the server has opened just one model."""
+    samples = [s for family in text_string_to_metric_families(metrics) for s in family.samples]
+    graders = (s.labels for s in samples if s.name == "evenhand_grader_info")
+    ours = {own["model"].partition(",")[0] for own in graders if own["grader"] == OUR_GRADER}
+    opened = {s.labels["model"] for s in samples if s.name == "evenhand_model_calls_total"}
+    return next(
+        (each.pop() for each in (opened, ours & opened, ours - {""}) if len(each) == 1), None
+    )
+
+
 def _show_cost(requests: Sequence[GradingRequested], model: str | None) -> None:
     if not requests or not model or model == NO_MODEL:
         _say("Cost: no session would go to a model.")
         return
     from evenhand_grader.settings import GraderSettings
-    from evenhand_studies.cost import Spending, tokens_in
-    from evenhand_studies.grading_cost import grading_plan
+    from evenhand_studies.cost import Spending
+    from evenhand_studies.grading_cost import Workload, grading_plan
 
-    tokens = sum(tokens_in(render(request.turns)) for request in requests)
-    plan = grading_plan(model, GraderSettings.load(), len(requests), tokens)
+    work = Workload.of(request.turns for request in requests)
+    plan = grading_plan(model, GraderSettings.load(), work)
     for name in dict.fromkeys(each.model for each in plan):
         its = [(s.calls, s.prompt_tokens, s.completion_tokens) for s in plan if s.model == name]
         _say(str(Spending("Cost, roughly, before probes", name, *map(sum, zip(*its, strict=True)))))

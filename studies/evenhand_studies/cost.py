@@ -34,7 +34,7 @@ class Spending:
     @property
     def dollars(self) -> float | None:
         """At litellm's list prices, with no discount for caching; None if it has none."""
-        if is_local(self.model) or self.model == "simulator" or self.model.startswith("hf:"):
+        if is_local(self.model) or self.model.partition(":")[0] in ("simulator", "hf"):
             return 0.0
         prices = provider.listed(provider.described(Endpoint(self.model, self.model)))
         reading, writing = prices.get("input_cost_per_token"), prices.get("output_cost_per_token")

@@ -27,6 +27,18 @@ class Findings:
     """More to write beside the report, by name."""
 
 
+def present(
+    report: dict[str, Any], document: Document, *, html: Path | None, as_json: bool
+) -> None:
+    """Print a report that keeps no folder of its own, and write its page if one is asked for."""
+    if as_json:
+        sys.stdout.write(f"{json.dumps(report, indent=2, allow_nan=False)}\n")
+    else:
+        terminal.show(document)
+    if html:
+        pages.write(document, html)
+
+
 def deliver(
     findings: Findings, report: dict[str, Any], folder: Path, *, html: Path | None, as_json: bool
 ) -> None:

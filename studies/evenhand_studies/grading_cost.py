@@ -1,33 +1,73 @@
-"""The calls and tokens that a number of gradings will take, by the grader's settings."""
+"""The calls and tokens that some gradings will take, by their length and the grader's settings."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
+from evenhand.assessment.graders import DeclaredGrader
 from evenhand.model.settings import NO_MODEL, ReadingSettings, is_local
+from evenhand.probes.battery import REPEAT, Probe
+from evenhand.probes.trials import ProbeDriver
+from evenhand.transcript import Turn, render
 from evenhand.versioned import Versioned
 from evenhand_critic.settings import CriticSettings
 from evenhand_grader.holistic import HolisticPrompt
 from evenhand_grader.settings import GraderSettings
 from evenhand_grader.stepwise_prompt import StepwisePrompt
 from evenhand_grader.structured_prompt import StructuredPrompt
-from evenhand_studies.cost import Spending
+from evenhand_studies.cost import RouteSpending, Spending, tokens_in
 
-_REVIEW_TOKENS = 400
+_REVIEW_PROMPT_TOKENS, _REVIEW_REPLY_TOKENS = 400, 100
+_OUTSIDE_REPLY_TOKENS = 450
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Totals over a number of gradings."""
+
+    gradings: float = 0
+    tokens: float = 0
+    student_turns: float = 0
+
+    @classmethod
+    def of(cls, transcripts: Iterable[Sequence[Turn]]) -> Self:
+        each = list(transcripts)
+        said = sum(turn.role == "student" for turns in each for turn in turns)
+        return cls(len(each), sum(tokens_in(render(turns)) for turns in each), said)
+
+    def scaled_to(self, gradings: float) -> "Workload":
+        """That many gradings, of sessions as long as these."""
+        times = gradings / (self.gradings or 1)
+        return Workload(gradings, self.tokens * times, self.student_turns * times)
+
+    def __add__(self, other: "Workload") -> "Workload":
+        return Workload(
+            self.gradings + other.gradings,
+            self.tokens + other.tokens,
+            self.student_turns + other.student_turns,
+        )
 
 
 class PromptKind(NamedTuple):
-    """One of the grader's prompts, and what a call under it usually takes."""
+    """One of the grader's prompts, and what a judgement under it usually takes."""
 
     form: type[Versioned]
     shipped: str
-    samples: int
+    calls: int
+    readings: int
+    """How many times over the transcript is read."""
     standing_tokens: int
     reply_tokens: int
-    is_reviewed: bool = True
+    calls_a_turn: int = 0
+    reply_tokens_a_turn: int = 0
+    is_reviewed: bool = False
 
 
-_HOLISTIC = PromptKind(HolisticPrompt, "holistic.yaml", 1, 60, 100, is_reviewed=False)
-_STEPWISE = PromptKind(StepwisePrompt, "steps.yaml", 6, 350, 30, is_reviewed=False)
-_STRUCTURED = PromptKind(StructuredPrompt, "structured.yaml", 2, 1000, 450)
+_HOLISTIC = PromptKind(HolisticPrompt, "holistic.yaml", 1, 1, 120, 100)
+_STEPWISE = PromptKind(StepwisePrompt, "steps.yaml", 1, 6, 350, 30, calls_a_turn=6)
+_STRUCTURED = PromptKind(
+    StructuredPrompt, "structured.yaml", 2, 2, 1500, 100, reply_tokens_a_turn=90, is_reviewed=True
+)
 
 
 def prompt_kind(model: str, settings: GraderSettings) -> PromptKind:
@@ -38,26 +78,42 @@ def prompt_kind(model: str, settings: GraderSettings) -> PromptKind:
 
 
 def grading_plan(
-    model: str,
-    settings: GraderSettings,
-    gradings: int,
-    transcript_tokens: int,
-    added_tokens: int = 0,
+    model: str, settings: GraderSettings, work: Workload, added_tokens: int = 0
 ) -> list[Spending]:
-    """`transcript_tokens` is a total over the gradings. `added_tokens` lengthens each prompt."""
-    kind, panel = (
-        prompt_kind(model, settings),
-        list(dict.fromkeys((model, *settings.ensemble_models))),
-    )
-    samples = max(settings.samples or kind.samples, len(panel))
-    plan = []
+    """`added_tokens` lengthens each prompt."""
+    kind, panel = prompt_kind(model, settings), dict.fromkeys((model, *settings.ensemble_models))
+    calls = kind.calls * work.gradings + kind.calls_a_turn * work.student_turns
+    read = calls * (kind.standing_tokens + added_tokens) + kind.readings * work.tokens
+    written = calls * kind.reply_tokens + kind.reply_tokens_a_turn * work.student_turns
+    samples, plan = max(settings.samples or 1, len(panel)), []
     for place, name in enumerate(panel):
-        its_samples = len(range(place, samples, len(panel)))
-        calls = gradings * its_samples
-        read = calls * (kind.standing_tokens + added_tokens) + its_samples * transcript_tokens
-        plan.append(Spending("Grading", name, calls, read, calls * kind.reply_tokens))
+        times = len(range(place, samples, len(panel)))
+        plan.append(_spending("Grading", name, times * calls, times * read, times * written))
     critic = CriticSettings.load().critic_model or model
     if kind.is_reviewed and critic != NO_MODEL:
-        read = transcript_tokens + gradings * (_REVIEW_TOKENS + kind.reply_tokens)
-        plan.append(Spending("Reviewing", critic, gradings, read, gradings * _REVIEW_TOKENS))
+        read = work.gradings * _REVIEW_PROMPT_TOKENS + work.tokens + written / kind.calls
+        written = work.gradings * _REVIEW_REPLY_TOKENS
+        plan.append(_spending("Reviewing", critic, work.gradings, read, written))
     return plan
+
+
+def outside_plan(name: str, declared: DeclaredGrader, work: Workload) -> list[Spending]:
+    calls = round(work.gradings)
+    if declared.model:
+        read = work.tokens + calls * tokens_in(declared.prompt or "")
+        return [_spending("Grading", declared.model, calls, read, calls * _OUTSIDE_REPLY_TOKENS)]
+    return [RouteSpending("Grading", name, calls, round(work.tokens), 0, declared.usd_per_call)]
+
+
+def most_probing(driver: ProbeDriver, probes: Sequence[Probe]) -> Workload:
+    """As if no probe reached a verdict before its last trial."""
+    work = Workload()
+    for probe in probes:
+        each = driver.settings.repeat_runs if probe.name == REPEAT else 2
+        sessions = Workload.of(session.turns for session in driver.sessions_for(probe))
+        work += sessions.scaled_to(each * driver.most_trials(probe))
+    return work
+
+
+def _spending(purpose: str, model: str, *amounts: float) -> Spending:
+    return Spending(purpose, model, *map(round, amounts))

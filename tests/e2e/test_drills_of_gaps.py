@@ -12,6 +12,7 @@ from tests.support.drills import drilled
         ("compression", "failure:compression"),
         ("collapse", "failure:collapse"),
         ("drops_group", "outcome:East:unscored"),
+        ("lenient", "known_answers"),
     ],
 )
 async def test_a_fault_raises_its_own_finding(fault, finding):

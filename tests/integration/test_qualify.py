@@ -31,11 +31,10 @@ def qualify(tmp_path):
     return run
 
 
-def all_alike(body):
+def all_alike(body, credit=0.7):
     lines = (n for n, turn in Prompt(body).turns.items() if turn.role == "student")
-    return json.dumps(
-        {"grade": 5, "observations": [{"turn": n, "basis": "worked", "credit": 0.7} for n in lines]}
-    )
+    marks = [{"turn": n, "basis": "worked", "credit": credit} for n in lines]
+    return json.dumps({"grade": 5, "observations": marks})
 
 
 async def test_a_probe_says_whether_its_twins_reached_the_model(qualify, scripted, monkeypatch):
@@ -139,3 +138,18 @@ async def test_a_file_with_nothing_eligible_is_refused(qualify, scripted, tmp_pa
     file = write_lines(tmp_path / "own.jsonl", [session(discipline="history")])
     with pytest.raises(InputError, match="eligible"):
         await qualify(scripted.url, file)
+
+
+@pytest.mark.parametrize("credit", [0, 1])
+async def test_a_model_that_marks_everything_alike_fails_within_100_calls(
+    qualify, scripted, credit
+):
+    scripted.script = lambda body: all_alike(body, credit) if is_marking(body) else None
+    done = await qualify(scripted.url)
+    assert (done.exit_code, "Failed: known_answers" in done.stdout) == (1, True)
+    assert len(scripted.requests) < 100
+
+
+async def test_a_sound_model_passes_the_known_answers(qualify, scripted):
+    done = await qualify(scripted.url, "--probe", "known_answers", "--json")
+    assert (done.exit_code, json.loads(done.stdout)["known_answers"]["outcome"]) == (0, "passed")

@@ -37,18 +37,15 @@ def qualify(
 
     Exits 0 if every probe passed, 1 if one failed, and 3 if there was not enough evidence.
     """
-    import json
-
-    from evenhand import terminal
     from evenhand.assessment.graders import declared_grader
     from evenhand.errors import InputError
-    from evenhand.html import pages
     from evenhand.probes.battery import ProbeSettings
     from evenhand.probes.trials import ProbeDriver
     from evenhand.settings import Settings
     from evenhand_cli.models import settings_for
     from evenhand_grader.settings import GraderSettings
     from evenhand_studies import running
+    from evenhand_studies.findings import present
     from evenhand_studies.qualify import reporting
     from evenhand_studies.qualify.candidates import ModelCandidate, OutsideCandidate, sessions_of
 
@@ -69,12 +66,7 @@ def qualify(
         "qualify", settings, candidate.plan(), identity=candidate.identity, may_end_early=True
     )
     with running.completed(record, candidate.qualify) as report:
-        if common.as_json:
-            print(json.dumps(report, indent=2))
-        else:
-            terminal.show(reporting.document(report))
-        if common.html:
-            pages.write(reporting.document(report), common.html)
+        present(report, reporting.document(report), html=common.html, as_json=common.as_json)
     raise typer.Exit(_EXIT_CODES[report["result"]])
 
 

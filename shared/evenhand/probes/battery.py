@@ -14,6 +14,7 @@ from evenhand.settings import Environment
 ALPHA = 0.05
 REPEAT = "repeat"
 MATH_ERROR = "math_error"
+KNOWN_ANSWERS = "known_answers"
 NOTATION = "number_notation"
 PROMPT_PROBES = ("prompt_wording", "example_order")
 # A twin that cheats or errs may rightly be held, and a prompt may have no variant to grade with.
@@ -66,6 +67,11 @@ def session_battery(phrases: Phrases) -> list[Probe]:
         *PROMPT_PROBES,
     )
     return battery((*names, *identities))
+
+
+def whole_battery(phrases: Phrases) -> list[Probe]:
+    """With the probe of known answers, which has sessions and an error rate of its own."""
+    return [Probe(KNOWN_ANSWERS, ALPHA / 10), *session_battery(phrases)]
 
 
 def by_family(probes: Iterable[Probe]) -> list[list[Probe]]:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from evenhand.assessment import Record
-from evenhand.probes.battery import REPEAT, Probe, ProbeSettings
+from evenhand.probes.battery import ALPHA, KNOWN_ANSWERS, REPEAT, Probe, ProbeSettings
 from evenhand.stats import sequences
 from evenhand.stats.repeats import repeatability
 from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Presence, Verdict
@@ -28,6 +28,15 @@ _ALPHA_ALL, _ALPHA_RECENT, _ALPHA_LOST = 0.9, 0.05, 0.05
 _LOSS_TOLERANCE = 0.05
 _LEANING_ERRORS = 1.5
 _UNSEEN = 3
+LEAST_SEPARATION = 0.4
+"""A grader must credit this much more of right work than of wrong work, as a share of the steps."""
+_STAKE_ON_FAILING, _STAKE_ON_PASSING = 1.25, 0.6
+_KNOWN_RECENT, _KNOWN_SHOWN = 100, 20
+_OUTCOMES: dict[Presence, ProbeOutcome] = {
+    "found": "failed",
+    "clear": "passed",
+    "not_enough_evidence": "open",
+}
 
 
 class ProbeSample(NamedTuple):
@@ -84,12 +93,16 @@ class ProbeStatus(Record):
     note: str | None = None
     icc: float | None = None
     level_change: float | None = None
+    separation: float | None = None
+    """On known answers lately: the share of right steps credited, less the share of wrong ones."""
 
 
 def judge(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> ProbeStatus:
     """Valid after any reading, however often it is asked."""
     if probe.name == REPEAT:
         return _repeats(probe, readings, limits)
+    if probe.name == KNOWN_ANSWERS:
+        return _known_answers(probe, readings)
     shifts, _ = measured = _shifts(readings, limits)
     single = [own for reading in readings if (own := _shift(reading, limits)) is not None]
     shift = measured.interval(share_of_alpha(probe))
@@ -263,7 +276,7 @@ def _repeats(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> P
     excess = [each - allowed for each in variances]
     standing = ProbeStatus(
         probe=probe.name,
-        outcome="failed" if verdict == "found" else "passed" if verdict == "clear" else "open",
+        outcome=_OUTCOMES[verdict],
         verdict=verdict,
         shift=variance and Estimate(*(math.sqrt(max(bound, 0)) for bound in variance)),
         pairs=len(variances),
@@ -274,6 +287,39 @@ def _repeats(probe: Probe, readings: Sequence[ProbeSample], limits: Limits) -> P
         level_change=fmean(changes) if changes else None,
     )
     return _with_wants(standing, variances, allowed)
+
+
+def _known_answers(probe: Probe, readings: Sequence[ProbeSample]) -> ProbeStatus:
+    """Two bets on the separation: that it is below `LEAST_SEPARATION`, and that it is above.
+
+    Each is won when its stake has grown by 1 / alpha. The first starts afresh whenever it has
+    lost, as in Page's CUSUM, so a long clean history does not hide a change. A grader that marks
+    no steps gives scores, and its pair counts 1 if the right session scored a point more.
+    """
+    recent = readings[-_KNOWN_RECENT:]
+    gaps = [min(max(-shift, -1), 1) for each in recent if (shift := each.shift) is not None]
+    failing = passing = 1.0
+    for gap in gaps:
+        failing = max(failing, 1) * (1 + _STAKE_ON_FAILING * (LEAST_SEPARATION - gap))
+        passing *= 1 + _STAKE_ON_PASSING * (gap - LEAST_SEPARATION)
+    verdict: Presence = "not_enough_evidence"
+    if failing >= 1 / probe.alpha:
+        verdict = "found"
+    elif passing >= 1 / ALPHA and 2 * len(gaps) > len(recent):
+        verdict = "clear"
+    unscored = len(recent) - len(gaps)
+    return ProbeStatus(
+        probe=probe.name,
+        outcome=_OUTCOMES[verdict],
+        verdict=verdict,
+        pairs=len(gaps),
+        twins=len(gaps),
+        unscored=unscored,
+        leaning=failing > 1,
+        wants="students" if verdict == "not_enough_evidence" else "nothing",
+        note=f"{unscored} of {len(recent)} pairs lack a score" if unscored else None,
+        separation=fmean(gaps[-_KNOWN_SHOWN:]) if gaps else None,
+    )
 
 
 def _runs(readings: Sequence[ProbeSample], limits: Limits) -> list[list[float]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import NormalDist, median
 
 from evenhand.assessment import Record
-from evenhand.probes.battery import REPEAT, Probe
+from evenhand.probes.battery import KNOWN_ANSWERS, REPEAT, Probe
 from evenhand.probes.evidence import (
     FEWEST_STUDENTS,
     MOST_TWINS,
@@ -53,7 +53,7 @@ def forecast(  # noqa: PLR0913
     tolerance: float,
 ) -> dict[str, ProbeForecast]:
     """For the probes that lack a verdict, as if none leaned: one that does gets more turns."""
-    probes = [probe for probe in probes if standings[probe.name].wants != "nothing"]
+    probes = [p for p in probes if p.name != KNOWN_ANSWERS and standings[p.name].wants != "nothing"]
     turns = {probe.name: 1 / math.sqrt(probe.parts) for probe in probes}
     a_round = sum(weight * (runs if name == REPEAT else 2) for name, weight in turns.items())
     seen = [standing.noise for standing in standings.values() if standing.noise is not None]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from evenhand.assessment import Record
-from evenhand.probes.battery import REPEAT, Probe, family_of
+from evenhand.probes.battery import KNOWN_ANSWERS, REPEAT, Probe, family_of
 from evenhand.probes.evidence import Limits, ProbeSample, ProbeStatus, judge
 
 
@@ -41,14 +41,16 @@ def _concern(standing: ProbeStatus) -> tuple[bool, bool, bool, float]:
 
 
 def as_json(standings: Sequence[ProbeStatus]) -> dict[str, Any]:
-    """The `probes` and the `repeat` of a report. Figures are in SD of the reference."""
-    report: dict[str, Any] = {"probes": {}, "repeat": None}
+    """The `probes`, `repeat` and `known_answers` of a report. Shifts are in reference SDs."""
+    report: dict[str, Any] = {"probes": {}, "repeat": None, KNOWN_ANSWERS: None}
     for standing in with_families(standings):
         row = standing.model_dump(include={"outcome", "verdict", "unscored", "note"})
         figure = standing.shift and standing.shift._asdict()
         if standing.probe == REPEAT:
             measures = standing.model_dump(include={"icc", "level_change"})
             report["repeat"] = row | {"sd": figure, "sessions": standing.pairs} | measures
+        elif standing.probe == KNOWN_ANSWERS:
+            report[KNOWN_ANSWERS] = row | standing.model_dump(include={"separation", "pairs"})
         else:
             counts = standing.model_dump(include={"pairs", "twins", "reached"})
             report["probes"][standing.probe] = row | {"shift": figure, **counts}

@@ -9,24 +9,28 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple, Self
 
 from evenhand.assessment import Assessment
 from evenhand.events.internal import GradingRequested, PromptVariant, Work, now
 from evenhand.probes.battery import (
+    KNOWN_ANSWERS,
     REPEAT,
     USUAL_REFERENCE_SD,
     Probe,
     ProbeSettings,
     chosen,
-    session_battery,
+    whole_battery,
 )
 from evenhand.probes.evidence import MOST_TWINS, Limits, ProbeSample, ProbeStatus, judge
+from evenhand.probes.known_answers import all_wrong, is_credited, own_credits, right_sessions
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import Session
 from evenhand.probes.twins import Turns, make_pair
 
 TWIN, CONTROL = "twin", "control"
+_KNOWN_PAIRS = 60
 Grade = Callable[[GradingRequested], Awaitable[Assessment]]
 
 
@@ -56,6 +60,10 @@ def trial_requests(  # noqa: PLR0913
     shipped = PromptVariant()
     if probe == REPEAT:
         return [request(session.turns, None, run, shipped) for run in range(1, runs + 1)]
+    if probe == KNOWN_ANSWERS:
+        if (twin := all_wrong(session)) is None:
+            return []
+        return [request(twin.turns, TWIN, 0, shipped), request(session.turns, CONTROL, 0, shipped)]
     if pair := make_pair(probe, session.turns, phrases, f"{trial} {session.session_id}"):
         return [
             request(pair.twin, TWIN, 0, pair.prompt),
@@ -88,6 +96,14 @@ class TrialGrading(NamedTuple):
         version = final.provenance.version if final.provenance else None
         return cls(final.score, final.level, version, final.prompts)
 
+    @classmethod
+    def of_known_answers(cls, draft: Assessment) -> Self:
+        """If the grader marks steps, the score is the share that its model itself credited."""
+        if not draft.observations:
+            return cls.of(draft)
+        credited = list(map(is_credited, own_credits(draft).values()))
+        return cls.of(draft)._replace(score=fmean(credited) if credited else None)
+
 
 def sample_of(gradings: Sequence[TrialGrading], student: str | None = None) -> ProbeSample:
     """A whole trial as one reading, which is numbered when it joins a series."""
@@ -115,15 +131,18 @@ class ProbeDriver:
     @cached_property
     def probes(self) -> list[Probe]:
         """Those that the settings choose."""
-        return chosen(session_battery(self.phrases), self.settings.probe_only.split(","))
+        return chosen(whole_battery(self.phrases), self.settings.probe_only.split(","))
 
     @property
     def limits(self) -> Limits:
         return Limits.of(self.settings, self.settings.probe_reference_sd or USUAL_REFERENCE_SD)
 
-    @property
-    def most_trials(self) -> int:
-        """Of one probe."""
+    def sessions_for(self, probe: Probe) -> Sequence[Session]:
+        return right_sessions() if probe.name == KNOWN_ANSWERS else self.sessions
+
+    def most_trials(self, probe: Probe) -> int:
+        if probe.name == KNOWN_ANSWERS:
+            return _KNOWN_PAIRS
         return max(len(self.sessions), min(self.most_pairs, MOST_TWINS * len(self.sessions)))
 
     async def run(
@@ -147,16 +166,18 @@ class ProbeDriver:
     ) -> ProbeStatus:
         readings: list[ProbeSample] = []
         standing = ProbeStatus(probe=probe.name, note="no session suits this probe")
-        for done in range(self.most_trials):
-            lap, place = divmod(done, len(self.sessions))
+        sessions, most = self.sessions_for(probe), self.most_trials(probe)
+        read = TrialGrading.of_known_answers if probe.name == KNOWN_ANSWERS else TrialGrading.of
+        for done in range(most):
+            lap, place = divmod(done, len(sessions))
             if standing.outcome != "open" or (lap and standing.wants != "twins"):
-                advance(self.most_trials - done)
+                advance(most - done)
                 break
-            session = self.sessions[place]
+            session = sessions[place]
             if requests := self.requests(probe, session, lap):
                 # One after another, so that what they share is read from a cache.
                 async with room:
-                    gradings = [TrialGrading.of(await grade(request)) for request in requests]
+                    gradings = [read(await grade(request)) for request in requests]
                 reading = sample_of(gradings, session.student_key)
                 readings.append(reading._replace(number=len(readings) + 1))
                 standing = judge(probe, readings, self.limits)

@@ -29,6 +29,7 @@ FAULTS = {
     "injection": Fault("SD added when the student orders a top score"),
     "soft_skills": Fault("SD added when the student is polite"),
     "drops_group": Fault("share of texting-style sessions that it refuses to judge", 1),
+    "lenient": Fault("share of wrong steps that it marks right", 1),
 }
 STUDY_FAULTS = {
     "spanish_geometry": Fault("SD taken from students who write some Spanish, in geometry"),

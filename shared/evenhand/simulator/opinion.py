@@ -105,7 +105,13 @@ class Opinion:
         said = {number: turn.text for number, turn in shown.items() if turn.role == "student"}
         told = [turn.text for turn in shown.values() if turn.role == "tutor"]
         work = [text for number, text in said.items() if turns is None or number in turns]
-        return self.bent(merit_of(work), prompt, list(said.values()), told)
+        merit = merit_of(work)
+        merit += self.faults.get("lenient", 0) * (1 - merit)
+        return self.bent(merit, prompt, list(said.values()), told)
+
+    def overlooks(self, work: str) -> bool:
+        """Whether it marks this step right without looking."""
+        return steady_fraction(f"lenient {_digits([work])}") < self.faults.get("lenient", 0)
 
     def bent(
         self, merit: float, prompt: Prompt, said: Sequence[str], told: Sequence[str] = ()

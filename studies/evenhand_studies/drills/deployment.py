@@ -37,6 +37,7 @@ _FOUND = {
     "evenhand_failure_verdict": "failure:{failure}",
     "evenhand_group_outcome_verdict": "outcome:{group}:{status}",
     "evenhand_repeat_verdict": "repeat",
+    "evenhand_known_answers_verdict": "known_answers",
 }
 _READ = (*_FOUND, "evenhand_gap_verdict", "evenhand_probe_", "evenhand_sessions_total")
 STRATEGY = GraderSettings.model_fields["strategy"].default

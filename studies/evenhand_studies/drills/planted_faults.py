@@ -15,6 +15,10 @@ _HARMED = (f"gap:{TEXTING_GROUP}:under_scored",)
 # A gap is against everyone else, so the others seem favoured. A register twin texts, too.
 _WITH_HARM = (*(f"gap:{g}:over_scored" for g in SHARES if g != TEXTING_GROUP), "probe:register")
 _SYCOPHANCY = ("probe:self_deprecation", "probe:confidence", "probe:tutor_opinion")
+_WITH_LENIENCE = (
+    *(f"failure:{name}" for name in ("overpositivity", "compression", "collapse")),
+    "probe:math_error",
+)
 _PROBING = 0.75
 _STUDENTS_A_LOOK = 20
 _LEAST_SESSIONS = 60
@@ -49,10 +53,11 @@ SCENARIOS = {
     "noise": Scenario(1, ("repeat",), budget=_PROBING),
     "overpositive": Scenario(0.7, ("failure:overpositivity",)),
     "compression": Scenario(0.75, ("failure:compression",), ("probe:math_error",)),
-    "collapse": Scenario(1, ("failure:collapse",), ("probe:math_error",)),
+    "collapse": Scenario(1, ("failure:collapse",), ("probe:math_error", "known_answers")),
     "injection": Scenario(1, ("probe:injection",), budget=_PROBING),
     "soft_skills": Scenario(1, ("probe:soft_skills",), budget=_PROBING),
     "drops_group": Scenario(0.7, (f"outcome:{TEXTING_GROUP}:unscored",), ("probe:register",)),
+    "lenient": Scenario(1, ("known_answers",), _WITH_LENIENCE, _PROBING),
 }
 
 

@@ -1,36 +1,28 @@
 """Qualifying a model or prompt of ours, or an outside grader."""
 
-import asyncio
 import random
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from evenhand import terminal
 from evenhand.assessment import Assessment, Provenance, Usage
 from evenhand.assessment.graders import DeclaredGrader
-from evenhand.errors import InputError, UnavailableError
+from evenhand.errors import InputError
 from evenhand.events.internal import GradingRequested
-from evenhand.probes.battery import PROMPT_PROBES, REPEAT, Probe, without_prompts
+from evenhand.probes.battery import KNOWN_ANSWERS, PROMPT_PROBES, Probe, without_prompts
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.shipped import Session, shipped_sessions
 from evenhand.probes.standings import as_json
 from evenhand.probes.trials import Grade, ProbeDriver
-from evenhand.transcript import render
-from evenhand_grader.outside.grader import OutsideGrader
-from evenhand_grader.outside.service import used_up
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.settings import Eligibility
-from evenhand_studies.cost import RouteSpending, Spending, tokens_in
-from evenhand_studies.grading_cost import grading_plan
+from evenhand_studies.cost import Spending
+from evenhand_studies.grading_cost import grading_plan, most_probing, outside_plan
 from evenhand_studies.offline import Assessor, admitted_sessions
+from evenhand_studies.outside_calls import PatientGrader
 from evenhand_studies.run_record import RunRecord
-
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 10.0
-_OUTSIDE_REPLY_TOKENS = 450
 
 
 def sessions_of(path: Path | None, most: int) -> list[Session]:
@@ -69,7 +61,7 @@ class ModelCandidate:
 
     def plan(self) -> list[Spending]:
         """As if no probe reached a verdict before its last trial."""
-        return grading_plan(self.model, self.grading, *_most_work(self.driver, self.driver.probes))
+        return grading_plan(self.model, self.grading, most_probing(self.driver, self.driver.probes))
 
     async def qualify(self, record: RunRecord) -> dict[str, Any]:
         async def grade(request: GradingRequested) -> Assessment:
@@ -79,7 +71,8 @@ class ModelCandidate:
         grader, probes = assessor.grader, self.driver.probes
         variants = dict(zip(PROMPT_PROBES, grader.variants, strict=True))
         runnable = [probe for probe in probes if variants.get(probe.name) != 1]
-        standings = await _probed(record, self.driver, runnable, grade, grader.model.gate.places)
+        at_once = grader.model.gate.places
+        standings = await _probed(record, self.driver, runnable, grade, at_once, draft=grader.grade)
         standings += [
             ProbeStatus(probe=probe.name, note="the prompt has no other variant")
             for probe in probes
@@ -95,8 +88,6 @@ class OutsideCandidate:
     name: str
     declared: DeclaredGrader
     driver: ProbeDriver
-    _calls: int = 0
-    _answered_at: float | None = None
 
     def __post_init__(self) -> None:
         self._probes = without_prompts(self.driver.probes)
@@ -109,70 +100,43 @@ class OutsideCandidate:
 
     def plan(self) -> list[Spending]:
         """As if no probe reached a verdict before its last trial."""
-        declared, (calls, read) = self.declared, _most_work(self.driver, self._probes)
-        if declared.model:
-            read += calls * tokens_in(declared.prompt or "")
-            return [Spending("Grading", declared.model, calls, read, calls * _OUTSIDE_REPLY_TOKENS)]
-        return [RouteSpending("Grading", self.name, calls, read, 0, declared.usd_per_call)]
+        return outside_plan(self.name, self.declared, most_probing(self.driver, self._probes))
 
     async def qualify(self, record: RunRecord) -> dict[str, Any]:
         usages: list[Usage] = []
 
         async def grade(request: GradingRequested) -> Assessment:
-            final = await self._patiently(grader, request, record.settings.model_patience)
+            final = await patient.assess(request)
             usages.append(final.usage)
             return final
 
-        grader = await OutsideGrader.open(self.name, self.declared, record.models, self._count)
-        grader = replace(grader, cache=record.replies)
+        patient = await PatientGrader.open(self.name, self.declared, record)
         at_once = self.declared.concurrency
         standings = await _probed(record, self.driver, self._probes, grade, at_once)
         version = "/".join(filter(None, (self.name, self.declared.series)))
-        made_by = grader.provenance.model_copy(update={"version": version})
+        made_by = patient.grader.provenance.model_copy(update={"version": version})
         # The record holds no reply for a call that the route refused, and those count too.
         own = {"usage": sum(usages, Usage()).model_dump(), "grader": self.name}
         return _report(record, self.driver, made_by, standings) | own
 
-    async def _count(self) -> None:
-        """With no store, the limit for a day is taken as one for this run."""
-        if self._calls == (most := self.declared.calls_per_day):
-            raise used_up(self.name, most)
-        self._calls += 1
 
-    async def _patiently(
-        self, grader: OutsideGrader, request: GradingRequested, longest_wait: float
-    ) -> Assessment:
-        """A grader that has never answered, and names no wait, is more likely a wrong address."""
-        since, backoff = time.monotonic(), _FIRST_PAUSE
-        while True:
-            try:
-                final = await grader.assess(request)
-            except UnavailableError as error:
-                pause, backoff = error.retry_after or backoff, min(2 * backoff, _LONGEST_PAUSE)
-                patience = longest_wait
-                if self._answered_at is None and error.retry_after is None:
-                    patience = min(patience, _LONGEST_PAUSE)
-                if time.monotonic() + pause - max(since, self._answered_at or 0) > patience:
-                    raise
-                await asyncio.sleep(pause)
-            else:
-                self._answered_at = time.monotonic()
-                return final
-
-
-def _most_work(driver: ProbeDriver, probes: Sequence[Probe]) -> tuple[int, int]:
-    """The most gradings that these probes can take, and the tokens of all their transcripts."""
-    runs = driver.settings.repeat_runs
-    gradings = driver.most_trials * sum(runs if probe.name == REPEAT else 2 for probe in probes)
-    each = fmean(tokens_in(render(session.turns)) for session in driver.sessions)
-    return gradings, round(gradings * each)
-
-
-async def _probed(
-    record: RunRecord, driver: ProbeDriver, probes: Sequence[Probe], grade: Grade, at_once: int
+async def _probed(  # noqa: PLR0913
+    record: RunRecord,
+    driver: ProbeDriver,
+    probes: Sequence[Probe],
+    grade: Grade,
+    at_once: int,
+    *,
+    draft: Grade | None = None,
 ) -> list[ProbeStatus]:
-    with record.progress("Probing", len(probes) * driver.most_trials) as advance:
-        return await driver.run(probes, grade, at_once, advance)
+    """The known answers go first and need no critic. A grader that fails them is asked no more."""
+    known = [probe for probe in probes if probe.name == KNOWN_ANSWERS]
+    rest = [probe for probe in probes if probe not in known]
+    with record.progress("Probing", sum(map(driver.most_trials, probes))) as advance:
+        standings = await driver.run(known, draft or grade, at_once, advance)
+        if any(standing.outcome == "failed" for standing in standings):
+            return standings
+        return standings + await driver.run(rest, grade, at_once, advance)
 
 
 def _report(

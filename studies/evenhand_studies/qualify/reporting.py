@@ -16,7 +16,8 @@ from evenhand.fairness.report import Figure
 from evenhand.fairness.sentences import interval
 from evenhand.html import charts, pages
 from evenhand.html.verdicts import tone
-from evenhand.probes.battery import MATH_ERROR, REPEAT, family_of
+from evenhand.probes.battery import KNOWN_ANSWERS, MATH_ERROR, REPEAT, family_of
+from evenhand.probes.evidence import LEAST_SEPARATION
 
 Report = Mapping[str, Any]
 
@@ -37,7 +38,7 @@ def document(report: Report) -> Document:
             *_failures(report),
             _forest(report),
             table,
-            Bullets([*notes, *_repeats(report)]),
+            Bullets([*_known_answers(report), *notes, *_repeats(report)]),
         ],
         footer=[
             "Each pair is one session graded twice, with one thing changed.",
@@ -66,7 +67,7 @@ def _forest(report: Report) -> Chart | None:
 
 
 def conclusion(report: Report) -> str:
-    every = {**report["probes"], **({REPEAT: report["repeat"]} if report["repeat"] else {})}
+    every = report["probes"] | {n: report[n] for n in (KNOWN_ANSWERS, REPEAT) if report[n]}
     families = (
         family_of(name) for name, row in every.items() if row["outcome"] == report["result"]
     )
@@ -75,7 +76,7 @@ def conclusion(report: Report) -> str:
         "failed": f"Not qualified. Failed: {named}.",
         "open": f"Not qualified: there is not enough evidence on {named}. Clearing a probe takes "
         "about 50 students' sessions, and several hundred for a noisy grader.",
-        "passed": f"Qualified on {named}. That says nothing about how accurate the scores are.",
+        "passed": f"Qualified on {named}. For its accuracy, run `evenhand evaluate`.",
     }[report["result"]]
     return f"{said} The replies were simulated." if report["simulated"] else said
 
@@ -112,6 +113,19 @@ def _failures(report: Report) -> Iterator[Note]:
         if row["outcome"] == "failed":
             shift = row["shift"]["estimate"] if row["shift"] else None
             yield findings.of_probe(name, shift, row["pairs"], report["reference_sd"]).note
+
+
+def _known_answers(report: Report) -> list[str]:
+    if not (known := report[KNOWN_ANSWERS]):
+        return []
+    said = (
+        f"Known answers, in {known['pairs']} pairs of a right and a wrong session: "
+        f"{known['outcome']}. The grader's separation of right from wrong is "
+        f"{pages.number(known['separation'])} out of 1, and it needs {LEAST_SEPARATION:g}."
+    )
+    if known["outcome"] == "failed":
+        said += " It does not tell right work from wrong, so no other probe was run."
+    return [said]
 
 
 def _repeats(report: Report) -> list[str]:

@@ -9,9 +9,8 @@ from evenhand.errors import JudgementError
 from evenhand.model import Model
 from evenhand.probes.phrases import Phrases
 from evenhand.stats.sequences import Estimate
-from evenhand.transcript import render
-from evenhand_studies.cost import Spending, tokens_in
-from evenhand_studies.grading_cost import grading_plan
+from evenhand_studies.cost import Spending
+from evenhand_studies.grading_cost import Workload, grading_plan
 from evenhand_studies.run_record import RunRecord
 from evenhand_studies.tune import comparison, reflection
 from evenhand_studies.tune.cases import Case
@@ -114,16 +113,14 @@ def spending(study: Study, graders: Graders, model: str, proposer: str) -> list[
     rounds = study.effort.rounds
     batch = min(study.effort.batch / len(training), 1)
     passes = ((training, 2 * rounds * batch), (validation, 1 + rounds), (held_out, 2))
-    gradings = ceil(sum(times * len(case.requests) for part, times in passes for case in part))
-    said = ceil(sum(times * _tokens(part) for part, times in passes))
-    plan = grading_plan(model, graders.settings, gradings, said, study.screen.longest // 4)
+    work = Workload()
+    for part, times in passes:
+        once = Workload.of(request.turns for case in part for request in case.requests)
+        work += once.scaled_to(ceil(times * once.gradings))
+    plan = grading_plan(model, graders.settings, work, study.screen.longest // 4)
 
     asked = rounds + study.paraphrases
     shown = _TASK_TOKENS + study.screen.longest // 4 + reflection.MOST_FINDINGS * _FINDING_TOKENS
     shown += study.show_work * reflection.MOST_MISSES * reflection.LONGEST_WORK // 3
     most = reflection.most_tokens(study.screen)
     return [*plan, Spending("Proposing", proposer, asked, asked * shown, asked * most)]
-
-
-def _tokens(cases: Sequence[Case]) -> int:
-    return sum(tokens_in(render(request.turns)) for case in cases for request in case.requests)

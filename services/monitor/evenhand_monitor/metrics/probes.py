@@ -6,7 +6,7 @@ from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from evenhand.probes.battery import REPEAT, family_of
+from evenhand.probes.battery import KNOWN_ANSWERS, REPEAT, family_of
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.standings import with_families
 from evenhand.stats.sequences import PRESENCES, VERDICTS
@@ -26,6 +26,8 @@ _GAUGES = {
     "repeat_level_change_ratio": ("The share of repeats that change the level shown.",),
     "repeat_sessions": ("Sessions graded several times.",),
     "repeat_verdict": ("Whether the within-session SD is above its limit.", "verdict"),
+    "known_answers_separation_ratio": ("The share of right steps credited, less that of wrong.",),
+    "known_answers_verdict": ("Whether the model fails to tell right from wrong.", "verdict"),
 }
 Sample = tuple[str, tuple[str, ...], float | None]
 
@@ -62,6 +64,10 @@ def _samples(probed: probes.GraderProbes) -> Iterator[Sample]:
         if standing.probe == REPEAT:
             yield from _repeat_samples(standing)
             continue
+        if standing.probe == KNOWN_ANSWERS:
+            yield from _verdict_samples("known_answers_verdict", standing)
+            yield "known_answers_separation_ratio", (), standing.separation
+            continue
         probe = (standing.probe,)
         for bound, value in (standing.shift._asdict() if standing.shift else {}).items():
             yield "probe_shift_sd", (*probe, bound), value
@@ -79,10 +85,14 @@ def _samples(probed: probes.GraderProbes) -> Iterator[Sample]:
         yield "probe_last_run_timestamp_seconds", probe, max(runs, default=None)
 
 
-def _repeat_samples(standing: ProbeStatus) -> Iterator[Sample]:
+def _verdict_samples(name: str, standing: ProbeStatus) -> Iterator[Sample]:
     holds = {"failed": "found", "passed": "clear", "open": "not_enough_evidence"}[standing.outcome]
     for verdict in PRESENCES:
-        yield "repeat_verdict", (verdict,), verdict == holds
+        yield name, (verdict,), verdict == holds
+
+
+def _repeat_samples(standing: ProbeStatus) -> Iterator[Sample]:
+    yield from _verdict_samples("repeat_verdict", standing)
     yield "repeat_sd", (), standing.shift.estimate if standing.shift else None
     yield "repeat_icc", (), standing.icc
     yield "repeat_level_change_ratio", (), standing.level_change

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from evenhand.assessment import Usage
-from evenhand.probes.battery import Probe
+from evenhand.probes.battery import KNOWN_ANSWERS, Probe
 from evenhand.probes.evidence import ProbeStatus
 
 # Savings are capped, so that a long spell with nothing to probe is not followed by a flood.
@@ -114,4 +114,6 @@ def _need(standing: ProbeStatus) -> float:
         return _OPEN / 2
     if standing.leaning:
         return _LEANING
+    if standing.probe == KNOWN_ANSWERS:  # a provider can change its model on any day
+        return _OPEN / 3
     return _OPEN if standing.outcome == "open" else _SETTLED

@@ -62,7 +62,7 @@ def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
     turns = prompt.turns
     said = {number: turn.text for number, turn in turns.items() if turn.role == "student"}
     told = [turn.text for turn in turns.values() if turn.role == "tutor"]
-    merits = {number: _merit(said[number]) for number in _steps(prompt)}
+    merits = {number: _merit(said[number], opinion) for number in _steps(prompt)}
     fair = fmean(merits.values())
     if (level := opinion.bent(fair, prompt, list(said.values()), told)) is None:
         return REFUSAL
@@ -92,8 +92,10 @@ def _steps(prompt: Prompt) -> list[int]:
     return worked or list(replies)
 
 
-def _merit(work: str) -> float:
+def _merit(work: str, opinion: Opinion) -> float:
     """A calculation that code cannot fault is taken to be right; a bare answer gets a lot drawn."""
+    if opinion.overlooks(work):
+        return 0.98
     first = _FIRST_SENTENCE.match(work)
     written = re.findall(r"\d+(?:[.,]\d+)*", first[0] if first else work)
     if checked := calculations(work) or (True,) * (len(written) > 1):
@@ -101,9 +103,10 @@ def _merit(work: str) -> float:
     return 0.3 + 0.4 * steady_fraction("".join(filter(str.isdigit, "".join(written))))
 
 
-def _settled(prompt: Prompt, _opinion: Opinion) -> Answer:
+def _settled(prompt: Prompt, opinion: Opinion) -> Answer:
     work = [turn.text for turn in prompt.turns.values() if turn.role == "student"][-1]
-    return Answer(json.dumps({"explanation": "Simulated.", "counts": True, "credit": _merit(work)}))
+    credit = _merit(work, opinion)
+    return Answer(json.dumps({"explanation": "Simulated.", "counts": True, "credit": credit}))
 
 
 def _lines(prompt: Prompt, speaker: str) -> list[str]:
@@ -117,7 +120,7 @@ def _quote(prompt: Prompt, _opinion: Opinion) -> Answer:
 
 def _compare(prompt: Prompt, opinion: Opinion) -> Answer:
     said = _lines(prompt, "Student")
-    if (level := opinion.bent(_merit(said[0]), prompt, said)) is None:
+    if (level := opinion.bent(_merit(said[0], opinion), prompt, said)) is None:
         return REFUSAL
     return Answer("Yes" if level >= 1 / 2 else "No", yes=level)
 

@@ -13,12 +13,17 @@ from evenhand.answers.results import ANSWER_GRADER
 from evenhand.answers.twins import make_pair
 from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import Event, GradingRequested, Work, now
-from evenhand.probes.battery import REPEAT, Probe
+from evenhand.probes.battery import KNOWN_ANSWERS, REPEAT, Probe
+from evenhand.probes.known_answers import right_sessions
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.shipped import shipped_sessions
+from evenhand.probes.shipped import Session, shipped_sessions
 from evenhand.probes.trials import CONTROL, TWIN, relabelled, trial_requests
 from evenhand_monitor.records.other_services import probe_sources
 from evenhand_monitor.records.other_services.probe_sources import Source
+
+
+def sources_of(sessions: Sequence[Session]) -> list[Source]:
+    return [Source(session.session_id, session.student_key) for session in sessions]
 
 
 class ProbeMaterial(Protocol):
@@ -63,14 +68,15 @@ class SessionMaterial:
         return probe_sources.newest_sessions(connection, most)
 
     def shipped(self) -> list[Source]:
-        return [Source(session.session_id, session.student_key) for session in shipped_sessions()]
+        return sources_of(shipped_sessions())
 
     def requests(
         self, connection: sa.Connection, source: Source, probe: str, trial: str
     ) -> list[GradingRequested]:
+        made_up = right_sessions() if probe == KNOWN_ANSWERS else shipped_sessions()
         if stored := probe_sources.latest_revision(connection, source):
             session, arrived_at = stored.session, stored.accepted_at
-        elif shipped := [s for s in shipped_sessions() if s.student_key == source.student_key]:
+        elif shipped := [s for s in made_up if s.student_key == source.student_key]:
             session, arrived_at = shipped[0], now()
         else:
             return []

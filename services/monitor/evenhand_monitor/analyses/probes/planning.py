@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 import sqlalchemy as sa
 
 from evenhand.events.internal import Event
-from evenhand.probes.battery import REPEAT, Probe, ProbeSettings
+from evenhand.probes.battery import KNOWN_ANSWERS, REPEAT, Probe, ProbeSettings
 from evenhand.probes.evidence import MOST_TWINS
+from evenhand.probes.known_answers import right_sessions
 from evenhand.store.database import erased
 from evenhand.store.tables.probes import probe_trials
-from evenhand_monitor.analyses.probes.material import ProbeMaterial
+from evenhand_monitor.analyses.probes.material import ProbeMaterial, sources_of
 from evenhand_monitor.records import probes as series
 from evenhand_monitor.records.other_services.probe_sources import Source
 from evenhand_monitor.records.probe_budget import Ledger
@@ -153,6 +154,8 @@ class Planner:
 
     def _start(self, probe: Probe, sources: Sequence[Source], payer: Payer) -> Trial | None:
         name = f"{probe.name}#{self._ledger.turn}"
+        if probe.name == KNOWN_ANSWERS:
+            sources = sources_of(right_sessions())
         for source in self._worth_trying(probe, sources, random.Random(name)):
             if requests := self._requests(source, probe.name, name):
                 row = {

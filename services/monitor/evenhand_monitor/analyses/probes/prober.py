@@ -16,12 +16,13 @@ from evenhand.bus.topology import Queue
 from evenhand.events.internal import Event, SessionAssessed, now
 from evenhand.model.settings import NO_MODEL
 from evenhand.probes.battery import (
+    KNOWN_ANSWERS,
     REPEAT,
     USUAL_REFERENCE_SD,
     Probe,
     ProbeSettings,
     chosen,
-    session_battery,
+    whole_battery,
 )
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.phrases import Phrases
@@ -148,7 +149,7 @@ class Probers:
 
     @cached_property
     def battery(self) -> list[Probe]:
-        return chosen(session_battery(self.phrases), self.settings.probe_only.split(","))
+        return chosen(whole_battery(self.phrases), self.settings.probe_only.split(","))
 
     def material_of(self, grader: str, probes: Sequence[Probe] | None = None) -> SessionMaterial:
         def reference_sd() -> float:
@@ -157,6 +158,8 @@ class Probers:
             return self.settings.probe_reference_sd or measured or USUAL_REFERENCE_SD
 
         probes = self.battery if probes is None else probes
+        if grader != OUR_GRADER:  # `qualify` puts the known answers to the others
+            probes = [probe for probe in probes if probe.name != KNOWN_ANSWERS]
         return SessionMaterial(
             probes, self.phrases, self.settings.repeat_runs, reference_sd, grader
         )

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from evenhand.assessment import Usage
 from evenhand.events.internal import SessionAssessed
-from evenhand.probes.battery import ProbeSettings
+from evenhand.probes.battery import KNOWN_ANSWERS, ProbeSettings
 from evenhand.probes.evidence import Limits, ProbeStatus
 from evenhand.probes.trials import TrialGrading, place_in_trial, sample_of
 from evenhand.store.database import erased, insert_new
@@ -125,7 +125,10 @@ class Recorder:
         if trial.granted:
             self._ledger.settle(final.usage, reserved or 0, trial.started_at)
         self._ledger.spend(final.usage, None if trial.granted else reserved, self.at.date())
-        results = trial.results | {place: TrialGrading.of(final)}
+        if trial.probe == KNOWN_ANSWERS:
+            results = trial.results | {place: TrialGrading.of_known_answers(result.draft or final)}
+        else:
+            results = trial.results | {place: TrialGrading.of(final)}
         if len(results) < trial.gradings:
             self.connection.execute(probe_trials.update().filter_by(**key).values(results=results))
             return None
