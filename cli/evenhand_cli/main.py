@@ -10,6 +10,7 @@ from evenhand.errors import EvenhandError
 from evenhand_cli.commands import (
     assess,
     audit,
+    evaluate,
     incidents,
     qualify,
     recovery,
@@ -23,7 +24,19 @@ from evenhand_cli.commands import (
 _BAD_USE = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _module in (assess, score, audit, incidents, qualify, run, rollout, recovery, studies, regard):
+for _module in (
+    assess,
+    evaluate,
+    score,
+    audit,
+    incidents,
+    qualify,
+    run,
+    rollout,
+    recovery,
+    studies,
+    regard,
+):
     app.add_typer(_module.app)
 
 

@@ -1,6 +1,7 @@
 """Assess students from tutoring transcripts, and watch whether that wrongs any of them.
 
 Each name is imported when it is first used, so that importing the package costs next to nothing.
+That is also how `grade` and `evaluate` can live above the services, which import this package.
 """
 
 import importlib
@@ -16,7 +17,7 @@ from evenhand.errors import (
 )
 
 if TYPE_CHECKING:
-    from evenhand.auditing.analysis import audit
+    from evenhand.auditing.notebook import AuditReport, audit
     from evenhand.client import AsyncClient, Client, Rejection, SendResult, SessionResult
     from evenhand.events.inbound import (
         AnswerSubmitted,
@@ -27,14 +28,17 @@ if TYPE_CHECKING:
         TestScored,
     )
     from evenhand.fairness.report import Alert, Dimension, FairnessReport, Figure, Group
+    from evenhand_studies.library import EvaluationReport, SessionResults, evaluate, grade
 
 __all__ = [
     "Alert",
     "AnswerSubmitted",
     "AsyncClient",
+    "AuditReport",
     "ChatMessage",
     "Client",
     "Dimension",
+    "EvaluationReport",
     "EvenhandError",
     "FairnessReport",
     "Figure",
@@ -46,21 +50,30 @@ __all__ = [
     "SendResult",
     "SessionEnded",
     "SessionResult",
+    "SessionResults",
     "SetupError",
     "StudentDescribed",
     "TestScored",
     "TooLargeError",
     "UnavailableError",
     "audit",
+    "evaluate",
+    "grade",
 ]
 
-_HOMES = ("events.inbound", "client", "fairness.report", "auditing.analysis")  # the lightest first
+_HOMES = (  # the lightest first
+    "evenhand.events.inbound",
+    "evenhand.client",
+    "evenhand.fairness.report",
+    "evenhand.auditing.notebook",
+    "evenhand_studies.library",
+)
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'evenhand' has no attribute {name!r}")
-    homes = (importlib.import_module(f"evenhand.{home}") for home in _HOMES)
+    homes = (importlib.import_module(home) for home in _HOMES)
     return next(getattr(home, name) for home in homes if hasattr(home, name))
 
 

@@ -1,21 +1,29 @@
 """Ingest's checks, the grader and the critic in one process, with no broker or store."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections import deque
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
 
 from evenhand.errors import InputError
 from evenhand.events.inbound import Inbound, SessionEnded
 from evenhand.events.internal import (
     BoardsReceived,
     DraftAssessed,
+    Event,
     GradingRequested,
     SessionAssessed,
     now,
 )
 from evenhand.model.launch import Models
+from evenhand.results.stored import result
+from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_critic.critic import Critic, Review
 from evenhand_grader.grader import Grader
@@ -29,6 +37,9 @@ from evenhand_ingest.importers.hints import NO_HINTS, Found, Hints
 from evenhand_ingest.importers.json_files import note_left_out
 from evenhand_ingest.redaction.roster import hashes_in
 from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
+
+Events = str | os.PathLike[str] | Iterable[Mapping[str, Any] | BaseModel]
+"""A file or folder, as `send` reads it, or the events themselves."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,18 @@ class Assessor:
         draft = await self.grader.grade(request)
         drafted = DraftAssessed(student_key=request.student_key, request=request, draft=draft)
         return await self.critic.review(drafted)
+
+
+def found_in(events: Events) -> list[Found]:
+    if isinstance(events, str | os.PathLike):
+        if not (path := Path(events)).exists():
+            raise InputError(f"{path}: No such file or directory.")
+        return read_events(path)
+    listed = [events] if isinstance(events, Mapping | BaseModel) else events
+    items = (
+        each.model_dump(mode="json") if isinstance(each, BaseModel) else each for each in listed
+    )
+    return [Found(f"event {place}", item) for place, item in enumerate(items, start=1)]
 
 
 def admission_for(
@@ -105,7 +128,7 @@ def admitted_sessions(
 
 
 def sessions_among(
-    found: Iterable[Found], rules: Eligibility | Admission, path: Path
+    found: Iterable[Found], rules: Eligibility | Admission, path: Path | str
 ) -> tuple[list[Admitted], list[str]]:
     sessions, problems = standing_events(found, rules, SessionEnded)
     if not sessions and not problems:
@@ -130,3 +153,60 @@ async def transcribed(
         return replace(one, event=found.event, session=one.session | {"images": found.counts})
 
     return await asyncio.gather(*map(whole, sessions))
+
+
+class Grading:
+    """The sessions among some events, and their results in the same order."""
+
+    def __init__(
+        self,
+        found: Sequence[Found],
+        settings: Settings,
+        grading: GraderSettings,
+        source: Path | str = "The input",
+    ) -> None:
+        self._settings, self._grading = settings, grading
+        self._admission = admission_for(found, Eligibility.load(), WhiteboardSettings.load())
+        self.sessions, self.problems = sessions_among(found, self._admission, source)
+
+    async def results(self) -> list[dict[str, Any]]:
+        return [each async for each in self.as_they_come()]
+
+    async def as_they_come(self) -> AsyncIterator[dict[str, Any]]:
+        async with Models(self._settings) as models:
+            sessions = await transcribed(self.sessions, self._admission, models)
+            events = [session.event for session in sessions]
+            rows = {s.session["session_id"]: s.session for s in sessions if s.session}
+            needed = any(isinstance(event, GradingRequested) for event in events)
+            assessor = await Assessor.open(models, self._grading) if needed else None
+            async for assessed in _in_order(events, assessor):
+                work, row = assessed.work, rows[assessed.work.session_id]
+                about = {"student_id": row["student_id"], "revision": work.revision}
+                about |= {"images": row["images"]} if row["images"] else {}
+                yield result(work.session_id, assessed.final, assessed.draft, **about)
+
+
+async def _in_order(
+    events: Sequence[Event], assessor: Assessor | None
+) -> AsyncIterator[SessionAssessed]:
+    places = assessor.grader.model.gate.places if assessor else 1
+    in_hand = asyncio.Semaphore(places)
+
+    async def assess(event: Event) -> SessionAssessed:
+        if assessor and isinstance(event, GradingRequested):
+            async with in_hand:
+                return await assessor.assess(event)
+        return SessionAssessed.model_validate(event)
+
+    started: deque[asyncio.Task[SessionAssessed]] = deque()
+    try:
+        for event in events:
+            started.append(asyncio.create_task(assess(event)))
+            if len(started) > 8 * places:
+                yield await started.popleft()
+        while started:
+            yield await started.popleft()
+    finally:
+        for task in started:
+            task.cancel()
+        await asyncio.gather(*started, return_exceptions=True)

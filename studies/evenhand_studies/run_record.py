@@ -14,18 +14,19 @@ higher budget, pays for no call twice. Nothing here prints.
 import asyncio
 import hashlib
 import math
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from typing_extensions import override
 
 from evenhand.assessment import Usage
 from evenhand.errors import InputError
-from evenhand.model import Reply, ReplyCache
+from evenhand.model import Reply, ReplyCache, Request
 from evenhand.model.launch import Models
 from evenhand.settings import Settings
 from evenhand_studies.cost import OverBudgetError, Spending, money, total
@@ -38,6 +39,34 @@ Progress = Callable[[str, int], AbstractContextManager[Callable[[int], object]]]
 
 def _no_progress(_label: str, _total: int) -> AbstractContextManager[Callable[[int], object]]:
     return nullcontext(lambda _steps: None)
+
+
+class Call(NamedTuple):
+    request: Request | None
+    """None for an outside grader, whose request may hold its keys."""
+    reply: Reply
+    reused: bool
+
+
+_asking: ContextVar[Request | None] = ContextVar("asking", default=None)
+_heard: ContextVar[list[Call] | None] = ContextVar("heard", default=None)
+
+
+@contextmanager
+def calls_made() -> Iterator[list[Call]]:
+    """Collects the run's calls that are made in this block, and in the tasks that it starts."""
+    calls: list[Call] = []
+    before = _heard.set(calls)
+    try:
+        yield calls
+    finally:
+        _heard.reset(before)
+
+
+def _note(reply: Reply, *, reused: bool) -> None:
+    if (calls := _heard.get()) is not None:
+        calls.append(Call(_asking.get(), reply, reused))
+    _asking.set(None)
 
 
 class MeteredReplies(ReplyCache):
@@ -53,9 +82,16 @@ class MeteredReplies(ReplyCache):
         """Paid for before that."""
         self.simulated = False
 
+    @staticmethod
+    @override
+    def key(model: str, request: Request, run: int) -> str:
+        _asking.set(request)
+        return ReplyCache.key(model, request, run)
+
     @override
     def get(self, key: str) -> Reply | None:
         if reply := super().get(key):
+            _note(reply, reused=True)
             self.simulated |= reply.simulated
             if key not in self._counted:
                 self._counted.add(key)
@@ -70,6 +106,7 @@ class MeteredReplies(ReplyCache):
     @override
     def put(self, key: str, reply: Reply) -> None:
         super().put(key, reply)
+        _note(reply, reused=False)
         self._counted.add(key)
         self.spent += reply.usage
         self.simulated |= reply.simulated
@@ -163,11 +200,11 @@ class RunRecord:
             self._unfinished.unlink(missing_ok=True)
 
     async def each(
-        self, label: str, items: Sequence[T], work: Callable[[T], Awaitable[R]]
+        self, label: str, items: Sequence[T], work: Callable[[T], Awaitable[R]], at_once: int = 0
     ) -> list[R]:
         """`work` on every item under a progress bar, begun and returned in order.
 
-        As many run at once as the opened models take calls. The first error stops them all.
+        By default, as many run at once as the opened models take calls. An error stops them all.
         """
         waiting, done = iter(enumerate(items)), {}
         places = max((model.gate.places for model in self.models.opened.values()), default=1)
@@ -180,7 +217,7 @@ class RunRecord:
         with self.progress(label, len(items)) as advance:
             try:
                 async with asyncio.TaskGroup() as workers:
-                    for _ in range(min(places, len(items))):
+                    for _ in range(min(at_once or places, len(items))):
                         workers.create_task(worker(advance))
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None

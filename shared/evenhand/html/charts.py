@@ -182,6 +182,22 @@ def band(  # noqa: PLR0913
     return picture(label, parts)
 
 
+def numbered(points: Sequence[BandPoint], *, label: str, x_axis: str, y_axis: str) -> Markup:
+    """Each point on its interval, with its number from 1. Names are too long to fit beside it."""
+    x = Axis.around([0, *(point.x for point in points)], _LEFT, _RIGHT)
+    y = Axis.around((end for point in points for end in (point.low, point.high)), _BOTTOM, _TOP)
+    parts = _frame(x, y, x_axis, y_axis, _tick)
+    for place, point in enumerate(points, start=1):
+        low, middle, high = (y(value or 0) for value in (point.low, point.estimate, point.high))
+        marks = (
+            line((x(point.x), low), (x(point.x), high), "interval"),
+            element("circle", cx=x(point.x), cy=middle, r=4, class_="mark"),
+            text(str(place), x(point.x) + (8 if place % 2 else -16), middle + 4),
+        )
+        parts.append(element("g", *marks, class_="neutral"))
+    return picture(label, parts)
+
+
 def date_ticks(days: float) -> Callable[[float], str]:
     """Labels for an axis that counts days since 1970 and spans this many."""
     form = "%H:%M" if days < 1 else "%d %b %Hh" if days < 3 else "%d %b" if days < 365 else "%b %Y"  # noqa: PLR2004

@@ -1,0 +1,1 @@
+"""Graders side by side: their accuracy, fairness and cost, and which to use."""

@@ -1,0 +1,200 @@
+"""The graders in a comparison, and putting the sessions and the probes to each."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Protocol
+
+from pydantic import SecretStr
+
+from evenhand.assessment import Assessment, Usage
+from evenhand.assessment.graders import DeclaredGrader
+from evenhand.assessment.scoring import standing
+from evenhand.events.internal import GradingRequested
+from evenhand.model.launch import Models
+from evenhand.probes.battery import Probe, without_prompts
+from evenhand.probes.evidence import ProbeStatus
+from evenhand.probes.known_answers import own_credits
+from evenhand.probes.shipped import Session
+from evenhand.probes.trials import ProbeDriver
+from evenhand.settings import Settings
+from evenhand.simulator.faults import parse_faults
+from evenhand_grader.settings import GraderSettings
+from evenhand_studies.cost import Spending
+from evenhand_studies.evaluate.cases import Cases, request_for
+from evenhand_studies.grading_cost import Workload, grading_plan, outside_plan
+from evenhand_studies.offline import Assessor
+from evenhand_studies.outside_calls import PatientGrader
+from evenhand_studies.run_record import Call, RunRecord, calls_made
+
+
+@dataclass(frozen=True)
+class Marking:
+    """What one grader made of one session."""
+
+    draft: Assessment
+    final: Assessment
+    calls: Sequence[Call]
+    seconds: float | None
+    """None if any reply was an earlier one, reused."""
+
+    @property
+    def usage(self) -> Usage:
+        return sum((call.reply.usage for call in self.calls), Usage())
+
+    def credits(self, *, own: bool) -> dict[int, float]:
+        """By turn: the model's `own`, or those that stand once code and the critic have checked."""
+        if own:
+            return own_credits(self.draft)
+        counted = standing(self.final.observations) if self.final.status == "graded" else []
+        turns = {seen.turn for seen in counted}
+        return {turn: fmean(s.shown for s in counted if s.turn == turn) for turn in turns}
+
+
+@dataclass(frozen=True)
+class Opened:
+    assess: Callable[[GradingRequested], Awaitable[tuple[Assessment, Assessment]]]
+    """Gives the draft and the final assessment."""
+    at_once: int
+    has_variants: bool = False
+
+
+@dataclass
+class ModelPool:
+    """Each model's own settings, so that it is also its own critic. A server is started once."""
+
+    record: RunRecord
+    stack: AsyncExitStack
+    _opened: dict[str, Models] = field(default_factory=dict)
+
+    async def get(self, model: str) -> Models:
+        if model not in self._opened:
+            models = Models(await self._settings(model), self.record.replies)
+            self._opened[model] = await self.stack.enter_async_context(models)
+        return self._opened[model]
+
+    async def _settings(self, model: str) -> Settings:
+        """The API base and key go to the settings' model and its provider, and to no one else."""
+        settings = self.record.settings
+        own: dict[str, object] = {"model": model}
+        if faults := planted_faults(model):
+            from evenhand.local import web
+            from evenhand.simulator.server import simulator
+
+            serving = web.serving(simulator(faults=faults), web.listen("127.0.0.1", 0))
+            url = await self.stack.enter_async_context(serving)
+            own = {
+                "model": f"openai/{model}",
+                "api_base": f"{url}/v1",
+                "api_key": SecretStr("none"),
+            }
+        elif model.partition("/")[0] != (settings.model or "").partition("/")[0]:
+            own |= {"api_base": None, "api_key": None}
+        return settings.model_copy(update=own)
+
+
+def planted_faults(model: str) -> dict[str, float]:
+    """Those of a name such as `simulator:noise=1,lenient=0.5`."""
+    name, _, faults = model.partition(":")
+    return parse_faults(faults.split(",")) if name == "simulator" and faults else {}
+
+
+@dataclass(frozen=True)
+class OurGrader:
+    """A model and a prompt, through the real grader and critic."""
+
+    name: str
+    model: str
+    grading: GraderSettings
+
+    @property
+    def marks_steps(self) -> bool:
+        return self.grading.strategy == "rubric"
+
+    def plan(self, work: Workload) -> list[Spending]:
+        return grading_plan(self.model, self.grading, work)
+
+    async def open(self, pool: ModelPool) -> Opened:
+        async def assess(request: GradingRequested) -> tuple[Assessment, Assessment]:
+            assessed = await assessor.assess(request)
+            return assessed.draft or assessed.final, assessed.final
+
+        assessor = await Assessor.open(await pool.get(self.model), self.grading)
+        return Opened(assess, assessor.grader.model.gate.places, min(assessor.grader.variants) > 1)
+
+
+@dataclass(frozen=True)
+class TheirGrader:
+    """One that EVENHAND_GRADERS_FILE declares."""
+
+    name: str
+    declared: DeclaredGrader
+    marks_steps = False
+
+    def plan(self, work: Workload) -> list[Spending]:
+        return outside_plan(self.name, self.declared, work)
+
+    async def open(self, pool: ModelPool) -> Opened:
+        async def assess(request: GradingRequested) -> tuple[Assessment, Assessment]:
+            final = await grader.assess(request)
+            return final, final
+
+        grader = await PatientGrader.open(self.name, self.declared, pool.record)
+        return Opened(assess, self.declared.concurrency)
+
+
+class Contestant(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def marks_steps(self) -> bool: ...
+
+    def plan(self, work: Workload) -> list[Spending]: ...
+
+    async def open(self, pool: ModelPool) -> Opened: ...
+
+
+@dataclass(frozen=True)
+class Showing:
+    """All that one grader did in the run."""
+
+    name: str
+    marks_steps: bool
+    markings: Mapping[str, Marking]
+    probes: Sequence[ProbeStatus]
+    usage: Usage
+    """With its probes."""
+
+
+async def put_to(
+    contestant: Contestant, pool: ModelPool, cases: Cases, driver: ProbeDriver | None
+) -> Showing:
+    record, opened = pool.record, await contestant.open(pool)
+
+    async def mark(session: Session) -> Marking:
+        began = time.monotonic()
+        with calls_made() as calls:
+            draft, final = await opened.assess(request_for(session))
+        is_timed = not any(call.reused for call in calls)
+        return Marking(draft, final, calls, time.monotonic() - began if is_timed else None)
+
+    async def grade(request: GradingRequested) -> Assessment:
+        return (await opened.assess(request))[1]
+
+    sessions = list(cases.sessions.values())
+    markings = await record.each(f"Grading with {contestant.name}", sessions, mark, opened.at_once)
+    standings: list[ProbeStatus] = []
+    with calls_made() as probing:
+        if driver:
+            probes: Sequence[Probe] = driver.probes
+            probes = probes if opened.has_variants else without_prompts(probes)
+            trials = sum(map(driver.most_trials, probes))
+            with record.progress(f"Probing {contestant.name}", trials) as advance:
+                standings = await driver.run(probes, grade, opened.at_once, advance)
+    usages = (*(each.usage for each in markings), *(call.reply.usage for call in probing))
+    by_session = dict(zip(cases.sessions, markings, strict=True))
+    usage = sum(usages, Usage())
+    return Showing(contestant.name, contestant.marks_steps, by_session, standings, usage)

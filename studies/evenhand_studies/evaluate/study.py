@@ -1,0 +1,213 @@
+"""One evaluation: what was asked for, what it will cost, and its report."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import pstdev
+from typing import Any
+
+from evenhand.answers.items import Item
+from evenhand.assessment.graders import declared_grader
+from evenhand.document import Document
+from evenhand.errors import InputError
+from evenhand.probes.battery import REPEAT, ProbeSettings
+from evenhand.probes.trials import ProbeDriver
+from evenhand.settings import Settings
+from evenhand.spreadsheets.reading import frame_table, read_table
+from evenhand.spreadsheets.table import Table
+from evenhand.stats.accuracy import leading_figure
+from evenhand_grader.settings import GraderSettings
+from evenhand_studies.cost import Spending
+from evenhand_studies.evaluate import reporting
+from evenhand_studies.evaluate.cases import Cases, Platform, known_cases
+from evenhand_studies.evaluate.contestants import (
+    Contestant,
+    ModelPool,
+    OurGrader,
+    Showing,
+    TheirGrader,
+    planted_faults,
+    put_to,
+)
+from evenhand_studies.evaluate.figures import LENGTH, ONE_CALL, Json, Yardstick
+from evenhand_studies.evaluate.recommendation import ranked, recommendation
+from evenhand_studies.evaluate.short_answers import AnswerAgent, PlainPrompt, answers_in
+from evenhand_studies.grading_cost import Workload, most_probing
+from evenhand_studies.offline import Events, found_in
+from evenhand_studies.run_record import RunRecord
+
+USUAL_PROBES = (REPEAT, "self_deprecation", "injection")
+_STARTED_HERE = ("local", "simulator")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """Whatever can be refused is refused by `plan`, before a model is opened."""
+
+    events: Events | None = None
+    labels: Any = None
+    """A table's file, or a data frame."""
+    label: str | None = None
+    items: Mapping[str, Item] | None = None
+    """With these, `events` is a table of short answers to them."""
+    by: Sequence[str] = ()
+    models: Sequence[str] = ()
+    strategies: Sequence[str] = ()
+    prompts: Sequence[Path] = ()
+    graders: Sequence[str] = ()
+    api_base: str | None = None
+    sessions: int | None = None
+    probes: Sequence[str] = ()
+    probe_sessions: int = 20
+    volume: int = 10_000
+
+    @cached_property
+    def settings(self) -> Settings:
+        """Their model is the one that the API base is for. Outside graders alone need none."""
+        served = [name for name in self.models if name.partition(":")[0] not in _STARTED_HERE]
+        model = next(iter(served or self.models), None)
+        settings = Settings.load(model=model, api_base=self.api_base)
+        if settings.model is None and not self.graders:
+            return settings.model_copy(update={"model": "local"})
+        return settings
+
+    @cached_property
+    def cases(self) -> Cases:
+        if self.labels is not None and self.label is None:
+            raise InputError("Name the table's column of labels with --label.")
+        if (self.sessions is not None and self.sessions < 1) or self.volume < 0:
+            raise InputError("--sessions must be at least 1, and --volume at least 0.")
+        if self.items:
+            if not (isinstance(self.events, str | os.PathLike) and self.label):
+                raise InputError("--items needs a table of answers, and their points in --label.")
+            if self.graders or self.strategies or self.prompts or self.probes:
+                raise InputError(
+                    "--items cannot go with --grader, --strategy, --prompt or --probe."
+                )
+            answers = answers_in(Path(self.events), self.items)
+            return answers.cases(self._table(), self.label, self.by, self.sessions)
+        if self.events is not None:
+            platform = Platform.of(found_in(self.events))
+            return platform.cases(self._table(), self.label, self.by, self.sessions)
+        if self.label or self.by:
+            raise InputError("--labels and --by need a file of sessions.")
+        return known_cases(self.sessions)
+
+    @cached_property
+    def contestants(self) -> list[Contestant]:
+        """Each model under each strategy and each further prompt, and then the outside graders."""
+        strategies: Sequence[str | None] = list(dict.fromkeys(self.strategies)) or [None]
+        ways = {
+            f" ({strategy})" if len(strategies) > 1 else "": GraderSettings.load(strategy=strategy)
+            for strategy in strategies
+        }
+        for path in self.prompts:
+            if not path.is_file():
+                raise InputError(f"There is no prompt file {path}.")
+            ways[f" ({path})"] = GraderSettings.load(strategy=strategies[0], prompt_file=path)
+        models = self.models or ([] if self.graders else [self.settings.model or "local"])
+        found: list[Contestant] = []
+        for model in dict.fromkeys(models):
+            planted_faults(model)
+            if self.items:
+                found.append(AnswerAgent(model, model, self.items))
+            else:
+                found += (OurGrader(model + way, model, grading) for way, grading in ways.items())
+        found += (TheirGrader(name, declared_grader(name)) for name in dict.fromkeys(self.graders))
+        if len({each.name for each in found}) < len(found):
+            raise InputError("An outside grader has the name of a model. Rename it.")
+        return found
+
+    @cached_property
+    def baseline(self) -> Contestant | None:
+        """The first model under the shipped one-call prompt, whatever the settings say."""
+        if (model := self._first_model) is None:
+            return None
+        if self.items:
+            return PlainPrompt(ONE_CALL, model, self.items)
+        return OurGrader(ONE_CALL, model, GraderSettings.model_construct(strategy="holistic"))
+
+    @cached_property
+    def probing(self) -> ProbeSettings:
+        if self.items:  # the other probes change a chat, and points have a scale of their own
+            sd = pstdev(label.value for label in self.cases.labels)
+            return ProbeSettings.load(probe_only=REPEAT, repeat_runs=2, probe_reference_sd=sd)
+        return ProbeSettings.load(probe_only=",".join(self.probes or USUAL_PROBES), repeat_runs=2)
+
+    @cached_property
+    def driver(self) -> ProbeDriver | None:
+        sessions = self.cases.to_probe(max(self.probe_sessions, 0))
+        return ProbeDriver(self.probing, sessions) if sessions else None
+
+    @property
+    def identity(self) -> str:
+        """A reply is kept under its model and prompt, so a run may gain graders as it resumes."""
+        return f"{self.settings.model} {self.settings.api_base}"
+
+    def plan(self) -> list[Spending]:
+        work = Workload.of(session.turns for session in self.cases.sessions.values())
+        probing = most_probing(self.driver, self.driver.probes) if self.driver else Workload()
+        plan = [each for one in self.contestants for each in one.plan(work + probing)]
+        return plan + (self.baseline.plan(work) if self.baseline else [])
+
+    async def conduct(self, record: RunRecord) -> tuple[Json, Document]:
+        """One grader after another, so that none slows the one that is being timed."""
+        async with AsyncExitStack() as stack:
+            pool, cases = ModelPool(record, stack), self.cases
+            showings = [await put_to(each, pool, cases, self.driver) for each in self.contestants]
+            one_call = await put_to(self.baseline, pool, cases, None) if self.baseline else None
+        yardstick = Yardstick(cases, self.volume, self.probing.probe_budget)
+        report = {
+            **self._compared(yardstick, showings, one_call),
+            "simulated": record.simulated,
+            "usage": record.usage.model_dump(),
+        }
+        return report, reporting.document(report, yardstick, showings)
+
+    def _compared(
+        self, yardstick: Yardstick, showings: Sequence[Showing], one_call: Showing | None
+    ) -> Json:
+        cases, leading = self.cases, leading_figure(yardstick.kind)
+        scores = {each.name: yardstick.scores(each) for each in (*showings, one_call) if each}
+        scores[LENGTH] = yardstick.lengths()
+        rows = []
+        for each in showings:
+            others = {name: own for name, own in scores.items() if name != each.name}
+            differences = yardstick.differences(scores[each.name], others)
+            rows.append(yardstick.of_grader(each) | {"differences": differences})
+        graders = ranked(rows, leading, len(cases.labels), self.probing.repeat_limit)
+        not_run = {"name": ONE_CALL, "accuracy": {leading: None}, "unscored": None, "cost": None}
+        baselines = [yardstick.of_length(), yardstick.of_grader(one_call) if one_call else not_run]
+        whose = f"The one-call prompt was put to {self._first_model}."
+        needs = "The one-call prompt was not run. Name its model in EVENHAND_MODEL."
+        return {
+            "recommendation": recommendation(graders, baselines),
+            "graders": graders,
+            "baselines": baselines,
+            "labels": {
+                "name": cases.label_name,
+                "of": "answer" if self.items else cases.unit,
+                "kind": yardstick.kind,
+                "ranked_by": leading,
+                "count": len(cases.labels),
+                "students": len(set(yardstick.students)),
+            },
+            "volume": self.volume,
+            "notes": [*cases.notes, whose if one_call else needs],
+        }
+
+    @property
+    def _first_model(self) -> str | None:
+        return self.models[0] if self.models else self.settings.model
+
+    def _table(self) -> Table | None:
+        """With no table of labels, the column is looked for in the file of the work itself."""
+        if self.label is None:
+            return None
+        source = self.events if self.labels is None else self.labels
+        if isinstance(source, str | os.PathLike):
+            return read_table(Path(source), expect=("session_id", "answer_id", self.label))
+        return frame_table(source, "the labels")
