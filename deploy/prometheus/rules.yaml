@@ -74,6 +74,10 @@ groups:
     expr: |-
       max by (grader, verdict) (evenhand_repeat_verdict)
       or (evenhand:repeat_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
+  - record: evenhand:known_answers_verdict:held
+    expr: |-
+      max by (grader, verdict) (evenhand_known_answers_verdict)
+      or (evenhand:known_answers_verdict:held unless on () (evenhand_monitor_updated_timestamp_seconds > 0))
   - record: evenhand:pipeline_updated_timestamp_seconds:held
     expr: |-
       max by () (evenhand_pipeline_updated_timestamp_seconds)
@@ -505,6 +509,22 @@ groups:
         or on () last_over_time(evenhand_repeat_icc{grader=%[1]q}[1d])" $labels.grader | query }}{{ .
         | first | value | printf "%.2f" }}{{ else }}unknown{{ end }}).
       runbook_url: docs/runbooks/repeats-disagree.md
+  - alert: EvenhandKnownAnswersFailed
+    expr: |-
+      (evenhand:known_answers_verdict:held{verdict="found"} == 1)
+      unless on (grader) evenhand:grader_shadow:held == 1
+    for: 2m
+    keep_firing_for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.grader }} does not tell right work from wrong.'
+      description: On made-up sessions whose answers are known, grader {{ $labels.grader }} separates
+        right steps from wrong ones by {{ with printf "evenhand_known_answers_separation_ratio{grader=%[1]q}
+        or on () last_over_time(evenhand_known_answers_separation_ratio{grader=%[1]q}[1d])" $labels.grader
+        | query }}{{ . | first | value | printf "%.2f" }}{{ else }}unknown{{ end }} out of 1, so students'
+        scores may not follow their work.
+      runbook_url: docs/runbooks/known-answers-failed.md
   - alert: EvenhandScoresCollapsed
     expr: |-
       (evenhand:failure_verdict:held{failure="collapse", verdict="found"} == 1)

@@ -94,6 +94,14 @@ alerts:
       When grader <grader> grades a session again, <level_changes> of students would be shown
       another level (within-session SD <repeat_sd>, ICC <icc>).
 
+  - alert: EvenhandKnownAnswersFailed
+    runbook: known-answers-failed
+    expr: evenhand:known_answers_verdict:held{verdict="found"} == 1
+    summary: <grader> does not tell right work from wrong.
+    description: >-
+      On made-up sessions whose answers are known, grader <grader> separates right steps from wrong
+      ones by <separation> out of 1, so students' scores may not follow their work.
+
   - alert: EvenhandScoresCollapsed
     severity: critical
     runbook: score-distribution

@@ -33,6 +33,7 @@ held:
   probe_finding: [grader, probe]
   probe_verdict: [grader, probe, verdict]
   repeat_verdict: [grader, verdict]
+  known_answers_verdict: [grader, verdict]
   pipeline_updated_timestamp_seconds: []
   backlog_age_seconds: [queue]
   dead_letters: [queue]
@@ -56,6 +57,7 @@ figures:
   shift: {metric: probe_shift_sd, labels: [grader, probe], format: "%+.2f"}
   pairs: {metric: probe_pairs, labels: [grader, probe], format: "%.0f"}
   repeat_sd: {metric: repeat_sd, labels: [grader], format: "%.2f"}
+  separation: {metric: known_answers_separation_ratio, labels: [grader], format: "%.2f"}
   icc: {metric: repeat_icc, labels: [grader], format: "%.2f"}
   level_changes: {metric: repeat_level_change_ratio, labels: [grader], format: percent}
   backlog: {metric: backlog_messages, labels: [queue], format: "%.0f"}

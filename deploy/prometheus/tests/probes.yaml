@@ -131,6 +131,24 @@ tests:
                 treated now.
               runbook_url: docs/runbooks/probe-stale.md
 
+  - name: the known answers are failed
+    interval: 1m
+    input_series:
+      - {series: 'evenhand_known_answers_verdict{grader="g", verdict="found"}', values: 0x2 1x5}
+      - {series: 'evenhand_known_answers_separation_ratio{grader="g"}', values: 0.1x9}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: EvenhandKnownAnswersFailed, exp_alerts: []}
+      - eval_time: 5m
+        alertname: EvenhandKnownAnswersFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, grader: g, verdict: found}
+            exp_annotations:
+              summary: g does not tell right work from wrong.
+              description: >-
+                On made-up sessions whose answers are known, grader g separates right steps from wrong ones by 0.10
+                out of 1, so students' scores may not follow their work.
+              runbook_url: docs/runbooks/known-answers-failed.md
+
   - name: repeats disagree
     interval: 1m
     input_series:
