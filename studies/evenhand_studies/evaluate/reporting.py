@@ -61,12 +61,12 @@ def document(report: Row, yardstick: Yardstick, showings: Sequence[Showing]) -> 
     ]
     return Document(
         "Which grader to use",
-        f"Measured against {labels['name']}: {labels['count']:,} {labels['of']}s by "
+        f"Measured against “{labels['name']}”: {labels['count']:,} {labels['of']}s by "
         f"{labels['students']:,} students. Intervals are 95%, and count a student once.",
         [
             Note("good" if advice["grader"] else "warn", "Recommendation", [advice["text"]]),
             _side_by_side(report, graders),
-            Bullets([f"{row['rank']}. {row['name']}: {row['reason']}" for row in graders]),
+            Bullets([f"{row['name']}: {row['reason']}" for row in graders if len(graders) > 1]),
             _differences(report, graders),
             *map(Aside, (*report["notes"], *simulated)),
         ],
