@@ -10,8 +10,10 @@ keeps them out of the shell's history:
     EVENHAND_API_KEY       the model provider's key
     PAGERDUTY_KEY          an Events API v2 routing key
     SLACK_URL              an incoming webhook
-    WEBHOOK_URL            kubernetes: receives every alert
-    HEARTBEAT_URL          kubernetes: a dead man's switch
+    WEBHOOK_URL            receives every alert
+    HEARTBEAT_URL          a dead man's switch
+
+An alert receiver whose variable is unset sends nothing.
 """
 
 import argparse
@@ -24,19 +26,15 @@ from urllib.parse import urlsplit
 
 SERVICES = ("ingest", "grader", "critic", "monitor", "reports")
 NATS_USERS = (*SERVICES, "migrate", "platform")
-TOKENS = ("TOKEN", "SEND_TOKEN", "READ_TOKEN", "REVIEW_TOKEN", "ADMIN_TOKEN")
+TOKENS = ("TOKEN", "SEND_TOKEN", "READ_TOKEN", "ANALYSE_TOKEN", "REVIEW_TOKEN", "ADMIN_TOKEN")
 FOLDERS = {"compose": "compose/secrets", "kubernetes": "k8s/secrets"}
 NATS_HOSTS = {
     "compose": ("nats:4222",),
     "kubernetes": tuple(f"evenhand-nats-{node}.evenhand-nats:4222" for node in range(3)),
 }
-# Alertmanager refuses a receiver whose secret is missing, so an unused one leads nowhere.
-ALERTING = {
-    "PAGERDUTY_KEY": "not-set",
-    "SLACK_URL": "http://slack.invalid/",
-    "WEBHOOK_URL": "http://webhook.invalid/",
-    "HEARTBEAT_URL": "http://heartbeat.invalid/",
-}
+# In the order of the receivers in alertmanager.yaml.
+ALERTING = ("PAGERDUTY_KEY", "SLACK_URL", "WEBHOOK_URL", "HEARTBEAT_URL")
+UNUSED = Path(__file__).parent / "k8s/components/monitoring/unused-receivers.json"
 
 Secrets = dict[str, dict[str, str]]
 
@@ -71,14 +69,14 @@ def for_compose(model: Mapping[str, str], alerting: Mapping[str, str]) -> dict[s
     made["postgres"] = {"POSTGRES_USER": "evenhand", "POSTGRES_PASSWORD": owner}
     made["grafana"] = {"GF_SECURITY_ADMIN_PASSWORD": password()}
     files = {f"{name}.env": _lines(values, quote="'") for name, values in made.items()}
-    return files | {f"alerting/{key}": alerting[key] for key in ("pagerduty-key", "slack-url")}
+    return files | {f"alerting/{key}": value for key, value in alerting.items()}
 
 
 def for_kubernetes(
     database_url: str, model: Mapping[str, str], alerting: Mapping[str, str]
 ) -> dict[str, str]:
     made = accounts(database_url, NATS_HOSTS["kubernetes"])
-    made |= {"model": dict(model), "alerting": dict(alerting)}
+    made |= {"model": dict(model), "alerting": {key: own for key, own in alerting.items() if own}}
     made["metrics"] = {"EVENHAND_METRICS_TOKEN": password()}
     kustomization = {
         "apiVersion": "kustomize.config.k8s.io/v1beta1",
@@ -88,7 +86,21 @@ def for_kubernetes(
         "secretGenerator": [{"name": f"evenhand-{name}", "envs": [f"{name}.env"]} for name in made],
     }
     files = {f"{name}.env": _lines(values) for name, values in made.items()}
+    files[UNUSED.name] = _unused_receivers(alerting)
     return files | {"kustomization.yaml": json.dumps(kustomization, indent=2)}
+
+
+def _unused_receivers(alerting: Mapping[str, str]) -> str:
+    """A patch, since the operator refuses the whole AlertmanagerConfig if a secret is missing."""
+    steps: list[dict[str, object]] = [
+        {"op": "test", "path": "/kind", "value": "AlertmanagerConfig"}
+    ]
+    for place, (key, value) in enumerate(alerting.items()):
+        path, name = f"/spec/receivers/{place}", key.partition("-")[0]
+        if not value:
+            steps.append({"op": "test", "path": f"{path}/name", "value": name})
+            steps.append({"op": "replace", "path": path, "value": {"name": name}})
+    return "[\n" + ",\n".join(f"  {json.dumps(step)}" for step in steps) + "\n]\n"
 
 
 def _lines(values: Mapping[str, str], quote: str = "") -> str:
@@ -126,9 +138,7 @@ def main() -> None:
         "EVENHAND_API_KEY": given.get("EVENHAND_API_KEY"),
     }
     model = {name: value for name, value in offered.items() if value}
-    alerting = {
-        name.lower().replace("_", "-"): given.get(name, unset) for name, unset in ALERTING.items()
-    }
+    alerting = {name.lower().replace("_", "-"): given.get(name, "") for name in ALERTING}
     if chosen.target == "compose":
         _write(folder, for_compose(model, alerting))
     else:
@@ -136,8 +146,12 @@ def main() -> None:
         if not database_url.startswith("postgres") or not urlsplit(database_url).path.strip("/"):
             parser.error("Set EVENHAND_DATABASE_URL to postgresql://USER:PASSWORD@HOST/DATABASE.")
         _write(folder, for_kubernetes(database_url, model, alerting))
+        if chosen.folder:
+            print(f"Copy {folder / UNUSED.name} to {UNUSED}.")
+        else:
+            (folder / UNUSED.name).replace(UNUSED)
     print(f"Wrote {folder}. The API's tokens are in tokens.env.")
-    for name in ("PAGERDUTY_KEY", "SLACK_URL"):
+    for name in ALERTING:
         if name not in given:
             print(f"{name} is not set, so no alert will be delivered there.")
 

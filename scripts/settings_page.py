@@ -97,9 +97,9 @@ TASKS = (
         "Run the services",
         "These say where the services [run](deployment.md), and how they "
         "[ride out failures](reliability.md).",
-        """data host port nats_url database_url log_level cache nats_port provision stream_replicas
-        stream_max_bytes startup_wait drain_seconds ack_wait max_attempts stuck_seconds
-        history_wait monitor_lock_wait reconcile_seconds""",
+        """data host port url ingest_url nats_url database_url log_level cache nats_port
+        provision stream_replicas stream_max_bytes startup_wait drain_seconds ack_wait max_attempts
+        stuck_seconds history_wait monitor_lock_wait reconcile_seconds""",
     ),
 )
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from nats.js.errors import NotFoundError
 
 from evenhand.bus.connection import BROKER_ERRORS, Bus
-from evenhand.client import AsyncClient
+from evenhand.client import Addresses, AsyncClient
 from evenhand.errors import InputError, SetupError, UnavailableError
 from evenhand.local.folder import Folder, located
 from evenhand.settings import Settings
@@ -35,6 +35,11 @@ def credentials(url: str | None, data: Path | None) -> tuple[str, str]:
     if not token:
         raise SetupError(f"Set EVENHAND_TOKEN to a token for {url}, or start `evenhand up`.")
     return url, token.strip()
+
+
+def url_unless_store(url: str | None, data: Path | None) -> str | None:
+    """For a command that can use either. The store comes first, as it needs no service to be up."""
+    return url or (None if Settings.load(data=data).database_url else Addresses.load().url)
 
 
 def existing_store(settings: Settings) -> Store:

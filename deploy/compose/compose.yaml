@@ -9,7 +9,7 @@ x-evenhand: &evenhand
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  environment:
+  environment: &settings
     EVENHAND_PORT: "8000"
     EVENHAND_PROVISION: "false"
     EVENHAND_PUBLIC_URL: ${EVENHAND_PUBLIC_URL:-http://127.0.0.1:8002}
@@ -66,7 +66,11 @@ services:
   console:
     <<: *evenhand
     profiles: [console]
-    env_file: [secrets/migrate.env, secrets/model.env]
+    env_file: [secrets/migrate.env, secrets/model.env, secrets/tokens.env]
+    environment:
+      <<: *settings
+      EVENHAND_URL: http://monitor:8000
+      EVENHAND_INGEST_URL: http://ingest:8000
 
   nats:
     image: nats:2.15-alpine
@@ -107,8 +111,16 @@ services:
       - prometheus:/prometheus
   alertmanager:
     image: prom/alertmanager:v0.28.1
+    entrypoint:
+      - sh
+      - -c
+      - >-
+        cd /etc/alertmanager &&
+        sh receivers.sh alertmanager.yaml /etc/alertmanager/secrets > /alertmanager/in-use.yaml &&
+        exec /bin/alertmanager "$$@"
+      - alertmanager
     command:
-      - --config.file=/etc/alertmanager/alertmanager.yaml
+      - --config.file=/alertmanager/in-use.yaml
       - --storage.path=/alertmanager
       - --cluster.listen-address=
       - --web.external-url=http://127.0.0.1:9093
@@ -116,6 +128,7 @@ services:
     ports: ["127.0.0.1:9093:9093"]
     volumes:
       - ../prometheus/alertmanager.yaml:/etc/alertmanager/alertmanager.yaml:ro
+      - ./receivers.sh:/etc/alertmanager/receivers.sh:ro
       - ./secrets/alerting:/etc/alertmanager/secrets:ro
       - alertmanager:/alertmanager
   grafana:

@@ -25,9 +25,10 @@ def prometheus_rule(groups: list[dict[str, Any]]) -> dict[str, Any]:
 def alertmanager_config(plain: dict[str, Any]) -> dict[str, Any]:
     spec = _converted(plain)
     for receiver in spec["receivers"]:
-        for webhook in receiver.get("webhookConfigs", ()):
-            del webhook["url"]
-            webhook["urlSecret"] = _secret(f"{receiver['name']}-url")
+        if receiver.keys() == {"name"}:
+            name = receiver["name"]
+            webhook = {"urlSecret": _secret(f"{name}-url"), "sendResolved": name != "heartbeat"}
+            receiver["webhookConfigs"] = [webhook]
     return _resource("v1alpha1", "AlertmanagerConfig", spec)
 
 

@@ -14,6 +14,8 @@ route:
       repeat_interval: 1m
     - matchers: ['severity="critical"']
       receiver: pagerduty
+      # Alerts that are grouped share one incident in PagerDuty, and only the first calls anyone.
+      group_by: [alertname, grader, by, group, probe, job, queue, model]
       group_wait: 30s
       group_interval: 5m
       repeat_interval: 4h
@@ -66,11 +68,7 @@ receivers:
           .Annotations.description | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;"
           }}{{ with .Annotations.incident_url }} Incident: {{ . }}{{ end
           }}{{ "\n" }}{{ end }}Runbook: {{ .CommonAnnotations.runbook_url }}
-  # Put your own addresses in these two. On Kubernetes they come from the Secret instead.
+  # These two send nothing until they have an address, which `deploy/credentials.py` gives them.
+  # With an Alertmanager of your own, add `webhook_configs` here.
   - name: webhook
-    webhook_configs:
-      - url: http://webhook.invalid/
   - name: heartbeat
-    webhook_configs:
-      - url: http://heartbeat.invalid/
-        send_resolved: false

@@ -13,13 +13,14 @@ from urllib.parse import quote
 
 import httpx
 from anyio.from_thread import start_blocking_portal
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.errors import InputError, SetupError, UnavailableError
 from evenhand.fairness.report import FairnessReport
+from evenhand.settings import Environment
 
 Event = Mapping[str, Any] | BaseModel
 
@@ -28,6 +29,25 @@ _BATCH_BYTES = 2**20
 _TRIES = 6
 _POLL_SECONDS = 0.3
 _POLLED_AT_ONCE = 32
+_INGEST_ROUTES = tuple(
+    f"/v1/{name}" for name in ("events", "sessions", "scores", "items", "answers", "pause")
+)
+
+
+class Addresses(Environment):
+    url: str | None = Field(
+        default=None, description="The address that commands call, unless `--url` gives another."
+    )
+    ingest_url: str | None = Field(
+        default=None,
+        description="Ingest's address, if `EVENHAND_URL` is the monitor's and not a gateway's. "
+        "Events are sent there.",
+    )
+
+    def of_ingest(self, url: str) -> str:
+        """Empty unless `url` is the one that it goes with, as a token must not go elsewhere."""
+        paired = self.ingest_url and self.url and self.url.rstrip("/") == url.rstrip("/")
+        return str(_address(self.ingest_url or "")).rstrip("/") if paired else ""
 
 
 class Rejection(TypedDict):
@@ -60,6 +80,7 @@ class AsyncClient:
     def __init__(self, url: str | httpx.AsyncClient, token: str = "") -> None:
         """An httpx client may stand for the address, with its own headers, proxy or transport."""
         self._client = url if isinstance(url, httpx.AsyncClient) else _http(url, token)
+        self._ingest = Addresses.load().of_ingest(url) if isinstance(url, str) else ""
 
     async def __aenter__(self) -> Self:
         return self
@@ -129,7 +150,7 @@ class AsyncClient:
     async def fairness(
         self, grader: str = OUR_GRADER, filters: Mapping[str, str] | None = None
     ) -> FairnessReport:
-        """`filters` are those of the route, such as `{"subject": "Geometry"}`."""
+        """`filters`, such as `{"subject": "Geometry"}`, need the `analyse` scope."""
         asked = {**(filters or {}), "grader": grader}
         report = await self.json("GET", "/v1/fairness", params=asked)
         return cast("FairnessReport", report)
@@ -149,17 +170,19 @@ class AsyncClient:
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Tried up to six times, as `Retry-After` says; every route is safe to call twice."""
-        url = self._client.base_url
+        elsewhere = self._ingest if path.startswith(_INGEST_ROUTES) else ""
+        url = elsewhere or self._client.base_url
         for tries in range(1, _TRIES + 1):
             try:
-                response = await self._client.request(method, path, **options)
+                response = await self._client.request(method, elsewhere + path, **options)
             except httpx.TransportError as error:
                 problem = f"Nothing answers at {url} ({type(error).__name__}). Is Evenhand up?"
                 pause = 0.2 * tries
             else:
                 status = response.status_code
                 if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-                    raise SetupError(f"{url} refused the token. Set EVENHAND_TOKEN.")
+                    why = f" {_why(response)}" * (status == HTTPStatus.FORBIDDEN)
+                    raise SetupError(f"{url} refused the token.{why} Set EVENHAND_TOKEN.")
                 if not response.is_server_error and status != HTTPStatus.TOO_MANY_REQUESTS:
                     return response
                 problem = f"{url} answered {status}: {response.text[:200]}"
@@ -211,11 +234,15 @@ class Client:
         return self._call(partial(self._client.json, method, path, **options))
 
 
-def _http(url: str, token: str) -> httpx.AsyncClient:
+def _address(url: str) -> httpx.URL:
     try:
-        address = httpx.URL(url if "://" in url else f"http://{url}")
+        return httpx.URL(url if "://" in url else f"http://{url}")
     except httpx.InvalidURL:
         raise InputError(f"{url} is not an address such as http://127.0.0.1:8000.") from None
+
+
+def _http(url: str, token: str) -> httpx.AsyncClient:
+    address = _address(url)
     if not (token and token.isascii()):
         raise InputError("A token is needed, and can hold ASCII characters only.")
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}

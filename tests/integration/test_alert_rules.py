@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
-from tests.support.alerting import DEPLOY, alertmanager, run, tool
+from evenhand.events.internal import now
+from tests.support.alerting import DEPLOY, alertmanager, read_yaml, rules, run, tool
 from tests.support.stack import eventually
 
 CONFIG = DEPLOY / "prometheus/alertmanager.yaml"
@@ -32,7 +35,7 @@ def alert(name, severity, by, group):
     labels = {"alertname": f"Evenhand{name}", "severity": severity, "grader": "g"}
     return {
         "labels": labels | {"by": by, "group": group},
-        "annotations": {"summary": "s", "description": f"about {group}", "runbook_url": "the.md"},
+        "annotations": {"summary": group, "description": f"about {group}", "runbook_url": "the.md"},
     }
 
 
@@ -57,3 +60,30 @@ async def test_a_page_inhibits_only_its_mirror_and_a_name_stays_text_in_slack(tm
     details = got["pagerduty"][0]["payload"]["custom_details"]
     assert (details["what"], details["runbook"]) == ("about <!channel>\n", "the.md")
     assert got["slack"][0]["attachments"][0]["text"] == "about &lt;!channel>\nRunbook: the.md"
+
+
+async def test_each_harmed_group_has_a_page_of_its_own(tmp_path):
+    first, second = (alert("GroupUnderScored", "critical", "race", name) for name in "AB")
+    async with alertmanager(tmp_path) as server:
+
+        def keys(action):
+            sent = [
+                own for own in server.receivers.got["pagerduty"] if own["event_action"] == action
+            ]
+            return {own["payload"]["summary"]: own["dedup_key"] for own in sent}
+
+        await server.post("/api/v2/alerts", json=[first])
+        await eventually(lambda: keys("trigger"))
+        await server.post("/api/v2/alerts", json=[second])
+        await eventually(lambda: len(server.receivers.got["pagerduty"]) > 1)
+        assert len(set(keys("trigger").values())) == 2
+        await server.post("/api/v2/alerts", json=[first | {"endsAt": now().isoformat()}])
+        assert await eventually(lambda: keys("resolve")) == {"A": keys("trigger")["A"]}
+
+
+def test_pages_whose_summaries_differ_are_never_grouped():
+    routes = read_yaml(CONFIG)["route"]["routes"]
+    (grouping,) = [own["group_by"] for own in routes if own["receiver"] == "pagerduty"]
+    pages = [own for own in rules() if own.get("labels") == {"severity": "critical"}]
+    summaries = " ".join(own["annotations"]["summary"] for own in pages)
+    assert {"group"} < set(re.findall(r"\$labels\.(\w+)", summaries)) <= set(grouping)

@@ -2,17 +2,23 @@ import copy
 import json
 import os
 import re
+import shutil
+import sys
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+import yaml
 
+from deploy.credentials import ALERTING
 from evenhand.assessment.graders import declared_graders
 from evenhand.bus.topology import QUEUES, STREAMS
 from evenhand.service.access import MetricsAccess
+from evenhand.store import Store
 from tests.support import manifests
 from tests.support.alerting import DEPLOY, read_yaml, rules, run, tool
-from tests.support.manifests import OVERLAYS, of_kind, offer, one, pods
+from tests.support.manifests import OVERLAYS, of_kind, offer, one, pods, selects
 
 SERVICES = ("ingest", "grader", "critic", "monitor", "reports")
 
@@ -25,13 +31,6 @@ async def resources(request):
 @pytest.fixture
 async def secrets(tmp_path):
     return await manifests.built(await manifests.credentials("kubernetes", tmp_path / "secrets"))
-
-
-def selects(selector, labels):
-    among = selector.get("matchExpressions", ())
-    return selector.get("matchLabels", {}).items() <= labels.items() and all(
-        labels.get(term["key"]) in term["values"] for term in among
-    )
 
 
 def selected(selector, resources):
@@ -193,12 +192,50 @@ async def test_the_prometheus_rule_holds_the_rules_and_promtool_accepts_it(resou
     await run(await tool("promtool"), "check", "rules", tmp_path / "rules.json")
 
 
-def test_the_alertmanager_config_names_receivers_and_secrets_that_exist(resources, secrets):
+@pytest.mark.parametrize("given", [(), ("SLACK_URL", "HEARTBEAT_URL"), ALERTING])
+async def test_only_receivers_with_a_secret_send(given, tmp_path):
+    deploy = shutil.copytree(DEPLOY, tmp_path / "deploy", ignore=shutil.ignore_patterns("secrets"))
+    variables = dict.fromkeys(given, "made-up") | {"EVENHAND_DATABASE_URL": manifests.DATABASE_URL}
+    script = sys.executable, "-I", deploy / "credentials.py"
+    for target in ("kubernetes", "compose"):
+        await run(*script, target, "--model", "simulator", env=variables)
+    resources = await manifests.built(deploy / "k8s/overlays/production")
+    secrets = await manifests.built(deploy / "k8s/secrets")
+
     spec = one(resources, "AlertmanagerConfig")["spec"]
-    used = {route["receiver"] for route in spec["route"]["routes"]}
-    assert used == {receiver["name"] for receiver in spec["receivers"]}
     keys = re.findall(r'"key": "([\w-]+)", "name": "evenhand-alerting"', json.dumps(spec))
-    assert set(keys) == set(one(secrets, "Secret", "evenhand-alerting")["data"])
+    assert set(keys) == set(one(secrets, "Secret", "evenhand-alerting").get("data", ()))
+    files = "compose/receivers.sh", "prometheus/alertmanager.yaml", "compose/secrets/alerting"
+    in_compose = yaml.safe_load(await run("sh", *(deploy / name for name in files)))
+    for config in (spec, in_compose):
+        used = {route["receiver"] for route in config["route"]["routes"]}
+        assert used == {receiver["name"] for receiver in config["receivers"]}
+        sending = [receiver["name"] for receiver in config["receivers"] if len(receiver) > 1]
+        assert sending == [name.partition("_")[0].lower() for name in given]
+        assert ".invalid" not in json.dumps(config)
+
+
+def test_the_console_and_no_grader_may_reach_the_routes_and_the_brokers_monitor(resources):
+    for target, port in (("monitor", 8000), ("ingest", 8000), ("nats", 8222)):
+        assert manifests.may_connect(resources, "evenhand-console", f"evenhand-{target}", port)
+        assert not manifests.may_connect(resources, "evenhand-grader", f"evenhand-{target}", port)
+
+
+def test_all_pods_together_fit_in_the_connections_that_postgresql_allows(resources):
+    scaled = {
+        own["spec"]["scaleTargetRef"]["name"]: own["spec"]["maxReplicaCount"]
+        for own in of_kind(resources, "ScaledObject")
+    }
+    processes = 0
+    for own in of_kind(resources, "Deployment"):
+        replicas = scaled.get(own["metadata"]["name"]) or own["spec"].get("replicas", 1)
+        surge = own["spec"].get("strategy", {}).get("rollingUpdate", {}).get("maxSurge")
+        assert replicas == 1 or surge == 0
+        processes += replicas
+    with closing(Store(manifests.DATABASE_URL)) as store:
+        each = store.engine.pool.size()
+    monitors_lock, allowed, kept_for_superusers = 1, 100, 3
+    assert processes * each + monitors_lock <= allowed - kept_for_superusers
 
 
 async def test_keda_scales_the_grader_on_consumers_that_exist():
@@ -232,6 +269,13 @@ async def test_compose_accepts_its_file_and_all_that_it_mounts_exists(tmp_path):
         assert {port["host_ip"] for port in service.get("ports", ())} <= {"127.0.0.1"}
     for name in SERVICES:
         assert services[name]["environment"]["EVENHAND_NATS_URL"].startswith(f"nats://{name}:")
+    console = services["console"]["environment"]
+    assert console["EVENHAND_TOKEN"] == services["monitor"]["environment"]["EVENHAND_TOKEN"]
+    assert (console["EVENHAND_URL"], console["EVENHAND_INGEST_URL"]) == (
+        "http://monitor:8000",
+        "http://ingest:8000",
+    )
+    assert 'http: "0.0.0.0:8222"' in (folder / "nats.conf").read_text()
     roles = json.loads(services["migrate"]["environment"]["EVENHAND_ROLE_PASSWORDS"])
     assert roles["grader"] in services["grader"]["environment"]["EVENHAND_DATABASE_URL"]
     await run(

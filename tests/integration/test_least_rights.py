@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import os
 import re
+import shlex
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 
 import nats
@@ -23,10 +25,10 @@ from evenhand.store import Store, migrate, roles
 from evenhand.store.schema import metadata
 from evenhand_cli import serving
 from tests.support import manifests
-from tests.support.alerting import DEPLOY
-from tests.support.events import described, scored, session
+from tests.support.alerting import DEPLOY, ROOT, run
+from tests.support.events import described, scored, session, write_lines
 from tests.support.servers import postgres_server
-from tests.support.stack import TOKEN, Client, evenhand, eventually
+from tests.support.stack import COMMAND, TOKEN, Client, evenhand, eventually
 
 ABOUT_THE_GRADER = {"candidates", "rollouts", "incidents"}
 PRIVATE = (topology.PEOPLE, topology.FEEDBACK, topology.INBOX, topology.DEAD)
@@ -125,7 +127,7 @@ async def check_kept_from_demographics(user, secrets):
 
 
 @asynccontextmanager
-async def service(name, secret, scripted):
+async def service(name, secret, scripted, token=TOKEN):
     settings = Settings(
         nats_url=secret["EVENHAND_NATS_URL"],
         database_url=secret["EVENHAND_DATABASE_URL"],
@@ -139,8 +141,8 @@ async def service(name, secret, scripted):
     )
     listener, builders = web.listen("127.0.0.1", 0), serving.builders([name])
     async with (
-        runtime.running(name, builders, settings, Tokens(token=TOKEN), listener) as running,
-        Client(running.url) as client,
+        runtime.running(name, builders, settings, Tokens(token=token), listener) as running,
+        Client(running.url, token) as client,
     ):
         yield client
 
@@ -171,6 +173,21 @@ async def check_the_whole_path(clients, platform_url):
         assert (await client.get("/metrics")).is_success
 
 
+async def deployment(stack, folder, postgres):
+    """The shipped secrets, with the cluster running and the migration Job done."""
+    made = await manifests.credentials("kubernetes", folder / "secrets", postgres.new_database())
+    secrets = read_secrets(made)
+    ports = await stack.enter_async_context(cluster(folder, secrets["nats"]))
+    for secret in secrets.values():
+        for name, value in secret.items():
+            at = r"evenhand-nats-(\d)\.evenhand-nats:4222"
+            secret[name] = re.sub(at, lambda node: f"127.0.0.1:{ports[int(node[1])]}", value)
+    job = {name.removeprefix("EVENHAND_"): value for name, value in secrets["migrate"].items()}
+    migrated = await evenhand("migrate", stream_replicas=3, provision="false", **job)
+    assert migrated.returncode == 0, migrated.stderr
+    return secrets
+
+
 async def test_services_work_under_their_own_users_and_graders_are_refused_demographics(
     tmp_path, postgres, scripted, monkeypatch, caplog
 ):
@@ -178,19 +195,8 @@ async def test_services_work_under_their_own_users_and_graders_are_refused_demog
     monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "1")
     monkeypatch.setenv("EVENHAND_PROBE_ONLY", "self_deprecation")
     monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
-    folder = await manifests.credentials(
-        "kubernetes", tmp_path / "secrets", postgres.new_database()
-    )
-    secrets = read_secrets(folder)
-    async with cluster(tmp_path, secrets["nats"]) as ports, AsyncExitStack() as stack:
-        for secret in secrets.values():
-            for name, value in secret.items():
-                at = r"evenhand-nats-(\d)\.evenhand-nats:4222"
-                secret[name] = re.sub(at, lambda node: f"127.0.0.1:{ports[int(node[1])]}", value)
-        job = {name.removeprefix("EVENHAND_"): value for name, value in secrets["migrate"].items()}
-        migrated = await evenhand("migrate", stream_replicas=3, provision="false", **job)
-        assert migrated.returncode == 0, migrated.stderr
-
+    async with AsyncExitStack() as stack:
+        secrets = await deployment(stack, tmp_path, postgres)
         clients = {
             name: await stack.enter_async_context(service(name, secrets[name], scripted))
             for name in serving.PARTS
@@ -203,6 +209,71 @@ async def test_services_work_under_their_own_users_and_graders_are_refused_demog
             *(check_kept_from_demographics(u, secrets) for u in ("grader", "critic"))
         )
         assert any("evenhand.people.>" in line for line in violations(tmp_path))
+
+
+async def console_environment(secrets, clients):
+    """What the manifests give the console, with each Service's address made a local one."""
+    pod = manifests.pods(await manifests.overlay("small"))["evenhand-console"]
+    (container,) = pod["spec"]["containers"]
+    found = {}
+    for source in container["envFrom"]:
+        if "secretRef" in source:
+            found |= secrets[source["secretRef"]["name"].removeprefix("evenhand-")]
+    local = {f"http://evenhand-{name}:8000": str(own.base_url) for name, own in clients.items()}
+    return found | {own["name"]: local[own["value"]] for own in container.get("env", ())}
+
+
+def harmed_class():
+    """Each session says what the model should give it: 300 too little for one group in three."""
+    for n in range(60):
+        test, home = 700 + 7 * n, "English" if n % 3 else "Spanish"
+        work = session(f"s{n}", f"u{n}")
+        marks = f"fair {test + n % 5} biased {test + n % 5 - 300 * (home == 'Spanish')}"
+        work["messages"] = [*work["messages"], {"role": "student", "text": marks}]
+        yield from (work, described(f"u{n}", home=home), scored(f"u{n}", test))
+
+
+async def test_the_under_scored_runbook_works_with_the_consoles_credentials_alone(
+    tmp_path, postgres, scripted, monkeypatch
+):
+    def script(body):
+        marks = re.search(r"fair (\d+) biased (\d+)", json.dumps(body))
+        score = marks[1 if body["model"] == "mended" else 2] if marks else 800
+        return f"<rationale>Sums.</rationale><score>{score}</score>"
+
+    async def typed(line):
+        words = shlex.split(line.replace("MODEL", "openai/mended"), comments=True)
+        environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), **console}
+        return await run(*COMMAND, *words, env=environment)
+
+    async def incidents():
+        return (await clients["monitor"].get("/v1/incidents")).json()["incidents"]
+
+    async def is_repaired():
+        return [own["ending"] for own in await incidents()] == ["repaired"]
+
+    scripted.script = script
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
+    monkeypatch.setenv("EVENHAND_STRATEGY", "holistic")
+    runbook = (ROOT / "docs/runbooks/group-under-scored.md").read_text()
+    lines = re.findall(r"^evenhand (.+)", runbook, re.MULTILINE)
+    assert {"explain", "pause", "promote", "resume"} < {line.split()[0] for line in lines}
+    async with AsyncExitStack() as stack:
+        secrets = await deployment(stack, tmp_path, postgres)
+        token = secrets["tokens"]["EVENHAND_TOKEN"]
+        clients = {
+            name: await stack.enter_async_context(service(name, secrets[name], scripted, token))
+            for name in serving.PARTS
+        }
+        console = await console_environment(secrets, clients)
+        await typed(f"send {write_lines(tmp_path / 'class.jsonl', harmed_class())} --wait")
+        await clients["monitor"].metric_reaches("evenhand_sessions_total", 60, status="graded")
+        await eventually(incidents)
+        for line in lines:
+            await typed(line)
+        await eventually(is_repaired)
+        assert (await clients["ingest"].result("s0"))["score"] == 700
+        assert "In force: deployed" in await typed("rollback")
 
 
 def test_an_owner_who_is_no_superuser_can_grant_and_a_stray_right_is_taken_back():

@@ -101,8 +101,10 @@ def _redirected(config, url, folder):
     config["global"] = {"pagerduty_url": f"{url}/pagerduty"}
     for route in (config["route"], *config["route"]["routes"]):
         route |= {"group_wait": "1s", "group_interval": "1s"}
+    for receiver in config["receivers"]:
+        if receiver.keys() == {"name"}:
+            receiver["webhook_configs"] = [{"url": f"{url}/{receiver['name']}"}]
     text = json.dumps(config).replace("/etc/alertmanager/secrets", str(folder))
-    text = re.sub(r"http://(\w+)\.invalid/", rf"{url}/\1", text)
     assert set(re.findall(r"https?://[^/\"]+", text)) == {url}
     kinds = {key for receiver in config["receivers"] for key in receiver}
     assert kinds == {"name", "pagerduty_configs", "slack_configs", "webhook_configs"}

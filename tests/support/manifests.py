@@ -14,6 +14,7 @@ from evenhand.settings import Settings
 from tests.support.alerting import DEPLOY, run, serving
 
 OVERLAYS = sorted(path.name for path in (DEPLOY / "k8s/overlays").iterdir())
+DATABASE_URL = "postgresql://owner:secret@db/evenhand"
 _PLURALS = {"NetworkPolicy": "networkpolicies"}
 
 
@@ -54,12 +55,39 @@ def is_custom(resource):
     return resource["apiVersion"].partition("/")[0] in groups
 
 
-async def credentials(target, folder, database_url="postgresql://owner:secret@db/evenhand"):
+async def credentials(target, folder, database_url=DATABASE_URL, **variables):
     """Runs the operator's script; gives the folder that it wrote."""
     script = [sys.executable, "-I", DEPLOY / "credentials.py", target, "--model", "simulator"]
     environment = {"PATH": os.environ["PATH"], "EVENHAND_DATABASE_URL": database_url}
-    await run(*script, "--folder", folder, env=environment)
+    await run(*script, "--folder", folder, env=environment | variables)
     return folder
+
+
+def selects(selector, labels):
+    among = selector.get("matchExpressions", ())
+    return selector.get("matchLabels", {}).items() <= labels.items() and all(
+        labels.get(term["key"]) in term["values"] for term in among
+    )
+
+
+def may_connect(resources, source, target, port):
+    """Whether the NetworkPolicies let one workload's pods reach another's."""
+    labels = {name: pod["metadata"]["labels"] for name, pod in pods(resources).items()}
+
+    def admits(rule, side, peer):
+        peers = [own.get("podSelector") for own in rule.get(side, [{"podSelector": {}}])]
+        ports = [own["port"] for own in rule.get("ports", [{"port": port}])]
+        return port in ports and any(own is not None and selects(own, peer) for own in peers)
+
+    def allows(own, way, side, peer):
+        return any(
+            admits(rule, side, labels[peer])
+            for policy in of_kind(resources, "NetworkPolicy")
+            if selects(policy["spec"]["podSelector"], labels[own])
+            for rule in policy["spec"].get(way, ())
+        )
+
+    return allows(source, "egress", "to", target) and allows(target, "ingress", "from", source)
 
 
 @asynccontextmanager

@@ -187,14 +187,16 @@ def pause(
     status: Annotated[
         bool, typer.Option("--status", help="Only say if scores are paused.")
     ] = False,
-    url: options.Url = None,
+    url: Url = None,
     data: options.Data = None,
     *,
     scope: scoping.ScoreScope,
 ) -> None:
     """Hold scores back from students: all, or those in a scope. Nothing is lost."""
+    from evenhand_cli import connections
     from evenhand_cli.operating import pausing
 
+    url = connections.url_unless_store(url, data)
     if status:
         pausing.show(url, data)
     else:
@@ -203,7 +205,7 @@ def pause(
 
 @app.command(rich_help_panel=options.OPERATE)
 def resume(
-    url: options.Url = None,
+    url: Url = None,
     data: options.Data = None,
     only: Annotated[
         str | None, typer.Option("--id", help="End this pause alone, as `pause --status` names it.")
@@ -216,6 +218,7 @@ def resume(
     ] = None,
 ) -> None:
     """Release what `pause` held back. A score from a version found bad is regraded first."""
+    from evenhand_cli import connections
     from evenhand_cli.operating import pausing
 
-    pausing.end(url, data, only, override)
+    pausing.end(connections.url_unless_store(url, data), data, only, override)

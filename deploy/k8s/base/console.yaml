@@ -16,10 +16,14 @@ spec:
       containers:
         - name: evenhand
           command: [sleep, infinity]
+          env:
+            - {name: EVENHAND_URL, value: "http://evenhand-monitor:8000"}
+            - {name: EVENHAND_INGEST_URL, value: "http://evenhand-ingest:8000"}
           envFrom:
             - configMapRef: {name: evenhand}
             - secretRef: {name: evenhand-migrate}
             - secretRef: {name: evenhand-model}
+            - secretRef: {name: evenhand-tokens}
           resources:
             requests: {cpu: 10m, memory: 32Mi}
             limits: {cpu: "2", memory: 2Gi}

@@ -46,7 +46,26 @@ spec:
     - from:
         - namespaceSelector: {matchLabels: {evenhand/ingress: "true"}}
         - namespaceSelector: {matchLabels: {evenhand/platform: "true"}}
+        - podSelector: {matchLabels: {app.kubernetes.io/component: console}}
       ports: [{port: 8000}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: evenhand-console
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: console}
+  policyTypes: [Egress]
+  egress:
+    - to:
+        - podSelector:
+            matchExpressions:
+              - {key: app.kubernetes.io/component, operator: In, values: [ingest, monitor, reports]}
+      ports: [{port: 8000}]
+    - to:
+        - podSelector: {matchLabels: {app.kubernetes.io/name: nats}}
+      ports: [{port: 8222}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -93,6 +112,7 @@ spec:
       ports: [{port: 6222}]
     - from:
         - namespaceSelector: {matchLabels: {evenhand/keda: "true"}}
+        - podSelector: {matchLabels: {app.kubernetes.io/component: console}}
       ports: [{port: 8222}]
   egress:
     - to:

@@ -7,7 +7,8 @@ spec:
   scaleTargetRef: {name: evenhand-grader}
   minReplicaCount: 2
   # Times EVENHAND_CONCURRENCY, this is the most calls that the provider will see at once.
-  maxReplicaCount: 10
+  # Each pod opens up to 8 connections, so raise PostgreSQL's `max_connections` along with it.
+  maxReplicaCount: 4
   advanced:
     horizontalPodAutoscalerConfig:
       behavior:

@@ -24,6 +24,15 @@ spec:
       - name: severity
         value: critical
       receiver: pagerduty
+      groupBy:
+      - alertname
+      - grader
+      - by
+      - group
+      - probe
+      - job
+      - queue
+      - model
       groupWait: 30s
       groupInterval: 5m
       repeatInterval: 4h
@@ -122,9 +131,10 @@ spec:
     - urlSecret:
         name: evenhand-alerting
         key: webhook-url
+      sendResolved: true
   - name: heartbeat
     webhookConfigs:
-    - sendResolved: false
-      urlSecret:
+    - urlSecret:
         name: evenhand-alerting
         key: heartbeat-url
+      sendResolved: false

@@ -6,3 +6,5 @@ resources:
   - prometheus-rule.yaml
   - alertmanager-config.yaml
   - ../../../grafana
+patches:
+  - {path: unused-receivers.json, target: {kind: AlertmanagerConfig}}

@@ -4,7 +4,7 @@ kind: Component
 configMapGenerator:
   - {name: evenhand-graders, namespace: evenhand, files: [graders.yaml]}
 patches:
-  - target: {kind: Deployment, name: evenhand-(grader|monitor)}
+  - target: {kind: Deployment, name: evenhand-(grader|monitor|console)}
     patch: |
       apiVersion: apps/v1
       kind: Deployment
@@ -17,7 +17,7 @@ patches:
               - name: evenhand
                 env: [{name: EVENHAND_GRADERS_FILE, value: /etc/evenhand/graders.yaml}]
                 volumeMounts: [{name: graders, mountPath: /etc/evenhand, readOnly: true}]
-  - target: {kind: Deployment, name: evenhand-grader}
+  - target: {kind: Deployment, name: evenhand-(grader|console)}
     patch: |
       - op: add
         path: /spec/template/spec/containers/0/envFrom/-

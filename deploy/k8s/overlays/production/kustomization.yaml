@@ -20,6 +20,7 @@ configMapGenerator:
     behavior: merge
     literals:
       - EVENHAND_PUBLIC_URL=https://evenhand.example.org
+      - EVENHAND_CONCURRENCY=20
       - EVENHAND_STREAM_MAX_BYTES=6442450944
 patches:
   - target: {kind: HTTPRoute}
@@ -28,6 +29,12 @@ patches:
         path: /spec/parentRefs/0
         value: {name: gateway, namespace: gateway, sectionName: https}
   - path: nats.yaml
+  # A second set of pods during an upgrade would take more connections than PostgreSQL allows.
+  - target: {kind: Deployment, name: evenhand-(ingest|grader|critic|reports)}
+    patch: |
+      - op: add
+        path: /spec/strategy
+        value: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}
 
 replacements:
   - source:
@@ -41,5 +48,5 @@ replacements:
 
 replicas:
   - {name: evenhand-ingest, count: 2}
-  - {name: evenhand-critic, count: 3}
+  - {name: evenhand-critic, count: 2}
   - {name: evenhand-reports, count: 2}
