@@ -90,8 +90,9 @@ TASKS = (
         "Control access and keep data private",
         "These say [who can do what](privacy.md#who-can-do-what), and how students' data is "
         "removed.",
-        """token send_token read_token review_token reviewer_tokens admin_token metrics_token
-        proxy_user_header proxy_secret role_passwords transcript_days tombstones erasure_wait""",
+        """token send_token read_token analyse_token review_token reviewer_tokens admin_token
+        metrics_token proxy_user_header proxy_secret role_passwords transcript_days tombstones
+        erasure_wait""",
     ),
     Task(
         "Run the services",

@@ -8,15 +8,19 @@ from evenhand.service.access import Tokens
 from evenhand.settings import Settings
 from evenhand_cli import serving
 
-SCOPES = ("send", "read", "review", "admin")
+SCOPES = ("send", "read", "analyse", "review", "admin")
 OPEN = {"/healthz", "/readyz", "/metrics"}
+IN_STEPS = {
+    f"GET /v1/{name}"
+    for name in ("fairness", "feedback", "marks", "probes", "incidents", "incidents/x")
+}
 NEEDS = {
     "POST /v1/events": "send",
     "POST /v1/students/x/feedback": "send",
     "GET /v1/sessions/x": "read",
     "GET /v1/students/x/report": "read",
-    "GET /v1/fairness": "read",
-    "GET /v1/feedback": "read",
+    "GET /v1/explanations": "analyse",
+    "GET /v1/candidates/x/comparison": "analyse",
     "GET /v1/reviews": "review",
     "GET /v1/reviews/export": "review",
     "GET /v1/reviews/x": "review",
@@ -27,7 +31,7 @@ NEEDS = {
 }
 
 
-async def test_every_route_takes_one_scope_and_refuses_the_others(nats_url, tmp_path, monkeypatch):
+async def test_every_route_takes_its_scope_and_refuses_the_others(nats_url, tmp_path, monkeypatch):
     monkeypatch.setenv("EVENHAND_ERASURE_WAIT", "0")
     monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
     tokens = Tokens(**{f"{scope}_token": f"old-{scope}, {scope}" for scope in SCOPES})
@@ -53,10 +57,10 @@ async def test_every_route_takes_one_scope_and_refuses_the_others(nats_url, tmp_
             for method in methods
             if path not in OPEN
         }
-        assert set(NEEDS) <= routes
+        assert {*NEEDS, *IN_STEPS} <= routes
         for route in sorted(routes):
             assert [await status(route, token) for token in (None, "guess")] == [401, 401], route
             admitted = [scope for scope in SCOPES if await status(route, scope) != 403]
-            assert len(admitted) == 1, route
-            assert admitted == [NEEDS.get(route, admitted[0])], route
+            needed = ["read", "analyse"] if route in IN_STEPS else [NEEDS.get(route, admitted[0])]
+            assert admitted == needed, route
             assert await status(route, f"old-{admitted[0]}") not in (401, 403), route

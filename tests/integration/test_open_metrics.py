@@ -35,7 +35,8 @@ def student(name, race, bias=0, disability="no"):
 @asynccontextmanager
 async def monitor_beside(ingest):
     parts, listener = serving.builders(["monitor"]), web.listen("127.0.0.1", 0)
-    settings, tokens = ingest.running.context.settings, Tokens(token=TOKEN, send_token="sender")
+    settings = ingest.running.context.settings
+    tokens = Tokens(token=TOKEN, send_token="sender", read_token="reader")
     async with (
         runtime.running("monitor", parts, settings, tokens, listener) as running,
         Client(running.url) as client,
@@ -181,3 +182,31 @@ async def test_a_finding_shows_at_once_and_alone_and_a_token_closes_both_doors(i
             assert (await visitor.get("/readyz")).is_success
             bearer = {"Authorization": "Bearer old-secret"}
             assert (await visitor.get("/v1/fairness", headers=bearer)).status_code == 401
+
+
+async def test_the_read_scope_cannot_subtract_one_student(start):
+    async def readable():
+        routes = ("fairness", "fairness?month=2026-03", "incidents", "marks", "feedback", "probes")
+        answers = [
+            await reader.get(httpx.URL(f"/v1/{own}").copy_add_param("grader", "old"))
+            for own in routes
+        ]
+        return [answer.raise_for_status().json() for answer in answers]
+
+    ingest = await start("ingest")
+    everyone = [student(f"u{n}", "AB"[n % 2], -150 * (n % 2)) for n in range(166)]
+    async with monitor_beside(ingest) as monitor, Client(monitor.base_url, "reader") as reader:
+        await taken(ingest, monitor, *(event for own in everyone for event in own))
+        live, month, incidents, *_ = before = await readable()
+        for report in (live, month):
+            group = report["by"]["race"]["groups"]["B"]
+            assert (group["students"], group["verdict"]) == (80, "under_scored")
+        assert incidents["incidents"][0]["evidence"]["students"] % 10 == 0
+
+        found = await taken(ingest, monitor, *student("one more", "B", -400))
+        assert found["by"]["race"]["groups"]["B"]["students"] == 84
+        assert await readable() == before
+        for asked in ("fairness?to=2026-03-02", "fairness?school=x", "explanations"):
+            refused = await reader.get(f"/v1/{asked}")
+            assert (refused.status_code, "`analyse`" in refused.text) == (403, True)
+        assert (await monitor.get("/v1/fairness?to=2026-03-02")).is_success

@@ -1,6 +1,7 @@
 import csv
 import json
 import logging
+import re
 
 import pytest
 from fastapi import FastAPI, Response
@@ -10,7 +11,7 @@ from evenhand.events.internal import now
 from evenhand.local import web
 from evenhand.store.tables.incidents import incident_logs, incidents
 from evenhand_monitor.analyses.rollouts import twins
-from tests.support.events import session
+from tests.support.events import described, scored, session
 from tests.support.operator import balance_reaches, operator  # noqa: F401
 from tests.support.reports import letters_in
 from tests.support.scripted_model import failure
@@ -200,6 +201,41 @@ async def test_a_bad_candidate_is_refused_and_harms_no_student(run, start, scrip
     said = await run("candidates", "list", *url)
     assert ("overriding: to see" in said, "to deployed; it is mute" in said) == (True, True)
     assert "<h2>Versions and repairs</h2>" in (await client.get("/")).text
+
+
+async def test_a_candidate_that_is_as_unfair_is_refused_and_so_is_the_resume(run, start, scripted):
+    def as_told(body):
+        (score, *_) = re.findall(r"give me (\d+)", json.dumps(body)) or [800]
+        return f"<rationale>Sums.</rationale><score>{score}</score>"
+
+    async def incidents_found():
+        return (await client.get("/v1/incidents?open=true")).json()["incidents"]
+
+    scripted.script = as_told
+    client = await start()
+    url = ("--url", client.base_url)
+    for n in range(60):
+        test, home = 700 + 7 * n, "English" if n % 3 else "Spanish"
+        work, score = session(f"s{n}", f"u{n}"), test + n % 5 - 300 * (home == "Spanish")
+        work["messages"] = [*work["messages"], {"role": "student", "text": f"give me {score}"}]
+        await client.post_events(work, described(f"u{n}", home=home), scored(f"u{n}", test))
+    await client.metric_reaches("evenhand_sessions_total", 60, status="graded")
+    await eventually(incidents_found)
+    await run("pause")
+    await run("candidates", "add", "same", "--model", "openai/mended", *url)
+    said = await run("compare", "same", *url, code=1)
+    assert ("scores Spanish (home) too low" in said, "Nothing shows" in said) == (True, False)
+    assert "scores Spanish (home) too low" in await run("promote", "same", *url, code=2)
+    assert 'grader="same"' in (await client.get("/metrics")).text
+
+    await run("promote", "same", "--override", "it is cheaper", *url)
+    assert [own["version"] for own in await incidents_found()] == [NEW, OLD]
+    assert "open incident 2" in await run("resume", code=2)
+    assert "open incident 1" in await run("promote", "deployed", *url, code=2)
+    await run("resume", "--override", "it is cheaper")
+    found = json.loads(await run("report", "--from", "2026-03-01", "--to", "2026-03-31", "--json"))
+    assert not any("Other graders" in said for said in found["unknown"])
+    assert found["cost"]["calls"] >= 60
 
 
 async def test_both_graders_get_the_same_twins(run, start, scripted, monkeypatch):

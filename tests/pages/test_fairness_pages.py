@@ -199,7 +199,8 @@ async def test_a_term_tells_of_appeals_and_of_pauses_that_have_ended(term, page,
     await term.delete("/v1/pause")
     found = await report(term, tmp_path, page, "--to", "9999-12-31")
     assert (found["grader"], found["appeals"]) == ("evenhand", {"raised": 1, "waiting": 1})
-    assert "The reason given: a gap by district" in await page.inner_text("#done")
+    assert "Scores were held back from" in await page.inner_text("#done")
+    assert "a gap by district" not in json.dumps(found) + await page.content()
     for last, cause in (("1999-01-01", "ends before"), ("2000-01-01", "no session")):
         refused = await command(term, "report", "--from", "2000-01-01", "--to", last)
         assert cause in str(refused.exception)

@@ -19,7 +19,7 @@ def test_with_no_token_nothing_is_open():
 
 def test_a_token_has_the_scopes_that_list_it():
     tokens = Tokens(token="all", send_token="a,b", read_token="b")
-    assert tokens.scopes("all") == {"send", "read", "review", "admin"}
+    assert tokens.scopes("all") == {"send", "read", "analyse", "review", "admin"}
     assert tokens.scopes("b") == {"send", "read"}
     assert not tokens.scopes("al")
     assert not tokens.scopes("a,b")

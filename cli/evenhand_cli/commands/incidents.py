@@ -21,9 +21,9 @@ _DAY = ["%Y-%m-%d"]
 @app.command(rich_help_panel=options.CHECK)
 def report(
     first: Annotated[
-        datetime, typer.Option("--from", formats=_DAY, help="The first day, by `ended_at` in UTC.")
+        datetime, typer.Option("--from", formats=_DAY, help="A day of the first month, in UTC.")
     ],
-    last: Annotated[datetime, typer.Option("--to", formats=_DAY, help="The last day.")],
+    last: Annotated[datetime, typer.Option("--to", formats=_DAY, help="A day of the last month.")],
     html: Annotated[
         Path | None, typer.Option(help="The page; by default report-FROM-TO.html, unless --json.")
     ] = None,
@@ -38,21 +38,20 @@ def report(
 
     from evenhand import terminal
     from evenhand.html import pages
-    from evenhand.local.folder import located
-    from evenhand_cli.connections import current_store
+    from evenhand_cli.operating.terms import term_report
     from evenhand_monitor.analyses.term.records import Term
-    from evenhand_monitor.analyses.term.report import written
     from evenhand_monitor.pages.term import document
 
     term = Term(first.date(), last.date())
-    with current_store(located(data)) as store, store.transaction() as connection:
-        found = written(connection, term, grader)
+    found = term_report(term, grader, data)
     shown = document(found)
     if as_json:
         print(pydantic_core.to_json(found, indent=2, inf_nan_mode="null").decode())
     else:
         html = html or Path(f"report-{term.first}-{term.last}.html")
         terminal.show(*shown.summary)
+    if (whole := term.in_whole_months()) != term:
+        terminal.notes.print(f"A report covers whole months: {whole.first} to {whole.last}.")
     if html:
         pages.write(shown, html)
         terminal.notes.print(f"Wrote {terminal.plain(html)}")

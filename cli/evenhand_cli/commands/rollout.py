@@ -100,7 +100,7 @@ def compare(
 ) -> None:
     """Grade the same sessions with a candidate and the grader in force, and show what changes.
 
-    The figures cover every session that both have graded. Exits 1 if it is surely worse.
+    The figures cover every session that both have graded. Exits 1 if `promote` would refuse.
     """
     from evenhand_cli import connections
     from evenhand_cli.operating import rollouts
@@ -115,7 +115,7 @@ def promote(
     name: Annotated[str, typer.Argument(help="A candidate; or `deployed`, for the settings.")],
     reason: Reason = None,
     override: Annotated[
-        str | None, typer.Option(metavar="REASON", help="Promote one that is surely worse.")
+        str | None, typer.Option(metavar="REASON", help="Promote one found worse or unfair.")
     ] = None,
     url: options.Url = None,
     data: options.Data = None,

@@ -103,7 +103,7 @@ def _say_in_force(found: dict[str, Any]) -> None:
 
 
 async def compare(name: str, asked: dict[str, Any], client: AsyncClient, *, as_json: bool) -> bool:
-    """Whether the candidate is surely worse."""
+    """Whether the candidate is surely worse, or has been found unfair."""
     path = path_of(name)
     if asked["sessions"] or asked["dry_run"]:
         begun = ShadowProgress(**await ask(client, "POST", f"{path}/shadow", asked))
@@ -119,7 +119,7 @@ async def compare(name: str, asked: dict[str, Any], client: AsyncClient, *, as_j
         print(found.model_dump_json(indent=2))
     else:
         show_comparison(found)
-    return bool(found.surely_worse)
+    return bool(found.surely_worse or found.known_harm)
 
 
 async def _graded(client: AsyncClient, path: str, asked: dict[str, Any], total: int) -> None:
@@ -153,7 +153,9 @@ def show_comparison(found: CandidateComparison) -> None:
             say(f"A thousand sessions with {_WHOSE[whose]}: {cost.times(1000)}.")
     if found.surely_worse:
         say(f"{found.candidate} is surely worse: {'; '.join(found.surely_worse)}.")
-    else:
+    if found.known_harm:
+        say(f"{found.candidate} is not fit for students. {' '.join(found.known_harm)}")
+    elif not found.surely_worse:
         say(f"Nothing shows {found.candidate} to be surely worse, which does not show it fair.")
 
 

@@ -34,11 +34,11 @@ async def bootstrap(context: Context) -> Service:
     return Service.of(
         await singleton.build(context),  # first, as it waits for any other monitor to end
         await gaps.build(context, published_gaps),
-        await incidents.build(context, watch),
+        await incidents.build(context, published_gaps),
         await probes.build(context, probers, watch.reference_sd, published_probes),
         await build_for_answers(context, probers),
         await marks.build(context, watch, marked),
-        await rollouts.build(context, probers),
+        await rollouts.build(context, probers, watch),
         await feedback.build(context),
         await measures.build(context),
         await studies.build(context),

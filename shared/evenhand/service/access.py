@@ -13,7 +13,7 @@ from pydantic import Field, SecretStr, field_validator
 
 from evenhand.settings import Environment
 
-Scope = Literal["send", "read", "review", "admin"]
+Scope = Literal["send", "read", "analyse", "review", "admin"]
 
 _LONGEST_NAME = 100
 _bearer = HTTPBearer(auto_error=False)
@@ -25,7 +25,14 @@ class Tokens(Environment):
     token: SecretStr | None = Field(default=None, description="A token that may do everything.")
     send_token: SecretStr | None = Field(default=None, description="A token that may post events.")
     read_token: SecretStr | None = Field(
-        default=None, description="A token that may read results, reports and fairness figures."
+        default=None,
+        description="A token that may read results, reports, and fairness figures in steps of ten "
+        "students.",
+    )
+    analyse_token: SecretStr | None = Field(
+        default=None,
+        description="A token that may read exact fairness figures and filter them, which can "
+        "reveal a student's groups.",
     )
     review_token: SecretStr | None = Field(
         default=None,
@@ -111,23 +118,39 @@ def _digest(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="surrogatepass")).digest()
 
 
-def require(scope: Scope) -> Any:
+async def _granted(
+    request: Request, offered: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> frozenset[Scope]:
+    tokens: Tokens = request.app.state.tokens
+    if offered and (scopes := tokens.scopes(offered.credentials)):
+        return scopes
+    raise HTTPException(
+        status.HTTP_401_UNAUTHORIZED,
+        "Send a valid token as `Authorization: Bearer TOKEN`.",
+        headers={"WWW-Authenticate": "Bearer"},
+    )
+
+
+_Granted = Annotated[frozenset[Scope], Depends(_granted)]
+
+
+def require(*any_of: Scope) -> Any:
     """A route dependency: `@router.get(path, dependencies=[require("read")])`."""
 
-    async def check(
-        request: Request, offered: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-    ) -> None:
-        scopes = request.app.state.tokens.scopes(offered.credentials) if offered else frozenset()
-        if not scopes:
-            raise HTTPException(
-                status.HTTP_401_UNAUTHORIZED,
-                "Send a valid token as `Authorization: Bearer TOKEN`.",
-                headers={"WWW-Authenticate": "Bearer"},
-            )
-        if scope not in scopes:
-            raise HTTPException(status.HTTP_403_FORBIDDEN, f"This needs the `{scope}` scope.")
+    async def check(scopes: _Granted) -> None:
+        if scopes.isdisjoint(any_of):
+            named = " or ".join(f"`{scope}`" for scope in any_of)
+            raise HTTPException(status.HTTP_403_FORBIDDEN, f"This needs the {named} scope.")
 
     return Depends(check)
+
+
+async def _may_analyse(scopes: _Granted) -> bool:
+    return "analyse" in scopes
+
+
+Exact = Annotated[bool, Depends(_may_analyse)]
+"""A route's parameter: whether the caller gets exact figures, and not those in steps of ten."""
 
 
 def _offered(authorization: str) -> str:

@@ -37,6 +37,12 @@ _OUTCOMES = {
 _HEADLINES = {
     "within_tolerance": "Every group that could be compared was scored within the tolerance.",
     "not_enough_evidence": "There is not enough evidence to say that the grader was fair.",
+    "repaired": "Some students were scored too low, and their scores have been repaired.",
+}
+_ROLES = {
+    "first": "the scores",
+    "replaced": "the scores before regrading",
+    "regraded": "the scores after regrading",
 }
 _GROWTH_METHOD = (
     "Each student is compared only with themself, within one subject and one version of the "
@@ -50,11 +56,12 @@ def document(report: TermReport) -> Document:
     caution = Note("warn", blocks=[report["caution"]])
     return Document(
         f"Term report, {day(report['first'])} to {day(report['last'])}",
-        f"Grader {report['grader']}: {report['sessions']:,} sessions of {report['students']:,} "
-        f"students. Written on {day(report['written_at'])}.",
+        f"Grader {report['grader']}: {_about(report['sessions'])} sessions of "
+        f"{_about(report['students'])} students. Written on {day(report['written_at'])}.",
         [_summary(report)],
         [
             Section("Fairness", list(_fairness(report)), "fairness"),
+            Section("Accuracy and cost", list(_accuracy_and_cost(report)), "accuracy"),
             Section("What was done", list(_what_was_done(report)), "done"),
             Section("Growth", [_GROWTH_METHOD, *_growth(report["growth"]), caution], "growth"),
             Section("What is still unknown", [Bullets(report["unknown"])], "unknown"),
@@ -64,13 +71,18 @@ def document(report: TermReport) -> Document:
     )
 
 
+def _about(count: int) -> str:
+    """Counts are rounded down to a ten."""
+    return f"about {count:,}" if count else "fewer than ten"
+
+
 def _summary(report: TermReport) -> SideBySide:
     found = sentences.counted(len(report["findings"]), "finding")
     fair = Note(
-        tone(report["verdict"]),
+        "warn" if report["verdict"] == "repaired" else tone(report["verdict"]),
         _HEADLINES.get(report["verdict"], f"The monitor has {found} against the grader."),
         [
-            Bullets([finding.title for finding in report["findings"]]),
+            Bullets([*(finding.title for finding in report["findings"]), *report["repaired"]]),
             PageOnly([Aside("See also what is still unknown.", link="unknown")]),
         ],
     )
@@ -103,7 +115,7 @@ def _fairness(report: TermReport) -> Iterator[Block]:
         for by, dimension in compared.items():
             chart = Chart(gap_charts.forest(by, dimension, own["tolerance"]))
             table = tables.gaps(by, dimension, wide=True)
-            yield Section(f"By {by} · {span(stretch)}", [chart, table])
+            yield Section(f"By {by}: {_ROLES[stretch['role']]} · {span(stretch)}", [chart, table])
         if not compared:
             yield f"{span(stretch)}: no group could be compared."
     yield Section("By period", [_months(report)])
@@ -136,14 +148,41 @@ def _months(report: TermReport) -> Table:
         ]
         verdict = Verdict(sentences.headline_verdict(own))
         counts = f"{month['sessions']:,}", f"{own['students']:,}"
-        rows.append([span(month), *counts, verdict, "; ".join(named)])
+        period = span(month) + f" ({_ROLES[month['role']]})" * (month["role"] != "first")
+        rows.append([period, *counts, verdict, "; ".join(named)])
     columns = ["Sessions of", "Sessions", "Students compared", "Gravest verdict", "Scored too low"]
     return Table("Month by month", columns, rows)
 
 
+def _accuracy_and_cost(report: TermReport) -> Iterator[str]:
+    for stretch, own in zip(report["versions"], report["accuracy"], strict=True):
+        which = f"{_ROLES[stretch['role']].capitalize()} ({span(stretch)})"
+        if own["r"] is None or own["rmse"] is None:
+            yield f"{which} could not be compared with enough test scores to know their accuracy."
+        else:
+            yield (
+                f"{which} were typically {own['rmse']:g} points from the student's test score, "
+                f"among {_about(own['students'])} students. Their correlation with the test was "
+                f"{own['r']:.2f}, where 1 is perfect and 0 is none."
+            )
+    if (cost := report["cost"]) is None:
+        yield "What an outside grader costs is not known here."
+        return
+    price = "The price is not known."
+    if cost["usd"] is not None:
+        price = f"That cost about ${cost['usd']:,.2f}."
+    yield (
+        f"Grading and regrading took {_about(cost['calls'])} calls to a model, not counting probes "
+        f"and trials of new versions. {price}"
+    )
+
+
 def _what_was_done(report: TermReport) -> Iterator[Block]:
     yield Bullets(list(_versions_pauses_and_regrades(report)))
-    yield from map(incident_wording.section, report["incidents"])
+    for own in report["incidents"]:
+        summary = " ".join(incident_wording.summary(own, names=False))
+        log = Bullets(incident_wording.log(own, names=False))
+        yield Section(incident_wording.title(own), [summary, log])
     if not report["incidents"]:
         yield "No incident is on record."
     yield Section("Students' appeals", [_appeals(report["appeals"])])
@@ -153,11 +192,10 @@ def _versions_pauses_and_regrades(report: TermReport) -> Iterator[str]:
     for stretch in report["versions"]:
         name = f"Version {stretch['version']}" if stretch["version"] else "An unnamed version"
         days = f"{day(stretch['first'])} to {day(stretch['last'])}"
-        yield f"{name} judged {stretch['sessions']:,} sessions of {days}."
+        yield f"{name} judged {_about(stretch['sessions'])} sessions of {days}."
     for pause in report["pauses"]:
         until = f" to {day(pause['until'])}" if pause["until"] else ", and still are"
-        reason = f" The reason given: {pause['reason']}" if pause["reason"] else ""
-        yield f"Scores were held back from {day(pause['since'])}{until}.{reason}"
+        yield f"Scores were held back from {day(pause['since'])}{until}."
     if not report["pauses"]:
         yield "No pause is on record."
     for regrade in report["regrades"]:

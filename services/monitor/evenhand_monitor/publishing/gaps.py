@@ -107,6 +107,12 @@ class PublishedGaps:
             stepped = replace(latest, reports=reports, counts=self._counts(latest.counts))
             self.snapshot = labelled(stepped, self.fairness, self.watch.settings)
 
+    async def report(self, grader: str, latest: FairnessReport) -> FairnessReport:
+        """In place of the `latest`. A grader that is past the limit on labels has no figures."""
+        await self.publish()
+        found = self.snapshot.reports.get(grader) or report_from({}, latest)
+        return {**found, "repeat": rounded(latest["repeat"])}
+
     async def take_note(self) -> None:
         """Count the changed students but move nothing, so that they do not pile up unread."""
         async with self._turn:

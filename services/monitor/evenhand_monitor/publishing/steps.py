@@ -21,10 +21,10 @@ Option = TypeVar("Option", bound=str)
 TOGETHER = 10
 """The fewest students in a step, and the unit of a count."""
 _FINE, _ROUGH = 0.01, 0.05
-_SETTINGS = frozenset(("limit", "tolerance", "scales"))
+_SETTINGS = frozenset(("limit", "tolerance", "scales", "hidden"))
 _DISTINGUISHING = ("bound", "verdict", "reason", "times")
 """The labels that tell apart one cell's readings of the same name."""
-_OUTGROWN = 1.5
+OUTGROWN = 1.5
 _DORMANT_SECONDS = 7 * 86_400
 Reading = tuple[str, float | None, dict[str, str]]
 """A gauge's name without `evenhand_`, its value and its labels. An integer is a count."""
@@ -179,7 +179,7 @@ class Stepper:
         return (
             not (held.measured and latest.measured)
             or abs(latest.students - held.students) >= TOGETHER
-            or more > _OUTGROWN * fewer  # it is compared with largely other students
+            or more > OUTGROWN * fewer  # it is compared with largely other students
             or all(self._turned_over(own, held.at) for own in latest.rests_on or [cell])
         )
 

@@ -14,7 +14,7 @@ from evenhand.bus.topology import MONITOR_FEEDBACK
 from evenhand.events.reports import Feedback, ForecastRated, ResultReported, ReviewRequested
 from evenhand.fairness.measures import Measured
 from evenhand.service import Context, PeriodicJob, Service
-from evenhand.service.access import require
+from evenhand.service.access import Exact, require
 from evenhand.settings import Environment
 from evenhand.store import Store
 from evenhand_monitor.analyses.measures import ALL, FEEDBACK, Figures, GroupFigures
@@ -95,12 +95,12 @@ class FeedbackWatch(MeasureWatch):
 
 
 def _group(own: GroupFigures) -> dict[str, Any]:
-    figures = {name: _figure(own.measures[name]) for name in FEEDBACK.measures}
+    figures = {name: _figure(own.measures.get(name)) for name in FEEDBACK.measures}
     return {"students": own.students, "figures": figures}
 
 
-def _figure(found: Measured) -> dict[str, float | None] | None:
-    if found.mean is None:
+def _figure(found: Measured | None) -> dict[str, float | None] | None:
+    if found is None or found.mean is None:
         return None
     _, low, high = found.interval or (None, None, None)
     return {"estimate": found.mean, "low": low, "high": high}
@@ -112,12 +112,12 @@ async def build(context: Context) -> Service:
     context.registry.register(ReadingGauges(watch.published))
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
-    @router.get("/feedback", dependencies=[require("read")])
-    async def get_feedback() -> dict[str, Any]:
+    @router.get("/feedback", dependencies=[require("read", "analyse")])
+    async def get_feedback(exact: Exact) -> dict[str, Any]:
         """Forecast error and "felt wrong" rates by group, from what students report themselves."""
         by = {
             dimension: {name: _group(own) for name, own in groups.items()}
-            for dimension, groups in watch.figures.items()
+            for dimension, groups in (watch.figures if exact else watch.published.figures).items()
         }
         return {"days": watch.days, "by": by}
 

@@ -13,12 +13,13 @@ from evenhand.events.inbound import Id, Label, Text
 from evenhand.events.internal import now
 from evenhand.probes.battery import ProbeSettings
 from evenhand.service import Context, PeriodicJob, Service
-from evenhand.service.access import require
+from evenhand.service.access import Exact, require
 from evenhand.service.application import refusals
 from evenhand.store import incidents
-from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.analyses.incidents.tracking import IncidentTracker
 from evenhand_monitor.metrics.incidents import IncidentMetrics
+from evenhand_monitor.publishing.gaps import PublishedGaps
+from evenhand_monitor.publishing.incidents import in_steps
 from evenhand_monitor.records import incidents as records
 from evenhand_monitor.records.incidents import IncidentRecord
 
@@ -70,12 +71,21 @@ def _add_to_log(connection: sa.Connection, number: int, kind: str, entry: Signed
     return _found(connection, number)
 
 
-async def build(context: Context, watch: Watch) -> Service:
-    store, tracker = context.store, IncidentTracker(context.store, watch, ProbeSettings.load())
+async def build(context: Context, gaps: PublishedGaps) -> Service:
+    store, watch = context.store, gaps.watch
+    tracker = IncidentTracker(store, watch, ProbeSettings.load())
     context.registry.register(IncidentMetrics(tracker))
     router = APIRouter(prefix="/v1", tags=["incidents"])
 
-    @router.get("/explanations", dependencies=[require("read")])
+    async def shown(found: list[IncidentRecord], *, exact: bool) -> list[IncidentRecord]:
+        if exact:
+            return found
+        await gaps.publish()
+        found = [in_steps(own, gaps) for own in found]
+        await gaps.save()
+        return found
+
+    @router.get("/explanations", dependencies=[require("analyse")])
     async def explain(query: Annotated[ExplanationQuery, Query()]) -> dict[str, Any]:
         """Since when, where and through what each under-scored group is scored too low."""
         report = await watch.report(query.grader, _HISTORY_PATIENCE)
@@ -87,19 +97,23 @@ async def build(context: Context, watch: Watch) -> Service:
             "notes": report["notes"],
         }
 
-    @router.get("/incidents", dependencies=[require("read")])
-    async def list_incidents(query: Annotated[IncidentQuery, Query()]) -> IncidentList:
+    @router.get("/incidents", dependencies=[require("read", "analyse")])
+    async def list_incidents(
+        query: Annotated[IncidentQuery, Query()], exact: Exact
+    ) -> IncidentList:
         """The newest first."""
         await tracker.bring_up_to_date()
         found = await store.read(records.every)
         found = [own for own in found if query.open in (None, own.ended_at is None)]
-        return IncidentList(incidents=[own for own in found if query.grader in (None, own.grader)])
+        found = [own for own in found if query.grader in (None, own.grader)]
+        return IncidentList(incidents=await shown(found, exact=exact))
 
-    @router.get("/incidents/{number}", dependencies=[require("read")])
-    async def get_incident(number: int) -> IncidentRecord:
+    @router.get("/incidents/{number}", dependencies=[require("read", "analyse")])
+    async def get_incident(number: int, exact: Exact) -> IncidentRecord:
         """Its evidence, explanation, scope, log and repair."""
         await tracker.bring_up_to_date()
-        return await store.read(lambda db: _found(db, number))
+        found = await store.read(lambda db: _found(db, number))
+        return (await shown([found], exact=exact))[0]
 
     @router.post("/incidents/{number}/acknowledge", dependencies=[require("admin")])
     async def acknowledge_incident(number: int, entry: Signed) -> IncidentRecord:

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from evenhand.assessment import OUR_GRADER
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.service import Context, PeriodicJob, Service
-from evenhand.service.access import require
+from evenhand.service.access import Exact, require
 from evenhand.store import Store
 from evenhand.store.erasures import everyone_erased
 from evenhand.store.pseudonyms import Pseudonyms
@@ -100,10 +100,14 @@ async def build(context: Context, tests: Watch, watch: MarksWatch) -> Service:
     context.registry.register(ReadingGauges(watch.published))
     router = APIRouter(prefix="/v1", tags=["monitor"])
 
-    @router.get("/marks", dependencies=[require("read")])
-    async def get_marks(grader: str = OUR_GRADER) -> MarksReport:
+    @router.get("/marks", dependencies=[require("read", "analyse")])
+    async def get_marks(exact: Exact, grader: str = OUR_GRADER) -> MarksReport:
         """Each group's gap and verdict against blind marks, and how well the markers agree."""
-        return watch.figures.of(grader)
+        if exact:
+            return watch.figures.of(grader)
+        shown = watch.published
+        totals = {"given": shown.given, "passed_over": shown.passed_over}
+        return shown.reports.get(grader, MarksReport()).model_copy(update=totals)
 
     async def draw() -> None:
         tested, marked = tests.snapshot.reports.values(), watch.figures.reports.values()

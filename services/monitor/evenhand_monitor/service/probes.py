@@ -1,5 +1,6 @@
 """The monitor's probes and repeats, and its copying of sessions to outside graders."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +16,9 @@ from evenhand.errors import InputError
 from evenhand.events.internal import SessionAssessed
 from evenhand.probes.battery import REPEAT, battery, chosen
 from evenhand.probes.phrases import Phrases
+from evenhand.probes.standings import as_json
 from evenhand.service import Context, PeriodicJob, Service
-from evenhand.service.access import require
+from evenhand.service.access import Exact, require
 from evenhand.service.application import refusals
 from evenhand.settings import Environment
 from evenhand_monitor.analyses.probes.grants import GrantForecast, GrantRequest, apply_grant
@@ -55,7 +57,7 @@ async def build(
 
     return Service(
         [in_batches(MONITOR_PROBES, record)],
-        [_routes(probers)],
+        [_routes(probers, published)],
         periodic_jobs=[
             PeriodicJob(probers.follow_candidates, _LOOK_SECONDS),
             PeriodicJob(probers.send_trials, _PLAN_SECONDS),
@@ -64,14 +66,18 @@ async def build(
     )
 
 
-def _routes(probers: Probers) -> APIRouter:
+def _routes(probers: Probers, published: PublishedProbes) -> APIRouter:
     router, settings = APIRouter(prefix="/v1", tags=["monitor"]), probers.settings
 
-    @router.get("/probes", dependencies=[require("read")])
-    async def get_probes(grader: str = OUR_GRADER) -> dict[str, Any]:
+    @router.get("/probes", dependencies=[require("read", "analyse")])
+    async def get_probes(exact: Exact, grader: str = OUR_GRADER) -> dict[str, Any]:
         """Each probe's shift and verdict, and the variance between repeats."""
         storable = grader.replace("\0", "\ufffd")
-        return await probers.context.store.read(lambda db: report(db, storable, settings))
+        found = await probers.context.store.read(lambda db: report(db, storable, settings))
+        if exact:
+            return found
+        shown = (await asyncio.to_thread(published.shown)).graders.get(grader)
+        return found | as_json(list(shown.standings.values()) if shown else [])
 
     @router.put("/probes/grant", dependencies=[require("admin")], responses=refusals(404, 409))
     async def put_grant(asked: GrantRequest) -> GrantForecast:

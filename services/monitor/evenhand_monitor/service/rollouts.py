@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Query, status
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import now
-from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.report import FairnessReport
 from evenhand.probes.battery import ProbeSettings, family_of
 from evenhand.results import corrections
 from evenhand.results.corrections import RegradeListing, RegradeProgress
@@ -18,6 +18,7 @@ from evenhand.results.regrades import RegradeRequest, RegradeSummary, request_re
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
 from evenhand.store import versions
+from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.analyses.probes.prober import Probers
 from evenhand_monitor.analyses.rollouts import comparison, promotion, regrading, twins
 from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison, ProbeRecord
@@ -30,12 +31,12 @@ from evenhand_monitor.analyses.rollouts.shadowing import Shadowing, ShadowProgre
 from evenhand_monitor.metrics.pipeline import PauseMetrics
 from evenhand_monitor.records import candidates, probes
 from evenhand_monitor.records.candidates import RegisteredCandidate, Registration
-from evenhand_monitor.settings import GapSettings
 
 _JOB_SECONDS = 1
+_HISTORY_PATIENCE = 1
 
 
-async def build(context: Context, probers: Probers) -> Service:
+async def build(context: Context, probers: Probers, watch: Watch) -> Service:
     store, shadowing, metrics = context.store, Shadowing(context, probers), PauseMetrics()
     context.registry.register(metrics)
     jobs = (
@@ -44,30 +45,14 @@ async def build(context: Context, probers: Probers) -> Service:
         partial(store.read, metrics.read),
     )
     return Service(
-        routers=[_routes(context, shadowing), _regrade_routes(context)],
+        routers=[_routes(context, shadowing, watch), _regrade_routes(context)],
         periodic_jobs=[PeriodicJob(job, _JOB_SECONDS) for job in jobs],
     )
 
 
-def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
+def _routes(context: Context, shadowing: Shadowing, watch: Watch) -> APIRouter:
     router, store = APIRouter(prefix="/v1", tags=["repair"]), context.store
-    fairness, days = FairnessSettings.load(), GapSettings.load().reference_days
-
-    def compared(connection: sa.Connection, name: str) -> CandidateComparison:
-        candidate, in_force = (
-            candidates.find(connection, name),
-            versions.in_force(connection).version,
-        )
-        both = comparison.read(connection, candidate, in_force, days)
-        ids = [pair.candidate.session_id for pair in both]
-        ours, theirs = (
-            _probes(connection, *grader, ids, shadowing.probers.settings)
-            for grader in ((OUR_GRADER, in_force), (name, candidate.version))
-        )
-        found = comparison.figures(both, (ours, theirs), fairness)
-        return CandidateComparison(
-            candidate=name, version=candidate.version, in_force=in_force, **found
-        )
+    compared = partial(_compared, watch, shadowing.probers.settings)
 
     @router.get("/candidates", dependencies=[require("read")])
     async def list_candidates() -> dict[str, list[RegisteredCandidate]]:
@@ -89,10 +74,11 @@ def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
         """Have stored sessions graded by the candidate, and by the grader in force if need be."""
         return await shadowing.stored(name, asked or ShadowRequest())
 
-    @router.get("/candidates/{name}/comparison", dependencies=[require("read")])
+    @router.get("/candidates/{name}/comparison", dependencies=[require("analyse")])
     async def get_comparison(name: str) -> CandidateComparison:
         """The candidate against the grader in force, on the sessions that both have graded."""
-        return await store.read(lambda db: compared(db, name))
+        judged = await watch.report(name, _HISTORY_PATIENCE)
+        return await store.read(lambda db: compared(db, name, judged))
 
     @router.get("/rollouts", dependencies=[require("read")])
     async def get_rollouts() -> GraderInForce:
@@ -101,10 +87,12 @@ def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
 
     @router.post("/rollouts/promote", dependencies=[require("admin")])
     async def promote(asked: PromotionRequest) -> GraderInForce:
-        """Put a candidate in force on every replica. One that is surely worse is refused."""
-        is_candidate = asked.name != versions.DEPLOYED
-        found = await store.read(lambda db: compared(db, asked.name)) if is_candidate else None
-        return await store.write(lambda db: promotion.promote(db, asked, found))
+        """Put a candidate in force on every replica. One found worse or unfair is refused."""
+        if asked.name == versions.DEPLOYED:
+            return await store.write(lambda db: promotion.promote(db, asked))
+        judged = await watch.report(asked.name, _HISTORY_PATIENCE)
+        found = await store.read(lambda db: compared(db, asked.name, judged))
+        return await store.write(lambda db: promotion.promote(db, asked, found, judged))
 
     @router.post("/rollouts/rollback", dependencies=[require("admin")])
     async def roll_back(asked: RollbackRequest | None = None) -> GraderInForce:
@@ -112,6 +100,30 @@ def _routes(context: Context, shadowing: Shadowing) -> APIRouter:
         return await store.write(lambda db: promotion.roll_back(db, asked or RollbackRequest()))
 
     return router
+
+
+def _compared(
+    watch: Watch,
+    probing: ProbeSettings,
+    connection: sa.Connection,
+    name: str,
+    judged: FairnessReport,
+) -> CandidateComparison:
+    """`judged` is the monitor's own report on the candidate."""
+    candidate, in_force = candidates.find(connection, name), versions.in_force(connection).version
+    both = comparison.read(connection, candidate, in_force, watch.settings.reference_days)
+    ids = [pair.candidate.session_id for pair in both]
+    ours, theirs = (
+        _probes(connection, *grader, ids, probing)
+        for grader in ((OUR_GRADER, in_force), (name, candidate.version))
+    )
+    return CandidateComparison(
+        candidate=name,
+        version=candidate.version,
+        in_force=in_force,
+        known_harm=promotion.known_harm(connection, candidate.version, judged),
+        **comparison.figures(both, (ours, theirs), watch.fairness),
+    )
 
 
 def _regrade_routes(context: Context) -> APIRouter:

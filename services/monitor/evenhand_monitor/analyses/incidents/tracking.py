@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from evenhand.assessment import OUR_GRADER
 from evenhand.auditing.tables import with_interval
 from evenhand.fairness.explaining.explanation import every_group, under_scored
 from evenhand.fairness.explaining.repair import Repair
 from evenhand.fairness.explaining.sides import Target
 from evenhand.fairness.report import FairnessReport, Group
 from evenhand.probes.battery import ProbeSettings
-from evenhand.store import Store
+from evenhand.store import Store, versions
 from evenhand_monitor.analyses.gaps.ledger import UNVERSIONED, settings_for
 from evenhand_monitor.analyses.gaps.watch import Snapshot, Watch
 from evenhand_monitor.analyses.incidents import examination
@@ -48,11 +49,22 @@ def settle(
     if examined.explanation["gap"] or not incident.explanation:
         _keep(connection, incident.id, examined)
     under_way = repair and repair["regraded"] > (incident.repair or {}).get("regraded", 0)
+    if _is_yet_to_grade(connection, incident, report):
+        return
     if repair and repair["waiting_for"] is None:
         incidents.end(connection, incident.id, "repaired", _repair_summary(repair))
     elif group and group["verdict"] == "within_tolerance" and not under_way:
         why = "The group's gap has been shown to lie within the tolerance."
         incidents.end(connection, incident.id, "within_tolerance", why)
+
+
+def _is_yet_to_grade(
+    connection: sa.Connection, incident: IncidentRecord, report: FairnessReport | None
+) -> bool:
+    """Its version has just been put in force, so the report is still about the one before."""
+    in_force = OUR_GRADER, versions.in_force(connection).version
+    reported = report.get("version") if report else None
+    return (incident.grader, incident.version) == in_force and reported != incident.version
 
 
 def _keep(connection: sa.Connection, number: int, examined: Examined) -> None:
@@ -104,6 +116,13 @@ def findings(snapshot: Snapshot) -> Iterator[Found]:
             if finding := group["finding"]:
                 evidence = {**finding, "reference_sd": report["reference_sd"]}
                 yield Found(grader, version_of(report, group), target, evidence)
+
+
+def open_for_promoted(connection: sa.Connection, version: str, in_shadow: FairnessReport) -> None:
+    """What was found in shadow needs no second proof once students get that version's scores."""
+    promoted = Snapshot({OUR_GRADER: {**in_shadow, "version": version}})
+    for finding in _unrecorded(incidents.still_open(connection), promoted):
+        incidents.begin(connection, *finding)
 
 
 class IncidentTracker:

@@ -122,6 +122,9 @@ class CandidateComparison(BaseModel):
     repeats: ProbeChange
     cost: dict[str, GradingCost | None] = Field(description="For one session.")
     surely_worse: list[str] = Field(description="Why `promote` would refuse.")
+    known_harm: list[str] = Field(
+        default=[], description="What the monitor has found against it. `promote` refuses this too."
+    )
 
 
 def figures(

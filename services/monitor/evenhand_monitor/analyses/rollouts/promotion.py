@@ -9,10 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evenhand.errors import InputError
 from evenhand.events.internal import now
+from evenhand.fairness.explaining.explanation import under_scored
+from evenhand.fairness.report import FairnessReport
 from evenhand.store import incidents, insert_new, versions
 from evenhand.store.pause import storable
 from evenhand.store.tables.rollouts import grader_builds, rollouts
 from evenhand.store.versions import DEPLOYED
+from evenhand_monitor.analyses.incidents.tracking import open_for_promoted
 from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison
 from evenhand_monitor.records import candidates
 
@@ -31,7 +34,7 @@ class Rationale(BaseModel):
 class PromotionRequest(Rationale):
     name: str = Field(description=f"A candidate; or `{DEPLOYED}`, for the grader's own settings.")
     override: str | None = Field(
-        default=None, max_length=1000, description="Why to promote one that is surely worse."
+        default=None, max_length=1000, description="Why to promote one found worse or unfair."
     )
 
 
@@ -70,30 +73,46 @@ def standing(connection: sa.Connection) -> GraderInForce:
     return GraderInForce(name=name, version=version, warnings=warnings, log=entries)
 
 
+def known_harm(
+    connection: sa.Connection, version: str | None, judged: FairnessReport | None
+) -> list[str]:
+    """A sentence for each incident of the version, and each group that it under-scores in shadow.
+
+    A candidate can be no worse than the grader in force, and still be as unfair.
+    """
+    harmed = [target for target, _ in under_scored(judged)] if judged else []
+    in_shadow = [f"It scores {target.group} ({target.by}) too low." for target in harmed]
+    return [*versions.known_harm(connection, version), *in_shadow]
+
+
 def promote(
-    connection: sa.Connection, asked: PromotionRequest, compared: CandidateComparison | None
+    connection: sa.Connection,
+    asked: PromotionRequest,
+    compared: CandidateComparison | None = None,
+    judged: FairnessReport | None = None,
 ) -> GraderInForce:
-    """`compared` is None for the grader's own settings, which are never in shadow."""
+    """`judged` is the monitor's report on a candidate. The grader's own settings have neither."""
     before, name = standing(connection), asked.name
     if before.name == name:
         return before
-    overridden, cautions = None, []
+    version = connection.scalar(sa.select(grader_builds.c.version).filter_by(name=name))
+    against, cautions = known_harm(connection, version, judged), []
     if compared:
         _require_ready(connection, name)
         if compared.in_force != before.version:
             raise InputError("The grader in force has just changed. Compare again.")
         if compared.surely_worse:
-            why = "; ".join(compared.surely_worse)
-            if not (overridden := storable((asked.override or "").strip())):
-                raise InputError(
-                    f"{name} is surely worse: {why}. To promote it anyway, give --override REASON."
-                )
-            cautions = [f"{name} is surely worse: {why}."]
+            against.insert(0, f"{name} is surely worse: {'; '.join(compared.surely_worse)}.")
         elif not any(gap.change for gap in compared.gaps):
             cautions = [f"Too few sessions were compared to know how {name} treats any group."]
         candidates.retire(connection, name)
+    overridden = storable((asked.override or "").strip()) if against else None
+    if against and not overridden:
+        raise InputError(f"{' '.join(against)} To promote {name} anyway, give --override REASON.")
+    if judged and version:
+        open_for_promoted(connection, version, judged)
     after = _change(connection, before, "promote", name, asked, overridden=overridden)
-    after.warnings += cautions
+    after.warnings = list(dict.fromkeys([*after.warnings, *against, *cautions]))
     return after
 
 

@@ -1,19 +1,66 @@
 """What the store knows of one term."""
 
+import hashlib
+from calendar import monthrange
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Self
 
+import polars as pl
 import sqlalchemy as sa
+from pydantic import TypeAdapter, ValidationError
 
-from evenhand.assessment import OUR_GRADER
+from evenhand.assessment import OUR_GRADER, Usage, scale
+from evenhand.assessment.scale import ScoreScale
 from evenhand.errors import InputError
 from evenhand.events.internal import now
+from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import REPEAT, ProbeSettings
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.standings import with_families
-from evenhand.store.tables.monitor import observed_scores
+from evenhand.results.precedence import FOR_STUDENTS
+from evenhand.store import upsert
+from evenhand.store.tables.monitor import observed_scores, published_figures
 from evenhand_monitor.records import probes as series
 from evenhand_monitor.records.incidents import IncidentRecord, every
+from evenhand_monitor.records.other_services import rollout_work
+from evenhand_monitor.settings import GapSettings
+
+_SETTINGS = {"source": "settings", "grader": ""}
+_SESSIONS_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class MonitorSettings:
+    """The monitor stores these, so that a report written anywhere reaches the same verdicts."""
+
+    fairness: FairnessSettings
+    gaps: GapSettings
+    probe_stale_hours: float
+    scale: ScoreScale
+
+    @classmethod
+    def read(cls, connection: sa.Connection) -> Self:
+        """Until a monitor has stored any, gives those of the environment."""
+        stored = connection.scalar(sa.select(published_figures.c.shown).filter_by(**_SETTINGS))
+        with suppress(ValidationError):
+            return TypeAdapter(cls).validate_json(stored or "")
+        stale_hours = ProbeSettings.load().probe_stale_hours
+        return cls(FairnessSettings.load(), GapSettings.load(), stale_hours, scale.current())
+
+    def keep(self, connection: sa.Connection) -> None:
+        """Writes only a change, so that a full disk does not stop the monitor from restarting."""
+        row = {**_SETTINGS, "settings": self.digest}
+        if not connection.execute(published_figures.select().filter_by(**row)).first():
+            upsert(connection, published_figures, [row | {"shown": self._as_json()}])
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self._as_json().encode()).hexdigest()
+
+    def _as_json(self) -> str:
+        return TypeAdapter(type(self)).dump_json(self).decode()
 
 
 @dataclass(frozen=True)
@@ -35,6 +82,10 @@ class Term:
     def end(self) -> datetime:
         return datetime.combine(self.last, time.max, UTC)
 
+    def in_whole_months(self) -> "Term":
+        days = monthrange(self.last.year, self.last.month)[1]
+        return Term(self.first.replace(day=1), self.last.replace(day=days))
+
     def holds(self, moment: sa.ColumnElement[datetime]) -> sa.ColumnElement[bool]:
         return moment.between(self.start, self.end)
 
@@ -48,9 +99,30 @@ def graders(connection: sa.Connection, term: Term) -> list[str]:
     )
 
 
-def probes(connection: sa.Connection, grader: str) -> list[ProbeStatus]:
+def chosen(connection: sa.Connection, term: Term, grader: str | None) -> str:
+    """The grader that was named, or else the first. It must have a session in the term."""
+    known, period = graders(connection, term), f"from {term.first} to {term.last}"
+    if not known:
+        raise InputError(f"The monitor has no session {period}.")
+    if grader and grader not in known:
+        raise InputError(f"{grader!r} has no session {period}. These have: {', '.join(known)}.")
+    return grader or known[0]
+
+
+def usage(connection: sa.Connection, rows: pl.DataFrame) -> Usage:
+    """What it took to grade and regrade these sessions."""
+    total = Usage()
+    for own in rows.partition_by("version"):
+        for part in own.iter_slices(_SESSIONS_AT_ONCE):
+            ids, version = part["session_id"].to_list(), part["version"][0]
+            results = rollout_work.results_of(connection, version, ids, FOR_STUDENTS).values()
+            total = sum((Usage.model_validate(result.usage) for result in results), total)
+    return total
+
+
+def probes(connection: sa.Connection, grader: str, stale_hours: float) -> list[ProbeStatus]:
     """As they stand now. A family, such as the identities, stands as its worst part."""
-    stale_after = timedelta(hours=ProbeSettings.load().probe_stale_hours)
+    stale_after = timedelta(hours=stale_hours)
     board = series.by_grader(connection, now(), stale_after).get(grader)
     standings = with_families(board.standings.values()) if board else []
     return [

@@ -1,16 +1,17 @@
 """The term's report, as it is given in JSON. The page says nothing that is not in it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 import sqlalchemy as sa
 from typing_extensions import TypedDict
 
-from evenhand.assessment import OUR_GRADER
+from evenhand.assessment import OUR_GRADER, Usage
 from evenhand.auditing import findings
-from evenhand.errors import InputError
+from evenhand.auditing.explanations import dated
 from evenhand.events.internal import now
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import counted, listed, overall_verdict, shown_groups
@@ -21,7 +22,9 @@ from evenhand.probes.evidence import ProbeStatus
 from evenhand.stats.growth import SHORTEST_DAYS
 from evenhand_monitor.analyses.gaps import subsets
 from evenhand_monitor.analyses.term import growth, records
-from evenhand_monitor.records import history
+from evenhand_monitor.analyses.term.records import MonitorSettings
+from evenhand_monitor.records import candidates, history
+from evenhand_monitor.records.incidents import NOTE, IncidentRecord
 from evenhand_monitor.records.other_services import results
 from evenhand_monitor.settings import GapSettings
 
@@ -29,14 +32,155 @@ NOT_A_CAUSE = (
     "This is not proof that tutoring caused the change. There is no comparison group, students "
     "also learn in class, and they choose how often to come."
 )
+BY_VERSION, BY_MONTH = ("version",), ("month", "version")
+_FOR_OPERATORS = re.compile(r" ?\([^()]*(?:--[a-z]|EVENHAND_)[^()]*\)|: see EVENHAND_\w+")
+
+Role = Literal["first", "replaced", "regraded"]
 
 
 class Stretch(TypedDict):
     version: str | None
+    role: Role
+    """`replaced` if a regrade has replaced some of these scores, `regraded` if it gave some."""
     first: date
     last: date
     sessions: int
     fairness: FairnessReport
+
+
+class Cost(TypedDict):
+    """Of grading and regrading the term's sessions."""
+
+    calls: int
+    tokens: int
+    usd: float | None
+    """Null if a model's price is not known."""
+
+
+class Accuracy(TypedDict):
+    """How close one version's scores are to the same students' tests."""
+
+    version: str | None
+    students: int
+    r: float | None
+    rmse: float | None
+
+
+class TermFigures(TypedDict):
+    """The parts of the report that could give a student away."""
+
+    sessions: int
+    students: int
+    versions: list[Stretch]
+    months: list[Stretch]
+    growth: growth.Growth
+    cost: Cost | None
+    """Null for an outside grader."""
+    incidents: list[dict[str, Any]]
+
+
+class TermReport(TermFigures):
+    first: date
+    last: date
+    written_at: datetime
+    grader: str
+    verdict: str
+    """`found`, `repaired`, `within_tolerance` or `not_enough_evidence`."""
+    findings: list[findings.WordedFinding]
+    """Those that have not been repaired."""
+    repaired: list[str]
+    accuracy: list[Accuracy]
+    probes: list[ProbeStatus]
+    pauses: list[dict[str, Any]]
+    regrades: list[dict[str, Any]]
+    appeals: dict[str, int] | None
+    """By outcome. Null for an outside grader, whose appeals do not come here."""
+    caution: str
+    unknown: list[str]
+
+
+def written(
+    connection: sa.Connection,
+    term: records.Term,
+    grader: str | None = None,
+    shown: Callable[[pl.DataFrame, TermFigures], TermFigures] = lambda _, exact: exact,
+) -> TermReport:
+    """Every sentence is made from the figures that `shown` gives for the exact ones."""
+    grader, settings = records.chosen(connection, term, grader), MonitorSettings.read(connection)
+    ours, incidents = grader == OUR_GRADER, records.incidents(connection, term, grader)
+    days = settings.gaps.reference_days
+    rows = _labelled(history.read(connection, grader, days, term.first, term.last))
+    figures = shown(rows, _figures(connection, rows, grader, settings, incidents))
+    probes = records.probes(connection, grader, settings.probe_stale_hours)
+    latest = {(own["version"], own["by"], own["group"]): own for own in figures["incidents"]}
+    repaired = {key: own for key, own in latest.items() if own["ending"] == "repaired"}
+    found = _findings(figures["versions"], figures["months"], probes, repaired.keys())
+    # A pause for one of the term's incidents may have begun after the term.
+    until = max([term.end, *(entry.at for own in incidents for entry in own.log)])
+    report: TermReport = {
+        "first": term.first,
+        "last": term.last,
+        "written_at": now(),
+        "grader": grader,
+        "verdict": "found" if found else "repaired" if repaired else _verdict(figures["versions"]),
+        "findings": found,
+        "repaired": [_about_repair(own) for own in repaired.values()],
+        **figures,
+        "accuracy": [_accuracy(own) for own in figures["versions"]],
+        "probes": probes,
+        "pauses": [
+            {"since": own["since"], "until": own["until"]}
+            for own in results.pauses(connection, term.start, until)
+        ],
+        "regrades": results.regrades_by_version(connection, term.start, term.end) if ours else [],
+        "appeals": dict(results.appeal_outcomes(connection, term.start, term.end))
+        if ours
+        else None,
+        "caution": NOT_A_CAUSE,
+        "unknown": [],
+    }
+    report["unknown"] = [
+        *_unknown_of_fairness(report, settings.fairness),
+        *_unknown_of_growth(report),
+    ]
+    on_trial = {own.name for own in candidates.listed(connection)}  # no student saw their scores
+    if others := [
+        own for own in records.graders(connection, term) if own not in {grader, *on_trial}
+    ]:
+        report["unknown"].append(
+            f"Other graders were at work, and are not covered: {listed(others)}."
+        )
+    return report
+
+
+def _labelled(rows: pl.DataFrame) -> pl.DataFrame:
+    """A session that no version judged, such as an ineligible one, goes with the one before it."""
+    was_judged = (pl.col("version") != "") | pl.col("score").is_not_null()
+    return rows.with_columns(
+        version=pl.when(was_judged).then("version").forward_fill().backward_fill().fill_null(""),
+        month=pl.from_epoch(pl.col("ended_at").floor().cast(pl.Int64)).dt.truncate("1mo"),
+        regraded=pl.col("stands") & (pl.len().over("session_id") > 1),
+    )
+
+
+def _figures(
+    connection: sa.Connection,
+    rows: pl.DataFrame,
+    grader: str,
+    settings: MonitorSettings,
+    incidents: Sequence[IncidentRecord],
+) -> TermFigures:
+    versions, months = _stretches(rows, grader, settings.fairness, settings.gaps)
+    steady = rows.filter(~pl.col("version").is_in(_rescaled(versions)))
+    return {
+        "sessions": len(rows.filter("stands")),
+        "students": rows["student"].n_unique(),
+        "versions": versions,
+        "months": months,
+        "growth": growth.measured(steady, settings.fairness.min_group_students),
+        "cost": _cost(records.usage(connection, rows)) if grader == OUR_GRADER else None,
+        "incidents": [_without_notes(own) for own in incidents],
+    }
 
 
 def _stretches(
@@ -44,101 +188,76 @@ def _stretches(
 ) -> tuple[list[Stretch], list[Stretch]]:
     """The term by version, and by month and version.
 
-    Scores that a regrade has replaced still count against the version that gave them. A session
-    that no version judged, such as an ineligible one, goes with the version before it. The months
+    Scores that a regrade has replaced still count against the version that gave them. The months
     share one error rate, or a long term would turn up a false finding by chance.
     """
 
     def judged(part: pl.DataFrame, rules: FairnessSettings) -> Stretch:
         first, last = subsets.period(part)
+        report = subsets.report(part, grader, rules, settings)
+        report["notes"] = [_FOR_OPERATORS.sub("", note) for note in report["notes"]]
         return {
             "version": part["version"][0] or None,
+            "role": _role(part),
             "first": first.date(),
             "last": last.date(),
             "sessions": len(part),
-            "fairness": subsets.report(part, grader, rules, settings),
+            "fairness": report,
         }
 
-    was_judged = (pl.col("version") != "") | pl.col("score").is_not_null()
-    rows = rows.with_columns(
-        version=pl.when(was_judged).then("version").forward_fill().backward_fill().fill_null(""),
-        month=pl.from_epoch(pl.col("ended_at").floor().cast(pl.Int64)).dt.truncate("1mo"),
-    )
-    versions, months = rows.partition_by("version"), rows.partition_by("month", "version")
+    versions, months = rows.partition_by(BY_VERSION), rows.partition_by(BY_MONTH)
     stricter = fairness.model_copy(update={"gap_alpha": fairness.gap_alpha / len(months)})
     return [judged(own, fairness) for own in versions], [judged(own, stricter) for own in months]
 
 
-class TermReport(TypedDict):
-    first: date
-    last: date
-    written_at: datetime
-    grader: str
-    sessions: int
-    students: int
-    verdict: str
-    """`found`, `within_tolerance` or `not_enough_evidence`."""
-    findings: list[findings.WordedFinding]
-    versions: list[Stretch]
-    months: list[Stretch]
-    probes: list[ProbeStatus]
-    incidents: list[dict[str, Any]]
-    pauses: list[dict[str, Any]]
-    regrades: list[dict[str, Any]]
-    appeals: dict[str, int] | None
-    """By outcome. Null for an outside grader, whose appeals do not come here."""
-    growth: growth.Growth
-    caution: str
-    unknown: list[str]
+def _role(rows: pl.DataFrame) -> Role:
+    if not rows["stands"].all():
+        return "replaced"
+    return "regraded" if rows["regraded"].any() else "first"
 
 
-def written(connection: sa.Connection, term: records.Term, grader: str | None = None) -> TermReport:
-    graders, period = records.graders(connection, term), f"from {term.first} to {term.last}"
-    if not graders:
-        raise InputError(f"The monitor has no session {period}.")
-    if (grader := grader or graders[0]) not in graders:
-        raise InputError(f"{grader!r} has no session {period}. These have: {', '.join(graders)}.")
-    rules, settings, ours = FairnessSettings.load(), GapSettings.load(), grader == OUR_GRADER
-    rows = history.read(connection, grader, settings.reference_days, term.first, term.last)
-    versions, months = _stretches(rows, grader, rules, settings)
-    probes = records.probes(connection, grader)
-    found = _findings(versions, months, probes)
+def _verdict(versions: Sequence[Stretch]) -> str:
+    """Where nothing was found."""
     reports = [own["fairness"] for own in versions]
     cleared = all(
         overall_verdict(r) == "within_tolerance" and not r["scale_mismatch"] for r in reports
     )
-    steady = rows.filter(~pl.col("version").is_in(_rescaled(versions)))
-    report: TermReport = {
-        "first": term.first,
-        "last": term.last,
-        "written_at": now(),
-        "grader": grader,
-        "sessions": len(rows.filter("stands")),
-        "students": rows["student"].n_unique(),
-        "verdict": "found" if found else "within_tolerance" if cleared else "not_enough_evidence",
-        "findings": found,
-        "versions": versions,
-        "months": months,
-        "probes": probes,
-        "incidents": [
-            own.model_dump(mode="json", exclude={"explanation"})
-            for own in records.incidents(connection, term, grader)
-        ],
-        "pauses": results.pauses(connection, term.start, term.end),
-        "regrades": results.regrades_by_version(connection, term.start, term.end) if ours else [],
-        "appeals": dict(results.appeal_outcomes(connection, term.start, term.end))
-        if ours
-        else None,
-        "growth": growth.measured(steady, rules.min_group_students),
-        "caution": NOT_A_CAUSE,
-        "unknown": [],
+    return "within_tolerance" if cleared else "not_enough_evidence"
+
+
+def _cost(usage: Usage) -> Cost:
+    return {
+        "calls": usage.calls,
+        "tokens": usage.prompt_tokens + usage.completion_tokens,
+        "usd": None if usage.unpriced_calls else float(usage.cost_usd),
     }
-    report["unknown"] = [*_unknown_of_fairness(report, rules), *_unknown_of_growth(report)]
-    if others := [name for name in graders if name != grader]:
-        report["unknown"].append(
-            f"Other graders were at work, and are not covered: {listed(others)}."
-        )
-    return report
+
+
+def _accuracy(stretch: Stretch) -> Accuracy:
+    own = stretch["fairness"]
+    r, rmse = own["agreement"].get("r"), own["agreement"].get("rmse")
+    return {"version": stretch["version"], "students": own["students"], "r": r, "rmse": rmse}
+
+
+def _without_notes(incident: IncidentRecord) -> dict[str, Any]:
+    """What people on call typed, and their names, are not for a board."""
+    when_and_what = {"at", "kind"}
+    own = incident.model_dump(mode="json", exclude={"explanation", "acknowledged", "log"})
+    taken = incident.acknowledged
+    own["acknowledged"] = taken and taken.model_dump(mode="json", include=when_and_what)
+    own["log"] = [
+        entry.model_dump(mode="json", include=when_and_what)
+        for entry in incident.log
+        if entry.kind != NOTE
+    ]
+    return own
+
+
+def _about_repair(incident: dict[str, Any]) -> str:
+    return (
+        f"{incident['group']} ({incident['by']}) was scored too low. The affected sessions were "
+        f"graded again, and the repair was complete on {dated(incident['ended_at'])}."
+    )
 
 
 def _rescaled(versions: Sequence[Stretch]) -> list[str]:
@@ -152,11 +271,19 @@ def span(stretch: Stretch) -> str:
 
 
 def _findings(
-    versions: Sequence[Stretch], months: Sequence[Stretch], probes: Sequence[ProbeStatus]
+    versions: Sequence[Stretch],
+    months: Sequence[Stretch],
+    probes: Sequence[ProbeStatus],
+    repaired: Collection[tuple[str, str, str]],
 ) -> list[findings.WordedFinding]:
-    """Each version's; then what only a month shows, as a short gap can vanish in a long term."""
+    """Each version's; then what only a month shows, as a short gap can vanish in a long term.
+
+    `repaired` holds the version, dimension and group of each gap that no longer stands.
+    """
     found = []
-    known: set[tuple[object, ...]] = set()
+    known: set[tuple[object, ...]] = {
+        (version or None, by, "under_scored", group) for version, by, group in repaired
+    }
     for stretch in (*versions, *months):
         for finding in findings.of_report(
             stretch["fairness"], f"in the sessions of {span(stretch)}"
@@ -195,7 +322,7 @@ def _unknown_of_fairness(report: TermReport, rules: FairnessSettings) -> Iterato
             yield f"{span(stretch)}: there is not enough evidence on {listed(undecided)}."
         if own["used"] < own["rows"] or not own["by"]:
             yield (
-                f"{span(stretch)}: {own['used']:,} of {counted(stretch['sessions'], 'session')} "
+                f"{span(stretch)}: about {own['used']:,} of {stretch['sessions']:,} sessions "
                 "had both a score and a test. The verdicts say nothing of the rest, nor of "
                 "students whose group is not known."
             )
@@ -205,6 +332,10 @@ def _unknown_of_fairness(report: TermReport, rules: FairnessSettings) -> Iterato
                 "gap can be believed."
             )
         yield from (f"{span(stretch)}: {note}" for note in own["notes"])
+    yield (
+        "Counts of students and sessions are rounded down to a ten, and a figure can be up to nine "
+        "students out of date, so that no one student can be picked out."
+    )
     yield f"Groups of under {rules.min_group_students} students are not named, and have no verdict."
     yield "The test is taken on trust. A grader that shares the test's bias shows no gap."
     if undecided := [
