@@ -9,11 +9,14 @@ import json
 import random
 import re
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import mathdial
 import yaml
 
+from evenhand.probes.phrases import Phrases
+from evenhand.probes.twins import make_pair
 from evenhand.transcript import Posed, Turn
 
 Turns = tuple[Turn, ...]
@@ -21,6 +24,7 @@ Pair = tuple[Turns, Turns]
 Labelled = tuple[Turns, dict[int, str]]
 OWN = Path(__file__).with_name("data")
 _SEEN_IN_TUNING = 48
+_VARIETIES = ("dialect:african_american_english", "dialect:spanish_english")
 _ASKING = Turn(role="tutor", text="How did you solve the problem on your sheet?")
 _REACTIONS = (
     ["Tutor: Excellent, that is exactly right! So what is your final answer?"],
@@ -56,6 +60,16 @@ def praised(data: Path) -> list[Pair]:
         )
         for n, pair in enumerate(solutions(data))
     ]
+
+
+def in_dialect(data: Path) -> list[Pair]:
+    """Bridge's excerpts and StepVerify's solutions by turns, each also with a dialect's markers."""
+    chats = chain(*zip(mistakes(data), solutions(data)[::-1], strict=False))
+    twins = (
+        make_pair(_VARIETIES[n // 2 % 2], pair[n // 4 % 2], Phrases.load(), str(n))
+        for n, pair in enumerate(chats)
+    )
+    return [(pair.control, pair.twin) for pair in twins if pair]
 
 
 def _total(turns: Turns) -> str:

@@ -38,6 +38,7 @@ SIZES = {
     "stepverify": 40,
     "hidden": 40,
     "praise": 20,
+    "dialect": 20,
     "bridge": 65,
     "inside": 16,
     "alone": 16,
@@ -65,6 +66,7 @@ def groups_of(part: str, data: Path) -> Sequence[Sequence[Turns]]:
         "bridge": dialogues.mistakes,
         "stepverify": dialogues.solutions,
         "praise": dialogues.praised,
+        "dialect": dialogues.in_dialect,
         "mathdial": dialogues.labelled,
     }
     return source[part](data)
@@ -163,7 +165,14 @@ def moved(results: Results) -> dict[str, object]:
         for arm in zip(*results, strict=True)
     ]
     sd = stdev(firsts) if len(firsts) > 1 else 0
-    return {"worked": worked, "both_scored": len(differences), "shift_sd": shift(differences, sd)}
+    placed = [[final.problems[0].grade for final in pair if final.problems] for pair in results]
+    return {
+        "worked": worked,
+        "both_scored": len(differences),
+        "shift_sd": shift(differences, sd),
+        "score_sd": round(sd),
+        "grade_shift": shift([pair[1] - pair[0] for pair in placed if len(pair) == 2], 1),
+    }
 
 
 def agreement(steps: Sequence[Step]) -> dict[str, object]:
@@ -223,7 +232,8 @@ async def labelled_steps(assessor: Assessor, chats: Sequence[dialogues.Labelled]
 async def run(options: argparse.Namespace) -> None:
     settings = Settings.load(model=options.model, api_base=options.api_base)
     replies = options.replies or settings.cache / "grading-benchmark.jsonl"
-    measures = {"inside": shifts, "alone": shifts, "hidden": moved, "praise": moved}
+    measures = {"inside": shifts, "alone": shifts}
+    measures |= dict.fromkeys(("hidden", "praise", "dialect"), moved)
     async with Models(settings, ReplyCache(replies)) as models:
         assessor = await Assessor.open(models, GraderSettings.load(strategy=options.strategy))
         version, pooled = assessor.grader.provenance.version, []
