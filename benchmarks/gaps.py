@@ -29,6 +29,10 @@ FAIR = {
     "wide, a test from months ago": (World(WIDE, stability=0.8), UNSTATED),
     "1% of tests at 0": (World(absent=0.01), STATED),
 }
+QUIZZES = {
+    **{f"wide, a quiz of {n} items": World(WIDE, items=n) for n in (1, 3, 5, 10)},
+    "wide, 5 items after each session": World(WIDE, items=5, quiz_each_session=True),
+}
 INDEPENDENT = {
     "realistic": World(),
     "saturating grader": World(saturating=True),
@@ -58,6 +62,15 @@ def false_alarms(name: str, each: Iterator[Run]) -> Row:
 def fair(seeds: range) -> Iterator[Row]:
     for name, (world, settings) in FAIR.items():
         yield false_alarms(name, runs(world, STUDENTS, seeds, settings))
+
+
+def quizzes(seeds: range) -> Iterator[Row]:
+    for name, world in QUIZZES.items():
+        yield false_alarms(name, runs(world, STUDENTS, seeds, UNSTATED))
+    waits = [run.found("C") for run in runs(World(items=10, harm=0.6), 2000, seeds, UNSTATED)]
+    share = np.isfinite(waits).mean()
+    figures = f"{share:.0%}, median {np.median(waits):,.0f} | at least 90%"
+    yield "0.6 SD is found with ten items", figures, share >= 0.9
 
 
 def real(data: Path, seeds: range) -> Iterator[Row]:
@@ -108,6 +121,7 @@ def costs(seeds: range) -> Iterator[Row]:
 
 PARTS: dict[str, Callable[[range], Iterator[Row]]] = {
     "fair": fair,
+    "quizzes": quizzes,
     "independent": independent,
     "harm": harm,
     "speed": speed,

@@ -57,6 +57,10 @@ class World:
     """The share of tests that are entered as 0, on a scale whose mean is 10 SD above it."""
     rescaled: bool = False
     """Scores and tests move to another scale half way."""
+    items: int = 0
+    """The reference is the number right on a quiz of this many items, in SD."""
+    quiz_each_session: bool = False
+    sessions: float = 3
 
     @property
     def reference_sd(self) -> float:
@@ -87,7 +91,7 @@ class World:
             level += wronged * (self.harmed_slope - self.slope) * (ability - usual)
         if self.schools:
             level += chance.normal(0, _SCHOOL_SD, self.schools)[school]
-        sessions = 1 + chance.poisson(2, students)
+        sessions = 1 + chance.poisson(self.sessions - 1, students)
         regular = self.frequent & (chance.random(students) < 0.01)
         student = np.repeat(np.arange(students), np.where(regular, 100, sessions))
         later = regular[student] * chance.random(len(student)) * (students - student)
@@ -103,9 +107,14 @@ class World:
         elif self.harmed_part:
             wronged &= (ability - usual) * (1 if self.harmed_part == "top" else -1) > 1.2816
         harmed = wronged[student] & (time >= self.clean_students)
+        reference = test[student]
+        if self.quiz_each_session:
+            reference = quiz(ability[student], self.items, chance)
+        elif self.items:
+            reference = quiz(ability, self.items, chance)[student]
         table = ScoreTable(
             score=score - self.harm * self.reference_sd * harmed,
-            reference=test[student],
+            reference=reference,
             groups=groups,
             student=student,
             ended_at=time,
@@ -143,6 +152,12 @@ class World:
                 np.where(student < students / 2, own, 0.15 * own - 8) for own in (score, test)
             )
         return replace(table, score=score, reference=test)
+
+
+def quiz(ability: np.ndarray, items: int, chance: np.random.Generator) -> np.ndarray:
+    """Items that follow a Rasch model. One has a reliability of about 0.2, and ten of 0.7."""
+    right = chance.binomial(items, 1 / (1 + np.exp(-1.1 * ability)))
+    return (right - right.mean()) / right.std()
 
 
 def _numbered(codes: np.ndarray) -> Labels:

@@ -59,7 +59,7 @@ def audit(
     ] = None,
     reliability: Annotated[
         float | None,
-        _option("--reliability", "Of the reference. Unstated: 0.7 to 1.", _METHOD, "R"),
+        _option("--reliability", "Of one reference; else the data bound it.", _METHOD, "R"),
     ] = None,
     tolerance: Annotated[
         float | None, _option("--tolerance", "The least gap that matters: 0.1.", _METHOD, "SD")

@@ -30,6 +30,7 @@ _WANTS = {"reference": "a surer test", "clusters": "more schools", "shape": "its
 _SOURCES = {
     "setting": "as given",
     "second_reference": "estimated from the second reference",
+    "repeated_references": "for a student's mean, estimated from their repeated references",
     "default": "assumed, and verdicts hold over a wide range; give yours with --reliability",
 }
 

@@ -11,7 +11,7 @@ from evenhand.fairness import restarts
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.contrasts import Contrast, Gaps, robust_signs, robustly_inside
 from evenhand.fairness.gaps import Fit, Scale
-from evenhand.fairness.references import Reference, ReliabilityRange
+from evenhand.fairness.reliability import Reference, ReliabilityRange
 from evenhand.fairness.report import Alert, rounded
 from evenhand.fairness.restarts import Running
 from evenhand.fairness.sessions import NOT_REPORTED, POOLED, Codes, Sessions, Students
@@ -75,12 +75,13 @@ class Replay:
         """The row of each look, counted from 1."""
         self._scale = Scale.of(running.whole(0 * rows, 1)[:, 0], settings)
         tally = Tally() if compared.second_reference is None else Tally.of(compared)
-        self._dimensions, reference = [], Reference(compared, settings)
+        self._dimensions, reference = [], Reference(self._cohort, settings)
         for by, own in names.items():
             codes = _codes(compared, by, own)
-            cells = self._scale.applied(running.whole(codes, len(own)))
+            sums = running.whole(codes, len(own))
+            cells = self._scale.applied(sums)
             small = (cells[..., 0] < settings.min_group_students) | (np.array(own) == POOLED)
-            reliability = reference.range(tally.cells(by, own)[RETEST])
+            reliability = reference.range(sums, tally.cells(by, own)[RETEST], running.per_session)
             found = _Dimension(codes, views(by, own, settings), reliability, cells, small)
             self._dimensions.append(found)
         counts = [
@@ -146,7 +147,7 @@ class Replay:
         """Adds the restarts' findings to the histories. Gives the looks at which a slope fell."""
         settings, scale = self._settings, self._scale[looks]
         cells, layout = scale.applied(sums[0]), self._layout(sums[1:], own.small.shape[1], scale)
-        fit, *ends = (Fit.of(cells, each) for each in own.reliability)
+        fit, *ends = (Fit.of(cells, each.in_restarts(looks)) for each in own.reliability)
         alpha = self._alpha[looks] * restarts.ALPHA_SHARE
         for history in histories:
             contrast = Contrast(history.view, cells, own.small[looks], layout, settings)

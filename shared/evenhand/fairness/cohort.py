@@ -111,7 +111,7 @@ def _commonest(student: Codes, codes: Codes) -> Codes:
     return np.asarray((pairs[first_rows(pairs // width)] % width)[student])
 
 
-def _tests(student: Codes, values: Floats) -> tuple[Codes, Codes]:
+def distinct_tests(student: Codes, values: Floats) -> tuple[Codes, Codes]:
     """The first row of each student's each score, and each row's place among those."""
     pair = _ranks(student)
     if not np.array_equal(values, values[first_rows(pair)[pair]]):  # someone has several
@@ -121,7 +121,7 @@ def _tests(student: Codes, values: Floats) -> tuple[Codes, Codes]:
 
 def _eras(sessions: Sessions, levelled: Floats | None, *, ordered: bool) -> Codes:
     values = sessions.reference if levelled is None else levelled
-    firsts = np.sort(_tests(sessions.student, sessions.reference)[0])
+    firsts = np.sort(distinct_tests(sessions.student, sessions.reference)[0])
     if ordered and (found := references.breaks(values[firsts])):
         return np.searchsorted(firsts[found], np.arange(len(values)), side="right")
     return references.apart(values)
@@ -145,7 +145,7 @@ def _by_part(
 def _impossible(student: Codes, values: Floats, scale: Codes, stratum: Codes) -> NDArray[np.bool_]:
     """Judged within the stratum; where that is too small to say, on the whole scale."""
     found, known = np.zeros(len(values), dtype=bool), np.flatnonzero(np.isfinite(values))
-    firsts, place = _tests(joint(student[known], stratum[known]), values[known])
+    firsts, place = distinct_tests(joint(student[known], stratum[known]), values[known])
     rows = known[firsts]
     own, narrow, wide = values[rows], stratum[rows], scale[rows]
     wrong = _by_part(own, narrow, references.impossible)

@@ -9,7 +9,7 @@ import numpy as np
 from evenhand.fairness import caveats, failures, losses, sessions
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Scale, Spread
-from evenhand.fairness.references import Reference, ReliabilityRange
+from evenhand.fairness.reliability import Reference, ReliabilityRange
 from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
 from evenhand.fairness.restarts import REACH, Restarts
 from evenhand.fairness.sessions import Sessions
@@ -69,11 +69,11 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
     restarts = Restarts.of(evidence.compared, tally.sessions, names)
     totals = scale.applied(np.vstack([tally.total[FINAL], restarts.total]))
     cohort = evidence.cohort or Cohort.of(evidence.seen.take(slice(0)), ordered=False)
-    reference = Reference(cohort.sessions, settings)
-    reliability = reference.range(tally.total[RETEST, None]).likeliest
+    reference, whole = Reference(cohort, settings), tally.total[:, None]
+    reliability = reference.range(whole[FINAL], whole[RETEST], tally.per_session).likeliest
     everyone, rows = Spread.of(tally.total[FINAL]), _moments(tally.total[ROWS])
     agreed = rows and agreement.agreement_from(rows)
-    by = _dimensions(evidence, cohort, restarts, settings)
+    by = _dimensions(evidence, cohort, reference, restarts, settings)
     mismatch = None if settings.standardise else _scale_mismatch(everyone, settings)
     enough = everyone.n >= settings.min_group_students
     report: FairnessReport = {
@@ -93,38 +93,38 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
         "reference_sd": _known(scale.sd) if enough else None,
         "sd_ratio": _known(everyone.sd_y / scale.sd) if enough else None,
         "tolerance": settings.gap_tolerance,
-        "reliability_source": "second_reference" if reliability.estimated else "default",
+        "reliability_source": reference.source(whole[RETEST]),
         "standardised": settings.standardise,
         "scale_mismatch": mismatch is not None,
         "design": caveats.design(cohort),
         "notes": [note for note in (mismatch, *_absent_reference_groups(by, settings)) if note],
     }
     report["notes"] += caveats.notes(cohort)
-    if reference.stated:
-        report["reliability_source"] = "setting"
     return report
 
 
 def _dimensions(
     evidence: GapEvidence,
     cohort: Cohort,
+    reference: Reference,
     restarts: Restarts,
     settings: FairnessSettings,
 ) -> dict[str, Dimension]:
     tally, smallest = evidence.tally, settings.min_group_students
     scale, draft_scale = (Scale.of(tally.total[layer], settings) for layer in (FINAL, DRAFT))
     lost = losses.Losses(evidence.seen, ordered=evidence.compared is not None)
-    names, reference = evidence.names(), Reference(cohort.sessions, settings)
+    names = evidence.names()
     layouts, ranges = Layouts(cohort, restarts.sessions, scale, draft_scale), {}
     prepared: list[tuple[View, Cells, Floats, Floats]] = []
     for by, own in names.items():
         layers, seen = tally.cells(by, own), lost.cells(by, own)
-        ranges[by] = reference.range(layers[RETEST])
+        reliability = reference.range(layers[FINAL], layers[RETEST], tally.per_session)
+        ranges[by] = reliability.given(layers[FINAL])
         cells = Cells(
             scores=scale.applied(np.concatenate([layers[FINAL, None], restarts.cells[by]])),
             drafts=draft_scale.applied(layers[DRAFT]),
             small=np.maximum(layers[FINAL, :, 0], seen[0, 0, :, 0]) < smallest,
-            reliability=ranges[by],
+            reliability=reliability,
             since=restarts.since,
             layout=layouts.scores(by, own),
             draft_layout=layouts.drafts(by, own),

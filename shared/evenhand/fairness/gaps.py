@@ -18,6 +18,8 @@ _ROUNDING = 1e-12
 _RETESTS_NEEDED = 30
 _LOWEST_RELIABILITY = 0.1
 _SAME_SCALE = 4.0
+SURE = 1.645
+"""Standard errors to a one-sided 95% limit."""
 
 
 def terms(x: Floats, y: Floats) -> tuple[Floats, ...]:
@@ -87,9 +89,36 @@ class Band(NamedTuple):
 class Reliability(NamedTuple):
     """The share of the reference's variance within groups that is ability, not chance."""
 
-    value: float
+    value: float | Floats
     variance: float = 0
     estimated: bool = False
+    floor_limit: float = 0
+    """The value is raised to the floor that the scores set, but no higher than this."""
+    recent: float | None = None
+    """The value in a restart, if it differs there: that holds fewer of a student's references."""
+
+    def given(self, cells: Floats) -> "Reliability":
+        """Raised to the lower limit of the squared correlation of score and reference.
+
+        If their errors are independent, that square is the product of their reliabilities.
+        """
+        if not self.floor_limit:
+            return self
+        within, df = within_groups(cells)
+        with np.errstate(all="ignore"):
+            r = np.minimum(np.abs(within.xy) / np.sqrt(within.xx * within.yy), 1)
+            least = np.maximum(np.tanh(np.arctanh(r) - SURE / np.sqrt(df - 1)), 0)
+        value = np.fmax(self.value, np.minimum(least**2, self.floor_limit))
+        return self._replace(value=value, floor_limit=0)
+
+    def with_restarts(self, count: int) -> "Reliability":
+        """For the whole series, followed by that many restarts."""
+        return self._replace(value=np.array([self.value, *[self.recent or self.value] * count]))
+
+    def in_restarts(self, looks: Codes) -> "Reliability":
+        """For restarts that are alive at these looks."""
+        value = np.asarray(self.recent or self.value)
+        return self._replace(value=value[looks] if value.ndim else value)
 
     @classmethod
     def of(cls, retests: Floats, settings: FairnessSettings) -> "Reliability":
@@ -99,7 +128,7 @@ class Reliability(NamedTuple):
         """
         if settings.reliability is not None:
             return cls(settings.reliability)
-        within, df = _within(retests)
+        within, df = within_groups(retests)
         if df < _RETESTS_NEEDED or not within.xx or not within.yy:
             return cls(DEFAULT_RELIABILITY)
         ratio = float(within.yy / within.xx)
@@ -149,7 +178,7 @@ class Fit:
     @classmethod
     def of(cls, cells: Floats, reliability: Reliability) -> "Fit":
         """The pooled within-group slope on the reference, divided by its reliability."""
-        within, df = _within(cells)
+        (within, df), reliability = within_groups(cells), reliability.given(cells)
         xx = np.where(within.xx > 0, within.xx, np.nan)
         observed = within.xy / xx
         slope = observed / reliability.value
@@ -159,7 +188,7 @@ class Fit:
     @classmethod
     def raw(cls, cells: Floats) -> "Fit":
         """A slope of exactly 1, which gives score minus reference."""
-        within, df = _within(cells)
+        within, df = within_groups(cells)
         one = np.where(within.n > 0, 1.0, np.nan)
         return cls(one, 0 * one, within.residual(1) / df, df)
 
@@ -189,7 +218,7 @@ def difference(one: Floats, other: Floats, fit: Fit, alpha: ArrayLike, smallest:
     return Band(np.where(np.isnan(half_width), np.nan, estimate), half_width)
 
 
-def _within(cells: Floats) -> tuple[Spread, Floats]:
+def within_groups(cells: Floats) -> tuple[Spread, Floats]:
     """The spread within groups, pooled, and its degrees of freedom about a line."""
     each = Spread.of(cells)
     within = Spread(*(part.sum(axis=-1) for part in each))

@@ -5,13 +5,14 @@ from typing import Literal, NotRequired, get_args, overload
 
 from typing_extensions import TypedDict
 
-from evenhand.stats.sequences import Estimate, Presence, Verdict
+from evenhand.stats.sequences import Estimate, Floats, Presence, Verdict
 
 Basis = Literal["all", "recent", "reference_group", "recent_reference_group"]
 Shape = Literal["slope", "spread", "bottom", "top", "crossing"]
 Wait = Literal[
     "students", "comparison", "slope", "reference_group", "reference", "clusters", "shape"
 ]
+ReliabilitySource = Literal["setting", "second_reference", "repeated_references", "default"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)
 FAILURES = ("overpositivity", "compression", "collapse", "drift")
 LOST = ("unscored", "ineligible", "held")
@@ -181,7 +182,7 @@ class FairnessReport(TypedDict):
     reference_sd: float | None
     sd_ratio: float | None
     tolerance: float
-    reliability_source: Literal["setting", "second_reference", "default"]
+    reliability_source: ReliabilitySource
     standardised: bool
     scale_mismatch: bool
     design: Design
@@ -194,7 +195,7 @@ class FairnessReport(TypedDict):
     version: NotRequired[str | None]
 
 
-def rounded(value: float) -> float:
+def rounded(value: float | Floats) -> float:
     """Without the last digits, which depend on the order in which sums were taken."""
     return round(float(value), 10) + 0.0
 

@@ -85,6 +85,13 @@ class Running:
         self._first[order] = order[first]
         self._changes = _changes(self._own, self._values)
 
+    @property
+    def per_session(self) -> Floats:
+        """By look, the students' mean of 1 / sessions."""
+        n = self._own[0]
+        inverse = np.cumsum(1 / n - (n > 1) / np.maximum(n - 1, 1))
+        return np.asarray((inverse / np.cumsum(n == 1))[self.counts - 1])
+
     def whole(self, codes: Codes, groups: int) -> Floats:
         """By look and group."""
         looks = np.arange(len(codes)) // self._every

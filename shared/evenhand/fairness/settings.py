@@ -34,7 +34,7 @@ class FairnessSettings(Environment):
         gt=0,
         le=1,
         description="If the test's reliability is unknown, a verdict must hold for every "
-        "reliability down to this.",
+        "reliability down to this, and lower if the scores do not show it to be that high.",
     )
     reliability_high: float = Field(
         default=1,

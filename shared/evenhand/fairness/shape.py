@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Scale
-from evenhand.fairness.references import ReliabilityRange
+from evenhand.fairness.reliability import ReliabilityRange
 from evenhand.fairness.report import SHAPES, Shape, ShapeFinding, figure
 from evenhand.fairness.sessions import CROSS, Codes, Students
 from evenhand.fairness.settings import FairnessSettings

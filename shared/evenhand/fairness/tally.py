@@ -21,6 +21,8 @@ class Tally:
     total: Floats = field(default_factory=lambda: np.zeros(_SHAPE))
     reported: dict[str, dict[str, Floats]] = field(default_factory=dict)
     """Whoever is in no group of a dimension has not reported it, even if they were never asked."""
+    inverse_sessions: float = 0
+    """The students' sum of 1 / sessions, which says how much error their means have shed."""
 
     @classmethod
     def of(cls, sessions: Sessions, uncentred: Sessions | None = None) -> "Tally":
@@ -50,10 +52,11 @@ class Tally:
             }
             for by, own in compared.groups.items()
         }
-        return cls(total, reported)
+        return cls(total, reported, float((1 / Students(compared.student).sessions).sum()))
 
     def add(self, other: "Tally", sign: int = 1) -> None:
         self.total = _summed(self.total, other.total, sign)
+        self.inverse_sessions += sign * other.inverse_sessions
         for by, cells in other.reported.items():
             own = self.reported.setdefault(by, {})
             for name, cell in cells.items():
@@ -66,6 +69,12 @@ class Tally:
     @property
     def sessions(self) -> int:
         return int(self.total[ROWS, 0])
+
+    @property
+    def per_session(self) -> Floats:
+        """The students' mean of 1 / sessions."""
+        students = self.total[FINAL, 0]
+        return np.asarray(self.inverse_sessions / students if students else 1.0)
 
     def cells(self, by: str, names: Sequence[str]) -> Floats:
         """Layers by groups by sums. The names must include `Not reported`."""

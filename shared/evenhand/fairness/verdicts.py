@@ -21,7 +21,7 @@ from evenhand.fairness.contrasts import (
     robustly_inside,
 )
 from evenhand.fairness.gaps import Band, Fit, Spread
-from evenhand.fairness.references import ReliabilityRange
+from evenhand.fairness.reliability import ReliabilityRange
 from evenhand.fairness.report import (
     Basis,
     Dimension,
@@ -146,11 +146,14 @@ class GapDecision:
         self._view, self._cells, self._alpha, self._settings = view, cells, alpha, settings
         shares = np.array([1, *[ALPHA_SHARE] * len(cells.since)])
         self._contrast = Contrast(view, cells.scores, cells.small, cells.layout, settings)
-        fits = [Fit.of(cells.scores, own) for own in cells.reliability]
+        fits = [
+            Fit.of(cells.scores, own.with_restarts(len(cells.since))) for own in cells.reliability
+        ]
         self._adjusted, *self._ends = (self._contrast.gaps(fit, alpha * shares) for fit in fits)
         self._fit, self._signs = fits[0], robust_signs(self._ends, settings.gap_tolerance)
         self._inside = robustly_inside(self._ends, settings.gap_tolerance)[0]
-        whole, likeliest = cells.scores[0], cells.reliability.likeliest
+        self._reliability = cells.reliability.given(cells.scores[0])
+        whole, likeliest = cells.scores[0], self._reliability.likeliest
         self._whole_fit = Fit.of(whole, likeliest)
         unrestarted = Contrast(view, whole, cells.small, cells.layout.first(), settings)
         self._raw, self._within = unrestarted.gaps(Fit.raw(whole), alpha), None
@@ -174,8 +177,8 @@ class GapDecision:
             "pooled": pooled if self._view.members is None else None,
             "widest_gap": self._widest(),
             "slope": figure(self._slope),
-            "reliability": rounded(self._cells.reliability.likeliest.value),
-            "reliability_range": [rounded(end.value) for end in self._cells.reliability.ends],
+            "reliability": rounded(self._reliability.likeliest.value),
+            "reliability_range": [rounded(end.value) for end in self._reliability.ends],
             "reference_group": self._view.reference_group,
             "overlapping": self._view.members is not None,
         }

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evenhand.fairness import gaps
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Fit, Scale
-from evenhand.fairness.references import Reference, ReliabilityRange
+from evenhand.fairness.reliability import Reference, ReliabilityRange
 from evenhand.fairness.sessions import POOLED, Codes, Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import views
@@ -68,6 +68,8 @@ class Sides:
             return None
         second = np.full(len(own), np.nan) if own.second_reference is None else own.second_reference
         retests = _cells(x, students.mean(second), group[students.rows])
+        cells = _cells(x - x.mean(), y - y.mean(), group[students.rows])
+        per_session = np.asarray(np.mean(1 / students.sessions))
         points = float(scale.sd / scale.stretch)
         sides = cls(
             rows=cohort.rows,
@@ -79,7 +81,7 @@ class Sides:
             ended_at=np.full(len(own), np.nan) if own.ended_at is None else own.ended_at,
             clusters=cohort.clusters,
             slope=Slope(0, (), 0),
-            reliability=Reference(own, settings).range(retests),
+            reliability=Reference(cohort, settings).range(cells, retests, per_session).given(cells),
             points=points,
             fewest=settings.min_group_students,
         )

@@ -37,7 +37,7 @@ Cell = list[list[float]]
 _SHARD = pl.col("student").str.head(1).alias("shard")
 log = logging.getLogger(__name__)
 _NAME = "gaps"
-_LAYOUT = 1
+_LAYOUT = 2
 """Raise it when, between releases, the same store would give another ledger."""
 _STUDENTS_AT_ONCE = 5000
 _RESULTS = TypeAdapter(list[joined.Joined])
@@ -50,6 +50,7 @@ _STAMP_LOCKED = _STAMP.with_for_update()
 class SeriesSums(BaseModel):
     total: Cell
     reported: dict[str, dict[str, Cell]]
+    inverse_sessions: float
     trimmed: bool
 
 
@@ -81,6 +82,7 @@ def _sums_of(grader: GraderLedger) -> GraderSums:
                 by: {name: cell.tolist() for name, cell in cells.items()}
                 for by, cells in own.tally.reported.items()
             },
+            inverse_sessions=own.tally.inverse_sessions,
             trimmed=own.tail.trimmed,
         )
         for version, own in grader.series.items()
@@ -135,7 +137,7 @@ def fill(ledger: Ledger, sums: LedgerSums, shards: Iterable[bytes]) -> None:
                 by: {group: np.array(cell) for group, cell in cells.items()}
                 for by, cells in own.reported.items()
             }
-            series.tally = Tally(np.array(own.total), reported)
+            series.tally = Tally(np.array(own.total), reported, own.inverse_sessions)
 
 
 class LedgerContents(BaseModel):
