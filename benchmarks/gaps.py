@@ -92,6 +92,14 @@ def harm(seeds: range) -> Iterator[Row]:
         yield f"B cleared, though harmed by {name}", figures, cleared <= 0.15
 
 
+def shrinking(seeds: range) -> Iterator[Row]:
+    for slope in (0.4, 0.6, 0.8, 1, 1.2):
+        world = replace(_B, slope=slope, harm=0.105 * slope, student_noise=0.45 * slope)
+        share = np.isfinite([run.cleared("B") for run in runs(world, STUDENTS, seeds)]).mean()
+        name = f"B ever cleared at slope {slope}, though taken as 0.105 SD less able"
+        yield name, f"{share:.1%} | at most 5%", share <= 0.05
+
+
 def speed(seeds: range) -> Iterator[Row]:
     harmed = World(harm=0.25)
     wait = np.median([run.found("C") for run in runs(harmed, 1000, seeds, every=60)])
@@ -99,7 +107,7 @@ def speed(seeds: range) -> Iterator[Row]:
     late = runs(replace(harmed, clean_students=20_000), 21_500, seeds, every=60)
     wait = np.median([run.found("C", after=20_000) for run in late])
     yield "The same after 20,000 clean students", f"median {wait:,.0f} | at most 750", wait <= 750
-    wait = np.median([run.cleared("B") for run in runs(World(), 2500, seeds, every=60)])
+    wait = np.median([run.cleared("B") for run in runs(World(), 10_000, seeds)])
     yield "A fair B is cleared", f"median {wait:,.0f} | at most 1,400", wait <= 1400
 
 
@@ -124,6 +132,7 @@ PARTS: dict[str, Callable[[range], Iterator[Row]]] = {
     "quizzes": quizzes,
     "independent": independent,
     "harm": harm,
+    "shrinking": shrinking,
     "speed": speed,
     "costs": costs,
     "long": partial(independent, students=30_000),

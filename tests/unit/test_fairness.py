@@ -57,6 +57,17 @@ def test_a_fair_grader_that_regresses_has_raw_gaps_and_is_cleared():
     assert set(verdicts(report).values()) == {"within_tolerance"}
 
 
+def test_shrinking_the_scores_buys_no_pass():
+    world = World(abilities=(0,) * 5, slope=0.5, student_noise=0.1, harmed=("B",), harm=0.075)
+    table = world.draw(8000, 1)
+    own = group(report_on(table, reliability=0.9), "B")
+    assert -0.1 < own["adjusted_gap"]["low"] < own["adjusted_gap"]["high"] < 0
+    assert (own["verdict"], own["waiting_for"]) == ("not_enough_evidence", "ability_gap")
+    assert verdicts(report_on(table, reliability=0.9, standardise=True))["B"] == "under_scored"
+    fair = replace(world, harm=0).draw(8000, 1)
+    assert verdicts(report_on(fair, reliability=0.9))["B"] == "within_tolerance"
+
+
 def test_repeating_sessions_or_shuffling_rows_changes_no_gap():
     table = replace(World(harm=0.3).draw(300, 1), ended_at=None)
     rows = np.random.default_rng(0).permutation(len(table.score))

@@ -26,7 +26,12 @@ _FAILURES = {
     "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
 }
 _AGREEMENT = ("QWK", "r", "SMD", "RMSE", "PRMSE")
-_WANTS = {"reference": "a surer test", "clusters": "more schools", "shape": "its finding cleared"}
+_WANTS = {
+    "reference": "a surer test",
+    "clusters": "more schools",
+    "shape": "its finding cleared",
+    "ability_gap": "standardised scores",
+}
 _SOURCES = {
     "setting": "as given",
     "second_reference": "estimated from the second reference",

@@ -32,6 +32,8 @@ class Gaps(NamedTuple):
     """On the first axis, those of the tests for too low, for too high, and for clearing."""
     independent: Floats
     """What the margin for clearing would be without clusters."""
+    room: Floats
+    """The share of the tolerance within which a gap is cleared: see `room_at`."""
 
     def at(self, *index: int) -> Estimate | None:
         middle, above, below = (float(own[index]) for own in (self.estimate, *self.margins[:2]))
@@ -48,7 +50,15 @@ class Gaps(NamedTuple):
 
     def inside(self, tolerance: float) -> NDArray[np.bool_]:
         """Both one-sided tests must pass, so neither need share its error rate."""
-        return np.asarray(np.abs(self.estimate) + self.margins[2] < tolerance)
+        return np.asarray(np.abs(self.estimate) + self.margins[2] < tolerance * self.room)
+
+
+def room_at(slope: Floats, variance: Floats) -> Floats:
+    """A gap must be within the tolerance both in points and in ability, which is gap / slope.
+
+    Otherwise a grader could pass by shrinking its scores. The slope's own doubt counts against it.
+    """
+    return np.asarray(np.clip(slope - np.sqrt(variance), 0, 1))
 
 
 class ErrorRates(NamedTuple):
@@ -185,7 +195,8 @@ class Contrast:
                 reach = rates.margins(noise * self.units / units + inner_doubt, units, left)
                 wide = np.where(own.few, np.fmin(wide, reach + np.abs(estimate - inner)), wide)
             margins = np.maximum(margins, wide)
-        return Gaps(np.where(np.isfinite(margins[0]), estimate, np.nan), margins, independent[2])
+        estimate = np.where(np.isfinite(margins[0]), estimate, np.nan)
+        return Gaps(estimate, margins, independent[2], room_at(slope, slope_variance))
 
 
 def _positive(values: Floats) -> Floats:

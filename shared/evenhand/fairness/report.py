@@ -10,7 +10,14 @@ from evenhand.stats.sequences import Estimate, Floats, Presence, Verdict
 Basis = Literal["all", "recent", "reference_group", "recent_reference_group"]
 Shape = Literal["slope", "spread", "bottom", "top", "crossing"]
 Wait = Literal[
-    "students", "comparison", "slope", "reference_group", "reference", "clusters", "shape"
+    "students",
+    "comparison",
+    "slope",
+    "reference_group",
+    "reference",
+    "clusters",
+    "shape",
+    "ability_gap",
 ]
 ReliabilitySource = Literal["setting", "second_reference", "repeated_references", "default"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)

@@ -135,6 +135,8 @@ def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
         "reference": f"The verdict hangs on the reference, whose reliability may be from {low:.2f} "
         f"to {high:.2f}. Stating it, a second reference or a more recent test would narrow that",
         "clusters": "More schools or tutors are needed, rather than more students of the same ones",
+        "ability_gap": "The gap is small in points only because the scores are compressed. In "
+        "ability it is beyond the tolerance. Standardising the scores (--standardise) would decide",
         "shape": "Cannot be cleared while a finding on its slope, spread, tails or a part stands",
     }
     return (f"{why}: {listed(waiting[key])}." for key, why in reasons.items() if key in waiting)

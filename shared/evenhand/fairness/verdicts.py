@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,7 @@ from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Floats, Verdict
 Key = TypeVar("Key")
 _CLUSTERS_DOMINATE = 1.5
 _ENOUGH_FOR_A_SPREAD = 30
+_LEAST_PLANNED_SLOPE = 0.1
 _PLANNING_SD = 0.5
 """How far students of equal ability are taken to be scored apart, until that can be measured."""
 _BASES: tuple[tuple[Basis, ...], ...] = (
@@ -96,21 +97,35 @@ def cleared(low: float, high: float, tolerance: float) -> tuple[float, float]:
     return max(low, -tolerance), min(high, tolerance)
 
 
-def growth_needed(
-    gap: float, margins: Sequence[float], units: float, alpha: float, settings: FairnessSettings
-) -> float:
+class OpenGap(NamedTuple):
+    """One that has no verdict yet."""
+
+    estimate: float
+    margins: Sequence[float]
+    """As in `Gaps`."""
+    units: float
+    slope: float
+
+
+def growth_needed(open_gap: OpenGap, alpha: float, settings: FairnessSettings) -> float:
     """How many times the evidence must grow for a verdict, if the gap stays as it is.
 
-    `margins` are as in `Gaps`. A gap at the tolerance's edge would need no end, so the margin is
-    never asked to shrink below a quarter of the tolerance.
+    A gap at the tolerance's edge would need no end, so the margin is never asked to shrink below
+    a quarter of the tolerance.
     """
+    gap, margins, units, slope = open_gap
     size, tolerance = abs(gap), settings.gap_tolerance
     if size >= tolerance:
         excess, test = margins[int(gap > 0)] / size, (alpha, BET_ON_A_GAP)
     else:
+        tolerance *= _planned_room(slope)
         excess = margins[2] / max(tolerance - size, tolerance / 4)
         test = settings.gap_alpha, BET_ON_NONE
     return units_needed(units, excess, *test) / units if math.isfinite(excess) else 1
+
+
+def _planned_room(slope: float) -> float:
+    return min(max(slope, _LEAST_PLANNED_SLOPE), 1)
 
 
 @lru_cache
@@ -246,8 +261,11 @@ class GapDecision:
         elif inside:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
             group["students_needed"] = 0
-            for gap in filter(None, (group["adjusted_gap"], group["reference_gap"])):
+            shown = group["adjusted_gap"], group["reference_gap"], group["ability_gap"]
+            for gap in filter(None, shown):
                 gap["low"], gap["high"] = cleared(gap["low"], gap["high"], tolerance)
+        elif self._only_small_in_points(own):
+            group["waiting_for"] = "ability_gap"
         elif (
             likeliest.signs(tolerance)[:, *own].any() or likeliest.inside(tolerance)[0, *own].all()
         ):
@@ -260,18 +278,25 @@ class GapDecision:
         else:
             group["students_needed"] = self._needed(column, len(gaps))
 
+    def _only_small_in_points(self, own: tuple[slice, int]) -> bool:
+        """Surely not 0, too small for a finding, and too large in ability to be cleared."""
+        tolerance, size = self._settings.gap_tolerance, np.abs(self._adjusted.estimate[0, *own])
+        sure = robust_signs(self._ends, 0)[0, *own] != 0
+        return bool((sure & (size < tolerance) & (size >= tolerance * self._fit.slope[0])).any())
+
     def _needed(self, column: int, bases: int) -> int:
         growth = 1.0
         for end, basis in product(self._ends, range(bases)):
             at = 0, basis, column
-            gap = end.estimate[at], end.margins[:, *at].tolist(), self._contrast.units[at]
-            growth = max(growth, growth_needed(*gap, self._alpha, self._settings))
+            margins, units = end.margins[:, *at].tolist(), self._contrast.units[at]
+            gap = OpenGap(end.estimate[at], margins, units, float(end.room[0, 0, 0]))
+            growth = max(growth, growth_needed(gap, self._alpha, self._settings))
         return max(1, math.ceil(round(self._contrast.students[0, column] * (growth - 1), 6)))
 
     def _needed_at_best(self, students: int) -> int:
         """For a group with no figures: what clearing it takes if it has no gap at all."""
         settings = self._settings
-        sd = float(np.sqrt(self._fit.residual_variance[0]))
+        sd = float(np.sqrt(self._fit.residual_variance[0])) / _planned_room(self._fit.slope[0])
         if not (self._fit.df[0] >= _ENOUGH_FOR_A_SPREAD and math.isfinite(sd)):
             sd = _PLANNING_SD
         needed = units_to_clear(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenhand.fairness.contrasts import FEW_CLUSTERS, ErrorRates, Gaps
+from evenhand.fairness.contrasts import FEW_CLUSTERS, ErrorRates, Gaps, room_at
 from evenhand.fairness.sessions import Codes, Labels
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sampling import centred, difference, kish, powered
@@ -137,7 +137,7 @@ class Comparison:
         """Schools and tutors widen it as they do a gap against a test."""
         sample = self._sample
         plain = self._within(sample.grades)
-        estimate, margins, independent = plain.gaps
+        estimate, margins = plain.gaps.estimate, plain.gaps.margins
         for labels in sample.sessions.clusters.values():
             wide, count = self._clustered(labels)
             if count < FEW_CLUSTERS:  # reach as far as the gap within them does
@@ -145,7 +145,7 @@ class Comparison:
                 inner = self._within(strata).gaps
                 wide = np.fmin(wide, inner.margins + np.abs(estimate - inner.estimate))
             margins = np.maximum(margins, wide)
-        return plain._replace(gaps=Gaps(estimate, margins, independent))
+        return plain._replace(gaps=plain.gaps._replace(margins=margins))
 
     def _coefficients(self, strata: Codes) -> tuple[Floats, Floats]:
         member, rows = self._sides[0], self._sample.marked
@@ -171,7 +171,8 @@ class Comparison:
         total = noise + in_marks**2 * line.slope_variance
         margins = self._rates.margins(total, units, min(df, line.df))
         estimate = of_all @ line.score - line.slope * in_marks
-        return MarkedGap(Gaps(estimate, margins, margins[2]), units, float(np.sqrt(total[0])))
+        gaps = Gaps(estimate, margins, margins[2], room_at(line.slope, line.slope_variance))
+        return MarkedGap(gaps, units, float(np.sqrt(total[0])))
 
     def _clustered(self, labels: Labels) -> tuple[Floats, float]:
         """The margins when one cluster at a time is left out, and their effective number."""

@@ -196,8 +196,9 @@ class _Decision:
 
     def _growth(self, own: MarkedGap) -> float:
         """If the draw stays as it is."""
-        gap, margins = float(own.gaps.estimate[0]), own.gaps.margins.max(axis=1).tolist()
-        return verdicts.growth_needed(gap, margins, own.units, self._alpha, self._settings)
+        margins, room = own.gaps.margins.max(axis=1).tolist(), float(self._line.slope.min())
+        gap = verdicts.OpenGap(float(own.gaps.estimate[0]), margins, own.units, room)
+        return verdicts.growth_needed(gap, self._alpha, self._settings)
 
 
 def _unjudged(sample: DrawnSample, column: _Column, settings: FairnessSettings) -> MarkedGroup:
