@@ -106,14 +106,38 @@ def test_slips_that_would_mislead_get_a_note(audit, saved):
     assert audit(saved(table), f"{BASIC} {whole}")["notes"] == []
     coded = pl.when(pl.int_range(pl.len()) % 200 == 5).then(-99).otherwise("test").alias("test")
     report = audit(saved(table.with_columns(coded)))
-    far, school, grade, repeated, aside, assumed = report["notes"]
+    far, taken, grade, aside = report["notes"]
     assert "8 values far from the rest, such as -99 on row 7" in far
-    assert ("--cluster school" in school, "--within grade" in grade) == (True, True)
-    assert "--student 'Student ID'" in repeated
+    assert taken.startswith("Took Student ID as the student and school as a school")
+    assert "--within grade" in grade
     assert (aside[:17], report["dropped"]["impossible reference"]) == ("Set aside: 8 rows", 8)
-    assert "assumed to be independent" in assumed
+    assert "assumed to be independent" in audit(saved(table), f"{BASIC} --no-guess")["notes"][0]
     same = audit(saved(table), f"--score test --reference TEST --by group {whole}")
     assert same["notes"] == ["The score is the reference itself, so no gap can show."]
+
+
+def test_plain_columns_are_used_as_if_they_were_named(audit, saved):
+    file = saved(pl.read_csv(EXAMPLE).rename({"language": "group", "grade": "Grade level"}))
+    named = audit(file, f"{BASIC} --student student --within grade_level --cluster school")
+    assert audit(file)["by"] == named["by"] != audit(file, f"{BASIC} --no-guess")["by"]
+
+
+def test_columns_whose_values_do_not_fit_their_names_are_left_alone(audit, saved):
+    row = pl.int_range(900)
+    report = audit(saved(world().with_columns(id=row % 7, grade=50 + row % 50, school=row)))
+    assert (report["students"], report["design"]) == (900, audit(saved(world()))["design"])
+
+
+def test_harm_by_easier_material_is_not_cleared_within_its_grade(audit, run, saved):
+    lower = (pl.col("group") == "Café").cast(int)
+    grade = 4 + pl.int_range(9000) % 3 - lower
+    frame = world(9000).with_columns(grade=grade, score=pl.col("score") + 30 * grade)
+    file, options = saved(frame), f"{BASIC} --reliability 0.9"
+    assert verdict(audit(file, f"{options} --within grade")) == "within_tolerance"
+    report = audit(file, options)
+    assert report["by"]["group"]["groups"]["Café"]["waiting_for"] == "grade"
+    assert report["across_grades"]["group"]["groups"]["Café"]["verdict"] == "under_scored"
+    assert "across all grades" in run(file, options)[1]
 
 
 def test_rows_are_dropped_by_reason_and_zero_is_a_score(audit, saved):

@@ -91,7 +91,7 @@ def test_tennessees_gap_lies_between_schools(public_data):
     rows = pl.read_csv(public_data / "star/star.csv", infer_schema=False)
     asked = {"score": "read", "reference": "math", "by": "eth", "student": "id"}
     notes = str(evenhand.audit(rows, **asked)["notes"])
-    assert all(said in notes for said in ("--cluster sch", "--within gr", "assumed to be"))
+    assert all(said in notes for said in ("sch as a school", "tch as a school", "--within gr"))
     report = evenhand.audit(rows.filter(gr="2"), **asked, cluster="sch", within="gr")
     own = group(report, "B", "eth")
     assert own["adjusted_gap"]["estimate"] < -0.1

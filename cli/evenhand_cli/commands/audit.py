@@ -35,6 +35,9 @@ def audit(
     cluster: Annotated[
         list[str] | None, _option("--cluster", "The school, class or tutor. Repeat for several.")
     ] = None,
+    guess: Annotated[
+        bool, _flag("--guess/--no-guess", "Find student, school and grade columns.", _COLUMNS)
+    ] = True,
     test: Annotated[
         str | None, _option("--test", "Which test the reference is, if several.", _COLUMNS)
     ] = None,
@@ -123,6 +126,7 @@ def audit(
         student=student,
         within=within,
         clusters=cluster or (),
+        guess=guess,
         test=test,
         test_age=test_age,
         second_reference=second_reference,

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,14 +17,14 @@ from evenhand.fairness import sessions
 from evenhand.fairness.analysis import analyse, explain, screened
 from evenhand.fairness.caveats import IMPOSSIBLE
 from evenhand.fairness.report import FairnessReport
-from evenhand.fairness.sentences import listed
+from evenhand.fairness.sentences import every_group, listed
 from evenhand.fairness.table import Labels
 from evenhand.spreadsheets.encodings import assuming
 from evenhand.spreadsheets.reading import frame_table
 from evenhand.stats.agreement import Moments, agreement
 from evenhand.stats.explained import fairness_measures
 from evenhand.stats.repeats import repeatability
-from evenhand.stats.sequences import Floats
+from evenhand.stats.sequences import GAP_VERDICTS, Floats
 
 Json = dict[str, Any]
 _OUR_SCALE = (200, 1400)
@@ -87,6 +87,9 @@ class Audit:
         columns, request = self.columns, self.request
         table = columns.score_table(score)
         report = cast("Json", analyse(table, self.settings, backtest=request.backtest))
+        if columns.design.doubtful_grade:
+            across = analyse(replace(table, within=None), self.settings)
+            _judge_both_ways(cast("FairnessReport", report), across)
         if request.explain or request.slices:
             judged = cast("FairnessReport", report)
             report["explanations"] = explain(table, judged, columns.slices(), self.settings)
@@ -171,6 +174,18 @@ class Audit:
             names = self.groups[by].names
             if sessions.key(group) not in map(sessions.key, names):
                 raise InputError(f"{by} has no group {group!r}. Its groups are {listed(names)}.")
+
+
+def _judge_both_ways(report: FairnessReport, across: FairnessReport) -> None:
+    """A gap that shows only across grades may be harm, or only groups in different grades."""
+    report["across_grades"] = across["by"]
+    others = {(by, name): group["verdict"] for by, name, group in every_group(across)}
+    for by, name, group in every_group(report):
+        own, other = group["verdict"], others.get((by, name), "not_enough_evidence")
+        found_elsewhere = other in GAP_VERDICTS and other != own
+        if found_elsewhere or own == "within_tolerance" != other:
+            group["verdict"], group["waiting_for"] = "not_enough_evidence", "grade"
+            group["finding"], group["robust"], group["students_needed"] = None, False, None
 
 
 def audit(

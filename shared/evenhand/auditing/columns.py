@@ -1,31 +1,25 @@
 """The columns that an audit takes from a table, and what in them cannot be used or may mislead."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evenhand.auditing.design import Design
 from evenhand.auditing.request import Request
 from evenhand.errors import InputError
 from evenhand.fairness.report import LOST
 from evenhand.fairness.sentences import counted
-from evenhand.fairness.sessions import fold
+from evenhand.fairness.sessions import Codes, fold
 from evenhand.fairness.table import Labels, ScoreTable
-from evenhand.spreadsheets.headers import spelling
 from evenhand.spreadsheets.reading import about_the_marks, read_table
 from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
 from evenhand.stats.sequences import Floats
 
 _FAR_IN_RANGES = 2
 """Of the middle 80% of a column. For normal scores, that is over 6 SD from the mean."""
-_STUDENT = re.compile(r"(student|pupil|learner)(id|number|no)?")
-_CLUSTER = re.compile(
-    r"(school|sch|campus|site|class(room)?|section|teacher|tch|tutor)(id|name|code|number|no)?"
-)
-_GRADE = re.compile(r"(enrolled|student)?(grade|gr|yeargroup)(level)?")
 Mask = NDArray[np.bool_]
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
 _SUMMARY_ROWS = 4
@@ -60,28 +54,6 @@ def far_values(table: Table, name: str, values: Floats) -> Iterator[str]:
         )
 
 
-def choices(table: Table, request: Request) -> Iterator[str]:
-    """Slips that make a report look fairer, or more certain, than the table allows."""
-    if table.require(request.reference) in map(table.require, request.scores):
-        yield "The score is the reference itself, so no gap can show."
-    taken = set(map(table.require, (*request.scores, request.reference)))
-    for flag, given, pattern, what in (
-        ("--cluster", request.clusters, _CLUSTER, "a school, class or tutor"),
-        ("--within", request.within, _GRADE, "the enrolled grade"),
-    ):
-        like = [n for n in table.columns if n not in taken and pattern.fullmatch(spelling(n))]
-        if like and not given:
-            yield f"{like[0]} looks like {what}. If it is, pass {flag} {shlex.quote(like[0])}."
-    likely = [name for name in table.columns if _STUDENT.fullmatch(spelling(name))]
-    if request.student is None and likely and likely.count(name := likely[0]) == 1:
-        named = table.labels(name)[0][~table.missing(name)]
-        if np.bincount(named).max(initial=0) > 1:
-            yield (
-                f"Each row counts as a student, but {name} repeats, so the intervals are too "
-                f"narrow. Pass --student {shlex.quote(name)}."
-            )
-
-
 @dataclass(frozen=True)
 class Numbers:
     values: Floats
@@ -109,10 +81,14 @@ class Columns:
         self.positions = np.flatnonzero(~unwanted) + 1
         """Each remaining row's place among the file's rows of data, counted from 1."""
         self._table = table = whole.without(unwanted) if unwanted.any() else whole
+        self.design = Design.of(table, request)
+        self._request = request = self.design.request
         self._numbers = self._read_numbers()
         self.reference = self._numbers[request.reference].values
-        self.student = None if request.student is None else table.labels(request.student)[0]
-        self.notes += choices(table, request)
+        self.student = None if request.student is None else self._students(request.student)
+        if table.require(request.reference) in map(table.require, request.scores):
+            self.notes.append("The score is the reference itself, so no gap can show.")
+        self.notes += self.design.notes
         self.ended_at = self._read_times()
         self._groups = {by: Labels(*table.labels(by)) for by in request.dimensions}
         self._status = None if request.status is None else Labels(*table.labels(request.status))
@@ -171,6 +147,12 @@ class Columns:
             codes = np.where(self._table.missing(name), -1, merged.codes[codes])
             found[name] = Labels(codes, merged.names)
         return found
+
+    def _students(self, name: str) -> Codes:
+        """A row with no id is a student of its own. It is still here only if the id was guessed."""
+        codes, names = self._table.labels(name)
+        blank = self._table.missing(name)
+        return np.where(blank, len(names) + np.cumsum(blank), codes)
 
     def _labels(self, name: str) -> Labels:
         codes, names = self._table.labels(name)

@@ -101,6 +101,8 @@ def _by_dimension(report: Any, period: str) -> list[Block]:
             tables.gaps(by, dimension, wide=True),
             Bullets([*sentences.about_dimension(dimension), *tables.periods(dimension, period)]),
         ]
+        if across := report.get("across_grades", {}).get(by):
+            blocks.append(tables.gaps(f"{by} across all grades", across))
         if (details := tables.details(dimension)).rows:
             drafted = any(group["draft_adjusted_gap"] for group in dimension["groups"].values())
             folded = Section(f"More figures by {by}", [details], folded=True)

@@ -35,6 +35,8 @@ class Request:
     clusters: Sequence[str] = ()
     test: str | None = None
     test_age: str | None = None
+    guess: bool = True
+    """Use the student, cluster and grade columns that the table plainly has."""
     covariates: Sequence[str] = ()
     reliability: float | None = None
     tolerance: float | None = None

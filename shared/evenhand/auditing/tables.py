@@ -31,6 +31,7 @@ _WANTS = {
     "clusters": "more schools",
     "shape": "its finding cleared",
     "ability_gap": "standardised scores",
+    "grade": "--within or --no-guess",
 }
 _SOURCES = {
     "setting": "as given",

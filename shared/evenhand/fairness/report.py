@@ -18,6 +18,7 @@ Wait = Literal[
     "clusters",
     "shape",
     "ability_gap",
+    "grade",
 ]
 ReliabilitySource = Literal["setting", "second_reference", "repeated_references", "default"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)
@@ -194,6 +195,8 @@ class FairnessReport(TypedDict):
     scale_mismatch: bool
     design: Design
     notes: list[str]
+    across_grades: NotRequired[dict[str, Dimension]]
+    """As `by`, without regard to a column that may or may not be the enrolled grade."""
     alerts: NotRequired[list[Alert]]
     explanations: NotRequired[list[Explanation]]
     filters: NotRequired[dict[str, str]]

@@ -41,7 +41,7 @@ def shown_groups(dimension: Dimension) -> dict[str, Group]:
 
 def overall_verdict(report: FairnessReport) -> str:
     """The gravest verdict of any group. It is `within_tolerance` only if every group is."""
-    verdicts = {group["verdict"] for _, _, group in _every_group(report)}
+    verdicts = {group["verdict"] for _, _, group in every_group(report)}
     order = (*GAP_VERDICTS, "not_enough_evidence", "within_tolerance")
     return next((verdict for verdict in order if verdict in verdicts), "not_enough_evidence")
 
@@ -79,7 +79,7 @@ def about_dimension(dimension: Dimension) -> list[str]:
 
 def _has_other_findings(report: FairnessReport) -> bool:
     """Whether anything but a gap was found: hidden harm, lost sessions, or failing scores."""
-    groups = [group for _, _, group in _every_group(report)]
+    groups = [group for _, _, group in every_group(report)]
     checks = [own["verdict"] for group in groups for own in group["outcomes"].values()]
     checks += [failure["verdict"] for failure in report["failures"].values()]
     return "found" in checks or any(group["shape"] for group in groups)
@@ -88,7 +88,7 @@ def _has_other_findings(report: FairnessReport) -> bool:
 def about_groups(report: FairnessReport) -> list[str]:
     """Which groups have which verdict."""
     named: dict[str, list[str]] = {}
-    for by, name, group in _every_group(report):
+    for by, name, group in every_group(report):
         named.setdefault(group["verdict"], []).append(f"{name} ({by})")
     total = sum(map(len, named.values()))
     said = [
@@ -114,7 +114,7 @@ def about_groups(report: FairnessReport) -> list[str]:
     return said
 
 
-def _every_group(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:
+def every_group(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:
     for by, dimension in report["by"].items():
         for name, group in shown_groups(dimension).items():
             yield by, name, group
@@ -137,6 +137,8 @@ def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
         "clusters": "More schools or tutors are needed, rather than more students of the same ones",
         "ability_gap": "The gap is small in points only because the scores are compressed. In "
         "ability it is beyond the tolerance. Standardising the scores (--standardise) would decide",
+        "grade": "The verdict differs within and across grades. If the column is the enrolled "
+        "grade, name it with --within. If it is not, pass --no-guess",
         "shape": "Cannot be cleared while a finding on its slope, spread, tails or a part stands",
     }
     return (f"{why}: {listed(waiting[key])}." for key, why in reasons.items() if key in waiting)
