@@ -5,11 +5,12 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from benchmarks.worlds import World
 from evenhand.errors import UnavailableError
-from evenhand.events.internal import OutsideScoreRecorded
+from evenhand.events.internal import GroupsRecorded, OutsideScoreRecorded
 from evenhand.store import Store, migrate
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand_ingest.admission import Admission
@@ -291,13 +292,53 @@ async def test_a_wrong_date_does_not_pin_the_report_to_a_retired_version(store, 
     assert (await watch.report("old"))["version"] == "v2"
 
 
-async def test_sums_stand_in_for_old_sessions_only_while_those_look_clean(sqlite, monkeypatch):
-    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 1000)
+def placed(table):
+    """Its events, with each student's school and grade and each session's tutor."""
+    first = np.unique(table.student, return_index=True)[1]
+    where = {
+        f"u{n}": {
+            "school_id": f"school {table.clusters['school'].codes[row]}" if n % 50 else None,
+            "grade_level": str(table.within.codes[row]),
+        }
+        for n, row in enumerate(first)
+    }
+    for n, event in enumerate(events_of(table)):
+        if isinstance(event, GroupsRecorded):
+            said = event.groups if n % 22 else {}
+            yield event.model_copy(update={**where[event.student_key], "groups": said})
+        else:
+            yield event
+
+
+async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypatch):
+    table = replace(BIASED, harm=0, schools=30, grades=True).draw(900, 1)
+    old = (table.groups["race"].codes == 2) & (table.student < 400)
+    table = replace(table, score=(table.score - old) / 2, reference=table.reference / 2)
+    await feed(new_watch(sqlite), list(placed(table)))
+    from_rows = await new_watch(sqlite, reliability=0.99).report()
+    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 1200)
+    watch = new_watch(sqlite, reliability=0.99)
+    report = await watch.report()
+    assert verdicts(report)["C"] == "under_scored"
+    assert (report["used"], report["design"]) == (len(old), from_rows["design"])
+    for name, group in report["by"]["race"]["groups"].items():
+        for figure in ("adjusted_gap", "raw_gap", "within_cluster_gap"):
+            assert_same(group[figure], from_rows["by"]["race"]["groups"][name][figure])
+    await watch.save()
+    await watch.forget("u3")
+    assert_same(await watch.report(), await new_watch(sqlite, reliability=0.99).report())
+    assert (await watch.filtered(FairnessQuery(version="v1")))["students"] == 899
+
+
+async def test_old_sessions_are_read_again_when_sums_cannot_stand_for_them(sqlite, monkeypatch):
+    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 500)
     watch = await feed(new_watch(sqlite), events_of(World().draw(400, 1)))
     assert (await watch.report())["students"] == 400
     await watch.keep([examined(f"u{n}", 0, revision=1) for n in range(8)])
     report = await watch.report()
-    assert (report["used"], list(report["dropped"])) == (1000, ["older than the latest 100,000"])
+    assert (report["students"], list(report["dropped"])) == (392, ["impossible reference"])
+    await watch.save()
+    assert_same(await new_watch(sqlite).report(), report)
 
 
 async def test_a_tutor_reaches_the_monitor_but_not_the_grader(start):

@@ -58,9 +58,9 @@ class Cohort:
             sessions=_centred(kept, stratum[~wrong]),
             uncentred=kept,
             rows=rows[~wrong],
-            strata=_commonest(kept.student, stratum[~wrong]),
+            strata=commonest(kept.student, stratum[~wrong]),
             clusters={
-                name: _commonest(kept.student, _codes(own, len(kept)))
+                name: _ranks(commonest(kept.student, _codes(own, len(kept))))
                 for name, own in kept.clusters.items()
                 if (own.codes >= 0).any()
             },
@@ -68,11 +68,6 @@ class Cohort:
             scales=int(era.max(initial=0)) + 1,
             changed_at=changed,
         )
-
-    @property
-    def plain(self) -> bool:
-        """Independent students of one grade, with a clean test."""
-        return not (self.strata.any() or self.clusters or len(self.impossible))
 
 
 def joint(one: Codes, other: Codes) -> Codes:
@@ -89,16 +84,21 @@ def _ranks(codes: Codes) -> Codes:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def _codes(labels: Labels | None, rows: int) -> Codes:
-    """In the order of the names, not of arrival. Blanks share a code, as do `3rd` and `03`."""
+def in_name_order(labels: Labels | None, rows: int) -> Labels:
+    """Numbered by name, not by arrival. Blanks share a code, as do `3rd` and `03`."""
     if labels is None or not rows:
-        return np.zeros(rows, dtype=np.int64)
+        return Labels(np.zeros(rows, dtype=np.int64), [""])
     folded = [groups.fold(name) if groups.parts(name) else "" for name in (*labels.names, "")]
-    names = [found[1] if (found := _GRADE.fullmatch(name)) else name for name in folded]
-    return _ranks(np.unique(names, return_inverse=True)[1][labels.codes])
+    plain = [found[1] if (found := _GRADE.fullmatch(name)) else name for name in folded]
+    names, codes = np.unique(plain, return_inverse=True)
+    return Labels(codes[labels.codes], names.tolist())
 
 
-def _commonest(student: Codes, codes: Codes) -> Codes:
+def _codes(labels: Labels | None, rows: int) -> Codes:
+    return _ranks(in_name_order(labels, rows).codes)
+
+
+def commonest(student: Codes, codes: Codes) -> Codes:
     """For each row, the code that its student has most often."""
     if not codes.any():
         return codes

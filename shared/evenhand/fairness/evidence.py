@@ -16,6 +16,7 @@ from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.shape import FEWEST, Shapes
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
+from evenhand.fairness.totals import Totals
 from evenhand.fairness.verdicts import Cells, GapDecision
 from evenhand.fairness.views import Layouts, View, views
 from evenhand.stats import agreement
@@ -41,7 +42,8 @@ class GapEvidence:
     """The latest sessions of any status. Only this series' have a score."""
     dropped: Mapping[str, int] = field(default_factory=dict)
     cohort: Cohort | None = None
-    """The tally's sessions. If they are plain, the latest of them will do."""
+    """The tally's sessions; with `totals`, the latest of them."""
+    totals: Totals | None = None
 
     @classmethod
     def of(
@@ -99,6 +101,8 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
         "design": caveats.design(cohort),
         "notes": [note for note in (mismatch, *_absent_reference_groups(by, settings)) if note],
     }
+    if evidence.totals is not None:
+        report["design"]["clusters"] = list(evidence.totals.clusters().values())
     report["notes"] += caveats.notes(cohort)
     return report
 
@@ -114,7 +118,7 @@ def _dimensions(
     scale, draft_scale = (Scale.of(tally.total[layer], settings) for layer in (FINAL, DRAFT))
     lost = losses.Losses(evidence.seen, ordered=evidence.compared is not None)
     names = evidence.names()
-    layouts, ranges = Layouts(cohort, restarts.sessions, scale, draft_scale), {}
+    layouts, ranges = Layouts(cohort, evidence.totals, restarts.sessions, (scale, draft_scale)), {}
     prepared: list[tuple[View, Cells, Floats, Floats]] = []
     for by, own in names.items():
         layers, seen = tally.cells(by, own), lost.cells(by, own)

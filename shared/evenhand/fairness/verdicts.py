@@ -63,7 +63,7 @@ class Cells:
     since: Sequence[float | None]
     layout: Layout
     draft_layout: Layout
-    within_clusters: Layout | None
+    within_clusters: Sequence[Layout]
 
 
 def no_figures(students: int = 0) -> Group:
@@ -172,8 +172,8 @@ class GapDecision:
         self._whole_fit = Fit.of(whole, likeliest)
         unrestarted = Contrast(view, whole, cells.small, cells.layout.first(), settings)
         self._raw, self._within = unrestarted.gaps(Fit.raw(whole), alpha), None
-        if cells.within_clusters is not None:
-            inner = Contrast(view, whole, cells.small, cells.within_clusters, settings)
+        if cells.within_clusters:
+            inner = Contrast(view, whole, cells.small, cells.within_clusters[0], settings)
             self._within = inner.gaps(self._whole_fit, alpha)
         drafted = Contrast(view, cells.drafts, cells.small, cells.draft_layout, settings)
         self._draft_raw, self._draft_adjusted = (

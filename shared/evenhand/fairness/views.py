@@ -12,6 +12,8 @@ from evenhand.fairness.cohort import Cohort, joint
 from evenhand.fairness.gaps import Scale
 from evenhand.fairness.sessions import Codes, Students
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.tally import DRAFT, FINAL
+from evenhand.fairness.totals import Totals
 from evenhand.stats.sequences import Floats
 
 REST, REFERENCE_GROUP = range(2)
@@ -91,14 +93,19 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, cohort: Cohort, blocks: Sequence[Floats], scale: Scale) -> "Layout":
         """From sums in the order of `blocks_of`, put in SD of the reference."""
-        unit = 1 / np.nan_to_num(scale.sd, nan=np.inf)
-        factors = np.stack([np.ones_like(unit), unit, unit * scale.stretch], axis=-1)
-        scaled = [own[..., :3] * factors[..., None, None, :] for own in blocks]
+        scaled = [in_sd(own, scale) for own in blocks]
         return cls(scaled[0], scaled[1:]) if cohort.strata.any() else cls(None, scaled)
 
     def first(self) -> "Layout":
         strata = None if self.strata is None else self.strata[0]
         return Layout(strata, [own[0] for own in self.clusters])
+
+
+def in_sd(blocks: Floats, scale: Scale) -> Floats:
+    """The n, x and y of each block and group, in SD of the reference."""
+    unit = 1 / np.nan_to_num(scale.sd, nan=np.inf)
+    factors = np.stack([np.ones_like(unit), unit, unit * scale.stretch], axis=-1)
+    return blocks[..., :3] * factors[..., None, None, :]
 
 
 def blocks_of(cohort: Cohort) -> list[Codes]:
@@ -111,32 +118,52 @@ class Layouts:
     """Those of a report: of the whole series and its restarts, of drafts, and within clusters."""
 
     def __init__(
-        self, cohort: Cohort, restarts: Sequence[int], scale: Scale, drafts: Scale
+        self,
+        cohort: Cohort,
+        totals: Totals | None,
+        restarts: Sequence[int],
+        scales: tuple[Scale, Scale],
     ) -> None:
-        """`restarts` are how many of the latest sessions each covers."""
-        self._cohort, self._scale, self._draft_scale = cohort, scale, drafts
-        self._blocks, sessions = blocks_of(cohort), cohort.sessions
-        everyone = np.arange(len(sessions))
-        spans = [everyone, *(everyone[-count:] for count in restarts)] if self._blocks else []
-        self._windows = [self._students(rows, sessions.score) for rows in spans]
+        """The cohort is the whole series, or with `totals` its latest sessions.
+
+        `restarts` are how many sessions each covers. `scales` are those of scores and drafts.
+        """
+        self._cohort, self._totals, (self._scale, self._draft_scale) = cohort, totals, scales
+        self._kinds: list[str | None] = [*[None] * bool(cohort.strata.any()), *cohort.clusters]
+        sessions, everyone = cohort.sessions, np.arange(len(cohort.sessions))
+        spans = [everyone[-count:] for count in restarts] if self._kinds else []
+        self._restarts = [self._students(rows, sessions.score) for rows in spans]
         draft = np.full(len(sessions), np.nan) if sessions.draft is None else sessions.draft
-        self._drafts = self._students(np.flatnonzero(np.isfinite(draft)), draft)
+        self._whole = {
+            layer: self._students(np.flatnonzero(np.isfinite(values)), values)
+            for layer, values in ((FINAL, sessions.score), (DRAFT, draft))
+            if totals is None
+        }
 
     def scores(self, by: str, names: Sequence[str]) -> Layout:
-        found = [self._sums(self._windows, own, by, names) for own in self._blocks]
+        group, found = self._cohort.sessions.codes(by, names), []
+        for kind, block in zip(self._kinds, blocks_of(self._cohort), strict=True):
+            whole, own, terms = self._in_blocks(kind, by, names, FINAL)
+            windows = [(whole, own, terms)]
+            windows += [(block[rows], group[rows], terms) for rows, terms in self._restarts]
+            count = max(whole.max(initial=0), block.max()) + 1
+            found.append(np.array([_sums(*window, len(names), count) for window in windows]))
         return Layout.of(self._cohort, found, self._scale)
 
     def drafts(self, by: str, names: Sequence[str]) -> Layout:
-        found = [self._sums([self._drafts], own, by, names)[0] for own in self._blocks]
+        found = [
+            _sums(*self._in_blocks(kind, by, names, DRAFT), len(names)) for kind in self._kinds
+        ]
         return Layout.of(self._cohort, found, self._draft_scale)
 
-    def within_clusters(self, by: str, names: Sequence[str]) -> Layout | None:
-        """With the first kind of cluster as strata."""
-        if (codes := next(iter(self._cohort.clusters.values()), None)) is None:
-            return None
-        found = self._sums(self._windows[:1], joint(codes, self._cohort.strata), by, names)[0]
-        scaled = Layout.of(self._cohort, [found], self._scale)
-        return scaled if scaled.strata is not None else Layout(scaled.clusters[0])
+    def within_clusters(self, by: str, names: Sequence[str]) -> list[Layout]:
+        """For each kind of cluster, with those as strata."""
+        found = []
+        for kind in self._cohort.clusters:
+            stratum, cluster, group, terms = self._placed(kind, by, names, FINAL)
+            sums = _sums(joint(cluster, stratum), group, terms, len(names))
+            found.append(Layout(in_sd(sums, self._scale)))
+        return found
 
     def _students(self, rows: Codes, values: Floats) -> tuple[Codes, tuple[Floats, ...]]:
         sessions = self._cohort.sessions
@@ -144,13 +171,25 @@ class Layouts:
         x, y = students.mean(sessions.reference[rows]), students.mean(values[rows])
         return rows[students.rows], (np.ones_like(x), x, y)
 
-    def _sums(
-        self,
-        windows: Sequence[tuple[Codes, tuple[Floats, ...]]],
-        block: Codes,
-        by: str,
-        names: Sequence[str],
-    ) -> Floats:
-        codes, count = block * len(names) + self._cohort.sessions.codes(by, names), block.max() + 1
-        found = [gaps.by_code(terms, codes[rows], count * len(names)) for rows, terms in windows]
-        return np.reshape(found, (len(windows), count, len(names), 3))
+    def _placed(
+        self, kind: str | None, by: str, names: Sequence[str], layer: int
+    ) -> tuple[Codes, Codes, Codes, tuple[Floats, ...]]:
+        """As `Totals.placed`, whether the series is held as sums or as rows."""
+        if self._totals is not None:
+            return self._totals.placed(kind, by, names, layer)
+        cohort, (rows, terms) = self._cohort, self._whole[layer]
+        cluster = cohort.strata if kind is None else cohort.clusters[kind]
+        return cohort.strata[rows], cluster[rows], cohort.sessions.codes(by, names)[rows], terms
+
+    def _in_blocks(
+        self, kind: str | None, by: str, names: Sequence[str], layer: int
+    ) -> tuple[Codes, Codes, tuple[Floats, ...]]:
+        stratum, cluster, group, terms = self._placed(kind, by, names, layer)
+        return stratum if kind is None else cluster % _MOST_CLUSTERS, group, terms
+
+
+def _sums(
+    block: Codes, group: Codes, terms: tuple[Floats, ...], groups: int, blocks: int = 0
+) -> Floats:
+    blocks = blocks or block.max(initial=0) + 1
+    return gaps.by_code(terms, block * groups + group, blocks * groups).reshape(blocks, groups, -1)

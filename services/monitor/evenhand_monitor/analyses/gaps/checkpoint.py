@@ -24,9 +24,10 @@ from pydantic import BaseModel, TypeAdapter
 from evenhand.assessment import scale
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.tally import Tally
+from evenhand.fairness.totals import SCHEMA, Totals
 from evenhand.store import insert_new, upsert
 from evenhand.store.tables.monitor import checkpoint_changes, checkpoint_parts, checkpoint_stamps
-from evenhand_monitor.analyses.gaps.ledger import GraderLedger, Ledger
+from evenhand_monitor.analyses.gaps.ledger import GraderLedger, Ledger, Series
 from evenhand_monitor.analyses.gaps.mirror import Mirror
 from evenhand_monitor.records import joined
 from evenhand_monitor.records.checkpoints import Checkpoint
@@ -37,7 +38,7 @@ Cell = list[list[float]]
 _SHARD = pl.col("student").str.head(1).alias("shard")
 log = logging.getLogger(__name__)
 _NAME = "gaps"
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise it when, between releases, the same store would give another ledger."""
 _STUDENTS_AT_ONCE = 5000
 _RESULTS = TypeAdapter(list[joined.Joined])
@@ -47,11 +48,47 @@ _STAMP = sa.select(checkpoint_stamps.c.stamp, checkpoint_stamps.c.changes)
 _STAMP_LOCKED = _STAMP.with_for_update()
 
 
-class SeriesSums(BaseModel):
+class TallySums(BaseModel):
+    grade: str
+    test: str
     total: Cell
     reported: dict[str, dict[str, Cell]]
     inverse_sessions: float
+
+
+class SeriesSums(BaseModel):
+    tallies: list[TallySums]
+    cells: dict[str, list[str] | list[float]]
     trimmed: bool
+
+    @classmethod
+    def of(cls, series: Series) -> "SeriesSums":
+        tallies = [
+            TallySums(
+                grade=grade,
+                test=test,
+                total=own.total.tolist(),
+                reported={
+                    by: {name: cell.tolist() for name, cell in cells.items()}
+                    for by, cells in own.reported.items()
+                },
+                inverse_sessions=own.inverse_sessions,
+            )
+            for (grade, test), own in series.totals.tallies.items()
+        ]
+        cells = series.totals.cells.to_dict(as_series=False)
+        return cls(tallies=tallies, cells=cells, trimmed=series.tail.trimmed)
+
+    def totals(self) -> Totals:
+        totals = Totals(joined.CLUSTERS, pl.DataFrame(self.cells, SCHEMA))
+        for own in self.tallies:
+            reported = {
+                by: {group: np.array(cell) for group, cell in cells.items()}
+                for by, cells in own.reported.items()
+            }
+            tally = Tally(np.array(own.total), reported, own.inverse_sessions)
+            totals.tallies[own.grade, own.test] = tally
+        return totals
 
 
 class GraderSums(BaseModel):
@@ -65,28 +102,18 @@ class LedgerSums(BaseModel):
     graders: dict[str, GraderSums]
     dimensions: list[str]
     asked: dict[str, int]
+    in_full: set[tuple[str, str]]
 
 
 def sums_of(ledger: Ledger) -> LedgerSums:
     graders = {name: _sums_of(own) for name, own in ledger.graders.items()}
     # One that nobody has any more keeps its place only against those that were turned away.
     kept = [by for by in ledger.dimensions if by in ledger.asked or ledger.ignored_dimensions]
-    return LedgerSums(graders=graders, dimensions=kept, asked=ledger.asked)
+    return LedgerSums(graders=graders, dimensions=kept, asked=ledger.asked, in_full=ledger.in_full)
 
 
 def _sums_of(grader: GraderLedger) -> GraderSums:
-    series = {
-        version: SeriesSums(
-            total=own.tally.total.tolist(),
-            reported={
-                by: {name: cell.tolist() for name, cell in cells.items()}
-                for by, cells in own.tally.reported.items()
-            },
-            inverse_sessions=own.tally.inverse_sessions,
-            trimmed=own.tail.trimmed,
-        )
-        for version, own in grader.series.items()
-    }
+    series = {version: SeriesSums.of(own) for version, own in grader.series.items()}
     standing = [(*state, count) for state, count in (+grader.standing).items()]
     return GraderSums(
         series=series, rows=+grader.rows, standing=standing, trimmed=grader.seen.trimmed
@@ -121,6 +148,7 @@ def fill(ledger: Ledger, sums: LedgerSums, shards: Iterable[bytes]) -> None:
     held = pl.concat([empty, *map(pl.read_parquet, shards)], how="diagonal")
     ledger.dimensions.update(sums.dimensions)
     ledger.asked.update(sums.asked)
+    ledger.in_full = sums.in_full
 
     def rows(**same: object) -> pl.DataFrame:
         return held.filter(**same).drop("seen")
@@ -133,11 +161,7 @@ def fill(ledger: Ledger, sums: LedgerSums, shards: Iterable[bytes]) -> None:
         for version, own in kept.series.items():
             series = grader.series_of(version)
             series.tail.resume(rows(grader=name, seen=False, version=version), trimmed=own.trimmed)
-            reported = {
-                by: {group: np.array(cell) for group, cell in cells.items()}
-                for by, cells in own.reported.items()
-            }
-            series.tally = Tally(np.array(own.total), reported, own.inverse_sessions)
+            series.totals = own.totals()
 
 
 class LedgerContents(BaseModel):

@@ -1,5 +1,6 @@
 """What the monitor holds in memory about each grader, and the findings that outlive a version."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
@@ -11,15 +12,14 @@ import polars as pl
 from evenhand.answers.results import ANSWER_GRADER
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
-from evenhand.fairness.gaps import Spread
 from evenhand.fairness.report import Dimension, FairnessReport, Group
 from evenhand.fairness.restarts import REACH
-from evenhand.fairness.sessions import POOLED, Sessions
+from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.tally import ROWS, Tally
+from evenhand.fairness.totals import Totals
 from evenhand.fairness.verdicts import no_figures, standing_findings
 from evenhand_monitor.records.incidents import Repaired
-from evenhand_monitor.records.joined import Joined, Tail, frame_of, sessions_of
+from evenhand_monitor.records.joined import CLUSTERS, ORDER, Joined, Tail, frame_of, sessions_of
 from evenhand_monitor.records.scores import Version
 from evenhand_monitor.settings import GapSettings
 
@@ -27,8 +27,7 @@ UNVERSIONED = "unversioned"
 DIMENSIONS_IGNORED = "The smallest dimensions are ignored: see EVENHAND_MAX_DIMENSIONS."
 _COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
 SESSIONS_KEPT = 100_000
-"""Grades, clusters, shape and the screening of tests need rows, and sums will not do."""
-_SAME_SPREAD = 1.1
+"""Restarts, shape and the screening of tests need rows. A longer series' gaps come from sums."""
 _OUTGROWN = 1.25
 _RETIRED_AFTER = 50
 """A version is in service until this many sessions have been judged since its last."""
@@ -99,33 +98,50 @@ def _place(report: FairnessReport, by: str, name: str, like: Dimension) -> Group
 
 
 class Series:
-    """The compared sessions of one version."""
+    """The compared sessions of one version: as rows while they are few, and then as sums."""
 
-    def __init__(self, settings: FairnessSettings) -> None:
-        self._settings = settings
-        self.tally = Tally()
-        self.tail = Tail(SESSIONS_KEPT)
+    def __init__(self, settings: FairnessSettings, *, in_full: bool = False) -> None:
+        """`in_full` keeps every row, for a series that sums cannot stand for."""
+        self._settings, self._in_full = settings, in_full
+        self.totals = Totals(CLUSTERS)
+        self.tail = Tail(sys.maxsize if in_full else SESSIONS_KEPT)
         self._alone: FairnessReport | None = None
+        self._latest: Cohort | None = None
+        self._summed: bool | None = None
 
     def change(self, rows: pl.DataFrame, sign: int) -> None:
-        self.tally.add(Tally.of(sessions_of(rows, self._settings)), sign)
+        if not self._in_full:
+            self.totals.add(sessions_of(rows, self._settings), sign)
         (self.tail.add if sign > 0 else self.tail.remove)(rows)
-        self._alone = None
+        self._alone = self._latest = self._summed = None
+
+    @property
+    def lacks_rows(self) -> bool:
+        """It has let go of rows that its sums turn out not to stand for."""
+        return self.tail.trimmed and not self._is_summed()
 
     def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> FairnessReport:
-        compared, others = (sessions_of(f, self._settings) for f in (self.tail.latest(), seen))
-        cohort, older = Cohort.of(compared, ordered=True), self.tally.sessions - len(compared)
-        if older and cohort.plain and self._is_like(compared):
-            evidence = GapEvidence(self.tally, compared.latest(REACH), others, dropped, cohort)
+        others = sessions_of(seen, self._settings)
+        if self._is_summed():
+            latest = self._latest or self._cohort(self.tail.latest())
+            recent = latest.sessions.latest(REACH)
+            evidence = GapEvidence(
+                self.totals.tally(), recent, others, dropped, latest, self.totals
+            )
         else:
-            dropped = {**dropped, "older than the latest 100,000": older}
+            cohort = self._cohort(self.tail.rows.sort(ORDER))
             evidence = GapEvidence.of(cohort, others, dropped, ordered=True)
+        self._latest = None
         return report_on(evidence, self._settings)
 
-    def _is_like(self, latest: Sessions) -> bool:
-        """An impossible value or another scale among the older tests would change their spread."""
-        whole, recent = float(Spread.of(self.tally.total[ROWS]).sd_x), float(latest.reference.std())
-        return recent / _SAME_SPREAD < whole < recent * _SAME_SPREAD
+    def _is_summed(self) -> bool:
+        if self._summed is None and self.totals.sessions > SESSIONS_KEPT:
+            self._latest = self._cohort(self.tail.latest())
+            self._summed = self.totals.can_stand_for_rows(self._latest)
+        return bool(self._summed)
+
+    def _cohort(self, rows: pl.DataFrame) -> Cohort:
+        return Cohort.of(sessions_of(rows, self._settings), ordered=True)
 
     def alone(self) -> FairnessReport:
         """Its gaps, for when it is no longer the current version."""
@@ -136,8 +152,8 @@ class Series:
 class GraderLedger:
     """One grader's series, one for each version, and its counts of sessions."""
 
-    def __init__(self, name: str, settings: FairnessSettings) -> None:
-        self._name, self._settings = name, settings
+    def __init__(self, name: str, settings: FairnessSettings, in_full: Collection[str]) -> None:
+        self._name, self._settings, self._in_full = name, settings, in_full
         self.series: dict[str, Series] = {}
         self.seen = Tail(SESSIONS_SEEN)
         self.rows: Counter[str] = Counter()
@@ -172,7 +188,7 @@ class GraderLedger:
 
     def series_of(self, version: str) -> Series:
         if version not in self.series:
-            self.series[version] = Series(self._settings)
+            self.series[version] = Series(self._settings, in_full=version in self._in_full)
         return self.series[version]
 
     def report(
@@ -227,11 +243,17 @@ def _judged_since(seen: pl.DataFrame, version: Version) -> int:
 
 
 class Ledger:
-    """A ledger for each grader. Its size depends on the groups and versions, not the sessions."""
+    """A ledger for each grader."""
 
     def __init__(
-        self, fairness: FairnessSettings, settings: GapSettings, dimensions: Collection[str] = ()
+        self,
+        fairness: FairnessSettings,
+        settings: GapSettings,
+        dimensions: Collection[str] = (),
+        in_full: Collection[tuple[str, str]] = (),
     ) -> None:
+        self.in_full = set(in_full)
+        """The graders and versions whose every row is kept."""
         self._fairness, self._settings = fairness, settings
         self.dimensions: set[str] = set(dimensions)
         self.asked: Counter[str] = Counter()
@@ -244,6 +266,15 @@ class Ledger:
     @property
     def ignored_dimensions(self) -> int:
         return len(self.asked.keys() - self.dimensions)
+
+    def lacking_rows(self) -> set[tuple[str, str]]:
+        """The graders and versions that must be read again, in full."""
+        return {
+            (name, version)
+            for name, grader in self.graders.items()
+            for version, series in grader.series.items()
+            if series.lacks_rows
+        }
 
     def better_dimensions(self) -> list[str]:
         """Those with most students, if one that is ignored has clearly outgrown one that is not."""
@@ -280,7 +311,8 @@ class Ledger:
     def grader(self, name: str) -> GraderLedger:
         """An empty one, if nothing is known of it."""
         settings = settings_for(name, self._fairness, self._settings)
-        return self.graders.get(name) or GraderLedger(name, settings)
+        in_full = [version for grader, version in self.in_full if grader == name]
+        return self.graders.get(name) or GraderLedger(name, settings, in_full)
 
 
 def settings_for(grader: str, usual: FairnessSettings, settings: GapSettings) -> FairnessSettings:

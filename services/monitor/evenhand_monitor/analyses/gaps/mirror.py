@@ -26,10 +26,12 @@ class Mirror:
     def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
         self._settings, self._days = (fairness, settings), settings.reference_days
         self.observers: list[Observer] = []
+        self.ledger = Ledger(fairness, settings)
         self.start_again()
 
     def start_again(self, dimensions: Collection[str] = (), through: str | None = "") -> None:
-        self.ledger = Ledger(*self._settings, dimensions)
+        in_full = self.ledger.in_full
+        self.ledger = Ledger(*self._settings, dimensions, in_full)
         self.through = through
         """The last student's key that has been read; None once all have."""
         self.noted: dict[str, list[joined.Joined]] = {}
@@ -65,6 +67,7 @@ class Mirror:
         self.take_in(connection, self.observers)
         if self.ledger.worn_out:
             self.start_again()
+        self._fetch_lacking_rows()
 
     def advance(self, connection: sa.Connection) -> None:
         """Settle, and read the next part of history if any is left."""
@@ -75,6 +78,12 @@ class Mirror:
             self.through = through
         if self.whole and (better := self.ledger.better_dimensions()):
             self.start_again(better)
+        self._fetch_lacking_rows()
+
+    def _fetch_lacking_rows(self) -> None:
+        if self.whole and (lacking := self.ledger.lacking_rows()):
+            self.ledger.in_full |= lacking
+            self.start_again()
 
     def _replace(self, before: list[joined.Joined], after: list[joined.Joined]) -> None:
         try:
