@@ -11,11 +11,12 @@ from evenhand.fairness.backtest import GapHistory, Replay
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import GapEvidence, report_on
 from evenhand.fairness.report import FairnessReport
-from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.settings import FairnessSettings, OneLookSettings
 from evenhand.fairness.table import ScoreTable
 
 UNSTATED = FairnessSettings.model_construct()
 STATED = FairnessSettings.model_construct(reliability=0.9)
+ONE_LOOK = OneLookSettings.model_construct(reliability=0.9)
 ROWS_A_LOOK = 150  # about 50 students
 _LOOKS_AT_SHAPE = (1 / 8, 1 / 3, 1)
 """Each takes a whole report, so there are far fewer of them than of looks at the gap."""

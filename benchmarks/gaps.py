@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 from gap_methods import compare_methods
-from gap_runs import STATED, UNSTATED, Run, runs
+from gap_runs import ONE_LOOK, STATED, UNSTATED, Run, runs
 from public_data import add_option
 from worlds import WIDE, World, tennessee
+
+from evenhand.fairness.report import Group
 
 STUDENTS = 6000
 Row = tuple[str, str, bool]
@@ -100,6 +102,24 @@ def shrinking(seeds: range) -> Iterator[Row]:
         yield name, f"{share:.1%} | at most 5%", share <= 0.05
 
 
+def one_look(seeds: range) -> Iterator[Row]:
+    def groups(world: World, students: int) -> list[dict[str, Group]]:
+        return [
+            run.report()["by"]["race"]["groups"] for run in runs(world, students, seeds, ONE_LOOK)
+        ]
+
+    share = np.mean(
+        [own["C"]["verdict"] == "under_scored" for own in groups(World(harm=0.25), 250)]
+    )
+    yield "One look at 250 students finds 0.25 SD", f"{share:.1%} | at least 55%", share >= 0.55
+    for name, world in (("realistic", World()), ("40 schools", World(schools=40))):
+        for students in (250, 1000):
+            each = groups(world, students)
+            share = np.mean([any(g["finding"] or g["shape"] for g in own.values()) for own in each])
+            what = f"False alarm at one look: {name}, {students:,} students"
+            yield what, f"{share:.1%} | at most 5%", share <= 0.05
+
+
 def speed(seeds: range) -> Iterator[Row]:
     harmed = World(harm=0.25)
     wait = np.median([run.found("C") for run in runs(harmed, 1000, seeds, every=60)])
@@ -133,6 +153,7 @@ PARTS: dict[str, Callable[[range], Iterator[Row]]] = {
     "independent": independent,
     "harm": harm,
     "shrinking": shrinking,
+    "one-look": one_look,
     "speed": speed,
     "costs": costs,
     "long": partial(independent, students=30_000),

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 from evenhand.spreadsheets.writing import write_table
 from evenhand_cli.main import main
@@ -138,6 +139,21 @@ def test_harm_by_easier_material_is_not_cleared_within_its_grade(audit, run, sav
     assert report["by"]["group"]["groups"]["Café"]["waiting_for"] == "grade"
     assert report["across_grades"]["group"]["groups"]["Café"]["verdict"] == "under_scored"
     assert "across all grades" in run(file, options)[1]
+
+
+def test_a_finished_table_gets_t_intervals_and_a_growing_one_the_monitors(audit, run, saved):
+    frame = world(300).filter(pl.col("group") != "North")
+    file, errors = saved(frame), frame.with_columns(error=pl.col("score") - pl.col("test"))
+    once, watching = audit(file), audit(file, f"{BASIC} --watching")
+    assert (once["intervals"], watching["intervals"]) == ("one_look", "watching")
+    assert audit(file, f"{BASIC} --backtest")["by"] == watching["by"]
+    sides = [errors.filter(group=name)["error"] for name in ("Café", "South")]
+    low, high = stats.ttest_ind(*sides).confidence_interval()
+    narrow, wide = (own["by"]["group"]["groups"]["Café"]["raw_gap"] for own in (once, watching))
+    width = narrow["high"] - narrow["low"]
+    assert width * once["reference_sd"] == pytest.approx(high - low, rel=0.05)
+    assert wide["high"] - wide["low"] > 1.3 * width
+    assert "one look" in run(file, BASIC)[1]
 
 
 def test_rows_are_dropped_by_reason_and_zero_is_a_score(audit, saved):

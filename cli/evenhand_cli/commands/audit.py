@@ -87,6 +87,9 @@ def audit(
     backtest: Annotated[
         bool, _flag("--backtest", "List the alerts that the monitor would have raised.", _METHOD)
     ] = False,
+    watching: Annotated[
+        bool, _flag("--watching", "The monitor's intervals, for a table that grows.", _METHOD)
+    ] = False,
     explain: Annotated[
         bool, _flag("--explain", "Say since when, and where, a group is under-scored.", _METHOD)
     ] = False,
@@ -114,7 +117,7 @@ def audit(
     ] = None,
     _encoding: options.Encoding = None,
 ) -> None:
-    """Check any table of scores for gaps between groups, as the live monitor would."""
+    """Check any table of scores for gaps between groups."""
     from evenhand.auditing.request import Request
     from evenhand_cli.audit import run
 
@@ -143,6 +146,7 @@ def audit(
         level_cuts=level_cut or (),
         classic=classic,
         backtest=backtest,
+        watching=watching,
         explain=explain,
         slices=slices or (),
         sheet=sheet,
@@ -179,6 +183,8 @@ def export(
 
     if not current and since is None:
         export_table(out, grader, data, all_versions=all_versions)
+        if out is not None:
+            typer.echo("For the monitor's own intervals, give the audit --watching.", err=True)
     elif grader != "evenhand" or all_versions:
         raise InputError(
             "Current scores are those that Evenhand gave students. Leave out --grader and "

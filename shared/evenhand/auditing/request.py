@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evenhand.errors import InputError
 from evenhand.fairness.sessions import fold
-from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.settings import FairnessSettings, OneLookSettings
 from evenhand.spreadsheets.numerals import Mark
 from evenhand.spreadsheets.table import Table
 
@@ -46,6 +46,7 @@ class Request:
     level_cuts: Sequence[float] = ()
     classic: bool = False
     backtest: bool = False
+    watching: bool = False
     explain: bool = False
     slices: Sequence[str] = ()
     sheet: str | None = None
@@ -114,7 +115,8 @@ class Request:
 
     def settings(self) -> FairnessSettings:
         """The monitor's settings from the environment, under what the options say."""
-        return FairnessSettings.load(
+        kind = FairnessSettings if self.watching or self.backtest else OneLookSettings
+        return kind.load(
             reliability=self.reliability,
             gap_tolerance=self.tolerance,
             reference_groups=self.compared_with or None,

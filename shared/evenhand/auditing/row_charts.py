@@ -74,7 +74,9 @@ def _trends(audit: Audit, report: Any) -> dict[str, list[Block]]:
         across, table = np.fmax(times[order], np.nanmin(times)) / _DAY, _in_order(audit, order)
     date = charts.date_ticks(float(np.ptp(across)))
     found: dict[str, list[Block]] = {}
-    for by, trends in gap_over_time(table, audit.settings).items():
+    for by, trends in gap_over_time(
+        table, replace(audit.request, watching=True).settings()
+    ).items():
         groups = sentences.shown_groups(report["by"][by]) if by in report["by"] else {}
         names = [name for name in groups if name in trends]
         names.sort(key=lambda name: _GRAVITY.index(groups[name]["verdict"]))
@@ -99,13 +101,16 @@ def _trends(audit: Audit, report: Any) -> dict[str, list[Block]]:
 def _in_order(audit: Audit, order: Any) -> ScoreTable:
     """The groups are the named ones, so that a new order cannot change a spelling."""
     table = audit.table
-    numbers = ("score", "reference", "student", "second_reference")
+    numbers = ("score", "reference", "student", "second_reference", "test_age")
     return replace(
         table,
         **{n: values[order] for n in numbers if (values := getattr(table, n)) is not None},
         groups={
             by: Labels(audit.groups[by].codes[order], audit.groups[by].names) for by in table.groups
         },
+        within=table.within and table.within.take(order),
+        clusters={name: own.take(order) for name, own in table.clusters.items()},
+        test=table.test and table.test.take(order),
         draft=None,
         ended_at=None,
         status=None,

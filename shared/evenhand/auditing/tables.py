@@ -39,6 +39,11 @@ _SOURCES = {
     "repeated_references": "for a student's mean, estimated from their repeated references",
     "default": "assumed, and verdicts hold over a wide range; give yours with --reliability",
 }
+_INTERVALS = {
+    "watching": "The intervals hold however often you look.",
+    "one_look": "The intervals are for one look at a finished table. If you audit it again as it "
+    "grows, pass --watching.",
+}
 
 
 def p_value(p: float) -> str:
@@ -178,6 +183,7 @@ def legend(report: FairnessReport) -> list[str]:
             "equal ability. 'Needs' is a rough count of the group's students, for a verdict."
         )
     ]
+    said.append(_INTERVALS[report.get("intervals", "watching")])
     if used := sorted({f"{one['reliability']:.2f}" for one in report["by"].values()}):
         value = " to ".join(dict.fromkeys([used[0], used[-1]]))
         source = _SOURCES[report["reliability_source"]]

@@ -15,13 +15,23 @@ from evenhand.fairness.views import Layout, View
 from evenhand.stats.betting import threshold
 from evenhand.stats.sequences import Estimate, Floats
 
-BET_ON_A_GAP, BET_ON_NONE = 0.4, 0.2
-"""The effects that the tests are quickest to find, in SD of what the reference leaves open."""
 _HARM_SHARE = 0.8
 """Of a comparison's error rate. The rest goes to finding that a group is scored too high."""
 FEW_CLUSTERS = 10
 """With fewer, the spread between them cannot be measured."""
 _BLOCK = -3
+
+
+class Bets(NamedTuple):
+    """The effects that the tests are quickest to find, in SD of what the reference leaves open."""
+
+    on_a_gap: float | None = 0.4
+    on_none: float | None = 0.2
+
+    @classmethod
+    def of(cls, settings: FairnessSettings) -> "Bets":
+        """A single look needs no bets."""
+        return cls() if settings.watching else cls(None, None)
 
 
 class Gaps(NamedTuple):
@@ -67,19 +77,20 @@ class ErrorRates(NamedTuple):
     too_low: Floats
     too_high: Floats
     clearing: float
+    bets: Bets
 
     @classmethod
-    def of(cls, alpha: ArrayLike, mirrored: ArrayLike, clearing: float) -> "ErrorRates":
+    def of(cls, alpha: ArrayLike, mirrored: ArrayLike, settings: FairnessSettings) -> "ErrorRates":
         """Two groups are `mirrored` if there is no third: harm to one is favour to the other."""
         whole, harm = np.asarray(alpha), np.where(mirrored, 0.5, _HARM_SHARE)
-        return cls(whole * harm, whole * (1 - harm), clearing)
+        return cls(whole * harm, whole * (1 - harm), settings.gap_alpha, Bets.of(settings))
 
     def margins(self, variance: Floats, units: ArrayLike, df: ArrayLike) -> Floats:
         """As in `Gaps`, for estimates that are as precise as that many single values."""
         tests = (
-            threshold(units, self.too_low, BET_ON_A_GAP, df),
-            threshold(units, self.too_high, BET_ON_A_GAP, df),
-            threshold(units, self.clearing, BET_ON_NONE, df),
+            threshold(units, self.too_low, self.bets.on_a_gap, df),
+            threshold(units, self.too_high, self.bets.on_a_gap, df),
+            threshold(units, self.clearing, self.bets.on_none, df),
         )
         with np.errstate(invalid="ignore", over="ignore"):  # no variance, and no freedom either
             return np.stack([np.sqrt(variance) * test for test in tests])
@@ -151,7 +162,7 @@ class Contrast:
         layout: Layout,
         settings: FairnessSettings,
     ) -> None:
-        self._clearing, smallest = settings.gap_alpha, settings.min_group_students
+        self._settings, smallest = settings, settings.min_group_students
         self._a, self._b = a, b = [Spread.of(side) for side in view.sides(cells, small)]
         self._n, self._m = n, m = [np.where(own.n >= smallest, own.n, np.nan) for own in (a, b)]
         self.students: Floats = a.n[..., 0, :]
@@ -174,7 +185,7 @@ class Contrast:
             np.asarray(value)[..., None, None]
             for value in (fit.slope, fit.slope_variance, fit.residual_variance, fit.df, alpha)
         )
-        rates = ErrorRates.of(level, self._mirrored, self._clearing)
+        rates = ErrorRates.of(level, self._mirrored, self._settings)
         left = _positive(df - self._spent)
         noise = sum(
             np.maximum(side.residual(slope) / (n - 1), pooled) / n

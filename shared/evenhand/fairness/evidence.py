@@ -96,6 +96,7 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
         "sd_ratio": _known(everyone.sd_y / scale.sd) if enough else None,
         "tolerance": settings.gap_tolerance,
         "reliability_source": reference.source(whole[RETEST]),
+        "intervals": "watching" if settings.watching else "one_look",
         "standardised": settings.standardise,
         "scale_mismatch": mismatch is not None,
         "design": caveats.design(cohort),

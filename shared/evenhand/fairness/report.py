@@ -197,6 +197,8 @@ class FairnessReport(TypedDict):
     notes: list[str]
     across_grades: NotRequired[dict[str, Dimension]]
     """As `by`, without regard to a column that may or may not be the enrolled grade."""
+    intervals: NotRequired[Literal["watching", "one_look"]]
+    """Those for watching hold however often one looks. They are meant if none are named."""
     alerts: NotRequired[list[Alert]]
     explanations: NotRequired[list[Explanation]]
     filters: NotRequired[dict[str, str]]

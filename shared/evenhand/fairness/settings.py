@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -12,6 +12,9 @@ DEFAULT_RELIABILITY = 0.9
 
 
 class FairnessSettings(Environment):
+    watching: ClassVar[bool] = True
+    """The intervals hold however often one looks."""
+
     gap_tolerance: float = Field(
         default=0.1, gt=0, description="The smallest gap that matters, in SD of the reference."
     )
@@ -118,3 +121,9 @@ class FairnessSettings(Environment):
         if self.reliability_low > self.reliability_high:
             raise ValueError("EVENHAND_RELIABILITY_LOW is above EVENHAND_RELIABILITY_HIGH")
         return self
+
+
+class OneLookSettings(FairnessSettings):
+    """For a finished table, which is looked at once and so has narrower intervals."""
+
+    watching: ClassVar[bool] = False

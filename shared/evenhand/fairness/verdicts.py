@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.fairness.contrasts import (
-    BET_ON_A_GAP,
-    BET_ON_NONE,
+    Bets,
     Contrast,
     robust_signs,
     robustly_inside,
@@ -116,11 +115,11 @@ def growth_needed(open_gap: OpenGap, alpha: float, settings: FairnessSettings) -
     gap, margins, units, slope = open_gap
     size, tolerance = abs(gap), settings.gap_tolerance
     if size >= tolerance:
-        excess, test = margins[int(gap > 0)] / size, (alpha, BET_ON_A_GAP)
+        excess, test = margins[int(gap > 0)] / size, (alpha, Bets.of(settings).on_a_gap)
     else:
         tolerance *= _planned_room(slope)
         excess = margins[2] / max(tolerance - size, tolerance / 4)
-        test = settings.gap_alpha, BET_ON_NONE
+        test = settings.gap_alpha, Bets.of(settings).on_none
     return units_needed(units, excess, *test) / units if math.isfinite(excess) else 1
 
 
@@ -128,11 +127,15 @@ def _planned_room(slope: float) -> float:
     return min(max(slope, _LEAST_PLANNED_SLOPE), 1)
 
 
-@lru_cache
-def units_to_clear(start: int, tolerance: float, alpha: float, sd: float = _PLANNING_SD) -> float:
+def units_to_clear(start: int, settings: FairnessSettings, sd: float = _PLANNING_SD) -> float:
     """What clearing takes with no gap at all, and never fewer than `start`."""
-    margin = sd / math.sqrt(start) * float(threshold(start, alpha, BET_ON_NONE))
-    return units_needed(start, margin / tolerance, alpha, BET_ON_NONE)
+    excess = sd / math.sqrt(start) / settings.gap_tolerance
+    return _units_to_clear(start, excess, settings.gap_alpha, Bets.of(settings).on_none)
+
+
+@lru_cache
+def _units_to_clear(start: int, excess: float, alpha: float, bet: float | None) -> float:
+    return units_needed(start, excess * float(threshold(start, alpha, bet)), alpha, bet)
 
 
 def standing_findings(
@@ -160,6 +163,8 @@ class GapDecision:
     def __init__(self, view: View, cells: Cells, alpha: float, settings: FairnessSettings) -> None:
         self._view, self._cells, self._alpha, self._settings = view, cells, alpha, settings
         shares = np.array([1, *[ALPHA_SHARE] * len(cells.since)])
+        if not settings.watching:  # one look spends all of its error rate, so restarts take theirs
+            alpha /= shares.sum()
         self._contrast = Contrast(view, cells.scores, cells.small, cells.layout, settings)
         fits = [
             Fit.of(cells.scores, own.with_restarts(len(cells.since))) for own in cells.reliability
@@ -299,9 +304,7 @@ class GapDecision:
         sd = float(np.sqrt(self._fit.residual_variance[0])) / _planned_room(self._fit.slope[0])
         if not (self._fit.df[0] >= _ENOUGH_FOR_A_SPREAD and math.isfinite(sd)):
             sd = _PLANNING_SD
-        needed = units_to_clear(
-            settings.min_group_students, settings.gap_tolerance, settings.gap_alpha, sd
-        )
+        needed = units_to_clear(settings.min_group_students, settings, sd)
         return math.ceil(round(needed, 6)) - students
 
     def _widest(self) -> WidestGap | None:

@@ -8,6 +8,8 @@ wealth reaches 1 / alpha when the mean of the units is this many standard errors
     sqrt((1 + 1 / r) * (c^2 + log(1 + r) + 2 * log(1 / alpha))) - c / sqrt(r)
 """
 
+from statistics import NormalDist
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,20 +19,25 @@ _LEAN = 2.0
 """c: nearly all of the stake is on one side."""
 
 
-def threshold(n: ArrayLike, alpha: ArrayLike, bet: float, df: ArrayLike = 1e9) -> Floats:
+def threshold(n: ArrayLike, alpha: ArrayLike, bet: float | None, df: ArrayLike = 1e9) -> Floats:
     """In standard errors. It is lowest for a true mean of about `bet` SD of a unit.
 
-    `df` widens it for an estimated variance, as in `sequences.boundary`.
+    `df` widens it for an estimated variance, as in `sequences.boundary`. With no bet, it is the
+    usual threshold for a single look.
     """
     with np.errstate(all="ignore"):
-        r = np.asarray(n, dtype=float) * (bet / _LEAN) ** 2
-        stake = _LEAN**2 + np.log1p(r) - 2 * np.log(np.asarray(alpha, dtype=float))
-        z = np.sqrt((1 + 1 / r) * stake) - _LEAN / np.sqrt(r)
+        units = np.asarray(n, dtype=float)
+        if bet is None:
+            z = np.where(units > 0, -np.vectorize(NormalDist().inv_cdf)(alpha), np.nan)
+        else:
+            r = units * (bet / _LEAN) ** 2
+            stake = _LEAN**2 + np.log1p(r) - 2 * np.log(np.asarray(alpha, dtype=float))
+            z = np.sqrt((1 + 1 / r) * stake) - _LEAN / np.sqrt(r)
         freedom = np.where(np.asarray(df) >= 1, df, np.nan)
         return np.asarray(np.sqrt(freedom * np.expm1(z * z / (freedom - 0.5))))
 
 
-def units_needed(n: float, excess: float, alpha: float, bet: float) -> float:
+def units_needed(n: float, excess: float, alpha: float, bet: float | None) -> float:
     """How many units in all make the margin `excess` times narrower than it is with n."""
     needed, now = n, float(threshold(n, alpha, bet))
     for _ in range(12):  # the threshold changes slowly with n, so this settles

@@ -158,7 +158,7 @@ class _Decision:
             return group
         lower = difference(column.member, sample.weight * sample.stands_for, sample.grades)
         group.hints = [(float(lower @ self._line.score), _GROUPS_DIFFER)]
-        rates = ErrorRates.of(self._alpha, column.mirrored, settings.gap_alpha)
+        rates = ErrorRates.of(self._alpha, column.mirrored, settings)
         compared = [
             Comparison(sample, self._line, (column.member, other), rates).gap()
             for other in column.others
@@ -208,7 +208,7 @@ def _unjudged(sample: DrawnSample, column: _Column, settings: FairnessSettings) 
     if not all(other.any() for other in column.others):
         return group.model_copy(update={"waiting_for": "comparison"})
     share = float(np.average(column.member, weights=sample.chance * sample.stands_for))
-    units = verdicts.units_to_clear(1, settings.gap_tolerance, settings.gap_alpha)
+    units = verdicts.units_to_clear(1, settings)
     needed = units / (share * (1 - share))
     group.marks_needed = max(settings.min_group_students, math.ceil(needed) - len(sample.marked))
     return group
