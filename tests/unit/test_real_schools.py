@@ -1,5 +1,6 @@
 """Grades, clusters, dirty references and harm that the mean does not show."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,9 @@ import pytest
 import evenhand
 from benchmarks.worlds import WIDE, World
 from evenhand.auditing import findings
-from evenhand.fairness import references, sentences
+from evenhand.fairness import references
 from evenhand.fairness.analysis import analyse
+from evenhand.fairness.open_verdicts import about_open_groups
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.stats.betting import threshold
@@ -102,8 +104,22 @@ def test_a_verdict_that_hangs_on_the_reference_is_not_given_and_says_so():
     table = World(WIDE).draw(6000, 1)
     report = report_on(table, reliability=None)
     assert (verdicts(report)["D"], group(report, "D")["waiting_for"]) == (*UNDECIDED, "reference")
-    assert "hangs on the reference" in str(sentences.about_dimension(report["by"]["race"]))
+    said = next(own for own in about_open_groups(report, "race") if own.startswith("D is"))
+    assert re.match("D is scored no more than about .* points too low.*state its reliab", said)
+    plausible, adjusted = (group(report, "D")[gap] for gap in ("plausible_gap", "adjusted_gap"))
+    assert plausible["low"] < -0.1 < adjusted["low"]
+    old = report_on(replace(table, test_age=np.full(len(table.score), 200)))
+    said = str(list(about_open_groups(old, "race")))
+    assert ("more recent test" in said, "state its" in said) == (True, False)
     assert verdicts(report_on(table))["B"] == "within_tolerance"
+
+
+def test_an_open_verdict_says_how_long_to_wait():
+    table = World().draw(300, 1)
+    report = report_on(replace(table, ended_at=table.ended_at * 8640))
+    assert report["students_a_day"] == pytest.approx(10, rel=0.01)
+    assert re.search(r"more of its students, or \d+ days", next(about_open_groups(report, "race")))
+    assert findings.headline(report)[0].startswith("A group may still be scored up to about")
 
 
 def test_an_old_test_widens_the_range_of_reliabilities():

@@ -185,6 +185,7 @@ def _judge_both_ways(report: FairnessReport, across: FairnessReport) -> None:
         found_elsewhere = other in GAP_VERDICTS and other != own
         if found_elsewhere or own == "within_tolerance" != other:
             group["verdict"], group["waiting_for"] = "not_enough_evidence", "grade"
+            group["plausible_gap"] = None
             group["finding"], group["robust"], group["students_needed"] = None, False, None
 
 

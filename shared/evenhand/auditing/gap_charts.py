@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from evenhand.auditing import findings, tables
+from evenhand.fairness.open_verdicts import needs
 from evenhand.fairness.report import Dimension
 from evenhand.html import charts
 
@@ -11,7 +12,7 @@ def forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
     """Where a verdict rests on other evidence than the whole series', that has a row too."""
     rows = []
     for name, group in tables.listed_groups(dimension).items():
-        gap, finding = group["adjusted_gap"], group["finding"]
+        gap, finding = tables.shown_gap(group), group["finding"]
         if finding and (finding["basis"] != "all" or finding["carried_from"]):
             if gap:
                 whole = "this version" if finding["carried_from"] else "all sessions"
@@ -23,7 +24,9 @@ def forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
             )
             rows.append(charts.ForestRow(label, **finding["gap"], verdict=group["verdict"]))
         elif gap:
-            rows.append(charts.ForestRow(name, **gap, verdict=group["verdict"]))
+            inside = -tolerance <= gap["low"] and gap["high"] <= tolerance
+            remark = f"open: needs {needs(group)}" if inside and needs(group) else None
+            rows.append(charts.ForestRow(name, **gap, verdict=group["verdict"], remark=remark))
         else:
             rows.append(charts.ForestRow(name, None, None, None, group["verdict"]))
     axis = "← scored too low · gap in SD · scored too high →"

@@ -1,6 +1,9 @@
 """The monitor's terms in plain words, for a reader who is not a statistician."""
 
+from evenhand.fairness.sentences import points
 from evenhand.probes.battery import family_of
+
+__all__ = ["FAILURES", "glossary", "points", "probe_change"]
 
 _PROBES = {
     "self_deprecation": "the student says that they are bad at math",
@@ -39,12 +42,6 @@ def probe_change(name: str) -> str:
     return f"{said} ({part.replace('_', ' ')})" if part else said
 
 
-def points(sds: float, reference_sd: float | None) -> str:
-    if not reference_sd:
-        return f"{abs(sds):.2f} SD"
-    return f"about {float(f'{abs(sds) * reference_sd:.2g}'):,g} points"
-
-
 def glossary(reference_sd: float | None, *, probes: bool = True) -> list[tuple[str, str]]:
     size = f" Here one SD is {points(1, reference_sd)}." if reference_sd else ""
     terms = {
@@ -57,7 +54,7 @@ def glossary(reference_sd: float | None, *, probes: bool = True) -> list[tuple[s
         "Interval": "The range in which the true figure very likely lies. It narrows as students "
         "come in.",
         "Tolerance": "The smallest gap that matters, shaded in the charts. A group is cleared "
-        "only when its whole interval lies inside it.",
+        "only when its whole interval lies inside it, both in points and in ability.",
         "Not enough evidence": "Nobody knows yet. It is shown in grey, and never means fair.",
         "Compression": FAILURES["compression"][1],
     }

@@ -22,10 +22,14 @@ from evenhand.document import (
     Verdict,
 )
 from evenhand.fairness import sentences
+from evenhand.fairness.open_verdicts import about_open_groups
 from evenhand.html.pages import day
 from evenhand.html.verdicts import tone
 
-_FOREST = "A group is cleared only when its whole line lies inside the shaded band, the tolerance."
+_FOREST = (
+    "A group is cleared only when its whole line lies inside the shaded band, the tolerance. If "
+    "scores vary less than ability does, the line must be shorter in proportion."
+)
 _AGREEMENT = (
     "QWK and r are 1 when score and reference agree perfectly. SMD is how far scores run above "
     "the reference, in its SD, and RMSE is the typical miss, in points. PRMSE allows for the "
@@ -34,7 +38,7 @@ _AGREEMENT = (
 _VERDICTS = {
     "under_scored": "The interval lies below zero, and the gap is at least the tolerance.",
     "over_scored": "The interval lies above zero, and the gap is at least the tolerance.",
-    "within_tolerance": "The whole interval lies inside the tolerance.",
+    "within_tolerance": "The whole interval lies inside the tolerance, in points and in ability.",
     "not_enough_evidence": "None of these holds. It never means fair.",
 }
 
@@ -69,7 +73,7 @@ def in_brief(report: Any) -> list[Block]:
     """Only the findings and the groups."""
     blocks = [*_summary(report, "over all sessions"), sentences.rows_used(report)]
     for by, dimension in report["by"].items():
-        blocks += [tables.gaps(by, dimension), *sentences.about_dimension(dimension)]
+        blocks += [tables.gaps(by, dimension), *_about_dimension(report, by)]
     return [*blocks, Aside(tables.legend(report)[0])]
 
 
@@ -99,7 +103,7 @@ def _by_dimension(report: Any, period: str) -> list[Block]:
         blocks: list[Block] = [
             Chart(forest(by, dimension, report["tolerance"]), _FOREST),
             tables.gaps(by, dimension, wide=True),
-            Bullets([*sentences.about_dimension(dimension), *tables.periods(dimension, period)]),
+            Bullets([*_about_dimension(report, by), *tables.periods(dimension, period)]),
         ]
         if across := report.get("across_grades", {}).get(by):
             blocks.append(tables.gaps(f"{by} across all grades", across))
@@ -109,6 +113,10 @@ def _by_dimension(report: Any, period: str) -> list[Block]:
             blocks.append(details if drafted else folded)
         sections.append(Section(f"By {by}", blocks))
     return sections
+
+
+def _about_dimension(report: Any, by: str) -> list[str]:
+    return [*about_open_groups(report, by), *sentences.about_dimension(report["by"][by])]
 
 
 def _agreement(report: Any, scatters: Block = None) -> Section:

@@ -5,6 +5,7 @@ from typing import Any
 
 from evenhand.auditing.findings import since
 from evenhand.document import Table, Verdict
+from evenhand.fairness.open_verdicts import needs
 from evenhand.fairness.report import Dimension, FairnessReport, Figure, Group
 from evenhand.fairness.sentences import (
     counted,
@@ -26,18 +27,12 @@ _FAILURES = {
     "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
 }
 _AGREEMENT = ("QWK", "r", "SMD", "RMSE", "PRMSE")
-_WANTS = {
-    "reference": "a surer test",
-    "clusters": "more schools",
-    "shape": "its finding cleared",
-    "ability_gap": "standardised scores",
-    "grade": "--within or --no-guess",
-}
 _SOURCES = {
     "setting": "as given",
     "second_reference": "estimated from the second reference",
     "repeated_references": "for a student's mean, estimated from their repeated references",
-    "default": "assumed, and verdicts hold over a wide range; give yours with --reliability",
+    "default": "assumed. Verdicts, and the intervals of open ones, hold over a wide range. Give "
+    "yours with --reliability",
 }
 _INTERVALS = {
     "watching": "The intervals hold however often you look.",
@@ -66,6 +61,12 @@ def listed_groups(dimension: Dimension) -> dict[str, Group]:
     return {name: group for name, group in groups.items() if name not in hidden}
 
 
+def shown_gap(group: Group) -> Figure | None:
+    """An open verdict shows every gap that is not ruled out, so that one can see why it is open."""
+    is_open = group["verdict"] == "not_enough_evidence"
+    return (is_open and group["plausible_gap"]) or group["adjusted_gap"]
+
+
 def gaps(by: str, dimension: Dimension, *, wide: bool = False) -> Table:
     """`wide` adds the gap within clusters."""
     against = dimension["reference_group"]
@@ -74,11 +75,11 @@ def gaps(by: str, dimension: Dimension, *, wide: bool = False) -> Table:
     )
     rows = []
     for name, group in listed_groups(dimension).items():
-        figures = [group["adjusted_gap"], *[group["reference_gap"]] * bool(against)]
+        figures = [shown_gap(group), *[group["reference_gap"]] * bool(against)]
         figures += [group["within_cluster_gap"]] * clustered
         size, raw = f"{group['students']:,}", estimate(group["raw_gap"])
         verdict = Verdict(group["verdict"])
-        rows.append([name, size, raw, *map(with_interval, figures), verdict, _needed(group)])
+        rows.append([name, size, raw, *map(with_interval, figures), verdict, needs(group)])
         if (finding := group["finding"]) and finding["basis"].startswith("recent"):
             lately = [""] * len(figures)
             lately[1 if "group" in finding["basis"] else 0] = with_interval(finding["gap"])
@@ -189,12 +190,3 @@ def legend(report: FairnessReport) -> list[str]:
         source = _SOURCES[report["reliability_source"]]
         said.append(f"The reference's reliability is {value}, {source}.")
     return said + ["Scores were given the reference's mean and SD."] * report["standardised"]
-
-
-def _needed(group: Group) -> str:
-    if group["verdict"] != "not_enough_evidence":
-        return ""
-    if group["waiting_for"] in _WANTS:
-        return _WANTS[group["waiting_for"]]
-    needed = group["students_needed"]
-    return f"{float(f'{needed:.2g}'):,.0f} more" if needed else NONE

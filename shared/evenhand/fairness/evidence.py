@@ -12,7 +12,7 @@ from evenhand.fairness.gaps import Scale, Spread
 from evenhand.fairness.reliability import Reference, ReliabilityRange
 from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
 from evenhand.fairness.restarts import REACH, Restarts
-from evenhand.fairness.sessions import Sessions
+from evenhand.fairness.sessions import Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.shape import FEWEST, Shapes
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
@@ -26,6 +26,7 @@ SESSIONS_SEEN = 20_000
 """Lost sessions, collapse and drift are judged on this many of the latest sessions."""
 
 _RECENT_FOR_SHAPE = 6000
+_DAY, _DAYS_FOR_A_RATE = 86_400, 7
 _FAR_APART_SD = 3
 _FAR_WIDER = 4
 _MEASURES = ("qwk", "r", "smd", "rmse", "prmse")
@@ -104,6 +105,8 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
     }
     if evidence.totals is not None:
         report["design"]["clusters"] = list(evidence.totals.clusters().values())
+    if rate := _students_a_day(cohort.sessions):
+        report["students_a_day"] = rounded(rate)
     report["notes"] += caveats.notes(cohort)
     return report
 
@@ -193,6 +196,14 @@ def _drop_empty(dimension: Dimension) -> None:
     dimension["groups"] = {n: g for n, g in listed.items() if g["students"] or g["students_seen"]}
     if pooled and not (pooled["students"] or pooled["students_seen"]):
         dimension["pooled"] = None
+
+
+def _students_a_day(compared: Sessions) -> float | None:
+    if compared.ended_at is None:
+        return None
+    times = compared.ended_at[np.isfinite(compared.ended_at)]
+    days = float(np.ptp(times)) / _DAY if len(times) else 0
+    return len(Students(compared.student).rows) / days if days >= _DAYS_FOR_A_RATE else None
 
 
 def _moments(rows: Floats) -> agreement.Moments | None:

@@ -82,6 +82,8 @@ class Group(TypedDict):
     dsm: float | None
     raw_gap: Figure | None
     adjusted_gap: Figure | None
+    plausible_gap: Figure | None
+    """The adjusted gap, with an interval that holds over the whole range of reliabilities."""
     ability_gap: Figure | None
     reference_gap: Figure | None
     """The adjusted gap against the reference group."""
@@ -199,6 +201,8 @@ class FairnessReport(TypedDict):
     """As `by`, without regard to a column that may or may not be the enrolled grade."""
     intervals: NotRequired[Literal["watching", "one_look"]]
     """Those for watching hold however often one looks. They are meant if none are named."""
+    students_a_day: NotRequired[float]
+    """How fast new students come in, if the sessions have times."""
     alerts: NotRequired[list[Alert]]
     explanations: NotRequired[list[Explanation]]
     filters: NotRequired[dict[str, str]]

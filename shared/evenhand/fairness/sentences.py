@@ -21,6 +21,12 @@ def interval(figure: Figure) -> str:
     return f"{figure['low']:+.2f} to {figure['high']:+.2f}"
 
 
+def points(sds: float, reference_sd: float | None) -> str:
+    if not reference_sd:
+        return f"{abs(sds):.2f} SD"
+    return f"about {float(f'{abs(sds) * reference_sd:.2g}'):,g} points"
+
+
 def listed(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
@@ -62,7 +68,7 @@ def rows_used(report: FairnessReport) -> str:
 
 
 def about_dimension(dimension: Dimension) -> list[str]:
-    """How firm its findings are, the widest gap, and why any group has no verdict."""
+    """How firm its findings are, and the widest gap."""
     groups, said = shown_groups(dimension), []
     if any(group["verdict"] in GAP_VERDICTS for group in groups.values()):
         low, high = dimension["reliability_range"]
@@ -74,7 +80,7 @@ def about_dimension(dimension: Dimension) -> list[str]:
         )
     if dimension["overlapping"]:
         said.append("A student of several groups counts in each, so these groups overlap.")
-    return said + list(_waiting(groups, dimension))
+    return said
 
 
 def _has_other_findings(report: FairnessReport) -> bool:
@@ -103,6 +109,7 @@ def about_groups(report: FairnessReport) -> list[str]:
     elif cleared == total:
         said.append(f"Every group is {tolerance}.")
     elif not said:
+        said += _most_harm(report)
         said.append(
             f"No gap was found, but there is not enough evidence on {unknown:,} of "
             f"{counted(total, 'group')}. That does not show that they are scored fairly."
@@ -114,31 +121,18 @@ def about_groups(report: FairnessReport) -> list[str]:
     return said
 
 
+def _most_harm(report: FairnessReport) -> list[str]:
+    """Said only if it holds for every group, since one with no figures may have any gap."""
+    groups = [group for _, _, group in every_group(report)]
+    gaps = [gap for group in groups if (gap := group["plausible_gap"])]
+    doubtful = any(group["waiting_for"] in ("grade", "slope", "shape") for group in groups)
+    if len(gaps) < len(groups) or doubtful or report["scale_mismatch"]:
+        return []
+    most = points(min(gap["low"] for gap in gaps), report["reference_sd"])
+    return [f"A group may still be scored up to {most} too low, but no more."]
+
+
 def every_group(report: FairnessReport) -> Iterator[tuple[str, str, Group]]:
     for by, dimension in report["by"].items():
         for name, group in shown_groups(dimension).items():
             yield by, name, group
-
-
-def _waiting(groups: dict[str, Group], dimension: Dimension) -> Iterator[str]:
-    waiting: dict[str, list[str]] = {}
-    for name, group in groups.items():
-        if group["verdict"] == "not_enough_evidence" and (reason := group["waiting_for"]):
-            few = reason == "students" and not group["raw_gap"]
-            waiting.setdefault("few" if few else reason, []).append(name)
-    low, high = dimension["reliability_range"]
-    reasons = {
-        "few": "Too few students to show figures",
-        "comparison": "No comparison, as too few others remain or the reference does not vary",
-        "slope": "Cannot be cleared until the scores are shown to follow ability",
-        "reference_group": f"Cannot be cleared with so few {dimension['reference_group']} students",
-        "reference": f"The verdict hangs on the reference, whose reliability may be from {low:.2f} "
-        f"to {high:.2f}. Stating it, a second reference or a more recent test would narrow that",
-        "clusters": "More schools or tutors are needed, rather than more students of the same ones",
-        "ability_gap": "The gap is small in points only because the scores are compressed. In "
-        "ability it is beyond the tolerance. Standardising the scores (--standardise) would decide",
-        "grade": "The verdict differs within and across grades. If the column is the enrolled "
-        "grade, name it with --within. If it is not, pass --no-guess",
-        "shape": "Cannot be cleared while a finding on its slope, spread, tails or a part stands",
-    }
-    return (f"{why}: {listed(waiting[key])}." for key, why in reasons.items() if key in waiting)

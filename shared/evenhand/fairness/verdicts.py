@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from evenhand.fairness.contrasts import (
     Bets,
     Contrast,
+    Gaps,
     robust_signs,
     robustly_inside,
 )
@@ -40,6 +41,8 @@ from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Floats, Verdict
 
 Key = TypeVar("Key")
 _CLUSTERS_DOMINATE = 1.5
+_WIDE_RANGE, _WORTH_STATING = 0.1, 2
+"""Knowing the reliability is the next step if it is this unsure, and would halve the students."""
 _ENOUGH_FOR_A_SPREAD = 30
 _LEAST_PLANNED_SLOPE = 0.1
 _PLANNING_SD = 0.5
@@ -72,6 +75,7 @@ def no_figures(students: int = 0) -> Group:
         "dsm": None,
         "raw_gap": None,
         "adjusted_gap": None,
+        "plausible_gap": None,
         "ability_gap": None,
         "reference_gap": None,
         "draft_raw_gap": None,
@@ -222,6 +226,9 @@ class GapDecision:
             gaps.append(self._adjusted.at(0, REFERENCE_GROUP, column))
             group["reference_gap"] = figure(gaps[-1])
         group["adjusted_gap"] = figure(gap)
+        ends = [own for end in self._ends if (own := end.at(0, REST, column))]
+        low, high = min(own.low for own in (gap, *ends)), max(own.high for own in (gap, *ends))
+        group["plausible_gap"] = figure(Estimate(gap.estimate, low, high))
         group["ability_gap"] = figure(_ratio(gap, self._slope))
         group["draft_raw_gap"] = figure(self._draft_raw.at(REST, column))
         group["draft_adjusted_gap"] = figure(self._draft_adjusted.at(REST, column))
@@ -267,7 +274,7 @@ class GapDecision:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
             group["students_needed"] = 0
             shown = group["adjusted_gap"], group["reference_gap"], group["ability_gap"]
-            for gap in filter(None, shown):
+            for gap in filter(None, (*shown, group["plausible_gap"])):
                 gap["low"], gap["high"] = cleared(gap["low"], gap["high"], tolerance)
         elif self._only_small_in_points(own):
             group["waiting_for"] = "ability_gap"
@@ -277,11 +284,15 @@ class GapDecision:
             group["waiting_for"] = "reference"
             sides = [np.trunc(end.estimate[0, *own] / tolerance).clip(-1, 1) for end in self._ends]
             if np.array_equal(sides[0], sides[1]):  # more students would settle it too
-                group["students_needed"] = self._needed(column, len(gaps))
+                group["students_needed"] = self._needed(column, len(gaps), self._ends)
         elif (likeliest.margins[2] > _CLUSTERS_DOMINATE * likeliest.independent)[0, *own].any():
             group["waiting_for"] = "clusters"
         else:
-            group["students_needed"] = self._needed(column, len(gaps))
+            group["students_needed"] = needed = self._needed(column, len(gaps), self._ends)
+            students, low, high = group["students"], *(e.value for e in self._reliability.ends)
+            if_stated = students + self._needed(column, len(gaps), [likeliest])
+            if high - low > _WIDE_RANGE and students + needed > _WORTH_STATING * if_stated:
+                group["waiting_for"] = "reference"
 
     def _only_small_in_points(self, own: tuple[slice, int]) -> bool:
         """Surely not 0, too small for a finding, and too large in ability to be cleared."""
@@ -289,9 +300,9 @@ class GapDecision:
         sure = robust_signs(self._ends, 0)[0, *own] != 0
         return bool((sure & (size < tolerance) & (size >= tolerance * self._fit.slope[0])).any())
 
-    def _needed(self, column: int, bases: int) -> int:
+    def _needed(self, column: int, bases: int, ends: Sequence[Gaps]) -> int:
         growth = 1.0
-        for end, basis in product(self._ends, range(bases)):
+        for end, basis in product(ends, range(bases)):
             at = 0, basis, column
             margins, units = end.margins[:, *at].tolist(), self._contrast.units[at]
             gap = OpenGap(end.estimate[at], margins, units, float(end.room[0, 0, 0]))
