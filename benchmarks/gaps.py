@@ -127,6 +127,9 @@ def speed(seeds: range) -> Iterator[Row]:
     late = runs(replace(harmed, clean_students=20_000), 21_500, seeds, every=60)
     wait = np.median([run.found("C", after=20_000) for run in late])
     yield "The same after 20,000 clean students", f"median {wait:,.0f} | at most 750", wait <= 750
+    in_schools = runs(replace(harmed, schools=40), 2000, seeds, every=60)
+    wait = np.median([run.found("C") for run in in_schools])
+    yield "The same in 40 schools, from the start", f"median {wait:,.0f} | at most 700", wait <= 700
     wait = np.median([run.cleared("B") for run in runs(World(), 10_000, seeds)])
     yield "A fair B is cleared", f"median {wait:,.0f} | at most 1,400", wait <= 1400
 

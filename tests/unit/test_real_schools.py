@@ -83,6 +83,32 @@ def test_harm_is_found_however_few_the_schools(schools):
     assert verdicts(report_on(table))["B"] == "under_scored"
 
 
+def test_schoolmates_find_a_gap_that_the_schools_noise_hides_and_clear_none():
+    table = replace(B, harm=0.25, schools=40).draw(1500, 1)
+    noise = np.random.default_rng(0).normal(0, 0.8, 40)[table.clusters["school"].codes]
+    report = report_on(replace(table, score=table.score + noise), backtest=True)
+    assert group(report)["adjusted_gap"]["high"] > 0
+    assert (verdicts(report)["B"], group(report)["finding"]["basis"]) == (
+        "under_scored",
+        "schoolmates",
+    )
+    assert ("B", "under_scored") in [(own["group"], own["verdict"]) for own in report["alerts"]]
+    fair = World(schools=40).draw(20_000, 1)
+    noise = np.random.default_rng(0).normal(0, 0.8, 40)[fair.clusters["school"].codes]
+    assert set(verdicts(report_on(replace(fair, score=fair.score + noise))).values()) == UNDECIDED
+
+
+def test_a_group_of_whole_classes_is_not_accused_among_schoolmates():
+    table = World(abilities=(0,) * 5).draw(6000, 1)
+    room = table.student % 60
+    score = table.score + np.random.default_rng(4).normal(0, 0.6, 60)[room]
+    by = {"race": Labels((room < 20).astype(int), "AB")}
+    table = replace(table, score=score, groups=by, clusters={"school": numbered(room % 20)})
+    assert set(verdicts(report_on(table)).values()) == {"under_scored", "over_scored"}
+    table = replace(table, clusters={**table.clusters, "class": numbered(room)})
+    assert set(verdicts(report_on(table)).values()) == UNDECIDED
+
+
 def test_two_schools_that_are_two_groups_settle_nothing():
     table = replace(B, harm=0.5).draw(1500, 1)
     table = replace(table, clusters={"school": numbered(table.groups["race"].codes == 1)})

@@ -154,6 +154,7 @@ def _sentence(
         return f"{name}: scored {way} than other students of equal ability."
     size = plain.points(_size(group), reference_sd)
     others = dimension["reference_group"] if "reference" in finding["basis"] else "other"
+    others = "the same schools' or tutors' other" if finding["basis"] == "schoolmates" else others
     carried = finding["carried_from"]
     when = since(group) or (f"under version {carried}" if carried else period)
     said = f"{name}: {counted(finding['students'], 'student')}, scored {size} {way} than {others} "
@@ -161,7 +162,7 @@ def _sentence(
     said += f" ({interval(finding['gap'])})."
     if carried:
         said += " A newer version has not yet been shown to mend it."
-    if within := group["within_cluster_gap"]:
+    if (within := group["within_cluster_gap"]) and finding["basis"] != "schoolmates":
         side = "lower" if within["estimate"] < 0 else "higher"
         said += " Beside others of the same school or tutor, over all sessions, it is "
         said += f"{plain.points(within['estimate'], reference_sd)} {side}"

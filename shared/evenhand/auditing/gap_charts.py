@@ -18,6 +18,7 @@ def forest(by: str, dimension: Dimension, tolerance: float) -> Markup:
                 whole = "this version" if finding["carried_from"] else "all sessions"
                 rows.append(charts.ForestRow(f"{name}, {whole}", **gap, verdict=""))
             against = "group" in finding["basis"] and f"against {dimension['reference_group']}"
+            against = "among schoolmates" if finding["basis"] == "schoolmates" else against
             carried = finding["carried_from"] and "an earlier version"
             label = ", ".join(
                 part for part in (name, findings.since(group), against, carried) if part

@@ -8,8 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.fairness import restarts
-from evenhand.fairness.cohort import Cohort
-from evenhand.fairness.contrasts import Contrast, Gaps, robust_signs, robustly_inside
+from evenhand.fairness.cohort import Cohort, joint
+from evenhand.fairness.contrasts import (
+    Contrast,
+    Gaps,
+    robust_signs,
+    robustly_inside,
+    schoolmate_signs,
+    shared_with_schoolmates,
+)
 from evenhand.fairness.gaps import Fit, Scale
 from evenhand.fairness.reliability import Reference, ReliabilityRange
 from evenhand.fairness.report import Alert, rounded
@@ -18,12 +25,13 @@ from evenhand.fairness.sessions import NOT_REPORTED, POOLED, Codes, Sessions, St
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import ScoreTable
 from evenhand.fairness.tally import RETEST, Tally
-from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View, blocks_of, views
+from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View, blocks_of, in_sd, views
 from evenhand.stats.sequences import Floats
 
 _MOST_LOOKS = 4000
 _MOST_FIGURES = 200_000
 _FEWEST_LOOKS = 40
+_CHEAPER_WITHOUT_RESTARTS = 5
 _MOST_GROUPS = 200
 _SIGNS: dict[Literal["under_scored", "over_scored"], int] = {"under_scored": -1, "over_scored": 1}
 
@@ -65,9 +73,14 @@ class Replay:
             self._cohort.rows,
             blocks_of(self._cohort),
         )
+        self._schoolmates = [
+            joint(own, self._cohort.strata) for own in self._cohort.clusters.values()
+        ]
         names = {by: _names(compared, by, settings) for by in compared.groups}
         width = max(map(len, names.values()), default=1) * (
-            1 + sum(int(b.max()) for b in self._blocks)
+            1
+            + sum(int(b.max()) for b in self._blocks)
+            + sum(int(b.max()) for b in self._schoolmates) // _CHEAPER_WITHOUT_RESTARTS
         )
         looks = min(_MOST_LOOKS, max(_MOST_FIGURES // width, _FEWEST_LOOKS))
         self._running = running = Running(compared, every or max(1, math.ceil(len(rows) / looks)))
@@ -100,7 +113,8 @@ class Replay:
             groups = own.small.shape[1]
             blocks = [(b * groups + own.codes, (int(b.max()) + 1) * groups) for b in self._blocks]
             layout = self._layout([self._running.whole(*b) for b in blocks], groups, self._scale)
-            histories = [self._history(view, own, layout, fit) for view in own.views]
+            inner = [self._within_clusters(block, own) for block in self._schoolmates]
+            histories = [self._history(view, own, layout, inner, fit) for view in own.views]
             if with_restarts:
                 for looks, cells in self._running.restarted_by([(own.codes, groups), *blocks]):
                     tracks_ability[self._restart(looks, cells, own, histories)] = False
@@ -129,14 +143,26 @@ class Replay:
         shaped = [own.reshape(len(own), -1, groups, own.shape[-1]) for own in blocks]
         return Layout.of(self._cohort, shaped, scale)
 
-    def _history(self, view: View, own: _Dimension, layout: Layout, fit: Fit) -> GapHistory:
-        tolerance = self._settings.gap_tolerance
+    def _within_clusters(self, block: Codes, own: _Dimension) -> Layout:
+        groups, blocks = own.small.shape[1], int(block.max()) + 1
+        sums = self._running.whole(block * groups + own.codes, blocks * groups)
+        return Layout(in_sd(sums.reshape(len(sums), blocks, groups, -1), self._scale))
+
+    def _history(
+        self, view: View, own: _Dimension, layout: Layout, inner: list[Layout], fit: Fit
+    ) -> GapHistory:
+        tolerance, alpha = self._settings.gap_tolerance, shared_with_schoolmates(self._alpha, inner)
         contrast = Contrast(view, own.cells, own.small, layout, self._settings)
-        ends = [contrast.gaps(Fit.of(own.cells, end), self._alpha) for end in own.reliability.ends]
+        fits = [Fit.of(own.cells, end) for end in own.reliability.ends]
+        ends = [contrast.gaps(end, alpha) for end in fits]
         inside = robustly_inside(ends, tolerance)
         if view.reference_column is not None:
             inside[:, REFERENCE_GROUP, view.reference_column] = True
-        gaps, signs = contrast.gaps(fit, self._alpha), _harm_first(robust_signs(ends, tolerance))
+        gaps, signs = contrast.gaps(fit, alpha), _harm_first(robust_signs(ends, tolerance))
+        if inner:
+            within = [Contrast(view, own.cells, own.small, each, self._settings) for each in inner]
+            among = schoolmate_signs(within, fits, alpha, tolerance)
+            signs = _harm_first(np.stack([signs, among], axis=1))
         return GapHistory(
             view, own.cells, contrast.students, gaps, signs, np.asarray(inside.all(axis=1))
         )

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evenhand.fairness.gaps import Fit, Spread
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.views import Layout, View
+from evenhand.fairness.views import REST, Layout, View
 from evenhand.stats.betting import threshold
 from evenhand.stats.sequences import Estimate, Floats
 
@@ -208,6 +208,22 @@ class Contrast:
             margins = np.maximum(margins, wide)
         estimate = np.where(np.isfinite(margins[0]), estimate, np.nan)
         return Gaps(estimate, margins, independent[2], room_at(slope, slope_variance))
+
+
+def shared_with_schoolmates(alpha: ArrayLike, layouts: Sequence[Layout]) -> Floats:
+    """Where there are clusters, the comparison within them takes half of the error rate."""
+    return np.asarray(alpha) / (2 if layouts else 1)
+
+
+def schoolmate_signs(
+    contrasts: Sequence[Contrast], ends: Sequence[Fit], alpha: ArrayLike, tolerance: float
+) -> NDArray[np.int8]:
+    """By column, the gap that holds within every kind of cluster, and so is free of their noise.
+
+    It can find a gap and never clear one, since harm can reach whole schools.
+    """
+    each = [robust_signs([own.gaps(end, alpha) for end in ends], tolerance) for own in contrasts]
+    return np.asarray(each[0] * np.all(each == each[0], axis=0))[..., REST, :]
 
 
 def _positive(values: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from evenhand.stats.sequences import Estimate, Floats, Presence, Verdict
 
-Basis = Literal["all", "recent", "reference_group", "recent_reference_group"]
+Basis = Literal["all", "recent", "reference_group", "recent_reference_group", "schoolmates"]
 Shape = Literal["slope", "spread", "bottom", "top", "crossing"]
 Wait = Literal[
     "students",

@@ -19,12 +19,15 @@ from evenhand.fairness.contrasts import (
     Gaps,
     robust_signs,
     robustly_inside,
+    schoolmate_signs,
+    shared_with_schoolmates,
 )
 from evenhand.fairness.gaps import Band, Fit, Spread
 from evenhand.fairness.reliability import ReliabilityRange
 from evenhand.fairness.report import (
     Basis,
     Dimension,
+    Figure,
     Finding,
     Group,
     WidestGap,
@@ -169,11 +172,13 @@ class GapDecision:
         shares = np.array([1, *[ALPHA_SHARE] * len(cells.since)])
         if not settings.watching:  # one look spends all of its error rate, so restarts take theirs
             alpha /= shares.sum()
+        overall = shared_with_schoolmates(alpha, cells.within_clusters)
         self._contrast = Contrast(view, cells.scores, cells.small, cells.layout, settings)
         fits = [
             Fit.of(cells.scores, own.with_restarts(len(cells.since))) for own in cells.reliability
         ]
-        self._adjusted, *self._ends = (self._contrast.gaps(fit, alpha * shares) for fit in fits)
+        rates = np.append(overall, alpha * shares[1:])
+        self._adjusted, *self._ends = (self._contrast.gaps(fit, rates) for fit in fits)
         self._fit, self._signs = fits[0], robust_signs(self._ends, settings.gap_tolerance)
         self._inside = robustly_inside(self._ends, settings.gap_tolerance)[0]
         self._reliability = cells.reliability.given(cells.scores[0])
@@ -181,9 +186,14 @@ class GapDecision:
         self._whole_fit = Fit.of(whole, likeliest)
         unrestarted = Contrast(view, whole, cells.small, cells.layout.first(), settings)
         self._raw, self._within = unrestarted.gaps(Fit.raw(whole), alpha), None
+        self._schoolmates = np.zeros(len(view.columns), dtype=np.int8)
         if cells.within_clusters:
-            inner = Contrast(view, whole, cells.small, cells.within_clusters[0], settings)
-            self._within = inner.gaps(self._whole_fit, alpha)
+            inner = [
+                Contrast(view, whole, cells.small, own, settings) for own in cells.within_clusters
+            ]
+            self._within = inner[0].gaps(self._whole_fit, overall)
+            ends = [Fit.of(whole, end) for end in self._reliability.ends]
+            self._schoolmates = schoolmate_signs(inner, ends, overall, settings.gap_tolerance)
         drafted = Contrast(view, cells.drafts, cells.small, cells.draft_layout, settings)
         self._draft_raw, self._draft_adjusted = (
             drafted.gaps(fit, alpha)
@@ -213,13 +223,16 @@ class GapDecision:
         group["raw_gap"] = figure(self._raw.at(REST, column))
         if self._within is not None:
             group["within_cluster_gap"] = figure(self._within.at(REST, column))
-        if gap is None:
+        if gap is None and not self._schoolmates[column]:
             if students >= self._settings.min_group_students:
                 group["waiting_for"] = "slope" if group["raw_gap"] else "comparison"
                 if np.isfinite(self._adjusted.independent[0, REST, column]):
                     group["waiting_for"] = "clusters"
             else:
                 group["students_needed"] = self._needed_at_best(students)
+            return group
+        if gap is None:
+            self._find_among_schoolmates(group, column)
             return group
         gaps: list[Estimate | None] = [gap]
         if self._view.reference_group is not None and column != self._view.reference_column:
@@ -232,7 +245,10 @@ class GapDecision:
         group["ability_gap"] = figure(_ratio(gap, self._slope))
         group["draft_raw_gap"] = figure(self._draft_raw.at(REST, column))
         group["draft_adjusted_gap"] = figure(self._draft_adjusted.at(REST, column))
-        if self._signs[..., column].any():
+        signs, among_schoolmates = self._signs[..., column], self._schoolmates[column]
+        if among_schoolmates and not np.isin(signs, (-1, among_schoolmates)).any():
+            self._find_among_schoolmates(group, column)
+        elif signs.any():
             self._find(group, column)
         else:
             self._clear(group, column, gaps)
@@ -250,16 +266,14 @@ class GapDecision:
         window, basis = max(((int(w), int(b)) for w, b in np.argwhere(signs == sign)), key=weight)
         since = self._cells.since[window - 1] if window else None
         gap = figure(self._adjusted.at(window, basis, column))
-        group["verdict"] = verdict_of(sign)
-        group["robust"] = True
-        group["students_needed"], group["waiting_for"] = 0, None
-        group["finding"] = gap and Finding(
-            basis=_BASES[window > 0][basis],
-            gap=gap,
-            students=int(self._contrast.students[window, column]),
-            since=moment(since),
-            carried_from=None,
+        students = int(self._contrast.students[window, column])
+        _give_finding(
+            group, sign, gap and _finding(_BASES[window > 0][basis], gap, students, since)
         )
+
+    def _find_among_schoolmates(self, group: Group, column: int) -> None:
+        gap, sign = group["within_cluster_gap"], int(self._schoolmates[column])
+        _give_finding(group, sign, gap and _finding("schoolmates", gap, group["students"]))
 
     def _clear(self, group: Group, column: int, gaps: Sequence[Estimate | None]) -> None:
         if None in gaps:
@@ -335,6 +349,15 @@ class GapDecision:
         if gap is None:
             return None
         return {**gap, "highest": self._view.names[highest], "lowest": self._view.names[lowest]}
+
+
+def _finding(basis: Basis, gap: Figure, students: int, since: float | None = None) -> Finding:
+    return Finding(basis=basis, gap=gap, students=students, since=moment(since), carried_from=None)
+
+
+def _give_finding(group: Group, sign: int, finding: Finding | None) -> None:
+    group["verdict"], group["finding"], group["robust"] = verdict_of(sign), finding, True
+    group["students_needed"], group["waiting_for"] = 0, None
 
 
 def _tracks_ability(slopes: Band, settings: FairnessSettings) -> bool:
