@@ -173,6 +173,14 @@ def test_harm_that_the_mean_hides_is_named_and_stops_a_clearing(kind, harm):
     assert "B (race) is harmed in a way that its average hides." in findings.headline(report)
 
 
+def test_a_backtest_lists_findings_on_shape_apart_from_gaps():
+    table = replace(B, harmed_noise=2).draw(2000, 1)
+    report = report_on(table, backtest=True)
+    first = report["shape_alerts"][0]
+    assert (first["group"], first["kind"], report["alerts"]) == ("B", "spread", [])
+    assert first["row"] < len(table.score) / 2
+
+
 @pytest.mark.parametrize("flaw", [{"curve": 0.1}, {"ceiling": 0.15}])
 def test_a_curve_or_a_ceiling_is_no_finding_against_a_group(flaw):
     report = report_on(World(WIDE, **flaw).draw(12_000, 1), reliability=None)

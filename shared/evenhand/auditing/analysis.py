@@ -97,7 +97,7 @@ class Audit:
                 report["notes"].append("Without --time, the start of a gap cannot be dated.")
         set_aside = {why: n for why, n in report["dropped"].items() if why == IMPOSSIBLE}
         report.update(rows=columns.rows, dropped=columns.dropped(names) | set_aside)
-        for alert in report.get("alerts", ()):
+        for alert in (*report.get("alerts", ()), *report.get("shape_alerts", ())):
             alert["row"] = int(columns.positions[alert["row"] - 1])
         if set_aside or table.second_reference is not None:
             table = screened(table, self.settings, backtest=request.backtest)

@@ -169,8 +169,14 @@ def graders(report: Any) -> Table:
 
 
 def alerts(report: FairnessReport) -> Table:
-    found = report.get("alerts", [])
-    rows = [[f"{a['row']:,}", a["by"], a["group"], Verdict(a["verdict"])] for a in found]
+    found: list[tuple[int, str, str, Verdict | str]] = [
+        *((a["row"], a["by"], a["group"], Verdict(a["verdict"])) for a in report.get("alerts", [])),
+        *(
+            (a["row"], a["by"], a["group"], f"scored unevenly ({a['kind']})")
+            for a in report.get("shape_alerts", [])
+        ),
+    ]
+    rows = [[f"{row:,}", *rest] for row, *rest in sorted(found, key=lambda alert: alert[0])]
     said = f"Fed these rows in order, the monitor would have raised {counted(len(found), 'alert')}."
     return Table("Alerts", ["Row", "By", "Group", "Alert"], rows, [said])
 

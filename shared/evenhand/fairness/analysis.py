@@ -10,9 +10,11 @@ from evenhand.fairness import sessions as groups
 from evenhand.fairness.backtest import Replay
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
-from evenhand.fairness.report import Explanation, FairnessReport
+from evenhand.fairness.report import Explanation, FairnessReport, ShapeAlert
+from evenhand.fairness.sentences import every_group
 from evenhand.fairness.sessions import Codes, Labels, Sessions
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.shape import FEWEST
 from evenhand.fairness.table import ScoreTable
 from evenhand.stats.sequences import Floats
 
@@ -45,6 +47,7 @@ def analyse(
     report["notes"][:0] = notes + _unused_settings(table, settings)
     if backtest:
         report["alerts"] = Replay(given, settings).alerts()
+        report["shape_alerts"] = _shape_alerts(given, settings)
     return report
 
 
@@ -83,6 +86,20 @@ def explain(
     sessions, columns = given.take(order), {name: own.take(order) for name, own in columns.items()}
     found = under_scored(report)
     return [inquire(sessions, columns, target, settings).explanation for target, _ in found]
+
+
+def _shape_alerts(sessions: Sessions, settings: FairnessSettings) -> list[ShapeAlert]:
+    """Each look takes a whole report, so there is one whenever the rows have grown by half."""
+    found: dict[tuple[str, str, str], ShapeAlert] = {}
+    rows, nobody = len(sessions), sessions.take(slice(0))
+    while rows >= 2 * FEWEST:  # backwards, so that the earliest look is kept
+        cohort = Cohort.of(sessions.take(slice(rows)), ordered=True)
+        report = report_on(GapEvidence.of(cohort, nobody, {}, ordered=True), settings)
+        for by, name, group in every_group(report):
+            for kind in (own["kind"] for own in group["shape"]):
+                found[by, name, kind] = {"by": by, "group": name, "kind": kind, "row": rows}
+        rows = rows * 2 // 3
+    return sorted(found.values(), key=lambda alert: alert["row"])
 
 
 def _by_time(sessions: Sessions) -> Codes:

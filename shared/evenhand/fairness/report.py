@@ -132,6 +132,14 @@ class Alert(TypedDict):
     row: int
 
 
+class ShapeAlert(TypedDict):
+    by: str
+    group: str
+    kind: Shape
+    row: int
+    """The first of the rows looked at by which it was found."""
+
+
 class Slice(TypedDict):
     column: str
     value: str
@@ -204,6 +212,7 @@ class FairnessReport(TypedDict):
     students_a_day: NotRequired[float]
     """How fast new students come in, if the sessions have times."""
     alerts: NotRequired[list[Alert]]
+    shape_alerts: NotRequired[list[ShapeAlert]]
     explanations: NotRequired[list[Explanation]]
     filters: NotRequired[dict[str, str]]
     grader: NotRequired[str]
