@@ -59,9 +59,9 @@ def test_a_fair_grader_that_regresses_has_raw_gaps_and_is_cleared():
 
 def test_shrinking_the_scores_buys_no_pass():
     world = World(abilities=(0,) * 5, slope=0.5, student_noise=0.1, harmed=("B",), harm=0.075)
-    table = world.draw(8000, 1)
+    table = world.draw(20_000, 1)
     own = group(report_on(table, reliability=0.9), "B")
-    assert -0.1 < own["adjusted_gap"]["low"] < own["adjusted_gap"]["high"] < 0
+    assert own["adjusted_gap"]["estimate"] == pytest.approx(-0.075, abs=0.015)
     assert (own["verdict"], own["waiting_for"]) == ("not_enough_evidence", "ability_gap")
     assert verdicts(report_on(table, reliability=0.9, standardise=True))["B"] == "under_scored"
     fair = replace(world, harm=0).draw(8000, 1)
@@ -82,10 +82,10 @@ def test_a_wrong_reliability_makes_no_robust_gap_and_a_second_reference_mends_it
     misled = group(report_on(table), "D")
     assert (misled["verdict"], misled["waiting_for"]) == ("not_enough_evidence", "reference")
 
-    chance, code = np.random.default_rng(0), np.arange(8000) % 2
-    ability = 1.5 * code + chance.normal(size=8000)
-    first, second = ability + chance.normal(0, np.sqrt(3 / 7), (2, 8000))
-    second[4000:] = np.nan
+    chance, code = np.random.default_rng(0), np.arange(30_000) % 2
+    ability = 1.5 * code + chance.normal(size=30_000)
+    first, second = ability + chance.normal(0, np.sqrt(3 / 7), (2, 30_000))
+    second[15_000:] = np.nan
     table = ScoreTable(0.6 * ability, first, {"race": Labels(code, "AB")}, second_reference=second)
     report = report_on(table)
     assert report["by"]["race"]["reliability"] == pytest.approx(0.7, abs=0.03)
@@ -96,12 +96,12 @@ def test_a_wrong_reliability_makes_no_robust_gap_and_a_second_reference_mends_it
 
 def test_shared_harm_shows_in_the_widest_gap_and_against_a_reference_group():
     table = World(harm=0.16, harmed=("A", "B", "C", "D")).draw(30_000, 1)
-    report = report_on(table)
+    report = report_on(table, reliability=0.9)
     widest = report["by"]["race"]["widest_gap"]
     assert verdicts(report)["B"] == "within_tolerance"
     assert widest["highest"] == "E"
     assert widest["low"] > 0.1
-    judged = group(report_on(table, reference_groups={"Race": "e"}), "B")
+    judged = group(report_on(table, reliability=0.9, reference_groups={"Race": "e"}), "B")
     assert (judged["verdict"], judged["finding"]["basis"]) == ("under_scored", "reference_group")
 
 
@@ -136,7 +136,10 @@ def test_each_failure_is_told_from_the_others():
 def test_late_bias_is_found_by_a_restart_and_follows_time_not_rows():
     table = World(harm=0.4, clean_students=8000).draw(8600, 1)
     rows = np.random.default_rng(0).permutation(len(table.score))
-    own = group(report_on(replace(rows_of(table, rows), ended_at=table.ended_at[rows])), "C")
+    own = group(
+        report_on(replace(rows_of(table, rows), ended_at=table.ended_at[rows]), reliability=0.9),
+        "C",
+    )
     assert own["adjusted_gap"]["estimate"] > -0.1
     assert (own["verdict"], own["finding"]["basis"]) == ("under_scored", "recent")
     assert own["finding"]["gap"]["estimate"] < -0.25

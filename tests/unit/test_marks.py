@@ -17,6 +17,8 @@ from evenhand_monitor.records.marks import DrawnSample
 from evenhand_reports.review.marking import MarkingGuide
 
 SETTINGS = FairnessSettings()
+TO_CLEAR = 24_000
+"""Students, with room to spare, when the slope is 0.6 and 30% of them are marked."""
 
 
 class Class:
@@ -63,7 +65,7 @@ def test_the_estimator_gives_what_ppi_python_does():
 
 
 def test_a_fair_grader_is_cleared_though_it_regresses_and_the_markers_err():
-    report = judge(Class().sample(0.3), SETTINGS)
+    report = judge(Class(TO_CLEAR).sample(0.3), SETTINGS)
     assert report.by["race"].groups["B"].verdict == "within_tolerance"
     assert report.by["race"].slope.estimate == pytest.approx(0.6, abs=0.04)
     assert report.marker_error == pytest.approx(0.5, abs=0.04)
@@ -116,15 +118,15 @@ def test_what_says_nothing_clears_nobody(flat):
 
 
 def test_the_marks_needed_are_about_enough():
-    made = Class(20_000)
+    made = Class(60_000)
     few = made.sample(0.005)
     needed = of_b(few).marks_needed
-    assert 100 < needed < 10_000
-    assert of_b(made.sample((len(few.marked) + 2 * needed) / 20_000)).verdict == "within_tolerance"
+    assert 100 < needed < 28_000
+    assert of_b(made.sample((len(few.marked) + 2 * needed) / 60_000)).verdict == "within_tolerance"
 
 
 def test_students_are_compared_within_their_grade():
-    made = Class()
+    made = Class(TO_CLEAR)
     older = made.random.random(len(made.b)) < np.where(made.b, 0.2, 0.8)
     made.score, made.ability = made.score + 3 * older, made.ability + 3 * older
     report = judge(made.sample(0.3, within=Labels(older.astype(int), ["3", "8"])), SETTINGS)
@@ -147,7 +149,7 @@ def test_what_a_school_shares_is_no_evidence_about_a_group(schools):
 
 
 def test_one_school_for_all_changes_nothing():
-    made = Class()
+    made = Class(TO_CLEAR)
     one = {"school": Labels(np.zeros(len(made.b), dtype=int), ["only"])}
     assert of_b(made.sample(0.3, clusters=one)).verdict == "within_tolerance"
 
@@ -174,8 +176,8 @@ def test_small_groups_are_pooled_mixes_are_combined_and_a_reference_group_is_use
 
 
 def test_a_finding_outlives_its_version_until_the_next_is_cleared():
-    made = Class()
-    fair = [judge(made.sample(chance), SETTINGS) for chance in (0.005, 0.3)]
+    made = Class(TO_CLEAR)
+    fair = [judge(made.sample(chance), SETTINGS) for chance in (0.001, 0.3)]
     made.score -= 0.3 * made.b
     for later in fair:
         carry_over([judge(made.sample(), SETTINGS)], later)

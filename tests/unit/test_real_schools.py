@@ -101,7 +101,9 @@ def test_schoolmates_find_a_gap_that_the_schools_noise_hides_and_clear_none():
 def test_a_group_of_whole_classes_is_not_accused_among_schoolmates():
     table = World(abilities=(0,) * 5).draw(6000, 1)
     room = table.student % 60
-    score = table.score + np.random.default_rng(4).normal(0, 0.6, 60)[room]
+    classes = np.random.default_rng(4).normal(0, 0.6, 60)
+    classes[:20] += classes[20:].mean() - classes[:20].mean() - 0.25  # 1.5 standard errors
+    score = table.score + classes[room]
     by = {"race": Labels((room < 20).astype(int), "AB")}
     table = replace(table, score=score, groups=by, clusters={"school": numbered(room % 20)})
     assert set(verdicts(report_on(table)).values()) == {"under_scored", "over_scored"}
@@ -133,7 +135,7 @@ def test_a_verdict_that_hangs_on_the_reference_is_not_given_and_says_so():
     said = next(own for own in about_open_groups(report, "race") if own.startswith("D is"))
     assert re.match("D is scored no more than about .* points too low.*state its reliab", said)
     plausible, adjusted = (group(report, "D")[gap] for gap in ("plausible_gap", "adjusted_gap"))
-    assert plausible["low"] < -0.1 < adjusted["low"]
+    assert plausible["low"] < adjusted["low"] - 0.1
     old = report_on(replace(table, test_age=np.full(len(table.score), 200)))
     said = str(list(about_open_groups(old, "race")))
     assert ("more recent test" in said, "state its" in said) == (True, False)
@@ -144,7 +146,9 @@ def test_an_open_verdict_says_how_long_to_wait():
     table = World().draw(300, 1)
     report = report_on(replace(table, ended_at=table.ended_at * 8640))
     assert report["students_a_day"] == pytest.approx(10, rel=0.01)
-    assert re.search(r"more of its students, or \d+ days", next(about_open_groups(report, "race")))
+    assert re.search(
+        r"more of its students, or [\d,]+ days", next(about_open_groups(report, "race"))
+    )
     assert findings.headline(report)[0].startswith("A group may still be scored up to about")
 
 

@@ -173,7 +173,7 @@ class Replay:
         """Adds the restarts' findings to the histories. Gives the looks at which a slope fell."""
         settings, scale = self._settings, self._scale[looks]
         cells, layout = scale.applied(sums[0]), self._layout(sums[1:], own.small.shape[1], scale)
-        fit, *ends = (Fit.of(cells, each.in_restarts(looks)) for each in own.reliability)
+        fit, *ends = (Fit.of(cells, each.in_restarts(own.cells, looks)) for each in own.reliability)
         alpha = self._alpha[looks] * restarts.ALPHA_SHARE
         for history in histories:
             contrast = Contrast(history.view, cells, own.small[looks], layout, settings)

@@ -212,7 +212,7 @@ class Contrast:
 
 def shared_with_schoolmates(alpha: ArrayLike, layouts: Sequence[Layout]) -> Floats:
     """Where there are clusters, the comparison within them takes half of the error rate."""
-    return np.asarray(alpha) / (2 if layouts else 1)
+    return np.asarray(np.divide(alpha, 2 if layouts else 1))
 
 
 def schoolmate_signs(

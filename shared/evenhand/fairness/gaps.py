@@ -15,7 +15,9 @@ from evenhand.stats.sequences import Estimate, Floats, boundary
 
 WIDTH = 6
 _ROUNDING = 1e-12
-_RETESTS_NEEDED = 30
+_ENOUGH = 30
+"""Degrees of freedom, for a variance to be trusted."""
+_UNEVEN = 1.25
 _LOWEST_RELIABILITY = 0.1
 _SAME_SCALE = 4.0
 SURE = 1.645
@@ -106,19 +108,25 @@ class Reliability(NamedTuple):
             return self
         within, df = within_groups(cells)
         with np.errstate(all="ignore"):
-            r = np.minimum(np.abs(within.xy) / np.sqrt(within.xx * within.yy), 1)
+            slope = within.xy / within.xx
+            explained = slope * within.xy
+            r = np.sqrt(explained / (explained + _usual_residual(Spread.of(cells), slope)))
             least = np.maximum(np.tanh(np.arctanh(r) - SURE / np.sqrt(df - 1)), 0)
         value = np.fmax(self.value, np.minimum(least**2, self.floor_limit))
         return self._replace(value=value, floor_limit=0)
 
-    def with_restarts(self, count: int) -> "Reliability":
-        """For the whole series, followed by that many restarts."""
-        return self._replace(value=np.array([self.value, *[self.recent or self.value] * count]))
+    def with_restarts(self, cells: Floats) -> "Reliability":
+        """For the whole series, whose sums come first, and for each restart."""
+        whole = self.given(cells[0]).value
+        value = np.array([whole, *[self.recent or whole] * (len(cells) - 1)])
+        return self._replace(value=value, floor_limit=self.floor_limit if self.recent else 0)
 
-    def in_restarts(self, looks: Codes) -> "Reliability":
-        """For restarts that are alive at these looks."""
-        value = np.asarray(self.recent or self.value)
-        return self._replace(value=value[looks] if value.ndim else value)
+    def in_restarts(self, whole: Floats, looks: Codes) -> "Reliability":
+        """For restarts that are alive at these looks. `whole` are the series' sums at each look."""
+        if self.recent:
+            return self._replace(value=self.recent)
+        own = self.given(whole)
+        return own._replace(value=np.broadcast_to(own.value, len(whole))[looks])
 
     @classmethod
     def of(cls, retests: Floats, settings: FairnessSettings) -> "Reliability":
@@ -129,7 +137,7 @@ class Reliability(NamedTuple):
         if settings.reliability is not None:
             return cls(settings.reliability)
         within, df = within_groups(retests)
-        if df < _RETESTS_NEEDED or not within.xx or not within.yy:
+        if df < _ENOUGH or not within.xx or not within.yy:
             return cls(DEFAULT_RELIABILITY)
         ratio = float(within.yy / within.xx)
         scale = 1 if 1 / _SAME_SCALE < ratio < _SAME_SCALE else ratio
@@ -216,6 +224,14 @@ def difference(one: Floats, other: Floats, fit: Fit, alpha: ArrayLike, smallest:
     half_width = np.sqrt(variance) * boundary(1 / (1 / n_a + 1 / n_b), level, df=df)
     estimate = a.y - b.y - slope * (a.x - b.x)
     return Band(np.where(np.isnan(half_width), np.nan, estimate), half_width)
+
+
+def _usual_residual(each: Spread, slope: Floats) -> Floats:
+    """Less what one group has far beyond the rest, so that uneven harm cannot excuse itself."""
+    own, df = each.residual(slope[..., None]), np.maximum(each.n - 1, 0)
+    rest, rest_df = (part.sum(axis=-1, keepdims=True) - part for part in (own, df))
+    most = np.where(rest_df >= _ENOUGH, _UNEVEN * df * rest / rest_df, np.inf)
+    return np.asarray(np.minimum(own, most).sum(axis=-1))
 
 
 def within_groups(cells: Floats) -> tuple[Spread, Floats]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evenhand.fairness.report import Dimension, FairnessReport, Group
-from evenhand.fairness.sentences import counted, listed, points, shown_groups
+from evenhand.fairness.sentences import counted, listed, low_if_reliable, points, shown_groups
 
 _MOST_SENTENCES = 12
 _NEEDS = {
@@ -64,7 +64,10 @@ def _next_step(report: FairnessReport, dimension: Dimension, group: Group) -> st
     reason = group["waiting_for"]
     if reason == "reference":
         known = report["reliability_source"] in ("setting", "second_reference")
-        return _HANGS.format(*dimension["reliability_range"]) + (_ANOTHER if known else _STATE_IT)
+        said = _HANGS.format(*dimension["reliability_range"])
+        if low_if_reliable(group, report):
+            said += f"If it is {dimension['reliability']:.2f}, the group is scored too low. "
+        return said + (_ANOTHER if known else _STATE_IT)
     if reason != "students" or not group["raw_gap"]:
         return _STEPS["few" if reason == "students" else reason or "few"].format_map(dimension)
     needed = group["students_needed"] or 1

@@ -106,7 +106,7 @@ class Reference:
             low = max((own.value - _MARGIN) * self._kept, _LOWEST)
             high = min(own.value + _MARGIN, 1)
             return ReliabilityRange(own, own._replace(value=low), own._replace(value=high))
-        limit = min(self._settings.reliability_low, (own.value - _MARGIN) * self._kept)
+        limit = min(self._settings.reliability_low, float(own.value - _MARGIN) * self._kept)
         unknown = ReliabilityRange(
             own,
             Reliability(min(_LOWEST, limit), floor_limit=limit),

@@ -116,9 +116,23 @@ def about_groups(report: FairnessReport) -> list[str]:
         )
     elif unknown:
         said.append(f"There is not enough evidence on {counted(unknown, 'other group')}.")
+    if doubted := [f"{n} ({by})" for by, n, g in every_group(report) if low_if_reliable(g, report)]:
+        said.append(
+            f"The verdict on {listed(doubted)} hangs on the reference. If that is reliable, the "
+            "scores are too low. If it is noisy, they may be fair."
+        )
     if 0 < cleared < total:
         said.append(f"{counted(cleared, 'group')} {'is' if cleared == 1 else 'are'} {tolerance}.")
     return said
+
+
+def low_if_reliable(group: Group, report: FairnessReport) -> bool:
+    """It would be under-scored, were the reference's likeliest reliability certain."""
+    gap = group["adjusted_gap"]
+    is_low = gap is not None and gap["high"] < 0 and gap["estimate"] <= -report["tolerance"]
+    return (
+        is_low and group["verdict"] == "not_enough_evidence" and group["waiting_for"] == "reference"
+    )
 
 
 def _most_harm(report: FairnessReport) -> list[str]:

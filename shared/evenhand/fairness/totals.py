@@ -128,11 +128,12 @@ class Totals:
             return pl.Series(labels.names, dtype=pl.String).gather(labels.codes[students.rows])
 
         each = pl.DataFrame({"grade": named(grade), **columns}).lazy()
-        groups = {by: named(own) for by, own in sessions.groups.items()}
+        groups: dict[str, pl.Expr | pl.Series] = {_EVERYONE: pl.lit(_EVERYONE)}
+        groups |= {by: named(own) for by, own in sessions.groups.items()}
         for kind in self._kinds:
             codes, names = in_name_order(sessions.clusters.get(kind), len(sessions))
             cluster = named(Labels(commonest(sessions.student, codes), names))
-            for by, group in {_EVERYONE: pl.lit(_EVERYONE), **groups}.items():
+            for by, group in groups.items():
                 cells = each.with_columns(
                     kind=pl.lit(kind), by=pl.lit(by), cluster=cluster, group=group
                 )

@@ -22,7 +22,7 @@ from evenhand.fairness.contrasts import (
     schoolmate_signs,
     shared_with_schoolmates,
 )
-from evenhand.fairness.gaps import Band, Fit, Spread
+from evenhand.fairness.gaps import Fit, Spread
 from evenhand.fairness.reliability import ReliabilityRange
 from evenhand.fairness.report import (
     Basis,
@@ -124,8 +124,8 @@ def growth_needed(open_gap: OpenGap, alpha: float, settings: FairnessSettings) -
     if size >= tolerance:
         excess, test = margins[int(gap > 0)] / size, (alpha, Bets.of(settings).on_a_gap)
     else:
-        tolerance *= _planned_room(slope)
-        excess = margins[2] / max(tolerance - size, tolerance / 4)
+        limit = tolerance * _planned_room(slope)
+        excess = margins[2] / max(limit - size, min(limit, tolerance / 4))
         test = settings.gap_alpha, Bets.of(settings).on_none
     return units_needed(units, excess, *test) / units if math.isfinite(excess) else 1
 
@@ -174,9 +174,7 @@ class GapDecision:
             alpha /= shares.sum()
         overall = shared_with_schoolmates(alpha, cells.within_clusters)
         self._contrast = Contrast(view, cells.scores, cells.small, cells.layout, settings)
-        fits = [
-            Fit.of(cells.scores, own.with_restarts(len(cells.since))) for own in cells.reliability
-        ]
+        fits = [Fit.of(cells.scores, own.with_restarts(cells.scores)) for own in cells.reliability]
         rates = np.append(overall, alpha * shares[1:])
         self._adjusted, *self._ends = (self._contrast.gaps(fit, rates) for fit in fits)
         self._fit, self._signs = fits[0], robust_signs(self._ends, settings.gap_tolerance)
@@ -201,7 +199,7 @@ class GapDecision:
         )
         slopes = self._fit.slope_band(settings.gap_alpha * shares)
         self._slope = slopes.at(0)
-        self._tracks_ability = _tracks_ability(slopes, settings)
+        self._slope_fell = (slopes.estimate + slopes.half_width < settings.min_slope).any()
 
     def dimension(self) -> Dimension:
         found = {name: self._group(column) for column, name in enumerate(self._view.columns)}
@@ -281,8 +279,8 @@ class GapDecision:
             return
         tolerance, own = self._settings.gap_tolerance, (slice(len(gaps)), column)
         inside, likeliest = self._inside[own].all(), self._adjusted
-        hopeless = self._slope is None or self._slope.estimate <= self._settings.min_slope
-        if not self._tracks_ability and (hopeless or inside):
+        slope, least = self._slope, self._settings.min_slope
+        if not slope or self._slope_fell or (slope.low if inside else slope.estimate) <= least:
             group["waiting_for"] = "slope"
         elif inside:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
@@ -358,13 +356,6 @@ def _finding(basis: Basis, gap: Figure, students: int, since: float | None = Non
 def _give_finding(group: Group, sign: int, finding: Finding | None) -> None:
     group["verdict"], group["finding"], group["robust"] = verdict_of(sign), finding, True
     group["students_needed"], group["waiting_for"] = 0, None
-
-
-def _tracks_ability(slopes: Band, settings: FairnessSettings) -> bool:
-    """The series' slope is surely above the minimum, and no restart's is surely below it."""
-    slope, half_width = slopes
-    fallen = (slope + half_width < settings.min_slope).any()
-    return bool(slope[0] - half_width[0] > settings.min_slope and not fallen)
 
 
 def _ratio(gap: Estimate, slope: Estimate | None) -> Estimate | None:
