@@ -15,6 +15,7 @@ from evenhand_cli.main import main
 from tests.support.rsmtool import exactly, expected
 
 EXAMPLE = Path(__file__).parents[2] / "examples/scores.csv"
+PASSED = pl.col("test") > 1000
 BASIC = "--score score --reference test --by group"
 
 
@@ -154,6 +155,19 @@ def test_a_finished_table_gets_t_intervals_and_a_growing_one_the_monitors(audit,
     assert width * once["reference_sd"] == pytest.approx(high - low, rel=0.05)
     assert wide["high"] - wide["low"] > 1.3 * width
     assert "one look" in run(file, BASIC)[1]
+
+
+@pytest.mark.parametrize("words", [(True, False), (1, 0), ("Pass", "FAIL")])
+def test_a_pass_or_fail_label_gets_its_own_figures_and_needs_no_groups(audit, run, saved, words):
+    frame, (passed, failed) = world(), map(pl.lit, words)
+    high, low = (frame.filter(own)["score"] for own in (PASSED, ~PASSED))
+    file = saved(frame.with_columns(test=pl.when(PASSED).then(passed).otherwise(failed)))
+    report = audit(file, "--score score --reference test")
+    auc = stats.mannwhitneyu(high, low).statistic / len(high) / len(low)
+    assert report["accuracy"]["figures"]["auc"]["estimate"] == pytest.approx(auc)
+    assert (report["by"], report["agreement"]["smd"], report["standardised"]) == ({}, None, True)
+    code, out, _ = run(file, f"--score score --reference test --html {file}.html --backtest")
+    assert (code, "AUC" in out, "SMD" in out, "not how fair" in out) == (0, True, False, True)
 
 
 def test_rows_are_dropped_by_reason_and_zero_is_a_score(audit, saved):

@@ -24,8 +24,10 @@ def _flag(name: str, meaning: str, panel: str) -> Any:
 def audit(
     file: Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, JSON Lines or Parquet.")],
     score: Annotated[list[str], _option("--score", "The grader's score. Repeat for several.")],
-    reference: Annotated[str, _option("--reference", "A test score or a person's score.")],
-    by: Annotated[list[str], _option("--by", "Groups, such as race. Repeat for several.")],
+    reference: Annotated[str, _option("--reference", "A test score, a mark, or pass and fail.")],
+    by: Annotated[
+        list[str] | None, _option("--by", "Groups, such as race. Repeat for several.")
+    ] = None,
     student: Annotated[
         str | None, _option("--student", "Who the row is about, so that each counts once.")
     ] = None,
@@ -117,7 +119,7 @@ def audit(
     ] = None,
     _encoding: options.Encoding = None,
 ) -> None:
-    """Check any table of scores for gaps between groups."""
+    """Check any table of scores for accuracy, and for gaps between groups."""
     from evenhand.auditing.request import Request
     from evenhand_cli.audit import run
 
@@ -125,7 +127,7 @@ def audit(
         file=file,
         scores=score,
         reference=reference,
-        by=by,
+        by=by or (),
         student=student,
         within=within,
         clusters=cluster or (),

@@ -16,11 +16,12 @@ from evenhand.errors import InputError
 from evenhand.fairness import sessions
 from evenhand.fairness.analysis import analyse, explain, screened
 from evenhand.fairness.caveats import IMPOSSIBLE
-from evenhand.fairness.report import FairnessReport
+from evenhand.fairness.report import FairnessReport, figure
 from evenhand.fairness.sentences import every_group, listed
 from evenhand.fairness.table import Labels
 from evenhand.spreadsheets.encodings import assuming
 from evenhand.spreadsheets.reading import frame_table
+from evenhand.stats.accuracy import accuracy, kind_of, shares_scale
 from evenhand.stats.agreement import Moments, agreement
 from evenhand.stats.explained import fairness_measures
 from evenhand.stats.repeats import repeatability
@@ -48,6 +49,8 @@ class Audit:
         self.request, self.settings = request, request.settings()
         self.columns = Columns(request)
         self._graders = list(dict.fromkeys(request.scores))
+        if self._is_graded_against_labels():
+            self.settings = self.settings.model_copy(update={"standardise": True})
         self.score = self._average(self._graders)
         self.table = self.columns.score_table(self.score)
         self.groups = self.table.grouped(self.settings)
@@ -75,6 +78,20 @@ class Audit:
         moments = Moments.of(score, self.columns.reference if reference is None else reference)
         stretch = (moments.sd_reference or 0) / moments.sd_score if moments.sd_score else 0
         return (score - moments.mean_score) * stretch + moments.mean_reference
+
+    def _is_graded_against_labels(self) -> bool:
+        """Such as pass and fail, or a short quiz, which the scores are plainly no guess at."""
+        reference = self.columns.reference
+        return kind_of(reference) != "continuous" and not any(
+            shares_scale(self.columns.score(name), reference) for name in self._graders
+        )
+
+    def _add_accuracy(self, report: Json, score: Floats, reference: Floats) -> None:
+        found = accuracy(score, reference, self.columns.student)
+        figures = {name: figure(own) for name, own in found.figures.items()}
+        report["accuracy"] = {"label": found.kind, "figures": figures}
+        if found.kind != "continuous" and not shares_scale(score, reference):
+            report["agreement"] |= dict.fromkeys(("qwk", "smd", "rmse", "prmse"))
 
     def _average(self, names: list[str]) -> Floats:
         """NaN unless every grader scored the row, as graders differ in how high they score."""
@@ -104,6 +121,7 @@ class Audit:
         reference = np.asarray(table.reference)
         if table.second_reference is not None:
             report["agreement"]["prmse"] = agreement(score, reference, table.second_reference).prmse
+        self._add_accuracy(report, score, reference)
         score = self.on_the_reference_scale(score, reference)
         for by, dimension in report["by"].items():
             dimension["fairness_measures"] = None
@@ -194,7 +212,7 @@ def audit(
     *,
     score: str | Sequence[str],
     reference: str,
-    by: str | Sequence[str],
+    by: str | Sequence[str] = (),
     encoding: str | None = None,
     **options: Any,
 ) -> FairnessReport:

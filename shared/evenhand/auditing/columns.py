@@ -20,6 +20,10 @@ from evenhand.stats.sequences import Floats
 
 _FAR_IN_RANGES = 2
 """Of the middle 80% of a column. For normal scores, that is over 6 SD from the mean."""
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "pass", "passed", "right", "correct"), 1.0),
+    **dict.fromkeys(("false", "no", "fail", "failed", "wrong", "incorrect"), 0.0),
+}
 Mask = NDArray[np.bool_]
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
 _SUMMARY_ROWS = 4
@@ -216,6 +220,10 @@ class Columns:
             values = table.numbers(name, strict=False, decimal=request.decimal_mark, near=near)
         except AmbiguousNumberError as error:
             raise InputError(f"{error} Or pass --decimal point or --decimal comma.") from error
+        if np.isin(values[np.isfinite(values)], (0, 1)).all():  # among marks, "fail" is no 0
+            codes, words = table.labels(name)
+            truths = np.array([_TRUTHS.get(fold(word), np.nan) for word in words])[codes]
+            values = np.where(np.isnan(values), truths, values)
         unreadable = np.isnan(values)
         if unreadable.any():
             unreadable &= ~table.missing(name)

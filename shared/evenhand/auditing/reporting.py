@@ -30,6 +30,9 @@ _FOREST = (
     "A group is cleared only when its whole line lies inside the shaded band, the tolerance. If "
     "scores vary less than ability does, the line must be shorter in proportion."
 )
+_NO_GROUPS = (
+    "No groups were named with --by, so this says how accurate the scores are, not how fair."
+)
 _AGREEMENT = (
     "QWK and r are 1 when score and reference agree perfectly. SMD is how far scores run above "
     "the reference, in its SD, and RMSE is the typical miss, in points. PRMSE allows for the "
@@ -48,7 +51,9 @@ def document(audit: Audit, report: Any, *, with_row_charts: bool) -> Document:
     period, request = _period(audit), audit.request
     summary, sections = _summary(report, period), _by_dimension(report, period)
     scatters = row_charts.scatters(audit, report) if with_row_charts else None
-    over_time = row_charts.gaps_over_time(audit, report) if with_row_charts else None
+    over_time = (
+        row_charts.gaps_over_time(audit, report) if with_row_charts and report["by"] else None
+    )
     sections += [_agreement(report, scatters), over_time, *_on_request(report)]
     if "graders" in report:
         sections.insert(0, Section("Scores of the graders' average", summary))
@@ -88,7 +93,7 @@ def _period(audit: Audit) -> str:
 
 
 def _summary(report: Any, period: str) -> list[Block]:
-    first, *rest = findings.headline(report)
+    first, *rest = findings.headline(report) if report["by"] else [_NO_GROUPS]
     return [
         Note(tone(sentences.headline_verdict(report)), first, rest),
         *(finding.note for finding in findings.of_report(report, period)),
@@ -120,11 +125,12 @@ def _about_dimension(report: Any, by: str) -> list[str]:
 
 
 def _agreement(report: Any, scatters: Block = None) -> Section:
+    measures: list[Block] = [Tiles(tables.agreement(report)), PageOnly([Aside(_AGREEMENT)])]
     return Section(
         "Score against reference",
         [
-            Tiles(tables.agreement(report)),
-            PageOnly([Aside(_AGREEMENT)]),
+            tables.accuracy(report),
+            *(measures if report["agreement"]["qwk"] is not None else ()),
             *tables.repeats(report),
             scatters,
             tables.failures(report),

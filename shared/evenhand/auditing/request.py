@@ -24,7 +24,7 @@ class Request:
     """In place of the file, which then only names it."""
     scores: Sequence[str]
     reference: str
-    by: Sequence[str]
+    by: Sequence[str] = ()
     student: str | None = None
     second_reference: str | None = None
     repeats: Sequence[str] = ()
@@ -62,8 +62,10 @@ class Request:
         if self.decimal is not None and self.decimal.lower() not in _MARKS:
             raise InputError("--decimal must be point or comma.")
 
-        if not (self.scores and self.by):
-            raise InputError("An audit needs at least one --score and one --by column.")
+        if not self.scores:
+            raise InputError("An audit needs at least one --score column.")
+        if self.reference_groups and not self.dimensions:
+            raise InputError("--reference-group needs a --by column.")
 
     @property
     def decimal_mark(self) -> Mark | None:

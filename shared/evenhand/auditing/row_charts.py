@@ -9,6 +9,7 @@ from evenhand.auditing.analysis import Audit
 from evenhand.document import Block, Chart, PageOnly, Section, SideBySide
 from evenhand.fairness import sentences
 from evenhand.fairness.backtest import gap_over_time
+from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.html import charts
 
@@ -72,11 +73,10 @@ def _trends(audit: Audit, report: Any) -> dict[str, list[Block]]:
     if times is not None:
         order = np.argsort(np.nan_to_num(times, nan=-np.inf), kind="stable")
         across, table = np.fmax(times[order], np.nanmin(times)) / _DAY, _in_order(audit, order)
+    watching = FairnessSettings.model_construct(**dict(audit.settings))
     date = charts.date_ticks(float(np.ptp(across)))
     found: dict[str, list[Block]] = {}
-    for by, trends in gap_over_time(
-        table, replace(audit.request, watching=True).settings()
-    ).items():
+    for by, trends in gap_over_time(table, watching).items():
         groups = sentences.shown_groups(report["by"][by]) if by in report["by"] else {}
         names = [name for name in groups if name in trends]
         names.sort(key=lambda name: _GRAVITY.index(groups[name]["verdict"]))

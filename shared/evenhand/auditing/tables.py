@@ -26,6 +26,7 @@ _FAILURES = {
     "collapse": ("Collapse", "share of students on a few scores", "above"),
     "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
 }
+_ACCURACY = {"auc": "AUC", "r": "r", "qwk": "QWK", "kappa": "Kappa", "exact": "Exactly right"}
 _AGREEMENT = ("QWK", "r", "SMD", "RMSE", "PRMSE")
 _SOURCES = {
     "setting": "as given",
@@ -136,6 +137,16 @@ def failures(report: FairnessReport) -> Table:
 
 def agreement(report: FairnessReport) -> list[tuple[str, str]]:
     return [(name, number(report["agreement"].get(name.lower()), "z.2f")) for name in _AGREEMENT]
+
+
+def accuracy(report: Mapping[str, Any]) -> Table:
+    """An audit's figures, with intervals that count a student once."""
+    rows = [
+        [_ACCURACY[name], f"{own['estimate']:.2f}", f"{own['low']:.2f} to {own['high']:.2f}"]
+        for name, own in report["accuracy"]["figures"].items()
+        if own
+    ]
+    return Table("Accuracy", ["Figure", "Value", "95% interval"], rows)
 
 
 def repeats(report: FairnessReport) -> list[str]:
