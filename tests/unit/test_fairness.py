@@ -137,7 +137,7 @@ def test_late_bias_is_found_by_a_restart_and_follows_time_not_rows():
     table = World(harm=0.4, clean_students=8000).draw(8600, 1)
     rows = np.random.default_rng(0).permutation(len(table.score))
     own = group(
-        report_on(replace(rows_of(table, rows), ended_at=table.ended_at[rows]), reliability=0.9),
+        report_on(replace(rows_of(table, rows), ended_at=table.ended_at[rows])),
         "C",
     )
     assert own["adjusted_gap"]["estimate"] > -0.1

@@ -38,7 +38,13 @@ def test_a_short_quiz_accuses_no_fair_grader(items):
     table = World(WIDE, slope=1, student_noise=0.2, items=items).draw(3000, 1)
     report = report_on(table, backtest=True)
     assert not report["alerts"]
+    assert report["failures"]["compression"]["verdict"] != "found"
     assert not any(g["finding"] or g["shape"] for g in report["by"]["race"]["groups"].values())
+
+
+def test_a_noisy_reference_with_many_values_accuses_no_fair_grader():
+    report = report_on(World(WIDE, slope=1, student_noise=0.2, reliability=0.35).draw(6000, 1))
+    assert set(verdicts(report).values()) == {"not_enough_evidence"}
 
 
 def test_ten_items_still_find_a_large_harm():

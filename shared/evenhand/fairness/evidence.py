@@ -9,7 +9,7 @@ import numpy as np
 from evenhand.fairness import caveats, failures, losses, sessions
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Scale, Spread
-from evenhand.fairness.reliability import Reference, ReliabilityRange
+from evenhand.fairness.reliability import Reference, ReliabilityRange, is_short
 from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
 from evenhand.fairness.restarts import REACH, Restarts
 from evenhand.fairness.sessions import Sessions, Students
@@ -73,7 +73,9 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
     totals = scale.applied(np.vstack([tally.total[FINAL], restarts.total]))
     cohort = evidence.cohort or Cohort.of(evidence.seen.take(slice(0)), ordered=False)
     reference, whole = Reference(cohort, settings), tally.total[:, None]
-    reliability = reference.range(whole[FINAL], whole[RETEST], tally.per_session).likeliest
+    reliability = reference.range(whole[FINAL], whole[RETEST], tally.per_session)
+    # A short quiz flattens the slope as much as a grader could.
+    slopes_at = [reliability.likeliest, *[reliability.low] * is_short(cohort)]
     everyone, rows = Spread.of(tally.total[FINAL]), _moments(tally.total[ROWS])
     agreed = rows and agreement.agreement_from(rows)
     by = _dimensions(evidence, cohort, reference, restarts, settings)
@@ -89,7 +91,7 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
         "by": by,
         "failures": {
             "overpositivity": failures.overpositivity(totals, settings),
-            "compression": failures.compression(totals, reliability, settings),
+            "compression": failures.compression(totals, slopes_at, settings),
             "collapse": failures.collapse(evidence.seen, settings, ordered=ordered),
             "drift": failures.drift(evidence.seen if ordered else None, settings),
         },

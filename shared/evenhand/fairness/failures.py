@@ -29,10 +29,19 @@ def overpositivity(totals: Floats, settings: FairnessSettings) -> Failure:
     return _failure(values, sequences.above, settings.overpositivity_limit)
 
 
-def compression(totals: Floats, reliability: Reliability, settings: FairnessSettings) -> Failure:
-    """The slope of score on ability."""
-    band = Fit.of(totals[:, None], reliability).slope_band(_alphas(totals, settings))
-    return _failure(_windows(band, totals, settings), sequences.below, settings.compression_limit)
+def compression(
+    totals: Floats, reliabilities: Sequence[Reliability], settings: FairnessSettings
+) -> Failure:
+    """The slope of score on ability at the first reliability. A verdict must hold at them all."""
+    bands = [
+        Fit.of(totals[:, None], own).slope_band(_alphas(totals, settings)) for own in reliabilities
+    ]
+    first, *others = (
+        _failure(_windows(band, totals, settings), sequences.below, settings.compression_limit)
+        for band in bands
+    )
+    agreed = all(own["verdict"] == first["verdict"] for own in others)
+    return first if agreed else {**first, "verdict": "not_enough_evidence"}
 
 
 def collapse(sessions: Sessions, settings: FairnessSettings, *, ordered: bool) -> Failure:

@@ -18,6 +18,8 @@ _ROUNDING = 1e-12
 _ENOUGH = 30
 """Degrees of freedom, for a variance to be trusted."""
 _UNEVEN = 1.25
+_LITTLE_IN_COMMON = 0.4
+"""A squared correlation this low shows that one of the two is poor, and not which."""
 _LOWEST_RELIABILITY = 0.1
 _SAME_SCALE = 4.0
 SURE = 1.645
@@ -96,6 +98,8 @@ class Reliability(NamedTuple):
     estimated: bool = False
     floor_limit: float = 0
     """The value is raised to the floor that the scores set, but no higher than this."""
+    long_test: bool = False
+    """It is raised all the way, unless score and reference surely have little in common."""
     recent: float | None = None
     """The value in a restart, if it differs there: that holds fewer of a student's references."""
 
@@ -111,8 +115,12 @@ class Reliability(NamedTuple):
             slope = within.xy / within.xx
             explained = slope * within.xy
             r = np.sqrt(explained / (explained + _usual_residual(Spread.of(cells), slope)))
-            least = np.maximum(np.tanh(np.arctanh(r) - SURE / np.sqrt(df - 1)), 0)
-        value = np.fmax(self.value, np.minimum(least**2, self.floor_limit))
+            least, most = (
+                np.maximum(np.tanh(np.arctanh(r) + side * SURE / np.sqrt(df - 1)), 0) ** 2
+                for side in (-1, 1)
+            )
+        least = np.where(self.long_test & ~(most < _LITTLE_IN_COMMON), 1, least)
+        value = np.fmax(self.value, np.minimum(least, self.floor_limit))
         return self._replace(value=value, floor_limit=0)
 
     def with_restarts(self, cells: Floats) -> "Reliability":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evenhand.assessment import scale
-from evenhand.fairness.cohort import Cohort, distinct_tests
+from evenhand.fairness.cohort import Cohort, distinct_tests, joint
 from evenhand.fairness.gaps import SURE, Reliability, within_groups
 from evenhand.fairness.references import FEWEST
 from evenhand.fairness.report import ReliabilitySource
@@ -17,6 +17,7 @@ _MARGIN = 0.02
 _STABILITY, _DAYS = 0.8, 120
 """A test this many days old is taken to keep at least this share of its reliability."""
 _LOWEST = 0.05
+_TIES_ON_A_SHORT_QUIZ = 1 / 20
 _FEWEST_TIES, _MOST_TIES = 1.15, 2
 """How often two quizzes of one student tie, as multiples of what normal errors would give."""
 _TIES_FROM_ABILITY = 0.2
@@ -86,6 +87,7 @@ class Reference:
         known = ages[np.isfinite(ages)]
         self._kept = float(np.mean(_STABILITY ** (known / _DAYS))) if len(known) else 1.0
         self._repeats = Repeats.of(cohort)
+        self._long_test = not self._repeats.df and not is_short(cohort)
 
     def source(self, retests: Floats) -> ReliabilitySource:
         if self._stated:
@@ -109,7 +111,7 @@ class Reference:
         limit = min(self._settings.reliability_low, float(own.value - _MARGIN) * self._kept)
         unknown = ReliabilityRange(
             own,
-            Reliability(min(_LOWEST, limit), floor_limit=limit),
+            Reliability(min(_LOWEST, limit), floor_limit=limit, long_test=self._long_test),
             Reliability(max(self._settings.reliability_high, own.value)),
         )
         return unknown if source == "default" else self._from_repeats(cells, per_session, unknown)
@@ -144,6 +146,17 @@ class Reference:
             likeliest=unknown.low._replace(value=likeliest),
             low=unknown.low._replace(value=low, recent=_LOWEST),
         )
+
+
+def is_short(cohort: Cohort) -> bool:
+    """A short quiz has few possible scores, so that students of one grade often tie on it."""
+    rows = Students(cohort.sessions.student).rows
+    strata, scores = cohort.strata[rows], cohort.uncentred.reference[rows]
+    alike, everyone = (
+        np.bincount(codes)
+        for codes in (joint(strata, np.unique(scores, return_inverse=True)[1]), strata)
+    )
+    return bool(alike @ (alike - 1) > _TIES_ON_A_SHORT_QUIZ * (everyone @ (everyone - 1)))
 
 
 def _error_left(per_session: Floats, copies: float) -> Floats:
