@@ -184,9 +184,9 @@ def export(
     from evenhand_cli.operating.exporting import export_current, export_table
 
     if not current and since is None:
-        export_table(out, grader, data, all_versions=all_versions)
         if out is not None:
-            typer.echo("For the monitor's own intervals, give the audit --watching.", err=True)
+            typer.echo("To match the monitor, audit the export with --watching.", err=True)
+        export_table(out, grader, data, all_versions=all_versions)
     elif grader != "evenhand" or all_versions:
         raise InputError(
             "Current scores are those that Evenhand gave students. Leave out --grader and "

@@ -37,7 +37,7 @@ class FairnessSettings(Environment):
         gt=0,
         le=1,
         description="If the test's reliability is unknown, a verdict must hold for every "
-        "reliability down to this, and lower for a short quiz or a test that the scores follow poorly.",
+        "reliability down to this, and lower for a short quiz or a weak reference.",
     )
     reliability_high: float = Field(
         default=1,
