@@ -152,7 +152,9 @@ class Series:
 class GraderLedger:
     """One grader's series, one for each version, and its counts of sessions."""
 
-    def __init__(self, name: str, settings: FairnessSettings, in_full: Collection[str]) -> None:
+    def __init__(
+        self, name: str, settings: FairnessSettings, in_full: Collection[str] = ()
+    ) -> None:
         self._name, self._settings, self._in_full = name, settings, in_full
         self.series: dict[str, Series] = {}
         self.seen = Tail(SESSIONS_SEEN)
