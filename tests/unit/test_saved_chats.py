@@ -143,6 +143,11 @@ def test_a_messengers_notices_are_counted_and_are_nobodys_words(text, capsys):
     assert "left out 4 notices" in capsys.readouterr().err
 
 
+def test_a_no_break_space_makes_no_second_speaker():
+    text = "Imre Kis: 5 + 8?\nNoor: 13\nImre\xa0Kis: Yes"
+    assert read(text)["names"] == ["Imre Kis", "Noor"]
+
+
 def test_a_date_that_could_be_two_is_not_guessed():
     text = ANDROID.replace("3/14/", "3/4/")
     assert (read(text)["minutes"], "ended_at" in read(text)) == (20, False)

@@ -176,7 +176,8 @@ def _openings(lines: Sequence[str], hints: Hints) -> Iterator[_Message | None]:
 
 def _sender(label: str) -> str:
     """WhatsApp puts a tilde before a name that is not among the contacts."""
-    return _RECIPIENT.sub("", _UNSEEN.sub("", label)).strip().removeprefix("~").strip()
+    name = _RECIPIENT.sub("", _UNSEEN.sub("", label)).strip().removeprefix("~")
+    return " ".join(name.split())
 
 
 def _count(matches: Sequence[re.Match[str] | None]) -> int:
