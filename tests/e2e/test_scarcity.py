@@ -60,7 +60,7 @@ async def test_a_full_disk_loses_nothing_and_work_goes_on_once_there_is_room(
 
         refused = await eventually(refusal)
         assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
-        assert (await client.get("/readyz")).status_code == 503
+        assert (await client.get("/readyz")).status_code == 503, refused.text
         ballast.unlink()
 
         async def taken():

@@ -6,7 +6,9 @@ import shutil
 import time
 from pathlib import Path
 
+from evenhand.bus.connection import BROKER_ERRORS
 from evenhand.bus.retries import Attempts
+from evenhand.bus.topology import ERASURE_QUEUES
 from evenhand.errors import UnavailableError
 from evenhand.service import Context
 
@@ -17,15 +19,16 @@ _SECONDS_BETWEEN_WRITES = 1  # anyone may ask, and each write is flushed
 
 
 class Readiness:
-    """`service` is one of those in the process, whose table the trial write may use."""
+    """`service` is one of those in the process, whose own queue and table are tried."""
 
     def __init__(self, context: Context, service: str) -> None:
         self._context = context
+        self._queue = ERASURE_QUEUES[service]
         self._attempts = Attempts(context.store, service)
         self._refused_at = self._written_at = -math.inf
 
     def note(self, refusal: UnavailableError) -> None:
-        """Only a refusal shows that the broker's disk is full."""
+        """A disk may refuse real work, and still take a trial."""
         if _NO_ROOM.search(str(refusal)):
             self._refused_at = time.monotonic()
 
@@ -39,6 +42,9 @@ class Readiness:
         if time.monotonic() > self._written_at + _SECONDS_BETWEEN_WRITES:
             try:
                 await self._attempts.try_writing()
+                await context.bus.jetstream.consumer_info(self._queue.stream.name, self._queue.name)
+            except BROKER_ERRORS:  # a server turns JetStream off when its disk is full
+                return "The broker's JetStream does not answer. Its disk may be full."
             except UnavailableError as error:
                 return str(error)
             self._written_at = time.monotonic()
