@@ -8,6 +8,8 @@ import sqlalchemy as sa
 from evenhand.events.internal import SessionAssessed, Work, now
 from evenhand.store.tables.reports import forecast_checks, forecast_fits, standing_results
 from evenhand_monitor.analyses.measures import NEXT_SESSION
+from evenhand_monitor.analyses.term.records import Term
+from evenhand_monitor.analyses.term.report import written
 from evenhand_monitor.service.measures import MeasureWatch
 from evenhand_reports import standing
 from evenhand_reports.checks import ForecastChecker
@@ -146,3 +148,14 @@ async def test_the_monitor_finds_a_group_whose_forecasts_run_high(start, store, 
     about = {"by": "trend", "group": "fall", "bound": "low"}
     assert await client.metric("evenhand_next_session_bias_points", **about) > 3
     assert await client.metric("evenhand_next_session_gain_points", **about) is not None
+
+
+async def test_a_terms_growth_is_read_from_the_steps(store):
+    marks = [[1] * right + [0] * (8 - right) for right in (2, 2, 3, 4, 5, 6, 6)]
+    some = [result(f"g{n}", 4 * month, own) for n in range(20) for month, own in enumerate(marks)]
+    await add(store, some)
+    await new_watch(store).keep(some)
+    term = Term(MARCH.date(), (MARCH + timedelta(weeks=25)).date())
+    found = (await store.read(lambda db: written(db, term)))["growth"]["overall"]
+    in_scores = (some[5].final.score - some[1].final.score) / 4
+    assert found["points_a_month"]["estimate"] > 1.25 * in_scores

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import sqlalchemy as sa
 from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
+from evenhand.assessment import OUR_GRADER
 from evenhand.assessment.pooling import Evidence, Pool, Session
 from evenhand.assessment.subjects import subject_key, subject_name
 from evenhand.fairness.report import Figure, figure
 from evenhand.fairness.sessions import NOT_REPORTED
 from evenhand.stats.growth import Codes, Slopes, growth, slopes
 from evenhand_monitor.records.joined import dimensions_of
+from evenhand_monitor.records.other_services import forecasts
 
 _DAY = 86_400
 _AMOUNTS = {
@@ -44,10 +47,19 @@ class Growth(TypedDict):
     by_group: dict[str, Split]
 
 
+def evidence_for(connection: sa.Connection, results: pl.DataFrame) -> dict[str, dict[str, Any]]:
+    """By session. Only our own grader's results have any."""
+    if not (times := results.filter(grader=OUR_GRADER)["ended_at"].to_list()):
+        return {}
+    # A second either way, as these times have been through floats.
+    start, end = (datetime.fromtimestamp(at, UTC) for at in (min(times) - 1, max(times) + 1))
+    return forecasts.evidence(connection, start, end)
+
+
 def as_ability(results: pl.DataFrame, evidence: Mapping[str, Mapping[str, Any]]) -> pl.DataFrame:
     """With each score replaced by what the session's evidence alone says of ability.
 
-    Our own scores are drawn towards their material, which would hide about half of any growth.
+    Our own scores are drawn towards their material, which would hide much of any growth.
     A session whose evidence is not given, by its id, keeps its score.
     """
     pools: dict[tuple[str, ...], dict[str, Session]] = defaultdict(dict)

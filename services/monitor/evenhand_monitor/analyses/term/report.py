@@ -172,12 +172,13 @@ def _figures(
 ) -> TermFigures:
     versions, months = _stretches(rows, grader, settings.fairness, settings.gaps)
     steady = rows.filter(~pl.col("version").is_in(_rescaled(versions)))
+    abilities = growth.as_ability(steady, growth.evidence_for(connection, steady))
     return {
         "sessions": len(rows.filter("stands")),
         "students": rows["student"].n_unique(),
         "versions": versions,
         "months": months,
-        "growth": growth.measured(steady, settings.fairness.min_group_students),
+        "growth": growth.measured(abilities, settings.fairness.min_group_students),
         "cost": _cost(records.usage(connection, rows)) if grader == OUR_GRADER else None,
         "incidents": [_without_notes(own) for own in incidents],
     }
