@@ -174,3 +174,41 @@ async def test_the_command_leaves_them_out(operator, start, postgres, state, tmp
     assert await places_holding(restored, "lesson-1") == set()
     assert (await restored.post("/v1/events", json=theirs[0])).status_code == 422
     assert (await restored.result("s2"))["status"] == "graded"
+
+
+async def test_an_erasure_in_a_rehearsal_is_not_one_in_production(bus, tmp_path):
+    with closing(Store.at(tmp_path / "production")) as store:
+        await enrol(store, bus)
+        backup.back_up(store, tmp_path / "monday.db")
+        await erase(store, bus, "gone")
+    with closing(Store.at(tmp_path / "staging")) as staging:
+        backup.restore(tmp_path / "monday.db", staging)
+        await runtime.provision(staging, bus)
+        await erase(staging, bus, "stays")
+    await bus.jetstream.purge_stream(TOMBSTONES.name)  # as the copy has a broker of its own
+    with closing(Store.at(tmp_path / "new")) as new:
+        restored = backup.restore(tmp_path / "monday.db", new)
+        await runtime.provision(new, bus)
+        assert students_in(new) == {"stays"}
+
+        # Had that copy been in real use, the operator is told how to apply its erasures.
+        ((other, count),) = restored.in_other_copies.items()
+        with other.with_name(restored.file_name).open("ab") as own:
+            own.write(other.read_bytes())
+        await runtime.provision(new, bus)
+        assert (count, students_in(new)) == (1, set())
+
+
+async def test_a_deployment_that_is_restored_twice_keeps_its_own_erasures(bus, tmp_path):
+    with closing(Store.at(tmp_path / "lost")) as store:
+        await enrol(store, bus)
+        backup.back_up(store, tmp_path / "monday.db")
+    (folder := tmp_path / "new").mkdir()
+    with closing(Store.at(folder / "store.db")) as store:
+        backup.restore(tmp_path / "monday.db", store)
+        await erase(store, bus, "gone")
+    shutil.rmtree(folder)
+    folder.mkdir()
+    with closing(Store.at(folder / "store.db")) as store:
+        backup.restore(tmp_path / "monday.db", store)
+        assert students_in(store) == {"stays"}

@@ -1,6 +1,7 @@
 """Finding the store to back up, or to restore into."""
 
 import asyncio
+import shlex
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -34,8 +35,9 @@ def restore(file: Path, data: Path | None) -> None:
             stack.enter_context(folder.claimed())
             settings = settings.model_copy(update={"database_url": folder.database_url})
         store = stack.enter_context(closing(Store.of(settings)))
-        rows = backup.restore(file, store, partial(_in_the_broker, settings), _tell_of_erasures)
-    out.print(f"Restored {rows} rows. Start Evenhand, then:")
+        restored = backup.restore(file, store, partial(_in_the_broker, settings))
+    _tell_of_erasures(restored)
+    out.print(f"Restored {restored.rows} rows. Start Evenhand, then:")
     out.print("  1. run `evenhand reconcile --repair`;")
     out.print("  2. have the platform send again what it has sent since the backup.")
 
@@ -54,7 +56,12 @@ def _in_the_broker(settings: Settings, files: TombstoneFiles) -> set[str]:
         return set()
 
 
-def _tell_of_erasures(count: int, folders: list[Path]) -> None:
-    said = f"Students erased since the backup, and left out: {count}."
-    where = f"Their tombstones were sought in {', '.join(map(str, folders))}."
+def _tell_of_erasures(restored: backup.Restored) -> None:
+    said = f"Students erased since the backup, and left out: {restored.left_out}."
+    where = f"Their tombstones were sought in {', '.join(map(str, restored.folders))}."
     out.print(plain(f"{said} {where}"), soft_wrap=True)
+    for other, count in restored.in_other_copies.items():
+        source, target = (shlex.quote(str(p)) for p in (other, other.with_name(restored.file_name)))
+        said = f"Students erased in another copy of this store, and kept here: {count}."
+        remedy = f"If that copy was in real use, erase them too with: cat {source} >> {target}"
+        out.print(plain(f"{said} {remedy}"), soft_wrap=True)

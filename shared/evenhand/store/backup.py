@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -17,6 +18,19 @@ from evenhand.store.tables.ingest import receipts
 from evenhand.store.tombstone_files import TombstoneFiles
 
 _ROWS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Restored:
+    rows: int
+    left_out: int
+    """How many students had been erased since the backup."""
+    folders: list[Path]
+    """Where their tombstones were sought."""
+    in_other_copies: dict[Path, int]
+    """By the file of each other deployment, how many it has erased who are restored here."""
+    file_name: str
+    """Of the restored store's own files of tombstones."""
 
 
 def back_up(store: Store, file: Path) -> int:
@@ -43,12 +57,11 @@ def restore(
     file: Path,
     store: Store,
     elsewhere: Callable[[TombstoneFiles], Collection[str]] = lambda _: (),
-    told: Callable[[int, list[Path]], None] = lambda *_: None,
-) -> int:
+) -> Restored:
     """Fill a store that holds no events. An older backup is brought up to this version.
 
-    Students who were erased since are left out: those in the files of tombstones, and those that
-    `elsewhere` gives. `told` hears how many they were, and which folders were searched.
+    Students whom this deployment has erased since are left out: those in its files of tombstones,
+    and those that `elsewhere` gives.
     """
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copyfile(file, draft := Path(scratch, "draft.db"))
@@ -56,13 +69,15 @@ def restore(
             _require_backup(copy, file)
             migrate.upgrade(copy)
             with copy.transaction(writes=True) as connection:
-                files, beside = TombstoneFiles.of(connection), file.absolute().parent
-                gone = files.read_family(beside).union(elsewhere(files))
-                left_out = erasures.erase_again(connection, gone)
+                files = TombstoneFiles.of(connection, store.engine.url)
+                ours, others = files.read_for_restore(beside := file.absolute().parent)
+                left_out = erasures.erase_again(connection, ours.union(elsewhere(files)))
+                gone = erasures.everyone_erased(connection)
+                files.enlist(connection, beside)
             migrate.upgrade(store)
             rows = _copy(copy, store)
-    told(left_out, files.folders(beside))
-    return rows
+    kept = {other: len(keys - gone) for other, keys in others.items() if keys - gone}
+    return Restored(rows, left_out, files.folders(beside), kept, files.own.name)
 
 
 def _send_tombstones_to(folder: Path, store: Store) -> None:

@@ -1,8 +1,9 @@
 """Tombstones in files outside the store, where restoring or losing it cannot take them away.
 
 A file holds keyed hashes, one a line. Its name says whose key they are under, which a store shares
-with its backups, and at which address that store was: so an erasure that is tried on a restored
-copy does not reach the original. Each store lists its files, and so each backup knows of them.
+with its backups, and at which address that store was. The address stands for the deployment, so an
+erasure on a restored copy reaches neither the original nor another copy. Each store lists its
+files, and so each backup knows of them.
 """
 
 import logging
@@ -45,8 +46,8 @@ class TombstoneFiles:
     listed: frozenset[Path]
 
     @classmethod
-    def of(cls, connection: sa.Connection) -> Self:
-        digest, url = Pseudonyms.stored(connection).digest, connection.engine.url
+    def of(cls, connection: sa.Connection, restored_to: sa.URL | None = None) -> Self:
+        digest, url = Pseudonyms.stored(connection).digest, restored_to or connection.engine.url
         place = url.database if url.host else os.path.realpath(url.database or "")
         family, address = digest("tombstones")[:12], digest(f"{url.host} {url.port} {place}")[:8]
         own = TombstoneSettings.load().tombstones.absolute() / f"erased-{family}-{address}.txt"
@@ -71,9 +72,15 @@ class TombstoneFiles:
     def folders(self, *others: Path) -> list[Path]:
         return sorted({self.own.parent, *others, *(file.parent for file in self.listed)})
 
-    def read_family(self, *other_folders: Path) -> set[str]:
-        pattern, folders = f"erased-{self.family}-*.txt", self.folders(*other_folders)
-        return _keys_in(file for folder in folders for file in folder.glob(pattern))
+    def read_for_restore(self, beside: Path) -> tuple[set[str], dict[Path, set[str]]]:
+        """Who was erased where this backup came from or is going, and who in each other copy."""
+        pattern = f"erased-{self.family}-*.txt"
+        found = [file for folder in self.folders(beside) for file in sorted(folder.glob(pattern))]
+        names = {file.name for file in (self.own, *self.listed)}
+        # A backup from before there were such files cannot say which are its own.
+        ours = [file for file in found if file.name in names or not self.listed]
+        others = {file.name: file for file in found if file not in ours}
+        return _keys_in(ours), {file: _keys_in([file]) for file in others.values()}
 
     def add(self, keys: Collection[str]) -> None:
         """A file that cannot be written is made good later, and must not hold up an erasure."""
