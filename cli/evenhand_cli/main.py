@@ -2,7 +2,7 @@
 
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -63,10 +63,16 @@ def main() -> None:
     try:
         app(prog_name="evenhand")
     except EvenhandError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(_BAD_USE)
+        _fail(str(error))
     except OSError as error:
         if error.filename is None:
             raise
-        typer.echo(f"Error: {error.filename}: {error.strerror}.", err=True)
-        sys.exit(_BAD_USE)
+        _fail(f"{error.filename}: {error.strerror}.")
+
+
+def _fail(cause: str) -> NoReturn:
+    """The cause may quote what anyone has sent."""
+    from evenhand.terminal import harmless
+
+    typer.echo(f"Error: {harmless(cause)}", err=True)
+    sys.exit(_BAD_USE)

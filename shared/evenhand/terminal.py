@@ -9,15 +9,16 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
+from typing_extensions import override
 
 from evenhand import document
 from evenhand.errors import InputError
 from evenhand.html.verdicts import tone, wording
 
-out = Console(markup=False, emoji=False, highlight=False)
-notes = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]+")
+# With those that turn the direction of writing, by which text can be made to read as other text.
+_CODES = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069"
+_CODE = re.compile(f"[{_CODES}]+")
+_CONTROL = re.compile(f"[\t\n{_CODES}]+")
 _COLOURS = {"graded": "green", "held": "yellow", "unscored": "red"}
 _TONES = {"bad": "red", "warn": "yellow", "good": "green", "unknown": "dim"}
 _BEFORE_AN_INTERVAL = re.compile(r" (?=\([+-]?\d[^()]* to )")
@@ -28,7 +29,25 @@ _LONGEST_QUOTE = 110
 
 
 def plain(text: object) -> str:
+    """On one line, and with no control code."""
     return _CONTROL.sub(" ", str(text))
+
+
+def harmless(text: str) -> str:
+    """With its lines and tabs, and no other control code."""
+    return _CODE.sub(" ", text)
+
+
+class _HarmlessConsole(Console):
+    """So that no caller can forget."""
+
+    @override
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(harmless(text), **options)
+
+
+out = _HarmlessConsole(markup=False, emoji=False, highlight=False)
+notes = _HarmlessConsole(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
 def progress() -> Progress:

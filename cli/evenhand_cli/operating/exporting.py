@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -9,7 +10,8 @@ import typer
 
 from evenhand.local.folder import located
 from evenhand.results import current
-from evenhand.spreadsheets.writing import write_csv, write_table
+from evenhand.spreadsheets.writing import Rows, write_csv, write_table
+from evenhand.terminal import harmless
 from evenhand_cli.connections import current_store
 from evenhand_monitor.records.history import Export
 from evenhand_monitor.settings import GapSettings
@@ -22,12 +24,18 @@ _NOT_TEXT = {
 }
 
 
+def print_table(columns: Sequence[str], rows: Rows) -> None:
+    """As CSV. Even in a pipe, it may be on its way to a terminal."""
+    shown = ([harmless(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    write_csv(sys.stdout, list(map(harmless, columns)), shown)
+
+
 def export_table(out: Path | None, grader: str, data: Path | None, *, all_versions: bool) -> None:
     days = GapSettings.load().reference_days
     with current_store(located(data)) as store, store.transaction() as connection:
         table = Export.of(connection, grader, days, all_versions=all_versions)
     if out is None:
-        write_csv(sys.stdout, table.columns, table.rows())
+        print_table(table.columns, table.rows())
         return
     write_table(out, table.columns, table.rows())
     typer.echo(f"Wrote {len(table.frame):,} rows to {out}.", err=True)
@@ -54,7 +62,7 @@ def export_current(out: Path | None, cursor: str | None, data: Path | None) -> N
             rows += [tuple(score.model_dump().values()) for score in page.scores]
             more, cursor = page.more, page.cursor
     if out is None:
-        write_csv(sys.stdout, columns, rows)
+        print_table(columns, rows)
         typer.echo(f"For what changes from now: --since {cursor}", err=True)
         return
     write_table(out, columns, rows, dict.fromkeys(columns, pl.String) | _NOT_TEXT)
