@@ -13,6 +13,7 @@ from evenhand.store.tables.reports import standing_results
 from evenhand_grader.grader import Grader
 from evenhand_ingest import ledger
 from evenhand_monitor.analyses import reconciliation
+from tests.support.answers import BOTH, PUDDLE, register, submitted
 from tests.support.events import described, scored, session
 from tests.support.operator import balance_reaches, operator  # noqa: F401
 from tests.support.scripted_model import failure
@@ -83,6 +84,18 @@ async def test_what_the_broker_loses_is_noticed_and_mended(operator, start, monk
     code, said = await operator("reconcile", "--write-off", "--json")
     assert (code, json.loads(said)["finished"]) == (0, 3)
     await balance_reaches(monitor, 3, finished=3)
+
+
+async def test_a_short_answer_that_the_broker_loses_is_rebuilt(operator, start, monkeypatch):
+    monkeypatch.setattr(reconciliation, "_LATENESS", timedelta(0))
+    client = await start("ingest")
+    await register(client, PUDDLE)
+    await client.post_events(submitted("a1", BOTH))
+    await client.running.context.bus.jetstream.purge_stream(topology.GRADING.name)
+    monitor = await start("grader", "critic", "monitor")
+    await balance_reaches(monitor, 1, unaccounted=1)
+    assert (await operator("reconcile", "--repair"))[0] == 0
+    await balance_reaches(monitor, 1, finished=1)
 
 
 async def eventually_idle(client):

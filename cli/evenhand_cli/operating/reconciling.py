@@ -7,15 +7,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from evenhand.answers.events import ScoringRequested
+from evenhand.answers.results import ANSWER_GRADER
 from evenhand.assessment import Assessment
 from evenhand.bus import dead_letters
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.internal import Event, SessionAssessed, Work
-from evenhand.results.origin import SESSION, Origin
+from evenhand.results.origin import ANSWER, SESSION, Origin
 from evenhand.results.regrades import request_of
 from evenhand.results.stored import latest_assessment
 from evenhand.store import Store
+from evenhand.store.tables.answers import answers
 from evenhand.store.tables.ingest import receipts, sessions
 from evenhand.terminal import notes, out
 from evenhand_cli.operating.dead_letters import give_up
@@ -78,7 +81,7 @@ async def _repair(store: Store, bus: Bus, lost: list[Origin]) -> None:
         if event:
             await bus.send(BusMessage.of(event).anew())
             queued += 1
-    notes.print(f"Queued {queued} sessions again.")
+    notes.print(f"Queued {queued} sessions and answers again.")
     if since:
         kinds = ", ".join(f"{count} {kind}" for kind, count in wanted.items())
         notes.print(
@@ -88,7 +91,9 @@ async def _repair(store: Store, bus: Bus, lost: list[Origin]) -> None:
 
 
 def _rebuilt(connection: sa.Connection, origin: Origin) -> Event | None:
-    """The message that takes a session on from where it had got to."""
+    """The message that takes a session or an answer on from where it had got to."""
+    if origin.type == ANSWER:
+        return _scoring_request(connection, origin)
     if origin.type != SESSION or origin.name is None:
         return None
     if assessed := latest_assessment(connection, origin.name, origin.revision):
@@ -99,3 +104,20 @@ def _rebuilt(connection: sa.Connection, origin: Origin) -> Event | None:
         final = Assessment(status="ineligible", reason=row.ineligible)
         return SessionAssessed(student_key=row.student_key, work=Work(**row._asdict()), final=final)
     return None if row.turns is None else request_of(row, "live")
+
+
+def _scoring_request(connection: sa.Connection, origin: Origin) -> ScoringRequested | None:
+    query = answers.select().filter_by(answer_id=origin.name, revision=origin.revision)
+    row = connection.execute(query).first()
+    if row is None or row.answer is None:
+        return None
+    work = Work(
+        session_id=row.answer_id,
+        revision=row.revision,
+        ended_at=row.submitted_at,
+        accepted_at=row.accepted_at,
+        grader=ANSWER_GRADER,
+    )
+    return ScoringRequested(
+        student_key=row.student_key, work=work, question_id=row.question_id, answer=row.answer
+    )
