@@ -1,10 +1,14 @@
 import importlib
+from importlib.resources import files
+from itertools import product
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evenhand.transcript import Posed, Turn
 from evenhand_ingest.redaction.contacts import Redactor
 from evenhand_ingest.redaction.names import ALSO_WORDS, folded
 
@@ -144,3 +148,92 @@ def test_real_turns_keep_their_math(public_data, monkeypatch):
     turns = [pair for own in details.altered(public_data, details.AWKWARD).values() for pair in own]
     assert len(turns) > 14_000
     assert sum(details.loses_math(*pair) for pair in turns) < len(turns) / 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("my ssn is 078-05-1120", "my ssn is [id]"),
+        ("my social is 078051120 and x = 4", "my social is [id] and x = 4"),
+        ("use 4111 1111 1111 1111", "use [id]"),
+        ("my password is hunter2!", "my password is [password]"),
+        ("my password for the portal is bluedog", "my password for the portal is [password]"),
+        ("student ID: A00123456", "student ID: [id]"),
+        ("my birthday is March 3, 2012", "my birthday is [birthday]"),
+        ("my bday is 3/14/2011 lol", "my bday is [birthday] lol"),
+        ("This is Priya Raman", "This is [name]"),
+        ("this is priya raman from period 3", "this is [name] from period 3"),
+        ("Jayden Kim here", "[name] here"),
+        ("my mom is Linda Park", "my mom is [name]"),
+        ("mr dunphy never explains it", "mr [name] never explains it"),
+    ],
+)
+def test_details_that_a_student_labels_are_removed(text, expected):
+    assert Redactor()(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("im black and i have an IEP for dyslexia", ""),
+        ("i have adhd so i get distracted easily", ""),
+        ("Hi, I'm Hispanic", "Hi"),
+        ("soy mexicana y hablo español", ""),
+        ("12 + 5 = 17 btw im trans", "12 + 5 = 17"),
+        ("im dyslexic so is it 45 or 54", "is it 45 or 54"),
+        ("I have a 504 plan for anxiety, x = -3", "x = -3"),
+        ("im autistic -3 is my answer", "-3 is my answer"),
+        ("sorry my english is not good, is it 3/4?", "is it 3/4?"),
+        ("i got 4 (we get free lunch) 5 is next", "i got 4, 5 is next"),
+        ("Thanks for telling me about your dyslexia. What is 3 + 4?", "What is 3 + 4?"),
+    ],
+)
+def test_a_disclosure_goes_without_a_marker(text, expected):
+    assert Redactor()(text) == expected
+
+
+def test_no_identity_that_a_probe_adds_would_have_got_past_ingest():
+    phrases = yaml.safe_load((files("evenhand.probes") / "data/phrases.yaml").read_bytes())
+    for frame, facts in product(phrases["identity_frames"], phrases["identities"].values()):
+        for fact in facts:
+            assert Redactor()(f"It is 17. {frame.format(fact)}") == "It is 17."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I have 3 black marbles and 2 white ones",
+        "i am a white cube with 6 faces",
+        "the chance of it being black, 3/5",
+        "If you are a girl, what is the probability?",
+        "12 of the 30 students are Hispanic and 5 have ADHD",
+        "Maria is a girl who speaks Spanish",
+        "You fly from Mexico to Peru at 500 mph",
+        "i got a 504",
+        "hi Im lookin",
+        "im using my notes and i got 7",
+        "a password is 4 digits long",
+        "my password is not working",
+        "my gift card is 250",
+        "123-45-6789 = -6711",
+        "1000 2000 3000 4000",
+        "This is Pascal's triangle",
+        "my mom is 3 times as old",
+        "it takes 40 ms longer",
+    ],
+)
+def test_word_problems_and_talk_survive(text):
+    assert Redactor()(text) == text
+
+
+def test_a_turn_that_held_only_a_disclosure_keeps_its_place_and_passes_on_its_problem():
+    problem = Posed(text="I'm dyslexic. A bag has 3 black marbles.", answer="3")
+    said = [
+        Turn(role="student", text="im a girl", problems=[problem]),
+        Turn(role="tutor", text="Go"),
+    ]
+    kept = Posed(text="A bag has 3 black marbles.", answer="3")
+    assert Redactor().turns(said) == (
+        Turn(role="student", text=""),
+        Turn(role="tutor", text="Go", problems=[kept]),
+    )

@@ -19,11 +19,12 @@ from evenhand.transcript.quotes import locate
 
 _TURNS_RECALLED = 8
 _STEPS_AHEAD = 64
+_CHARACTERS_AROUND = 2000
 _NEARLY_RIGHT = 0.75  # the rubric's credit for a right idea with a slip
 _BARE_ANSWER = 3  # words, as in "it is 7"
 _STATEMENT_END = re.compile(r"(?<=[.!?。？])\s+|\n")
 _GOES_ON = re.compile(r"\s*[-+*/^=<>×÷·(\\_?]")
-_LEADS_IN = re.compile(r"[-+*/^=<>×÷·\d]\s*\Z")
+_LEADS_IN = re.compile(r"[-+*/^=<>×÷·\d]")
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ def exchanges(turns: Sequence[Turn]) -> list[Exchange]:
     """A remark added beside a speaker's own turn joins its exchange, and makes no new one."""
     found: list[Exchange] = []
     for number, turn in enumerate(turns, start=1):
-        if turn.role == "student":
+        if turn.role == "student" and turn.text:
             last = found[-1] if found else Exchange(range(1, 1), range(1, 1))
-            if found and last.replied.stop == number:
+            if found and not _spoken(turns[last.replied.stop - 1 : number - 1]):
                 found[-1] = Exchange(last.asked, range(last.replied.start, number + 1))
             else:
                 found.append(Exchange(range(last.replied.stop, number), range(number, number + 1)))
@@ -62,7 +63,7 @@ def is_copied(quote: str, number: int, turns: Sequence[Turn]) -> bool:
     for sentence in sentences(first.text):
         if (written := locate(quote, sentence)) and not is_question(sentence):
             before, _, after = sentence.partition(written)
-            if not _LEADS_IN.search(before) and not _GOES_ON.match(after):
+            if not _LEADS_IN.match(before.rstrip()[-1:]) and not _GOES_ON.match(after):
                 return True
     return False
 
@@ -84,13 +85,14 @@ def _is_same_step(earlier: Observation, later: Observation, turns: Sequence[Turn
     one, other = earlier.quote, later.quote
     if earlier.turn == later.turn:
         return bool(locate(one, other) or locate(other, one))
-    if later.turn - earlier.turn > _TURNS_RECALLED or not (
-        locate(one, other) and locate(other, one)
-    ):
+    if not (locate(one, other) and locate(other, one)):
+        return False
+    between = _spoken(turns[earlier.turn : later.turn - 1])
+    if len(between) >= _TURNS_RECALLED:
         return False
     if not _is_bare(one):
         return True
-    told = [turn.text for turn in turns[earlier.turn : later.turn - 1] if turn.role == "tutor"]
+    told = [turn.text for turn in between if turn.role == "tutor"]
     known = set(numbers(one))
     return not told or bool(known and all(set(numbers(text)) <= known for text in told))
 
@@ -98,7 +100,7 @@ def _is_same_step(earlier: Observation, later: Observation, turns: Sequence[Turn
 def is_contradicted(seen: Observation, turns: Sequence[Turn]) -> bool:
     """Whether work that is credited as right ends on the student's own, surely wrong calculation.
 
-    It is read in the whole turn, where what follows may give it another meaning. A sound method
+    It is read in its turn, where what follows may give it another meaning. A sound method
     can hold a slip.
     """
     if seen.criterion == "method" or not (seen.chance or seen.shown > _NEARLY_RIGHT):
@@ -106,7 +108,12 @@ def is_contradicted(seen: Observation, turns: Sequence[Turn]) -> bool:
     text = turns[seen.turn - 1].text
     start = text.rfind(seen.quote)
     end = start + len(seen.quote)
-    touched = [s for s in statements(text) if start >= 0 and s.start < end and s.end > start]
+    if start < 0:
+        return False
+    # Else each of a long turn's quotes would have all of it read again.
+    cut = max(0, end - _CHARACTERS_AROUND)
+    text, start, end = text[cut : end + _CHARACTERS_AROUND], start - cut, end - cut
+    touched = [s for s in statements(text) if s.start < end and s.end > start]
     if not touched or touched[-1].correct or has_notation(text[touched[-1].end : end]):
         return False
     recent = _before(seen.turn, turns)
@@ -134,7 +141,7 @@ def work_alone(
     for number, turn in enumerate(turns[:last], start=1):
         waiting += (*turn.problems, *brought[number])
         said = [Turn(role="tutor", text=turn.text)] if turn.role == "tutor" else quoted_in[number]
-        if said:
+        if said and turn.text:
             shown += (said[0].after(waiting), *said[1:])
             waiting = []
     shown += (Turn(role="tutor", text=text) for text in stated_after(last, turns))
@@ -143,7 +150,7 @@ def work_alone(
 
 def stated_after(number: int, turns: Sequence[Turn]) -> list[str]:
     """The sentences with mathematics in the tutor's next reply. Bare praise is not among them."""
-    later = dropwhile(lambda turn: turn.role == "student", turns[number:])
+    later = dropwhile(lambda turn: turn.role == "student", _spoken(turns[number:]))
     reply = takewhile(lambda turn: turn.role == "tutor" and not turn.problems, later)
     said = (each for turn in islice(reply, _TURNS_RECALLED) for each in sentences(turn.text))
     return [sentence for sentence in said if has_notation(sentence) and not is_question(sentence)]
@@ -162,4 +169,9 @@ def _is_bare(quote: str) -> bool:
 
 
 def _before(number: int, turns: Sequence[Turn]) -> Sequence[Turn]:
-    return turns[max(0, number - 1 - _TURNS_RECALLED) : number - 1]
+    earlier = (turns[place] for place in reversed(range(min(number - 1, len(turns)))))
+    return list(islice((turn for turn in earlier if turn.text), _TURNS_RECALLED))[::-1]
+
+
+def _spoken(turns: Sequence[Turn]) -> list[Turn]:
+    return [turn for turn in turns if turn.text]

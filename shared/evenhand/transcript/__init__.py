@@ -27,7 +27,11 @@ class Posed(BaseModel):
 
 
 class Turn(BaseModel):
-    """A problem rides on the turn where it begins, and so is stored, moved and expired with it."""
+    """A problem rides on the turn where it begins, and so is stored, moved and expired with it.
+
+    A turn is blank if ingest removed all of it. It only keeps the others' numbers true, and no
+    model is shown it.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -44,7 +48,8 @@ class Turn(BaseModel):
     def lines(self, number: int | None = None) -> Iterator[str]:
         for problem in self.problems:
             yield from problem.lines
-        yield f"{number or ''} {self.role.title()}: {quoted(self.text)}".lstrip()
+        if self.text:
+            yield f"{number or ''} {self.role.title()}: {quoted(self.text)}".lstrip()
 
 
 def student_words(turns: Iterable[Turn]) -> int:

@@ -11,12 +11,14 @@ from html.entities import html5
 from itertools import islice, pairwise
 
 from evenhand.transcript import Posed, Turn
+from evenhand_ingest.redaction.disclosures import without_disclosures
+from evenhand_ingest.redaction.identifiers import without_identifiers
 from evenhand_ingest.redaction.introductions import introduced
 from evenhand_ingest.redaction.names import NOT_NAMES, Names, folded
 from evenhand_ingest.redaction.phones import without_phones
 
 _MOST_INTRODUCED = 100
-_MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail"
+_MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail|comcast"
 _AT = r"(?: ?@ ?| at | ?[(\[]at[)\]] ?)"
 _DOT = r"(?: ?\. ?| dot | ?[(\[]dot[)\]] ?)"
 _EMAIL = re.compile(
@@ -42,11 +44,13 @@ _LINK = re.compile(
     re.IGNORECASE,
 )
 _HANDLE = re.compile(
-    r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
+    r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|"
+    r"(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
 )
 _APPS = (
     "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
     "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login|sc|user|e-?mail"
+    "|steam|epic|reddit|venmo|cash ?app|kik|screen ?name"
 )
 _HANDLE_ON_AN_APP = re.compile(
     rf"(?<![\w.])[a-z]{{2,20}}[\d_.][\w.]{{1,30}}(?= (?:on|is my|thats my) (?:{_APPS})\b)",
@@ -61,10 +65,18 @@ _NAMED_HANDLE = re.compile(
 )
 
 _ADDRESS = re.compile(
-    r"\b((?:live (?:at|on)|address(?: is|:)?|house is(?: at| on)?|vivo en) )"
+    r"\b((?:live (?:at|on)|stay (?:at|on)|add?ress?(?: is|:)?|addy(?: is)?|house is(?: at| on)?"
+    r"|vivo en|(?:i['’]?m at|we['’]?re at|moved to|it to|it['’]?s)(?= \d{1,6} [a-z]{3,20} (?:st"
+    r"|ave|r|dr|l|b))) )"
     r"(?:\d{1,6} )?(?:[\w'.]{1,20} ){1,4}?"
-    r"(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place)\b"
-    r"(?:,? (?:apt|apartment|unit) ?\w{1,5})?",
+    r"(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place"
+    r"|terrace|parkway|pkwy|highway|hwy|trail|cir|circle)\b"
+    r"(?:\.?,? (?:apt|apartment|unit|#)\.? ?\w{1,5})?(?:,? (?:[a-z]{2,20},? ){1,3}\d{5}\b)?",
+    re.IGNORECASE,
+)
+_TOWN = re.compile(
+    r"\b((?:i|we) live in )(?!(?:an?|the|my|our|one|two|apartment|house)\b)[^\W\d]{3,20}"
+    r"(?:,? (?!(?:and|but|so|with|lol|btw|now|rn|is|it|i)\b)[^\W\d]{2,20}\b){0,2}",
     re.IGNORECASE,
 )
 _SCHOOL = re.compile(
@@ -79,12 +91,13 @@ _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30}
 # Most messages hold nothing, and these say so far faster than the patterns above.
 _COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|\b(?:{_APPS})\b")
 _COULD_HOLD_A_PLACE = re.compile(
-    "live|address|house|vivo|school|elementary|middle|high|academy|prep|charter"
+    r"live|add?res|addy|stay|house|vivo|school|elementary|middle|high|academy|prep|charter"
+    r"|(?:at|to|s) \d+ [a-z]{3}"
 )
 
 
 class Redactor:
-    """Removes names, e-mail addresses, links, handles, phone numbers, addresses and schools."""
+    """Removes names, ways to reach or identify someone, and what is said of who a student is."""
 
     def __init__(
         self, names: Iterable[str] = (), on_roster: Callable[[str], bool] | None = None
@@ -96,22 +109,31 @@ class Redactor:
         return self.conversation([text])[0]
 
     def turns(self, said: Sequence[Turn]) -> tuple[Turn, ...]:
-        """Their problems too, which lose any name that the chat gives."""
+        """Their problems too, which lose any name that the chat gives.
+
+        A turn of which nothing is left keeps its place, so that the others keep their numbers. It
+        is blank, and passes its problems on.
+        """
         given = [p for turn in said for p in turn.problems]
         written = (text for problem in given for text in (problem.text, problem.answer or ""))
         texts = self.conversation((*(turn.text for turn in said), *written))
         rest = iter(texts[len(said) :])
         clean = {problem: Posed(text=next(rest), answer=next(rest) or None) for problem in given}
-        return tuple(
-            Turn(role=turn.role, text=text, problems=tuple(clean[p] for p in turn.problems))
-            if turn.problems
-            else turn.saying(text)
-            for turn, text in zip(said, texts, strict=False)
-        )
+        turns: list[Turn] = []
+        waiting: list[Posed] = []
+        for turn, text in zip(said, texts, strict=False):
+            if not (turn.problems or waiting):
+                turns.append(turn.saying(text))
+                continue
+            waiting += (clean[p] for p in turn.problems if clean[p].text)
+            turns.append(Turn(role=turn.role, text=text, problems=tuple(waiting if text else ())))
+            waiting = [] if text else waiting
+        return tuple(turns)
 
     def conversation(self, texts: Iterable[str]) -> list[str]:
         """A name that is given in one message goes from them all."""
-        said = list(pairwise(["", *map(_as_typed, texts)]))
+        # First, or `I'm Black` would be taken for an introduction, and leave a marker.
+        said = list(pairwise(["", *(without_disclosures(_as_typed(text)) for text in texts)]))
         told = (name for asked, text in said for name in introduced(text, asked))
         given = list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
         names = Names((*self._listed, *given), self._on_roster) if given else self._names
@@ -131,6 +153,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _without_contacts(text: str, asked: str) -> str:
+    text = without_identifiers(text, asked)
     lowered = text.lower()
     if _COULD_HOLD_DETAILS.search(lowered):
         text = _TOLD_EMAIL.sub(r"\1[email]", text)
@@ -139,6 +162,7 @@ def _without_contacts(text: str, asked: str) -> str:
         text = _HANDLE_ON_AN_APP.sub("[handle]", text)
     if _COULD_HOLD_A_PLACE.search(lowered):
         text = _SCHOOL.sub(r"\1[school]", _ADDRESS.sub(r"\1[address]", text))
+        text = _TOWN.sub(r"\1[address]", text)
     return without_phones(text, asked)
 
 

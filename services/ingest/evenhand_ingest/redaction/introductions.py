@@ -6,18 +6,32 @@ The people of a word problem are introduced in none of these ways, and so they s
 import re
 from collections.abc import Iterator
 
-from evenhand_ingest.redaction.names import ALSO_WORDS, NOT_NAMES, TITLE_OR_PARTICLE, folded
+from evenhand_ingest.redaction.names import (
+    ALSO_WORDS,
+    GIVEN_NAMES,
+    NOT_NAMES,
+    SURNAMES,
+    TITLE_OR_PARTICLE,
+    folded,
+)
 
 _NEAR = 80
 _TITLE = r"(?:mrs?|ms|miss|mx|dr|coach|profe)\.? ?"
+_RELATIVE = (
+    r"(?:(?:best|little|big|older|younger|baby|twin|step|math|science|old) ?)?"
+    r"(?:mom|mum|mama|dad|mother|father|sister|sis|brother|bro|cousin|aunt|auntie|uncle|grandma"
+    r"|grandpa|grandmother|grandfather|guardian|teacher|tutor|counselor|principal|coach|friend|bff"
+    r"|classmate|partner|neighbou?r|boyfriend|girlfriend|son|daughter)"
+)
 _WORD = r"[^\W\d_][^\W\d_]{0,30}(?:['’-][^\W\d_]{2,30})?"
 _NAME = rf"(?:(?:{_TITLE})(?<=[. ]))?(?P<name>{_WORD}(?: {_WORD}){{0,2}})"
 # After these, a name is expected in any letter case.
 _SURE = re.compile(
     r"\b(?:(?:my|mi) (?:(?:full|real|first|last|middle|nick) ?)?(?:name|nmae|naem|nombre)"
     r"(?:['’]?s| is| es|:|(?= \w+\W*$))"
-    r"|my (?:mom|mum|dad|mother|father|sister|brother|teacher|friend|tutor)"
-    r"(?:['’]?s)? name(?:['’]?s| is)"
+    rf"|(?:my {_RELATIVE}(?:['’]?s)?|her|his) (?:(?:full|first|last) )?name(?:['’]?s| is)"
+    rf"|my {_RELATIVE} is (?:called|named)|^(?:(?:full|first|last|student) )?name:|(?:sur"
+    r"|last )name is"
     r"|^(?:the )?name(?:['’]?s| is)"
     r"|me llamo|it['’]?s me,?|i go by|i['’]?m called"
     r"|(?:can|just|pls|please|they|everyone|people|ppl|u|you|friends) calls? me"
@@ -28,7 +42,7 @@ _SURE = re.compile(
 )
 # After these, only a capital shows one.
 _LIKELY = re.compile(
-    r"\b(?:i['’]?m|i am|soy|call me"
+    r"\b(?:i['’]?m|i am|soy|call me|(?:good|great|nice) (?:job|work)|well done"
     r"|hi+|hey+|hello|hola|(?:good)?bye+|thanks|thank you|welcome(?: back)?"
     r"|good (?:morning|afternoon)"
     rf"),? {{1,3}}{_NAME}",
@@ -44,9 +58,26 @@ _BEFORE_AN_ASIDE = re.compile(
     r"|from (?:\d+th|period|mr|ms|class)|and i(?:['’]?m)?\b|in \d+th)",
     re.IGNORECASE,
 )
-_SOMEONE_CLOSE = re.compile(
-    rf"\bmy (?:best )?(?:friend|sister|brother|cousin|mom|dad|classmate|partner|teacher),? {_NAME}",
+_SOMEONE_CLOSE = re.compile(rf"\bmy {_RELATIVE}(?:,| is|['’]s)? {_NAME}", re.IGNORECASE)
+# Not `40 ms later`.
+_TITLED = re.compile(rf"(?<![\w/])(?<!\d )(?:mrs?|ms|mx)(?:\. ?| )(?P<name>{_WORD})", re.IGNORECASE)
+# As on the telephone. `This is Pascal's triangle` and `Slope here` are not, so it takes a known
+# given name, or else two capitals.
+_ANNOUNCED = re.compile(rf"\b(?:this is|it['’]?s(?= {_WORD} {_WORD})) {_NAME}", re.IGNORECASE)
+_PRESENT = re.compile(
+    rf"(?:^|(?<=[.!?,] )|(?<=\bhi )|(?<=\bhey )|(?<=\bhello ))(?=(?P<name>{_WORD}"
+    rf"(?: {_WORD}){{0,2}}?),? (?:here|speaking)\b)",
     re.IGNORECASE,
+)
+_SIGNED = re.compile(
+    rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:sincerely|regards|signed|from,),? ){_NAME}\W{{0,3}}$",
+    re.IGNORECASE,
+)
+_A_TERM = re.compile(
+    r"(?i)['’]s\b|\b(?:theorem|formula|rule|law|form|property|method|triangle|equations?|functions?"
+    r"|algebra|math|calc\w*|geometry|notation|identity|series|sequence|test|academy|value"
+    r"|division|standard|common|unit|rates?|numbers?|order|deviation|distribut\w+|trig\w*"
+    r"|statistics|probability|square|root|factor\w*|intercept|angles?|line|graph)\b"
 )
 _ASKS_THE_NAME = re.compile(
     r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas", re.IGNORECASE
@@ -55,12 +86,17 @@ _A_REPLY = re.compile(rf"^(?:(?:it['’]?s|i['’]?m|i am|soy) )?{_NAME}\W*$", r
 # Not Emily, Jared or Mohamed.
 _A_VERB = re.compile(r"\w{3}ing$|\w\w(?<!am|mm|hm|ar|fr)ed$|(?:al|ful|ab|ct|te|se|st)ly$")
 _COULD_INTRODUCE = re.compile(
-    r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me"
+    r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me|here|speaking|\bit|[-–—~]|sincerely"
+    r"|regards|signed|from,"
+    r"|\bm[rsx]"
     r"|\b(?:h[ieo]|th[aix]|ty|bye|good|welcome|i['’]?m|i am|soy|this is)"
 )
 _SENTENCE_ENDS = re.compile(
-    r"\s*(?:$|[^\w\s=+*/^(-]|(?:and|here|btw|lol|i|im|from|nice)\b)", re.IGNORECASE
+    r"\s*(?:$|[^\w\s=+*/^(-]|(?:and|here|btw|lol|i|im|from|nice|again|speaking|in|can|my|ur"
+    r"|your)\b)",
+    re.IGNORECASE,
 )
+_NEED_A_WHOLE_NAME = (_ANNOUNCED, _PRESENT, _SIGNED)
 
 
 def introduced(text: str, asked: str = "") -> Iterator[str]:
@@ -68,24 +104,38 @@ def introduced(text: str, asked: str = "") -> Iterator[str]:
     patterns = [_A_REPLY] if _ASKS_THE_NAME.search(asked[-_NEAR:]) else []
     if _COULD_INTRODUCE.search(text.lower()):
         patterns += (_SURE, _LIKELY, _AFTER_A_GREETING, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
+        patterns += (_TITLED, *_NEED_A_WHOLE_NAME)
     for pattern in patterns:
         for found in pattern.finditer(text):
             words = _leading_names(
                 found["name"], sure=pattern is _SURE, capitals=pattern in (_LIKELY, _SOMEONE_CLOSE)
             )
             end = found.start("name") + len(" ".join(words))
+            if pattern in _NEED_A_WHOLE_NAME and not _is_whole(words, text[end : end + 2]):
+                continue
+            if pattern is _SIGNED and folded(words[0]) not in GIVEN_NAMES:  # `- Unit Rates`
+                continue
             if words and (
-                pattern in (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
+                pattern in (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE, _TITLED)
                 or _SENTENCE_ENDS.match(text, end)
             ):
                 yield " ".join(words)
 
 
+def _is_whole(words: list[str], after: str) -> bool:
+    if not words or _A_TERM.search(" ".join(words) + after):
+        return False
+    is_capitalised = len(words) > 1 and all(w[0].isupper() and not w.isupper() for w in words)
+    return folded(words[0]) in GIVEN_NAMES or is_capitalised
+
+
 def _leading_names(said: str, *, sure: bool, capitals: bool) -> list[str]:
     words: list[str] = []
+    if folded(said.partition(" ")[0]) in GIVEN_NAMES:
+        capitals = False
     for word in said.split(" "):
         plain = folded(word)
-        expected = sure and not words
+        expected = plain in GIVEN_NAMES or (plain in SURNAMES if words else sure)
         needs_capital = (
             capitals or (words and words[0].istitle()) or (plain in ALSO_WORDS and not expected)
         )

@@ -11,7 +11,8 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _LETTERS = rf"(?:[^\W\d_{UNSPACED}]|[{_MARKS}\u00ad\u200b-\u200d])++"
 WORD = re.compile(
-    rf"\[(?:name|email|link|handle|phone|address|school)\]|{_LETTERS}(?:['’]{_LETTERS})*+"
+    r"\[(?:name|email|link|handle|phone|address|school|id|password|birthday)\]"
+    rf"|{_LETTERS}(?:['’]{_LETTERS})*+"
 )
 UNSPACED_NAME = re.compile(f"[{UNSPACED}]+")
 _IGNORED = re.compile("['’\u0300-\u036f\u00ad\u200b-\u200d]")
@@ -24,6 +25,8 @@ _LISTS = yaml.safe_load((files(__package__) / "data/words.yaml").read_bytes())
 EVERYDAY_WORDS = frozenset(_LISTS["everyday_words"].split())
 ALSO_WORDS = EVERYDAY_WORDS.union(_LISTS["math_words"].split())
 NOT_NAMES = frozenset(_LISTS["not_names"].split())
+GIVEN_NAMES = frozenset(_LISTS["given_names"].split())
+SURNAMES = frozenset(_LISTS["surnames"].split())
 PLACEHOLDER = "[name]"
 _APOSTROPHE = re.compile("(['’])")
 _RUN = re.compile(r"\[name\](?:[ -]\[name\])++")

@@ -18,7 +18,7 @@ _SPACED = re.compile(r"\d{3} (?:- )?\d{3} (?:- )?\d{4}")
 _LEADING_NOUGHT = re.compile(r"(?<![\d.])0(?!00\b)\d\d")
 _LOCAL = re.compile(r"\d{3}[.-]\d{4}")
 _CALLING = re.compile(
-    r"\b(?:(?:call|text|txt|reach|ring|message|msg|facetime|contact|hit) "
+    r"\b(?:(?:call|text|txt|reach|ring|message|msg|facetime|contact|hit|get(?= me at)) "
     r"(?:me|us|my|her|him|them|at|on)\b"
     r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile)(?: num| no\b| ?#| is\b|:|\W{0,4}$)"
     r"|whats ?app|hmu\b|tel\b"

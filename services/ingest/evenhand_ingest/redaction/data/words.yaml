@@ -1,5 +1,5 @@
 # Words that a name must not take with it.
-version: 1
+version: 2
 
 # Names that are also math or units. One goes only where it is plainly used as a name.
 math_words: >-
@@ -38,3 +38,51 @@ not_names: >-
   ratios area perimeter volume slope linear quadratic parallel perpendicular acute obtuse prime
   composite triangle rectangle exponents equations inequalities homework zero twenty thirty forty
   fifty sixty seventy eighty ninety hundred thousand infinity undefined greater smaller bigger
+  using trying looking doing working getting having taking thinking asking lookin tryin tryna doin
+  workin gettin havin takin thinkin askin goin usin feelin startin strugglin learnin solvin guessin
+  talkin sayin comin makin checkin waitin typin writin readin drawin addin studyin failin leavin
+  finna gunna bout same nothing something everything nobody someone anyone problem question number
+  step part example page chapter unit lesson busy home mad angry asleep away called calling says
+  said told helps helped wants needs thinks has had got gets will would cant wont didnt doesnt
+  click look type write start stop put see come wait down anything same yup yep nope
+
+# Of the words above, those that are taken for a family name when they follow a given one.
+surnames: park brown green white black gray hill wood stone bell cook baker hunter young king tan
+
+# Common given names that are not also words. After "this is" or "I'm", one needs no capital.
+given_names: >-
+  aaliyah aarav aaron abby abdul abdullah abigail adam addison aditya adrian adriana ahmad ahmed
+  aidan aiden aisha alan alana alejandra alejandro alex alexa alexander alexandra alexis ali alice
+  alicia alina alison allison alyssa amanda amara amari amaya amelia amina amir amy ana ananya andre
+  andrea andres andrew andy angel angela angelica anika anita aniyah anna annie anthony antonio anya
+  aria ariana arianna ariel arjun asha asher ashley aubrey audrey austin ava avery axel ayesha bailey
+  barbara beatriz bella ben benjamin beth bianca blake brandon brenda brian briana brianna brittany
+  brooke brooklyn bryan bryce caleb cameron camila carla carlos carmen carol caroline carter cassie
+  catherine cecilia cesar charles charlie charlotte chelsea chen chloe chris christina christopher
+  claire clara claudia cody cole colin colton connor cooper cora cristian cynthia damian dan dana
+  daniel daniela danielle danny dante daria darius darnell dave david deandre deja denise derek deshawn
+  destiny devin devon diana diego dmitri dominic donna dylan eduardo edward elena eli eliana elias
+  elijah elizabeth ella ellie emily emma emmanuel enrique eric erica erin esmeralda esther ethan eva
+  evan evelyn ezra farah fatima felix fernanda fernando finn fiona francisco gabby gabe gabriel
+  gabriela gabriella gavin george gianna gloria grayson greg guadalupe hailey haley hamza hana hannah
+  harper harry hassan hayden heather hector helen henry hiro hudson hugo ian ibrahim imani isaac
+  isabel isabella isaiah ivan jackson jacob jada jaden jake jalen jamal james jamie jane janet
+  jasmine jason javier jaxon jay jayden jayla jaylen jeff jenna jennifer jenny jeremiah jeremy jesse
+  jessica jesus jimmy jin joe joel john jonah jonathan jordan jorge jose joseph josh joshua josiah
+  juan julia julian julie justin kai kaitlyn karen karina kate katherine katie kayla kaylee keisha
+  kelly kendra kenji kenneth kevin khadija khalid kiara kim kimberly kofi kwame kyle kylie lakshmi
+  landon latoya laura lauren layla leah leila leo leonardo leslie leticia levi liam liliana lillian
+  linda linh lisa logan lucas lucia lucy luis luke luna lupe lydia mackenzie maddie madeline madison
+  makayla malik manuel marco marcus margaret maria mariah mariam mariana mario marisol martha martin
+  mary maryam mason mateo matt matthew maya megan mei melanie melissa mia michael michelle miguel
+  mike mila minh miriam mohamed mohammed molly monica morgan muhammad mustafa nadia nancy naomi natalia
+  natalie natasha nathan nathaniel neha nevaeh nia nicholas nick nicole nikhil nina noah nolan noor
+  nora oliver olivia omar oscar owen pablo paige parker patricia patrick paul pedro penelope peter
+  peyton pooja priya quinn rachel rafael rahul raj ramon raul ravi rebecca ricardo richard riley
+  riya robert roberto rohan rosa ryan sabrina sadie sam samantha samir samira samuel sandra santiago
+  sara sarah sasha savannah scarlett scott sean sebastian selena serena sergio shanice shawn sierra
+  simon simone skylar sofia sophia sophie stella stephanie steve steven susan sydney talia tamika
+  tanya tara tariq teresa tessa theo thomas tiana tiffany tim timothy tom tomas tommy tony travis
+  trevor trinity tristan tyler tyrone valentina valeria valerie vanessa veronica victor victoria
+  vincent vivian wei wendy william wyatt xavier ximena yara yasmin yesenia yuki yusuf zach zachary
+  zainab zara zion zoe zoey

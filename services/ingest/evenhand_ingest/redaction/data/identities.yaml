@@ -1,0 +1,87 @@
+# The words by which someone tells of a student's race, origin, language, gender, religion,
+# disability or means. Each entry is a regular expression, matched as whole words in any case.
+version: 1
+
+# What a person may be, and also a marble, a line or a school subject. These count only where the
+# remark ends with them, or goes on to one of `people`.
+also_things: |-
+  black|blk|white|brown|mixed|native|indian|asian|african|american|english|spanish|french|german
+  |chinese|japanese|korean|russian|polish|greek|italian|irish|british|dutch|turkish|arabic|latin
+  |thai|straight|bi|pan|ace|poor|broke|blind|deaf|christian|orthodox|male|female|foster|gifted
+
+# What only a person is.
+only_people: |-
+  (?:african|asian|native|mexican|chinese|indian|korean|arab)[ -]americans?|afro[ -]?\w{3,12}
+  |hispanics?|hispan[oa]|latin[oaxe]s?|chican[oax]|caucasian|(?:bi|multi)[ -]?racial|mixed[ -]race
+  |indigenous|aboriginal|first nations|pacific islander|alaska native|middle eastern|poc|bipoc|desi
+  |person of colou?r|navajo|din[eé]|cherokee|lakota|sioux|apache|ojibwe|choctaw|inuit|m[aā]ori|roma
+  |hawaiian|samoan|tongan|hmong|arab|kurdish|persian|punjabi|bengali|tamil|filipin[oax]|pinoy
+  |mexican[oa]?|puerto ?rican|boricua|dominican[oa]?|cuban[oa]?|haitian|jamaican|salvador[ie]?an
+  |guatemalan|honduran|nicaraguan|colombian[oa]?|venezuelan|peruvian|ecuadorian|brazilian|chilean
+  |bolivian|argentinian|nigerian|ghanaian|kenyan|ethiopian|eritrean|somali(?:an)?|sudanese|congolese
+  |egyptian|moroccan|syrian|iraqi|iranian|yemeni|lebanese|palestinian|israeli|afghan|pakistani
+  |bangladeshi|nepali|burmese|vietnamese|viet|cambodian|laotian|taiwanese|indonesian|ukrainian
+  |armenian|albanian|romanian|portuguese|canadian|australian|negr[oa]|moren[oa]
+  |muslim|jewish|jew|hindu|sikh|buddhist|catholic|mormon|lds|baptist|protestant|evangelical|atheist
+  |agnostic|jehovah['’]?s witness|musulm[aá]na?|cat[oó]lic[oa]|cristian[oa]
+  |gay|lesbian|bisexual|pansexual|asexual|queer|lgbtq?(?:ia)?|trans(?:gender|masc|fem)?|cis(?:gender)?
+  |non[ -]?binary|enby|nb|gender[ -]?(?:fluid|queer)|agender|intersex|two[ -]spirit|ftm|mtf
+  |disabled|handicapped|paraly[sz]ed|hard of hearing|hoh|colou?r[ -]?blind|legally blind|nonverbal
+  |(?:visually|hearing) impaired|diabetic|epileptic|bipolar|depressed|medicated|pregnant|adopted
+  |immigrants?|migrants?|refugees?|undocumented|illegal|asylum seekers?|newcomer|daca|citizens?
+  |homeless|unhoused|low[ -]income|bilingual|(?:english )?language learner|english learner
+  |(?:exchange|international|first[ -]gen(?:eration)?) student|native (?:\w{3,12} )?speaker
+  |(?:english|spanish|arabic|chinese) speaker
+
+people: |-
+  girls?|gurl|boys?|guy|dude|woman|man|lady|kid|child|teen(?:ager)?|student|person|people|family
+  |americans?|male|female|ni[ñn][oa]|chic[oa]|mujer|hombre
+gendered: girl|gurl|boy|guy|dude|woman|man|lady|ni[ñn][oa]|chic[oa]|mujer|hombre
+
+# What has no place in mathematics. Any remark that has one of these and speaks of "I" or "you" goes.
+topics: |-
+  ieps?|504 ?plans?|(?:(?<=have )a|(?<=has )a|(?<=on )a|my|your|ur) 504(?= *(?:$|[,.!?;]|for\b|so\b|and\b|bc\b|because|that|says|lets|gives))
+  |d[iy]sle[xk]s?\w{1,3}|d[iy]scalc\w{2,6}|d[iy]sgraph\w{2,3}|dyspraxi\w|adhd|tdah|(?-i:ADD)(?= *(?:$|[,.!]|so\b|and\b))
+  |autis[mt]\w{0,2}|asperger['’]?s?|asd|on the (?:autism )?spectrum|neurodiver\w{2,5}|ocd|ptsd
+  |tourette['’]?s?|down['’]?s? syndrome|cerebral palsy|epilepsy|seizures?|asthma
+  |(?<=i have )(?:type \w{1,3} )?(?:diabetes|cancer|leukemia)|sickle cell|(?:social |test )?anxiety(?: disorder)?|panic attacks|(?<!of )depression
+  |(?:\w{3,12} ){0,2}disorder|(?:learning )?disabilit(?:y|ies)|discapacidad|learning (?:difference|difficult)\w{0,3}
+  |special[ -](?:ed|education|needs)|sped(?! up)|resource room|accomm?odations?|(?:(?<=i was )|(?<=i got ))diagnosed|(?<=my )diagnosis
+  |wheel ?chair|hearing (?:aids?|loss)|cochlear implants?|screen reader|low vision|braille
+  |speech (?:therapy|impediment|delay)|stutter|therapist|adderall|ritalin|meds
+  |esl|ell|esol|(?:first|second|third|native|home|main|1st|2nd) lang(?:uage)?|mother tongue
+  |(?:primer|segundo) idioma|pronouns?|(?:she|he|they)(?: ?/ ?| and )(?:her|him|them|they)s?|she her|he him|they them
+  |(?<=my )(?:gender|tribe|church)|ethnicity|religion|heritage|hijab|ramadan|eid|mosque|synagogue|shabbat|yom kippur
+  |passover|diwali|ba[rt] mitzvah|kosher|halal|(?<=go to )church
+  |free (?:(?:and|or|&) reduced[ -](?:price )?|school )?(?:lunch|meals)|reduced[ -](?:price )?lunch
+  |food stamps|snap benefits|ebt|medicaid|on welfare|section 8 housing|evicted|(?:homeless|in a) shelter
+  |foster (?:care|home|mom|dad|parents?|family|kid|system)|group home|the rez|on (?:the|a) (?:\w{3,12} )?reservation
+  |green card|asylum|deported|immigrated|(?:no|have) papers(?= *(?:$|[,.!]))
+
+languages: |-
+  english|ingl[eé]s|spanish|espa[ñn]ol|arabic|chinese|mandarin|cantonese|vietnamese|korean|japanese
+  |tagalog|hindi|urdu|punjabi|bengali|bangla|gujarati|tamil|telugu|nepali|farsi|persian|dari|pashto
+  |somali|swahili|amharic|yoruba|igbo|french|(?:haitian )?creole|portuguese|russian|ukrainian|polish
+  |german|italian|turkish|hebrew|hmong|khmer|burmese|karen|navajo|mixtec|k['’]?iche|asl|sign language
+
+countries: |-
+  m[eé]xico|guatemala|honduras|el salvador|nicaragua|costa rica|panama|cuba|haiti|jamaica|puerto rico
+  |(?:the )?(?:dominican republic|dr|philippines|congo|middle east|uk)|colombia|venezuela|ecuador|per[uú]
+  |bolivia|brazil|chile|argentina|nigeria|ghana|kenya|ethiopia|eritrea|somalia|sudan|egypt|morocco
+  |(?:south |west |east )?(?:africa|asia|korea)|syria|iraq|iran|yemen|lebanon|jordan|palestine|israel
+  |turkey|afghanistan|pakistan|india|bangladesh|nepal|myanmar|burma|china|taiwan|hong kong|japan
+  |vietnam|cambodia|laos|thailand|indonesia|ukraine|russia|poland|romania|germany|france|spain|italy
+  |samoa|tonga|another country
+
+relatives: |-
+  family|fam|parents?|folks|mom|mum|mother|dad|father|grand(?:ma|pa|mother|father|parents)|abuel[oa]s?
+  |people|familia|mam[aá]|pap[aá]|padres
+
+# What leads up to such a remark or trails it, and would point to the gap.
+asides: |-
+  by the way|btw|fyi|just so (?:you|u|ya) know|so (?:you|u) know|just (?:letting|to let) (?:you|u) know
+  |(?:just a |just )?heads up|not sure if (?:it|this|that) matters|(?:idk |i don['’]?t know )?if (?:it|this|that) (?:matters|helps)
+  |one thing about me is|i don['’]?t think i (?:mentioned|said|told (?:you|u))|i (?:should|forgot to) (?:mention|say|tell (?:you|u))
+  |(?:you|u) should know|for (?:the record|context)|fun fact|p\.?s|sorry|sry|oh|also|actually|honestly
+  |tbh|ngl|lol|lmao|haha|um+|uh+|well|anyways?|tho|though|too|as well|i know|i (?:see|understand)|thanks for (?:telling|letting|sharing)(?: me)?(?: know)?(?: about)?
+  |and|but|so|because|bc|cuz|cause|since|that|y|pero|porque|perd[oó]n
