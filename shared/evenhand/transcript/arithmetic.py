@@ -6,6 +6,7 @@ meaning, and can be no estimate, remainder or time. Whatever is neither is left 
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,9 +16,11 @@ from itertools import pairwise, product
 from evenhand.transcript.expressions import NUMBER, Token, UnreadableError, value_of
 from evenhand.transcript.memoising import memoised
 
+_EQUALS = r"=|≈|\b(?:is equal to|equals|is|es)\b"
+_COULD_EQUATE = re.compile(_EQUALS, re.IGNORECASE)
 _TOKEN = re.compile(
     rf"(?P<number>{NUMBER})"
-    r"|(?P<equals>=|≈|\b(?:is equal to|equals|is|es)\b)"
+    rf"|(?P<equals>{_EQUALS})"
     r"|(?P<sign>[-+*/×÷·−–^²³()]|(?<=[\d)%])x(?=[\d$])|(?<=[\d)%] )x(?= -?[\d$(.])"
     r"|\b(?:plus|minus|times|multiplied by|divided by|m[aá]s|menos|por|entre)\b"
     r"|(?:(?<=% )|(?<=/\d ))of\b)"
@@ -43,8 +46,8 @@ _LINKS = (
 )
 _CLEAR_BEFORE = re.compile(rf"(?i)(?:\A|\n|\D[,;:] |[.!?] |\d[,;] |\b(?:{_LINKS}) )[ (\"“]*\Z")
 _CLEAR_AFTER = re.compile(
-    r"(?i)[ )\"”]*(?:[.?;]*\s*\Z|[.?]\s|\n|[,;]\s*\S+ ?[-+*/x×÷] ?\d"
-    r"|[,.;]?\s+(?:and )?(?:then|so|next|because|luego|entonces|porque)\b)"
+    r"(?i)[ )\"”]{0,20}(?:[.?;]*+\s*+\Z|[.?]\s|\n|[,;]\s*+\S{1,60} ?[-+*/x×÷] ?\d"
+    r"|[,.;]?\s++(?:and )?(?:then|so|next|because|luego|entonces|porque)\b)"
 )
 _TWO_MEANINGS = re.compile(
     r"(?i)≈|\dx[23]\b|/ ?[\d.]+ ?\(|[-+] ?[\d.]+%|[a-z] [\d.,]+ [a-z]+ \S+ .*[a-z=]"
@@ -74,25 +77,41 @@ def statements(text: str) -> list[Statement]:
 
 @memoised
 def _statements(text: str) -> tuple[Statement, ...]:
+    if not _COULD_EQUATE.search(text):
+        return ()
     found = list(_checked(text))
     for notation in _other_notations(text):
-        for right in (statement for statement in _checked(notation) if statement.correct):
-            rivals = [s for s in found if s.start < right.end and s.end > right.start]
-            if not any(rival.correct for rival in rivals):
-                found = [s for s in found if s not in rivals]
-                found.append(replace(right, text=text[right.start : right.end]))
-    return tuple(sorted(found, key=lambda statement: statement.start))
+        found = _with_those_right(found, _checked(notation), text)
+    return tuple(found)
 
 
-def _other_notations(text: str) -> set[str]:
+def _with_those_right(
+    found: list[Statement], others: Iterator[Statement], text: str
+) -> list[Statement]:
+    """A right reading takes the place of those that it overlaps, unless one of them is right."""
+    added: list[Statement] = []
+    beaten: set[Statement] = set()
+    for right in (statement for statement in others if statement.correct):
+        first = bisect_right(found, right.start, key=lambda statement: statement.end)
+        rivals = found[first : bisect_left(found, right.end, key=lambda statement: statement.start)]
+        if not any(s.correct for s in rivals) and not (added and added[-1].end > right.start):
+            beaten.update(rivals)
+            added.append(replace(right, text=text[right.start : right.end]))
+    kept = (statement for statement in found if statement not in beaten)
+    return sorted((*kept, *added), key=lambda statement: statement.start)
+
+
+def _other_notations(text: str) -> list[str]:
     """As it would be written in the usual notation, were it in another. Every place stays put."""
     signed = _NEGATIVE.sub(lambda word: "-".rjust(len(word[0])), text)
     swapped = _SEPARATOR.sub(lambda mark: "." if mark[0] == "," else ",", signed)
-    return {signed, swapped, _SPACED.sub(",", signed), _SPACED.sub(",", swapped)} - {text}
+    notations = signed, swapped, _SPACED.sub(",", signed), _SPACED.sub(",", swapped)
+    return [notation for notation in dict.fromkeys(notations) if notation != text]
 
 
 def _checked(text: str) -> Iterator[Statement]:
     for sides, links in _chains(text):
+        stands_clear = any(sides) and _stands_clear(text, sides)
         for index, (left, right) in enumerate(pairwise(sides)):
             if left and right and (verdict := _verdict(left, right)) is not None:
                 # "1/5 is 20" may mean a fifth of the class; "3 + 4 is 8" means one thing.
@@ -101,7 +120,7 @@ def _checked(text: str) -> Iterator[Statement]:
                 if not verdict and is_share and _is_one_quantity(left):
                     continue
                 start, end = left[0].start, right[-1].end
-                if verdict or (_stands_clear(text, sides) and not _may_be_rough(left, right)):
+                if verdict or (stands_clear and not _may_be_rough(left, right)):
                     yield Statement(text[start:end], start, end, verdict)
 
 
