@@ -22,6 +22,7 @@ from evenhand.store.erasures import tables_about_students
 from evenhand.store.schema import ARRIVAL, EVERYONE, metadata
 from evenhand.store.tables.identity import open_erasures
 from evenhand.transcript import Turn
+from evenhand.transcript.memoising import memoised
 from evenhand_ingest import erasure
 from evenhand_ingest.erasure import expire_dead_letters
 from tests.support.events import described, scored, session
@@ -79,6 +80,15 @@ async def a_full_record(client):
     assert (await client.post(f"/v1/reviews/{case['id']}/decision", json=decision)).is_success
     await figure_reaches(client, "/v1/feedback", "by.all.all.students.result", 1)
     return report
+
+
+async def test_an_erasure_empties_the_memory_of_recent_turns(start):
+    client, read = await start(), []
+    remembering = memoised(read.append)
+    remembering(MARKER)
+    assert (await client.delete("/v1/students/pupil-1")).status_code == 200
+    remembering(MARKER)
+    assert read == [MARKER, MARKER]
 
 
 async def test_after_an_erasure_nothing_is_left_and_nothing_returns(start, database_url, tmp_path):

@@ -2,7 +2,7 @@
 
 from evenhand.service import Context, Service
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_ingest import erasure, outbox, routes
+from evenhand_ingest import erasure, misfiling, outbox, routes
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.boards import service as boards
 from evenhand_ingest.inbox import inbox
@@ -24,6 +24,7 @@ async def bootstrap(context: Context) -> Service:
         await _intake(context),
         await boards.build(context),
         await erasure.build(context),
+        await misfiling.build(context),
         await routes.item_routes(context),
         await routes.pause_routes(context),
         await routes.score_routes(context),

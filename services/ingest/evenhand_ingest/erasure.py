@@ -44,6 +44,7 @@ from evenhand.store.erasures import begin
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.tables import identity
 from evenhand.store.tables.identity import open_erasures
+from evenhand_ingest import misfiling
 
 log = logging.getLogger(__name__)
 # A worker that passed its tombstone check just before the erasure may publish just after it.
@@ -103,6 +104,7 @@ class Eraser:
             return row.sequence, row.inbox_sequence or 0
         await tombstones.copy(self.store, self.bus, student_key)
         await self._purge(student_key)  # first, so that no more of it goes to a model
+        await misfiling.purge_streams(self.store, self.bus)  # some may be under another's key
         inbox = (await self.bus.jetstream.stream_info(INBOX.name)).state.last_seq
         message = BusMessage.of(StudentErased(student_key=student_key))
         ack = await self.bus.jetstream.publish(message.subject, message.body)

@@ -8,6 +8,8 @@ safe.
 
 from collections.abc import Sequence
 
+import sqlalchemy as sa
+
 from evenhand.bus import dead_letters
 from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Subscription
@@ -20,9 +22,10 @@ from evenhand.results.origin import Origin
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import Store
 from evenhand.store.database import erased
-from evenhand_ingest import ledger
+from evenhand_ingest import ledger, misfiling
 from evenhand_ingest.admission import Admitted
 from evenhand_ingest.ledger import Novelty
+from evenhand_ingest.misfiling import Claim
 
 _SWEEP_SECONDS = 5
 
@@ -38,7 +41,18 @@ async def deliver(
     errors = await bus.send_all(message for _, message in new)
     outcomes = [(item, error) for (item, _), error in zip(new, errors, strict=True)]
     sent = [ledger.key_of(item) for item, error in outcomes if error is None]
-    whole = not sent or await store.write(lambda db: ledger.mark_published(db, sent))
+    claimed = [item for item, error in outcomes if error is None]
+    claimed += [
+        item for (item, _), how in zip(batch, novelties, strict=True) if how is Novelty.ERASED
+    ]
+
+    def conclude(connection: sa.Connection) -> bool:
+        whole = not sent or ledger.mark_published(connection, sent)
+        claims = [Claim(item.key, item.revision, item.event.student_key) for item in claimed]
+        misfiling.settle(connection, claims)
+        return whole
+
+    whole = not claimed or await store.write(conclude)
     # Else a sender that meets a full stream would go on to fill the store.
     if refused := [item for item, error in outcomes if isinstance(error, StreamFullError)]:
         await store.write(lambda db: ledger.withdraw(db, refused, moment))

@@ -1,4 +1,7 @@
-"""Each service removes, from the tables that it owns, erased students and expired words."""
+"""Each service removes, from the tables that it owns, what may no longer be kept.
+
+That is erased students, expired words, and work that was filed under the wrong student.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -12,12 +15,15 @@ from evenhand.bus.topology import ERASURE_QUEUES
 from evenhand.events.internal import StudentErased, now
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.settings import Environment
-from evenhand.store import Store
+from evenhand.store import Store, misfiled
 from evenhand.store.database import empty_journal
 from evenhand.store.erasures import tables_about_students
 from evenhand.store.schema import ARRIVAL, Words, blanked, metadata
+from evenhand.transcript import memoising
 
 _BATCH = 200
+_MISFILED_SECONDS = 2
+_ON_ITS_WAY = timedelta(minutes=15)  # work that was in hand when it was found to be misfiled
 __all__ = ["part", "tables_about_students"]
 
 
@@ -70,21 +76,32 @@ def part(context: Context, owner: str, parts: Sequence[Service]) -> Service:
     """The part of the service `owner` that acts on erasures and on expiry."""
     retention = Retention.load()
 
+    async def remove_misfiled(since: datetime | None) -> None:
+        if await context.store.read(lambda db: misfiled.rows_in(db, owner, since)):
+            await context.store.write(lambda db: misfiled.remove(db, owner, since))
+
     async def erase(erased: StudentErased) -> None:
         def delete(connection: sa.Connection) -> None:
             for table in tables_about_students(owner):
                 connection.execute(table.delete().where(table.c.student_key == erased.student_key))
 
+        await remove_misfiled(None)  # some of it may be this student's, under another's key
         for other in parts:
             if other.forget:
                 await other.forget(erased.student_key)
         await context.store.write(delete)
+        memoising.forget_all()
 
     async def sweep() -> None:
+        await remove_misfiled(None)
+        memoising.forget_all()
         if await expire(context.store, owner, retention.cutoff):
             await empty_journal(context.store)
 
     return Service(
         [Subscription(ERASURE_QUEUES[owner], each(StudentErased, erase))],
-        periodic_jobs=[PeriodicJob(sweep, retention.sweep_seconds)],
+        periodic_jobs=[
+            PeriodicJob(sweep, retention.sweep_seconds),
+            PeriodicJob(lambda: remove_misfiled(now() - _ON_ITS_WAY), _MISFILED_SECONDS),
+        ],
     )

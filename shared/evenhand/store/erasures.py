@@ -1,6 +1,6 @@
 """Erasure within the store: the tombstone, and the rows that it stands for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import sqlalchemy as sa
 
@@ -46,14 +46,25 @@ def erase_again(connection: sa.Connection, student_keys: Collection[str]) -> int
     if not (keys := sorted(back.union(halfway))):
         return 0
     begin(connection, *keys)
-    for start in range(0, len(keys), _KEYS_AT_ONCE):
-        some = keys[start : start + _KEYS_AT_ONCE]
+    for some in in_batches(keys):
         for table in tables_about_students():
             connection.execute(table.delete().where(table.c.student_key.in_(some)))
-    for table in reversed(metadata.sorted_tables):
-        if table.info.get("cache"):  # its sums may count them
-            connection.execute(table.delete())
+    empty_caches(connection)
     return len(back)
+
+
+def empty_caches(connection: sa.Connection) -> None:
+    """Their sums may count rows that have been deleted behind the monitor's back."""
+    for table in reversed(metadata.sorted_tables):
+        if table.info.get("cache"):
+            connection.execute(table.delete())
+
+
+def in_batches(keys: Collection[str]) -> Iterator[list[str]]:
+    """As many at a time as one statement may name."""
+    ordered = sorted(keys)
+    for start in range(0, len(ordered), _KEYS_AT_ONCE):
+        yield ordered[start : start + _KEYS_AT_ONCE]
 
 
 def announce_anew(connection: sa.Connection) -> None:

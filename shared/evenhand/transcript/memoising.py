@@ -11,14 +11,22 @@ T = TypeVar("T")
 
 _TEXTS = 4096  # the turns of about a hundred sessions in hand
 _LONGEST = 500  # characters, so that what is remembered stays within a few megabytes
+_forgetting: list[Callable[[], None]] = []
 
 
 def memoised(read: Callable[[str], T]) -> Callable[[str], T]:
     """For a pure function whose result nobody can change."""
     remembering = functools.lru_cache(_TEXTS)(read)
+    _forgetting.append(remembering.cache_clear)
 
     @functools.wraps(read)
     def recall(text: str) -> T:
         return remembering(text) if len(text) <= _LONGEST else read(text)
 
     return recall
+
+
+def forget_all() -> None:
+    """Nothing says whose a text is, so an erasure or an expiry takes them all."""
+    for forget in _forgetting:
+        forget()

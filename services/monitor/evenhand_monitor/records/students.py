@@ -6,17 +6,20 @@ from typing import Any
 import sqlalchemy as sa
 
 from evenhand.service.erasure import tables_about_students
+from evenhand.store import misfiled
 from evenhand.store.database import erased
+from evenhand.store.tables.ingest import misfiled_work
 
 
 def records_of(connection: sa.Connection, student_key: str) -> dict[str, list[dict[str, Any]]]:
-    """The student's rows by table: the very rows that an erasure would delete."""
+    """The student's rows by table: all that an erasure would delete, but for others' work."""
     if erased(connection, [student_key]):
         return {}
-    records = {}
+    records, others = {}, misfiled.listed(connection, misfiled_work.c.student_key == student_key)
     for table in sorted(tables_about_students(), key=lambda table: table.name):
         found = table.select().filter_by(student_key=student_key).order_by(*table.primary_key)
-        if rows := [_as_json(row) for row in connection.execute(found).mappings()]:
+        stored = connection.execute(found).mappings()
+        if rows := [_as_json(row) for row in stored if not misfiled.holds(others, table, row)]:
             records[str(table.name)] = rows
     return records
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from evenhand.store.packed import Packed
-from evenhand.store.schema import Moment, student_key, student_words, table
+from evenhand.store.schema import EVERYONE, Moment, student_key, student_words, table
 
 receipts = table(
     "receipts",
@@ -18,7 +18,7 @@ receipts = table(
     sa.Column("name", sa.String(200)),
     sa.Column("grader", sa.String(200)),
     sa.Column("taken_at", Moment),
-    # "lost" if it must be sent again; "discarded" if an operator gave it up.
+    # "lost" if it must be sent again; "discarded" if an operator gave it up, or it was misfiled.
     sa.Column("fate", sa.String(16)),
     owner="ingest",
     readers=("monitor",),
@@ -55,6 +55,17 @@ sessions = table(
     student_words(clear=("turns",)),
     owner="ingest",
     readers=("monitor", "reports"),
+)
+# Work that was sent for this student, and that a correction has since said is another's.
+misfiled_work = table(
+    "misfiled_work",
+    student_key(primary_key=True),
+    sa.Column("work", sa.String(32), primary_key=True),  # its id
+    sa.Column("key", sa.String(64), nullable=False),  # its receipt's
+    sa.Column("listed_at", Moment, nullable=False, index=True),
+    sa.Column("purged", sa.Boolean, nullable=False, index=True),  # from the streams
+    owner="ingest",
+    readers=EVERYONE,
 )
 # The words of each student's name, from a roster, by which they are removed from the work.
 name_hashes = table(
