@@ -74,6 +74,14 @@ _ADDRESS = re.compile(
     r"(?:\.?,? (?:apt|apartment|unit|#)\.? ?\w{1,5})?(?:,? (?:[a-z]{2,20},? ){1,3}\d{5}\b)?",
     re.IGNORECASE,
 )
+_BARE_ADDRESS = re.compile(
+    r"\b((?:my (?:home )?add?ress?(?: is|:)|i live at) )\d{1,6}"
+    r"(?: (?!(?:and|but|so|lol|btw|if)\b)[a-z][\w.]{0,20}){1,3}",
+    re.IGNORECASE,
+)
+_NAMED_SCHOOL = re.compile(
+    r"\b((?i:i go to|i attend|my school is(?: called)?) )[A-Z][a-z]{2,20}(?: [A-Z][a-z]{2,20}){0,2}"
+)
 _TOWN = re.compile(
     r"\b((?:i|we) live in )(?!(?:an?|the|my|our|one|two|apartment|house)\b)[^\W\d]{3,20}"
     r"(?:,? (?!(?:and|but|so|with|lol|btw|now|rn|is|it|i)\b)[^\W\d]{2,20}\b){0,2}",
@@ -91,7 +99,8 @@ _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30}
 # Most messages hold nothing, and these say so far faster than the patterns above.
 _COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|\b(?:{_APPS})\b")
 _COULD_HOLD_A_PLACE = re.compile(
-    r"live|add?res|addy|stay|house|vivo|school|elementary|middle|high|academy|prep|charter"
+    r"live|add?res|addy|stay|house|vivo|i go to|attend|school|elementary|middle|high|academy"
+    r"|prep|charter"
     r"|(?:at|to|s) \d+ [a-z]{3}"
 )
 
@@ -162,7 +171,8 @@ def _without_contacts(text: str, asked: str) -> str:
         text = _HANDLE_ON_AN_APP.sub("[handle]", text)
     if _COULD_HOLD_A_PLACE.search(lowered):
         text = _SCHOOL.sub(r"\1[school]", _ADDRESS.sub(r"\1[address]", text))
-        text = _TOWN.sub(r"\1[address]", text)
+        text = _TOWN.sub(r"\1[address]", _BARE_ADDRESS.sub(r"\1[address]", text))
+        text = _NAMED_SCHOOL.sub(r"\1[school]", text)
     return without_phones(text, asked)
 
 

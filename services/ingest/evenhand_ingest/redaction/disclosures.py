@@ -41,14 +41,16 @@ _IS = (
 _HOW = (
     r"(?:an?|una?|the only|not|also|actually|just|really|very|kinda|kind of|pretty|super|still|both"
     r"|half|part|partly|partially|mostly|fully?|proud|practicing|like|new|young|little|south|east"
+    r"|(?:freshman|sophomore|junior|senior|grader) and"
     r"|\d{1,2}(?:[ -]years?[ -]old| ?y/?o|th grade)?(?: and|,)?)"
 )
 _ENDS = (
     rf"(?= *(?:$|[^\w '’-]|- |\d|(?:{_LINK}|{_OPENER}|{_ASIDES}|in|at|from|who|like|my|if|x|half"
-    r"|part)\b))"
+    r"|part|not)\b))"
 )
 _IDENTITY = (
-    rf"(?:(?:{_THINGS}[ /-]){{0,3}}{_ONLY_PEOPLE}\b|(?:{_THINGS}[ /-]){{1,3}}{_PEOPLE}\b"
+    rf"(?:(?:{_THINGS}[ /-]){{0,3}}{_ONLY_PEOPLE}(?:-american)?\b"
+    rf"|(?:{_THINGS}[ /-]){{1,3}}{_PEOPLE}\b"
     rf"|(?:{_THINGS}[ /-]){{0,2}}{_THINGS}\b{_ENDS}|{_GENDERED}\b{_ENDS})"
 )
 _AN_IDENTITY = rf"(?:{_HOW} ){{0,4}}{_IDENTITY}"
@@ -74,6 +76,7 @@ _REMARKS = (
     rf"(?:having |with |the |an? )?{_TOPICS}\b{_GAP} (?:me|my|i|i['’]?m|you|your|here|btw)\b",
     rf"(?:she|he|they) ?/ ?(?:her|him|them|they)\b|{_ONLY_PEOPLE}(?: {_PEOPLE})? here\b",
     rf"{_THINGS} {_PEOPLE} here\b",
+    rf"^(?:having |being |got |have |has )?(?:an? )?{_TOPICS}\b(?=[^\d?]{{0,80}}$)",
     (
         rf"(?:{_WHO}{_GAP} (?:speaks?|talk in|think in)|(?:no |solo )?habl(?:o"
         rf"|amos)){_GAP} {_LANGUAGES}\b"
@@ -91,7 +94,7 @@ _COULD_DISCLOSE = re.compile(
 # The rest of its clause, more of the same, and what it is given as the reason for.
 _GOES_ON = re.compile(
     rf"(?:,? (?:and |y |& |but )?(?:(?:have|has|got|with|in|on) )?(?:{_AN_IDENTITY}"
-    rf"|(?:an? )?{_TOPICS}\b)"
+    rf"|(?:an? )?{_TOPICS}\b)| \([^\d()]{{1,40}}\)"
     rf"| (?!{_OPENER}\b){_PLAIN_WORD}){{0,20}}",
     re.IGNORECASE,
 )

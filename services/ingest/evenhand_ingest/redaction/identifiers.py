@@ -59,7 +59,7 @@ _NOT_A_PASSWORD = re.compile(
     re.IGNORECASE,
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]{0,7}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DAY = r"(?:\d\d?(?:st|nd|rd|th)?|(?:twenty[ -]|thirty[ -])?(?:first|second|third|[a-z]{3,9}th))"
 _YEAR = r"(?:,? (?:of |de |in )?(?:(?:19|20)\d\d|['’]\d\d))"
 _DATE = (
     rf"(?:{_MONTH} ?(?:the )?{_DAY}\b{_YEAR}?|(?:the |el )?{_DAY} (?:of |de )?{_MONTH}{_YEAR}?"

@@ -29,7 +29,7 @@ _NAME = rf"(?:(?:{_TITLE})(?<=[. ]))?(?P<name>{_WORD}(?: {_WORD}){{0,2}})"
 _SURE = re.compile(
     r"\b(?:(?:my|mi) (?:(?:full|real|first|last|middle|nick) ?)?(?:name|nmae|naem|nombre)"
     r"(?:['’]?s| is| es|:|(?= \w+\W*$))"
-    rf"|(?:my {_RELATIVE}(?:['’]?s)?|her|his) (?:(?:full|first|last) )?name(?:['’]?s| is)"
+    rf"|(?:{_RELATIVE}(?:['’]?s)?|her|his) (?:(?:full|first|last) )?name(?:['’]?s| is|:)"
     rf"|my {_RELATIVE} is (?:called|named)|^(?:(?:full|first|last|student) )?name:|(?:sur"
     r"|last )name is"
     r"|^(?:the )?name(?:['’]?s| is)"
@@ -73,6 +73,9 @@ _SIGNED = re.compile(
     rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:sincerely|regards|signed|from,),? ){_NAME}\W{{0,3}}$",
     re.IGNORECASE,
 )
+_GREETING = re.compile(r"(?:hi+|hey+|hello|hola|welcome)\b", re.IGNORECASE)
+# Later in a chat, it would be `Multiply here`.
+_ARRIVED = re.compile(r"^(?i:(?:hi+|hey+|hello)\W{1,3})?(?P<name>[A-Z][a-z]{2,20}) here\b")
 _A_TERM = re.compile(
     r"(?i)['’]s\b|\b(?:theorem|formula|rule|law|form|property|method|triangle|equations?|functions?"
     r"|algebra|math|calc\w*|geometry|notation|identity|series|sequence|test|academy|value"
@@ -102,6 +105,8 @@ _NEED_A_WHOLE_NAME = (_ANNOUNCED, _PRESENT, _SIGNED)
 def introduced(text: str, asked: str = "") -> Iterator[str]:
     """`asked` is the message before."""
     patterns = [_A_REPLY] if _ASKS_THE_NAME.search(asked[-_NEAR:]) else []
+    if not asked or _GREETING.match(asked):
+        patterns.append(_ARRIVED)
     if _COULD_INTRODUCE.search(text.lower()):
         patterns += (_SURE, _LIKELY, _AFTER_A_GREETING, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
         patterns += (_TITLED, *_NEED_A_WHOLE_NAME)
@@ -113,7 +118,7 @@ def introduced(text: str, asked: str = "") -> Iterator[str]:
             end = found.start("name") + len(" ".join(words))
             if pattern in _NEED_A_WHOLE_NAME and not _is_whole(words, text[end : end + 2]):
                 continue
-            if pattern is _SIGNED and folded(words[0]) not in GIVEN_NAMES:  # `- Unit Rates`
+            if pattern is _SIGNED and not _is_familiar(words):  # `- Unit Rates`
                 continue
             if words and (
                 pattern in (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE, _TITLED)
@@ -126,12 +131,17 @@ def _is_whole(words: list[str], after: str) -> bool:
     if not words or _A_TERM.search(" ".join(words) + after):
         return False
     is_capitalised = len(words) > 1 and all(w[0].isupper() and not w.isupper() for w in words)
-    return folded(words[0]) in GIVEN_NAMES or is_capitalised
+    return is_capitalised or _is_familiar(words)
+
+
+def _is_familiar(words: list[str]) -> bool:
+    surnames = (word for word in map(folded, words[1:2]) if word not in ALSO_WORDS)
+    return folded(words[0]) in GIVEN_NAMES or any(word in SURNAMES for word in surnames)
 
 
 def _leading_names(said: str, *, sure: bool, capitals: bool) -> list[str]:
     words: list[str] = []
-    if folded(said.partition(" ")[0]) in GIVEN_NAMES:
+    if _is_familiar(said.split(" ")):
         capitals = False
     for word in said.split(" "):
         plain = folded(word)

@@ -46,15 +46,15 @@ topics: |-
   |tourette['’]?s?|down['’]?s? syndrome|cerebral palsy|epilepsy|seizures?|asthma
   |(?<=i have )(?:type \w{1,3} )?(?:diabetes|cancer|leukemia)|sickle cell|(?:social |test )?anxiety(?: disorder)?|panic attacks|(?<!of )depression
   |(?:\w{3,12} ){0,2}disorder|(?:learning )?disabilit(?:y|ies)|discapacidad|learning (?:difference|difficult)\w{0,3}
-  |special[ -](?:ed|education|needs)|sped(?! up)|resource room|accomm?odations?|(?:(?<=i was )|(?<=i got ))diagnosed|(?<=my )diagnosis
+  |special[ -](?:ed|education|needs)|sped(?! up)|resource room|accomm?odations?|(?<=get )ext(?:ra|ended) time|(?:(?<=i was )|(?<=i got ))diagnosed|(?<=my )diagnosis
   |wheel ?chair|hearing (?:aids?|loss)|cochlear implants?|screen reader|low vision|braille
   |speech (?:therapy|impediment|delay)|stutter|therapist|adderall|ritalin|meds
   |esl|ell|esol|(?:first|second|third|native|home|main|1st|2nd) lang(?:uage)?|mother tongue
   |(?:primer|segundo) idioma|pronouns?|(?:she|he|they)(?: ?/ ?| and )(?:her|him|them|they)s?|she her|he him|they them
-  |(?<=my )(?:gender|tribe|church)|ethnicity|religion|heritage|hijab|ramadan|eid|mosque|synagogue|shabbat|yom kippur
+  |(?<=my )(?:gender|tribe|church)|ethnicity|religion|heritage|hijab|ramadan|fasting|eid|mosque|synagogue|shabbat|yom kippur
   |passover|diwali|ba[rt] mitzvah|kosher|halal|(?<=go to )church
   |free (?:(?:and|or|&) reduced[ -](?:price )?|school )?(?:lunch|meals)|reduced[ -](?:price )?lunch
-  |food stamps|snap benefits|ebt|medicaid|on welfare|section 8 housing|evicted|(?:homeless|in a) shelter
+  |food stamps|snap benefits|ebt|medicaid|on welfare|(?<=have )(?:much|a lot of) money|section 8 housing|evicted|(?:homeless|in a) shelter
   |foster (?:care|home|mom|dad|parents?|family|kid|system)|group home|the rez|on (?:the|a) (?:\w{3,12} )?reservation
   |green card|asylum|deported|immigrated|(?:no|have) papers(?= *(?:$|[,.!]))
 
@@ -84,4 +84,4 @@ asides: |-
   |one thing about me is|i don['’]?t think i (?:mentioned|said|told (?:you|u))|i (?:should|forgot to) (?:mention|say|tell (?:you|u))
   |(?:you|u) should know|for (?:the record|context)|fun fact|p\.?s|sorry|sry|oh|also|actually|honestly
   |tbh|ngl|lol|lmao|haha|um+|uh+|well|anyways?|tho|though|too|as well|i know|i (?:see|understand)|thanks for (?:telling|letting|sharing)(?: me)?(?: know)?(?: about)?
-  |and|but|so|because|bc|cuz|cause|since|that|y|pero|porque|perd[oó]n
+  |(?:because|bc|cuz|cause) of|due to|and|but|so|because|bc|cuz|cause|since|that|y|pero|porque|perd[oó]n

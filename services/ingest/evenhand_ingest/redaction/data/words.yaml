@@ -46,8 +46,18 @@ not_names: >-
   said told helps helped wants needs thinks has had got gets will would cant wont didnt doesnt
   click look type write start stop put see come wait down anything same yup yep nope
 
-# Of the words above, those that are taken for a family name when they follow a given one.
-surnames: park brown green white black gray hill wood stone bell cook baker hunter young king tan
+# Common family names. One needs no capital after a given name, and shows the word before it to be one.
+surnames: >-
+  park brown green white black gray hill wood stone bell cook baker hunter young king tan
+  adams aguilar ahmed ali allen alvarez anderson bailey bennett brooks campbell carter castillo castro
+  chang chavez chen choi clark collins cooper cruz davis diaz edwards evans fernandez flores foster
+  garcia gomez gonzales gonzalez gupta gutierrez harris hassan henderson hernandez herrera howard huang
+  hughes hussein jackson james jenkins jimenez johnson jones kaur kelly khan kim kumar lee lewis li lin
+  liu lopez martin martinez medina mendoza miller mitchell moore morales moreno morgan morris murphy
+  myers nelson nguyen okafor ortiz parker patel perez peterson pham phillips ramirez ramos reed reyes
+  richardson rivera roberts robinson rodriguez rogers romero ross ruiz sanchez sanders santos scott shah
+  sharma silva singh smith stewart sullivan tanaka taylor thomas thompson torres tran turner vargas
+  vasquez walker wang washington watson williams wilson wong wright wu yang zhang
 
 # Common given names that are not also words. After "this is" or "I'm", one needs no capital.
 given_names: >-
