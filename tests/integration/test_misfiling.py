@@ -33,8 +33,8 @@ async def exported(client, student):
     return (await client.get(f"/v1/students/{student}/export")).text
 
 
-async def is_nowhere(client):
-    return not await places_holding(client, MARKER) | await places_holding(client, "lesson-1")
+async def places(client):
+    return await places_holding(client, MARKER) | await places_holding(client, "lesson-1")
 
 
 async def test_it_leaves_the_first_students_export_and_never_returns(start, database_url):
@@ -55,7 +55,7 @@ async def test_it_leaves_the_first_students_export_and_never_returns(start, data
     await balance_reaches(client, 3, finished=3)
 
     assert (await client.delete("/v1/students/right")).status_code == 200
-    assert await is_nowhere(client)
+    assert await places(client) == set()
     assert (await client.post_events(lesson("wrong", 0)))["duplicates"] == 1
     assert (await client.get("/v1/sessions/lesson-1")).status_code == 404
     report = (await client.get("/v1/students/wrong/report")).text
@@ -78,7 +78,11 @@ async def test_a_correction_to_an_erased_student_takes_it_from_the_first(start):
     await balance_reaches(client, 1, finished=1)
     assert (await client.delete("/v1/students/right")).status_code == 200
     assert (await client.post("/v1/events", json=lesson("right", 1))).status_code == 422
-    await eventually(lambda: is_nowhere(client))
+
+    async def is_nowhere():
+        return not await places(client)
+
+    await eventually(is_nowhere)
     await balance_reaches(client, 1, finished=1)
 
 

@@ -15,7 +15,17 @@ from nats.js.errors import APIError, NotFoundError
 from evenhand.answers.results import ANSWER_GRADER
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import Bus, BusMessage
-from evenhand.bus.topology import BOARDS, DEAD, DRAFTS, GRADING, OUTSIDE, PEOPLE, RESULTS, Stream
+from evenhand.bus.topology import (
+    BOARDS,
+    DEAD,
+    DRAFTS,
+    GRADING,
+    NOTICES,
+    OUTSIDE,
+    PEOPLE,
+    RESULTS,
+    Stream,
+)
 from evenhand.events.internal import now
 from evenhand.results import origin
 from evenhand.service import Context, PeriodicJob, Service
@@ -27,7 +37,7 @@ from evenhand.store.tables.ingest import misfiled_work, receipts
 
 _GRADERS = {origin.SESSION: OUR_GRADER, origin.ANSWER: ANSWER_GRADER}
 # In the order in which work flows, so that none slips from a later stream to an earlier one.
-_STREAMS = (BOARDS, GRADING, OUTSIDE, DRAFTS, RESULTS, PEOPLE, DEAD)
+_STREAMS = (BOARDS, GRADING, OUTSIDE, DRAFTS, RESULTS, PEOPLE, NOTICES, DEAD)
 _SWEEP_SECONDS = 2
 _LATENESS = timedelta(minutes=2)  # with which a receipt may be committed or published
 _receipt = receipts.c
@@ -75,7 +85,7 @@ def _take_away(connection: sa.Connection, outclaimed: Collection[sa.Row[Any]]) -
     moment, gone = now(), erased(connection, {row.student_key for row in outclaimed})
     for row in (row for row in outclaimed if row.student_key not in gone):
         this = receipts.update().filter_by(key=row.key, revision=row.revision)
-        connection.execute(this.values(name=None, fate="discarded"))
+        connection.execute(this.values(name=None, grader=None, fate="discarded"))
         ids = {misfiled.live_id(row.name, row.revision, _GRADERS.get(row.type, row.grader))}
         if row.type == origin.SESSION:  # with its regrades and probes, whose drafts quote it
             gradings = sa.select(assessments.c.work_id).filter_by(
@@ -107,14 +117,16 @@ async def _purge(bus: Bus, stream: Stream, student_key: str, ids: Collection[str
         while True:
             found = await bus.jetstream.get_msg(stream.name, number + 1, subjects, next=True)
             number = found.seq or 0
-            if _live_id(BusMessage(subjects, found.data or b"", found.headers or {})) in ids:
+            if _work_id(BusMessage(subjects, found.data or b"", found.headers or {})) in ids:
                 with suppress(APIError):  # it has just been acked
                     await bus.jetstream.delete_msg(stream.name, number)
 
 
-def _live_id(message: BusMessage) -> str | None:
+def _work_id(message: BusMessage) -> str | None:
     try:
         event = json.loads(message.content)
+        if event.get("type") == "report.ready":
+            return str(event["id"]).partition("-")[0]
         work = event.get("request", event).get("work")
         if work is None:  # a reported score
             return misfiled.live_id(event["session_id"], event["revision"], event["grader"])

@@ -55,8 +55,8 @@ _IDENTITY = (
 )
 _AN_IDENTITY = rf"(?:{_HOW} ){{0,4}}{_IDENTITY}"
 _SELF = (
-    rf"(?:{_KIN}|i|i['’]?(?:m|ve)|my|me|we|we['’]re|our|you|you['’]?(?:re|ve)|your|u|ur|tengo|soy"
-    r"|mi|this student)"
+    rf"(?:{_KIN}|i|i['’]?(?:m|ve)|my|me(?! is )|we|we['’]re|our|you|you['’]?(?:re|ve)|your|u|ur"
+    r"|tengo|soy|mi|this student)"
 )
 _CAME = (
     r"(?:originally|actually|just|recently|new|all|came|comes?|moved|immigrated|fled|here|over|to"

@@ -17,6 +17,8 @@ def records_of(connection: sa.Connection, student_key: str) -> dict[str, list[di
         return {}
     records, others = {}, misfiled.listed(connection, misfiled_work.c.student_key == student_key)
     for table in sorted(tables_about_students(), key=lambda table: table.name):
+        if others and table.info.get("cache"):  # a copy of their scores, as they were before
+            continue
         found = table.select().filter_by(student_key=student_key).order_by(*table.primary_key)
         stored = connection.execute(found).mappings()
         if rows := [_as_json(row) for row in stored if not misfiled.holds(others, table, row)]:
