@@ -28,7 +28,7 @@ _OPENER = (
     r"|how|why|where|which|let['’]?s|pls|please|ok|okay|anyways?|btw|lol|fyi|tho)"
 )
 _PLAIN_WORD = rf"(?!(?:{_MATH}|{_LINK})\b)[^\W\d][^\W\d]{{0,20}}(?:['’/-][^\W\d]{{1,12}})?\b"
-_GAP = rf"(?: (?!i\b|i['’]?m\b){_PLAIN_WORD}){{0,7}}?"
+_GAP = rf"(?: (?!i\b|that (?:my|we)\b|i['’]?m\b){_PLAIN_WORD}){{0,7}}?"
 _KIN = (
     rf"(?:(?:both )?(?:my|our|your|ur|mis?) (?:whole )?{_RELATIVES}(?: and (?:i|me|{_RELATIVES}))?)"
 )
