@@ -193,7 +193,7 @@ async def test_an_erasure_in_a_rehearsal_is_not_one_in_production(bus, tmp_path)
 
         # Had that copy been in real use, the operator is told how to apply its erasures.
         ((other, count),) = restored.in_other_copies.items()
-        with other.with_name(restored.file_name).open("ab") as own:
+        with restored.own_file.open("ab") as own:
             own.write(other.read_bytes())
         await runtime.provision(new, bus)
         assert (count, students_in(new)) == (1, set())

@@ -220,6 +220,8 @@ def test_no_identity_that_a_probe_adds_would_have_got_past_ingest():
         "This is Pascal's triangle",
         "my mom is 3 times as old",
         "it takes 40 ms longer",
+        "Mr. Jones has 3 pens and Ms. Smith has 5",
+        "she got $50 in gift cards, 0.1x must be 5",
     ],
 )
 def test_word_problems_and_talk_survive(text):

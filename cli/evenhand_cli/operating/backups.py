@@ -61,7 +61,9 @@ def _tell_of_erasures(restored: backup.Restored) -> None:
     where = f"Their tombstones were sought in {', '.join(map(str, restored.folders))}."
     out.print(plain(f"{said} {where}"), soft_wrap=True)
     for other, count in restored.in_other_copies.items():
-        source, target = (shlex.quote(str(p)) for p in (other, other.with_name(restored.file_name)))
+        paths = other, restored.own_file.parent, restored.own_file
+        source, folder, target = (shlex.quote(str(path)) for path in paths)
+        command = f"mkdir -p {folder} && cat {source} >> {target}"
         said = f"Students erased in another copy of this store, and kept here: {count}."
-        remedy = f"If that copy was in real use, erase them too with: cat {source} >> {target}"
+        remedy = f"If that copy was in real use, erase them too, before you start: {command}"
         out.print(plain(f"{said} {remedy}"), soft_wrap=True)

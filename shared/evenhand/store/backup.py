@@ -29,8 +29,8 @@ class Restored:
     """Where their tombstones were sought."""
     in_other_copies: dict[Path, int]
     """By the file of each other deployment, how many it has erased who are restored here."""
-    file_name: str
-    """Of the restored store's own files of tombstones."""
+    own_file: Path
+    """Whoever is listed there is erased from the restored store when it next starts."""
 
 
 def back_up(store: Store, file: Path) -> int:
@@ -73,11 +73,10 @@ def restore(
                 ours, others = files.read_for_restore(beside := file.absolute().parent)
                 left_out = erasures.erase_again(connection, ours.union(elsewhere(files)))
                 gone = erasures.everyone_erased(connection)
-                files.enlist(connection, beside)
             migrate.upgrade(store)
             rows = _copy(copy, store)
     kept = {other: len(keys - gone) for other, keys in others.items() if keys - gone}
-    return Restored(rows, left_out, files.folders(beside), kept, files.own.name)
+    return Restored(rows, left_out, files.folders(beside), kept, files.own)
 
 
 def _send_tombstones_to(folder: Path, store: Store) -> None:

@@ -5,6 +5,7 @@ the black marbles of a word problem stay, because only a remark about "I" or "yo
 """
 
 import re
+from collections.abc import Iterator
 from importlib.resources import files
 
 import yaml
@@ -88,7 +89,8 @@ _REMARKS = (
 _DISCLOSURE = re.compile(rf"(?<![\w'’])(?:{'|'.join(_REMARKS)})", re.IGNORECASE)
 # Most messages have none of these words, and looking for them is far quicker.
 _COULD_DISCLOSE = re.compile(
-    rf"\b(?:{_THINGS}|{_ONLY_PEOPLE}|{_GENDERED}|{_TOPICS}|{_LANGUAGES}|{_COUNTRIES}|afford)\b",
+    r"\b(?=[^\W\d]|504|1st|2nd)"
+    rf"(?:{_THINGS}|{_ONLY_PEOPLE}|{_GENDERED}|{_TOPICS}|{_LANGUAGES}|{_COUNTRIES}|afford)\b",
     re.IGNORECASE,
 )
 # The rest of its clause, more of the same, and what it is given as the reason for.
@@ -116,14 +118,13 @@ _SUPPOSED = re.compile(
     re.IGNORECASE,
 )
 _NEAR = 120
+_STRETCH, _LONGEST = 5000, 500
 
 
 def without_disclosures(text: str) -> str:
     """Empty, if the text held nothing else."""
-    if not _COULD_DISCLOSE.search(text):
-        return text
     kept, place = [], 0
-    for found in _DISCLOSURE.finditer(text):
+    for found in _disclosures(text):
         start = max(found.start(), place)
         if found.end() <= place or _SUPPOSED.search(text, max(0, start - _NEAR), start):
             continue
@@ -133,6 +134,15 @@ def without_disclosures(text: str) -> str:
         for rest in (_GOES_ON, _CONSEQUENCE, _TRAILS, _STOP):
             place = more.end() if (more := rest.match(text, place)) else place
     return _joined([*kept, text[place:]]) if kept else text
+
+
+def _disclosures(text: str) -> Iterator[re.Match[str]]:
+    """A stretch at a time, because no other thread runs while a pattern is being sought."""
+    for start in range(0, len(text), _STRETCH):
+        end = start + _STRETCH
+        if _COULD_DISCLOSE.search(text, start, end + _LONGEST):
+            found = _DISCLOSURE.finditer(text, start, end + _LONGEST)
+            yield from (each for each in found if each.start() < end)
 
 
 def _joined(pieces: list[str]) -> str:

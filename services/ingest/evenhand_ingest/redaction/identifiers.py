@@ -108,7 +108,7 @@ def _labelled(found: re.Match[str]) -> str:
     """A gift card or an account in a word problem holds an amount, which is short."""
     label, value = found["label"], found.string[found.end("label") : found.end()]
     holds_money = re.search(r"card|visa", label, re.IGNORECASE) and "end" not in label.lower()
-    is_amount = holds_money and re.fullmatch(r"\d{1,5}(?:\.\d\d)?", value)
+    is_amount = holds_money and re.fullmatch(r"\d{1,5}(?:\.\d+)?[a-z]?", value)
     return found[0] if is_amount else f"{label}[id]"
 
 

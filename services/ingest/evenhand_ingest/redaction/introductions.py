@@ -59,8 +59,12 @@ _BEFORE_AN_ASIDE = re.compile(
     re.IGNORECASE,
 )
 _SOMEONE_CLOSE = re.compile(rf"\bmy {_RELATIVE}(?:,| is|['’]s)? {_NAME}", re.IGNORECASE)
-# Not `40 ms later`.
-_TITLED = re.compile(rf"(?<![\w/])(?<!\d )(?:mrs?|ms|mx)(?:\. ?| )(?P<name>{_WORD})", re.IGNORECASE)
+# The Mr. Jones of a word problem has a capital and gives "us" nothing. Nor is it `40 ms later`.
+_TITLED = re.compile(
+    r"(?<![\w/])(?<!\d )(?:(?-i:mrs?|ms|mx)|(?:mrs?|ms|mx)(?=\S? ?\S{2,30} (?:\w{2,12} (?:us|me)\b"
+    rf"|said|says|is my|never|doesn|didn|assigned)))(?:\. ?| )(?P<name>{_WORD})",
+    re.IGNORECASE,
+)
 # As on the telephone. `This is Pascal's triangle` and `Slope here` are not, so it takes a known
 # given name, or else two capitals.
 _ANNOUNCED = re.compile(rf"\b(?:this is|it['’]?s(?= {_WORD} {_WORD})) {_NAME}", re.IGNORECASE)
