@@ -15,12 +15,12 @@ from evenhand.events.internal import Work, now
 from evenhand.store.erasures import empty_caches, in_batches, tables_about_students
 from evenhand.store.tables.grading import outside_results
 from evenhand.store.tables.ingest import misfiled_work, receipts
-from evenhand.store.tables.monitor import observed_scores
 
 Misfiled = Collection[tuple[str, str]]
 """Pairs of a student's key and the id of a piece of work that is not theirs."""
 
 _NAMING = ("student_key", "work_id", "session_id", "revision", "grader")
+_SCORES = "observed_scores"  # by name, as only the monitor may import its tables
 _listed = misfiled_work.c
 _LISTED = sa.select(_listed.student_key, _listed.work)
 # Otherwise the correction's own score takes the place of the old one, which costs far less.
@@ -36,6 +36,10 @@ def live_id(name: str, revision: int, grader: str = OUR_GRADER) -> str:
 
 def listed(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Misfiled:
     return {(key, work) for key, work in connection.execute(_LISTED.where(*conditions))}
+
+
+def of_student(connection: sa.Connection, student_key: str) -> Misfiled:
+    return listed(connection, _listed.student_key == student_key)
 
 
 def holds(misfiled: Misfiled, table: sa.Table, row: Mapping[Any, Any]) -> bool:
@@ -58,9 +62,7 @@ def rows_in(
     for table in tables_about_students(owner):
         if "work_id" not in table.c and not ("session_id" in table.c and "revision" in table.c):
             continue
-        gone = (
-            listed(connection, *recent, _NEVER_REPLACED) if table is observed_scores else misfiled
-        )
+        gone = listed(connection, *recent, _NEVER_REPLACED) if table.name == _SCORES else misfiled
         query = sa.select(*(c for c in table.c if c.primary_key or c.name in _NAMING))
         for students in in_batches({key for key, _ in gone}):
             rows = connection.execute(query.where(table.c.student_key.in_(students))).mappings()
@@ -70,7 +72,7 @@ def rows_in(
 
 def remove(connection: sa.Connection, owner: str, since: datetime | None = None) -> None:
     found = rows_in(connection, owner, since)
-    if any(table is observed_scores for table, _ in found):
+    if any(table.name == _SCORES for table, _ in found):
         empty_caches(connection)
     for table, row in found:
         connection.execute(table.delete().filter_by(**row))

@@ -93,9 +93,8 @@ _A_REPLY = re.compile(rf"^(?:(?:it['’]?s|i['’]?m|i am|soy) )?{_NAME}\W*$", r
 # Not Emily, Jared or Mohamed.
 _A_VERB = re.compile(r"\w{3}ing$|\w\w(?<!am|mm|hm|ar|fr)ed$|(?:al|ful|ab|ct|te|se|st)ly$")
 _COULD_INTRODUCE = re.compile(
-    r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me|here|speaking|\bit|[-–—~]|sincerely"
-    r"|regards|signed|from,"
-    r"|\bm[rsx]"
+    r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me|here|speaking|sincerely"
+    r"|regards|signed|from,|\bit['’]?s|[-–—~] ?[^\W\d]{2}|\bm[rsx]"
     r"|\b(?:h[ieo]|th[aix]|ty|bye|good|welcome|i['’]?m|i am|soy|this is)"
 )
 _SENTENCE_ENDS = re.compile(

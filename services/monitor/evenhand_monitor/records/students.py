@@ -8,14 +8,13 @@ import sqlalchemy as sa
 from evenhand.service.erasure import tables_about_students
 from evenhand.store import misfiled
 from evenhand.store.database import erased
-from evenhand.store.tables.ingest import misfiled_work
 
 
 def records_of(connection: sa.Connection, student_key: str) -> dict[str, list[dict[str, Any]]]:
     """The student's rows by table: all that an erasure would delete, but for others' work."""
     if erased(connection, [student_key]):
         return {}
-    records, others = {}, misfiled.listed(connection, misfiled_work.c.student_key == student_key)
+    records, others = {}, misfiled.of_student(connection, student_key)
     for table in sorted(tables_about_students(), key=lambda table: table.name):
         if others and table.info.get("cache"):  # a copy of their scores, as they were before
             continue
