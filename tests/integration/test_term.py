@@ -130,3 +130,20 @@ async def test_a_report_uses_the_monitors_settings_and_not_its_shells(start, tmp
     assert ran.returncode == 0, ran.stderr
     own = json.loads(ran.stdout)["versions"][0]["fairness"]
     assert (own["tolerance"], own["reliability_source"], own["used"]) == (0.3, "setting", 30)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_a_gap_that_begins_in_mid_term_does_not_read_as_a_decline(store):
+    events, chance = [], np.random.default_rng(2)
+    for n, ability in enumerate(chance.normal(800, 100, 120)):
+        events.append(grouped(f"u{n}", home="English" if n % 3 else "Spanish"))
+        for day in range(0, 90, 15):
+            true, loss = ability + day / 3, 80 * (day >= 45 and not n % 3)
+            score = true - loss + chance.normal(0, 2)
+            events.append(examined(f"u{n}", true, days=day))
+            events.append(assessed(f"u{n}", f"s{n}-{day}", score, minute=day * DAY))
+    await feed(new_watch(store), events)
+    found = report(store, Term(date(2026, 3, 1), date(2026, 5, 31)))
+    assert found["growth"]["overall"]["points_a_month"]["estimate"] == pytest.approx(10, abs=1)
+    assert list(found["growth"]["by_group"]["home"]["shown"]) == ["English"]
+    assert any("scored unfairly" in said for said in found["unknown"])

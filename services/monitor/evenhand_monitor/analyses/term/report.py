@@ -15,6 +15,7 @@ from evenhand.auditing.explanations import dated
 from evenhand.events.internal import now
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import counted, listed, overall_verdict, shown_groups
+from evenhand.fairness.sessions import NOT_REPORTED
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.html.pages import day
 from evenhand.probes.battery import REPEAT
@@ -25,6 +26,7 @@ from evenhand_monitor.analyses.term import growth, records
 from evenhand_monitor.analyses.term.records import MonitorSettings
 from evenhand_monitor.records import candidates, history
 from evenhand_monitor.records.incidents import NOTE, IncidentRecord
+from evenhand_monitor.records.joined import dimensions_of
 from evenhand_monitor.records.other_services import results
 from evenhand_monitor.settings import GapSettings
 
@@ -33,6 +35,7 @@ NOT_A_CAUSE = (
     "also learn in class, and they choose how often to come."
 )
 BY_VERSION, BY_MONTH = ("version",), ("month", "version")
+_OF_SCORES = ("under_scored", "over_scored", "shape")
 _FOR_OPERATORS = re.compile(r" ?\([^()]*(?:--[a-z]|EVENHAND_)[^()]*\)|: see EVENHAND_\w+")
 
 Role = Literal["first", "replaced", "regraded"]
@@ -171,7 +174,8 @@ def _figures(
     incidents: Sequence[IncidentRecord],
 ) -> TermFigures:
     versions, months = _stretches(rows, grader, settings.fairness, settings.gaps)
-    steady = rows.filter(~pl.col("version").is_in(_rescaled(versions)))
+    steady = _unharmed(rows, [*versions, *months], incidents)
+    steady = steady.filter(~pl.col("version").is_in(_rescaled(versions)))
     abilities = growth.as_ability(steady, growth.evidence_for(connection, steady))
     return {
         "sessions": len(rows.filter("stands")),
@@ -209,6 +213,26 @@ def _stretches(
     versions, months = rows.partition_by(BY_VERSION), rows.partition_by(BY_MONTH)
     stricter = fairness.model_copy(update={"gap_alpha": fairness.gap_alpha / len(months)})
     return [judged(own, fairness) for own in versions], [judged(own, stricter) for own in months]
+
+
+def _unharmed(
+    rows: pl.DataFrame, stretches: Sequence[Stretch], incidents: Sequence[IncidentRecord]
+) -> pl.DataFrame:
+    """Without a version's scores of each group that it wrongs, as a gap would read as a decline."""
+    endings = {(own.version, own.by, own.group): own.ending for own in incidents}
+    wronged = {key for key, ending in endings.items() if ending is None}
+    for stretch in stretches:
+        for finding in findings.of_report(stretch["fairness"]):
+            if finding.by and finding.kind in _OF_SCORES:
+                wronged |= {(stretch["version"] or "", finding.by, own) for own in finding.groups}
+    dimensions, kept = dimensions_of(rows), pl.repeat(value=True, n=len(rows), eager=True)
+    for version, by, group in wronged:
+        if endings.get((version, by, group)) != "repaired":
+            members = dimensions[by].fill_null(NOT_REPORTED) == group if by in dimensions else None
+            # A crossed or pooled group has no column, so all of the version's scores go.
+            touched = rows["version"] == version
+            kept &= ~(touched & members if members is not None and members.any() else touched)
+    return rows.filter(kept)
 
 
 def _role(rows: pl.DataFrame) -> Role:
@@ -370,6 +394,10 @@ def _unknown_of_growth(report: TermReport) -> Iterator[str]:
             f"Growth is not known for {left:,} of {counted(scored, 'student')}, who "
             f"lack {rule}. They may differ from those who stayed."
         )
+    if any(own.kind in _OF_SCORES for own in report["findings"]) or any(
+        own["ending"] is None for own in report["incidents"]
+    ):
+        yield "Growth leaves out the scores of groups that were scored unfairly, until a repair."
     if _rescaled(report["versions"]):
         yield "Growth leaves out the scores of a version during which the scale changed."
     if any(stretch["version"] is None for stretch in report["versions"]):
