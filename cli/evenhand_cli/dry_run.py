@@ -95,7 +95,7 @@ def model_to_price(url: str | None, data: Path | None) -> str:
             if served := _served_model(metrics):
                 return served
     model = settings.model or "local"
-    _say(f"No running server named its model, so the cost is for {model}. --model names another.")
+    terminal.notes.print(f"No server named its model, so the cost is for {terminal.plain(model)}.")
     return model
 
 
