@@ -161,6 +161,8 @@ async def test_results_come_inside_a_running_loop_and_draw_themselves():
     columns = {"score": "score", "reference": "test", "by": "language"}
     audited = evenhand.audit(EXAMPLES / "scores.csv", **columns)
     assert set(audited.to_pandas()["group"]) == set(audited["by"]["language"]["groups"])
-    for each in (results, report, audited):
+    alone = evenhand.audit(EXAMPLES / "scores.csv", score="score", reference="test")
+    assert alone.to_polars()["figure"].to_list() == ["r", "qwk"]
+    for each in (results, report, audited, alone):
         assert each._repr_html_().startswith("<iframe sandbox")
         assert json.loads(json.dumps(each)) == each

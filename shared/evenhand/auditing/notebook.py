@@ -6,7 +6,7 @@ from typing import Any, ParamSpec
 
 from typing_extensions import override
 
-from evenhand.auditing import analysis
+from evenhand.auditing import analysis, tables
 from evenhand.document import Chart, Document, Section
 from evenhand.fairness.report import FairnessReport
 from evenhand.html import charts
@@ -18,10 +18,13 @@ _KEY = "A negative gap means scored too low. Grey is not enough evidence, and ne
 
 
 class AuditReport(dict[str, Any], Displayed):
-    """A `FairnessReport`. Its data frame has a row for each group."""
+    """A `FairnessReport`. Its data frame has a row for each group, or with none, each figure."""
 
     @override
     def _rows(self) -> list[dict[str, Any]]:
+        if not self["by"]:
+            figures = self["accuracy"]["figures"].items()
+            return [{"figure": name, **(own or _NO_GAP)} for name, own in figures]
         return [
             {
                 "by": by,
@@ -46,11 +49,8 @@ class AuditReport(dict[str, Any], Displayed):
             axis = "Adjusted gap, in SD of the reference"
             drawing = charts.forest(rows, label=axis, axis=axis, tolerance=self.get("tolerance"))
             sections.append(Section(by, [Chart(drawing, _KEY)]))
-        figures = (self["agreement"] or {}).items()
-        agreement = [f"{name} {value:.2f}" for name, value in figures if isinstance(value, float)]
         used = f"{self['used']:,} of {self['rows']:,} rows were used."
-        summary = [f"Agreement with the reference: {', '.join(agreement)}."] * bool(agreement)
-        return Document("Fairness audit", used, [*summary, *self["notes"]], sections)
+        return Document("Fairness audit", used, [tables.accuracy(self), *self["notes"]], sections)
 
 
 def _ends(figure: dict[str, Any]) -> dict[str, Any]:
