@@ -9,12 +9,13 @@ import json
 import random
 import re
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from scipy.stats import binomtest
 
 from benchmarks.whiteboards import drawing, smolvlm
+from evenhand.errors import JudgementError
 from evenhand.local import web
 from evenhand.model import ReplyCache
 from evenhand.model.launch import Models
@@ -49,7 +50,9 @@ async def measured(options: argparse.Namespace) -> dict[str, Any]:
                 break
             chance = random.Random(f"{options.seed} {number}")
             lines = drawing.work(chance)
-            read = await transcriber.lines(cleaned(drawing.drawn(lines, chance), 10**6))
+            read = []
+            with suppress(JudgementError):
+                read = await transcriber.lines(cleaned(drawing.drawn(lines, chance), 10**6))
             print(json.dumps({"drawn": lines, "read": read}), flush=True)
             boards.append((lines, read))
     each = [(expression, read) for drawn, read in boards for expression in drawn]

@@ -1,6 +1,7 @@
 """From an event as it arrived to what may be stored and published: nothing that names anyone."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -199,4 +200,5 @@ def _about_the_student(
 def _labels(said: list[str] | str | bool | None) -> tuple[str, ...]:  # noqa: FBT001
     if isinstance(said, bool):
         return (str(said).lower(),)
-    return tuple(filter(None, said if isinstance(said, list) else [said]))
+    labels = filter(None, said if isinstance(said, list) else [said])
+    return tuple(re.sub(r"^(\d+)\.0$", r"\1", label) for label in labels)  # a grade saved as 7.0

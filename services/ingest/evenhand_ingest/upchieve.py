@@ -8,6 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from evenhand.events.inbound import Id, Label, OptionalMoment, Text
 from evenhand_ingest.eligibility import discipline_of
+from evenhand_ingest.importers.clocks import direction
 
 _RECORDING = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _PEOPLE = ("student", "volunteer")
@@ -68,7 +69,9 @@ def restated(item: dict[str, Any]) -> dict[str, Any]:
     session = _Session.model_validate(item)
     messages = session.messages
     if all(message.created_at for message in messages):
-        messages = sorted(messages, key=lambda message: message.created_at or 0)
+        times = [message.created_at.timestamp() for message in messages if message.created_at]
+        oldest_first = messages[::-1] if direction(times) < 0 else messages  # ties keep this order
+        messages = sorted(oldest_first, key=lambda message: message.created_at or 0)
     topic = session.topic or (None if "." in (session.type or "") else session.type)
     # A course such as satMath is math under another topic.
     is_math = discipline_of(f"{topic} {session.subject}") == "math"

@@ -30,7 +30,7 @@ from evenhand.assessment.ability import (
     likelihood,
     prior,
 )
-from evenhand.assessment.scoring import raw_score, standing
+from evenhand.assessment.scoring import conversion, raw_score, standing
 
 MOST_SESSIONS = 40
 """The walk leaves earlier ones with next to no weight."""
@@ -185,13 +185,6 @@ class Pool:
             axis=0,
         )
         return prior(self.model.ability, Material(grade=grade, typical=typical, lead=lead))
-
-
-def conversion(scoring: Scoring) -> tuple[float, float]:
-    """The shift and stretch from the rubric's scale to the one that is reported."""
-    shift, stretch = scale.current().conversion
-    line = scoring.calibration
-    return (line.intercept + line.slope * shift, line.slope * stretch) if line else (shift, stretch)
 
 
 def share_at(reported: Floats | float) -> Floats:

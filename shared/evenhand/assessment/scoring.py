@@ -99,11 +99,12 @@ def _level_cuts(scoring: Scoring | None) -> Sequence[float]:
     if own is not scale.DEFAULT or not (scoring and scoring.ability and scoring.material):
         return own.cuts
     typical = scoring.ability.shift + scoring.ability.stretch * scoring.material.typical
-    shift, stretch = _to_reported(scoring)
+    shift, stretch = conversion(scoring)
     return [round(shift + stretch * (typical + cut)) for cut in _CUTS_ABOUT_THE_MATERIAL]
 
 
-def _to_reported(scoring: Scoring) -> tuple[float, float]:
+def conversion(scoring: Scoring) -> tuple[float, float]:
+    """The shift and stretch from the rubric's scale to the one that is reported."""
     shift, stretch = scale.current().conversion
     line = scoring.calibration
     return (line.intercept + line.slope * shift, line.slope * stretch) if line else (shift, stretch)
@@ -117,7 +118,7 @@ def _doubt_about_level(
         return f"a level needs {_STEPS_FOR_A_LEVEL} steps that could be worked out, not {worked}"
     cuts = _level_cuts(scoring)
     edges, place = (-math.inf, -math.inf, *cuts, math.inf, math.inf), bisect_right(cuts, score)
-    shift, stretch = _to_reported(scoring)
+    shift, stretch = conversion(scoring)
     low, high = ((edge - shift) / stretch for edge in (edges[place], edges[place + 3]))
     if scoring.material and believed.between(low, high) < _SURE_OF_A_LEVEL:
         return "the steps leave the student's level open by more than one either way"

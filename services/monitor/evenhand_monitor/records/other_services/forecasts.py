@@ -24,4 +24,4 @@ def evidence(
     """What each of a period's graded sessions says of ability, by its id."""
     query = sa.select(_held.session_id, _held.evidence).filter_by(grader=OUR_GRADER)
     query = query.where(_held.ended_at.between(start, end), _held.evidence.is_not(None))
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
