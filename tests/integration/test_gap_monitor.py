@@ -137,7 +137,7 @@ async def test_the_monitor_agrees_with_an_audit_of_its_export_and_with_itself_re
     store = {"database_url": f"sqlite:///{tmp_path}/store.db"}
     exported = await evenhand("export", tmp_path / "joined.csv", "--grader", "old", **store)
     command = shlex.split(exported.stderr.partition("To analyse them: evenhand")[2])
-    audited = json.loads((await evenhand(*command, "--watching", "--json")).stdout)
+    audited = json.loads((await evenhand(*command, "--json")).stdout)
     audited["by"]["status"] = audited["by"].pop("status (group)")
     for dimension in audited["by"].values():
         del dimension["fairness_measures"]

@@ -184,8 +184,6 @@ def export(
     from evenhand_cli.operating.exporting import export_current, export_table
 
     if not current and since is None:
-        if out is not None:
-            typer.echo("To match the monitor, audit the export with --watching.", err=True)
         export_table(out, grader, data, all_versions=all_versions)
     elif grader != "evenhand" or all_versions:
         raise InputError(

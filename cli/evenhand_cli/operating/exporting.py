@@ -41,7 +41,7 @@ def export_table(out: Path | None, grader: str, data: Path | None, *, all_versio
     typer.echo(f"Wrote {len(table.frame):,} rows to {out}.", err=True)
     if table.dimensions:
         named = ["--score", "score", "--reference", "reference", "--student", "student"]
-        named += ["--time", "ended_at", "--status", "status", "--draft", "draft"]
+        named += ["--time", "ended_at", "--status", "status", "--draft", "draft", "--watching"]
         named += [word for by in table.dimensions for word in ("--by", by)]
         named += [word for name, flag in table.design.items() for word in (flag, name)]
         command = shlex.join(["evenhand", "audit", str(out), *named])

@@ -65,6 +65,13 @@ def _verdicts() -> list[object]:
                 "Students": _by_group("group_students"),
             },
         ).height(8),
+        panels.lines(
+            "Harm that leaves a group's mean alone",
+            "1 where a group is wronged in its slope, spread, bottom or top. 0 is not a pass.",
+            {
+                "{{group}}, {{shape}}": f"max by (group, shape) (evenhand_gap_shape_found{{{_CHOSEN}}})"
+            },
+        ),
     ]
 
 

@@ -7,8 +7,8 @@ from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from evenhand.events.inbound import Id, Label, OptionalMoment, Text
+from evenhand_ingest.clocks import direction
 from evenhand_ingest.eligibility import discipline_of
-from evenhand_ingest.importers.clocks import direction
 
 _RECORDING = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _PEOPLE = ("student", "volunteer")

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from evenhand.fairness.report import FairnessReport
-from evenhand.fairness.sessions import POOLED, Labels, in_combination, parts
+from evenhand.fairness.sessions import POOLED, Labels, combinations, in_combination
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sequences import Floats
 from evenhand_monitor.analyses.marks.report import MarksReport
@@ -72,7 +72,8 @@ def lifts(
             members[by, labels.names[code]] = labels.codes == code
         for view, part in needs:
             if view == in_combination(by):
-                holders = [n for n, name in enumerate(labels.names) if part in parts(name).values()]
+                named = combinations(labels.names).get(part, [part])
+                holders = [n for n, name in enumerate(labels.names) if name in named]
                 members[view, part] = np.isin(labels.codes, holders)
         for group, member in members.items():
             if 0 < (share := member.mean()) < 1:
