@@ -35,3 +35,16 @@ async def test_a_disclosure_counts_towards_eligibility(start):
     barely["messages"][14:] = [{"role": "student", "text": DISCLOSURE}]
     await client.post_events(barely)
     assert (await client.result("s1"))["status"] == "graded"
+
+
+async def test_a_model_is_sent_the_same_with_and_without_one(start, scripted):
+    client, twin = await start(), session("twin", "u2")
+    await client.post_events(session())
+    await client.result("s1")
+    control = [request["messages"] for request in scripted.requests]
+    twin["messages"].insert(1, {"role": "student", "text": DISCLOSURE})
+    await client.post_events(twin)
+    await client.result("twin")
+    sent = [request["messages"] for request in scripted.requests[len(control) :]]
+    assert sent
+    assert all(messages in control for messages in sent)

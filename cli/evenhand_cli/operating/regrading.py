@@ -2,7 +2,6 @@
 
 import asyncio
 import shlex
-import sys
 import time
 from dataclasses import dataclass
 from functools import partial
@@ -27,12 +26,13 @@ from evenhand.results.regrades import (
     request_regrade,
     send_due,
 )
-from evenhand.spreadsheets.writing import write_csv, write_table
+from evenhand.spreadsheets.writing import write_table
 from evenhand.store import Store
 from evenhand.terminal import notes, plain, progress
 from evenhand.validation import explained
 from evenhand_cli import connections
 from evenhand_cli.connections import ask, current_store, say
+from evenhand_cli.operating.exporting import print_table
 
 _PAGE = 5000
 
@@ -198,7 +198,7 @@ async def _write_corrections(regrades: Regrades, name: str, out: Path | None) ->
     while page := (await regrades.listing(name, _PAGE, len(rows))).corrections:
         rows += [list(dict(correction).values()) for correction in page]
     if out is None:
-        write_csv(sys.stdout, list(Correction.model_fields), rows)
+        print_table(list(Correction.model_fields), rows)
     else:
         write_table(out, list(Correction.model_fields), rows)
         notes.print(plain(f"Wrote {len(rows):,} rows to {out}."))

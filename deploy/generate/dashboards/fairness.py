@@ -6,6 +6,7 @@ from deploy.generate.dashboards import layout, panels
 
 _CHOSEN = 'grader="$grader", by="$by"'
 _ADJUSTED = f'{_CHOSEN}, stage="final", kind="adjusted"'
+_SHAPE_FOUND = f"evenhand_gap_shape_found{{{_CHOSEN}}}"
 _VERDICT = panels.coded("evenhand_gap_verdict", _CHOSEN, "group", panels.GAP_VERDICTS)
 
 
@@ -69,7 +70,7 @@ def _verdicts() -> list[object]:
             "Harm that leaves a group's mean alone",
             "1 where a group is wronged in its slope, spread, bottom or top. 0 is not a pass.",
             {
-                "{{group}}, {{shape}}": f"max by (group, shape) (evenhand_gap_shape_found{{{_CHOSEN}}})"
+                "{{group}}, {{shape}}": f"max by (group, shape) ({_SHAPE_FOUND})"
             },
         ),
     ]

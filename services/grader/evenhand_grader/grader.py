@@ -73,6 +73,10 @@ class Grader:
     ) -> Assessment:
         """Only the turns, the concept and the prompt's variant reach a model, never the purpose."""
         work = request.work
+        # A blank turn leaves no gap in the numbers that a model sees.
+        places = [n for n, turn in enumerate(request.turns, start=1) if turn.text or turn.problems]
+        spoken = tuple(request.turns[number - 1] for number in places)
+        request = request.model_copy(update={"turns": spoken})
         conversations = [
             model.conversation(live=work.lane == "live", run=work.run, queued=queued)
             for model, _ in self.panel
@@ -88,7 +92,7 @@ class Grader:
         usage = sum((conversation.usage for conversation in conversations), Usage())
         prompts = _digest(conversations) if work.purpose == "probe" else None
         update = {"provenance": provenance, "usage": usage, "prompts": prompts}
-        return draft.model_copy(update=update)
+        return _renumbered(draft, places).model_copy(update=update)
 
     async def _judge(
         self, request: GradingRequested, conversations: Sequence[Conversation]
@@ -116,6 +120,16 @@ class Grader:
             samples=samples,
             spread=round(stdev(samples), 1) if len(samples) > 1 else None,
         )
+
+
+def _renumbered(draft: Assessment, places: Sequence[int]) -> Assessment:
+    """With each turn under the number that it has in the whole transcript."""
+    observations = (s.model_copy(update={"turn": places[s.turn - 1]}) for s in draft.observations)
+    problems = (
+        problem.model_copy(update={"posed_in": tuple(places[n - 1] for n in problem.posed_in)})
+        for problem in draft.problems
+    )
+    return draft.model_copy(update={"observations": (*observations,), "problems": (*problems,)})
 
 
 def _digest(conversations: Sequence[Conversation]) -> str:

@@ -38,7 +38,7 @@ _CONTROL = (Turn(role="tutor", text="What is 6 * 7?"), Turn(role="student", text
 
 def fields_of(request: GradingRequested) -> dict[str, Any]:
     """A twin has an id of its own: under the session's, it could be cached or kept as the score."""
-    work, turns = request.work, request.turns
+    work, turns = request.work, [turn for turn in request.turns if turn.text]
     messages = [{"role": turn.role, "text": turn.text} for turn in turns]
     own_id = hashlib.sha256(json.dumps([work.id, messages]).encode()).hexdigest()[:32]
     return {
