@@ -82,7 +82,9 @@ def send(
         bool,
         typer.Option("--update", help="An event that has changed corrects the one sent before."),
     ] = False,
-    model: Annotated[str | None, typer.Option(help="The model whose cost --dry-run gives.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="The model for --dry-run, if not the server's.")
+    ] = None,
     test: Annotated[
         str | None, typer.Option(metavar="NAME", help="The test that a table's scores are from.")
     ] = None,
@@ -111,10 +113,9 @@ def send(
     )
     found = of_type(read_events(file, hints=hints), only)
     if dry_run:
-        from evenhand_cli.dry_run import rehearse
-        from evenhand_cli.models import settings_for
+        from evenhand_cli.dry_run import model_to_price, rehearse
 
-        rehearse(found, settings_for(model, None).model)
+        rehearse(found, model or model_to_price(url, data))
         return
     asyncio.run(
         send_events(found, *credentials(url, data), wait=wait, backfill=backfill, update=update)

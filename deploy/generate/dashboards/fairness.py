@@ -69,9 +69,7 @@ def _verdicts() -> list[object]:
         panels.lines(
             "Harm that leaves a group's mean alone",
             "1 where a group is wronged in its slope, spread, bottom or top. 0 is not a pass.",
-            {
-                "{{group}}, {{shape}}": f"max by (group, shape) ({_SHAPE_FOUND})"
-            },
+            {"{{group}}, {{shape}}": f"max by (group, shape) ({_SHAPE_FOUND})"},
         ),
     ]
 

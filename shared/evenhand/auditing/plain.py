@@ -19,6 +19,7 @@ _PROBES = {
     "prompt_wording": "the grader's instructions are reworded",
     "example_order": "the grader is shown other examples",
     "math_error": "right answers are made wrong, for which the score must fall",
+    "known_answers": "every step of a made-up session is made wrong, which the model must notice",
     "repeat": "nothing; the session is graded again",
 }
 FAILURES = {
