@@ -40,8 +40,7 @@ class Addresses(Environment):
     )
     ingest_url: str | None = Field(
         default=None,
-        description="Ingest's address, if `EVENHAND_URL` is the monitor's and not a gateway's. "
-        "Events are sent there.",
+        description="Where commands send events, if `EVENHAND_URL` reaches only the monitor.",
     )
 
     def of_ingest(self, url: str) -> str:

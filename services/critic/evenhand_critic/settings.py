@@ -13,7 +13,9 @@ from evenhand.versioned import Versioned
 
 class CriticSettings(CriticModelSettings):
     critic_prompt_file: Path | None = Field(
-        default=None, description="The critic's prompts and phrases, in place of those shipped."
+        default=None,
+        description="A file of the critic's prompts, and of the words that it forbids in a "
+        "draft's reasoning, in place of the one shipped.",
     )
     critic_disagreement: float = Field(
         default=75,

@@ -23,8 +23,8 @@ class GapSettings(Environment):
     )
     standardise_graders: tuple[str, ...] = Field(
         default=(),
-        description="The names of graders whose scores are rescaled to the reference's mean and "
-        "SD before they are compared.",
+        description="The names of graders whose scores are rescaled as by `EVENHAND_STANDARDISE`, "
+        "while that is off.",
     )
     max_group_labels: int = Field(
         default=50,

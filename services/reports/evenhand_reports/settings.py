@@ -39,8 +39,8 @@ class ReportSettings(BlindSample):
         ge=0,
         le=1,
         validate_default=True,
-        description="The share of graded sessions that go to a reviewer as a spot check. None do "
-        "if every session is drawn for blind marking.",
+        description="The share of graded sessions that go to a reviewer as a spot check. It is 0 "
+        "if `EVENHAND_BLIND_SAMPLE` is 1, so that markers are not shown the scores.",
     )
     rubric_file: Path | None = Field(
         default=None, description="A rubric to use in place of the one shipped."

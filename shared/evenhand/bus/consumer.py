@@ -52,8 +52,7 @@ class Retries(Environment):
         default=60,
         ge=0,
         description="Seconds that a model must keep failing on one message, while it answers "
-        "others, before the message becomes a dead letter. The wait is ten times as long if the "
-        "model has answered only Evenhand's test requests, or has failed one of them.",
+        "others, before the message becomes a dead letter.",
     )
 
 

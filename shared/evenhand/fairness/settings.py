@@ -22,8 +22,8 @@ class FairnessSettings(Environment):
         default=0.05,
         gt=0,
         lt=0.5,
-        description="The chance of a false finding, for all groups together, however often the "
-        "verdicts are checked.",
+        description="The chance of a false finding, for all groups together. Watching for bias "
+        "that starts late adds a little to it over time.",
     )
     reliability: float | None = Field(
         default=None,
@@ -65,7 +65,9 @@ class FairnessSettings(Environment):
         default=(), description="Dimensions to cross: `race*gender,race*income`."
     )
     standardise: bool = Field(
-        default=False, description="Give scores the reference's mean and SD before comparing."
+        default=False,
+        description="Rescale every grader's scores to the reference's mean and SD before they are "
+        "compared.",
     )
     overpositivity_limit: float = Field(
         default=0.25, gt=0, description="How far scores may run above the reference, in its SD."

@@ -23,8 +23,8 @@ class CriticModelSettings(Environment):
 class ReadingSettings(Environment):
     reading: Literal["auto", "structured", "probabilities"] = Field(
         default="auto",
-        description="How the grader and critic read a model: JSON, or the token probabilities of "
-        "Yes and No. `auto` is probabilities for the local model and JSON for any other.",
+        description="How the grader and critic read a model: `structured` (JSON) or "
+        "`probabilities` (of Yes and No). `auto` is the second for the local model only.",
     )
     context_tokens: int | None = Field(
         default=None,
@@ -51,11 +51,13 @@ class ProviderSettings(Environment):
     max_output_tokens: int | None = Field(
         default=None,
         ge=1,
-        description="The limit on one reply, reasoning included. Unset, a model that reasons gets "
-        "16,000 tokens for that, and 32,000 once it has needed more.",
+        description="The most tokens in one reply, reasoning included. If it is unset, a reply "
+        "gets what its answer needs, plus 16,000 if the model reasons (32,000 if it needs more).",
     )
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = Field(
-        default=None, description="How hard models reason; by default as their provider chooses."
+        default=None,
+        description="How hard models reason: `none`, `minimal`, `low`, `medium`, `high` or "
+        "`xhigh`. By default their provider chooses.",
     )
 
 

@@ -26,8 +26,7 @@ class Tokens(Environment):
     send_token: SecretStr | None = Field(default=None, description="A token that may post events.")
     read_token: SecretStr | None = Field(
         default=None,
-        description="A token that may read results, reports, and fairness figures in steps of ten "
-        "students.",
+        description="A token that may read results, reports and rounded fairness figures.",
     )
     analyse_token: SecretStr | None = Field(
         default=None,
@@ -94,8 +93,7 @@ class Tokens(Environment):
 class MetricsAccess(Environment):
     metrics_token: SecretStr | None = Field(
         default=None,
-        description="If set, `/metrics` and the monitor's page need it, or a token that may read. "
-        "A browser asks for it as the password, with any user name.",
+        description="If set, `/metrics` and the monitor's page need it, or a token that may read.",
     )
 
     def admits(self, offered: str, tokens: Tokens) -> bool:
