@@ -22,29 +22,26 @@ _bearer = HTTPBearer(auto_error=False)
 class Tokens(Environment):
     """Each setting may list several tokens, separated by commas, which is how one is rotated."""
 
-    token: SecretStr | None = Field(default=None, description="A token that may do everything.")
-    send_token: SecretStr | None = Field(default=None, description="A token that may post events.")
+    token: SecretStr | None = Field(default=None, description="A token with every scope.")
+    send_token: SecretStr | None = Field(default=None, description="A token with the `send` scope.")
     read_token: SecretStr | None = Field(
         default=None,
-        description="A token that may read results, reports and rounded fairness figures.",
+        description="A token with the `read` scope.",
     )
     analyse_token: SecretStr | None = Field(
         default=None,
-        description="A token that may read exact fairness figures and filter them, which can "
-        "reveal a student's groups.",
+        description="A token with the `analyse` scope.",
     )
     review_token: SecretStr | None = Field(
         default=None,
-        description="A token that may read the review queue, with its transcripts, and decide "
-        "cases.",
+        description="A token with the `review` scope.",
     )
     reviewer_tokens: SecretStr | None = Field(
         default=None, description="A review token for each reviewer: `NAME=TOKEN,NAME=TOKEN`."
     )
     admin_token: SecretStr | None = Field(
         default=None,
-        description="A token that may erase or export a student's data, pause scores and change "
-        "the grader.",
+        description="A token with the `admin` scope.",
     )
 
     @field_validator("reviewer_tokens")
