@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from evenhand.events.internal import now
 from evenhand.store.tables.monitor import checkpoint_parts
 from evenhand_ingest import erasure
 from evenhand_monitor.analyses import reconciliation
@@ -13,7 +14,7 @@ from tests.support.reports import key_of
 
 
 async def test_resumed_books_agree_with_a_full_read(start, database_url, monkeypatch):
-    monkeypatch.setattr(reconciliation, "_LATENESS", timedelta(0))
+    monkeypatch.setattr(reconciliation, "now", lambda: now() + timedelta(minutes=2))
     client = await start("ingest", database_url=database_url)
     store, bus = client.running.context.store, client.running.context.bus
     keys = [await key_of(client, name) for name in ("u1", "u2", "u3")]

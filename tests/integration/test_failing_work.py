@@ -8,7 +8,7 @@ import pytest
 from fastapi import Response
 
 from evenhand.bus import dead_letters
-from evenhand.bus.consumer import _is_hopeless
+from evenhand.bus.consumer import is_hopeless
 from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
 from evenhand.bus.retries import FailureHistory
 from evenhand.errors import StudentErasedError
@@ -238,4 +238,4 @@ def test_work_is_given_up_soon_only_if_the_model_was_well_and_graded_others(
 ):
     error = kind("failed")
     error.answered_at, error.outage_at = answered_at, outage_at
-    assert _is_hopeless(FailureHistory(0, 5, 1000, 1000 + lasted), error, 60) is hopeless
+    assert is_hopeless(FailureHistory(0, 5, 1000, 1000 + lasted), error, 60) is hopeless

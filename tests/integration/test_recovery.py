@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.errors import SetupError, UnavailableError
+from evenhand.events.internal import now
 from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand.store.tables.monitor import observed_scores
 from evenhand.store.tables.reports import standing_results
@@ -44,7 +45,7 @@ async def status_becomes(client, session_id, status):
 async def test_the_books_balance_through_corrections_answers_and_erasure(
     operator, start, database_url, monkeypatch
 ):
-    monkeypatch.setattr(reconciliation, "_LATENESS", timedelta(seconds=5))
+    monkeypatch.setattr(reconciliation, "now", lambda: now() + timedelta(seconds=115))
     client = await start("ingest", "monitor", database_url=database_url)
     answer = {"answer_id": "a1", "student_id": "u2", "question_id": "unregistered", "answer": "Na"}
     await client.post_events(
@@ -66,7 +67,7 @@ async def test_the_books_balance_through_corrections_answers_and_erasure(
 
 
 async def test_what_the_broker_loses_is_noticed_and_mended(operator, start, monkeypatch):
-    monkeypatch.setattr(reconciliation, "_LATENESS", timedelta(0))
+    monkeypatch.setattr(reconciliation, "now", lambda: now() + timedelta(minutes=2))
     client = await start("ingest")
     await client.post_events(session(), scored("u1", 900), described("u1", race="Asian"))
     for stream in (topology.GRADING, topology.PEOPLE):
@@ -87,7 +88,7 @@ async def test_what_the_broker_loses_is_noticed_and_mended(operator, start, monk
 
 
 async def test_a_short_answer_that_the_broker_loses_is_rebuilt(operator, start, monkeypatch):
-    monkeypatch.setattr(reconciliation, "_LATENESS", timedelta(0))
+    monkeypatch.setattr(reconciliation, "now", lambda: now() + timedelta(minutes=2))
     client = await start("ingest")
     await register(client, PUDDLE)
     await client.post_events(submitted("a1", BOTH))

@@ -14,16 +14,13 @@ from evenhand.fairness.report import LOST
 from evenhand.fairness.sentences import counted
 from evenhand.fairness.sessions import Codes, fold
 from evenhand.fairness.table import Labels, ScoreTable
+from evenhand.spreadsheets.numerals import TRUTHS
 from evenhand.spreadsheets.reading import about_the_marks, read_table
 from evenhand.spreadsheets.table import AmbiguousDateError, AmbiguousNumberError, Table
 from evenhand.stats.sequences import Floats
 
 _FAR_IN_RANGES = 2
 """Of the middle 80% of a column. For normal scores, that is over 6 SD from the mean."""
-_TRUTHS = {
-    **dict.fromkeys(("true", "yes", "pass", "passed", "right", "correct"), 1.0),
-    **dict.fromkeys(("false", "no", "fail", "failed", "wrong", "incorrect"), 0.0),
-}
 Mask = NDArray[np.bool_]
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|avg|mean|median|overall):?", re.IGNORECASE)
 _SUMMARY_ROWS = 4
@@ -222,7 +219,7 @@ class Columns:
             raise InputError(f"{error} Or pass --decimal point or --decimal comma.") from error
         if np.isin(values[np.isfinite(values)], (0, 1)).all():  # among marks, "fail" is no 0
             codes, words = table.labels(name)
-            truths = np.array([_TRUTHS.get(fold(word), np.nan) for word in words])[codes]
+            truths = np.array([TRUTHS.get(fold(word), np.nan) for word in words])[codes]
             values = np.where(np.isnan(values), truths, values)
         unreadable = np.isnan(values)
         if unreadable.any():

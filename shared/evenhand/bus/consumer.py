@@ -245,7 +245,7 @@ class Consumer:
             self._jam.note(hung=True)
         spent = history.failures >= self._bus.settings.max_attempts
         if by_the_model:
-            spent &= _is_hopeless(history, by_the_model, self._stuck_seconds)
+            spent &= is_hopeless(history, by_the_model, self._stuck_seconds)
         # A dead letter about a dead letter would come straight back to the same queue.
         if (spent or isinstance(error, _UNREADABLE)) and self._queue.stream is not DEAD:
             await self._bury(one, reason)
@@ -305,7 +305,7 @@ def _singled_out(one: Delivery, error: UnavailableError) -> bool:
     return isinstance(error, StuckError) or (answered_at is not None and answered_at > since)
 
 
-def _is_hopeless(history: FailureHistory, error: ModelUnavailableError, seconds: float) -> bool:
+def is_hopeless(history: FailureHistory, error: ModelUnavailableError, seconds: float) -> bool:
     """A provider in trouble may answer a short request, or one now and then, and fail the rest."""
     sure = isinstance(error, StuckError) and (
         error.outage_at < history.first_failed < (error.answered_at or 0)

@@ -8,6 +8,11 @@ import polars as pl
 
 Mark = Literal[".", ","]
 
+TRUTHS = {
+    **dict.fromkeys(("true", "yes", "y", "pass", "passed", "right", "correct"), 1),
+    **dict.fromkeys(("false", "no", "n", "fail", "failed", "wrong", "incorrect"), 0),
+}
+"""The words in which people write 1 and 0."""
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _WRITTEN_WITH: dict[Mark, str] = {
     ".": rf"^[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:,[0-9]{{2,3}})*,[0-9]{{3}})(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}$",  # noqa: E501

@@ -16,6 +16,7 @@ from evenhand.events.internal import GradingRequested, GroupsRecorded, Work, now
 from evenhand.fairness.sessions import fold
 from evenhand.probes.known_answers import mixed_session
 from evenhand.probes.shipped import Session
+from evenhand.spreadsheets.numerals import TRUTHS
 from evenhand.spreadsheets.table import Table
 from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.settings import Eligibility
@@ -23,10 +24,6 @@ from evenhand_studies.offline import standing_events
 
 KNOWN_SESSIONS = 60
 Unit = Literal["session", "step"]
-_WORDS = {
-    **dict.fromkeys(("true", "yes", "y", "pass", "passed", "right", "correct"), 1),
-    **dict.fromkeys(("false", "no", "n", "fail", "failed", "wrong", "incorrect"), 0),
-}
 _LETTERS = {
     f"{letter}{sign}": points + step
     for letter, points in zip("abcdef", (4, 3, 2, 1, 0, 0), strict=True)
@@ -221,7 +218,7 @@ class Platform:
 def label_values(table: Table, column: str) -> Sequence[float]:
     """Numbers, words such as pass and fail, or letter grades. NaN is no label."""
     cells = [cell and cell.casefold() for cell in table.text(column, na=True)]
-    for meanings in (_WORDS | {"1": 1, "0": 0}, _LETTERS):
+    for meanings in (TRUTHS | {"1": 1, "0": 0}, _LETTERS):
         if all(cell in meanings for cell in cells if cell):
             return [meanings[cell] if cell else np.nan for cell in cells]
     try:
