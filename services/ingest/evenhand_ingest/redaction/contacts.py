@@ -16,11 +16,12 @@ from evenhand_ingest.redaction.identifiers import without_identifiers
 from evenhand_ingest.redaction.introductions import introduced
 from evenhand_ingest.redaction.names import NOT_NAMES, Names, folded
 from evenhand_ingest.redaction.phones import without_phones
+from evenhand_ingest.redaction.places import without_places
 
 _MOST_INTRODUCED = 100
 _MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail|comcast"
-_AT = r"(?: ?@ ?| at | ?[(\[]at[)\]] ?)"
-_DOT = r"(?: ?\. ?| dot | ?[(\[]dot[)\]] ?)"
+_AT = r"(?: ?@ ?| at | arroba | ?[(\[]at[)\]] ?)"
+_DOT = r"(?: ?\. ?| dot | punto | ?[(\[]dot[)\]] ?)"
 _EMAIL = re.compile(
     r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
     r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
@@ -32,7 +33,8 @@ _EMAIL = re.compile(
     re.IGNORECASE,
 )
 _TOLD_EMAIL = re.compile(
-    rf"\b((?:e-?mail|correo)(?: address| me)?(?: is| es| at|['’]?s|:)? )[\w.+-]{{1,64}}{_AT}"
+    rf"\b((?:e-?mail|correo)(?: address| me| electr[oó]nico)?(?: is| es| at|['’]?s"
+    rf"|:)? )[\w.+-]{{1,64}}{_AT}"
     rf"(?:[\w-]{{1,63}}{_DOT}){{1,5}}[a-z]{{2,6}}\b",
     re.IGNORECASE,
 )
@@ -50,59 +52,27 @@ _HANDLE = re.compile(
 _APPS = (
     "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
     "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login|sc|user|e-?mail"
-    "|steam|epic|reddit|venmo|cash ?app|kik|screen ?name"
+    "|steam|epic|reddit|venmo|cash ?app|kik|screen ?name|ign|usuario|nintendo|playstation"
+    "|ps[45]|pinterest|spotify|whatsapp|skype|fb|valorant|duolingo|prodigy|bereal|wattpad"
 )
 _HANDLE_ON_AN_APP = re.compile(
-    rf"(?<![\w.])[a-z]{{2,20}}[\d_.][\w.]{{1,30}}(?= (?:on|is my|thats my) (?:{_APPS})\b)",
+    rf"(?<![\w.])(?:[a-z]{{2,20}}[\d_.]|(?-i:[A-Za-z][a-z]{{1,20}}[A-Z]))[\w.]{{1,30}}"
+    rf"(?= (?:on|en|is my|thats my) (?:{_APPS})\b)"
+    r"|(?:(?<=add me )|(?<=follow me )|(?<=dm me )|(?<=friend me ))[a-z]{3,20}[\d_.][\w.]{1,30}",
     re.IGNORECASE,
 )
 _NAMED_HANDLE = re.compile(
     rf"\b((?:{_APPS})"
-    r"(?: name| handle| username| user| tag| id| account| channel| gamertag| me)?"
-    r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is|its|it's|im|at) |['’]?s |: ?| [-=] |,? ))"
+    r"(?: name| handle| username| user| tag| id| account| channel| gamertag| me| acc| ign)?"
+    r"(?: (?:on|for|de|en) (?:\w{2,12} ){0,2}?\w{2,12}(?= is | es |:))?"
+    r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is called|is|es|its|it's|im|at|as) |['’]?s "
+    r"|: ?| [-=] |,? ))"
     r"(?P<handle>[^\W\d][\w.]{1,38}\w)",
-    re.IGNORECASE,
-)
-
-_ADDRESS = re.compile(
-    r"\b((?:live (?:at|on)|stay (?:at|on)|add?ress?(?: is|:)?|addy(?: is)?|house is(?: at| on)?"
-    r"|vivo en|(?:i['’]?m at|we['’]?re at|moved to|it to|it['’]?s)(?= \d{1,6} [a-z]{3,20} (?:st"
-    r"|ave|r|dr|l|b))) )"
-    r"(?:\d{1,6} )?(?:[\w'.]{1,20} ){1,4}?"
-    r"(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place"
-    r"|terrace|parkway|pkwy|highway|hwy|trail|cir|circle)\b"
-    r"(?:\.?,? (?:apt|apartment|unit|#)\.? ?\w{1,5})?(?:,? (?:[a-z]{2,20},? ){1,3}\d{5}\b)?",
-    re.IGNORECASE,
-)
-_BARE_ADDRESS = re.compile(
-    r"\b((?:my (?:home )?add?ress?(?: is|:)|i live at) )\d{1,6}"
-    r"(?: (?!(?:and|but|so|lol|btw|if)\b)[a-z][\w.]{0,20}){1,3}",
-    re.IGNORECASE,
-)
-_NAMED_SCHOOL = re.compile(
-    r"\b((?i:i go to|i attend|my school is(?: called)?) )[A-Z][a-z]{2,20}(?: [A-Z][a-z]{2,20}){0,2}"
-)
-_TOWN = re.compile(
-    r"\b((?:i|we) live in )(?!(?:an?|the|my|our|one|two|apartment|house)\b)[^\W\d]{3,20}"
-    r"(?:,? (?!(?:and|but|so|with|lol|btw|now|rn|is|it|i)\b)[^\W\d]{2,20}\b){0,2}",
-    re.IGNORECASE,
-)
-_SCHOOL = re.compile(
-    r"\b((?:i go to|i goto|i attend|my school is(?: called)?|i['’]?m (?:at|from)"
-    r"|(?:at|from)(?= (?:[\w'.]{1,20} ){1,3}(?:elementary|(?:middle|high) school))) )"
-    r"(?:(?!(?:an?|the|my|our|to|in|at|of|and|or|is) )[^\W\d][\w'.]{0,20} ){1,3}?"
-    r"(?:elementary|academy|prep|charter|junior high|(?:middle|high)(?= school|\W*$| rn\b))"
-    r"\b(?: school)?",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
 # Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|{_MAIL}|\b(?:{_APPS})\b")
-_COULD_HOLD_A_PLACE = re.compile(
-    r"live|add?res|addy|stay|house|vivo|i go to|attend|school|elementary|middle|high|academy"
-    r"|prep|charter"
-    r"|(?:at|to|s) \d+ [a-z]{3}"
-)
+_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot| me |{_MAIL}|\b(?:{_APPS})\b")
 
 
 class Redactor:
@@ -169,17 +139,13 @@ def _without_contacts(text: str, asked: str) -> str:
         text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
         text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
         text = _HANDLE_ON_AN_APP.sub("[handle]", text)
-    if _COULD_HOLD_A_PLACE.search(lowered):
-        text = _SCHOOL.sub(r"\1[school]", _ADDRESS.sub(r"\1[address]", text))
-        text = _TOWN.sub(r"\1[address]", _BARE_ADDRESS.sub(r"\1[address]", text))
-        text = _NAMED_SCHOOL.sub(r"\1[school]", text)
-    return without_phones(text, asked)
+    return without_phones(without_places(text), asked)
 
 
 def _named_handle(found: re.Match[str]) -> str:
     """In "my snap is kat_09" but not "snap the line" or "the handle is 3 cm"."""
     unlike_a_word = bool(re.search(r"[\d_.]|[a-z][A-Z]", found["handle"]))
     before = found.string[max(0, found.start() - 3) : found.start()]
-    mine = before.lower() == "my " and found["cue"].strip(", ") != ""
+    mine = before.lower() in ("my ", "mi ") and found["cue"].strip(", ") != ""
     mine = mine and folded(found["handle"]) not in NOT_NAMES
     return f"{found[1]}[handle]" if unlike_a_word or mine else found[0]

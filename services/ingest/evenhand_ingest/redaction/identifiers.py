@@ -5,10 +5,11 @@ The label decides, because the digits alone could be the answer to a sum.
 
 import re
 
-_IS = r"(?:['’]?s| is| was| es| are)?(?: (?:like|just|now|still|it['’]?s))?(?: ?[:=#,-]){0,2} {0,2}"
+_IS = r"(?:['’]?s| is| was| es| are)?(?:,? mines?(?: is)?)?"
+_IS += r"(?: (?:like|just|now|still|it['’]?s))?(?: ?[:=#,-]){0,2} {0,2}"
 _NUMBER_WORD = r"(?: ?(?:number|numbr|num|no\.?|#|code))"
 _OWNER = r"(?:my|mi|our|her|his|your|ur|(?:mom|mum|dad|mother|father|parent)['’]?s)"
-_FOR = r"(?: (?:for|to|on|at|of) (?:[\w.'’]{1,20} ){0,2}?[\w.'’]{1,20}?)??"
+_FOR = r"(?: (?:for|to|on|at|of|de|del|para) (?:[\w.'’]{1,20} ){0,2}?[\w.'’]{1,20}?)??"
 _CODE = r"(?=[a-z#-]{0,6}\d)(?:[a-z]{1,5}-?)?\d(?:[\da-z]|[ .-](?=\d)|-(?=[a-z])){2,30}+"
 _NOT_A_SUM = r"(?! ?[=+*/^×÷%]| digits?\b| x \d)"
 _DOCUMENT = (
@@ -19,10 +20,12 @@ _DOCUMENT = (
     r"|osis"
     r"|security code|(?:zip|postal|door|gate|garage|access|login) ?code|locker (?:combo"
     r"|combination|code)"
-    rf"|{_OWNER} (?:social|id|card|visa|mastercard|amex|cc|pin|zip|passport|licen[sc]e"
+    rf"|{_OWNER} (?:locker|social|id|card|visa|mastercard|amex|cc|pin|zip|passport|licen[sc]e"
     r"|ip(?: address)?)"
-    r"|pin(?= ?(?:is|:|#|number|code))|id(?= ?[:#])|n[uú]mero de (?:estudiante|seguro social"
-    r"|tarjeta)"
+    r"|pin(?= ?(?:is|es|:|#|number|code))|id(?= ?[:#]|,? mine)|seguro social|tarjeta|pasaporte"
+    r"|n[uú]mero de (?:estudiante|alumno|cuenta|almuerzo|identificaci[oó]n)|matr[ií]cula|curp"
+    r"|c[oó]digo postal|mastercard|amex|itin|(?:lunch|class|alarm|friend|verification) (?:code|pin)"
+    r"|(?:bus pass|badge|policy|alien) (?:number|#)|licen[sc]e plate"
 )
 _LABELLED = re.compile(
     rf"\b(?P<label>(?:{_DOCUMENT}){_NUMBER_WORD}?{_FOR}(?: ends (?:in"
@@ -41,12 +44,15 @@ _CARD = re.compile(
 )
 _CREDENTIAL = (
     r"(?:pass ?(?:word|wrd|code|phrase)|pasword|passwd|pwd?|contrase[ñn]a|clave|(?<=my )pass"
-    r"|(?<=and )pass)"
+    r"|(?<=and )pass|pass(?= ?[:=])|p/w|passw\w{1,3}|contra(?= es))"
 )
 _PASSWORD = re.compile(
     rf"\b(?P<label>(?P<own>{_OWNER} (?:\w{{1,20}} ){{0,2}}?)?{_CREDENTIAL}\b{_FOR}"
-    r"(?P<cue>['’]s | is:? | was | es | to | ?[:=] ?| - | (?=\S{0,40}\d)))(?P<secret>\S{3,64}?)"
-    r"(?=[.,?]?(?:\s|$))",
+    r"(?P<cue>['’]s | is:? | was | es | to | ?[:=] ?| - |,? it['’]?s | (?=\S{0,40}\d|\S{3,40}$)))"
+    r"(?:(?:just|literally|still|now|like) )?(?P<secret>\S{3,64}?)"
+    # The rest of a passphrase, where nothing follows it.
+    r"(?:(?: (?!(?:lol|btw|and|but|so|is|it|i|ok|tho|now|got|answer)\b)[a-z]{3,12}){1,3}"
+    r"(?: \d{1,4})?$)?(?=[.,?]?(?:\s|$))",
     re.IGNORECASE,
 )
 _PASSWORD_BEFORE = re.compile(
@@ -55,7 +61,8 @@ _PASSWORD_BEFORE = re.compile(
 _NOT_A_PASSWORD = re.compile(
     r"not|wrong|the|too|still|just|being|really|very|long|made|\w+ing|\w+ed|\d\d?|four|five|six"
     r"|eight"
-    r"|log|get|incorrect|invalid|correct|right|case|different|same|hard|easy|that|what|something",
+    r"|log|get|incorrect|invalid|correct|right|case|different|same|hard|easy|that|what|something"
+    r"|reset|again|please|help|for|work|works|would|could|can|has|have|must",
     re.IGNORECASE,
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]{0,7}\.?"
@@ -67,11 +74,18 @@ _DATE = (
     r"|\d{1,4}[/. -]\d\d?[/. -]\d{2,4}|\d\d?[/-]\d\d?(?![\d/])|\d{8}|\d{6})\b"
 )
 _BIRTHDAY = re.compile(
-    rf"\b(?P<label>(?:{_OWNER} (?:birth ?day|b-?day|cumple(?:a[ñn]os)?)|^(?:birth ?day|b-?day)"
+    rf"\b(?P<label>(?:{_OWNER} (?:\w{{3,9}} )?(?:birth ?day|b[ -]?day|cumple(?:a[ñn]os)?)"
+    r"|fecha de nacimiento|cumplo(?: \d\d?)?(?: a[ñn]os)?|i(?:['’]?ll"
+    r"| will) be \d\d?(?= on)|^(?:birth ?day|b-?day)"
     r"|d\.?o\.?b\.?"
     r"|date of birth|birth ?date|(?:i was|i['’]?m|^|, ?)\s?born|nac[ií]|i(?:['’]?m| will"
     r"|['’]?ll)? turn(?:ed|ing)? \d\d?)"
-    rf"{_IS}(?:(?:today|tomorrow|coming up),? )?(?:on |in )?){_DATE}",
+    rf"{_IS}(?:(?:today|tomorrow|coming up|next \w{{4,9}}|\w{{3,6}}day),? )?(?:on |in |en )?)"
+    rf"(?:{_DATE}|(?:(?<=born in )|(?<=nac[ií] en ))20[012]\d\b(?! so| and|,| how))",
+    re.IGNORECASE,
+)
+_BIRTHDAY_BEFORE = re.compile(
+    rf"\b{_DATE}(?=,? (?:is|that['’]?s|es) (?:my|mi) (?:birth ?day|b[ -]?day|dob|cumple))",
     re.IGNORECASE,
 )
 _ASKS = re.compile(
@@ -84,9 +98,11 @@ _REPLIES = {
     kind: re.compile(rf"^(?P<label>(?:it['’]?s |it is )?)(?:{form})(?=[.!]?$)", re.IGNORECASE)
     for kind, form in (("birthday", _DATE), ("password", r"(?=\S*\d)\S{4,64}"), ("id", _CODE))
 }
-_COULD_HOLD_A_SECRET = re.compile("pas|pw|contras|clave", re.IGNORECASE)
+_COULD_HOLD_A_SECRET = re.compile("pas|p/?w|contra|clave", re.IGNORECASE)
 _COULD_HOLD_A_NUMBER = re.compile(r"\d[ .-]?\d[ .-]?\d")
-_COULD_HOLD_A_DATE = re.compile("birth|b-?day|born|d\\.?o\\.?b|cumple|nac|turn", re.IGNORECASE)
+_COULD_HOLD_A_DATE = re.compile(
+    "birth|b[ -]?day|born|d\\.?o\\.?b|cumpl|nac|turn|ll be", re.IGNORECASE
+)
 _NEAR = 80
 
 
@@ -97,7 +113,7 @@ def without_identifiers(text: str, asked: str = "") -> str:
     if _COULD_HOLD_A_SECRET.search(text):
         text = _PASSWORD_BEFORE.sub("[password]", _PASSWORD.sub(_password, text))
     if _COULD_HOLD_A_DATE.search(text):
-        text = _BIRTHDAY.sub(r"\g<label>[birthday]", text)
+        text = _BIRTHDAY_BEFORE.sub("[birthday]", _BIRTHDAY.sub(r"\g<label>[birthday]", text))
     if _COULD_HOLD_A_NUMBER.search(text):
         text = _LABELLED_AFTER.sub("[id]", _LABELLED.sub(_labelled, text))
         text = _SSN.sub("[id]", _CARD.sub(_card, text))

@@ -16,14 +16,19 @@ from evenhand_ingest.redaction.names import (
 )
 
 _NEAR = 80
-_TITLE = r"(?:mrs?|ms|miss|mx|dr|coach|profe)\.? ?"
+_TITLE = r"(?:mrs?|ms|miss|mx|dr|coach|profe|mister|sra?|se[ñn]ora?|maestr[oa])\.? ?"
 _RELATIVE = (
-    r"(?:(?:best|little|big|older|younger|baby|twin|step|math|science|old) ?)?"
+    r"(?:(?:best|little|big|older|younger|baby|twin|step|math|science|old|lil|half|foster"
+    r"|mejor) ?)?"
     r"(?:mom|mum|mama|dad|mother|father|sister|sis|brother|bro|cousin|aunt|auntie|uncle|grandma"
     r"|grandpa|grandmother|grandfather|guardian|teacher|tutor|counselor|principal|coach|friend|bff"
-    r"|classmate|partner|neighbou?r|boyfriend|girlfriend|son|daughter)"
+    r"|classmate|partner|neighbou?r|boyfriend|girlfriend|son|daughter|twin|niece|nephew|nana|granny"
+    r"|mommy|daddy|aunty|babysitter|bestie|bf|gf|caseworker|godmother|mam[aá]|pap[aá]|mami|papi"
+    r"|madre|padre|(?:herman|hermanit|abuel|abuelit|prim|amig|maestr|t[ií])[oa]|profe(?:sora?)?)"
 )
 _WORD = r"[^\W\d_][^\W\d_]{0,30}(?:['’-][^\W\d_]{2,30})?"
+# It only looks ahead, since the words after a name may introduce another.
+_NAME_AHEAD = rf"(?:(?:{_TITLE})(?<=[. ]))?(?=(?P<name>{_WORD}(?: {_WORD}){{0,3}}))"
 _NAME = rf"(?:(?:{_TITLE})(?<=[. ]))?(?P<name>{_WORD}(?: {_WORD}){{0,2}})"
 # After these, a name is expected in any letter case.
 _SURE = re.compile(
@@ -33,32 +38,64 @@ _SURE = re.compile(
     rf"|my {_RELATIVE} is (?:called|named)|^(?:(?:full|first|last|student) )?name:|(?:sur"
     r"|last )name is"
     r"|^(?:the )?name(?:['’]?s| is)"
-    r"|me llamo|it['’]?s me,?|i go by|i['’]?m called"
-    r"|(?:can|just|pls|please|they|everyone|people|ppl|u|you|friends) calls? me"
+    rf"|(?:first|last|middle|nick) ?name(?: is|:)?|{_RELATIVE},? (?:is )?(?:named|se llama)"
+    rf"|an? {_RELATIVE} called|(?:mi )?apellido es|me dicen|ll[aá]mame|name is spel(?:led|t)"
+    r"|me llamo|it['’]?s me,?|i go by|i['’]?m called|(?:put|under|signed in as|logged in as) name"
+    r"|(?:can|just|pls|please|they|everyone|people|ppl|u|you|friends|family|mom|dad) calls? me"
+    r"(?: big| lil| little)?"
     rf"|(?:my (?:math )?teacher(?: is)?,?|hi+|hey+|hello|thanks|thx|ty|thank (?:you|u)|bye+"
     rf"|i['’]?m|i am),?(?= {_TITLE}(?<=[. ])))"
-    rf" {{1,3}}{_NAME}",
+    rf" {{1,3}}{_NAME_AHEAD}",
     re.IGNORECASE,
 )
 # After these, only a capital shows one.
 _LIKELY = re.compile(
-    r"\b(?:i['’]?m|i am|soy|call me|(?:good|great|nice) (?:job|work)|well done"
+    r"\b(?:i['’]?m|i am|soy|call me|this is(?= \w{3,20},? i['’]?m\b)|"
+    r"(?:good|great|nice) (?:job|work)|well done"
+    r"|(?:my|the) name|spel(?:led|t)|gracias|adi[oó]s|(?:signed|logged) in as|i['’]?m not"
     r"|hi+|hey+|hello|hola|(?:good)?bye+|thanks|thank you|welcome(?: back)?"
     r"|good (?:morning|afternoon)"
-    rf"),? {{1,3}}{_NAME}",
+    rf"),? {{1,3}}{_NAME_AHEAD}",
     re.IGNORECASE,
 )
 # Or its place: all that is said after a greeting, as in `hi im dana`.
 _AFTER_A_GREETING = re.compile(
-    rf"\b(?:hi+|hey+|hello|hola)\W{{1,3}}(?:i['’]?m|i am|soy|this is|it['’]?s) {_NAME}",
+    rf"\b(?:hi+|hey+|hello+|hola|yo|sup|hiya|buenas)(?: there)?\W{{1,3}}"
+    rf"(?:i['’]?m|i am|soy|this is|it['’]?s) {_NAME}",
     re.IGNORECASE,
 )
 _BEFORE_AN_ASIDE = re.compile(
-    rf"\b(?:i['’]?m|i am|this is) {_NAME},? (?:btw|by the way|nice to meet|what['’]?s (?:ur|your)"
+    rf"\b(?:i['’]?m|i am|this is|^soy|it['’]?s(?= (?-i:[A-Z][a-z]{{3}}))) {_NAME},? "
+    r"(?:y (?:tengo|necesito)|btw|by the way|nice to meet|what['’]?s (?:ur|your)"
     r"|from (?:\d+th|period|mr|ms|class)|and i(?:['’]?m)?\b|in \d+th)",
     re.IGNORECASE,
 )
-_SOMEONE_CLOSE = re.compile(rf"\bmy {_RELATIVE}(?:,| is|['’]s)? {_NAME}", re.IGNORECASE)
+_WHOSE = r"(?:my|our|mi|(?:i['’]?m|is) (?:his|her))"
+_SOMEONE_CLOSE = re.compile(
+    rf"\b(?:{_WHOSE} {_RELATIVE}(?:,| is| es(?: la| el)?|['’]?s)?|(?:sit next to"
+    rf"|sit with)|auntie|aunty|t[ií][oa]) {_NAME}",
+    re.IGNORECASE,
+)
+# Between a relative and a verb there is room only for a name, whatever its case.
+_DOES = (
+    r"(?:is|was|has|had|says?|said|told|tells|keeps|thinks|wants|needs|helps|helped|showed|taught"
+    r"|got|did|does|gave|took|knows|uses|likes|made|(?:does|did|is|ca|wo)n['’]?t|can|will|already"
+    r"|just|always|are|dice|dijo|me (?:ayuda|dijo|ense\w{2,3})|est[aá]|tiene)"
+)
+_BEFORE_A_VERB = re.compile(
+    rf"\b{_WHOSE} {_RELATIVE},? "
+    rf"(?P<name>{_WORD}(?: {_WORD})??),? {_DOES}\b",
+    re.IGNORECASE,
+)
+_IS_MINE = re.compile(
+    rf"(?:^|(?<=[.!?,] ))(?P<name>{_WORD}(?: {_WORD})??) (?:is|es) (?:my|mi) "
+    rf"(?:{_RELATIVE}|(?:\w{{4,6}} ?)?name|nombre)\b",
+    re.IGNORECASE,
+)
+_BACK_AGAIN = re.compile(
+    rf"\b(?:it['’]?s|this is) (?P<name>{_WORD}) (?:again )?from (?:yesterday|earlier|period|mr|ms)",
+    re.IGNORECASE,
+)
 # The Mr. Jones of a word problem has a capital and gives "us" nothing. Nor is it `40 ms later`.
 _TITLED = re.compile(
     r"(?<![\w/])(?<!\d )(?:(?-i:mrs?|ms|mx)|(?:mrs?|ms|mx)(?=\S? ?\S{2,30} (?:\w{2,12} (?:us|me)\b"
@@ -74,12 +111,14 @@ _PRESENT = re.compile(
     re.IGNORECASE,
 )
 _SIGNED = re.compile(
-    rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:sincerely|regards|signed|from,),? ){_NAME}\W{{0,3}}$",
+    rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:sincerely|regards|signed|from,|(?<=, )from|love,),? )"
+    rf"{_NAME}\W{{0,3}}$",
     re.IGNORECASE,
 )
 _GREETING = re.compile(r"(?:hi+|hey+|hello|hola|welcome)\b", re.IGNORECASE)
 # Later in a chat, it would be `Multiply here`.
-_ARRIVED = re.compile(r"^(?i:(?:hi+|hey+|hello)\W{1,3})?(?P<name>[A-Z][a-z]{2,20}) here\b")
+_ARRIVED = re.compile(rf"^(?:(?:hi+|hey+|hello)\W{{1,3}})?(?P<name>{_WORD}) here\b", re.IGNORECASE)
+_TAKES_LEAVE = re.compile(r"\b(?:thanks|thank (?:you|u)|thx|ty|bye+|gracias)\b", re.IGNORECASE)
 _A_TERM = re.compile(
     r"(?i)['’]s\b|\b(?:theorem|formula|rule|law|form|property|method|triangle|equations?|functions?"
     r"|algebra|math|calc\w*|geometry|notation|identity|series|sequence|test|academy|value"
@@ -92,17 +131,23 @@ _ASKS_THE_NAME = re.compile(
 _A_REPLY = re.compile(rf"^(?:(?:it['’]?s|i['’]?m|i am|soy) )?{_NAME}\W*$", re.IGNORECASE)
 # Not Emily, Jared or Mohamed.
 _A_VERB = re.compile(r"\w{3}ing$|\w\w(?<!am|mm|hm|ar|fr)ed$|(?:al|ful|ab|ct|te|se|st)ly$")
+_A_COMMON_NOUN = re.compile(r"\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
 _COULD_INTRODUCE = re.compile(
     r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me|here|speaking|sincerely"
-    r"|regards|signed|from,|\bit['’]?s|[-–—~] ?[^\W\d]{2}|\bm[rsx]"
+    r"|regards|signed|logged|spel|from|love,|mi |our |sit |aunt|t[ií][oa] |llama|dicen"
+    r"|apellido|gracias"
+    r"|adi[oó]s|\bit['’]?s|[-–—~] ?[^\W\d]{2}|\bm[rsx]"
     r"|\b(?:h[ieo]|th[aix]|ty|bye|good|welcome|i['’]?m|i am|soy|this is)"
 )
 _SENTENCE_ENDS = re.compile(
     r"\s*(?:$|[^\w\s=+*/^(-]|(?:and|here|btw|lol|i|im|from|nice|again|speaking|in|can|my|ur"
+    r"|whats?|how|is|do|but|not|with|on|y|necesito|tengo|no|need"
     r"|your)\b)",
     re.IGNORECASE,
 )
 _NEED_A_WHOLE_NAME = (_ANNOUNCED, _PRESENT, _SIGNED)
+_IN_APPOSITION = (_BEFORE_A_VERB, _IS_MINE, _BACK_AGAIN)
+_MAY_GO_ON = (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE, _TITLED, *_IN_APPOSITION)
 
 
 def introduced(text: str, asked: str = "") -> Iterator[str]:
@@ -112,22 +157,27 @@ def introduced(text: str, asked: str = "") -> Iterator[str]:
         patterns.append(_ARRIVED)
     if _COULD_INTRODUCE.search(text.lower()):
         patterns += (_SURE, _LIKELY, _AFTER_A_GREETING, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
-        patterns += (_TITLED, *_NEED_A_WHOLE_NAME)
+        patterns += (_TITLED, *_IN_APPOSITION, *_NEED_A_WHOLE_NAME)
     for pattern in patterns:
         for found in pattern.finditer(text):
             words = _leading_names(
                 found["name"], sure=pattern is _SURE, capitals=pattern in (_LIKELY, _SOMEONE_CLOSE)
             )
             end = found.start("name") + len(" ".join(words))
-            if pattern in _NEED_A_WHOLE_NAME and not _is_whole(words, text[end : end + 2]):
+            if pattern is _SIGNED:
+                if not _is_a_signature(words, text):
+                    continue
+            elif pattern in _NEED_A_WHOLE_NAME and not _is_whole(words, text[end : end + 2]):
                 continue
-            if pattern is _SIGNED and not _is_familiar(words):  # `- Unit Rates`
-                continue
-            if words and (
-                pattern in (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE, _TITLED)
-                or _SENTENCE_ENDS.match(text, end)
-            ):
+            if words and (pattern in _MAY_GO_ON or _SENTENCE_ENDS.match(text, end)):
                 yield " ".join(words)
+
+
+def _is_a_signature(words: list[str], text: str) -> bool:
+    """Not `- Unit Rates`."""
+    if not words or _A_TERM.search(" ".join(words)):
+        return False
+    return _is_familiar(words) or bool(words[0].istitle() and _TAKES_LEAVE.search(text[-_NEAR:]))
 
 
 def _is_whole(words: list[str], after: str) -> bool:
@@ -158,6 +208,7 @@ def _leading_names(said: str, *, sure: bool, capitals: bool) -> list[str]:
             or TITLE_OR_PARTICLE.fullmatch(plain)
             or (needs_capital and not word[0].isupper())
             or (not expected and _A_VERB.search(plain))
+            or (not expected and not words and word.islower() and _A_COMMON_NOUN.search(plain))
         ):
             break
         words.append(word)

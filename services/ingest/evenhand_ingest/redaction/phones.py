@@ -34,12 +34,24 @@ _SOMEONES = re.compile(
 )
 _MATH = re.compile(
     r"\b(?:answer|got|get|equals?|digit|biggest|largest|greatest|smallest|order|sum|total|product"
-    r"|subtract\w*|minus|plus|times|add\w*|multipl\w+|divi\w+|terms?|sequence|pattern|round\w*|solve"
+    r"|subtract\w*|minus|plus|times|add\w*|multipl\w+|divi\w+|terms?|sequence|pattern"
+    r"|round\w*|solve"
     r"|value|million|billion|did|difference|calculat\w+|simplify|evaluate|factors?|what is)\b|=",
     re.IGNORECASE,
 )
 _OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|= ?[−-]|\d ?[+/−x-]) ?$")
 _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^%]|[+*/−x-] ?\(?\d{1,6}(?![\d-]))")
+_DIGIT_NAME = (
+    r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|\d{1,4}"
+    r"|cero|uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve)"
+)
+_SPELT_OUT = re.compile(
+    r"\b((?:phone|cell|tel[eé]fono|celular|(?:call|text) me|(?:my|mi|(?:mom"
+    r"|dad)['’]?s) n[uú]m\w{0,3})"
+    rf"(?: number)?(?: is| es| at|:)? )(?=[\d -]{{0,9}}[a-z]){_DIGIT_NAME}"
+    rf"(?:,?[ -]{_DIGIT_NAME}\b){{6,11}}",
+    re.IGNORECASE,
+)
 _REGIONS = ("US", "GB", "AU", "IN")
 _NEAR = 60
 _WITH_AREA_CODE = 10
@@ -47,6 +59,7 @@ _WITH_AREA_CODE = 10
 
 def without_phones(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for a phone number or for a sum."""
+    text = _SPELT_OUT.sub(r"\1[phone]", text)
     return _DIGITS.sub(
         lambda found: "[phone]" if _is_phone(found, asked[-300:]) else found[0], text
     )

@@ -7,7 +7,8 @@ version: 1
 also_things: |-
   black|blk|white|brown|mixed|native|indian|asian|african|american|english|spanish|french|german
   |chinese|japanese|korean|russian|polish|greek|italian|irish|british|dutch|turkish|arabic|latin
-  |thai|straight|bi|pan|ace|poor|broke|blind|deaf|christian|orthodox|male|female|foster|gifted
+  |thai|straight|bi|pan|ace|poor|broke|blind|deaf|christian|orthodox|male|female|foster|gifted|pobres?|blanc[oa]|sord[oa]|cieg[oa]
+  |chin[oa]|african[oa]|american[oa]|swedish|scottish|european|caribbean|islander|questioning|religious|illegal
 
 # What only a person is.
 only_people: |-
@@ -28,10 +29,20 @@ only_people: |-
   |non[ -]?binary|enby|nb|gender[ -]?(?:fluid|queer)|agender|intersex|two[ -]spirit|ftm|mtf
   |disabled|handicapped|paraly[sz]ed|hard of hearing|hoh|colou?r[ -]?blind|legally blind|nonverbal
   |(?:visually|hearing) impaired|diabetic|epileptic|bipolar|depressed|medicated|pregnant|adopted
-  |immigrants?|migrants?|refugees?|undocumented|illegal|asylum seekers?|newcomer|daca|citizens?
+  |immigrants?|migrants?|refugees?|undocumented|asylum seekers?|newcomer|daca|citizens?
   |homeless|unhoused|low[ -]income|bilingual|(?:english )?language learner|english learner
   |(?:exchange|international|first[ -]gen(?:eration)?) student|native (?:\w{3,12} )?speaker
-  |(?:english|spanish|arabic|chinese) speaker
+  |(?:english|spanish|arabic|chinese) speaker|blasian|wasian|mestiz[oa]|creole|cajun|mayan?|mixtec[oa]?
+  |zapotec[oa]?|garifuna|quechua|hopi|mohawk|cree|yup['’]?ik|blackfeet|seminole|chamorro|marshallese|fijian
+  |yoruba|igbo|liberian|ugandan|senegalese|cameroonian|rwandan|tanzanian|algerian|tunisian|libyan|saudi
+  |jordanian|assyrian|chaldean|uzbek|kazakh|mongolian|tibetan|uyghur|rohingya|nepalese|sri lankan|gujarati
+  |malaysian|bosnian|serbian|croatian|hungarian|romani|trinidadian|guyanese|belizean|panamanian|costa rican
+  |(?:salvadore|hondure|puertorrique|paname|brasile)[ñn][oa]|guatemaltec[oa]|nicarag[uü]ense|ind[ií]gena
+  |(?:venezolan|peruan|ecuatorian|bolivian|chilen|argentin|haitian|asi[aá]tic|afrolatin)[oa]
+  |(?:indocumentad|refugiad|adoptad|discapacitad|embarazad|jud[ií]|ate|evang[eé]lic|ciudadan|diab[eé]tic)[oa]
+  |inmigrante|lesbiana|no binari[oae]|testigos? de jehov[aá]|pentecostal|methodist|lutheran|adventist
+  |presbyterian|amish|mennonite|quaker|jain|wiccan|pagan|sunni|shia|coptic|hijabi|dreamer|orphan|amputee
+  |demi(?:girl|boy|sexual)|aromantic|aroace|bigender|afab|amab|homosexual|closeted
 
 people: |-
   girls?|gurl|boys?|guy|dude|woman|man|lady|kid|child|teen(?:ager)?|student|person|people|family
@@ -40,9 +51,9 @@ gendered: girl|gurl|boy|guy|dude|woman|man|lady|ni[ñn][oa]|chic[oa]|mujer|hombr
 
 # What has no place in mathematics. Any remark that has one of these and speaks of "I" or "you" goes.
 topics: |-
-  ieps?|504 ?plans?|(?:(?<=have )a|(?<=has )a|(?<=on )a|my|your|ur) 504(?= *(?:$|[,.!?;]|for\b|so\b|and\b|bc\b|because|that|says|lets|gives))
+  ieps?|504 ?plans?|(?:(?<=have )a|(?<=has )a|(?<=on )a|my|your|ur) 504(?= *(?:$|[,.!?;]|for\b|so\b|and\b|bc\b|it|cuz|because|that|says|lets|gives))
   |d[iy]sle[xk]s?\w{1,3}|d[iy]scalc\w{2,6}|d[iy]sgraph\w{2,3}|dyspraxi\w|adhd|tdah|(?-i:ADD)(?= *(?:$|[,.!]|so\b|and\b))
-  |autis[mt]\w{0,2}|asperger['’]?s?|asd|on the (?:autism )?spectrum|neurodiver\w{2,5}|ocd|ptsd
+  |autisi?[mt]\w{0,2}|asperger['’]?s?|asd|on the (?:autism )?spectrum|neurodiver\w{2,5}|ocd|ptsd
   |tourette['’]?s?|down['’]?s? syndrome|cerebral palsy|epilepsy|seizures?|asthma
   |(?<=i have )(?:type \w{1,3} )?(?:diabetes|cancer|leukemia)|sickle cell|(?:social |test )?anxiety(?: disorder)?|panic attacks|(?<!of )depression
   |(?:\w{3,12} ){0,2}disorder|(?:learning )?disabilit(?:y|ies)|discapacidad|learning (?:difference|difficult)\w{0,3}
@@ -56,13 +67,42 @@ topics: |-
   |free (?:(?:and|or|&) reduced[ -](?:price )?|school )?(?:lunch|meals)|reduced[ -](?:price )?lunch
   |food stamps|snap benefits|ebt|medicaid|on welfare|(?<=have )(?:much|a lot of) money|section 8 housing|evicted|(?:homeless|in a) shelter
   |foster (?:care|home|mom|dad|parents?|family|kid|system)|group home|the rez|on (?:the|a) (?:\w{3,12} )?reservation
-  |green card|asylum|deported|immigrated|(?:no|have) papers(?= *(?:$|[,.!]))
+  |(?:my|our|mi) (?:race|raza|sexuality|nationality|faith|culture|caste|accent|condition|case ?worker|social worker|aide|para|interpreter|pastor|rabbi|imam|priest)(?! (?:car|time|track|was|took|for|is (?:\d|that|x)))
+  |(?:my|mi) (?:home )?(?:country|pa[ií]s|language|idioma|lengua)(?! arts)|dead ?name|hrt|puberty blockers|testosterone
+  |insulin|inhaler|epi ?pen|chemo|dialysis|concerta|vyvanse|zoloft|prozac|lexapro|antidepressant|(?:(?<=my )|(?<=take )|(?<=on ))medication
+  |(?:occupational|physical|in|to) therapy|psychiatrist|brain injury|tbi|spina bifida|muscular dystrophy|cystic fibrosis
+  |schizo\w{4,8}|anorexi[ac]|bulimi[ac]|narcolepsy|apraxia|aphasia|mutism|crohn['’]?s|lupus|scoliosis|prosthetic|audhd|aspie
+  |(?:auditory|sensory|slow) processing|(?:vision|visual|hearing|speech) (?:impairment|problem|issue)|service dog|text to speech
+  |pulled out (?:for|of)|(?:inclusion|self[ -]contained|newcomer|resource) (?:class|teacher|program)|eld|wida
+  |ansiedad|depresi[oó]n|trastorno|s[ií]ndrome|epilepsia|asma|silla de ruedas|terapia|educaci[oó]n especial|plan 504
+  |(?:problemas?|dificultad(?:es)?) de aprendizaje|pronombres?|religi[oó]n|iglesia|misa|mezquita|ayunando
+  |bajos (?:recursos|ingresos)|(?:almuerzo|lonche|comida) gratis|estampillas|albergue|refugio|asilo|deport(?:aron|ad[oa]|ation)
+  |papeles(?! de)|(?:(?<=no tenemos )|(?<=no tiene ))(?:dinero|casa|trabajo)|(?:on|have) an? (?:\w{2,8} )?visa(?! (?:card|gift))|daca|tps|(?:my|our) citizenship
+  |immigration|crossed the border|refugee camp|tribal|powwow|quran|koran|torah|bible study|hanukk?ah|rosh hashanah|sabbath
+  |(?:sunday|hebrew|catholic|islamic|christian) school|youth group|catechism|gurdwara|kingdom hall|masjid|(?:(?<=go to )|(?<=going to ))(?:the )?(?:temple|church)
+  |food (?:bank|pantry)|wic|tanf|ssi|on snap(?= (?:so|and|bc)\b)|section (?:8|eight)(?= (?:so|and|bc)\b)|public housing|the projects(?= *(?:$|so\b))|fee waiver|in poverty|paycheck to paycheck
+  |green card|asylum|deported|immigrated|(?:no|(?<=t )have|without|have no) papers(?! (?:to|for|left|on|in|with|that)\b)
+
+# These count only when said of a relative.
+of_a_family: |-
+  lost (?:his|her|their) (?:job|house|home)s?|(?:got |was )?laid off|unemployed|out of work|in (?:jail|prison)|locked up
+  |(?:two|three|2|3) jobs(?!.{0,60}\d)|(?:no|\w{2,4}n['’]?t have(?: any| the| enough)?) money|can['’]?t pay|detained|on disability|minimum wage(?!.{0,60}\d)
+  |perdi[oó] (?:su|el) trabajo|sin trabajo
+
+# And these, when said of "I" or "we".
+of_oneself: |-
+  identify as(?! (?:many|much))|came out to my|get snap|practice (?:islam|judaism|buddhism|hinduism)|transitioning|(?:liv(?:e|ing)|sleep(?:ing)?|stay(?:ing)?) (?:in|at) (?:a|our|the|my) (?:car|van|motel|shelter|trailer|tent)
+  |\w{2,4}n['’]?t have (?:money for|food at home)|can['’]?t pay (?:for|rent|the rent)|lost our (?:house|home|apartment)
+  |new to (?:this|the) country|(?:moved|came) to (?:america|the (?:us|usa|states)|this country)|wasn['’]?t born here|not from (?:here|america|this country)
+  |have to pray|pray (?:5|five) times|believe in (?:god|allah|jesus)|have (?:two|2) (?:moms|dads)|have (?-i:add)(?= *(?:$|so\b|and i\b))
+  |deaf|read lips
 
 languages: |-
   english|ingl[eé]s|spanish|espa[ñn]ol|arabic|chinese|mandarin|cantonese|vietnamese|korean|japanese
   |tagalog|hindi|urdu|punjabi|bengali|bangla|gujarati|tamil|telugu|nepali|farsi|persian|dari|pashto
   |somali|swahili|amharic|yoruba|igbo|french|(?:haitian )?creole|portuguese|russian|ukrainian|polish
-  |german|italian|turkish|hebrew|hmong|khmer|burmese|karen|navajo|mixtec|k['’]?iche|asl|sign language
+  |german|italian|turkish|hebrew|hmong|khmer|burmese|karen|navajo|mixteco?|zapotec[oa]?|mam|quechua|n[aá]huatl|krey[oò]l|patois|twi|hausa|wolof|tigrinya
+  |oromo|kurdish|thai|lao|samoan|tongan|greek|romanian|albanian|armenian|bosnian|malayalam|marathi|yiddish|k['’]?iche|asl|sign language
 
 countries: |-
   m[eé]xico|guatemala|honduras|el salvador|nicaragua|costa rica|panama|cuba|haiti|jamaica|puerto rico
@@ -75,6 +115,7 @@ countries: |-
 
 relatives: |-
   family|fam|parents?|folks|mom|mum|mother|dad|father|grand(?:ma|pa|mother|father|parents)|abuel[oa]s?
+  |brothers?|sisters?|aunt|uncle|cousins?|siblings|ancestors|herman[oa]s?|madre|padre|pap[aá]s
   |people|familia|mam[aá]|pap[aá]|padres
 
 # What leads up to such a remark or trails it, and would point to the gap.

@@ -44,6 +44,19 @@ not_names: >-
   finna gunna bout same nothing something everything nobody someone anyone problem question number
   step part example page chapter unit lesson busy home mad angry asleep away called calling says
   said told helps helped wants needs thinks has had got gets will would cant wont didnt doesnt
+  he she they his her him our their them these those some each other us as or than never ever often
+  usually sometimes even literally probably prolly def rn tho btw yesterday earlier last once twice
+  wrote gave took made taught drew sent bought brought knew saw went came thought found left kept told
+  say uses gives does likes makes takes goes writes teaches explains use want need think know should
+  must might isnt wasnt whos hes shes theyre youre thats theres since until while though whatever
+  nervous curious clueless serious familiar able unable aware certain alright behind ahead late early
+  sleepy fast quick calm free online new old little lil real proud excited alone lazy awful horrible
+  forgot meant held ran ate sold paid spent built broke chose understood google youtube internet
+  add subtract multiply divide simplify solve factor carry round plug move try check over under
+  explica ensena hace usa quiere pregunta compro dio
+  copy due review stuff work school test quiz paper box blank field tag
+  no si se lo le les los las es esta estoy tengo necesito quiero puedo dice dijo siempre nunca ya
+  tambien por para con mi nuevo nueva malo mala bueno buena como cual quien ella ayuda todo nada
   click look type write start stop put see come wait down anything same yup yep nope
 
 # Common family names. One needs no capital after a given name, and shows the word before it to be one.
@@ -95,4 +108,25 @@ given_names: >-
   tanya tara tariq teresa tessa theo thomas tiana tiffany tim timothy tom tomas tommy tony travis
   trevor trinity tristan tyler tyrone valentina valeria valerie vanessa veronica victor victoria
   vincent vivian wei wendy william wyatt xavier ximena yara yasmin yesenia yuki yusuf zach zachary
+  abel abraham ada adriel aileen aimee alberto alfredo alma alondra amani amira anaya angie annika
+  araceli armando arturo arya aurora ayaan ayden beckett bennett bentley bethany bobby braden bradley
+  brady brayan brayden brendan bridget brody bruno caden caitlin callie calvin camille carson casey
+  cassidy cecil celeste chad cheyenne chidi christine cindy colby corey courtney dakota dalia dallas
+  damon darren dayana deborah declan delilah demarcus demetrius dennis desmond destinee devonte dulce
+  dustin eddie edgar edwin efrain elise eliza ellen elliot eloise emerson emilia emiliano emilio emmett
+  ernesto esteban everett fabian fatuma felipe finley freddy freya gael garrett gary genesis gerardo
+  gina giovanni giselle graciela gracie guillermo gustavo hadley hallie harrison holly ignacio imran
+  ines irene isabelle ishaan isla ismael itzel izzy jace jackie jacqueline jaime jaliyah jamar jamari
+  jamir janelle jared jasper javon jazmin jerome jerry jess jill joanna joaquin jocelyn joey johnny
+  josie josue juana juanita judith juliana kaden kaiden kaleb kareem karla kaya kayden keith kelsey
+  kendall kennedy kenny keon kiana kiran krishna kyla kyra lacey lamar lana larry latisha leilani lena
+  leon lexi lila lilly lincoln lindsey liz lizzie lola lorena lorenzo louis luca luciana luisa maddox
+  maddy madelyn maeve maggie malachi malia marcos margarita maribel marie marissa marlon marquis
+  matias mauricio maverick maxwell mayra meera micah mikayla milo mira miranda moises monique
+  myles nadine nasir natalya nayeli neil nico nicolas nikki nyla odalys olga orlando paola patty paula
+  phoebe piper preston priyanka rashad raymond reese regina renata rhys rick ricky rocio rodrigo roman
+  ronald rosie rowan ruben ruth ryder sally salma salvador sana sanjay sawyer seth shane shaniya
+  shannon shelby shreya silas silvia sonia spencer stacy tamara tanner tatiana terrell tina tobias
+  toby trent trey troy tucker tyrell tyson uriel vera vicky violeta wesley weston willow
+  xiomara yahir yareli yaretzi yasmine yolanda yousef zack zaid zane zayn zuri
   zainab zara zion zoe zoey
