@@ -53,7 +53,8 @@ _APPS = (
     "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
     "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login|sc|user|e-?mail"
     "|steam|epic|reddit|venmo|cash ?app|kik|screen ?name|ign|usuario|nintendo|playstation"
-    "|ps[45]|pinterest|spotify|whatsapp|skype|fb|valorant|duolingo|prodigy|bereal|wattpad"
+    "|ps[45]|pinterest|spotify|whatsapp|skype|fb|valorant|duolingo|prodigy|bereal"
+    "|wattpad|(?<=my )(?:tt|tag|acc)"
 )
 _HANDLE_ON_AN_APP = re.compile(
     rf"(?<![\w.])(?:[a-z]{{2,20}}[\d_.]|(?-i:[A-Za-z][a-z]{{1,20}}[A-Z]))[\w.]{{1,30}}"
@@ -62,17 +63,19 @@ _HANDLE_ON_AN_APP = re.compile(
     re.IGNORECASE,
 )
 _NAMED_HANDLE = re.compile(
-    rf"\b((?:{_APPS})"
+    rf"\b((?:{_APPS}|my @)"
     r"(?: name| handle| username| user| tag| id| account| channel| gamertag| me| acc| ign)?"
     r"(?: (?:on|for|de|en) (?:\w{2,12} ){0,2}?\w{2,12}(?= is | es |:))?"
     r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is called|is|es|its|it's|im|at|as) |['’]?s "
     r"|: ?| [-=] |,? ))"
-    r"(?P<handle>[^\W\d][\w.]{1,38}\w)",
+    r"(?P<handle>[^\W\d][\w.#]{1,38}\w)",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
 # Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot| me |{_MAIL}|\b(?:{_APPS})\b")
+_COULD_HOLD_DETAILS = re.compile(
+    rf"@|#|://|www\.|\.[a-z]{{2}}|dot|(?:add|follow|dm|friend) me|{_MAIL}|\b(?:{_APPS})s?\b"
+)
 
 
 class Redactor:

@@ -20,7 +20,8 @@ _DOCUMENT = (
     r"|osis"
     r"|security code|(?:zip|postal|door|gate|garage|access|login) ?code|locker (?:combo"
     r"|combination|code)"
-    rf"|{_OWNER} (?:locker|social|id|card|visa|mastercard|amex|cc|pin|zip|passport|licen[sc]e"
+    rf"|{_OWNER} (?:locker|ss|library card|(?:phone|ipad|tablet|house) code|"
+    r"social|id|card|visa|mastercard|amex|cc|pin|zip|passport|licen[sc]e"
     r"|ip(?: address)?)"
     r"|pin(?= ?(?:is|es|:|#|number|code))|id(?= ?[:#]|,? mine)|seguro social|tarjeta|pasaporte"
     r"|n[uú]mero de (?:estudiante|alumno|cuenta|almuerzo|identificaci[oó]n)|matr[ií]cula|curp"
@@ -49,14 +50,16 @@ _CREDENTIAL = (
 _PASSWORD = re.compile(
     rf"\b(?P<label>(?P<own>{_OWNER} (?:\w{{1,20}} ){{0,2}}?)?{_CREDENTIAL}\b{_FOR}"
     r"(?P<cue>['’]s | is:? | was | es | to | ?[:=] ?| - |,? it['’]?s | (?=\S{0,40}\d|\S{3,40}$)))"
-    r"(?:(?:just|literally|still|now|like) )?(?P<secret>\S{3,64}?)"
+    r"(?:(?:just|literally|still|now|like) )?(?P<secret>(?:i )?\S{3,64}?)"
     # The rest of a passphrase, where nothing follows it.
     r"(?:(?: (?!(?:lol|btw|and|but|so|is|it|i|ok|tho|now|got|answer)\b)[a-z]{3,12}){1,3}"
     r"(?: \d{1,4})?$)?(?=[.,?]?(?:\s|$))",
     re.IGNORECASE,
 )
 _PASSWORD_BEFORE = re.compile(
-    rf"(?<!\S)(?=\S{{0,40}}\d)\S{{4,64}}(?= (?:is|that['’]?s) my {_CREDENTIAL}\b)", re.IGNORECASE
+    rf"(?<!\S)(?=\S{{0,40}}\d)\S{{4,64}}(?= (?:is|that['’]?s|for"
+    rf"|as) my {_CREDENTIAL}\b)",
+    re.IGNORECASE,
 )
 _NOT_A_PASSWORD = re.compile(
     r"not|wrong|the|too|still|just|being|really|very|long|made|\w+ing|\w+ed|\d\d?|four|five|six"
@@ -66,6 +69,9 @@ _NOT_A_PASSWORD = re.compile(
     re.IGNORECASE,
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]{0,7}\.?"
+_MONTH_NAME = (
+    r"(?:january|february|march|april|may|june|july|august|september|october|november|december)"
+)
 _DAY = r"(?:\d\d?(?:st|nd|rd|th)?|(?:twenty[ -]|thirty[ -])?(?:first|second|third|[a-z]{3,9}th))"
 _YEAR = r"(?:,? (?:of |de |in )?(?:(?:19|20)\d\d|['’]\d\d))"
 _DATE = (
@@ -81,7 +87,8 @@ _BIRTHDAY = re.compile(
     r"|date of birth|birth ?date|(?:i was|i['’]?m|^|, ?)\s?born|nac[ií]|i(?:['’]?m| will"
     r"|['’]?ll)? turn(?:ed|ing)? \d\d?)"
     rf"{_IS}(?:(?:today|tomorrow|coming up|next \w{{4,9}}|\w{{3,6}}day),? )?(?:on |in |en )?)"
-    rf"(?:{_DATE}|(?:(?<=born in )|(?<=nac[ií] en ))20[012]\d\b(?! so| and|,| how))",
+    rf"(?:{_DATE}|(?<=in ){_MONTH_NAME}\b"
+    r"|(?:(?<=born in )|(?<=nac[ií] en ))20[012]\d\b(?! so| and|,| how))",
     re.IGNORECASE,
 )
 _BIRTHDAY_BEFORE = re.compile(

@@ -23,7 +23,8 @@ _RELATIVE = (
     r"(?:mom|mum|mama|dad|mother|father|sister|sis|brother|bro|cousin|aunt|auntie|uncle|grandma"
     r"|grandpa|grandmother|grandfather|guardian|teacher|tutor|counselor|principal|coach|friend|bff"
     r"|classmate|partner|neighbou?r|boyfriend|girlfriend|son|daughter|twin|niece|nephew|nana|granny"
-    r"|mommy|daddy|aunty|babysitter|bestie|bf|gf|caseworker|godmother|mam[aá]|pap[aá]|mami|papi"
+    r"|mommy|daddy|aunty|babysitter|bestie|case manager|therapist|bf|gf|caseworker"
+    r"|godmother|mam[aá]|pap[aá]|mami|papi"
     r"|madre|padre|(?:herman|hermanit|abuel|abuelit|prim|amig|maestr|t[ií])[oa]|profe(?:sora?)?)"
 )
 _WORD = r"[^\W\d_][^\W\d_]{0,30}(?:['’-][^\W\d_]{2,30})?"
@@ -32,8 +33,10 @@ _NAME_AHEAD = rf"(?:(?:{_TITLE})(?<=[. ]))?(?=(?P<name>{_WORD}(?: {_WORD}){{0,3}
 _NAME = rf"(?:(?:{_TITLE})(?<=[. ]))?(?P<name>{_WORD}(?: {_WORD}){{0,2}})"
 # After these, a name is expected in any letter case.
 _SURE = re.compile(
-    r"\b(?:(?:my|mi) (?:(?:full|real|first|last|middle|nick) ?)?(?:name|nmae|naem|nombre)"
-    r"(?:['’]?s| is| es|:|(?= \w+\W*$))"
+    r"\b(?:(?:my|mi) (?:(?:full|real|first|last|middle|nick|preferred|actual|whole|legal|new) ?)?"
+    r"(?:name|nmae|naem|nombre|apodo)"
+    r"(?:['’]?s| is| es|:|(?= \w+\W*$| \w+ (?:i|im|and)\b))"
+    r"(?: actually| really| just| not \w{2,20},? it['’]?s)?|and my last is|^call me"
     rf"|(?:{_RELATIVE}(?:['’]?s)?|her|his) (?:(?:full|first|last) )?name(?:['’]?s| is|:)"
     rf"|my {_RELATIVE} is (?:called|named)|^(?:(?:full|first|last|student) )?name:|(?:sur"
     r"|last )name is"
@@ -70,30 +73,34 @@ _BEFORE_AN_ASIDE = re.compile(
     r"|from (?:\d+th|period|mr|ms|class)|and i(?:['’]?m)?\b|in \d+th)",
     re.IGNORECASE,
 )
-_WHOSE = r"(?:my|our|mi|(?:i['’]?m|is) (?:his|her))"
+_WHOSE = r"(?:my (?:mom|dad|sister|brother)['’]?s|my|our|mi|(?:i['’]?m|is) (?:his|her))"
 _SOMEONE_CLOSE = re.compile(
-    rf"\b(?:{_WHOSE} {_RELATIVE}(?:,| is| es(?: la| el)?|['’]?s)?|(?:sit next to"
+    rf"\b(?:{_WHOSE} {_RELATIVE}(?:,|(?: last \w{{4}})? was| is| es(?: la| el)?|['’]?s)?"
+    rf"|(?:sit next to"
     rf"|sit with)|auntie|aunty|t[ií][oa]) {_NAME}",
     re.IGNORECASE,
 )
 # Between a relative and a verb there is room only for a name, whatever its case.
 _DOES = (
     r"(?:is|was|has|had|says?|said|told|tells|keeps|thinks|wants|needs|helps|helped|showed|taught"
-    r"|got|did|does|gave|took|knows|uses|likes|made|(?:does|did|is|ca|wo)n['’]?t|can|will|already"
-    r"|just|always|are|dice|dijo|me (?:ayuda|dijo|ense\w{2,3})|est[aá]|tiene)"
+    r"|got|did|does|gave|took|knows|uses|used|lets|asked|works|lives|loves|hates|would|"
+    r"likes|made|(?:does|did|is|ca|wo)n['’]?t|can|will|already"
+    r"|just|always|are|dice|dijo|nos|me (?:ayuda|dijo|ense\w{2,3})|est[aá]|tiene)"
 )
 _BEFORE_A_VERB = re.compile(
-    rf"\b{_WHOSE} {_RELATIVE},? "
+    rf"\b(?:{_WHOSE} {_RELATIVE}|miss|coach|maestr[oa]|se[ñn]ora?|profe),? "
     rf"(?P<name>{_WORD}(?: {_WORD})??),? {_DOES}\b",
     re.IGNORECASE,
 )
 _IS_MINE = re.compile(
-    rf"(?:^|(?<=[.!?,] ))(?P<name>{_WORD}(?: {_WORD})??) (?:is|es) (?:my|mi) "
+    rf"(?:^|(?<=[.!?,] )|(?<=ask ))(?!ask )(?P<name>{_WORD}(?: {_WORD})??),? "
+    r"(?:is|es|s?he['’]?s|that['’]?s) (?:my|mi) "
     rf"(?:{_RELATIVE}|(?:\w{{4,6}} ?)?name|nombre)\b",
     re.IGNORECASE,
 )
 _BACK_AGAIN = re.compile(
-    rf"\b(?:it['’]?s|this is) (?P<name>{_WORD}) (?:again )?from (?:yesterday|earlier|period|mr|ms)",
+    rf"\b(?:it['’]?s|this is) (?P<name>{_WORD}) "
+    r"(?:(?:again )?from (?:yesterday|earlier|period|mr|ms)|i['’]?m back)",
     re.IGNORECASE,
 )
 # The Mr. Jones of a word problem has a capital and gives "us" nothing. Nor is it `40 ms later`.
@@ -115,6 +122,7 @@ _SIGNED = re.compile(
     rf"{_NAME}\W{{0,3}}$",
     re.IGNORECASE,
 )
+_AS_ON_A_PAPER = re.compile(rf"^{_NAME},? (?:\d\d?th grade|(?:period|grade) \d)", re.IGNORECASE)
 _GREETING = re.compile(r"(?:hi+|hey+|hello|hola|welcome)\b", re.IGNORECASE)
 # Later in a chat, it would be `Multiply here`.
 _ARRIVED = re.compile(rf"^(?:(?:hi+|hey+|hello)\W{{1,3}})?(?P<name>{_WORD}) here\b", re.IGNORECASE)
@@ -133,7 +141,8 @@ _A_REPLY = re.compile(rf"^(?:(?:it['’]?s|i['’]?m|i am|soy) )?{_NAME}\W*$", r
 _A_VERB = re.compile(r"\w{3}ing$|\w\w(?<!am|mm|hm|ar|fr)ed$|(?:al|ful|ab|ct|te|se|st)ly$")
 _A_COMMON_NOUN = re.compile(r"\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
 _COULD_INTRODUCE = re.compile(
-    r"na?m|naem|nombre|llamo|go by|call|teacher|my |s me|here|speaking|sincerely"
+    r"na?m|naem|nombre|llamo|grade|period|"
+    r"apodo|miss|maestr|se[ñn]or|go by|call|teacher|my |s me|here|speaking|sincerely"
     r"|regards|signed|logged|spel|from|love,|mi |our |sit |aunt|t[ií][oa] |llama|dicen"
     r"|apellido|gracias"
     r"|adi[oó]s|\bit['’]?s|[-–—~] ?[^\W\d]{2}|\bm[rsx]"
@@ -145,7 +154,7 @@ _SENTENCE_ENDS = re.compile(
     r"|your)\b)",
     re.IGNORECASE,
 )
-_NEED_A_WHOLE_NAME = (_ANNOUNCED, _PRESENT, _SIGNED)
+_NEED_A_WHOLE_NAME = (_ANNOUNCED, _PRESENT, _SIGNED, _AS_ON_A_PAPER)
 _IN_APPOSITION = (_BEFORE_A_VERB, _IS_MINE, _BACK_AGAIN)
 _MAY_GO_ON = (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE, _TITLED, *_IN_APPOSITION)
 

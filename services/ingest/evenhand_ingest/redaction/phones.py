@@ -22,7 +22,7 @@ _CALLING = re.compile(
     r"(?:me|us|my|her|him|them|at|on)\b"
     r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile)(?: num| no\b| ?#| is\b|:|\W{0,4}$)"
     r"|whats ?app|hmu\b|tel\b"
-    r"|tel[eé]fono|celular|ll[aá]ma(?:me|la|lo)?\b|(?:call|text|txt|dial) ?$)",
+    r"|tel[eé]fono|cel(?:ular)?\b|ll[aá]ma(?:me|la|lo)?\b|(?:call|text|txt|dial) ?$)",
     re.IGNORECASE,
 )
 _SOMEONES = re.compile(

@@ -29,7 +29,7 @@ _NUMBER = rf"#?\d{{1,6}}(?:st|nd|rd|th|[a-d])?\b(?! ?[=+*/^×÷%-]|[.,]\d| {_MEA
 _NAME = rf"{_WORD}(?: {_WORD}){{0,3}}"
 _FLAT = rf"(?:apt|apartment|apto|unit|suite|lot|building|bldg|box|depto)\.? ?(?:{_NUMBER}|[a-z]\b)"
 _MORE = (
-    rf"(?:,? (?:{_FLAT}(?: at\b)?|#\d{{1,5}}\w?|\d{{5}}\b(?! ?[=+*/^-])|\d{{1,3}}(?:st|nd"
+    rf"(?:,? (?:{_FLAT}(?: (?:at|in)\b)?|#\d{{1,5}}\w?|\d{{5}}\b(?! ?[=+*/^-])|\d{{1,3}}(?:st|nd"
     rf"|rd|th)\b"
     rf"|{_WORD})){{0,10}}"
 )
@@ -56,10 +56,12 @@ _ADDRESSES = (
     (
         rf"(?P<label>{_LIVES} (?:the |la )?)(?:{_SPANISH_STREET}|(?<=on ){_CORNER}"
         rf"|(?=corner){_CORNER}"
-        rf"|{_FLAT}|\d{{1,3}}(?:st|nd|rd|th)|(?:{_NUMBER} )?(?:{_WORD}|\d{{1,3}}(?:st|nd|rd"
+        rf"|{_FLAT}(?: at\b)?|\d{{1,3}}(?:st|nd|rd|th)|(?:{_NUMBER} )?(?:{_WORD}"
+        rf"|\d{{1,3}}(?:st|nd|rd"
         rf"|th))){_MORE}"
     ),
     rf"(?P<label>{_NEARBY} )(?:{_NUMBERED}{_ANY_STREET}\b|{_NUMBER} [nsew] {_WORD}){_MORE}",
+    rf"(?P<label>my house (?:[a-z]{{2,9}} ){{1,5}}on ){_NAME} {_ANY_STREET}\b",
     rf"(?P<label>(?:add?ress?|addy)(?: is|:)? ){_NUMBER} {_WORD}{_MORE}",
     rf"(?P<label>(?:my|our) (?:apartment|apt)(?: number)? is )(?:{_FLAT}|\d{{1,4}}[a-f]\b){_MORE}",
     (
@@ -81,13 +83,14 @@ _KIND = (
 _NOT_A_SCHOOL = (
     r"(?!(?:school|class|bed|sleep|work|practice|lunch|college|public|private|online|home"
     r"|middle"
-    r"|high|elementary|closed|hard|big|small|using|doing)\b)"
+    r"|high|elementary|church|tutoring|check|solve|get|find|add|slide|part|closed|"
+    r"hard|big|small|using|doing)\b)"
 )
-_NUMBERED_SCHOOL = r"(?:p\.?s\.?|[im]\.s\.|ms|jhs) ?\d{1,3}\b"
+_NUMBERED_SCHOOL = r"(?:p\.?s\.?|[im]\.s\.|(?-i:IS)|ms|jhs) ?\d{1,3}\b"
 _PUPIL = r"(?:freshman|sophomore|junior|senior|student|grader?|\d\d?th)"
 _SCHOOLS = (
     (
-        r"(?<!students )(?P<label>(?:go(?:es|ing)? ?to|went to|attend|at|from|in|school"
+        r"(?<!students )(?P<label>(?:go(?:es|ing)? ?to|went to|attend|at|from|in|through|school"
         r"(?: is)?|es|voy a|en) )"
         rf"(?:{_WORD} ){{1,4}}?{_KIND}"
     ),
@@ -121,7 +124,7 @@ _COULD_HOLD_A_PLACE = re.compile(
     r"|prep|charter|montessori|intermediate|moved|direcci|town|city|neighbo|bus stop"
     r"|apartment|apt"
     r"|casa|box|calle|avenida|colonia|transfer|estudio|escuela|colegio|secundaria|primaria"
-    rf"|liceo|saint|i['’]?m (?:from|in)|we['’]?re in|(?:{_ANY_STREET}|[mhp]s|jhs|[nsew]"
+    rf"|liceo|saint|i['’]?m (?:from|in)|we['’]?re in|(?:{_ANY_STREET}|[mhp]s|jhs|\d{{1,6}} [nsew]"
     rf"|{_PUPIL} at)\b|ps\d)"
 )
 

@@ -81,6 +81,8 @@ topics: |-
   |immigration|crossed the border|refugee camp|tribal|powwow|quran|koran|torah|bible study|hanukk?ah|rosh hashanah|sabbath
   |(?:sunday|hebrew|catholic|islamic|christian) school|youth group|catechism|gurdwara|kingdom hall|masjid|(?:(?<=go to )|(?<=going to ))(?:the )?(?:temple|church)
   |food (?:bank|pantry)|wic|tanf|ssi|on snap(?= (?:so|and|bc)\b)|section (?:8|eight)(?= (?:so|and|bc)\b)|public housing|the projects(?= *(?:$|so\b))|fee waiver|in poverty|paycheck to paycheck
+  |behaviou?r plan|(?:(?<=go to )|(?<=goto ))speech|(?:(?<=i have )|(?<=i get ))(?:modifications|a para|an aide)|translate for my
+  |ice (?:took|raided|detained)(?= (?:my|our) )|(?<=t have )documents
   |green card|asylum|deported|immigrated|(?:no|(?<=t )have|without|have no) papers(?! (?:to|for|left|on|in|with|that)\b)
 
 # These count only when said of a relative.
@@ -92,9 +94,10 @@ of_a_family: |-
 # And these, when said of "I" or "we".
 of_oneself: |-
   identify as(?! (?:many|much))|came out to my|get snap|practice (?:islam|judaism|buddhism|hinduism)|transitioning|(?:liv(?:e|ing)|sleep(?:ing)?|stay(?:ing)?) (?:in|at) (?:a|our|the|my) (?:car|van|motel|shelter|trailer|tent)
-  |\w{2,4}n['’]?t have (?:money for|food at home)|can['’]?t pay (?:for|rent|the rent)|lost our (?:house|home|apartment)
+  |\w{2,4}n['’]?t have (?:money for|food at home)|can['’]?t pay (?:for|rent|the (?:rent|bills?))|lost our (?:house|home|apartment)
   |new to (?:this|the) country|(?:moved|came) to (?:america|the (?:us|usa|states)|this country)|wasn['’]?t born here|not from (?:here|america|this country)
   |have to pray|pray (?:5|five) times|believe in (?:god|allah|jesus)|have (?:two|2) (?:moms|dads)|have (?-i:add)(?= *(?:$|so\b|and i\b))
+  |been in (?:america|the (?:us|usa|states)|this country)|celebrate (?:christmas|easter|birthdays|kwanzaa|lunar new year)
   |deaf|read lips
 
 languages: |-
