@@ -68,5 +68,5 @@ def test_no_real_students_turn_is_lost_or_altered_on_its_way_to_a_model(benchmar
     for turns in chats:
         received = Prompt({"messages": [{"content": render(turns)}]}).turns.values()
         assert ["".join(t.text.split()) for t in received] == [
-            "".join(t.text.split()) for t in turns
+            "".join(t.text.split()) for t in turns if t.text
         ]

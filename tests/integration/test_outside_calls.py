@@ -114,13 +114,13 @@ async def test_an_error_on_one_session_is_unscored_and_on_all_is_an_outage(their
     assert not theirs.bodies("elsewhere")
 
 
-async def test_a_rate_limit_holds_every_call_for_as_long_as_it_asks(theirs):
+async def test_a_rate_limit_holds_every_call_for_a_minute_at_most(theirs):
     grader = await opened(theirs.declared())
-    theirs.script = lambda *_: Response(status_code=429, headers={"Retry-After": "900"})
+    theirs.script = lambda *_: Response(status_code=429, headers={"Retry-After": "86400"})
     for _ in range(2):
         with pytest.raises(UnavailableError) as raised:
             await grader.assess(request())
-        assert raised.value.retry_after > 60
+        assert 0 < raised.value.retry_after <= 60
     assert len(theirs.calls) == 1
 
 

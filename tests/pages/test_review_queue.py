@@ -158,12 +158,12 @@ async def test_a_held_answer_says_why_in_words_with_its_score_on_the_first_scree
 
 async def test_a_lapsed_sign_in_keeps_the_case_and_the_reason(site, page, monkeypatch):
     result = await assess(site, "lapsed", "lapsed", hold=True)
-    await enter(page, site, f"/{result.work.id}")
-    assert await page.inner_text("h1") == "Session lapsed"
-    await fill(page, "Correct", "A long and\ncareful reason", 950)
-    with monkeypatch.context() as later:
-        later.setattr(TimestampSigner, "get_timestamp", lambda _: int(time.time()) + 9 * 3600)
-        await press(page, "Save decision")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(TimestampSigner, "get_timestamp", lambda _: int(time.time()) - 9 * 3600)
+        await enter(page, site, f"/{result.work.id}")
+        assert await page.inner_text("h1") == "Session lapsed"
+        await fill(page, "Correct", "A long and\ncareful reason", 950)
+    await press(page, "Save decision")
     assert "has lapsed" in await page.get_by_role("alert").inner_text()
     await check_page(page, "sign-in")
     await sign_in(page)

@@ -105,7 +105,7 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
         """The decisions that stand, for `evenhand audit`. `history` adds the amended ones."""
         return await review_queue.export(kind, work, history=history)
 
-    router.include_router(_about_marking(review_queue, identities))
+    _add_marking_routes(router, review_queue, identities)
 
     @router.get("/{case_id}")
     async def get_case(request: Request, case_id: str, reviewer: Reviewer = "") -> Case | BlindCase:
@@ -131,9 +131,9 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
     return router
 
 
-def _about_marking(review_queue: ReviewQueue, identities: Identities) -> APIRouter:
-    router = APIRouter()
-
+def _add_marking_routes(
+    router: APIRouter, review_queue: ReviewQueue, identities: Identities
+) -> None:
     @router.get("/labels", response_class=Response, responses=_TABLES)
     async def export_labels(kind: Annotated[Format, Query(alias="format")] = "csv") -> Response:
         """The steps that were marked blind, for `evenhand evaluate --labels`."""
@@ -155,8 +155,6 @@ def _about_marking(review_queue: ReviewQueue, identities: Identities) -> APIRout
     async def get_rubric() -> MarkingGuide:
         """What a blind mark is given by."""
         return review_queue.blind.guide
-
-    return router
 
 
 @contextmanager
