@@ -95,8 +95,10 @@ async def test_a_problem_that_the_student_brought_is_shown_as_the_problem_alone(
 async def test_the_platforms_problem_and_key_reach_the_marker_and_the_critic(assess, scripted):
     grader_says(scripted, report(claim()))
     hello, asked, answer = chat("Student: hi", "Tutor: What did you get?", "Student: it makes 17")
-    await assess((hello.after([Posed(text="12 + 5", answer="17")]), asked, answer))
-    for body in scripted.requests[1:]:
+    final = await assess((hello.after([Posed(text="12 + 5", answer="17")]), asked, answer))
+    _, marking, placing, review = scripted.requests
+    assert (placing["messages"][-1]["content"], final.problems[0].grade) == ('Problem: "12 + 5"', 3)
+    for body in (marking, review):
         assert 'Problem: "12 + 5"\nIts key: "17"\n1 Tutor:' in body["messages"][-1]["content"]
 
 

@@ -66,6 +66,8 @@ def grader_says(scripted, *replies, critic='{"objections": []}', settled=None):
     def script(body):
         if is_review(body):
             return critic
+        if "usually taught: 0 to 12" in body["messages"][0]["content"]:
+            return '{"grade": 3}'
         if is_settling(body):
             return json.dumps(settled)
         if is_marking(body):

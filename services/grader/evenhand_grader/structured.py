@@ -30,6 +30,7 @@ from evenhand_grader.structured_prompt import (
     Attempts,
     Mark,
     Marks,
+    Placing,
     StructuredPrompt,
     Support,
     Unplaced,
@@ -51,6 +52,8 @@ _MARKS = {
     **record(grade=NUMBER, observations=many(_MARK), summary=TEXT),
 }
 _USUAL_TOKENS, _TOKENS_A_TURN, _MOST_TOKENS = 2000, 80, 8000
+_PLACING = {"title": "session_material", **record(grade=NUMBER)}
+_PLACING_TOKENS, _PROBLEM_CHARACTERS = 200, 4000
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=,)\s+(?=[^\W\d_]{2})|\n")
 
 
@@ -80,8 +83,9 @@ class Structured:
         problems = list(dict.fromkeys(p for f in found if f.observations for p in f.problems))
         shown, lines = steps.work_alone(turns, [(a.turn, a.quote) for a in attempts], problems)
         marked = await self._marked(request, draw, shown)
+        given = any(turn.problems for turn in turns)
         marks = {mark.turn: mark for each in marked for mark in each.observations}
-        grade = fmean(each.grade for each in marked)
+        grade = await self._grade_of(turns, draw) if given else fmean(m.grade for m in marked)
         placed = [self._placed(problem, grade) for problem in problems]
         observations = [
             self._observed(attempt, marks[line], grade, turns)
@@ -110,6 +114,19 @@ class Structured:
 
         room = draw.conversation.model.room_beside(self._request(request, draw, marking=True))
         return [marks for _, marks in await read_in_parts(shown, room, mark)]
+
+    async def _grade_of(self, turns: Sequence[Turn], draw: Draw) -> float:
+        """From the platform's problems alone: a marker takes work that went wrong to be harder."""
+        lines = (next(problem.lines) for turn in turns for problem in turn.problems)
+        asked = Request(
+            [
+                {"role": "system", "content": self.prompt.placing},
+                {"role": "user", "content": "\n".join(lines)[:_PROBLEM_CHARACTERS]},
+            ],
+            max_tokens=_PLACING_TOKENS,
+            schema=_PLACING,
+        )
+        return (await draw.conversation.ask(asked, lambda r: json_reply(r, Placing))).grade
 
     def _attempts(self, reply: Reply, part: Part) -> Attempts:
         """With each quote as the student wrote it. One that is not theirs is dropped."""
@@ -151,7 +168,7 @@ class Structured:
         return self.grounding.checked(seen, turns, copied=attempt.support == "copied")
 
     def _placed(self, problem: Problem, grade: float) -> Problem:
-        """The grade is the marker's, who has seen none of the student's talk."""
+        """The grade comes from a call that has seen none of the student's talk."""
         skills = filter(None, map(self.grounding.skills.get, problem.skills))
         return Problem(**{**dict(problem), "grade": grade, "skills": [s.id for s in skills]})
 

@@ -49,8 +49,11 @@ class Mark(BaseModel):
     credit: Credit
 
 
-class Marks(BaseModel):
+class Placing(BaseModel):
     grade: float = Field(ge=0, le=HIGHEST_GRADE)
+
+
+class Marks(Placing):
     observations: list[Mark]
     summary: str = ""
 
@@ -96,6 +99,7 @@ class StructuredPrompt(Versioned, Wording):
     paraphrases: tuple[Wording, ...] = ()
     form: str
     marking: str
+    placing: str
     objections: str
     styles_shown: int = Field(default=1, ge=1)
     examples: dict[str, tuple[WorkedExample, ...]] = Field(default_factory=dict)

@@ -77,6 +77,6 @@ examples:
     turns: ['Tutor: So x is?', 'Student: x=2']
     reply: 'No'
 
-# Fitted by `benchmarks/grading.py odds=0`.
+# `benchmarks/grading.py --tuning steps-bridge` prints the fit for a model.
 odds:
   local:HuggingFaceTB/SmolLM3-3B: {intercept: 0.49, slope: 0.53}

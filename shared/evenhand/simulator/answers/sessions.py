@@ -129,6 +129,7 @@ _TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
     "session_score": _holistic,
     "session_evidence": _attempts,
     "session_marks": _marks,
+    "session_material": lambda *_: Answer(json.dumps({"grade": 5})),
     "session_review": lambda *_: Answer(json.dumps({"objections": []})),
     "step_settling": _settled,
     "step_quote": _quote,
