@@ -1,7 +1,8 @@
-"""The rubric for a model that writes JSON, in two calls.
+"""The rubric for a model that writes JSON.
 
-The first reads the whole chat and quotes each attempt, and judges nothing. The second marks them,
-and sees nothing of the student's but those quotes and any problem that they brought.
+One call reads the whole chat and quotes each attempt, and judges nothing. A second marks them, and
+sees nothing of the student's but those quotes and any problem that they brought. If the platform
+gave the problems, a third sees those alone and says in which grade they are taught.
 """
 
 import re

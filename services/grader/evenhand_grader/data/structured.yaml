@@ -1,6 +1,6 @@
-# The rubric's prompt for a model that can write JSON. Both calls open with the instructions. The
-# first goes on with `form`, the skills and the criteria; the second with `marking` and the levels.
-# Each example is shown as the one call or the other would see it.
+# The rubric's prompt for a model that can write JSON. The calls that find and mark attempts open
+# with the instructions. The first goes on with `form`, the skills and the criteria; the second with
+# `marking` and the levels. Each example is shown as the one call or the other would see it.
 version: structured-3
 instructions: >-
   You collect evidence of a student's skill from a tutoring chat. You give no score; code derives
