@@ -1,64 +1,68 @@
-"""Reading a teacher's scoring guide: its levels, the ideas that it lists, and how it counts."""
+"""Reading a teacher's scoring guide: its levels, and what earns their points."""
 
 import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from evenhand.transcript.wording import LANGUAGE, terms
+from evenhand.answers.ideas import (
+    COUNTABLE,
+    EDGES,
+    NUMBER,
+    Count,
+    asks_for_more,
+    before_list,
+    counts_in,
+    entries,
+    list_after,
+    list_within,
+    pattern,
+    tidy,
+    value_of,
+)
 
-_NAMES = {name: number for number, name in enumerate(LANGUAGE.numbers.split())}
-_NUMBER = rf"(?:\d{{1,2}}|{'|'.join(_NAMES)})"
 _UNIT = r"(?:points?|pts?|marks?|credits?)\b"
-_COUNTABLE = rf"(?:{'|'.join(LANGUAGE.countable.split())})s?\b"
-_EDGES = " \t\r\n.;,:|*•–—-"
-_LONGEST_NAME = 4  # words
-_UNLISTED = "gives another acceptable response, unlike those that the guide lists"
 
 
-def _pattern(verbose: str) -> re.Pattern[str]:
-    return re.compile(verbose, re.IGNORECASE | re.MULTILINE | re.VERBOSE)
-
-
-_LEVEL = _pattern(
+_LEVEL = pattern(
     rf"""(?:^|(?<=[.;,:|]\s))[\s*•|(-]{{0,8}}(?:(?:give|award|allow|score|earns?)\s)?(?:
-        (?:score(?:\spoint|\sof)?|level):?\s(?P<named>{_NUMBER})\b(?:\s{_UNIT})?
-        | (?P<counted>{_NUMBER}|no)[\s-]?{_UNIT}(?:\s(?:response|answer)(?=\s?:))?
+        (?:score(?:\spoint|\sof)?|level):?\s(?P<named>{NUMBER})\b(?:\s{_UNIT})?
+        | (?P<counted>{NUMBER}|no)[\s-]?{_UNIT}(?:\s(?:response|answer)(?=\s?:))?
         | (?P<bare>\d{{1,2}})(?=\s?[:=|]|\s[-–—]\s)
         | (?P<nothing>0|zero)(?=\s(?:for|if|otherwise)\b)
     )[\s:=|*)–—-]*(?:(?:is\s|are\s)?(?:for|if|when|needs?|requires?)\s)?"""
 )
-_POINTS_AFTER = _pattern(
-    rf"""[(\[]({_NUMBER})\s?{_UNIT}[)\]] | \[(\d)\] | \((1)\)(?=\s?(?:$|[;.,]))
-    | \s?[:=–—-]\s?({_NUMBER})\s?{_UNIT}(?=\s?(?:$|[;.]))"""
+_POINTS_AFTER = pattern(
+    rf"""[(\[]({NUMBER})\s?{_UNIT}[)\]] | \[(\d)\] | \((1)\)(?=\s?(?:$|[;.,]))
+    | \s?[:=–—-]\s?({NUMBER})\s?{_UNIT}(?=\s?(?:$|[;.]))"""
 )
 _AT_MOST = r"""(?:up\sto | (?:no|(?:but\s)?cannot\s\w+|not)\smore\sthan | not\sto\sexceed | at\smost
     | (?:cap(?:ped)?|limit(?:ed)?)\b | only\sthe\s(?:first|best))"""
-_CAP = _pattern(
+_CAP = pattern(
     rf"""(?:[(\[]|,\s)?\b(?:(?:up\s)?(?:for|to|with)\sa\s)?(?:
         (?:{_AT_MOST}|max(?:imum)?\.?|total|out\sof)(?:\s(?:score|of|is|at|to))*[:=]?
-            \s({_NUMBER})\s?{_UNIT}(?!\s(?:each|per)\b)(?:\s(?:in\s)?total)?
+            \s({NUMBER})\s?{_UNIT}(?!\s(?:each|per)\b)(?:\s(?:in\s)?total)?
         | (?<!\bthe\s)(?<!s\sa\s)  # "it has a maximum of 4" is what an answer says
             (?:max(?:imum)?\.?(?:\s(?:score|{_UNIT}))?|total\s(?:score|{_UNIT}))
-            (?:\s(?:of|is))?[:=]?\s({_NUMBER})(?=\s?(?:$|[:;.,)\]](?!\d)))
-        | ({_NUMBER})\s?{_UNIT}\s(?:max(?:imum)?|at\smost|(?:in\s)?total|possible)\b
-        | ({_NUMBER})\smax\b
+            (?:\s(?:of|is))?[:=]?\s({NUMBER})(?=\s?(?:$|[:;.,)\]](?!\d)))
+        | ({NUMBER})\s?{_UNIT}\s(?:max(?:imum)?|at\smost|(?:in\s)?total|possible)\b
+        | ({NUMBER})\smax\b
     )[)\]]?"""
 )
-_EACH = _pattern(
+_EACH = pattern(
     rf"""[(\[]?\b(?:(?:give|award|allow)\s)?(?:
-        ({_NUMBER})\s?(?:{_UNIT}\s(?:is\s)?(?:(?:awarded|given)\s)?(?:for\s)?(?:each|every|per|apiece)\b
+        ({NUMBER})\s?(?:{_UNIT}\s(?:is\s)?(?:(?:awarded|given)\s)?(?:for\s)?(?:each|every|per|apiece)\b
             | each(?=[)\]]))
-        | each\b[\w\s]{{0,40}}?\s(?:worth|earns|gets|scores|receives)\s({_NUMBER})\s?{_UNIT}
+        | each\b[\w\s]{{0,40}}?\s(?:worth|earns|gets|scores|receives)\s({NUMBER})\s?{_UNIT}
     )[)\]]?"""
 )
-_ANY = _pattern(rf"\bany\s({_NUMBER})\s(?:\w+\s)?(?:from|of)\b")
-_SO_MANY = _pattern(rf"\b(?:any|first|{_AT_MOST}|max(?:imum)?)(?:\s(?:of|at|to))?\s({_NUMBER})\b")
-_LAST_LIMIT = _pattern(rf"[(,.]\s?{_AT_MOST}(?:\s(?:of|at|to))?\s{_NUMBER}(?:\s\w+)?[).\s]*\Z")
-_HALF_POINT = _pattern(rf"(?:\d[.,]5|½|\bhalf\sa)\s?{_UNIT} | ^\s*\d[.,]5\s?:")
-_PENALTY = _pattern(
-    rf"""(?<!not\s)\b(?:deduct|subtract|minus|loses?|take\s(?:off|away))\s(?:{_NUMBER}|a)\s?{_UNIT}
-    | \b(?:{_AT_MOST}|max(?:imum)?)(?:\s(?:of|at))?\s{_NUMBER}\s?{_UNIT}\s(?:if|unless|without)\b"""
+_ANY = pattern(rf"\bany\s({NUMBER})\s(?:\w+\s)?(?:from|of)\b")
+_SO_MANY = pattern(rf"\b(?:any|first|{_AT_MOST}|max(?:imum)?)(?:\s(?:of|at|to))?\s({NUMBER})\b")
+_LAST_LIMIT = pattern(rf"[(,.]\s?{_AT_MOST}(?:\s(?:of|at|to))?\s{NUMBER}(?:\s\w+)?[).\s]*\Z")
+_HALF_POINT = pattern(rf"(?:\d[.,]5|½|\bhalf\sa)\s?{_UNIT} | ^\s*\d[.,]5\s?:")
+_PENALTY = pattern(
+    rf"""(?<!not\s)\b(?:deduct|subtract|minus|loses?|take\s(?:off|away))\s(?:{NUMBER}|a)\s?{_UNIT}
+    | \b(?:{_AT_MOST}|max(?:imum)?)(?:\s(?:of|at))?\s{NUMBER}\s?{_UNIT}\s(?:if|unless|without)\b"""
 )
 _WRONG = re.compile(
     r"(?:(?:the|an?|student's|answer|response|is|shows|completely) )*"
@@ -66,54 +70,13 @@ _WRONG = re.compile(
     re.IGNORECASE,
 )
 
-_BULLET = r"(?:[-*•–—]|\(?(?:\d{1,2}|[a-h])[.)])\s"
-_ENTRY = _pattern(rf"(?:^|;)\s?(?:{_BULLET})? | \s•\s | \s\(?(?:\d{{1,2}}|[a-h])\)\s")
-_OUTSIDE_BRACKETS = r"(?![^()]*\))"
-_SENTENCE = re.compile(rf"(?<=[a-z)]{{2}})\.\s+(?:\d\.\s)?(?=[A-Za-z]){_OUTSIDE_BRACKETS}")
-_COMMA = re.compile(rf"(?:,? (?:and|or) |, ){_OUTSIDE_BRACKETS}")
-_SLASH = re.compile(rf" / {_OUTSIDE_BRACKETS}")
-_NOTE = _pattern(r"(?:^|[.;]\s)\W*(?:do\snot|don't|ignore|reject|note)\b.*")
-_OPEN_END = re.compile(r"(?:any )?other (?:\w+ ){0,2}(?:response|answer)s?$|etc$", re.IGNORECASE)
-_HEADING = _pattern(
-    rf"""(?:^|(?<=\.\s))(?:[\w-]+\s){{0,3}}(?:{_COUNTABLE}|accept)
+_HEADING = pattern(
+    rf"""(?:^|(?<=\.\s))(?:[\w-]+\s){{0,3}}(?:{COUNTABLE}|accept)
     (?:\s(?:may|include|are)\b[^:\n]{{0,40}})?:"""
 )
-_CHOICES = _pattern(r"\b(?:acceptable|possible)\s(?:responses|answers)\b")
-_LIST_START = _pattern(rf":|\n(?=\s*{_BULLET})")
-_LIST_WITHIN = _pattern(
-    r"\(([^()]*[,;][^()]*)\) | \b(?:of|from)\s(?!the)([^,;]{1,200}[,;].*) | \bboth\s(.+\sand\s.+)"
-)
+_CHOICES = pattern(r"\b(?:acceptable|possible)\s(?:responses|answers)\b")
 _LISTED_LATER = re.compile(r"\b(?:following|below)\b")
-_SCORING_TALK = _pattern(rf"\d\s?{_UNIT} | \b(?:full|partial|half|no)\s(?:credit|marks)\b")
-_COUNT = _pattern(
-    rf"""(?:\A|\b(?:{"|".join(LANGUAGE.telling.split())})(?:e?s|e?d|ing|e)?\s)
-    (?:(?:only|any|just|exactly|at\sleast|correctly)\s)*(?:
-        (?:all\s(?:but|except)|missing|misses|omits|lacks)\s(?P<short>{_NUMBER})
-        | all(?:\s(?:of\s)?(?:the\s)?(?P<all>{_NUMBER}))? | (?P<both>both) | (?P<either>either)
-        | (?P<fewest>{_NUMBER})\+?(?:\s?(?:or|to|[-–])\s?(?:{_NUMBER}|more))?
-            (?:(?:\s(?:out\s)?of\s(?:the\s)?|/)(?P<among>{_NUMBER}))?
-    )(?!\w)(?P<what>.*)"""
-)
-_OF_IDEAS = _pattern(
-    rf"""\A\W*(?:\Z | (?:of|from)(?:\Z|\s(?:these|them|those|the\s(?:following|above)|[^,]+,))
-    | (?:[\w-]+\s){{0,3}}{_COUNTABLE})"""
-)
-_FURTHER = _pattern(
-    r"\b(?:and|plus|with)\s(?:\w+\s){0,2}(?:expla|justif|describ|support|draw|gives|states|reason)"
-)
-
-
-@dataclass(frozen=True)
-class Count:
-    """How many ideas a level asks for."""
-
-    fewest: int
-    """From 0 down, it counts back from all of them: -1 is "all but one"."""
-    among: int | None = None
-    """How many ideas the level says that there are, as in "two of the three"."""
-
-    def of(self, ideas: int) -> int:
-        return self.fewest if self.fewest > 0 else ideas + self.fewest
+_SCORING_TALK = pattern(rf"\d\s?{_UNIT} | \b(?:full|partial|half|no)\s(?:credit|marks)\b")
 
 
 @dataclass(frozen=True)
@@ -154,17 +117,14 @@ class Guide:
     @property
     def counts_in_part(self) -> bool:
         """Whether the top level wants several of something, and also something else."""
-        top = self.descriptions.get(max(self.descriptions, default=0), "")
-        found = _COUNT.search(top)
-        several = found and _count(found).fewest > 1 and _OF_IDEAS.match(found["what"])
-        return bool(several and _FURTHER.search(_head(top)))
+        return asks_for_more(self.descriptions.get(max(self.descriptions, default=0), ""))
 
 
 def read_guide(guide: str | Mapping[int, str] | None, ideas: Sequence[str] = ()) -> Guide:
     """`ideas` are those that the item lists elsewhere, for a guide that lists none itself."""
     if not isinstance(guide, str):
         return _with_counts(Guide(descriptions=dict(guide or {})), ideas)
-    guide = _tidy(guide)
+    guide = tidy(guide)
     if _HALF_POINT.search(guide):
         raise ValueError("the guide gives half points; double its points to make them whole")
     caps = [_number(found) for found in _CAP.finditer(guide)]
@@ -179,26 +139,9 @@ def read_guide(guide: str | Mapping[int, str] | None, ideas: Sequence[str] = ())
     return read
 
 
-def entries(text: str, *, is_list: bool = True) -> tuple[str, ...]:
-    """The things in a list. Text that may be prose is split at commas only between names."""
-    text = _NOTE.sub("", _tidy(text)).strip(_EDGES)
-    for separator in (_ENTRY, _SENTENCE, _COMMA, _SLASH):
-        found = [entry for part in separator.split(text) if (entry := part.strip(_EDGES))]
-        if len(found) > 1:
-            break
-    if separator is _COMMA and not is_list and any(len(e.split()) > _LONGEST_NAME for e in found):
-        return (text,)
-    found = [re.sub(r"^(?:and|or) ", "", entry) for entry in found if entry.lower() != "or"]
-    return tuple(_UNLISTED if _OPEN_END.match(entry) else entry for entry in found)
-
-
 def speaks_of_scoring(text: str) -> bool:
     """Whether text that was taken for a criterion holds a rule that was not understood."""
     return bool(_SCORING_TALK.search(text))
-
-
-def _tidy(text: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 
 def _read(guide: str, cap: int | None, ideas: Sequence[str]) -> Guide:
@@ -212,7 +155,7 @@ def _read(guide: str, cap: int | None, ideas: Sequence[str]) -> Guide:
     if each or (not earning and _ANY.search(guide)):
         return _for_each(guide, _number(each[0]) if each else 1, cap, ideas)
     if not earning:
-        listed = entries(_tail(guide) or guide, is_list=False)
+        listed = entries(list_after(guide) or guide, is_list=False)
         is_list = cap and len(listed) > cap
         return _for_each(guide, 1, cap, listed) if is_list else Guide(guide, cap=cap)
     points = [points for points, _ in earning]
@@ -224,7 +167,7 @@ def _read(guide: str, cap: int | None, ideas: Sequence[str]) -> Guide:
     last, text = found[-1]
     if len(found) > 1 and (heading := _HEADING.search(text, 1)):  # the list follows the levels
         descriptions[last], preamble = (
-            text[: heading.start()].strip(_EDGES),
+            text[: heading.start()].strip(EDGES),
             text[heading.start() :],
         )
     return _with_counts(Guide(preamble, descriptions, cap=cap), ideas)
@@ -233,16 +176,16 @@ def _read(guide: str, cap: int | None, ideas: Sequence[str]) -> Guide:
 def _marks(guide: str) -> tuple[str, list[tuple[int, str]]]:
     """The preamble, and each number of points with the text that it is for."""
     after = list(_POINTS_AFTER.finditer(guide))
-    if len(after) > 1 and not guide[after[-1].end() :].strip(_EDGES):
+    if len(after) > 1 and not guide[after[-1].end() :].strip(EDGES):
         first = guide[: after[0].start()]
-        starts = [len(first) - len(_tail(first) or first), *(mark.end() for mark in after)]
+        starts = [len(first) - len(list_after(first) or first), *(mark.end() for mark in after)]
         texts = (guide[start : mark.start()] for start, mark in zip(starts, after, strict=False))
-        found = [(_number(m), text.strip(_EDGES)) for m, text in zip(after, texts, strict=True)]
-        return guide[: starts[0]].strip(_EDGES), found
+        found = [(_number(m), text.strip(EDGES)) for m, text in zip(after, texts, strict=True)]
+        return guide[: starts[0]].strip(EDGES), found
     marks = list(_LEVEL.finditer(guide))
     ends = [mark.start() for mark in marks] + [len(guide)]
-    return guide[: ends[0]].strip(_EDGES), [
-        (_number(mark), guide[mark.end() : end].strip(_EDGES))
+    return guide[: ends[0]].strip(EDGES), [
+        (_number(mark), guide[mark.end() : end].strip(EDGES))
         for mark, end in zip(marks, ends[1:], strict=True)
     ]
 
@@ -251,7 +194,9 @@ def _for_each(guide: str, points: int, cap: int | None, elsewhere: Sequence[str]
     """A guide such as "1 point each, up to 2 points: water; air; warmth"."""
     nothing = [mark.start() for mark in _LEVEL.finditer(guide) if not _number(mark)]
     guide = guide[: min(filter(None, nothing), default=len(guide))]
-    limit = _SO_MANY.search(_head(guide)) or _SO_MANY.search("".join(_LAST_LIMIT.findall(guide)))
+    limit = _SO_MANY.search(before_list(guide)) or _SO_MANY.search(
+        "".join(_LAST_LIMIT.findall(guide))
+    )
     ideas = _listed_for_each(_LAST_LIMIT.sub("", guide)) or tuple(elsewhere)
     top = cap or points * (_number(limit) if limit else len(ideas))
     if not (top and points):
@@ -264,7 +209,7 @@ def _listed_for_each(guide: str) -> tuple[str, ...]:
     each = _EACH.search(guide)
     before, after = (guide[: each.start()], guide[each.end() :]) if each else ("", guide)
     named = "".join(re.findall(r"(?s)\A\s*(?:for|of)\s(.*)", after))
-    for text in (_tail(after), _tail(before), named, _within(after), before):
+    for text in (list_after(after), list_after(before), named, list_within(after), before):
         if len(listed := entries(_ANY.split(text)[-1])) > 1:
             return listed
     return ()
@@ -276,7 +221,7 @@ def _in_parts(preamble: str, earning: Sequence[tuple[int, str]], cap: int | None
     for points, text in earning:
         said = f"{points} point {text}"
         parts = _listed_for_each(said) if _EACH.match(said) else (text,)
-        if not parts or _SO_MANY.search(_head(text)):
+        if not parts or _SO_MANY.search(before_list(text)):
             break
         awards += [(points, part) for part in parts]
     else:
@@ -288,8 +233,7 @@ def _in_parts(preamble: str, earning: Sequence[tuple[int, str]], cap: int | None
 def _with_counts(guide: Guide, elsewhere: Sequence[str]) -> Guide:
     """The guide, with what those of its levels that count ideas ask for."""
     said = {level: text for level, text in guide.descriptions.items() if level > guide.floor}
-    found = {level: match for level, text in said.items() if (match := _COUNT.search(_head(text)))}
-    counts = _counts(found)
+    counts = counts_in(said)
     if not said:
         return guide
     top = max(said)
@@ -298,7 +242,12 @@ def _with_counts(guide: Guide, elsewhere: Sequence[str]) -> Guide:
     if top not in counts:
         return replace(guide, counts=counts)
     later = [*guide.descriptions.values()][-1] if _LISTED_LATER.search(said[top]) else ""
-    places = (_tail(said[top]), _tail(guide.preamble), _within(said[top]), _tail(later))
+    places = (
+        list_after(said[top]),
+        list_after(guide.preamble),
+        list_within(said[top]),
+        list_after(later),
+    )
     lists = (*(entries(text) for text in places if text), entries(guide.preamble, is_list=False))
     sizes = {count.among for count in counts.values() if count.among}
     fitting = (
@@ -309,51 +258,5 @@ def _with_counts(guide: Guide, elsewhere: Sequence[str]) -> Guide:
     return replace(guide, counts=counts, ideas=next(fitting, ()))
 
 
-def _counts(found: Mapping[int, re.Match[str]]) -> dict[int, Count]:
-    """Leaves out the numbers that are part of the answer, as in "states 12 N"."""
-    things = {level: terms(match["what"], of_guide=True)[:1] for level, match in found.items()}
-    counts = {level: _count(match) for level, match in found.items()}
-
-    def counts_ideas(level: int, match: re.Match[str]) -> bool:
-        if _FURTHER.search(match.string) or (len(found) == 1 and match.string.isdecimal()):
-            return False
-        # One level asks for "two animals", and another for "one animal".
-        varies = any(things[n] == things[level] and counts[n] != counts[level] for n in found)
-        return varies or not things[level] or bool(_OF_IDEAS.match(match["what"]))
-
-    return {level: counts[level] for level, match in found.items() if counts_ideas(level, match)}
-
-
-def _count(found: re.Match[str]) -> Count:
-    def number(group: str) -> int | None:
-        return _value(found[group]) if found[group] else None
-
-    if found["both"]:
-        return Count(0, 2)
-    if found["either"]:
-        return Count(1)
-    return Count(number("fewest") or -(number("short") or 0), number("all") or number("among"))
-
-
-def _head(text: str) -> str:
-    """What comes before a list."""
-    return _LIST_START.split(text, maxsplit=1)[0]
-
-
-def _tail(text: str) -> str:
-    """The list that a colon or a bullet starts, if any does."""
-    return text[len(_head(text)) + 1 :]
-
-
-def _within(text: str) -> str:
-    """A list that is inside a sentence."""
-    found = _LIST_WITHIN.search(text)
-    return next(filter(None, found.groups())) if found else ""
-
-
 def _number(found: re.Match[str]) -> int:
-    return _value(next(filter(None, found.groups())))
-
-
-def _value(said: str) -> int:
-    return int(said) if said.isdecimal() else _NAMES.get(said.lower(), 0)
+    return value_of(next(filter(None, found.groups())))

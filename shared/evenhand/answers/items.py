@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from pydantic import AliasChoices, Field, ValidationError, field_validator, model_validator
 
-from evenhand.answers.guides import Guide, entries, read_guide
+from evenhand.answers.guides import Guide, read_guide
+from evenhand.answers.ideas import entries
 from evenhand.answers.plans import (
     MOST_CRITERIA,
     MOST_POINTS,
