@@ -203,3 +203,14 @@ def test_a_table_that_was_sorted_newest_first_goes_by_its_message_ids():
         "1,2026-03-14 16:10,tutor,5 + 8?\n2,2026-03-14 16:10,student,13\n"
     )
     assert turns(read(text, "a.csv", students=[])) == [*TALK, ("tutor", "Yes")]
+
+
+@pytest.mark.parametrize("lines", [[0], [1], [0, 1]])
+def test_a_terminals_colours_hide_no_line(lines):
+    def coloured(*said):
+        return "\n".join(f"\x1b[1;32m{x}\x1b[0m" if n in lines else x for n, x in enumerate(said))
+
+    saved = coloured("3/14/26, 4:10 PM - Imre: 5 + 8?", "3/14/26, 4:11 PM - Noor: 13")
+    sent = {"type": "session.ended", "session_id": "s", "student_id": "u"}
+    assert turns(read(saved)) == TALK
+    assert turns(sent | {"transcript": coloured("Tutor: 5 + 8?", "Student: 13")}) == TALK

@@ -161,3 +161,29 @@ def test_a_scored_sheet_keeps_every_cell_under_its_own_header(data, brought, kin
     assert not set(back.columns[len(header) :]) & set(header)
     assert [line[: len(header)] for line in back.lines()] == seen
     assert back.text("explanation q1") == [own[0] for own in seen]
+
+
+def test_an_xls_file_keeps_its_merged_cells_and_formats():
+    """The file holds `SHOWN` on its second sheet, from column B, and was written by xlwt."""
+    table = read_table(Path(__file__).parents[1] / "fixtures/shown.xls", expect=["answer"])
+    assert table.text("answer") == [cell[2] for cell in SHOWN]
+    assert table.text("class")[:4] == ["7B", "7B", "7B", None]
+
+
+def test_a_formula_that_was_never_worked_out_is_read_as_typed():
+    rows = [["id", "answer"], ["a", "=3+4<8"], ["b", "7"]]
+    assert parse_table(workbook(rows), "a.xlsx").text("answer") == ["=3+4<8", "7"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cells"),
+    [
+        ("mac_roman", ["José Peña", "Zoë Muñoz", "García"]),
+        ("mac_roman", ["García", "López"]),
+        ("cp1252", ["don’t know", "it’s 3–4", "“so”"]),
+        ("cp1252", ["José Peña", "Zoë Muñoz", "García"]),
+    ],
+)
+def test_mac_roman_is_told_from_windows(encoding, cells):
+    rows = "".join(f"{n},{cell}\n" for n, cell in enumerate(cells))
+    assert parse_table(f"id,text\n{rows}".encode(encoding), "a.csv").text("text") == cells

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from evenhand.errors import InputError
 from evenhand.events.inbound import ChatMessage, GivenProblem, Part, SessionEnded
+from evenhand.spreadsheets.encodings import without_colours
 from evenhand.transcript import Posed, Role, Turn
 from evenhand_ingest import clocks
 from evenhand_ingest.speaker_roles import (
@@ -131,7 +132,7 @@ def messages_in(transcript: str, names: Iterable[str] = ()) -> list[LabelledMess
     stamps: list[str] = []
     said: list[tuple[str, list[str]]] = []
     strangers: list[tuple[int, re.Match[str]]] = []
-    for number, line in enumerate(_LINE_BREAK.split(transcript), start=1):
+    for number, line in enumerate(_LINE_BREAK.split(without_colours(transcript)), start=1):
         # Letters such as the long s match a speaker without being one, hence the second test.
         if (spoken := _SPOKEN.match(line)) and spoken["speaker"].lower() in SPEAKERS:
             said.append((spoken["label"], [line[spoken.end() :]]))

@@ -4,9 +4,11 @@ The library that reads the values gives neither. The one that does is many times
 an object for every cell that a merge covers.
 """
 
+import html
 import io
 import posixpath
 import re
+import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,10 +16,22 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from xml.etree.ElementTree import Element, ParseError, fromstring, iterparse
 
+from evenhand.spreadsheets import xls
 from evenhand.spreadsheets.number_formats import Cell, formatted, is_plain
 
-UNREADABLE = (zipfile.BadZipFile, ParseError, LookupError, ValueError, ArithmeticError)
+UNREADABLE = (
+    zipfile.BadZipFile,
+    ParseError,
+    struct.error,
+    LookupError,
+    ValueError,
+    ArithmeticError,
+)
 _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s[^>]*?ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+# A program that writes a workbook works out no formula. One that gave blank text has a type.
+_NEVER_WORKED_OUT = re.compile(
+    rb'<c r="([A-Z]+\d+)"(?: s="\d+")?(?: t="n")?><f>([^<]+)</f>(?:<v ?/>|<v></v>)?</c>'
+)
 _MOST_REPEATS = 16_384
 
 
@@ -29,14 +43,28 @@ class Appearance:
     merges: defaultdict[int, list[slice]] = field(default_factory=lambda: defaultdict(list))
 
 
-def appearance_of(data: bytes, sheet: str) -> Appearance | None:
-    """None for a workbook that is neither xlsx nor ods."""
+def appearance_of(data: bytes, sheet: str, place: int) -> Appearance:
+    """Of the sheet that has this name, and this place in the workbook."""
     if not data.startswith(b"PK"):
-        return None
+        return _of_xls(xls.read_sheet(data, place))
     with zipfile.ZipFile(io.BytesIO(data)) as book:
-        if "xl/workbook.xml" in book.namelist():
-            return _of_xlsx(book, sheet)
-        return _of_ods(book, sheet) if "content.xml" in book.namelist() else None
+        return (_of_xlsx if "xl/workbook.xml" in book.namelist() else _of_ods)(book, sheet)
+
+
+def _of_xls(sheet: xls.XlsSheet) -> Appearance:
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+
+    found, epoch = Appearance(), MAC_EPOCH if sheet.counts_from_1904 else WINDOWS_EPOCH
+    for top, bottom, left, _ in sheet.merges:
+        found.merges[left].append(slice(top, bottom + 1))
+    known = BUILTIN_FORMATS | sheet.own_formats
+    codes = dict(enumerate(known.get(number, "") for number in sheet.styles))
+    for row, column, style, stored in sheet.numbers:
+        code = codes.get(style, "")
+        if not is_plain(code) and (cell := formatted(str(stored), code, epoch)):
+            found.cells[column][row] = cell
+    return found
 
 
 def _named(element: Element) -> dict[str, str]:
@@ -63,6 +91,10 @@ def _of_xlsx(book: zipfile.ZipFile, sheet: str) -> Appearance:
     for merge in _MERGE.findall(xml):
         (top, left), (bottom, _) = map(coordinate_to_tuple, merge.decode().split(":"))
         found.merges[left - 1].append(slice(top - 1, bottom))
+    for place, formula in _NEVER_WORKED_OUT.findall(xml):
+        row, column = coordinate_to_tuple(place.decode())
+        typed = f"={html.unescape(formula.decode())}"
+        found.cells[column - 1][row - 1] = Cell(typed, typed)
     is_mac = any(e.get("date1904") in ("1", "true") for e in about.iterfind("{*}workbookPr"))
     if codes := _format_codes(book):
         for row, column, style, stored in _numbers(xml):

@@ -1,6 +1,5 @@
 """A workbook's sheet, as a grid of text cells."""
 
-import logging
 from collections.abc import Collection
 
 import fastexcel
@@ -9,8 +8,6 @@ import polars as pl
 from evenhand.errors import InputError
 from evenhand.spreadsheets.appearance import UNREADABLE, Appearance, appearance_of
 from evenhand.spreadsheets.headers import ROWS_SEARCHED, candidates, find_header, matches
-
-log = logging.getLogger(__name__)
 
 
 def open_sheet(
@@ -44,17 +41,12 @@ def open_sheet(
         if not tables:
             raise InputError(f"{name} is empty.")
         _, chosen, grid, header = max(tables, key=lambda table: table[0])
-        appearance = appearance_of(data, chosen.name)
+        appearance = appearance_of(data, chosen.name, book.sheet_names.index(chosen.name))
     except (fastexcel.FastExcelError, *UNREADABLE) as error:
         raise InputError(
             f"{name} cannot be opened as a workbook: it is damaged, locked with a password, "
             "or another kind of file. Save it as xlsx or CSV."
         ) from error
-    if appearance is None:
-        log.warning(
-            "%s: merged cells and formats such as 25%% are read only in xlsx and ods.", name
-        )
-        return grid, grid, header
     first_column = chosen.available_columns()[0].absolute_index
     return *_as_seen(grid, appearance, first_column), header
 
