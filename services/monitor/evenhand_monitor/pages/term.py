@@ -22,8 +22,9 @@ from evenhand.fairness import sentences
 from evenhand.html import charts
 from evenhand.html.pages import day
 from evenhand.html.verdicts import tone
+from evenhand_monitor.analyses.term.figures import span
 from evenhand_monitor.analyses.term.growth import Change, Growth, Split
-from evenhand_monitor.analyses.term.report import TermReport, span
+from evenhand_monitor.analyses.term.report import TermReport
 
 _OUTCOMES = {
     "raised": "Score raised",

@@ -12,15 +12,9 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
 from evenhand_monitor.analyses.gaps import subsets
 from evenhand_monitor.analyses.term import records
+from evenhand_monitor.analyses.term.figures import BY_MONTH, BY_VERSION, Stretch, TermFigures
 from evenhand_monitor.analyses.term.records import MonitorSettings, Term
-from evenhand_monitor.analyses.term.report import (
-    BY_MONTH,
-    BY_VERSION,
-    Stretch,
-    TermFigures,
-    TermReport,
-    written,
-)
+from evenhand_monitor.analyses.term.report import TermReport, written
 from evenhand_monitor.publishing.periods import EVERYONE, ShownPeriods, findings_in, sketches
 from evenhand_monitor.publishing.steps import rounded
 from evenhand_monitor.records import history
