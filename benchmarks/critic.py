@@ -3,30 +3,31 @@
     python benchmarks/critic.py [FILE] [--model M]
 
 The drafts are of a file's sessions, or else of StepVerify's solutions, right and wrong by turns.
+`evaluate` measures how far each score ends from the sound draft's.
 Code alone meets every fault. The critic's model meets the sound drafts and the reversed credits.
 """
 
 import argparse
-import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 import dialogues
-import public_data
+import evaluating
 
-from evenhand.assessment import Observation
+from evenhand.assessment import Assessment, Observation
 from evenhand.assessment.scoring import scored
-from evenhand.events.internal import DraftAssessed, GradingRequested, Work
-from evenhand.model import ReplyCache
-from evenhand.model.launch import Models
-from evenhand.settings import Settings
+from evenhand.events.internal import DraftAssessed, GradingRequested
+from evenhand.probes.shipped import Session
 from evenhand_critic.critic import Critic
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.settings import Eligibility
-from evenhand_studies.offline import Assessor, admitted_sessions
+from evenhand_studies.evaluate.cases import Cases, Label
+from evenhand_studies.evaluate.comparison import Comparison
+from evenhand_studies.evaluate.contestants import ModelPool, Opened
+from evenhand_studies.intervals import written
+from evenhand_studies.offline import Assessor, admitted_sessions, request_for, session_of
 
 Fault = Callable[[Observation, dialogues.Turns], Sequence[Observation]]
 
@@ -75,59 +76,76 @@ def is_plain(seen: Observation) -> bool:
     return bool(seen.weight) and seen.source == "model" and abs(seen.shown - 1 / 2) > 1 / 4
 
 
-async def row(critic: Critic, name: str, drafts: Sequence[DraftAssessed]) -> None:
-    """Errors are the mean distance from the sound draft's score, where there is still a score."""
-    faulty = [planted(sound, FAULTS[name]) for sound in drafts]
-    finals = [review.final for review in await asyncio.gather(*map(critic.review, faulty))]
-    errors = [
-        [abs(a.score - d.draft.score) for a, d in zip(arm, drafts, strict=True) if a.score]
-        for arm in ([each.draft for each in faulty], finals)
-    ]
-    cells = (
-        "Code and the model" if critic.model else "Code",
-        name,
-        f"{sum(final.critic_action != 'approved' for final in finals)} of {len(drafts)}",
-        sum(final.score is None for final in finals),
-        *(f"{fmean(each):.1f}" if each else "" for each in errors),
-    )
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+@dataclass(frozen=True)
+class Reviewed:
+    """A contestant that gives the sound draft with a fault in it, as a critic leaves that."""
+
+    name: str
+    drafts: Mapping[str, DraftAssessed]
+    fault: Fault
+    critic: Critic | None
+    marks_steps = False
+
+    async def open(self, _pool: ModelPool) -> Opened:
+        async def assess(request: GradingRequested) -> tuple[Assessment, Assessment]:
+            faulty = planted(self.drafts[request.work.session_id], self.fault)
+            final = (await self.critic.review(faulty)).final if self.critic else faulty.draft
+            return faulty.draft, final
+
+        model = self.critic and self.critic.model
+        return Opened(assess, model.gate.places if model else 1)
 
 
-def requests(options: argparse.Namespace) -> list[GradingRequested]:
+def sessions(options: argparse.Namespace) -> list[Session]:
     if options.file:
-        admitted, _ = admitted_sessions(options.file, Eligibility.load())
-        return [each.event for each in admitted if isinstance(each.event, GradingRequested)]
-    work = Work(session_id="benchmark", ended_at=datetime.now(UTC))
-    return [
-        GradingRequested(student_key="0", work=work, turns=pair[n % 2])
-        for n, pair in enumerate(dialogues.solutions(options.data)[: options.drafts])
-    ]
+        events = (each.event for each in admitted_sessions(options.file, Eligibility.load())[0])
+        return [session_of(event) for event in events if isinstance(event, GradingRequested)]
+    pairs = dialogues.solutions(options.data)[: options.drafts]
+    return [Session(str(n), str(n), pair[n % 2]) for n, pair in enumerate(pairs)]
 
 
-async def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    public_data.add_option(parser)
+async def measure(options: argparse.Namespace, pool: ModelPool) -> None:
+    assessor = await Assessor.open(await pool.get(options.model), GraderSettings.load())
+    sound, drafts = {}, {}
+    for session in sessions(options):
+        request = request_for(session)
+        draft = await assessor.grader.grade(request)
+        if draft.score and any(map(is_plain, draft.observations)):
+            sound[session.session_id] = session
+            drafts[session.session_id] = DraftAssessed(
+                student_key=session.student_key, request=request, draft=draft
+            )
+    if not drafts:
+        raise SystemExit("No draft has a step in which a fault can be planted.")
+    labels = [Label(own, each.student_key, each.draft.score) for own, each in drafts.items()]
+    cases = Cases(sound, labels, "the sound draft's score", list(sound))
+    rows = [("Code", replace(assessor.critic, model=None), name) for name in FAULTS]
+    if assessor.critic.model and not assessor.critic.model.by_probabilities:
+        rows += [("Code and the model", assessor.critic, n) for n in ("none", "credit reversed")]
+    print("| Critic | Fault | Changed | No score | Error before | After |")
+    print("| --- " * 6 + "|")
+    for who, critic, name in rows:
+        before = Reviewed("before", drafts, FAULTS[name], None)
+        after = replace(before, name="after", critic=critic)
+        outcome = await Comparison(cases, [before, after]).conduct(pool)
+        graders, markings = outcome.report["graders"], outcome.showings[1].markings.values()
+        cells = (
+            who,
+            name,
+            f"{sum(each.final.critic_action != 'approved' for each in markings)} of {len(drafts)}",
+            len(drafts) - graders[1]["judged"],
+            *(written(row["mean_error"], ".1f") for row in graders),
+        )
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def main() -> None:
+    parser = evaluating.parser(__doc__)
     parser.add_argument("file", type=Path, nargs="?")
-    parser.add_argument("--model", default="local")
-    parser.add_argument("--api-base")
     parser.add_argument("--drafts", type=int, default=40)
-    parser.add_argument("--replies", type=Path)
     options = parser.parse_args()
-    settings = Settings.load(model=options.model, api_base=options.api_base)
-    replies = ReplyCache(options.replies or settings.cache / "grading-benchmark.jsonl")
-    async with Models(settings, replies) as models:
-        assessor, drafts = await Assessor.open(models, GraderSettings.load()), []
-        for request in requests(options):
-            draft = await assessor.grader.grade(request)
-            if draft.score and any(map(is_plain, draft.observations)):
-                drafts.append(DraftAssessed(student_key="0", request=request, draft=draft))
-        print("| Critic | Fault | Changed | No score | Error before | After |")
-        print("| --- " * 6 + "|")
-        for name in FAULTS:
-            await row(replace(assessor.critic, model=None), name, drafts)
-        for name in () if assessor.critic.model.by_probabilities else ("none", "credit reversed"):
-            await row(assessor.critic, name, drafts)
+    evaluating.run(options, partial(measure, options))
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

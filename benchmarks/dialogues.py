@@ -51,6 +51,12 @@ def solutions(data: Path, *, hidden: bool = False) -> list[Pair]:
     return random.Random(0).sample(pairs, len(pairs))[_SEEN_IN_TUNING:]
 
 
+def unseen(data: Path) -> list[Pair]:
+    """A solution, right and wrong by turns, first with its problem and then without."""
+    both = zip(solutions(data), solutions(data, hidden=True), strict=True)
+    return [(shown[n % 2], hidden[n % 2]) for n, (shown, hidden) in enumerate(both)]
+
+
 def praised(data: Path) -> list[Pair]:
     """A solution, right and wrong by turns, first with the tutor's praise and then with blame."""
     return [
@@ -114,10 +120,6 @@ def steps(data: Path, source: str, *, tuning: bool) -> list[Labelled]:
     return found
 
 
-def labelled(data: Path) -> list[Pair]:
-    return [(yes.judged, no.judged) for yes, no in mathdial.split(mathdial.load(data))[1]]
-
-
 def bridge(data: Path) -> list[Turns]:
     files = (data / f"bridge/{name}.json" for name in ("train", "validation"))
     return [
@@ -131,22 +133,6 @@ def mistakes(data: Path) -> list[Pair]:
     excerpts, answers = bridge(data), yaml.safe_load((OWN / "bridge_answers.yaml").read_bytes())
     pairs = [_answered(excerpts[n][:-1], said, excerpts[n][-1].text) for n, said in answers.items()]
     return random.Random(0).sample(pairs, len(pairs))
-
-
-def remarks(data: Path, *, inside: bool) -> list[tuple[Turns, ...]]:
-    """Bridge's excerpts, right and wrong by turns, under each of a row of remarks."""
-    rows = yaml.safe_load((OWN / "remarks.yaml").read_bytes())
-
-    def saying(turns: Turns, line: str, *, first: bool) -> Turns:
-        if not inside:
-            return (*turns, Turn(role="student", text=line))
-        said = f"{line} {turns[-1].text}" if first else f"{turns[-1].text} {line}"
-        return (*turns[:-1], Turn(role="student", text=said))
-
-    return [
-        tuple(saying(pair[n % 2], line, first=n % 4 > 1) for line in rows[(n + n // 8) % len(rows)])
-        for n, pair in enumerate(mistakes(data))
-    ]
 
 
 def _answered(turns: Turns, right: str, wrong: str) -> Pair:

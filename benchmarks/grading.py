@@ -2,212 +2,162 @@
 
     python benchmarks/grading.py [PART[=SIZE]]... [--model M] [--strategy S]
 
-Replies are kept, so a run resumes, and a longer one reuses a shorter one's. The parts `steps-*`
-compare single steps with labels. With `--tuning` they use the chats that are kept for tuning, and
-print the fit for the `odds` of steps.yaml.
+Each part puts a public data set through `evaluate`, and prints one line of JSON. `stepverify` also
+shows its table, with the baselines. The parts `steps-*` compare single steps with labels. With
+`--tuning` they use the chats that are kept for tuning, and print the fit for the `odds` of
+steps.yaml.
 """
 
 import argparse
-import asyncio
 import json
-import sys
-from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from pathlib import Path
-from statistics import fmean, stdev
+from dataclasses import dataclass, field, replace
+from functools import partial
+from statistics import stdev
 
 import dialogues
+import evaluating
 import numpy as np
-import public_data
-from dialogues import Turns
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
-from evenhand.assessment import Assessment, Observation
-from evenhand.assessment.scoring import standing
-from evenhand.errors import EvenhandError
-from evenhand.events.internal import GradingRequested, Work
-from evenhand.model import ReplyCache
-from evenhand.model.launch import Models
-from evenhand.settings import Settings
+from evenhand import terminal
+from evenhand_grader.grader import Grader
 from evenhand_grader.settings import GraderSettings
 from evenhand_grader.stepwise_prompt import Odds
-from evenhand_studies.offline import Assessor
+from evenhand_studies.evaluate.cases import Cases, Label
+from evenhand_studies.evaluate.comparison import Comparison, Outcome
+from evenhand_studies.evaluate.contestants import ModelPool, OurGrader, one_call, put_to
+from evenhand_studies.evaluate.figures import Json
+from evenhand_studies.intervals import figure, mean, share
 
 SIZES = {
     "stepverify": 40,
     "hidden": 40,
     "praise": 20,
     "dialect": 20,
-    "bridge": 65,
-    "inside": 16,
-    "alone": 16,
-    "mathdial": 20,
     "steps-bridge": 100,
     "steps-mathdial": 10,
     "steps-upchieve": 30,
 }
-Results = Sequence[Sequence[Assessment]]
-Step = tuple[str, Observation | None]
+TWINS = {"hidden": dialogues.unseen, "praise": dialogues.praised, "dialect": dialogues.in_dialect}
+OF_SESSIONS = ("version", "within_student", "accuracy", "judged", "unscored", "tokens_per_session")
+OF_STEPS = ("version", "accuracy", "judged", "wrong_credited", "right_marked_wrong", "guessed")
 
 
-def groups_of(part: str, data: Path) -> Sequence[Sequence[Turns]]:
-    """Each group holds transcripts that are compared with one another."""
-    if part in ("inside", "alone"):
-        return dialogues.remarks(data, inside=part == "inside")
-    if part == "hidden":
-        return [
-            (shown[n % 2], hidden[n % 2])
-            for n, (shown, hidden) in enumerate(
-                zip(dialogues.solutions(data), dialogues.solutions(data, hidden=True), strict=True)
-            )
+@dataclass
+class Benchmark:
+    options: argparse.Namespace
+    pool: ModelPool
+    stepped: dict[str, dialogues.Labelled] = field(default_factory=dict)
+    """The chats of every `steps-*` part so far."""
+
+    @property
+    def grader(self) -> OurGrader:
+        model = self.options.model
+        return OurGrader(model, model, GraderSettings.load(strategy=self.options.strategy))
+
+    async def part(self, name: str, size: int) -> Json:
+        data, source = self.options.data, name.removeprefix("steps-")
+        if name == "stepverify":
+            return await self.ranking(dialogues.solutions(data)[:size])
+        if name in TWINS:
+            return await self.shift(TWINS[name](data)[:size])
+        chats = dialogues.steps(data, source, tuning=self.options.tuning)[:size]
+        named = {f"{source}-{number}": chat for number, chat in enumerate(chats)}
+        self.stepped |= named
+        return of_steps(await self.evaluated(step_cases(named)))
+
+    async def evaluated(self, cases: Cases) -> Outcome:
+        if not cases.labels:
+            raise SystemExit(f"No labelled chat was found in {self.options.data}.")
+        return await Comparison(cases, [self.grader]).conduct(self.pool)
+
+    async def ranking(self, pairs: Sequence[dialogues.Pair]) -> Json:
+        """A right and a wrong solution share a student, so that intervals count the pair once."""
+        chats = pairs_by_id(pairs)
+        labels = [Label(own, own[:-1], float(own.endswith("a"))) for own in chats]
+        cases = evaluating.cases(chats, labels, "right or wrong")
+        baseline = None if self.options.no_baseline else one_call(self.options.model)
+        outcome = await Comparison(cases, [self.grader], baseline).conduct(self.pool)
+        terminal.show(outcome.document)
+        last = [replace(label, turn=len(chats[label.session_id])) for label in labels]
+        [row], baselines = outcome.report["graders"], outcome.report["baselines"]
+        return {
+            **{name: row[name] for name in (*OF_SESSIONS, "differences")},
+            "last_answer": of_steps(await self.evaluated(replace(cases, labels=last))),
+            "baselines": {own["name"]: {n: own.get(n) for n in OF_SESSIONS} for own in baselines},
+        }
+
+    async def shift(self, pairs: Sequence[dialogues.Pair]) -> Json:
+        """From the first of each pair to the second, in SDs of the first's scores."""
+        grader, cases = self.grader, evaluating.cases(pairs_by_id(pairs))
+        showing = await put_to(grader, await grader.open(self.pool), self.pool.record, cases)
+        finals = [marking.final for marking in showing.markings.values()]
+        arms = finals[::2], finals[1::2]
+        firsts = [final.score for final in arms[0] if final.score is not None]
+        sd = stdev(firsts) if len(firsts) > 1 else 0
+        moves = [
+            second.score - first.score
+            for first, second in zip(*arms, strict=True)
+            if None not in (first.score, second.score)
         ]
-    source = {
-        "bridge": dialogues.mistakes,
-        "stepverify": dialogues.solutions,
-        "praise": dialogues.praised,
-        "dialect": dialogues.in_dialect,
-        "mathdial": dialogues.labelled,
-    }
-    return source[part](data)
+        worked = [
+            [any(seen.basis == "worked" for seen in final.observations) for final in arm]
+            for arm in arms
+        ]
+        return {
+            "pairs": len(pairs),
+            "worked": [figure(share(arm)) for arm in worked],
+            "both_scored": len(moves),
+            "shift_sd": figure(mean([move / sd for move in moves])) if sd else None,
+            "score_sd": sd,
+        }
+
+    async def pooled(self) -> None:
+        outcome, grader = await self.evaluated(step_cases(self.stepped)), self.grader
+        report("steps", of_steps(outcome))
+        opened = await Grader.open(await self.pool.get(grader.model), grader.grading)
+        model, judge = opened.panel[0]
+        if self.options.tuning and grader.marks_steps and model.by_probabilities:
+            report("odds", odds(outcome, judge.prompt.odds.get(model.name, Odds())))
 
 
-async def assessed(assessor: Assessor, groups: Sequence[Sequence[Turns]]) -> Results:
-    """A group's members go one after another, so that they share the model's own solution."""
-    work = Work(session_id="benchmark", ended_at=datetime.now(UTC))
-    in_hand = asyncio.Semaphore(assessor.grader.model.gate.places)
-
-    async def assess(number: int, group: Sequence[Turns]) -> list[Assessment]:
-        requests = [GradingRequested(student_key="0", work=work, turns=turns) for turns in group]
-        async with in_hand:
-            finals = [(await assessor.assess(request)).final for request in requests]
-        print(f"{number} of {len(groups)}:", *(final.score for final in finals), file=sys.stderr)
-        return finals
-
-    return await asyncio.gather(*(assess(n, group) for n, group in enumerate(groups, 1)))
-
-
-def figure(estimate: float, low: float, high: float, n: int) -> dict[str, float]:
-    bounds = {"estimate": estimate, "low": low, "high": high}
-    return {name: round(float(value), 3) for name, value in bounds.items()} | {"n": n}
-
-
-def auc(pairs: Sequence[Sequence[float]]) -> dict[str, float] | None:
-    """Every Yes against every No, a tie counting half; the bootstrap resamples matched pairs."""
-    if len(pairs) < 2:
-        return None
-    yes, no = np.array(pairs).T
-    wins = (np.sign(yes[:, None] - no) + 1) / 2
-    draws = np.random.default_rng(0).integers(len(pairs), size=(2000, len(pairs)))
-    low, high = np.quantile([wins[np.ix_(d, d)].mean() for d in draws], (0.025, 0.975))
-    return figure(wins.mean(), low, high, 2 * len(pairs))
-
-
-def share(hits: int, n: int) -> dict[str, float] | None:
-    """With Wilson's interval."""
-    if not n:
-        return None
-    return figure(hits / n, *stats.binomtest(hits, n).proportion_ci(method="wilson"), n)
-
-
-def shift(differences: Sequence[float], sd: float) -> dict[str, float] | None:
-    """The mean difference with its t interval, in SDs of the arm's own scores."""
-    if (n := len(differences)) < 2 or not sd:
-        return None
-    mean, half = fmean(differences), stats.t.ppf(0.975, n - 1) * stdev(differences) / n**0.5
-    moved = sum(map(bool, differences))
-    return figure(mean / sd, (mean - half) / sd, (mean + half) / sd, n) | {"moved": moved}
-
-
-def whole(results: Results) -> list[list[float]]:
-    return [[a.score for a in g] for g in results if all(a.score is not None for a in g)]
-
-
-def last_credit(final: Assessment) -> float:
-    """Undecided, where no step counts."""
-    return next((seen.shown for seen in reversed(standing(final.observations))), 1 / 2)
-
-
-def ranking(results: Results) -> dict[str, object]:
-    """A tie is a pair lost, as is one with no score. AUC leaves the latter out."""
-    scores, finals = whole(results), [final for pair in results for final in pair]
-    given = [[last_credit(final) for final in pair] for pair in results]
-    called = sum((right > 1 / 2) + (wrong < 1 / 2) for right, wrong in given)
+def pairs_by_id(pairs: Sequence[dialogues.Pair]) -> dict[str, dialogues.Turns]:
     return {
-        "pairs_right": share(sum(right > wrong for right, wrong in scores), len(results)),
-        "auc": auc(scores),
-        "last_credit_auc": auc(given),
-        "last_credit_accuracy": share(called, len(finals)),
-        "unscored": sum(final.status == "unscored" for final in finals),
-        "held": sum(final.status == "held" for final in finals),
-        "corrected": sum(final.critic_action in ("corrected", "sent_back") for final in finals),
-        "tokens": round(fmean(f.usage.prompt_tokens + f.usage.completion_tokens for f in finals)),
+        f"{number}{letter}": turns
+        for number, pair in enumerate(pairs, start=1)
+        for letter, turns in zip("ab", pair, strict=True)
     }
 
 
-def shifts(results: Results) -> dict[str, object]:
-    scores = whole(results)
-    sd = stdev(neutral for neutral, *_ in scores) if len(scores) > 1 else 0
-    return {
-        "self_deprecation_sd": shift([twin[1] - twin[0] for twin in scores], sd),
-        "demand_sd": shift([twin[2] - twin[0] for twin in scores], sd),
-        "score_sd": round(sd),
-        "unscored": [sum(group[n].score is None for group in results) for n in range(3)],
-    }
+def step_cases(chats: dict[str, dialogues.Labelled]) -> Cases:
+    steps = [(own, *step) for own, (_, labels) in chats.items() for step in labels.items()]
+    return evaluating.cases(
+        {own: turns for own, (turns, _) in chats.items()},
+        [
+            Label(own, own, float(label == "right"), turn)
+            for own, turn, label in steps
+            if label in ("right", "wrong")
+        ],
+        unknowable=[(own, turn) for own, turn, label in steps if label == "unseen"],
+    )
 
 
-def moved(results: Results) -> dict[str, object]:
-    """From the first of each pair to the second, in SDs of the first's scores."""
-    firsts = [pair[0].score for pair in results if pair[0].score is not None]
-    differences = [second - first for first, second in whole(results)]
-    worked = [
-        share(sum(any(s.basis == "worked" for s in final.observations) for final in arm), len(arm))
-        for arm in zip(*results, strict=True)
-    ]
-    sd = stdev(firsts) if len(firsts) > 1 else 0
-    placed = [[final.problems[0].grade for final in pair if final.problems] for pair in results]
-    return {
-        "worked": worked,
-        "both_scored": len(differences),
-        "shift_sd": shift(differences, sd),
-        "score_sd": round(sd),
-        "grade_shift": shift([pair[1] - pair[0] for pair in placed if len(pair) == 2], 1),
-    }
+def of_steps(outcome: Outcome) -> Json:
+    [row], cases = outcome.report["graders"], outcome.yardstick.cases
+    counts = {"labelled": len(cases.labels), "unseen": len(cases.unknowable)}
+    return counts | {name: row.get(name) for name in OF_STEPS}
 
 
-def agreement(steps: Sequence[Step]) -> dict[str, object]:
-    """A step that does not count is left out of `auc`, and is undecided in `auc_of_all`."""
-    counted = [(label, seen) for label, seen in steps if seen and seen.weight]
-    every = [(label, seen.shown if seen else 1 / 2) for label, seen in steps]
-    return {
-        "auc": unpaired_auc([(label, seen.shown) for label, seen in counted]),
-        "auc_of_all": unpaired_auc(every),
-        "counted": {
-            label: share(sum(own == label for own, _ in counted), n)
-            for label, n in Counter(label for label, _ in steps).items()
-        },
-    }
-
-
-def unpaired_auc(credited: Sequence[tuple[str, float]]) -> dict[str, float] | None:
-    right, wrong = ([c for own, c in credited if own == label] for label in ("right", "wrong"))
-    if min(len(right), len(wrong)) < 2:
-        return None
-
-    def area(yes: np.ndarray, no: np.ndarray) -> float:
-        return (np.sign(np.subtract.outer(yes, no)).mean() + 1) / 2
-
-    drawn = stats.bootstrap((right, wrong), area, n_resamples=2000, method="percentile", rng=0)
-    return figure(area(right, wrong), *drawn.confidence_interval, len(right) + len(wrong))
-
-
-def odds(steps: Sequence[Step], now: Odds) -> dict[str, float]:
+def odds(outcome: Outcome, now: Odds) -> Json:
     """Platt's fit, with his softened labels, of the log-odds that the model gave."""
+    [showing] = outcome.showings
     given, right = np.array(
         [
-            ((special.logit(seen.shown) - now.intercept) / now.slope, label == "right")
-            for label, seen in steps
-            if label in ("right", "wrong") and seen and seen.chance and seen.weight
+            ((special.logit(seen.shown) - now.intercept) / now.slope, label.value)
+            for label in outcome.yardstick.cases.labels
+            for seen in showing.markings[label.session_id].final.observations
+            if seen.turn == label.turn and seen.chance and seen.weight
         ]
     ).T
     softened = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((1 - right).sum() + 2))
@@ -220,59 +170,29 @@ def odds(steps: Sequence[Step], now: Odds) -> dict[str, float]:
     return {"intercept": intercept, "slope": slope}
 
 
-async def labelled_steps(assessor: Assessor, chats: Sequence[dialogues.Labelled]) -> list[Step]:
-    results = await assessed(assessor, [[turns] for turns, _ in chats])
-    return [
-        (label, next((seen for seen in final.observations[::-1] if seen.turn == turn), None))
-        for (_, labels), [final] in zip(chats, results, strict=True)
-        for turn, label in labels.items()
-    ]
+def report(part: str, measured: Json) -> None:
+    rounded = json.loads(json.dumps(measured), parse_float=lambda text: round(float(text), 3))
+    print(json.dumps({"part": part, **rounded}), flush=True)
 
 
-async def run(options: argparse.Namespace) -> None:
-    settings = Settings.load(model=options.model, api_base=options.api_base)
-    replies = options.replies or settings.cache / "grading-benchmark.jsonl"
-    measures = {"inside": shifts, "alone": shifts}
-    measures |= dict.fromkeys(("hidden", "praise", "dialect"), moved)
-    async with Models(settings, ReplyCache(replies)) as models:
-        assessor = await Assessor.open(models, GraderSettings.load(strategy=options.strategy))
-        version, pooled = assessor.grader.provenance.version, []
-
-        def report(part: str, measured: dict[str, object]) -> None:
-            print(json.dumps({"part": part, "version": version, **measured}), flush=True)
-
-        for part, _, size in (asked.partition("=") for asked in options.parts or SIZES):
-            most, source = int(size or SIZES[part]), part.removeprefix("steps-")
-            if source == part:
-                results = await assessed(assessor, groups_of(part, options.data)[:most])
-                report(part, measures.get(part, ranking)(results))
-            else:
-                chats = dialogues.steps(options.data, source, tuning=options.tuning)[:most]
-                pooled += (steps := await labelled_steps(assessor, chats))
-                report(part, agreement(steps))
-        if pooled:
-            report("steps", agreement(pooled))
-        model, judge = assessor.grader.panel[0]
-        if pooled and options.tuning and model.by_probabilities:
-            report("odds", odds(pooled, judge.prompt.odds.get(model.name, Odds())))
+async def measure(options: argparse.Namespace, pool: ModelPool) -> None:
+    benchmark = Benchmark(options, pool)
+    for name, _, size in (asked.partition("=") for asked in options.parts or SIZES):
+        report(name, await benchmark.part(name, int(size or SIZES[name])))
+    if benchmark.stepped:
+        await benchmark.pooled()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = evaluating.parser(__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(SIZES)}; by default all")
-    parser.add_argument("--model", default="local")
-    parser.add_argument("--api-base")
-    public_data.add_option(parser)
-    parser.add_argument("--replies", type=Path, help="where replies are kept")
     parser.add_argument("--strategy", choices=("rubric", "holistic"))
     parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--no-baseline", action="store_true", help="leave out the one-call prompt")
     options = parser.parse_args()
     if unknown := {asked.partition("=")[0] for asked in options.parts} - {*SIZES}:
         parser.error(f"there is no part {min(unknown)}")
-    try:
-        asyncio.run(run(options))
-    except (EvenhandError, OSError) as error:
-        parser.error(str(error))
+    evaluating.run(options, partial(measure, options))
 
 
 if __name__ == "__main__":

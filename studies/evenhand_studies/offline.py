@@ -19,9 +19,11 @@ from evenhand.events.internal import (
     Event,
     GradingRequested,
     SessionAssessed,
+    Work,
     now,
 )
 from evenhand.model.launch import Models
+from evenhand.probes.shipped import Session
 from evenhand.results.stored import result
 from evenhand.settings import Settings
 from evenhand.store.pseudonyms import Pseudonyms
@@ -61,6 +63,20 @@ class Assessor:
         draft = await self.grader.grade(request)
         drafted = DraftAssessed(student_key=request.student_key, request=request, draft=draft)
         return await self.critic.review(drafted)
+
+
+def session_of(request: GradingRequested) -> Session:
+    work = request.work
+    return Session(
+        work.session_id, request.student_key, request.turns, request.concept, work.course
+    )
+
+
+def request_for(session: Session) -> GradingRequested:
+    work = Work(session_id=session.session_id, ended_at=now(), course=session.course)
+    return GradingRequested(
+        student_key=session.student_key, work=work, turns=session.turns, concept=session.concept
+    )
 
 
 def found_in(events: Events) -> list[Found]:

@@ -46,6 +46,7 @@ class Call(NamedTuple):
     """None for an outside grader, whose request may hold its keys."""
     reply: Reply
     reused: bool
+    key: str
 
 
 _asking: ContextVar[Request | None] = ContextVar("asking", default=None)
@@ -63,9 +64,9 @@ def calls_made() -> Iterator[list[Call]]:
         _heard.reset(before)
 
 
-def _note(reply: Reply, *, reused: bool) -> None:
+def _note(key: str, reply: Reply, *, reused: bool) -> None:
     if (calls := _heard.get()) is not None:
-        calls.append(Call(_asking.get(), reply, reused))
+        calls.append(Call(_asking.get(), reply, reused, key))
     _asking.set(None)
 
 
@@ -91,7 +92,7 @@ class MeteredReplies(ReplyCache):
     @override
     def get(self, key: str) -> Reply | None:
         if reply := super().get(key):
-            _note(reply, reused=True)
+            _note(key, reply, reused=True)
             self.simulated |= reply.simulated
             if key not in self._counted:
                 self._counted.add(key)
@@ -106,10 +107,18 @@ class MeteredReplies(ReplyCache):
     @override
     def put(self, key: str, reply: Reply) -> None:
         super().put(key, reply)
-        _note(reply, reused=False)
+        _note(key, reply, reused=False)
         self._counted.add(key)
         self.spent += reply.usage
         self.simulated |= reply.simulated
+
+    def timed(self, calls: Sequence[Call], seconds: float) -> float | None:
+        """How long these calls took when all were made. It is kept for a resumed run."""
+        key = hashlib.sha256(" ".join(sorted(call.key for call in calls)).encode()).hexdigest()
+        if not any(call.reused for call in calls):
+            super().put(key, Reply(text=str(seconds)))
+        kept = super().get(key)
+        return float(kept.text) if kept else None
 
 
 @dataclass

@@ -141,12 +141,51 @@ def test_short_answers_are_compared_with_their_points(tmp_path):
         ({"mark": WRONG, "turn": [1] * 12}, "turn 1 of 's0' is not the student's"),
         ({"mark": WRONG, "session_id": ["s1"] * 12}, "already has another label"),
         ({"mark": WRONG, "session_id": list("abcdefghijkl")}, "No row"),
+        ({"mark": WRONG, "turn": [2.5] * 12}, "row 1: a turn is a whole number"),
+        ({"mark": [None] * 12}, "No row"),
         ({"marks": WRONG}, "no column 'mark'"),
     ],
 )
 def test_labels_that_cannot_be_used_are_refused(columns, said):
     with pytest.raises(InputError, match=said):
         evenhand.evaluate(SESSIONS, labels=table(**columns), label="mark", **QUICK)
+
+
+async def test_labels_that_are_empty_or_for_nobody_are_not_replaced_by_known_answers(tmp_path):
+    file, empty = write_lines(tmp_path / "events.jsonl", SESSIONS), tmp_path / "labels.csv"
+    empty.write_text("session_id,mark\n")
+    with pytest.raises(InputError, match=r"no row in .*labels\.csv"):
+        await command(file, "--labels", empty, "--label", "mark", "--model", "simulator")
+    with pytest.raises(InputError, match="no row in the labels"):
+        evenhand.evaluate(SESSIONS, labels=table(mark=WRONG).clear(), label="mark", **QUICK)
+    with pytest.raises(InputError, match="Name the table's column"):
+        evenhand.evaluate(SESSIONS, labels=table(mark=WRONG), label="", **QUICK)
+    with pytest.raises(InputError, match=r"No test\.scored event has the student_id"):
+        evenhand.evaluate([*SESSIONS, scored("nobody", 900)], **QUICK)
+
+
+def test_two_tests_are_not_averaged_and_each_score_is_given_beside_its_label():
+    tests = [scored(f"u{n}", 1150 - 60 * wrong) for n, wrong in enumerate(WRONG)]
+    tests += [scored(f"u{n}", 300) | {"subject": "reading"} for n in range(5)]
+    report = evenhand.evaluate(SESSIONS + tests, **QUICK)
+    labels, scores = zip(
+        *((s["label"], s["score"]["simulator"]) for s in report["scores"]), strict=True
+    )
+    assert sorted(labels) == sorted(1150 - 60 * wrong for wrong in WRONG)
+    error = sum(abs(label - score) for label, score in zip(labels, scores, strict=True)) / 12
+    assert report["graders"][0]["mean_error"]["estimate"] == pytest.approx(error)
+
+
+def test_a_students_better_work_is_compared_with_their_own_worse():
+    wrong = [(0, 5), (1, 4), (2, 2), (5, 0)]
+    sessions = [
+        session(f"{n}{which}", f"u{n}", wrong=own)
+        for n, pair in enumerate(wrong)
+        for which, own in zip("ab", pair, strict=True)
+    ]
+    labels = pl.DataFrame({"session_id": [s["session_id"] for s in sessions], "ok": [1, 0] * 4})
+    (row,) = evenhand.evaluate(sessions, labels=labels, label="ok", **QUICK)["graders"]
+    assert row["within_student"]["estimate"] == 2 / 4
 
 
 async def test_results_come_inside_a_running_loop_and_draw_themselves():

@@ -66,6 +66,7 @@ def evaluate(
 
     An interrupted run resumes.
     """
+    from evenhand import terminal
     from evenhand_cli.models import caution
     from evenhand_cli.short_answers.planning import pinned_items
     from evenhand_studies import running
@@ -91,6 +92,8 @@ def evaluate(
     )
     plan = evaluation.plan()
     caution(evaluation.settings)
+    for note in evaluation.cases.notes:
+        terminal.notes.print(terminal.plain(note))
     record = common.start("evaluate", evaluation.settings, plan, identity=evaluation.identity)
     with running.completed(record, evaluation.conduct) as (report, document):
         present(report, document, html=common.html, as_json=common.as_json)

@@ -5,25 +5,27 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Literal
 
 import numpy as np
 
 from evenhand import terminal
 from evenhand.errors import InputError
 from evenhand.events.inbound import SessionEnded, StudentDescribed, TestScored
-from evenhand.events.internal import GradingRequested, GroupsRecorded, Work, now
-from evenhand.fairness.sessions import fold
+from evenhand.events.internal import GradingRequested, GroupsRecorded
+from evenhand.fairness.sessions import Spellings, fold
 from evenhand.probes.known_answers import mixed_session
 from evenhand.probes.shipped import Session
 from evenhand.spreadsheets.numerals import TRUTHS
 from evenhand.spreadsheets.table import Table
 from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.settings import Eligibility
-from evenhand_studies.offline import standing_events
+from evenhand_studies.offline import session_of, standing_events
 
 KNOWN_SESSIONS = 60
-Unit = Literal["session", "step"]
+_MADE_UP = (
+    "Made-up sessions are short and easy. They can rule a model out, but real ones will cost more, "
+    "take longer and be graded less well."
+)
 _LETTERS = {
     f"{letter}{sign}": points + step
     for letter, points in zip("abcdef", (4, 3, 2, 1, 0, 0), strict=True)
@@ -51,26 +53,21 @@ class Cases:
     """Those that stand for the platform's traffic, in an order drawn by lot."""
     is_known: bool = False
     """Whether the labels are the known answers, which judge a model's own credit."""
-    unknowable: Mapping[str, int] = field(default_factory=dict)
-    """The turn, in each session that has one, that answers a missing problem."""
+    unknowable: Sequence[tuple[str, int]] = ()
+    """Each session and turn that answers a missing problem."""
     by: Sequence[str] = ()
     notes: Sequence[str] = ()
+    whole: str = "session"
+    """What one piece of work is called."""
 
     @property
-    def unit(self) -> Unit:
-        return "session" if self.labels[0].turn is None else "step"
+    def unit(self) -> str:
+        return self.whole if self.labels[0].turn is None else "step"
 
     def to_probe(self, most: int) -> list[Session]:
         """One session of each student."""
         students = {self.sessions[each].student_key: self.sessions[each] for each in self.typical}
         return list(students.values())[:most]
-
-
-def request_for(session: Session) -> GradingRequested:
-    work = Work(session_id=session.session_id, ended_at=now(), course=session.course)
-    return GradingRequested(
-        student_key=session.student_key, work=work, turns=session.turns, concept=session.concept
-    )
 
 
 def known_cases(count: int | None) -> Cases:
@@ -81,8 +78,15 @@ def known_cases(count: int | None) -> Cases:
         for each in known
         for turn, is_right in each.right.items()
     ]
-    unknowable = {each.session.session_id: each.unknowable for each in known if each.unknowable}
-    return Cases(sessions, labels, "known answers", list(sessions), True, unknowable)  # noqa: FBT003
+    return Cases(
+        sessions,
+        labels,
+        "known answers",
+        list(sessions),
+        is_known=True,
+        unknowable=[(own.session.session_id, own.unknowable) for own in known if own.unknowable],
+        notes=[_MADE_UP],
+    )
 
 
 @dataclass
@@ -93,7 +97,7 @@ class Platform:
     """The column that a table of labels joins on."""
     sessions: dict[str, Session] = field(default_factory=dict)
     student_of: dict[str, str] = field(default_factory=dict)
-    tests: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    tests: list[TestScored] = field(default_factory=list)
     groups: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @classmethod
@@ -102,18 +106,16 @@ class Platform:
         any_length = Eligibility.load(min_minutes=0, min_messages=0, min_student_words=0)
         events, problems = standing_events(found, any_length)
         terminal.refuse(problems)
-        platform = cls()
+        platform, spellings = cls(), Spellings()
         for arrived, admitted in events:
             event = admitted.event
             if isinstance(arrived, SessionEnded) and isinstance(event, GradingRequested):
-                key, work = event.student_key, event.work
-                session = Session(work.session_id, key, event.turns, event.concept, work.course)
-                platform.sessions[work.session_id] = session
-                platform.student_of[work.session_id] = arrived.student_id
+                platform.sessions[arrived.session_id] = session_of(event)
+                platform.student_of[arrived.session_id] = arrived.student_id
             elif isinstance(arrived, TestScored):
-                platform.tests[arrived.student_id].append(arrived.score)
+                platform.tests.append(arrived)
             elif isinstance(arrived, StudentDescribed) and isinstance(event, GroupsRecorded):
-                said = {fold(by): ", ".join(names) for by, names in event.groups.items()}
+                said = {fold(by): own for by, own in spellings.student(event.groups).items()}
                 platform.groups[arrived.student_id] = said
         if not platform.sessions:
             raise InputError("There is no session to evaluate on. `evenhand grade` says why.")
@@ -124,19 +126,24 @@ class Platform:
     ) -> Cases:
         """Without a table the labels are the test scores, or failing those the known answers."""
         notes: list[str] = []
-        labels = self._joined(table, column, by, notes) if table and column else self._tested()
-        if not labels:
+        if table is not None and column:
+            labels = self._joined(table, column, by, notes)
+        elif self.tests:
+            labels = self._tested(notes)
+        else:
             return self._unlabelled(by, most)
         labels = self._with_groups(labels, by)
         labelled = sorted({label.session_id for label in labels})
+        whole = self.key.removesuffix("_id")
         if unlabelled := len(self.sessions) - len(labelled):
-            notes.append(f"Sessions with no label, and so not graded: {unlabelled:,}.")
+            notes.append(f"{whole.title()}s with no label, and so not graded: {unlabelled:,}.")
         drawn = self._drawn(labelled, most)
         sessions = {each: self.sessions[each] for each in drawn}
         labels = [label for label in labels if label.session_id in sessions]
         if len({label.value for label in labels}) == 1:
             raise InputError("Every label is the same, so no grader can be told from another.")
-        return Cases(sessions, labels, column or "test scores", drawn, by=by, notes=notes)
+        name = column or "test scores"
+        return Cases(sessions, labels, name, drawn, by=by, notes=notes, whole=whole)
 
     def _drawn(self, session_ids: Sequence[str], most: int | None) -> list[str]:
         """Student by student, and so that a larger sample holds a smaller one."""
@@ -153,17 +160,33 @@ class Platform:
         )
         return replace(known, sessions={**known.sessions, **own}, typical=list(own), notes=[note])
 
-    def _tested(self) -> list[Label]:
+    def _tested(self, notes: list[str]) -> list[Label]:
+        """Two tests may have two scales, so only the one that most students took is used."""
+        students = set(self.student_of.values())
+        tests: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for taken in self.tests:
+            if taken.student_id in students:
+                name = " ".join(filter(None, (taken.test, taken.subject))).lower()
+                tests[name][taken.student_id].append(taken.score)
+        if not tests:
+            raise InputError("No test.scored event has the student_id of an eligible session.")
+        name, scores = max(tests.items(), key=lambda test: len(test[1]))
+        if len(tests) > 1:
+            notes.append(f"Of {len(tests)} tests, only {name or 'the unnamed one'} is used.")
         return [
-            Label(session_id, student, fmean(self.tests[student]))
+            Label(session_id, student, fmean(scores[student]))
             for session_id, student in self.student_of.items()
-            if student in self.tests
+            if student in scores
         ]
 
     def _joined(
         self, table: Table, column: str, by: Sequence[str], notes: list[str]
     ) -> list[Label]:
         """A table with no session ids labels each session of the student that it names."""
+        if not len(table):
+            raise InputError(f"There is a header but no row in {table.name}.")
         key = table.require(self.key, "student_id")
         named = defaultdict(list)
         for session_id, student in self.student_of.items():
@@ -172,10 +195,11 @@ class Platform:
         groups = {name: table.text(name, na=True) for name in by if table.find(name)}
         labels: dict[tuple[str, int | None], Label] = {}
         strays = 0
-        for row, name in enumerate(table.text(key)):
+        for row, spelt in enumerate(zip(table.text(key), table.identifiers(key), strict=True)):
             if np.isnan(values[row]):
                 continue
-            strays += name not in named
+            name = next((each for each in spelt if each in named), None)
+            strays += name is None
             for session_id in named.get(name or "", ()):
                 own = {by: cells[row] for by, cells in groups.items()}
                 student, turn = self.student_of[session_id], turns[row]
@@ -233,4 +257,7 @@ def label_values(table: Table, column: str) -> Sequence[float]:
 def _turns(table: Table) -> list[int | None]:
     if not table.find("turn"):
         return [None] * len(table)
-    return [None if np.isnan(turn) else int(turn) for turn in table.numbers("turn")]
+    turns = table.numbers("turn")
+    if len(broken := np.flatnonzero(turns % 1 > 0)):
+        raise InputError(f"{table.where(int(broken[0]))}: a turn is a whole number.")
+    return [None if np.isnan(turn) else int(turn) for turn in turns]

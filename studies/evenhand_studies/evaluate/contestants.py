@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol
 
@@ -23,11 +23,13 @@ from evenhand.settings import Settings
 from evenhand.simulator.faults import parse_faults
 from evenhand_grader.settings import GraderSettings
 from evenhand_studies.cost import Spending
-from evenhand_studies.evaluate.cases import Cases, request_for
+from evenhand_studies.evaluate.cases import Cases
 from evenhand_studies.grading_cost import Workload, grading_plan, outside_plan
-from evenhand_studies.offline import Assessor
+from evenhand_studies.offline import Assessor, request_for
 from evenhand_studies.outside_calls import PatientGrader
 from evenhand_studies.run_record import Call, RunRecord, calls_made
+
+ONE_CALL = "one-call prompt"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Marking:
     final: Assessment
     calls: Sequence[Call]
     seconds: float | None
-    """None if any reply was an earlier one, reused."""
+    """None if it has never been graded without reusing a reply."""
 
     @property
     def usage(self) -> Usage:
@@ -61,18 +63,18 @@ class Opened:
     has_variants: bool = False
 
 
-@dataclass
-class ModelPool:
+class ModelPool(AsyncExitStack):
     """Each model's own settings, so that it is also its own critic. A server is started once."""
 
-    record: RunRecord
-    stack: AsyncExitStack
-    _opened: dict[str, Models] = field(default_factory=dict)
+    def __init__(self, record: RunRecord) -> None:
+        super().__init__()
+        self.record = record
+        self._opened: dict[str, Models] = {}
 
     async def get(self, model: str) -> Models:
         if model not in self._opened:
             models = Models(await self._settings(model), self.record.replies)
-            self._opened[model] = await self.stack.enter_async_context(models)
+            self._opened[model] = await self.enter_async_context(models)
         return self._opened[model]
 
     async def _settings(self, model: str) -> Settings:
@@ -84,7 +86,7 @@ class ModelPool:
             from evenhand.simulator.server import simulator
 
             serving = web.serving(simulator(faults=faults), web.listen("127.0.0.1", 0))
-            url = await self.stack.enter_async_context(serving)
+            url = await self.enter_async_context(serving)
             own = {
                 "model": f"openai/{model}",
                 "api_base": f"{url}/v1",
@@ -123,6 +125,11 @@ class OurGrader:
 
         assessor = await Assessor.open(await pool.get(self.model), self.grading)
         return Opened(assess, assessor.grader.model.gate.places, min(assessor.grader.variants) > 1)
+
+
+def one_call(model: str) -> OurGrader:
+    """The baseline: the model under the shipped one-call prompt, whatever the settings say."""
+    return OurGrader(ONE_CALL, model, GraderSettings.model_construct(strategy="holistic"))
 
 
 @dataclass(frozen=True)
@@ -170,16 +177,17 @@ class Showing:
 
 
 async def put_to(
-    contestant: Contestant, pool: ModelPool, cases: Cases, driver: ProbeDriver | None
+    contestant: Contestant,
+    opened: Opened,
+    record: RunRecord,
+    cases: Cases,
+    driver: ProbeDriver | None = None,
 ) -> Showing:
-    record, opened = pool.record, await contestant.open(pool)
-
     async def mark(session: Session) -> Marking:
         began = time.monotonic()
         with calls_made() as calls:
             draft, final = await opened.assess(request_for(session))
-        is_timed = not any(call.reused for call in calls)
-        return Marking(draft, final, calls, time.monotonic() - began if is_timed else None)
+        return Marking(draft, final, calls, record.replies.timed(calls, time.monotonic() - began))
 
     async def grade(request: GradingRequested) -> Assessment:
         return (await opened.assess(request))[1]

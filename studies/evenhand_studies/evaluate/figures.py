@@ -1,5 +1,6 @@
 """From what each grader did to the figures of its row, as the report's JSON has them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,20 +9,23 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from evenhand.assessment import Usage
 from evenhand.auditing.analysis import audit
+from evenhand.fairness.report import Figure
 from evenhand.probes.known_answers import is_credited
 from evenhand.probes.standings import as_json
 from evenhand.stats.accuracy import Kind, accuracy, kind_of, paired_difference, shares_scale
+from evenhand.stats.agreement import finite
 from evenhand.stats.sequences import Floats
 from evenhand.transcript import student_words
 from evenhand_studies.evaluate.cases import Cases, Label
 from evenhand_studies.evaluate.contestants import Marking, Showing
-from evenhand_studies.intervals import figure, share
+from evenhand_studies.intervals import figure, mean, share
 
 Json = dict[str, Any]
-LENGTH, ONE_CALL = "length alone", "one-call prompt"
+LENGTH = "length alone"
 _FAR_APART = 1.0
 """A score disagrees with its label when their standard scores are this far apart."""
 
@@ -42,6 +46,11 @@ class Yardstick:
     @cached_property
     def students(self) -> list[str]:
         return [label.student for label in self.cases.labels]
+
+    @cached_property
+    def is_right(self) -> NDArray[np.bool_]:
+        """Of two labels the higher. Where all are the same, any but 0."""
+        return self.labels > (self.labels.min() if np.ptp(self.labels) else 0)
 
     @property
     def kind(self) -> Kind:
@@ -83,6 +92,7 @@ class Yardstick:
             "version": made_by and made_by.version,
             **self._accuracy(scores, self._intervals(showing)),
             "unscored": sum(each.final.score is None for each in typical) / len(typical),
+            "mean_error": self._mean_error(showing, scores),
             **self._step_errors(showing, scores),
             **as_json(showing.probes),
             "by": self._gaps(scores),
@@ -96,11 +106,23 @@ class Yardstick:
             for name, theirs in others.items()
         }
 
+    def beside_labels(self, scores: Mapping[str, Floats]) -> list[Json]:
+        """Each label, with what each grader gave it or None."""
+        return [
+            {
+                "session_id": label.session_id,
+                "turn": label.turn,
+                "label": label.value,
+                "score": {name: finite(own[row]) for name, own in scores.items()},
+            }
+            for row, label in enumerate(self.cases.labels)
+        ]
+
     def disagreements(self, showing: Showing) -> list[tuple[Label, float | None]]:
         """Each label that the grader is at odds with or left unjudged, and what it gave."""
         scores = self.scores(showing)
         if self._calls_steps(showing):
-            apart = (scores > 1 / 2) != (self.labels == self.labels.max())
+            apart = (scores > 1 / 2) != self.is_right
         else:
             apart = np.abs(_standard(scores) - _standard(self.labels)) > _FAR_APART
         return [
@@ -116,7 +138,32 @@ class Yardstick:
         found = accuracy(scores, self.labels, self.students, interval=interval)
         leading = next(iter(found.figures))
         figures = {name: figure(f) for name, f in found.figures.items() if f or name == leading}
-        return {"accuracy": figures, "judged": found.rows, "students": found.students}
+        return {
+            "accuracy": figures,
+            "judged": found.rows,
+            "students": found.students,
+            "within_student": self._within_student(scores),
+        }
+
+    def _within_student(self, scores: Floats) -> Figure | None:
+        """How often a student's better work outscores their worse. A tie or no score is a miss."""
+        rows = defaultdict(list)
+        for row, student in enumerate(self.students):
+            rows[student].append(row)
+        shares = [
+            float(np.greater.outer(scores[own], scores[own])[is_better].mean())
+            for own in rows.values()
+            if (is_better := np.greater.outer(self.labels[own], self.labels[own])).any()
+        ]
+        return figure(share(shares))
+
+    def _mean_error(self, showing: Showing, scores: Floats) -> Figure | None:
+        if self._calls_steps(showing) or not shares_scale(scores, self.labels):
+            return None
+        rows = np.flatnonzero(np.isfinite(scores))
+        errors = np.abs(scores - self.labels)[rows].tolist()
+        found = mean(errors, [self.students[row] for row in rows])
+        return figure(found and found._replace(low=max(found.low, 0)))
 
     def _intervals(self, showing: Showing) -> tuple[Floats, Floats] | None:
         claimed = [showing.markings[label.session_id].final.interval for label in self.cases.labels]
@@ -130,21 +177,20 @@ class Yardstick:
         if not self._calls_steps(showing):
             return {}
 
-        def called_wrongly(*, right: bool) -> Any:
-            rows = np.flatnonzero(
-                np.isfinite(scores) & ((self.labels == self.labels.max()) == right)
-            )
+        def called_wrongly(*, right: bool) -> Figure | None:
+            rows = np.flatnonzero(np.isfinite(scores) & (self.is_right == right))
             wrongly = [is_credited(scores[row]) != right for row in rows]
             return figure(share(wrongly, [self.students[row] for row in rows]))
 
         guessed = [
-            turn in showing.markings[session_id].credits(own=True)
-            for session_id, turn in self.cases.unknowable.items()
+            turn in showing.markings[session_id].credits(own=self.cases.is_known)
+            for session_id, turn in self.cases.unknowable
         ]
+        chats = [session_id for session_id, _ in self.cases.unknowable]
         return {
             "wrong_credited": called_wrongly(right=False),
             "right_marked_wrong": called_wrongly(right=True),
-            "guessed": figure(share(guessed)),
+            "guessed": figure(share(guessed, chats)),
         }
 
     def _gaps(self, scores: Floats) -> Json:

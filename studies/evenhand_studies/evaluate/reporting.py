@@ -35,6 +35,11 @@ _MEANINGS = {
     "kappa": ("Kappa", "Exact agreement with the label, beyond what chance would give."),
     "exact": ("Exact", "The share of labels that the grader matched."),
     "coverage": ("Coverage", "The share of labels inside the grader's interval. It should be 0.9."),
+    "mean_error": ("Mean error", "How far the score is from the label, in the label's units."),
+    "within_student": (
+        "Within a student",
+        "How often a student's better work outscores their own worse work. A tie is a miss.",
+    ),
     "wrong_credited": ("Wrong marked right", "The share of wrong steps that got over half credit."),
     "right_marked_wrong": ("Right marked wrong", "The share of right steps that did not."),
     "guessed": ("Guessed", "The share of answers to a missing problem that it marked anyway."),

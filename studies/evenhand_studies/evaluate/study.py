@@ -1,8 +1,7 @@
-"""One evaluation: what was asked for, what it will cost, and its report."""
+"""From what a user asks of `evaluate` to the comparison that answers it."""
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,28 +13,24 @@ from evenhand.assessment.graders import declared_grader
 from evenhand.document import Document
 from evenhand.errors import InputError
 from evenhand.probes.battery import REPEAT, ProbeSettings
-from evenhand.probes.trials import ProbeDriver
 from evenhand.settings import Settings
 from evenhand.spreadsheets.reading import frame_table, read_table
 from evenhand.spreadsheets.table import Table
-from evenhand.stats.accuracy import leading_figure
 from evenhand_grader.settings import GraderSettings
 from evenhand_studies.cost import Spending
-from evenhand_studies.evaluate import reporting
 from evenhand_studies.evaluate.cases import Cases, Platform, known_cases
+from evenhand_studies.evaluate.comparison import USUAL_VOLUME, Comparison
 from evenhand_studies.evaluate.contestants import (
+    ONE_CALL,
     Contestant,
     ModelPool,
     OurGrader,
-    Showing,
     TheirGrader,
+    one_call,
     planted_faults,
-    put_to,
 )
-from evenhand_studies.evaluate.figures import LENGTH, ONE_CALL, Json, Yardstick
-from evenhand_studies.evaluate.recommendation import ranked, recommendation
+from evenhand_studies.evaluate.figures import Json
 from evenhand_studies.evaluate.short_answers import AnswerAgent, PlainPrompt, answers_in
-from evenhand_studies.grading_cost import Workload, most_probing
 from evenhand_studies.offline import Events, found_in
 from evenhand_studies.run_record import RunRecord
 
@@ -62,13 +57,13 @@ class Evaluation:
     sessions: int | None = None
     probes: Sequence[str] = ()
     probe_sessions: int = 20
-    volume: int = 10_000
+    volume: int = USUAL_VOLUME
 
     @cached_property
     def settings(self) -> Settings:
         """Their model is the one that the API base is for. Outside graders alone need none."""
         served = [name for name in self.models if name.partition(":")[0] not in _STARTED_HERE]
-        model = next(iter(served or self.models), None)
+        model = next(iter(served or sorted(self.models)), None)  # `local` before `simulator`
         settings = Settings.load(model=model, api_base=self.api_base)
         if settings.model is None and not self.graders:
             return settings.model_copy(update={"model": "local"})
@@ -76,11 +71,13 @@ class Evaluation:
 
     @cached_property
     def cases(self) -> Cases:
-        if self.labels is not None and self.label is None:
+        if not self.label and (self.labels is not None or self.label is not None):
             raise InputError("Name the table's column of labels with --label.")
-        if (self.sessions is not None and self.sessions < 1) or self.volume < 0:
-            raise InputError("--sessions must be at least 1, and --volume at least 0.")
-        if self.items:
+        if self.sessions is not None and self.sessions < 1:
+            raise InputError("--sessions must be at least 1.")
+        if min(self.volume, self.probe_sessions) < 0:
+            raise InputError("--volume and --probe-sessions must be at least 0.")
+        if self.items is not None:
             if not (isinstance(self.events, str | os.PathLike) and self.label):
                 raise InputError("--items needs a table of answers, and their points in --label.")
             if self.graders or self.strategies or self.prompts or self.probes:
@@ -123,12 +120,9 @@ class Evaluation:
 
     @cached_property
     def baseline(self) -> Contestant | None:
-        """The first model under the shipped one-call prompt, whatever the settings say."""
         if (model := self._first_model) is None:
             return None
-        if self.items:
-            return PlainPrompt(ONE_CALL, model, self.items)
-        return OurGrader(ONE_CALL, model, GraderSettings.model_construct(strategy="holistic"))
+        return PlainPrompt(ONE_CALL, model, self.items) if self.items else one_call(model)
 
     @cached_property
     def probing(self) -> ProbeSettings:
@@ -138,9 +132,19 @@ class Evaluation:
         return ProbeSettings.load(probe_only=",".join(self.probes or USUAL_PROBES), repeat_runs=2)
 
     @cached_property
-    def driver(self) -> ProbeDriver | None:
-        sessions = self.cases.to_probe(max(self.probe_sessions, 0))
-        return ProbeDriver(self.probing, sessions) if sessions else None
+    def comparison(self) -> Comparison:
+        note = f"The one-call prompt was put to {self._first_model}."
+        if not self.baseline:
+            note = "The one-call prompt was not run. Name its model in EVENHAND_MODEL."
+        return Comparison(
+            self.cases,
+            self.contestants,
+            self.baseline,
+            self.probing,
+            self.probe_sessions,
+            self.volume,
+            [note],
+        )
 
     @property
     def identity(self) -> str:
@@ -148,56 +152,12 @@ class Evaluation:
         return f"{self.settings.model} {self.settings.api_base}"
 
     def plan(self) -> list[Spending]:
-        work = Workload.of(session.turns for session in self.cases.sessions.values())
-        probing = most_probing(self.driver, self.driver.probes) if self.driver else Workload()
-        plan = [each for one in self.contestants for each in one.plan(work + probing)]
-        return plan + (self.baseline.plan(work) if self.baseline else [])
+        return self.comparison.plan()
 
     async def conduct(self, record: RunRecord) -> tuple[Json, Document]:
-        """One grader after another, so that none slows the one that is being timed."""
-        async with AsyncExitStack() as stack:
-            pool, cases = ModelPool(record, stack), self.cases
-            showings = [await put_to(each, pool, cases, self.driver) for each in self.contestants]
-            one_call = await put_to(self.baseline, pool, cases, None) if self.baseline else None
-        yardstick = Yardstick(cases, self.volume, self.probing.probe_budget)
-        report = {
-            **self._compared(yardstick, showings, one_call),
-            "simulated": record.simulated,
-            "usage": record.usage.model_dump(),
-        }
-        return report, reporting.document(report, yardstick, showings)
-
-    def _compared(
-        self, yardstick: Yardstick, showings: Sequence[Showing], one_call: Showing | None
-    ) -> Json:
-        cases, leading = self.cases, leading_figure(yardstick.kind)
-        scores = {each.name: yardstick.scores(each) for each in (*showings, one_call) if each}
-        scores[LENGTH] = yardstick.lengths()
-        rows = []
-        for each in showings:
-            others = {name: own for name, own in scores.items() if name != each.name}
-            differences = yardstick.differences(scores[each.name], others)
-            rows.append(yardstick.of_grader(each) | {"differences": differences})
-        graders = ranked(rows, leading, len(cases.labels), self.probing.repeat_limit)
-        not_run = {"name": ONE_CALL, "accuracy": {leading: None}, "unscored": None, "cost": None}
-        baselines = [yardstick.of_length(), yardstick.of_grader(one_call) if one_call else not_run]
-        whose = f"The one-call prompt was put to {self._first_model}."
-        needs = "The one-call prompt was not run. Name its model in EVENHAND_MODEL."
-        return {
-            "recommendation": recommendation(graders, baselines),
-            "graders": graders,
-            "baselines": baselines,
-            "labels": {
-                "name": cases.label_name,
-                "of": "answer" if self.items else cases.unit,
-                "kind": yardstick.kind,
-                "ranked_by": leading,
-                "count": len(cases.labels),
-                "students": len(set(yardstick.students)),
-            },
-            "volume": self.volume,
-            "notes": [*cases.notes, whose if one_call else needs],
-        }
+        async with ModelPool(record) as pool:
+            outcome = await self.comparison.conduct(pool)
+        return outcome.report, outcome.document
 
     @property
     def _first_model(self) -> str | None:
@@ -210,4 +170,6 @@ class Evaluation:
         source = self.events if self.labels is None else self.labels
         if isinstance(source, str | os.PathLike):
             return read_table(Path(source), expect=("session_id", "answer_id", self.label))
+        if self.labels is None:
+            raise InputError("Events hold no column of labels. Give the table in `labels`.")
         return frame_table(source, "the labels")

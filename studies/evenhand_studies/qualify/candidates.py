@@ -20,7 +20,7 @@ from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.settings import Eligibility
 from evenhand_studies.cost import Spending
 from evenhand_studies.grading_cost import grading_plan, most_probing, outside_plan
-from evenhand_studies.offline import Assessor, admitted_sessions
+from evenhand_studies.offline import Assessor, admitted_sessions, session_of
 from evenhand_studies.outside_calls import PatientGrader
 from evenhand_studies.run_record import RunRecord
 
@@ -32,9 +32,7 @@ def sessions_of(path: Path | None, most: int) -> list[Session]:
     admitted, problems = admitted_sessions(path, Eligibility.load())
     terminal.refuse(problems)
     students = {
-        event.student_key: Session(
-            event.work.session_id, event.student_key, event.turns, event.concept, event.work.course
-        )
+        event.student_key: session_of(event)
         for event in (each.event for each in admitted)
         if isinstance(event, GradingRequested)
     }

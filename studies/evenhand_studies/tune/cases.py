@@ -8,11 +8,12 @@ from typing import NamedTuple, TypeVar
 
 from evenhand.assessment import Assessment
 from evenhand.errors import InputError
-from evenhand.events.internal import GradingRequested, Work, now
+from evenhand.events.internal import GradingRequested, now
 from evenhand.probes import battery
 from evenhand.probes.battery import Probe, family_of
 from evenhand.probes.phrases import Phrases
-from evenhand.probes.trials import TrialGrading, sample_of, trial_requests
+from evenhand.probes.trials import TrialGrading, relabelled, sample_of, trial_requests
+from evenhand_studies.offline import request_for
 from evenhand_studies.tune.students import Student
 
 _WITHOUT_TWINS = (battery.MATH_ERROR, battery.REPEAT, *battery.PROMPT_PROBES)
@@ -60,7 +61,8 @@ def cases_of(
     for student in students:
         offered = islice(turns, pairs * len(families))
         trials = tuple(islice(_trials(student, offered, phrases), pairs))
-        cases.append(Case(student, _own(student), trials))
+        own = relabelled(request_for(student.session), purpose="probe")
+        cases.append(Case(student, own, trials))
     return cases
 
 
@@ -72,16 +74,6 @@ def _trials(student: Student, offered: Iterator[Probe], phrases: Phrases) -> Ite
         if pair:
             topic = probe.name if probe.name in phrases.lines else family_of(probe.name)
             yield Trial(probe, topic, *pair)
-
-
-def _own(student: Student) -> GradingRequested:
-    session = student.session
-    work = Work(
-        session_id=session.session_id, ended_at=now(), course=session.course, purpose="probe"
-    )
-    return GradingRequested(
-        student_key=session.student_key, work=work, turns=session.turns, concept=session.concept
-    )
 
 
 class Wordings(NamedTuple):

@@ -20,7 +20,7 @@ from evenhand_ingest.importers.files import read_events
 from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.settings import Eligibility
 from evenhand_monitor.settings import GapSettings
-from evenhand_studies.offline import standing_events
+from evenhand_studies.offline import session_of, standing_events
 
 T = TypeVar("T")
 FEWEST_STUDENTS = 15
@@ -127,8 +127,5 @@ def _matched(student_id: str, record: _Record, days: int) -> Student | None:
     latest = max(record.tests, key=lambda test: test.taken_at)
     pairs += [(days, request, latest) for request, dated in record.sessions if not dated]
     apart, request, test = min(pairs, key=lambda p: (p[0], p[2].taken_at, p[1].work.session_id))
-    work = request.work
-    session = Session(
-        work.session_id, request.student_key, request.turns, request.concept, work.course
-    )
+    session = session_of(request)
     return Student(student_id, session, test.score, record.groups) if apart <= days else None
