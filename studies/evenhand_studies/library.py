@@ -5,6 +5,7 @@ Each runs its event loop in a thread of its own, and so works in a notebook, whe
 
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -147,12 +148,7 @@ def evaluate(  # noqa: PLR0913
     if dry_run:
         page = Document("The cost of an evaluation", "Nothing was spent.", list(map(str, plan)))
         return EvaluationReport({"study": "evaluate", "forecast": record.forecast}, page)
-
-    async def conduct() -> tuple[Json, Document]:
-        async with record:
-            return await evaluation.conduct(record)
-
-    report = EvaluationReport(*_in_own_loop(conduct))
+    report = EvaluationReport(*_in_own_loop(partial(record.run, evaluation.conduct)))
     record.finish()
     return report
 

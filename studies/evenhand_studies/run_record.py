@@ -1,10 +1,12 @@
 """One record of a run: what it plans to spend, its budget, and every reply that it has paid for.
 
     record = RunRecord("example", settings, plan, budget=5)
-    async with record:
+
+    async def grade(record):
         assessor = await Assessor.open(record.models, GraderSettings.load())
-        results = await record.each("Grading", requests, assessor.assess)
-    save(results, record.usage)
+        return await record.each("Grading", requests, assessor.assess)
+
+    save(await record.run(grade), record.usage)
     record.finish()
 
 Replies stay on disk until `finish`. So the same code, run again after an interruption or with a
@@ -13,6 +15,7 @@ higher budget, pays for no call twice. Nothing here prints.
 
 import asyncio
 import hashlib
+import logging
 import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -21,7 +24,9 @@ from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
+from weakref import WeakSet
 
+import anyio
 from typing_extensions import override
 
 from evenhand.assessment import Usage
@@ -33,6 +38,8 @@ from evenhand_studies.cost import OverBudgetError, Spending, money, total
 
 T = TypeVar("T")
 R = TypeVar("R")
+log = logging.getLogger(__name__)
+_SECONDS_TO_LAND = 30
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], object]]]
 """Use as `with progress(label, total) as advance`, and then call `advance(steps)`."""
 
@@ -82,6 +89,16 @@ class MeteredReplies(ReplyCache):
         self.reused = Usage()
         """Paid for before that."""
         self.simulated = False
+        self._is_stopping = False
+        self._calling: WeakSet[asyncio.Task[Any]] = WeakSet()
+
+    async def stop(self) -> None:
+        """Begin no more calls, and wait a while for those in flight, which are being paid for."""
+        self._is_stopping = True
+        if calling := [task for task in self._calling if not task.done()]:
+            log.warning("Waiting for the calls in flight. Ctrl-C again gives them up.")
+            with anyio.CancelScope(shield=True):  # a notebook's thread cancels again and again
+                await asyncio.wait(calling, timeout=_SECONDS_TO_LAND)
 
     @staticmethod
     @override
@@ -97,11 +114,15 @@ class MeteredReplies(ReplyCache):
             if key not in self._counted:
                 self._counted.add(key)
                 self.reused += reply.usage
+        elif self._is_stopping:
+            raise asyncio.CancelledError  # unlike an error, it leaves the tasks beside this one be
         elif self._budget is not None and (self.spent + self.reused).cost_usd > self._budget:
             raise OverBudgetError(
                 f"The run has passed its budget of {money(self._budget)}. "
                 "Run it again with a higher --budget, and it goes on from here."
             )
+        elif task := asyncio.current_task():
+            self._calling.add(task)
         return reply
 
     @override
@@ -200,6 +221,19 @@ class RunRecord:
     async def __aexit__(self, *raised: object) -> None:
         await self.models.__aexit__(*raised)
 
+    async def run(self, work: Callable[[Self], Awaitable[T]]) -> T:
+        """Open the record and do the work. After Ctrl-C, the calls in flight still finish."""
+        async with self:
+            task = asyncio.ensure_future(work(self))
+            try:
+                return await asyncio.shield(task)
+            except asyncio.CancelledError:
+                await self.replies.stop()
+                raise
+            finally:
+                task.cancel()
+                await asyncio.gather(task, return_exceptions=True)
+
     def finish(self) -> None:
         """Call it once the results are saved. The next run then asks the models again.
 
@@ -215,13 +249,16 @@ class RunRecord:
 
         By default, as many run at once as the opened models take calls. An error stops them all.
         """
-        waiting, done = iter(enumerate(items)), {}
+        waiting, done, refusals = iter(enumerate(items)), {}, []
         places = max((model.gate.places for model in self.models.opened.values()), default=1)
 
         async def worker(advance: Callable[[int], object]) -> None:
-            for place, item in waiting:
-                done[place] = await work(item)
-                advance(1)
+            try:
+                for place, item in waiting:
+                    done[place] = await work(item)
+                    advance(1)
+            except OverBudgetError as refusal:  # the others' calls in flight are paid for, too
+                refusals.append(refusal)
 
         with self.progress(label, len(items)) as advance:
             try:
@@ -230,4 +267,6 @@ class RunRecord:
                         workers.create_task(worker(advance))
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
+        if len(done) < len(items):
+            raise refusals[0] if refusals else asyncio.CancelledError
         return [done[place] for place in range(len(items))]

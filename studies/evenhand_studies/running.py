@@ -43,16 +43,11 @@ def state_cost(record: RunRecord) -> None:
 @contextmanager
 def completed(record: RunRecord, work: Callable[[RunRecord], Awaitable[T]]) -> Iterator[T]:
     """Do or resume the work, and give its result. Replies are kept if the block fails."""
-
-    async def opened() -> T:
-        async with record:
-            return await work(record)
-
     if record.resumes:
         notes.print("Resuming an interrupted run; --fresh starts again.")
     replies = record.replies
     try:
-        yield asyncio.run(opened())
+        yield asyncio.run(record.run(work))
     except (KeyboardInterrupt, EvenhandError):
         if replies.spent.calls:
             notes.print("The replies so far are kept. The same command goes on from here.")

@@ -1,5 +1,7 @@
 import asyncio
 import json
+import signal
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -10,6 +12,7 @@ import evenhand
 from evenhand.errors import InputError, ModelRejectedError
 from evenhand_cli.main import app
 from evenhand_studies.cost import OverBudgetError
+from tests.support.browser import check_page
 from tests.support.events import described, scored, session, write_lines
 from tests.support.scripted_model import failure
 
@@ -45,7 +48,12 @@ async def test_a_sound_a_noisy_and_a_lenient_model_are_ranked_with_reasons(tmp_p
     assert "marks 100% of wrong steps right" in lenient["reason"]
     assert sound["differences"]["simulator:lenient=1"]["low"] > 0
     assert [row["name"] for row in report["baselines"]] == ["length alone", "one-call prompt"]
-    for shown in ("Use simulator.", "Accuracy against cost", "labelled 0 and given 0.98", "credit"):
+    for shown in (
+        "Use simulator.",
+        "Accuracy against cost",
+        "labelled wrong and given 0.98",
+        "credit",
+    ):
         assert shown in page.read_text()
 
 
@@ -112,6 +120,47 @@ async def test_an_interrupted_run_pays_for_no_reply_twice(scripted, monkeypatch)
     assert not any(body in scripted.requests for body in paid_for)
     assert 5 + len(scripted.requests) == sum(each["calls"] for each in forecast)
     assert row["cost_per_month"] == pytest.approx(row["cost"] / 4 * 10_000 / 0.9)
+
+
+async def test_ctrl_c_keeps_the_calls_in_flight_and_the_times_taken(scripted):
+    arguments = ("--model", "simulator", "--model", "openai/gpt-4o", "--api-base", scripted.url)
+    arguments += ("--sessions", "12", "--probe-sessions", "0", "--json")
+    released = asyncio.Event()
+
+    async def held(_body):
+        await released.wait()
+
+    scripted.script = held
+    running = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "evenhand_cli", "evaluate", *arguments, stderr=asyncio.subprocess.PIPE
+    )
+    await scripted.called.wait()
+    running.send_signal(signal.SIGINT)
+    async for line in running.stderr:
+        if b"calls in flight" in line:
+            released.set()
+    released.set()
+    assert await running.wait() != 0
+    paid_for = list(scripted.requests)
+    scripted.requests.clear()
+    report = json.loads((await command(*arguments)).stdout)
+    assert scripted.requests
+    assert not any(body in scripted.requests for body in paid_for)
+    assert report["graders"][0]["seconds_per_session"] is not None
+
+
+async def test_the_page_fits_a_phone_and_does_not_call_an_untested_grader_fair(page):
+    marks = ["pass" if wrong < 3 else "fail" for wrong in WRONG]
+    marks[2] = "fail"
+    marks[3] = "pass"
+    report = evenhand.evaluate(SESSIONS, labels=table(mark=marks), label="mark", **QUICK)
+    await page.set_content(report.to_html())
+    await page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    await check_page(page, "evaluate")
+    shown = await page.inner_text("main")
+    assert "does not show that it is fair, as no groups were compared" in shown
+    assert "s3: labelled pass" in shown
+    assert "s6: labelled" not in shown, "the best work of all is no disagreement with a pass"
 
 
 def test_the_estimate_follows_the_sessions_length():

@@ -92,7 +92,7 @@ def evaluate(
     )
     plan = evaluation.plan()
     caution(evaluation.settings)
-    for note in evaluation.cases.notes:
+    for note in evaluation.cases.notes if common.dry_run else ():
         terminal.notes.print(terminal.plain(note))
     record = common.start("evaluate", evaluation.settings, plan, identity=evaluation.identity)
     with running.completed(record, evaluation.conduct) as (report, document):

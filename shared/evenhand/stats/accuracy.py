@@ -97,7 +97,7 @@ def accuracy(
     if is_comparable and kind != "binary":
         figures["qwk"] = _qwk(scores, labels)
     if is_comparable and kind != "continuous":
-        called = _as_labels(scores, labels, kind)
+        called = nearest_labels(scores, labels, kind)
         figures |= {"kappa": _kappa(called, labels), "exact": _share(called == labels)}
     estimates = {name: _bounded(figure, students) for name, figure in figures.items()}
     if is_comparable and kind == "continuous" and interval:
@@ -162,7 +162,7 @@ def _qwk(score: Floats, label: Floats) -> _Figure | None:
     return _Figure(qwk, (2 * x * y - qwk * apart) / apart.mean())
 
 
-def _as_labels(score: Floats, label: Floats, kind: Kind) -> Floats:
+def nearest_labels(score: Floats, label: Floats, kind: Kind) -> Floats:
     """The nearest label to each score. Half marks on a step are not a pass."""
     low, high = label.min(), label.max()
     if kind == "binary":

@@ -22,6 +22,7 @@ from evenhand_ingest.settings import Eligibility
 from evenhand_studies.offline import session_of, standing_events
 
 KNOWN_SESSIONS = 60
+_WORDS = {True: "right", False: "wrong"}
 _MADE_UP = (
     "Made-up sessions are short and easy. They can rule a model out, but real ones will cost more, "
     "take longer and be graded less well."
@@ -41,6 +42,8 @@ class Label:
     turn: int | None = None
     groups: Mapping[str, str | None] = field(default_factory=dict)
     """For the report alone. No grader is given a label."""
+    written: str | None = None
+    """The value in the user's own words, such as "pass" or "B+"."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,10 @@ def known_cases(count: int | None) -> Cases:
     known = [mixed_session(number) for number in range(count or KNOWN_SESSIONS)]
     sessions = {each.session.session_id: each.session for each in known}
     labels = [
-        Label(each.session.session_id, each.session.student_key, float(is_right), turn)
+        Label(own.session_id, own.student_key, float(right), turn, written=_WORDS[right])
         for each in known
-        for turn, is_right in each.right.items()
+        for own in [each.session]
+        for turn, right in each.right.items()
     ]
     return Cases(
         sessions,
@@ -192,6 +196,7 @@ class Platform:
         for session_id, student in self.student_of.items():
             named[session_id if table.find(self.key) else student].append(session_id)
         values, turns = label_values(table, column), _turns(table)
+        words = table.text(column)
         groups = {name: table.text(name, na=True) for name in by if table.find(name)}
         labels: dict[tuple[str, int | None], Label] = {}
         strays = 0
@@ -203,7 +208,7 @@ class Platform:
             for session_id in named.get(name or "", ()):
                 own = {by: cells[row] for by, cells in groups.items()}
                 student, turn = self.student_of[session_id], turns[row]
-                label = Label(session_id, student, float(values[row]), turn, own)
+                label = Label(session_id, student, float(values[row]), turn, own, words[row])
                 self._check_turn(label, table.where(row))
                 if labels.setdefault((session_id, turn), label).value != label.value:
                     raise InputError(f"{table.where(row)}: {name!r} already has another label.")

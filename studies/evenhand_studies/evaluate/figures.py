@@ -16,7 +16,14 @@ from evenhand.auditing.analysis import audit
 from evenhand.fairness.report import Figure
 from evenhand.probes.known_answers import is_credited
 from evenhand.probes.standings import as_json
-from evenhand.stats.accuracy import Kind, accuracy, kind_of, paired_difference, shares_scale
+from evenhand.stats.accuracy import (
+    Kind,
+    accuracy,
+    kind_of,
+    nearest_labels,
+    paired_difference,
+    shares_scale,
+)
 from evenhand.stats.agreement import finite
 from evenhand.stats.sequences import Floats
 from evenhand.transcript import student_words
@@ -26,6 +33,8 @@ from evenhand_studies.intervals import figure, mean, share
 
 Json = dict[str, Any]
 LENGTH = "length alone"
+_ALL_TIED = {"within_student": None}
+"""Steps that are given their session's score cannot be told apart."""
 _FAR_APART = 1.0
 """A score disagrees with its label when their standard scores are this far apart."""
 
@@ -92,6 +101,7 @@ class Yardstick:
             "version": made_by and made_by.version,
             **self._accuracy(scores, self._intervals(showing)),
             "unscored": sum(each.final.score is None for each in typical) / len(typical),
+            **({} if showing.marks_steps or self.cases.unit != "step" else _ALL_TIED),
             "mean_error": self._mean_error(showing, scores),
             **self._step_errors(showing, scores),
             **as_json(showing.probes),
@@ -119,17 +129,21 @@ class Yardstick:
         ]
 
     def disagreements(self, showing: Showing) -> list[tuple[Label, float | None]]:
-        """Each label that the grader is at odds with or left unjudged, and what it gave."""
+        """Each label that the grader is at odds with, the furthest first, and then the unjudged."""
         scores = self.scores(showing)
-        if self._calls_steps(showing):
-            apart = (scores > 1 / 2) != self.is_right
-        else:
-            apart = np.abs(_standard(scores) - _standard(self.labels)) > _FAR_APART
-        return [
-            (label, None if np.isnan(score) else float(score))
-            for label, score, is_apart in zip(self.cases.labels, scores, apart, strict=True)
-            if is_apart or np.isnan(score)
-        ]
+        judged = np.flatnonzero(np.isfinite(scores))
+        distances = np.abs(_standard(scores) - _standard(self.labels))
+        apart = judged[self._at_odds(scores, judged)].tolist() if len(judged) else []
+        rows = [*sorted(apart, key=lambda row: -distances[row]), *np.flatnonzero(np.isnan(scores))]
+        return [(self.cases.labels[row], finite(scores[row])) for row in rows]
+
+    def _at_odds(self, scores: Floats, judged: NDArray[np.intp]) -> NDArray[np.bool_]:
+        given, labels, is_right = scores[judged], self.labels[judged], self.is_right[judged]
+        if self.kind != "continuous" and shares_scale(scores, self.labels):
+            return np.asarray(nearest_labels(scores, self.labels, self.kind)[judged] != labels)
+        if self.kind == "binary":  # as many pass by their scores as by their labels
+            return np.asarray((given > np.quantile(given, 1 - is_right.mean())) != is_right)
+        return np.asarray(np.abs(_standard(given) - _standard(labels)) > _FAR_APART)
 
     def _calls_steps(self, showing: Showing) -> bool:
         return showing.marks_steps and self.cases.unit == "step" and self.kind == "binary"

@@ -62,7 +62,7 @@ def ranked(rows: Sequence[Row], leading: str, labels: int, repeat_limit: float) 
     for place, row in enumerate(rows):
         problems = blind[place] + flawed[place]
         figure = written(row["accuracy"][leading])
-        sound = f"Its {FIGURE_NAMES[leading]} is {figure}, and no problem was found."
+        sound = f"Its {FIGURE_NAMES[leading]} is {figure}, and no fault showed in this run."
         about = {"rank": order.index(place) + 1, "problems": problems}
         found.append({**row, **about, "reason": " ".join(problems) or sound})
     return found
@@ -78,7 +78,9 @@ def recommendation(rows: Sequence[Row], baselines: Sequence[Row]) -> dict[str, A
     if better := [row["name"] for row in baselines if _is_below(differences.get(row["name"]))]:
         beaten = f"The baseline “{better[0]}” is more accurate than {name}."
         return {"grader": None, "text": f"No grader can be recommended. {beaten}"}
-    said = [f"Use {name}." if others else f"{name} is fit to try.", best["reason"]]
+    said = [f"Use {name}." if others else f"{name} is fit to try.", _in_plain_words(best)]
+    if month := best["cost_per_month"]:
+        said.append(f"It would cost about {money(month)} a month.")
     said += [
         f"It is not surely more accurate than {row['name']}{_saving(best, row)}."
         for row in others
@@ -89,7 +91,26 @@ def recommendation(rows: Sequence[Row], baselines: Sequence[Row]) -> dict[str, A
         for row in baselines
         if row["name"] in differences and not _is_above(differences[row["name"]])
     ]
-    return {"grader": name, "text": " ".join(said)}
+    return {"grader": name, "text": " ".join([*said, *_unshown(best)])}
+
+
+def _in_plain_words(row: Row) -> str:
+    if auc := row["accuracy"].get("auc"):
+        return f"It scores better work above worse {written(auc, '.0%')} of the time."
+    return f"Its scores follow the labels with a correlation of {written(row['accuracy']['r'])}."
+
+
+def _unshown(row: Row) -> Iterator[str]:
+    """Finding no fault must not read as fairness."""
+    verdicts = {own["verdict"] for by in row["by"].values() for own in by["groups"].values()}
+    outcomes = {own["outcome"] for own in row["probes"].values()}
+    lacks = []
+    if verdicts != {"within_tolerance"}:
+        lacks.append("not every group is cleared" if verdicts else "no groups were compared")
+    if outcomes != {"passed"}:
+        lacks.append("the probes have too little evidence" if outcomes else "no probe was run")
+    if lacks:
+        yield f"This does not show that it is fair, as {' and '.join(lacks)}."
 
 
 def _saving(best: Row, other: Row) -> str:

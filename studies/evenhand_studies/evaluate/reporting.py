@@ -1,8 +1,7 @@
 """An evaluation as a document: a short table for a terminal, and the evidence on a page."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from evenhand.document import (
     Aside,
@@ -15,11 +14,13 @@ from evenhand.document import (
     PageOnly,
     Quotation,
     Section,
+    SideBySide,
     Table,
     Verdict,
 )
 from evenhand.html import charts
 from evenhand.html.pages import number
+from evenhand.model import Message
 from evenhand.probes.shipped import Session
 from evenhand_studies.cost import money
 from evenhand_studies.evaluate.cases import Label
@@ -29,30 +30,32 @@ from evenhand_studies.evaluate.recommendation import FIGURE_NAMES, Row
 from evenhand_studies.intervals import written
 
 _MEANINGS = {
-    "auc": ("AUC", "How often better work outscores worse work. Chance is 0.5."),
-    "r": ("r", "The correlation of score and label. Chance is 0."),
-    "qwk": ("QWK", "Agreement with the label itself, so a grader that runs high loses by it."),
-    "kappa": ("Kappa", "Exact agreement with the label, beyond what chance would give."),
-    "exact": ("Exact", "The share of labels that the grader matched."),
-    "coverage": ("Coverage", "The share of labels inside the grader's interval. It should be 0.9."),
-    "mean_error": ("Mean error", "How far the score is from the label, in the label's units."),
+    "auc": ("AUC", ".2f", "How often better work outscores worse work. Chance is 0.5."),
+    "r": ("r", ".2f", "The correlation of score and label. Chance is 0."),
+    "qwk": ("QWK", ".2f", "Agreement with the label itself. A grader that runs high loses by it."),
+    "kappa": ("Kappa", ".2f", "Exact agreement with the label, beyond what chance would give."),
+    "exact": ("Exact", ".0%", "The labels that the grader matched."),
+    "coverage": ("Coverage", ".0%", "The labels inside the grader's interval. It should be 90%."),
+    "mean_error": ("Mean error", ".2f", "How far a score is from its label, in the label's units."),
     "within_student": (
         "Within a student",
+        ".0%",
         "How often a student's better work outscores their own worse work. A tie is a miss.",
     ),
-    "wrong_credited": ("Wrong marked right", "The share of wrong steps that got over half credit."),
-    "right_marked_wrong": ("Right marked wrong", "The share of right steps that did not."),
-    "guessed": ("Guessed", "The share of answers to a missing problem that it marked anyway."),
+    "wrong_credited": ("Wrong marked right", ".0%", "The wrong steps that got over half credit."),
+    "right_marked_wrong": ("Right marked wrong", ".0%", "The right steps that got half or less."),
+    "guessed": ("Guessed", ".0%", "The answers to a missing problem that it marked anyway."),
 }
+_SIMULATED = "Replies were simulated, which says nothing of a real model."
+_MOST_OPENED = 200
+"""Sessions for each grader. Each holds its prompts, and a browser must still open the page."""
 _WORST_FIRST = ("failed", "under_scored", "over_scored", "open", "not_enough_evidence")
 
 
 def document(report: Row, yardstick: Yardstick, showings: Sequence[Showing]) -> Document:
     labels, advice = report["labels"], report["recommendation"]
     graders = sorted(report["graders"], key=lambda row: row["rank"])
-    simulated = ["Replies were simulated, which says nothing of a real model."] * report[
-        "simulated"
-    ]
+    caveats = [Aside(_SIMULATED)] if report["simulated"] else []
     instructions: dict[str, int] = {}
     disagreements = [_disagreements(yardstick, each, instructions) for each in showings]
     prompts = [
@@ -60,20 +63,25 @@ def document(report: Row, yardstick: Yardstick, showings: Sequence[Showing]) -> 
         for text, place in instructions.items()
     ]
     evidence: list[Block] = [
-        Section("Accuracy", [_against_cost(report, graders), *_figures(report, graders)]),
+        Section("Accuracy against cost", [_against_cost(report, graders)]),
+        Section("Accuracy in full", _figures(report, graders)),
         Section("Fairness", _fairness(graders)),
-        Section("Disagreements with the labels", [*disagreements, *prompts]),
+        Section("Disagreements with the labels", disagreements),
+        Section("Instructions that the prompts share", prompts, "instructions")
+        if prompts
+        else None,
     ]
+    tone = "good" if advice["grader"] else "warn"
     return Document(
         "Which grader to use",
         f"Measured against “{labels['name']}”: {labels['count']:,} {labels['of']}s by "
         f"{labels['students']:,} students. Intervals are 95%, and count a student once.",
         [
-            Note("good" if advice["grader"] else "warn", "Recommendation", [advice["text"]]),
+            Note(tone, "Recommendation", [advice["text"], *caveats]),
             _side_by_side(report, graders),
             Bullets([f"{row['name']}: {row['reason']}" for row in graders if len(graders) > 1]),
             _differences(report, graders),
-            *map(Aside, (*report["notes"], *simulated)),
+            Aside(" ".join(report["notes"])) if report["notes"] else None,
         ],
         [PageOnly(evidence)],
         ["This page quotes students. Protect it as you protect the sessions."],
@@ -100,8 +108,10 @@ def _side_by_side(report: Row, graders: Sequence[Row]) -> Table:
     columns = ["Unscored", "Repeat SD", "Probes", *["Gaps"] * has_groups, "Seconds", "A month"]
     remark = (
         f"A month is {report['volume']:,} sessions, with the monitor's probes. Seconds are for one "
-        "session. An open probe has too little evidence, and `evenhand qualify` can settle it."
+        "session. Repeat SD is how far a score moves when a session is graded again."
     )
+    if any(own["outcome"] == "open" for row in graders for own in row["probes"].values()):
+        remark += " An open probe has too little evidence, and the command qualify can settle it."
     return Table(
         "The graders, best first, and then the baselines",
         ["Grader", FIGURE_NAMES[leading], *columns],
@@ -125,36 +135,45 @@ def _differences(report: Row, graders: Sequence[Row]) -> Table:
     )
 
 
-def _against_cost(report: Row, graders: Sequence[Row]) -> Chart | None:
+def _against_cost(report: Row, graders: Sequence[Row]) -> Block:
     """Where a price is missing, or nothing is charged, tokens stand for the cost."""
     leading = report["labels"]["ranked_by"]
     rows = [row for row in (*graders, *report["baselines"]) if row["accuracy"][leading]]
-    prices = [row["cost_per_month"] for row in rows]
-    key, axis = "cost_per_month", "Dollars a month"
-    if None in prices or not any(prices):
-        key, axis = "tokens_per_session", "Tokens a session"
     if not rows:
-        return None
-    points = [charts.BandPoint(row.get(key, 0), **row["accuracy"][leading]) for row in rows]
+        return "No accuracy could be measured."
+    costs, unit = [row["cost_per_month"] for row in rows], "dollars a month"
+    if None in costs or not any(costs):
+        costs, unit = [row.get("tokens_per_session", 0) for row in rows], "tokens a session"
+    points = [
+        charts.BandPoint(cost, **row["accuracy"][leading])
+        for cost, row in zip(costs, rows, strict=True)
+    ]
+    name = FIGURE_NAMES[leading]
     drawing = charts.numbered(
-        points, label="Accuracy against cost", x_axis=axis, y_axis=FIGURE_NAMES[leading]
+        points, label="Accuracy against cost", x_axis=unit.capitalize(), y_axis=name
     )
-    names = "; ".join(f"{place} is {row['name']}" for place, row in enumerate(rows, start=1))
-    return Chart(drawing, f"Accuracy against cost: higher and further left is better. {names}.")
+    key = [
+        (f"{place}. {row['name']}", f"{name} {point.estimate:.2f}, for {point.x:,.0f} {unit}")
+        for place, (row, point) in enumerate(zip(rows, points, strict=True), start=1)
+    ]
+    return SideBySide([Chart(drawing, "Higher and further left is better."), Glossary(key)])
 
 
 def _figures(report: Row, graders: Sequence[Row]) -> list[Block]:
+    """A column for each grader, as there are fewer of them than of figures."""
     rows = [{**row, **row["accuracy"]} for row in (*graders, *report["baselines"])]
-    shown = [name for name in _MEANINGS if any(row.get(name) for row in rows)]
+    shown = {name: own for name, own in _MEANINGS.items() if any(row.get(name) for row in rows)}
+    figures = [
+        [title, *(written(row.get(name), form).replace(" (", "\n(") for row in rows)]
+        for name, (title, form, _) in shown.items()
+    ]
     table = Table(
         "Every figure that suits the label",
-        ["Grader", "Judged", *(_MEANINGS[name][0] for name in shown)],
-        [
-            [row["name"], number(row.get("judged"), ","), *(written(row.get(n)) for n in shown)]
-            for row in rows
-        ],
+        ["Figure", *(row["name"] for row in rows)],
+        [["Labels judged", *(number(row.get("judged"), ",") for row in rows)], *figures],
     )
-    return [table, Glossary([_MEANINGS[name] for name in shown])]
+    meanings = Glossary([(title, meaning) for title, _, meaning in shown.values()])
+    return [table, Section("What the figures mean", [meanings], folded=True)]
 
 
 def _fairness(graders: Sequence[Row]) -> list[Block]:
@@ -185,37 +204,44 @@ def _disagreements(yardstick: Yardstick, showing: Showing, instructions: dict[st
     by_session: defaultdict[str, list[str]] = defaultdict(list)
     for label, score in yardstick.disagreements(showing):
         by_session[label.session_id].append(_disagreement(label, score))
-    opened = [
+    titles = {own: f"{own}: {'; '.join(said)}" for own, said in by_session.items()}
+    blocks: list[Block] = [
         Section(
-            f"{session_id}: {'; '.join(said)}",
-            list(_evidence(yardstick.cases.sessions[session_id], marking, instructions)),
+            titles[own],
+            list(_evidence(yardstick.cases.sessions[own], showing.markings[own], instructions)),
             folded=True,
         )
-        for session_id, said in by_session.items()
-        for marking in [showing.markings[session_id]]
+        for own in list(titles)[:_MOST_OPENED]
     ]
-    return Section(f"{showing.name}: {len(opened):,} sessions", opened, folded=True)
+    blocks.append(Bullets(list(titles.values())[_MOST_OPENED:]))
+    labelled = len({label.session_id for label in yardstick.cases.labels})
+    title = f"{showing.name}: in {len(titles):,} of {labelled:,} {yardstick.cases.whole}s"
+    return Section(title, blocks, folded=True)
 
 
 def _disagreement(label: Label, score: float | None) -> str:
     where = "" if label.turn is None else f"turn {label.turn} is "
-    given = "not judged" if score is None else f"given {score:.4g}"
-    return f"{where}labelled {label.value:g} and {given}"
+    given = "not judged" if score is None else f"given {round(score, 2):g}"
+    return f"{where}labelled {label.written or f'{label.value:g}'} and {given}"
 
 
 def _evidence(session: Session, marking: Marking, instructions: dict[str, int]) -> Iterator[Block]:
     """A system message is the same for every session, so the page holds it once, by number."""
 
-    def shown(message: Mapping[str, Any]) -> Block:
-        if message["role"] != "system":
-            return Quotation(message["content"])
-        place = instructions.setdefault(message["content"], len(instructions) + 1)
-        return Aside(f"Instructions {place}, which are at the end of this page.")
+    def shown(messages: Sequence[Message]) -> Iterator[Block]:
+        for message in messages:
+            if message["role"] == "system":
+                place = instructions.setdefault(message["content"], len(instructions) + 1)
+                yield Aside(f"Instructions {place}", link="instructions")
+            else:
+                yield Aside("Asked:" if message["role"] == "user" else "An earlier reply:")
+                yield Quotation(message["content"])
 
     lines = (line for place, turn in enumerate(session.turns, 1) for line in turn.lines(place))
     yield Quotation("\n".join(lines))
-    yield marking.final.reason or marking.final.rationale
+    if why := marking.final.reason or marking.final.rationale:
+        yield f"The grader's reason: {why}"
     for place, call in enumerate(marking.calls, start=1):
-        asked = map(shown, call.request.messages if call.request else ())
-        blocks = [*asked, "The reply:", Quotation(call.reply.text)]
+        asked = shown(call.request.messages if call.request else ())
+        blocks = [*asked, Aside("The reply:"), Quotation(call.reply.text)]
         yield Section(f"Call {place}: the prompt and the reply", blocks, folded=True)
