@@ -14,6 +14,7 @@ from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import CRITIC_LANES
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed, Work
+from evenhand.model.long_texts import in_a_thread_if_long
 from evenhand.results.precedence import FAILED_REGRADE, is_regrade_without_score, stored_purpose
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new, pause
@@ -81,7 +82,7 @@ async def _leaves_the_old_score(context: Context, assessed: SessionAssessed) -> 
 async def _reviewed(
     context: Context, critic: Critic, drafted: DraftAssessed, queued: QueuedWork | None
 ) -> Review:
-    reviewed = await critic.review(drafted, queued)
+    reviewed = await in_a_thread_if_long(drafted.request.turns, critic.review(drafted, queued))
     if not drafted.request.objections:
         return reviewed
     query = sa.select(returned_drafts.c.returned).where(

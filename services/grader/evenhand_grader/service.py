@@ -11,6 +11,7 @@ from evenhand.bus.consumer import Subscription, each, each_queued, lanes
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import GRADER_LANES
 from evenhand.events.internal import DraftAssessed, GradingRequested, now
+from evenhand.model.long_texts import in_a_thread_if_long
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store import insert_new, versions
 from evenhand.store.grouping import ErasureCheck, Grouped
@@ -51,7 +52,7 @@ async def build(context: Context, settings: GraderSettings | None = None) -> Ser
         request: GradingRequested, name: str, queued: QueuedWork | None
     ) -> Assessment:
         if name == DEPLOYED and not request.work.candidate:
-            return await grader.grade(request, queued)
+            return await in_a_thread_if_long(request.turns, grader.grade(request, queued))
         return await graders.grade(name, request, queued)
 
     async def grade(request: GradingRequested, queued: QueuedWork | None) -> None:

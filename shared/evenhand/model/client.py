@@ -29,6 +29,7 @@ from evenhand.model.failures import (
     ModelBlockedError,
     RequestRefusedError,
 )
+from evenhand.model.long_texts import on_the_services_loop
 from evenhand.model.pacing import LONGEST_CALL, CallLimiter, NoReplyError, Pace
 from evenhand.model.replies import is_empty
 from evenhand.model.request import Endpoint, Reply, Request
@@ -289,8 +290,8 @@ class Conversation:
         self.asked.append(request)
         attempts_left = self.model.settings.reply_attempts
         while True:
-            reply = await self.model.complete(
-                request, live=self.live, run=self.run, queued=self.queued
+            reply = await on_the_services_loop(
+                self.model.complete(request, live=self.live, run=self.run, queued=self.queued)
             )
             self.usage += reply.usage
             self.simulated |= reply.simulated
