@@ -101,7 +101,7 @@ async def test_sessions_that_hang_give_way_are_not_sent_once_erased_and_delay_no
     await eventually(lambda: not any(client.running.context.bus.workers.values()))
 
 
-async def test_a_crowd_of_sessions_that_hang_is_not_tried_before_those_behind_it(
+async def test_sound_sessions_go_first_wherever_they_are_in_a_crowd_that_hangs(
     start, scripted, over
 ):
     async def script(body):
@@ -109,13 +109,13 @@ async def test_a_crowd_of_sessions_that_hang_is_not_tried_before_those_behind_it
             await over.wait()
 
     scripted.script = script
-    client = await start("ingest", "grader", "critic", model_timeout=3600)
-    await client.post_events(session())
-    await client.result("s1")
-    await client.post_events(*marked("zebra", 1000))
-    await client.post_events(*(sound := marked("heron", 5)))
+    client = await start("ingest", "critic")
+    crowd, sound = marked("zebra", 1000), marked("heron", 10)
+    for number, one in enumerate(sound):
+        await client.post_events(one, *crowd[number :: len(sound)])
+    await start("grader", model_timeout=3600)
     assert await statuses(client, sound) == {"graded"}
-    assert sent("zebra", scripted.requests) < 500
+    assert sent("zebra", scripted.requests) < 250
 
 
 async def test_the_critic_short_answers_and_boards_go_on_past_what_always_fails(

@@ -16,9 +16,10 @@ from pydantic import Field, ValidationError
 from evenhand.bus.compression import UnreadableMessageError
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead_letters import dead_letter
+from evenhand.bus.jam import Jam
 from evenhand.bus.pulling import fetch
 from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
-from evenhand.bus.retries import Attempts, Delivery, FailureHistory, Jam, RetryShare, kept_alive
+from evenhand.bus.retries import Attempts, Delivery, FailureHistory, RetryShare, kept_alive
 from evenhand.bus.topology import DEAD, Queue
 from evenhand.errors import (
     EvenhandError,
@@ -119,7 +120,7 @@ class Consumer:
         self._stuck_seconds = Retries.load().stuck_seconds
         self._outages = 0
         self._retries = RetryShare(subscription.workers)
-        self._jam = Jam(subscription.workers)
+        self._jam = Jam()
         self._erasures = ErasureCheck(store)
 
     def attach(self) -> None:
@@ -168,7 +169,7 @@ class Consumer:
             return await self._take_turns(batch)
         (one,) = batch
         behind = one.raw.metadata.num_pending
-        if not one.failures and (delay := self._jam.delay(behind)):
+        if not one.failures and (delay := self._jam.delay(one.message, behind)):
             return await one.raw.nak(self._retries.wait_in_line(delay) if again else delay)
         if not again:
             return await self._take_turns(batch)
@@ -217,7 +218,7 @@ class Consumer:
                 await self._failed(batch[0], error)
         else:
             self._outages = 0
-            self._jam.note(hung=False)
+            self._jam.note(batch[0].message, stuck=False)
             if batch[0].history:
                 self._retries.succeeded()
             await self._ack(batch)
@@ -241,8 +242,8 @@ class Consumer:
         log.error("Message %s failed: %s", one.name, reason, exc_info=not by_the_model and error)
         if one.history:
             self._retries.failed()
-        if isinstance(error, SetBackError) and not one.failures:
-            self._jam.note(hung=True)
+        if isinstance(error, StuckError) and not one.failures:
+            self._jam.note(one.message, stuck=True)
         spent = history.failures >= self._bus.settings.max_attempts
         if by_the_model:
             spent &= is_hopeless(history, by_the_model, self._stuck_seconds)

@@ -22,9 +22,8 @@ from evenhand.store import Store, upsert
 from evenhand.store.tables.attempts import attempts
 
 _KEPT_SECONDS = 30 * 86400  # for the record of a message that was purged from its stream
-_SPACING = 0.1  # seconds between the returns of messages that were turned away
+SPACING = 0.1  # seconds between the returns of messages that were turned away
 _LONGEST_LINE_IN_AN_OUTAGE = 30.0
-_LONGEST_STEP_ASIDE = 300.0
 
 
 @dataclass(frozen=True)
@@ -138,22 +137,6 @@ def kept_alive(batch: list[Delivery], seconds: float) -> Iterator[None]:
         heart.cancel()
 
 
-class Jam:
-    """A run of messages that hang, each for a whole wait. The newest work then goes first."""
-
-    def __init__(self, workers: int) -> None:
-        self._workers = workers
-        self._in_a_row = 0
-
-    def note(self, *, hung: bool) -> None:
-        self._in_a_row = self._in_a_row + 1 if hung else 0
-
-    def delay(self, behind: int) -> float:
-        """Seconds for which an untried message steps aside for those that are behind it."""
-        jammed = self._in_a_row >= self._workers
-        return min(_SPACING * behind, _LONGEST_STEP_ASIDE) if jammed else 0
-
-
 class RetryShare:
     """A quarter of the workers, and one more for each retry that has succeeded since one failed."""
 
@@ -175,7 +158,7 @@ class RetryShare:
     def wait_in_line(self, least: float) -> float:
         """Seconds until a message that was turned away should come back."""
         now = time.monotonic()
-        self._line_ends = max(self._line_ends + _SPACING, now + least)
+        self._line_ends = max(self._line_ends + SPACING, now + least)
         return self._line_ends - now
 
     @contextmanager
