@@ -1,13 +1,12 @@
 """Running services: the one place where the real broker, store and models are wired in."""
 
 import asyncio
-import gc
 import logging
 import signal
 import socket
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -23,7 +22,7 @@ from evenhand.model import provider
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
 from evenhand.observability import tracing
-from evenhand.service import Builder, Context, PeriodicJob, Service, erasure, tombstones
+from evenhand.service import Builder, Context, PeriodicJob, Service, erasure, memory, tombstones
 from evenhand.service.access import Tokens
 from evenhand.service.application import application
 from evenhand.settings import Environment, Settings
@@ -32,7 +31,6 @@ from evenhand.store import Store, migrate, pseudonyms
 log = logging.getLogger(__name__)
 
 _CONNECTION_CHECK_SECONDS = 2
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's 700, one batch of events sets off dozens
 
 
 class Startup(Environment):
@@ -99,13 +97,14 @@ async def running(
         ProcessCollector(registry=registry)
         registry.register(ModelMetrics(models))
         up = Running(Context(settings, bus, store, registry, models))
-        services = [Service(periodic_jobs=[_connection_check(bus)])]
+        release = PeriodicJob(memory.release, memory.RELEASE_SECONDS)
+        services = [Service(periodic_jobs=[_connection_check(bus), release])]
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
             services += [*parts, erasure.part(up.context, owner, parts)]
         if models.opened:
             await provider.warm_up()
-        stack.enter_context(_fewer_collections())
+        stack.enter_context(memory.tuned())
         for service in services:
             for subscription in service.subscriptions:
                 Consumer(bus, subscription, up.stop, store).attach()
@@ -116,19 +115,6 @@ async def running(
         app = application(up.context, routers, tokens, next(iter(builders)))
         up.url = await stack.enter_async_context(web.serving(app, listener))
         yield up
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """The garbage collector need not walk, again and again, what the imports left for good."""
-    thresholds = gc.get_threshold()
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.unfreeze()
 
 
 async def _prepare(store: Store, bus: Bus, patience: float) -> None:
