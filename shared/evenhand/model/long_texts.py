@@ -23,7 +23,8 @@ _service_loop: ContextVar[asyncio.AbstractEventLoop] = ContextVar("service_loop"
 
 async def in_a_thread_if_long(turns: Sequence[Turn], judgement: Coroutine[Any, Any, T]) -> T:
     """`judgement` must use nothing of the service's loop, except through a `Conversation`."""
-    if sum(len(part.text) for turn in turns for part in (turn, *turn.problems)) <= _LONG:
+    problems = sum(len(problem.text) for turn in turns for problem in turn.problems)
+    if problems + sum(len(turn.text) for turn in turns) <= _LONG:
         return await judgement
     loop = asyncio.get_running_loop()
 
