@@ -1,18 +1,20 @@
 import asyncio
 import re
+from datetime import timedelta
 
 import httpx
 import pytest
 
 from evenhand.bus.topology import RESULTS
 from evenhand.events.internal import SessionAssessed, now
+from evenhand.service.erasure import expire
 from evenhand.spreadsheets.reading import parse_table
 from evenhand.store import pause
 from evenhand_reports.review import records
 from evenhand_reports.review.decision import Decision
 from tests.support.answers import BOTH, PUDDLE, is_verifying, register, submitted
 from tests.support.events import described
-from tests.support.reports import assess, decide, letters_in
+from tests.support.reports import appeal, assess, decide, letters_in
 from tests.support.stack import TOKEN, eventually
 
 FORMULA = '=HYPERLINK("x")'
@@ -129,6 +131,18 @@ async def test_bad_decisions_change_nothing_and_a_pause_holds_a_good_one(start, 
     assert (await client.get("/v1/sessions/s1")).json()["status"] == "graded"
 
 
+async def test_a_score_whose_transcript_has_expired_is_confirmed_whole(start):
+    client = await start("ingest", "reports")
+    result = await assess(client, wrong=2)
+    for service in ("ingest", "reports"):
+        await expire(client.running.context.store, service, now() + timedelta(days=1))
+    await appeal(client, "u1", "s1")
+    assert (await decide(client, result.work.id, "confirm")).json()["transcript"] == []
+    confirmed = await client.result("s1")
+    assert confirmed["score"] == result.final.score
+    assert not any(seen["struck"] for seen in confirmed["observations"])
+
+
 async def test_a_held_short_answer_reaches_a_person_and_no_report(start, scripted):
     scripted.script = lambda body: "No" if is_verifying(body) else "Yes"
     client = await start("ingest", "grader", "critic", "reports")
@@ -136,7 +150,9 @@ async def test_a_held_short_answer_reaches_a_person_and_no_report(start, scripte
     await client.post_events(submitted("a1", BOTH))
     assert await eventually(lambda: queue_of(client)) == [("held", "a1")]
     (waiting,) = (await client.get("/v1/reviews")).json()["cases"]
+    await register(client, PUDDLE.model_copy(update={"question": "Why does ice float?"}))
     case = (await client.get(f"/v1/reviews/{waiting['id']}")).json()
+    assert case["transcript"][0]["text"].startswith(PUDDLE.question)
     assert (case["max_score"], case["transcript"][1]["text"]) == (2, BOTH)
     for points, status in ((3, 422), (0.5, 422), (1, 200)):
         assert (await decide(client, case["id"], "correct", score=points)).status_code == status

@@ -11,6 +11,7 @@ from evenhand.results.stored import data_url
 from evenhand.service.erasure import expire
 from evenhand.settings import Settings
 from evenhand.store.tables.ingest import boards, sessions
+from evenhand.store.tables.reports import decisions
 from evenhand_cli.grading import grade_file
 from evenhand_grader.settings import GraderSettings
 from evenhand_ingest.boards.arrival import cleaned
@@ -19,6 +20,7 @@ from evenhand_monitor.service.measures import MeasureWatch
 from tests.support.boards import drawn_session, picture, shows_an_image
 from tests.support.events import described, write_lines
 from tests.support.operator import operator  # noqa: F401
+from tests.support.reports import decide
 from tests.support.scripted_model import completion, failure
 from tests.support.stack import TOKEN, eventually
 
@@ -76,6 +78,14 @@ async def test_work_that_is_only_drawn_is_graded_watched_expired_and_erased(
     assert (await eventually(watched)).measures["unreadable_images"].mean == 1 / 8
     assert not {"grader", "critic"} & set(boards.info["readers"])
 
+    await decide(client, case["id"], "regrade", readings={7: "3 + 4 = 7"})
+
+    async def regraded():
+        found = (await client.get(f"/v1/sessions/{case['session_id']}")).json()
+        return found["review"] == 2 and found
+
+    assert (await eventually(regraded))["images"]["read"] == 8
+
     assert (await client.delete("/v1/students/b")).is_success
 
     async def erased():
@@ -84,6 +94,8 @@ async def test_work_that_is_only_drawn_is_graded_watched_expired_and_erased(
     await eventually(erased)
     await expire(store, "ingest", now() + timedelta(days=1))
     assert set(await stored(client, boards.c.image, boards.c.text)) == {(None, None)}
+    await expire(store, "reports", now() + timedelta(days=1))
+    assert not any(readings for (readings,) in await stored(client, decisions.c.readings))
 
 
 @pytest.mark.usefixtures("_on")

@@ -63,6 +63,13 @@ async def erase(site, student_id):
     await eventually(gone)
 
 
+async def draw_in_turn_2(site, key, *names):
+    drawing = {"revision": 0, "number": 0, "student_key": key, "accepted_at": MARCH, "after": 1}
+    drawing |= {"role": "student", "status": "read", "turn": 2, "image": picture()}
+    drawings = [drawing | {"session_id": name} for name in names]
+    await site.running.context.store.write(lambda db: db.execute(boards.insert(), drawings))
+
+
 async def enter(page, keys):
     await page.keyboard.type(keys)
     async with page.expect_navigation():
@@ -88,10 +95,7 @@ async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(s
     await site.post_events(described("pupil-1", race="Telltale"))
     results = [await assess(site, f"lesson-{n}", "pupil-1", wrong=3) for n in range(2)]
     ids, key = await case_ids(site, "lesson-0", "lesson-1"), await key_of(site, "pupil-1")
-    drawing = {"revision": 0, "number": 0, "student_key": key, "accepted_at": MARCH, "after": 1}
-    drawing |= {"role": "student", "status": "read", "turn": 2, "image": picture()}
-    drawings = [drawing | {"session_id": f"lesson-{n}"} for n in range(2)]
-    await site.running.context.store.write(lambda db: db.execute(boards.insert(), drawings))
+    await draw_in_turn_2(site, key, "lesson-0", "lesson-1")
     before = (await site.get("/v1/students/pupil-1/report")).json()["subjects"]
 
     await page.goto(f"{site.url}/review/blind")
@@ -99,7 +103,7 @@ async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(s
     assert await page.get_by_text("First Marker").count() == 1
     assert await page.locator("#turn-2 img").count() == 1
     answers = [(await site.get(f"/v1/reviews/{own}")).json() for own in ids]
-    assert set(answers[0]) == {"id", "queue", "course", "concept", "transcript", "boards"}
+    assert set(answers[0]) == {"id", "queue", "course", "concept", "transcript", "boards", "images"}
     shown = await page.inner_text("body") + page.url + json.dumps(answers[0]["transcript"])
     hidden = (
         "Telltale",
@@ -113,6 +117,9 @@ async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(s
     assert await page.locator("mark").count() == 0
     await check_page(page, "blind")
 
+    await page.get_by_role("button", name="Show whiteboard 1").press("Enter")
+    assert await page.locator("#turn-2 :popover-open img").count() == 1
+
     await page.reload()
     await mark_steps(page, "rrpw", "75")
     assert "K, or from 1 to 14" in await page.get_by_role("alert").inner_text()
@@ -123,6 +130,7 @@ async def test_a_marker_works_through_the_queue_by_keyboard_and_sees_no_result(s
     await page.get_by_role("button", name="Too little to judge").focus()
     await enter(page, "")
     assert await page.get_by_text("Nothing is waiting for your mark").count() == 1
+    await site.restart()
     await page.get_by_role("link", name="Your marks").click()
     await check_page(page, "own-marks")
     assert await page.locator(".lines .badge").all_inner_texts() == ["Too little to judge", "1000"]
@@ -175,6 +183,7 @@ async def test_one_who_only_opened_a_case_is_not_offered_it_blind(site, page):
     await site.get(f"/v1/reviews/{result.work.id}", params={"reviewer": "Caller"})
     await decide(site, result.work.id, "confirm")
     (case_id,) = await case_ids(site, "glimpsed")
+    await site.restart()
     await page.goto(f"{site.url}/review/blind")
     assert await page.get_by_text("Nothing is waiting for your mark").count() == 1
     assert (await mark(site, case_id, 900, reviewer="caller")).status_code == 409

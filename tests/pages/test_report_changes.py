@@ -2,6 +2,7 @@
 
 import pytest
 
+from evenhand.assessment.scoring import scored
 from evenhand.events.internal import now
 from evenhand.store import pause
 from evenhand.store.scopes import Scope
@@ -9,7 +10,7 @@ from evenhand.store.tables.grading import assessments, withheld_work
 from tests.pages.test_progress_report import press, visit
 from tests.support.browser import PHONE, check_page
 from tests.support.events import session
-from tests.support.reports import MARCH, appeal, assess, decide, judged, key_of, publish
+from tests.support.reports import MARCH, SCORING, appeal, assess, decide, judged, key_of, publish
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -44,16 +45,19 @@ async def test_a_regrade_and_then_a_person_each_say_what_they_changed(site, page
     second = await regraded(site, first, wrong=0)
     assert correction_in(await visit(page, site, "changed")) == (900, 1100, "regrade")
     assert "from 900 to 1100" in await page.inner_text(".lines")
-    assert "A score was corrected" in await page.inner_text(".forecast")
+    assert "the AI graded it again. The score went from 900" in await page.inner_text(".forecast")
     assert await page.locator(".strengths li").count()
 
     await appeal(site, "changed", "c1")
     await decide(site, second.work.id, "correct", score=750)
+    await site.restart()
     await page.set_viewport_size(PHONE)
     assert correction_in(await visit(page, site, "changed")) == (1100, 750, "person")
     assert "A person corrected this" in await page.inner_text(".lines")
     assert not await page.locator(".strengths li").count()
     await check_page(page, "progress-corrected")
+    await visit(page, site, "changed", session="c1")
+    assert "from 1100 to 750, out of 1400" in await page.inner_text(".lines")
 
 
 async def test_a_held_session_that_a_person_releases_is_no_correction(site, page):
@@ -75,6 +79,12 @@ async def test_an_appeals_outcome_outlasts_a_revision_and_is_never_untrue(site, 
     assert ("changed since you asked" in said, "kept the score" in said) == (True, False)
     assert "from 900 to 1000" in said
 
+    third = await stored(site, await assess(site, "v1", "revised", revision=3, hold=True))
+    await decide(site, third.work.id, "correct", score=800)
+    await page.reload()
+    said = await page.inner_text(".lines")
+    assert ("from 1000 to 800" in said, "kept the score" in said) == (True, False)
+
 
 async def test_a_pause_names_what_it_holds_back_and_confirms_an_appeal(site, page):
     store = site.running.context.store
@@ -91,6 +101,8 @@ async def test_a_pause_names_what_it_holds_back_and_confirms_an_appeal(site, pag
         assert "A person will look" in await page.get_by_role("status").inner_text()
         await check_page(page, "progress-subject-paused")
         await decide(site, geometry.work.id, "confirm")
+        await site.restart()
+        store = site.running.context.store
         await page.reload()
         assert "already looked" in await page.get_by_role("status").inner_text()
         await store.write(lambda db: db.execute(withheld_work.insert(), [held_back]))
@@ -106,6 +118,26 @@ async def test_a_spanish_report_links_to_a_spanish_page(site, page):
     report = await visit(page, site, "nombres", lang="es")
     assert report["subjects"][0]["subject"] == "Álgebra 1"
     assert "Álgebra 1 · Tu próximo" in await page.inner_text("#forecast")
+    await page.locator("[name=felt]").first.click()
+    assert "Gracias" in await page.get_by_role("status").inner_text()
+    await check_page(page, "progress-spanish")
+
+
+async def test_a_quarter_wrong_over_several_skills_gives_something_to_practise(site, page):
+    for day, skills in enumerate((("NF", "EE"), ("G", "RP"), ("NF", "G"))):
+        first = await assess(site, f"q{day}", "quarter", day=day)
+        steps = [
+            step.model_copy(update={"skill": skills[n // 4], "shown": float(n % 4 != 1)})
+            for n, step in enumerate(first.final.observations)
+        ]
+        work = first.work.model_copy(update={"purpose": "regrade"})
+        again = {"work": work, "final": scored(SCORING, steps), "assessed_at": now()}
+        await publish(site, first.model_copy(update=again))
+    await visit(page, site, "quarter")
+    topics = await page.locator(".practise li .quiet").all_inner_texts()
+    assert {topic.partition(" ·")[0] for topic in topics} >= {"Fractions", "Geometry"}
+    assert await page.locator(".strengths li").count()
+    await check_page(page, "progress-skills")
 
 
 async def test_a_rating_stays_with_the_forecast_that_was_seen(site, page):

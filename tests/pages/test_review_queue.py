@@ -7,9 +7,11 @@ from itsdangerous import TimestampSigner
 
 import evenhand
 from evenhand.answers.results import ANSWER_GRADER, AnswerAssessment, CriterionResult
+from evenhand.assessment import Provenance
 from evenhand.events.internal import SessionAssessed, Work, now
 from evenhand.spreadsheets.reading import parse_table
-from evenhand.store.tables.answers import answer_results, answers
+from evenhand.store import insert_new
+from evenhand.store.tables.answers import answer_results, answers, scored_items
 from tests.support.answers import BOTH, PUDDLE, register, submitted
 from tests.support.browser import PHONE, check_page
 from tests.support.reports import MARCH, appeal, assess, decide, key_of, publish
@@ -50,7 +52,11 @@ async def held_answer(site, name):
     await register(site, PUDDLE)
     await site.post_events(submitted(name, BOTH))
     criterion = CriterionResult(id="c1", text="Names the sun.", met=True, quote="sun", strength=1)
-    draft = AnswerAssessment(status="graded", score=1, max_score=2, criteria=(criterion,))
+    named = dict.fromkeys(("model", "version", "strategy", "prompt_version"), "made-up")
+    made = Provenance(**named, rubric_version=PUDDLE.digest)
+    draft = AnswerAssessment(
+        status="graded", score=1, max_score=2, criteria=(criterion,), provenance=made
+    )
     final = draft.without_score("held", "the grader and the critic still disagree (c1 not met)")
     result = SessionAssessed(
         student_key=await key_of(site, "u1"),
@@ -63,13 +69,15 @@ async def held_answer(site, name):
     store = site.running.context.store
     assert await store.read(lambda db: db.scalar(answers.select().filter_by(answer_id=name)))
     await store.write(lambda db: db.execute(answer_results.insert(), row))
+    item = {"digest": PUDDLE.digest, "item": PUDDLE.model_dump(mode="json", exclude_defaults=True)}
+    await store.write(lambda db: insert_new(db, scored_items, [item]))
     return await publish(site, result)
 
 
 async def test_the_export_has_the_decisions_that_stand_and_each_kind_apart(site, page, tmp_path):
     results = [await assess(site, f"x{n}", f"x{n}", wrong=n, hold=True) for n in range(5)]
     for result in results[1:]:
-        await decide(site, result.work.id, "confirm")
+        await decide(site, result.work.id, "confirm", strike=[])
     await decide(site, (await held_answer(site, "xa")).work.id, "correct", score=1)
     await decide(site, results[0].work.id, "correct", score=110)
     await enter(page, site, f"/{results[0].work.id}")
@@ -156,6 +164,46 @@ async def test_a_held_answer_says_why_in_words_with_its_score_on_the_first_scree
     await check_page(page, "answer")
 
 
+async def test_a_held_answer_keeps_the_question_and_guide_that_it_was_scored_by(site, page):
+    result = await held_answer(site, "replaced")
+    other = {"question": "Why does ice float?", "criteria": ["It is less dense"]}
+    assert (await site.put("/v1/items/puddle", json=other)).is_success
+    await site.restart()
+    await enter(page, site, f"/{result.work.id}")
+    text = await page.inner_text(".chat")
+    assert (PUDDLE.question in text, "The water evaporates" in text, "dense" in text) == (
+        True,
+        True,
+        False,
+    )
+
+
+async def test_leaving_evidence_out_rescores_and_putting_it_back_undoes_that(site, page):
+    result = await assess(site, "struck", "struck", wrong=4, hold=True)
+    await page.set_viewport_size(PHONE)
+    await enter(page, site, f"/{result.work.id}")
+    assert "NBT" not in await page.inner_text("main")
+    # The score is 700 and 400 times the share that is right. The critic doubts a right step.
+    assert "score of 871" in await page.locator("fieldset").inner_text()
+    for evidence, score in (({1}, 871), ({1, 7, 8}, 940), (set(), 900)):
+        for number in range(1, 9):
+            await page.get_by_label(f"Leave evidence {number} out").set_checked(number in evidence)
+        await fill(page, "Confirm")
+        await press(page, "Save decision")
+        assert f"now has {score} of 1400" in await page.get_by_role("status").inner_text()
+        assert (await site.result("struck"))["score"] == score
+        await follow(page, "Open that case again")
+
+    for box in await page.get_by_role("checkbox").all():
+        await box.check()
+    await fill(page, "Confirm")
+    await press(page, "Save decision")
+    assert "No evidence would be left" in await page.get_by_role("alert").inner_text()
+    await decide(site, result.work.id, "correct", score=1000, review=3)
+    await decide(site, result.work.id, "confirm", strike=[0], review=4)
+    assert (await site.result("struck"))["score"] == 1000
+
+
 async def test_a_lapsed_sign_in_keeps_the_case_and_the_reason(site, page, monkeypatch):
     result = await assess(site, "lapsed", "lapsed", hold=True)
     with monkeypatch.context() as earlier:
@@ -203,14 +251,16 @@ async def test_a_bad_address_gets_a_page_and_a_pause_is_mentioned(site, page):
         await site.delete("/v1/pause")
 
 
-@pytest.mark.parametrize("detour", ["none", "lapse", "typo"])
+@pytest.mark.parametrize("detour", ["none", "restart", "lapse", "typo"])
 async def test_a_colleagues_decision_is_read_first_and_what_they_struck_stays(site, page, detour):
     result = await assess(site, f"both-{detour}", f"both-{detour}", hold=True)
     case = f"/v1/reviews/{result.work.id}"
     await enter(page, site, f"/{result.work.id}")
     await fill(page, "Correct", score="" if detour == "typo" else 950)
     await decide(site, result.work.id, "correct", score=800, strike=[2], reviewer="Colleague")
-    if detour == "lapse":
+    if detour == "restart":
+        await site.restart()
+    elif detour == "lapse":
         await page.context.clear_cookies()
         await press(page, "Save decision")
         await sign_in(page)

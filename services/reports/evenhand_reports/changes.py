@@ -1,7 +1,7 @@
 """What has happened to each of a student's scores: corrections, and how appeals ended."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from evenhand.assessment import OUR_GRADER, Record
-from evenhand.results.appeals import ANSWERS, Outcome, outcome_of
+from evenhand.results.appeals import ANSWERS, STILL_HELD, Outcome, outcome_of
 from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.results.regrades import SCORE
 from evenhand.store.tables.grading import assessments
@@ -57,20 +57,22 @@ def of(connection: sa.Connection, student_key: str, visits: Sequence[Visit]) -> 
     unanswered = sa.select(appeals.c.session_id).filter_by(student_key=student_key, answered=False)
     waiting, found = set(connection.scalars(unanswered)), {}
     for visit in visits:
-        changes = Changes(_latest_correction(results[visit.session_id]))
+        corrections = list(_corrections(results[visit.session_id]))
+        changes = Changes(corrections[-1] if corrections else None)
         if visit.session_id in waiting:
             changes = replace(changes, waiting=True)
         elif answer := answers.get(visit.session_id):
             closed = answer.revision == visit.revision and not answer.carried
-            changes = replace(changes, outcome=_outcome(answer, changes.correction), closed=closed)
+            changes = replace(changes, outcome=_outcome(answer, corrections), closed=closed)
         if changes != Changes():
             found[visit.session_id] = changes
     return found
 
 
-def _outcome(answer: sa.Row[Any], latest: Correction | None) -> AppealOutcome:
+def _outcome(answer: sa.Row[Any], corrections: Iterable[Correction]) -> AppealOutcome:
+    """What the answer did is told only if nothing else has moved the score since the appeal."""
     asked_at = answer.appealed_at or answer.decided_at
-    if latest and latest.by == "regrade" and latest.at > asked_at:
+    if any(c.at > (asked_at if c.by == "regrade" else answer.decided_at) for c in corrections):
         return "since_regraded"
     return outcome_of(answer)
 
@@ -81,11 +83,11 @@ def _results(connection: sa.Connection, student_key: str) -> dict[str, list[_Res
     made, decided = assessments.c, decisions.c
     by_people = sa.select(
         *(decided.session_id, decided.revision, decided.review, decided.decided_at),
-        *(decided.reviewer_score, decided.carried),
+        *(decided.reviewer_score, decided.carried, STILL_HELD),
     ).filter_by(student_key=student_key, grader=OUR_GRADER)
     never_shown = set()
-    for session, revision, review, at, score, carried in connection.execute(by_people):
-        found[session].append(_Result(Precedence(revision, review, at), score))
+    for session, revision, review, at, score, carried, held in connection.execute(by_people):
+        found[session].append(_Result(Precedence(revision, review, at), score, held))
         if carried:
             never_shown.add((session, revision))
     graded = sa.select(made.session_id, made.revision, made.assessed_at, SCORE, made.status).where(
@@ -97,9 +99,9 @@ def _results(connection: sa.Connection, student_key: str) -> dict[str, list[_Res
     return found
 
 
-def _latest_correction(results: Iterable[_Result]) -> Correction | None:
+def _corrections(results: Iterable[_Result]) -> Iterator[Correction]:
     """A result that waits for a person says nothing yet, so what follows is set beside the last."""
-    stands, said, latest = None, None, None
+    stands, said = None, None
     for result in sorted(results, key=lambda result: result.precedence.assessed_at):
         if stands and result.precedence < stands:
             continue
@@ -107,11 +109,10 @@ def _latest_correction(results: Iterable[_Result]) -> Correction | None:
         if result.held:
             continue
         if said and said.score != result.score:
-            latest = Correction(
+            yield Correction(
                 before=said.score,
                 after=result.score,
                 by="person" if stands.review else "regrade",
                 at=stands.assessed_at,
             )
         said = result
-    return latest

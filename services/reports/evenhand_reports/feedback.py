@@ -162,7 +162,7 @@ class FeedbackRecorder:
         await self.store.write_about(student_key, keep)
 
     async def _appeal(self, student_key: str, said: Appeal, visit: history.Visit) -> None:
-        if visit.status == "ineligible":
+        if visit.status == "ineligible" and not visit.is_unreadable:
             raise InputError("session_id: an ineligible session has no transcript to look at.")
         about = {"student_key": student_key, "session_id": said.session_id}
         if await self.store.read(lambda db: _is_closed(db, about, visit)):

@@ -32,6 +32,12 @@ class Visit:
     queue: str | None
     revision: int
     stored_evidence: Mapping[str, Any] | None = field(compare=False)
+    images: Mapping[str, int] | None = field(default=None, compare=False)
+
+    @property
+    def is_unreadable(self) -> bool:
+        """It was too short to grade without its whiteboards, which a person may be able to read."""
+        return self.status == "ineligible" and bool(self.images and self.images["unreadable"])
 
     @cached_property
     def evidence(self) -> Evidence:

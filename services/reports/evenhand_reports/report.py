@@ -13,13 +13,14 @@ from evenhand.assessment.pooling import Standing
 from evenhand.assessment.skills import Skills
 from evenhand.assessment.subjects import subject_key
 from evenhand.events.reports import Forecast
+from evenhand.results.stored import BOARD_MARK, ImageCounts
 from evenhand_reports import evidence
 from evenhand_reports.changes import AppealOutcome, Changes, Correction
 from evenhand_reports.fits import Fits
 from evenhand_reports.history import RECENT_SESSIONS, Course, Visit
 from evenhand_reports.messages import Messages
 
-State = Literal["counted", "checked", "with_a_person", "not_counted", "ineligible"]
+State = Literal["counted", "checked", "with_a_person", "not_counted", "unreadable", "ineligible"]
 
 _LONGEST_QUOTE = 280
 _REMOVED = re.compile(r"\[(?:name|email|phone|link|handle|address|id)\]")
@@ -50,6 +51,7 @@ class SessionLine(Record):
         default=None, description="Once a person has answered."
     )
     correction: Correction | None = None
+    images: ImageCounts | None = None
 
 
 class SubjectReport(Record):
@@ -69,6 +71,13 @@ class SubjectReport(Record):
         description="Newest first: the latest, those in the trend, and any appealed or corrected."
     )
     sessions_left_out: int = 0
+
+    @property
+    def last_corrected(self) -> SessionLine | None:
+        """Of the recent sessions, the one whose score changed last."""
+        recent = self.sessions[:RECENT_SESSIONS]
+        by_time = {line.correction.at: line for line in recent if line.correction}
+        return by_time[max(by_time)] if by_time else None
 
 
 class PausedSubject(Record):
@@ -202,7 +211,7 @@ class ReportWriter:
         seen = example.observation
         named = self.messages.skills.get(seen.skill) or self.skills.get(seen.skill)
         words = self.messages.criterion(seen.criterion)
-        quote = _REMOVED.sub("…", seen.quote)
+        quote = _REMOVED.sub("…", seen.quote).removeprefix(f"{BOARD_MARK} ")
         return Area(
             skill=seen.skill,
             topic=named.name if named else self.messages.say("no_subject"),
@@ -220,6 +229,8 @@ class ReportWriter:
             state = "with_a_person"
         elif visit.status == "graded":
             state = "checked" if visit.review else "counted"
+        elif visit.is_unreadable:
+            state = "unreadable"
         else:
             state = "ineligible" if visit.status == "ineligible" else "not_counted"
         return SessionLine(
@@ -229,4 +240,5 @@ class ReportWriter:
             may_appeal=not changes.closed and state not in ("with_a_person", "ineligible"),
             appeal_outcome=changes.outcome,
             correction=changes.correction,
+            images=ImageCounts(**visit.images) if visit.images else None,
         )

@@ -14,14 +14,19 @@ from evenhand.store import pause, upsert
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, Scored
 from evenhand.store.tables.grading import assessments, withheld_work
+from evenhand.store.tables.ingest import sessions
 from evenhand.store.tables.reports import standing_results
 from evenhand_reports.forecast import percent_of
 from evenhand_reports.history import Course, Visit, folded
 
 _MOST_VISITS = 2000
 _held = standing_results.c
+_IMAGES = sa.select(sessions.c.images).where(
+    sessions.c.session_id == _held.session_id, sessions.c.revision == _held.revision
+)
 _VISITS: sa.Select[*tuple[Any, ...]] = (
-    sa.select(*(_held[field.name] for field in fields(Visit)[:-1]), _held.evidence)
+    sa.select(*(_held[field.name] for field in fields(Visit)[:-2]))
+    .add_columns(_held.evidence, _IMAGES.scalar_subquery())
     .filter_by(student_key=sa.bindparam("student"), grader=OUR_GRADER)
     .order_by(_held.ended_at.desc())
     .limit(_MOST_VISITS)

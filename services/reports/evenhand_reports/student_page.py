@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from fastapi import APIRouter, Request, Response, status
 from pydantic import TypeAdapter, ValidationError
 
+from evenhand.assessment import scale
 from evenhand.errors import InputError, StudentErasedError, UnavailableError
 from evenhand_reports import history, messages
 from evenhand_reports.feedback import (
@@ -161,6 +162,7 @@ def routes(
             questions=recorder.questions,
             longest_note=LONGEST_NOTE,
             zones=names(),
+            top_score=scale.current().high,
             saved=view.asked("saved"),
             about=view.asked("about"),
             failed=failed,

@@ -15,7 +15,6 @@ from typing_extensions import override
 
 from evenhand.html.pages import render
 
-_LARGEST_BODY = 64 * 1024
 _STYLE = "".join(
     (files(package) / "templates" / name).read_text(encoding="utf-8")
     for package, name in (("evenhand.html", "page.css"), ("evenhand_reports", "style.css"))
@@ -55,6 +54,8 @@ async def form_of(request: Request) -> dict[str, list[str]]:
 class SmallBodies(APIRoute):
     """FastAPI reads a whole body before it checks a token, so the size is checked as it comes."""
 
+    largest = 64 * 1024
+
     @override
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -66,13 +67,19 @@ class SmallBodies(APIRoute):
                 nonlocal size
                 message = await request.receive()
                 size += len(message.get("body", b""))
-                if size > _LARGEST_BODY:
+                if size > self.largest:
                     raise HTTPException(
                         status.HTTP_413_CONTENT_TOO_LARGE,
-                        f"The body is over {_LARGEST_BODY} bytes.",
+                        f"The body is over {self.largest} bytes.",
                     )
                 return message
 
             return await handle(Request(request.scope, receive))
 
         return bounded
+
+
+class CaseForms(SmallBodies):
+    """A case's form holds the reading of every whiteboard, changed or not."""
+
+    largest = 1024 * 1024

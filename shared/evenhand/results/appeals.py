@@ -10,6 +10,9 @@ from evenhand.store.tables.reports import decisions
 Outcome = Literal["raised", "lowered", "unchanged", "now_counted", "removed", "still_not_counted"]
 WON: tuple[Outcome, ...] = ("raised", "now_counted", "removed")
 
+STILL_HELD = (decisions.c.decision == "regrade") & decisions.c.reviewer_score.is_(None)
+"""A decision to grade again settles nothing until that has given a score."""
+
 _NAMES = (
     *("session_id", "student_key", "revision", "review", "carried", "decided_at"),
     *("appealed_at", "appealed_score", "model_score", "reviewer_score"),
@@ -17,6 +20,7 @@ _NAMES = (
 ANSWERS = (
     sa.select(*(decisions.c[name] for name in _NAMES))
     .filter_by(grader=OUR_GRADER, queue="appeal")
+    .where(~STILL_HELD)
     .order_by(decisions.c.revision, decisions.c.review)
 )
 """Decisions on appeals. Of those on one appeal, the last stands."""

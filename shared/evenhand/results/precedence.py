@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
-from evenhand.events.internal import SessionAssessed
+from evenhand.events.internal import SessionAssessed, Work
 from evenhand.store import versions
 from evenhand.store.tables.grading import assessments
 
@@ -32,8 +32,23 @@ class Precedence(NamedTuple):
         return cls(result.work.revision, result.review, result.assessed_at)
 
 
+def regrade_for(work: Work, review: int) -> Work:
+    """The grading that a reviewer's decision asks for. The decision stands over its result."""
+    return Work(
+        **work.model_dump(include={"session_id", "revision", "ended_at", "accepted_at", "course"}),
+        purpose="regrade",
+        variant=f"review-{review}",
+    )
+
+
+def is_for_a_reviewer(work: Work) -> bool:
+    return work.purpose == "regrade" and work.variant is not None
+
+
 def is_regrade_without_score(result: SessionAssessed) -> bool:
-    return result.work.purpose == "regrade" and result.final.status != "graded"
+    """Not a reviewer's, which they must get back however it ended."""
+    is_operators = result.work.purpose == "regrade" and not is_for_a_reviewer(result.work)
+    return is_operators and result.final.status != "graded"
 
 
 def stored_purpose(connection: sa.Connection, result: SessionAssessed) -> str:

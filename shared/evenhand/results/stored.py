@@ -12,10 +12,15 @@ from evenhand.assessment import OUR_GRADER, Assessment, Record
 from evenhand.events.internal import SessionAssessed, Work
 from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import pause
+from evenhand.store.schema import ARRIVAL
 from evenhand.store.scopes import Scored
 from evenhand.store.tables.grading import assessments, outside_results
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand.store.tables.reports import decisions
+
+BOARD_MARK = "[whiteboard]"
+BOARD_LINE_END = ";\n"
+"""A prompt shows a turn on one line, where `x = 1` and `2y = 4` must not run together."""
 
 
 def result(
@@ -85,7 +90,7 @@ def _is_hidden(found: SessionAssessed, holds: Sequence[pause.Hold]) -> bool:
 
 def final_of(session: sa.Row[Any], assessed: SessionAssessed | None) -> Assessment | None:
     """The outcome of a row of `sessions`, given the result that stands; None while pending."""
-    if session.ineligible:
+    if session.ineligible and not (assessed and assessed.review):
         return Assessment(status="ineligible", reason=session.ineligible)
     if assessed:
         return assessed.final
@@ -107,7 +112,7 @@ def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any]
         about["images"] = session.images
     assessed = latest_assessment(connection, session_id, session.revision)
     final = final_of(session, assessed)
-    if assessed is None or session.ineligible:
+    if assessed is None or final is not assessed.final:
         return result(session_id, final, **about)
     return result(session_id, final, assessed.draft, review=assessed.review, **about)
 
@@ -128,11 +133,22 @@ def outside_scores(
     }
 
 
+class ImageCounts(Record):
+    """What became of the images that a session was sent with."""
+
+    read: int = 0
+    unreadable: int = 0
+    left_out: int = Field(default=0, description="No model was shown them, and they are not kept.")
+
+
 class ShownBoard(Record):
+    number: int = Field(description="Its place among the session's whiteboards, from 0.")
     turn: int = Field(description="Its transcription; if it has none, the turn that it follows.")
     role: str
     status: Literal["read", "unreadable"]
-    image: str = Field(description="A `data:` URL.")
+    image: str | None = Field(description="A `data:` URL, or null if the file was damaged.")
+    reading: str = Field(description="The mathematics on it, a line at a time.")
+    corrected: bool = Field(description="A reviewer gave the reading.")
 
 
 def data_url(image: bytes) -> str:
@@ -145,8 +161,16 @@ def shown_boards(connection: sa.Connection, work: Work) -> list[ShownBoard]:
     if work.grader != OUR_GRADER:  # a short answer may have the same id as a session
         return []
     own = boards.select().filter_by(session_id=work.session_id, revision=work.revision)
-    own = own.where(boards.c.image.is_not(None), boards.c.turn.is_not(None))
+    own = own.where(boards.c[ARRIVAL].is_not(None), boards.c.turn.is_not(None))
     return [
-        ShownBoard(turn=row.turn, role=row.role, status=row.status, image=data_url(row.image))
+        ShownBoard(
+            number=row.number,
+            turn=row.turn,
+            role=row.role,
+            status=row.status,
+            image=row.image and data_url(row.image),
+            reading=(row.text or "").replace(BOARD_LINE_END, "\n"),
+            corrected=row.review is not None,
+        )
         for row in connection.execute(own.order_by(boards.c.number))
     ]

@@ -1,9 +1,11 @@
 """Transcribing a session's images, and then sending it on to be graded.
 
-A regrade comes here too, so that the images that were not read are tried again.
+A regrade comes here too, so that the images that were not read are tried again. A reviewer's
+own readings are taken from their decision, and go the same way.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,11 +15,16 @@ import sqlalchemy as sa
 from evenhand.bus.consumer import Subscription, each_queued
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import INGEST_BOARDS, INGEST_OLD_BOARDS, INGEST_REGRADED_BOARDS
+from evenhand.errors import StudentErasedError
 from evenhand.events.internal import BoardsReceived, GradingRequested, SessionAssessed, Work
-from evenhand.service import Context, Service
+from evenhand.results.precedence import regrade_for
+from evenhand.results.regrades import request_of
+from evenhand.results.stored import BOARD_LINE_END
+from evenhand.service import Context, PeriodicJob, Service
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.store.schema import ARRIVAL
 from evenhand.store.tables.ingest import boards, sessions
+from evenhand.store.tables.reports import decisions
 from evenhand.transcript import Turn
 from evenhand_ingest.boards.arrival import Board, redactor_for
 from evenhand_ingest.boards.transcribing import (
@@ -30,6 +37,22 @@ from evenhand_ingest.boards.transcribing import (
 from evenhand_ingest.redaction import roster
 from evenhand_ingest.settings import WhiteboardSettings
 
+_CORRECTIONS_SECONDS = 1
+_decided = decisions.c
+_UNSENT_CORRECTIONS = (
+    sa.select(sessions, _decided.review, _decided.readings)
+    .where(_decided.readings.is_not(None), sessions.c.turns.is_not(None))
+    .where(sessions.c.session_id == _decided.session_id, sessions.c.revision == _decided.revision)
+    .where(
+        ~sa.exists().where(
+            boards.c.session_id == _decided.session_id,
+            boards.c.revision == _decided.revision,
+            boards.c.review >= _decided.review,
+        )
+    )
+    .order_by(_decided.review)
+)
+
 
 @dataclass(frozen=True)
 class _Reader:
@@ -41,7 +64,7 @@ class _Reader:
         key, store = received.student_key, self.context.store
         if self.transcriber:  # else images have been turned off since these arrived
             await self._transcribe(received, self.transcriber, queued)
-        onward = await store.write_about(key, partial(_joined_and_kept, received=received))
+        onward = await store.write_about(key, partial(_read, received=received))
         await self.context.bus.publish(onward, f"{received.request.work.id}-boards")
 
     async def _transcribe(
@@ -67,6 +90,27 @@ class _Reader:
             await store.write_about(key, partial(sa.Connection.execute, statement=keep))
             query = following.where(unread, boards.c.number > number)
 
+    async def take_corrections(self) -> None:
+        for row in await self.context.store.read(lambda db: db.execute(_UNSENT_CORRECTIONS).all()):
+            with suppress(StudentErasedError):
+                await self._correct(row)
+
+    async def _correct(self, row: sa.Row[Any]) -> None:
+        """The boards are marked last, so that after a crash all of this is done again."""
+        key, store, request = row.student_key, self.context.store, request_of(row, "regrade")
+        work = regrade_for(request.work, row.review)
+        request = request.model_copy(update={"work": work})
+        received = BoardsReceived(student_key=key, request=request, images=sum(row.images.values()))
+        redact = await self._redactor(received)
+        texts = {
+            int(number): redact(BOARD_LINE_END.join(reading.splitlines()))
+            for number, reading in row.readings.items()
+        }
+        onward = await store.write_about(key, partial(_corrected, received=received, texts=texts))
+        await self.context.bus.publish(onward, f"{work.id}-boards")
+        sent = boards.update().where(_of(work, boards), boards.c.number.in_(texts))
+        await store.write(lambda db: db.execute(sent.values(review=row.review)))
+
     async def _redactor(self, received: BoardsReceived) -> Callable[[str], str]:
         known = await self.context.store.read(lambda db: roster.stored(db, [received.student_key]))
         redact = redactor_for(received, known, self.pseudonyms)
@@ -81,16 +125,35 @@ def _first(connection: sa.Connection, query: sa.Select[Any]) -> sa.Row[Any] | No
     return connection.execute(query).first()
 
 
-def _joined_and_kept(
+def _corrected(
+    connection: sa.Connection, received: BoardsReceived, texts: Mapping[int, str]
+) -> GradingRequested | SessionAssessed:
+    work = received.request.work
+    if (typed := _typed(connection, work)) is None:
+        return received.request
+    for number, text in texts.items():
+        board = boards.update().where(_of(work, boards), boards.c.number == number)
+        connection.execute(board.values(status="read" if text else "unreadable", text=text))
+    return _joined_and_kept(connection, received, typed)
+
+
+def _read(
     connection: sa.Connection, received: BoardsReceived
 ) -> GradingRequested | SessionAssessed:
-    """Once the transcript is stored whole, probes and regrades need no image."""
-    request, work = received.request, received.request.work
-    if work.purpose == "regrade":
-        if (typed := _typed(connection, work)) is None:
-            return request
-        request = request.model_copy(update={"turns": typed})
-        received = received.model_copy(update={"request": request})
+    request = received.request
+    typed = _typed(connection, request.work) if request.work.purpose == "regrade" else request.turns
+    return request if typed is None else _joined_and_kept(connection, received, typed)
+
+
+def _joined_and_kept(
+    connection: sa.Connection, received: BoardsReceived, typed: tuple[Turn, ...]
+) -> GradingRequested | SessionAssessed:
+    """Once the transcript is stored whole, probes and regrades need no image.
+
+    It is stored even if too little could be read to grade, since the student may appeal.
+    """
+    request, work = received.request.model_copy(update={"turns": typed}), received.request.work
+    received = received.model_copy(update={"request": request})
     own, session = _of(work, boards), _of(work, sessions)
     connection.execute(boards.delete().where(own, boards.c.status == "waiting"))
     found = sa.select(boards.c.number, boards.c.role, boards.c.after, boards.c.text).where(own)
@@ -100,13 +163,11 @@ def _joined_and_kept(
     for row, place in zip(rows, whole.places, strict=True):
         placed = boards.update().where(own, boards.c.number == row.number).values(turn=place)
         connection.execute(placed)
-    change: dict[str, Any] = {"images": whole.counts}
-    if isinstance(whole.event, GradingRequested):
-        unexpired = sessions.update().where(session, sessions.c[ARRIVAL].is_not(None))
-        connection.execute(unexpired.values(turns=whole.event.turns))
-    else:
-        change["ineligible"] = whole.event.final.reason
-    connection.execute(sessions.update().where(session).values(change))
+    unexpired = sessions.update().where(session, sessions.c[ARRIVAL].is_not(None))
+    connection.execute(unexpired.values(turns=whole.turns))
+    why_not = whole.event.final.reason if isinstance(whole.event, SessionAssessed) else None
+    outcome = sessions.update().where(session).values(images=whole.counts, ineligible=why_not)
+    connection.execute(outcome)
     return whole.event
 
 
@@ -130,4 +191,7 @@ async def build(context: Context) -> Service:
     workers = transcriber.model.gate.places if transcriber else 1
     handle = each_queued(BoardsReceived, reader.handle)
     queues = INGEST_BOARDS, INGEST_OLD_BOARDS, INGEST_REGRADED_BOARDS
-    return Service([Subscription(queue, handle, workers) for queue in queues])
+    return Service(
+        [Subscription(queue, handle, workers) for queue in queues],
+        periodic_jobs=[PeriodicJob(reader.take_corrections, _CORRECTIONS_SECONDS)],
+    )

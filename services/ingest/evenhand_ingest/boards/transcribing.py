@@ -13,7 +13,7 @@ from evenhand.events.internal import BoardsReceived, GradingRequested, SessionAs
 from evenhand.model import Model, Reply, Request
 from evenhand.model.launch import Models
 from evenhand.model.replies import finished_text
-from evenhand.results.stored import data_url
+from evenhand.results.stored import BOARD_LINE_END, BOARD_MARK, data_url
 from evenhand.transcript import Turn
 from evenhand.versioned import Versioned
 from evenhand_ingest.boards.arrival import Board, counted
@@ -26,7 +26,6 @@ _BULLET = re.compile(r"^[*•]\s+")  # not a dash, which may be a minus
 _TOKEN = re.compile(r"(?P<term>\\[a-zA-Z]+|\d+)|[^\W\d_]+|\S")
 _LONGEST_VARIABLES = 2  # as in xy
 _UNSTORABLE = re.compile(r"[\x00-\x08]")
-MARK = "[whiteboard]"
 _WORD = re.compile(r"\\[a-zA-Z]+|(?P<plain>[^\W\d_]{2,})")
 _NOTATION = re.compile(
     r"(arc)?(sin|cos|tan|cot|sec|csc)h?[a-z]?|log|exp|sqrt|lim|mod|abs|det|gcd|gcf|lcm|theta|area"
@@ -79,8 +78,7 @@ class Transcriber:
             if queued.is_last_try:
                 return ""
             raise StuckError(f"An image was not read: {error}.") from None
-        # A prompt shows a turn on one line, where `x = 1` and `2y = 4` must not run together.
-        return redact(";\n".join(lines))
+        return redact(BOARD_LINE_END.join(lines))
 
     async def lines(
         self, image: bytes, *, live: bool = True, queued: QueuedWork | None = None
@@ -142,6 +140,7 @@ def without_other_words(text: str, safe: Collection[str]) -> str:
 @dataclass(frozen=True)
 class SessionWithBoards:
     event: GradingRequested | SessionAssessed
+    turns: tuple[Turn, ...]
     places: list[int]
     """For each board, its own turn; or, if it has none, the turn that it came after."""
     counts: dict[str, int]
@@ -150,12 +149,12 @@ class SessionWithBoards:
 def joined(
     received: BoardsReceived, boards: Sequence[Board], texts: Sequence[str | None]
 ) -> SessionWithBoards:
-    """An unreadable board leaves no trace. One that the model failed on, None, leaves no score."""
+    """An unreadable board adds no turn. One that the model failed on, None, leaves no score."""
     request = received.request
     turns, places, added = list(request.turns), [], 0
     for board, text in zip(boards, texts, strict=True):
         if text:
-            drawn = Turn(role=board.role, text=f"{MARK} {text}")
+            drawn = Turn(role=board.role, text=f"{BOARD_MARK} {text}")
             if turns and not board.after + added:  # what is given from the start stays there
                 drawn = drawn.after(turns[0].problems)
                 turns[0] = Turn(role=turns[0].role, text=turns[0].text)
@@ -170,9 +169,10 @@ def joined(
         reason = f"{received.otherwise_ineligible}; no work could be read on the whiteboard"
         final = Assessment(status="ineligible", reason=reason)
     else:
-        return SessionWithBoards(request.model_copy(update={"turns": tuple(turns)}), places, counts)
+        onward = request.model_copy(update={"turns": tuple(turns)})
+        return SessionWithBoards(onward, onward.turns, places, counts)
     ended = SessionAssessed(student_key=request.student_key, work=request.work, final=final)
-    return SessionWithBoards(ended, places, counts)
+    return SessionWithBoards(ended, tuple(turns), places, counts)
 
 
 def typed_turns(turns: Sequence[Turn], places: Collection[int]) -> tuple[Turn, ...]:

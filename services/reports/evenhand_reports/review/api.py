@@ -117,7 +117,7 @@ def routes(review_queue: ReviewQueue) -> APIRouter:
 
     @router.post("/{case_id}/decision", responses=refusals(409))
     async def post_decision(request: Request, case_id: str, decision: Decision) -> Case:
-        """Confirm, correct or discard. 409 if a decision or an appeal has come unseen."""
+        """Confirm, correct, discard or regrade. 409 if a decision or an appeal has come unseen."""
         with _as_statuses():
             await review_queue.decide(case_id, signed(request, decision))
             return await review_queue.case(case_id)

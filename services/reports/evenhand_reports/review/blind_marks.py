@@ -14,7 +14,7 @@ from evenhand.errors import EvenhandError, InputError
 from evenhand.events.inbound import ReportedScore
 from evenhand.events.internal import Work, now
 from evenhand.fairness.sessions import fold
-from evenhand.results.stored import ShownBoard, shown_boards
+from evenhand.results.stored import ImageCounts, ShownBoard, shown_boards
 from evenhand.store import Store, insert_new, upsert
 from evenhand.store.database import erased
 from evenhand.store.tables.identity import tombstones
@@ -74,6 +74,7 @@ class BlindCase(BlindWaiting):
     concept: str | None
     transcript: list[NumberedTurn]
     boards: tuple[ShownBoard, ...]
+    images: ImageCounts | None
 
 
 class SavedMark(Signed):
@@ -146,6 +147,7 @@ def read(connection: sa.Connection, case_id: str) -> BlindCase:
         concept=row.concept,
         transcript=[NumberedTurn(number=n, **turn) for n, turn in enumerate(row.turns, 1)],
         boards=tuple(shown_boards(connection, work)),
+        images=row.images,
     )
 
 
@@ -211,7 +213,7 @@ def step_labels(connection: sa.Connection) -> list[tuple[str, int, float]]:
 
 def _row(connection: sa.Connection, case_id: str) -> sa.Row[Any]:
     names = "session_id", "revision", "student_key", "ended_at", "course", "concept", "turns"
-    found = _MARKABLE.add_columns(*(_session[name] for name in names))
+    found = _MARKABLE.add_columns(*(_session[name] for name in names), _session.images)
     if (row := connection.execute(found.where(_case.case_id == case_id)).first()) is None:
         raise NoSuchCaseError
     return row

@@ -10,7 +10,7 @@ from pydantic import Field
 from evenhand.answers.results import AnswerAssessment, CriterionResult
 from evenhand.assessment import Finding, Observation, Record, Status
 from evenhand.assessment.scoring import level_starts
-from evenhand.results.stored import ShownBoard
+from evenhand.results.stored import ImageCounts, ShownBoard
 from evenhand.transcript import Posed, Role
 from evenhand_reports.review.decision import Choice, Decision, Subject
 
@@ -75,6 +75,7 @@ class Logged(Record):
     score: float | None
     decided_at: datetime
     carried: bool | None = Field(default=None, description="From an earlier revision.")
+    readings: dict[int, str] | None = Field(default=None, description="As they were typed.")
 
     def records(self, decision: Decision) -> bool:
         said = (decision.review + 1, decision.decision, decision.reason)
@@ -86,7 +87,7 @@ class Case(Waiting):
     reason: str | None
     held_because: str | None = Field(description="Also once it is appealed or decided.")
     model_score: float | None
-    proposed_score: float | None
+    proposed_score: float | None = Field(description="What confirming gives, less what is doubted.")
     min_score: float = 0
     max_score: float
     levels: dict[str, float] = Field(default={}, description="Where each begins, on this work.")
@@ -94,6 +95,8 @@ class Case(Waiting):
     rationale: str | None
     transcript: list[MarkedTurn]
     boards: tuple[ShownBoard, ...] = ()
+    images: ImageCounts | None = None
+    may_regrade: bool = Field(default=False, description="Its boards' readings can be corrected.")
     observations: list[LocatedObservation]
     findings: tuple[Finding, ...]
     criteria: tuple[CriterionResult, ...] = Field(default=(), description="A short answer's.")
@@ -102,6 +105,10 @@ class Case(Waiting):
     )
     appeal_note: str | None
     decisions: list[Logged]
+
+    @property
+    def is_being_regraded(self) -> bool:
+        return bool(self.decisions and self.decisions[-1].readings)
 
 
 def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logged]) -> Case:
@@ -117,7 +124,7 @@ def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logg
         reason=final.reason,
         held_because=first.reason if first and first.status == "held" else None,
         model_score=subject.in_its_units(modelled.score if modelled else None),
-        proposed_score=subject.in_its_units(subject.proposal.score if subject.proposal else None),
+        proposed_score=subject.in_its_units(subject.proposed_score),
         min_score=subject.bottom,
         max_score=subject.top,
         levels={}
@@ -131,7 +138,7 @@ def case_of(waiting: Waiting, subject: Subject, note: str | None, log: list[Logg
         ],
         observations=[
             LocatedObservation(
-                **dict(seen), in_transcript=found[n] is not None, doubted=n in doubted
+                **dict(seen), in_transcript=not subject.is_misquoted(seen), doubted=n in doubted
             )
             for n, seen in enumerate(final.observations)
         ],

@@ -7,14 +7,18 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, scale
-from evenhand.assessment.scoring import level_at
+from evenhand.assessment.scoring import level_at, scored, standing
 from evenhand.errors import InputError
 from evenhand.events.inbound import ReportedScore, Text
 from evenhand.events.internal import SessionAssessed, now
 from evenhand.transcript import Turn
 from evenhand.transcript.quotes import locate
 
-Choice = Literal["confirm", "correct", "discard"]
+Choice = Literal["confirm", "correct", "discard", "regrade"]
+LONGEST_READING = 8000
+_FOLLOW_FROM_EVIDENCE = (
+    *("score", "interval", "level", "no_level_because", "calibrated", "mastery", "scoring"),
+)
 
 
 def _not_blank(text: str) -> str:
@@ -23,6 +27,12 @@ def _not_blank(text: str) -> str:
     return text.strip()
 
 
+def in_lines(reading: str) -> str:
+    """With no blank line, no space around one, and the same line ends from any browser."""
+    return "\n".join(filter(None, map(str.strip, reading.splitlines())))
+
+
+Reading = Annotated[Text, Field(max_length=LONGEST_READING), AfterValidator(in_lines)]
 Name = Annotated[Text, Field(max_length=100), AfterValidator(_not_blank)]
 Reason = Annotated[Text, Field(max_length=2000), AfterValidator(_not_blank)]
 
@@ -41,7 +51,11 @@ class Decision(Signed):
     )
     strike: list[int] | None = Field(
         default=None,
-        description="Observations to keep out of the report; by default, those the critic named.",
+        description="Observations to leave out of the score and the report. By default, those "
+        "that the case shows as `doubted`.",
+    )
+    readings: dict[int, Reading] = Field(
+        default={}, description="For `regrade`: what whiteboards say, by their `number`."
     )
     review: int = Field(
         default=0, ge=0, lt=2**31 - 1, description="The case's `review`, as the reviewer saw it."
@@ -54,11 +68,15 @@ class Decision(Signed):
     )
 
     @model_validator(mode="after")
-    def _only_a_correction_has_a_score(self) -> Self:
+    def _has_what_its_choice_needs(self) -> Self:
         if self.decision == "correct" and self.score is None:
             raise ValueError("a correction needs a score")
         if self.decision != "correct" and self.score is not None:
             raise ValueError("a score goes only with a correction")
+        if self.decision == "regrade" and not self.readings:
+            raise ValueError("to grade it again, first correct the reading of a whiteboard")
+        if self.decision != "regrade" and self.readings:
+            raise ValueError("you changed the reading of a whiteboard, so choose to grade it again")
         return self
 
 
@@ -102,6 +120,13 @@ class Subject:
         return self.result.final if self.result.final.status == "graded" else self.model_proposal
 
     @property
+    def proposed_score(self) -> float | None:
+        """What confirming would give, with the doubted evidence left out."""
+        if self.proposal is None:
+            return None
+        return (self._rescored(self.proposal, self._struck(None)) or self.proposal).score
+
+    @property
     def doubted(self) -> set[int]:
         """The observations that are left out unless the reviewer says otherwise."""
         final = self.result.final
@@ -112,7 +137,7 @@ class Subject:
             for index, observation in enumerate(final.observations)
             if observation.struck
             or (index in named and not observation.opinions)
-            or self.found(observation) is None
+            or self.is_misquoted(observation)
         }
 
     def found(self, observation: Observation) -> str | None:
@@ -122,34 +147,61 @@ class Subject:
         turn = self.turns[observation.turn - 1]
         return locate(observation.quote, turn.text) if turn.role == "student" else None
 
+    def is_misquoted(self, observation: Observation) -> bool:
+        """Once the transcript has expired, that can no longer be told."""
+        return bool(self.turns) and self.found(observation) is None
+
     def in_its_units(self, score: float | None) -> float | None:
         return round(score * self.points / SCALE_TOP, 2) if self.points and score else score
 
     def decided(self, decision: Decision) -> SessionAssessed:
-        final = self.result.final
-        if decision.decision == "discard":
+        final, draft = self.result.final, self.result.draft
+        if decision.decision == "regrade":
+            # The score and its evidence rest on a misreading, so neither waits for the new ones.
+            why = "it is being graded again, with a whiteboard's reading corrected"
+            final, draft = Assessment(status="held", reason=why, provenance=final.provenance), None
+        elif decision.decision == "discard":
             # The reviewer's own reason stays in the log: this one is shown to the platform.
             final = final.without_score("unscored", "a reviewer discarded the assessment")
         else:
-            scored = self._confirmed() if decision.score is None else self._moved(decision.score)
-            kept = {"status": "graded", "reason": None, "observations": self._struck(decision)}
-            final = Assessment(**{**dict(final), **scored, **kept})
-        changed = {"final": final, "review": self.result.review + 1, "assessed_at": now()}
-        return self.result.model_copy(update=changed)
+            steps = self._struck(decision.strike)
+            given = (
+                self._confirmed(steps) if decision.score is None else self._moved(decision.score)
+            )
+            kept = {"status": "graded", "reason": None, "observations": steps}
+            final = Assessment(**{**dict(final), **given, **kept})
+        return self._followed_by(final, draft)
 
-    def _confirmed(self) -> dict[str, object]:
+    def regraded(self, regrade: SessionAssessed) -> SessionAssessed:
+        """If grading again gave no score, the work stays held, for a person to give one."""
+        final = regrade.final
+        if final.status != "graded":
+            final = final.without_score("held", final.reason or final.status)
+        return self._followed_by(final, regrade.draft)
+
+    def _followed_by(self, final: Assessment, draft: Assessment | None) -> SessionAssessed:
+        changed = {"final": final, "draft": draft, "review": self.result.review + 1}
+        return self.result.model_copy(update=changed | {"assessed_at": now()})
+
+    def _confirmed(self, steps: Sequence[Observation]) -> dict[str, object]:
         if self.proposal is None:
             raise InputError("There is no score to confirm. Correct it, or discard it.")
-        names = (
-            "score",
-            "interval",
-            "level",
-            "no_level_because",
-            "calibrated",
-            "mastery",
-            "scoring",
-        )
-        return {name: getattr(self.proposal, name) for name in names}
+        if (confirmed := self._rescored(self.proposal, steps)) is None:
+            raise InputError("No evidence would be left to score. Correct it, or discard it.")
+        return {name: getattr(confirmed, name) for name in _FOLLOW_FROM_EVIDENCE}
+
+    def _rescored(self, proposal: Assessment, steps: Sequence[Observation]) -> Assessment | None:
+        """From the steps that are not struck, or None if none is left.
+
+        A holistic score and a reviewer's own do not follow from steps, so they stay as they are.
+        """
+        scoring, counted = proposal.scoring, standing(proposal.observations)
+        if not (scoring and scoring.span and counted) or standing(steps) == counted:
+            return proposal
+        is_models = proposal.score == (self.model_proposal and self.model_proposal.score)
+        if not is_models and proposal.score != scored(scoring, counted).score:
+            return proposal
+        return scored(scoring, steps, spread=proposal.spread) if standing(steps) else None
 
     def _moved(self, given: float) -> dict[str, object]:
         """The proposal, with everything that follows from its score moved along with it."""
@@ -181,13 +233,13 @@ class Subject:
             moved |= {"mastery": min(max(before.mastery + shift / span, 0), 1), "scoring": scoring}
         return moved
 
-    def _struck(self, decision: Decision) -> tuple[Observation, ...]:
+    def _struck(self, strike: Sequence[int] | None) -> tuple[Observation, ...]:
         """Words that the student did not write are struck, whatever was ticked."""
         observations = self.result.final.observations
-        struck = self.doubted if decision.strike is None else set(decision.strike)
+        struck = self.doubted if strike is None else set(strike)
         if not struck <= set(range(len(observations))):
             raise InputError(f"strike: there are {len(observations)} observations, counted from 0.")
         return tuple(
-            seen.model_copy(update={"struck": index in struck or self.found(seen) is None})
+            seen.model_copy(update={"struck": index in struck or self.is_misquoted(seen)})
             for index, seen in enumerate(observations)
         )

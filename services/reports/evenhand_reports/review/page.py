@@ -18,8 +18,9 @@ from evenhand_reports.review.queues import Kind
 from evenhand_reports.review.records import AlreadyDecidedError, NoSuchCaseError, UnreadAppealError
 from evenhand_reports.review.review_queue import Format, ReviewQueue
 from evenhand_reports.review.views import Views
-from evenhand_reports.web import PRIVATE, SmallBodies, form_of, see
+from evenhand_reports.web import PRIVATE, CaseForms, SmallBodies, form_of, see
 
+_READING = "reading-"
 _OWN = "You have already decided this case. To amend your decision, save again."
 
 
@@ -81,7 +82,7 @@ def _pages(
 
 
 def _deciding(review_queue: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
-    router = APIRouter(prefix=HOME, route_class=SmallBodies)
+    router = APIRouter(prefix=HOME, route_class=CaseForms)
 
     @router.post("/{case_id}")
     async def decide(request: Request, case_id: str) -> Response:
@@ -96,7 +97,8 @@ def _deciding(review_queue: ReviewQueue, login: Login, navigation: Navigation) -
         if refusal := await _refusal(review_queue, case_id, said | {"reviewer": visitor.name}):
             is_conflict = refusal[0] == status.HTTP_409_CONFLICT
             return await views.case(case_id, *refusal, said, caught_up=is_conflict)
-        return see(f"{HOME}?saved={case_id}")
+        is_unsettled = said["decision"] == "regrade"
+        return see(f"{HOME}/{case_id}" if is_unsettled else f"{HOME}?saved={case_id}")
 
     return router
 
@@ -105,8 +107,12 @@ async def _refusal(
     review_queue: ReviewQueue, case_id: str, said: dict[str, Any]
 ) -> tuple[int, str] | None:
     """Records the decision, or gives the status and the sentence that say why not."""
+    readings = {
+        n.removeprefix(_READING): text for n, text in said.items() if n.startswith(_READING)
+    }
     try:
-        decision = Decision.model_validate(said | {"score": said.get("score") or None})
+        given = {"score": said.get("score") or None, "readings": readings}
+        decision = Decision.model_validate(said | given)
         await review_queue.decide(case_id, decision)
     except ValidationError as error:
         return status.HTTP_422_UNPROCESSABLE_CONTENT, f"Not saved: {explained(error)}."

@@ -12,6 +12,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from evenhand.assessment import OUR_GRADER
+from evenhand.assessment.skills import Skills
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.spreadsheets.writing import Rows, write_csv, write_workbook
@@ -32,8 +33,8 @@ MEDIA_TYPES = {
 
 
 class ReviewQueue:
-    def __init__(self, store: Store, registry: CollectorRegistry) -> None:
-        self._store, self.blind = store, BlindQueue(store)
+    def __init__(self, store: Store, skills: Skills, registry: CollectorRegistry) -> None:
+        self._store, self.blind, self.skills = store, BlindQueue(store), skills
         registry.register(_QueueMetrics(store))
         self._decided = Counter(
             "evenhand_review_decisions", "Reviewers' decisions.", ["decision"], registry=registry

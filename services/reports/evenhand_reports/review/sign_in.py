@@ -9,11 +9,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from evenhand.errors import InputError
 from evenhand.service.navigation import Navigation
-from evenhand_reports.review.decision import Name
+from evenhand_reports.review.decision import Name, in_lines
 from evenhand_reports.review.identity import HOME, Login, Visitor, typed_name
 from evenhand_reports.review.review_queue import ReviewQueue
 from evenhand_reports.review.views import Views
-from evenhand_reports.web import SmallBodies, form_of, page, see
+from evenhand_reports.web import CaseForms, form_of, page, see
 
 STALE = "This form is out of date, or did not come from this site. Nothing was changed."
 LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be there."
@@ -21,13 +21,19 @@ LAPSED = "Your sign-in has lapsed. Sign in again, and what you typed will be the
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 _OURS = re.compile(rf"{HOME}(/blind)?(/(?!login|logout)\w[\w.]*)?(\?[\w%&=+.~-]*)?", re.ASCII)
 # `review` and `appeal` say what the reviewer had seen, so that nothing newer is overwritten.
-_TYPED = re.compile(r"decision|score|reason|review|appeal|grade|step-\d+")
+_TYPED = re.compile(r"decision|score|reason|review|appeal|grade|(step|reading)-\d+")
 _NOT_SAVED = "You are signed in again. What you typed is not saved yet: check it, then save."
 
 
 def said_in(fields: Mapping[str, list[str]]) -> dict[str, Any]:
+    """Less each reading that is as the page showed it, which must not undo a colleague's."""
     last = {name: values[-1] for name, values in fields.items()}
-    return {**last, "strike": fields.get("strike", [])}
+    changed = {
+        name: text
+        for name, text in last.items()
+        if f"shown-{name}" not in last or in_lines(text) != in_lines(last[f"shown-{name}"])
+    }
+    return {**changed, "strike": fields.get("strike", [])}
 
 
 async def form(
@@ -46,7 +52,7 @@ async def form(
 
 
 def routes(review_queue: ReviewQueue, login: Login, navigation: Navigation) -> APIRouter:
-    router = APIRouter(prefix=HOME, route_class=SmallBodies)
+    router = APIRouter(prefix=HOME, route_class=CaseForms)
 
     @router.get("/login")
     async def login_form(request: Request) -> Response:

@@ -1,6 +1,7 @@
 """Drawing the reviewers' pages."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -10,6 +11,7 @@ from fastapi import Request, Response, status
 from evenhand.assessment import scale
 from evenhand.service.navigation import BLIND, DECIDED, REVIEW, Navigation
 from evenhand_reports.review.case import QUEUES, Case
+from evenhand_reports.review.decision import LONGEST_READING
 from evenhand_reports.review.identity import HOME, Visitor
 from evenhand_reports.review.records import NoSuchCaseError
 from evenhand_reports.review.review_queue import ReviewQueue
@@ -44,7 +46,10 @@ class Views:
             return _last_page(here, total)
         paging = {"here": here, "offset": start, "step": _PAGE, "total": total}
         shown: dict[str, Any] = {"counts": counts, "cases": cases, "queue": queue, "paging": paging}
-        return await self.page("queue.html", saved=saved if saved.isalnum() else "", **shown)
+        decided = None
+        with suppress(NoSuchCaseError):
+            decided = await self.review_queue.open(saved, self.visitor.name) if saved else None
+        return await self.page("queue.html", saved=decided, **shown)
 
     async def decided(self, search: str, offset: str) -> Response:
         if (start := _number(offset)) is None:
@@ -73,7 +78,8 @@ class Views:
             return await self.missing("No such case", str(error), (typed or {}).get("reason"))
         if typed and caught_up:
             typed = _on_top_of(case, typed)
-        shown = {"case": case, "scale": scale.current(), "typed": typed or {}, "problem": problem}
+        shown = {"case": case, "typed": typed or {}, "problem": problem}
+        shown |= {"skills": self.review_queue.skills, "longest_reading": LONGEST_READING}
         return await self.page("case.html", status_code, REVIEW if case.queue else DECIDED, **shown)
 
     async def blind(
@@ -96,7 +102,6 @@ class Views:
             BLIND,
             case=case,
             guide=queue.guide,
-            scale=scale.current(),
             waiting=(await queue.waiting(marker, 0, 0))[0],
             saved=saved,
             last=await queue.own_mark(saved, marker),
@@ -132,19 +137,17 @@ class Views:
             await self.review_queue.pause(),
         )
         shared = {"visitor": self.visitor, "navigation": places, "pause": pause}
-        return page(template, status_code, **shared, **values)
+        return page(template, status_code, scale=scale.current(), **shared, **values)
 
 
 def _on_top_of(case: Case, typed: Mapping[str, Any]) -> dict[str, Any]:
     """What was typed, for the case as it now is. What was struck meanwhile stays struck."""
-    struck = [str(place) for place, seen in enumerate(case.observations) if seen.struck]
-    since = struck if typed.get("review") != str(case.review) else []
-    return {
-        **typed,
-        "review": case.review,
-        "appeal": case.appeal,
-        "strike": [*typed["strike"], *since],
-    }
+    ticked, seen_so_far = typed["strike"], _number(str(typed.get("review", ""))) or 0
+    if since := case.decisions[seen_so_far:]:
+        if any(past.decision == "regrade" for past in since):
+            ticked = []  # the evidence is new, and is numbered afresh
+        ticked = [*ticked, *(str(n) for n, seen in enumerate(case.observations) if seen.doubted)]
+    return {**typed, "review": case.review, "appeal": case.appeal, "strike": ticked}
 
 
 def _number(text: str) -> int | None:

@@ -88,6 +88,7 @@ boards = table(
     sa.Column("turn", sa.Integer),
     sa.Column("text", sa.Text),
     sa.Column("image", sa.LargeBinary),
+    sa.Column("review", sa.Integer),  # the decision that gave its text, once that is sent on
     student_words(clear=("image", "text")),
     owner="ingest",
     readers=("reports",),

@@ -6,6 +6,7 @@ from evenhand.store.packed import Packed
 from evenhand.store.schema import Moment, student_key, student_words, table
 
 _QUEUED = sa.text("queue IS NOT NULL")
+_WITH_READINGS = sa.text("readings IS NOT NULL")
 
 standing_results = table(
     "standing_results",
@@ -102,8 +103,10 @@ decisions = table(
     sa.Column("appealed_score", sa.Float),
     sa.Column("appeal_note", sa.Text),
     sa.Column("carried", sa.Boolean),  # from an earlier revision, with no new look by a person
+    sa.Column("readings", sa.JSON(none_as_null=True)),  # of whiteboards, by their numbers
     # A reviewer's reason may quote the student.
-    student_words(clear=("reason", "appeal_note"), blank=("event", "model_result")),
+    student_words(clear=("reason", "appeal_note", "readings"), blank=("event", "model_result")),
+    sa.Index(None, "review", postgresql_where=_WITH_READINGS, sqlite_where=_WITH_READINGS),
     owner="reports",
     readers=("ingest",),
 )

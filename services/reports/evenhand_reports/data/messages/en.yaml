@@ -1,5 +1,5 @@
 # For a reader of 13: short sentences, kind, and never more praise than the work has earned.
-version: en-3
+version: en-4
 language: en
 name: English
 months: [Jan, Feb, Mar, Apr, May, Jun, Jul, Aug, Sep, Oct, Nov, Dec]
@@ -87,6 +87,9 @@ texts:
   state_checked: Checked by a person
   state_with_a_person: Waiting for a person to look
   state_not_counted: "Not counted: we could not judge it fairly"
+  state_unreadable: "Not counted: we could not read your whiteboard"
+  images_unreadable: "Pictures that the AI could not read: {count}"
+  images_left_out: "Pictures that the AI was not shown: {count}"
   state_ineligible: "Not counted: too short, or not math"
   outcome_raised: "You asked, and a person raised your score."
   outcome_lowered: "You asked, and a person lowered your score."
@@ -97,8 +100,8 @@ texts:
   outcome_since_regraded: You asked, and a person looked. The score has changed since you asked.
   corrected_by_person: A person corrected this on {day}.
   corrected_by_regrade: This was corrected on {day}, when the AI graded it again.
-  score_moved: "The score went from {before:g} to {after:g}."
-  score_given: "It had no score, and now has {after:g}."
+  score_moved: "The score went from {before:g} to {after:g}, out of {top:g}."
+  score_given: "It had no score, and now has {after:g} out of {top:g}."
   score_removed: "Its score of {before:g} was taken away."
   left_out: Showing {shown} of your {total} sessions.
   show_all: Show them all

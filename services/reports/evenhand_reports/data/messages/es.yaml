@@ -1,5 +1,5 @@
 # Written by a language model, and not yet read by a native speaker.
-version: es-3
+version: es-4
 language: es
 name: Español
 months: [ene, feb, mar, abr, may, jun, jul, ago, sep, oct, nov, dic]
@@ -87,6 +87,9 @@ texts:
   state_checked: Revisada por una persona
   state_with_a_person: Esperando a que la mire una persona
   state_not_counted: "No cuenta: no pudimos evaluarla de forma justa"
+  state_unreadable: "No cuenta: no pudimos leer tu pizarra"
+  images_unreadable: "Imágenes que la IA no pudo leer: {count}"
+  images_left_out: "Imágenes que la IA no vio: {count}"
   state_ineligible: "No cuenta: muy corta, o no era de matemáticas"
   outcome_raised: Lo pediste, y una persona subió tu puntaje.
   outcome_lowered: Lo pediste, y una persona bajó tu puntaje.
@@ -97,8 +100,8 @@ texts:
   outcome_since_regraded: Lo pediste, y una persona la miró. El puntaje cambió desde que lo pediste.
   corrected_by_person: Una persona la corrigió el {day}.
   corrected_by_regrade: Se corrigió el {day}, cuando la IA la evaluó de nuevo.
-  score_moved: "El puntaje pasó de {before:g} a {after:g}."
-  score_given: "No tenía puntaje, y ahora tiene {after:g}."
+  score_moved: "El puntaje pasó de {before:g} a {after:g}, sobre {top:g}."
+  score_given: "No tenía puntaje, y ahora tiene {after:g} sobre {top:g}."
   score_removed: "Se quitó su puntaje de {before:g}."
   left_out: Se muestran {shown} de tus {total} sesiones.
   show_all: Ver todas
