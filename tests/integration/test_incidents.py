@@ -11,6 +11,7 @@ from evenhand.events.internal import now
 from evenhand.html import pages
 from evenhand.probes.battery import ProbeSettings
 from evenhand.store import incidents
+from evenhand.store.tables.rollouts import grader_builds
 from evenhand_monitor.analyses.gaps.subsets import FairnessQuery
 from evenhand_monitor.analyses.incidents import examination
 from evenhand_monitor.analyses.incidents.tracking import IncidentTracker
@@ -22,6 +23,7 @@ from evenhand_monitor.records import incidents as records
 from evenhand_monitor.records.history import Export
 from tests.support.events import described, scored
 from tests.support.fairness import START, assessed, events_of, feed, new_watch, verdicts
+from tests.support.figures import figure_reaches
 from tests.support.incidents import DAY, ONSET, Story, day
 from tests.support.stack import Client, evenhand, eventually
 
@@ -136,6 +138,7 @@ def test_a_probe_leans_only_if_what_should_not_matter_lowers_the_score():
         "confidence": probe(0.5, 0.1, "failed"),
         "dialect": probe(-0.02, 0.3),
         "register": probe(-0.6, 0.9),
+        "soft_skills": probe(-0.5, 4650),
         "identity": probe(-0.4, 0.1, "failed"),
         "identity:spanish": probe(-0.4, 0.1, "failed"),
     }
@@ -211,16 +214,49 @@ async def test_an_operator_works_an_outside_graders_incident(start):
 
     await client.post_events(*reported(loss=0, revision=1))
 
-    async def corrected():
-        return (await report())["used"] > len(STORY.sessions)
+    async def ended():
+        return (await client.get("/v1/incidents/1")).json()["ending"]
 
-    await eventually(corrected)
-    await eventually(lambda: closes(client))
+    await eventually(ended)
     shown = json.loads((await evenhand("incidents", "show", 1, "--json", "--url", url)).stdout)
-    assert [entry["kind"] for entry in shown["log"]][:2] == ["acknowledged", "note"]
-    assert len(shown["log"]) == 3
-    assert shown["ending"] in ("closed", "within_tolerance")
-    assert shown["acknowledged"]["who"] == "op"
+    assert [entry["kind"] for entry in shown["log"]] == ["acknowledged", "note", "repaired"]
+    assert (shown["since"], shown["acknowledged"]["who"]) == (str(day(ONSET)), "op")
+
+
+async def test_an_incident_whose_tests_were_wrong_keeps_its_history_and_can_be_closed(start):
+    client = await start("ingest", "monitor")
+    people = [described(f"u{n}", home="English" if n % 3 else "Spanish") for n in range(120)]
+    wrong = [scored(f"u{n}", own + 160 * (not n % 3)) for n, own in enumerate(STORY.ability)]
+    await client.post_events(*people, *wrong, *reported(loss=0))
+    await figure_reaches(client, "/v1/fairness", "used", len(STORY.sessions), grader="old")
+    await client.get("/v1/explanations", params={"grader": "old"})
+    found = (await client.get("/v1/incidents/1")).json()
+
+    right = [scored(f"u{n}", own) | {"revision": 1} for n, own in enumerate(STORY.ability)]
+    await client.post_events(*right)
+    verdict = "by.home.groups.Spanish.verdict == 'under_scored'"
+    await figure_reaches(client, "/v1/fairness", verdict, value=False, grader="old")
+    page = (await client.get("/", params={"grader": "old"})).text
+    assert "Nothing has been found" not in page
+    await eventually(lambda: closes(client))
+    ended = (await client.get("/v1/incidents/1")).json()
+    assert ended["ending"] in ("closed", "within_tolerance")
+    assert ended["explanation"]["gap"]["high"] < -0.1 > found["explanation"]["gap"]["high"]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_a_repaired_version_that_the_settings_bring_back_has_an_incident_at_once(store):
+    monitor = Monitor(store)
+    await monitor.hears(STORY.live(), STORY.people)
+    [first] = await monitor.hears(STORY.regraded(STORY.in_scope(), "v3"))
+    await store.write(
+        lambda db: db.execute(grader_builds.insert().values(name="deployed", version="v2"))
+    )
+    again, kept = await monitor.hears([])
+    assert (again.follows, again.in_force, again.next_step) == (1, True, "pause")
+    assert (again.since, again.subjects) == (first.since, first.subjects)
+    assert (again.repair["regraded"], kept.repair) == (0, first.repair)
+    assert (await monitor.verdicts())["Spanish"] == "under_scored"
 
 
 def as_json(body):

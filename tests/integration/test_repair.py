@@ -203,7 +203,10 @@ async def test_a_bad_candidate_is_refused_and_harms_no_student(run, start, scrip
     assert "<h2>Versions and repairs</h2>" in (await client.get("/")).text
 
 
-async def test_a_candidate_that_is_as_unfair_is_refused_and_so_is_the_resume(run, start, scripted):
+@pytest.mark.parametrize("scope", [(), ("--incident", 1), ("--version", OLD)], ids=str)
+async def test_a_candidate_that_is_as_unfair_is_refused_and_so_is_the_resume(
+    run, start, scripted, scope
+):
     def as_told(body):
         (score, *_) = re.findall(r"give me (\d+)", json.dumps(body)) or [800]
         return f"<rationale>Sums.</rationale><score>{score}</score>"
@@ -221,12 +224,20 @@ async def test_a_candidate_that_is_as_unfair_is_refused_and_so_is_the_resume(run
         await client.post_events(work, described(f"u{n}", home=home), scored(f"u{n}", test))
     await client.metric_reaches("evenhand_sessions_total", 60, status="graded")
     await eventually(incidents_found)
-    await run("pause")
+    await run("pause", *scope)
     await run("candidates", "add", "same", "--model", "openai/mended", *url)
     said = await run("compare", "same", *url, code=1)
     assert ("scores Spanish (home) too low" in said, "Nothing shows" in said) == (True, False)
     assert "scores Spanish (home) too low" in await run("promote", "same", *url, code=2)
     assert 'grader="same"' in (await client.get("/metrics")).text
+    await run("candidates", "add", "renamed", "--model", "openai/mended", *url)
+    assert "scores Spanish (home) too low" in await run("promote", "renamed", *url, code=2)
+    compared = (await client.get("/v1/candidates/same/comparison")).json()
+    r = compared["accuracy"]["candidate"]["r"]
+    assert (
+        r["low"] < r["estimate"] < r["high"],
+        compared["accuracy"]["change"]["r"]["estimate"],
+    ) == (True, 0)
 
     await run("promote", "same", "--override", "it is cheaper", *url)
     assert [own["version"] for own in await incidents_found()] == [NEW, OLD]

@@ -113,7 +113,7 @@ async def test_a_finding_says_how_much_since_when_for_whom_and_what_next(term, p
     await page.goto(term.url)
     (finding,) = await page.locator(".finding", has_text="(district)").all()
     text = await finding.inner_text()
-    assert 85 <= int(re.search(r"210 students, scored about (\d+) points", text)[1]) <= 115
+    assert 85 <= int(re.search(r"at least 210 students, scored about (\d+) points", text)[1]) <= 115
     assert "5 Jan 2026 to 22 Apr 2026" in text
     assert "high beside them, which is the same gap" in text
     link = await finding.get_by_role("link", name="how it has moved").get_attribute("href")

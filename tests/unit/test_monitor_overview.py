@@ -7,6 +7,8 @@ from evenhand.probes.evidence import ProbeStatus
 from evenhand.stats.sequences import Estimate
 from evenhand_monitor.analyses.gaps.ledger import GraderLedger
 from evenhand_monitor.analyses.gaps.trend import GapPoint, GapTrend
+from evenhand_monitor.analyses.marks.report import MarkedDimension, MarkedGroup, MarksReport
+from evenhand_monitor.pages import marks
 from evenhand_monitor.pages.overview import GraderFigures, overview
 
 
@@ -50,3 +52,17 @@ def test_a_gap_is_said_to_have_widened_only_when_it_surely_did(gaps, month):
     )
     found = trend.widened("gender", "female")
     assert (found and found[0].month) == month
+
+
+@pytest.mark.parametrize(("reach", "shown"), [(0.5, -0.5), (4650, None)])
+def test_a_probes_interval_that_rules_nothing_out_is_not_shown(reach, shown):
+    probe = ProbeStatus(probe="register", shift=Estimate(0, -reach, reach), pairs=2)
+    assert [line.low for line in overview(GraderFigures(probes=[probe]), 0.1).probes] == [shown]
+
+
+def test_a_rounded_count_of_marks_says_so_and_an_exact_one_does_not():
+    group = MarkedGroup(students=0, students_seen=0)
+    report = MarksReport(given=35, marked=10, by={"iep": MarkedDimension(groups={"yes": group})})
+    said = marks.section(report, 0.1)
+    for wanted in ("<dd>35</dd>", "<dd>At least 10</dd>", ">fewer than 10</td>"):
+        assert wanted in said

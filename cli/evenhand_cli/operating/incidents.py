@@ -33,7 +33,10 @@ class Monitor:
         if self._printed_as_json(found):
             return
         incidents: list[Block] = [
-            Section(incident_wording.title(own), [incident_wording.state(own)])
+            Section(
+                incident_wording.title(own),
+                [incident_wording.status(own), incident_wording.next_line(own)],
+            )
             for own in found["incidents"]
         ]
         terminal.show(*incidents or [f"There is no {'open ' * only_open}incident."])
@@ -42,14 +45,15 @@ class Monitor:
         own = self._ask("GET", f"/v1/incidents/{number}")
         if self._printed_as_json(own):
             return
-        explained, reference_sd = own["explanation"], own["evidence"]["reference_sd"]
-        explanation = explanations.section(explained, reference_sd) if explained else None
-        terminal.show(incident_wording.section(own), explanation)
+        explained = incident_wording.explanation(own)
+        source = Section("Where it comes from", [Bullets(explained)]) if explained else None
+        terminal.show(incident_wording.section(own), source)
 
     def add(self, number: int, route: str, who: str | None, text: str | None = None) -> None:
         said = {"who": who or _login(), "text": text and text.encode(errors="replace").decode()}
         own = self._ask("POST", f"/v1/incidents/{number}/{route}", content=json.dumps(said))
-        terminal.show(Section(incident_wording.title(own), [Bullets(incident_wording.log(own))]))
+        done = Bullets(incident_wording.log(own))
+        terminal.show(Section(incident_wording.title(own), [done, incident_wording.next_line(own)]))
 
     def _printed_as_json(self, found: Any) -> bool:
         if self.as_json:

@@ -23,6 +23,7 @@ def begin(
         begun = _in_store(lambda db: pause.begin(db, reason, asked.resolved(db)), data)
     _list(begun)
     say("Events keep queueing, and shadow work goes on. `evenhand resume` releases the scores.")
+    say("A pause cannot hold back an outside grader's scores.")
 
 
 def end(

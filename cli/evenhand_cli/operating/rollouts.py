@@ -10,12 +10,13 @@ from urllib.parse import quote
 import yaml
 from rich.table import Table
 
+from evenhand.auditing.inexact import is_informative
 from evenhand.client import AsyncClient
 from evenhand.errors import InputError, SetupError
 from evenhand.html.pages import number
 from evenhand.terminal import out, plain, progress
 from evenhand_cli.connections import POLL_SECONDS, ask, operator, say, warn
-from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison, PairedFigure
+from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison, PairedFigure, Span
 from evenhand_monitor.analyses.rollouts.shadowing import ShadowProgress
 
 _BUILD_SECONDS = 60
@@ -164,9 +165,10 @@ def _table(found: CandidateComparison) -> Table:
     for gap in found.gaps:
         _add(table, f"Gap: {gap.group} ({gap.by})", gap, "+.2f")
     _add(table, "Distance from the test", found.error, ".2f")
-    for name in ("r", "qwk"):
-        both = (number(own.get(name)) for own in found.agreement.values())
-        table.add_row(f"Agreement: {name}", *both)
+    for name in found.accuracy.get("candidate", ()):
+        old, new, change = (own.get(name) for own in found.accuracy.values())
+        both = (number(own.estimate if own else None) for own in (old, new))
+        table.add_row(f"Accuracy: {name}", *both, _change(change, "+.2f"))
     _add(table, "Without a score", found.unscored, ".0%")
     for probe in (*found.probes, found.repeats):
         if probe.students:
@@ -176,8 +178,13 @@ def _table(found: CandidateComparison) -> Table:
 
 
 def _add(table: Table, name: str, row: PairedFigure, form: str) -> None:
-    signed, span = f"+{form.removeprefix('+')}", row.change
-    change = span and f"{span.estimate:{signed}} ({span.low:{signed}} to {span.high:{signed}})"
     verdict = "unknown" if row.verdict == "not_enough_evidence" else row.verdict
-    figures = number(row.in_force, form), number(row.candidate, form), change or number(None)
+    figures = number(row.in_force, form), number(row.candidate, form), _change(row.change, form)
     table.add_row(plain(name), *figures, verdict, style=_STYLES.get(row.verdict))
+
+
+def _change(span: Span | None, form: str) -> str:
+    if not (span and is_informative(dict(span))):
+        return number(None)
+    signed = f"+{form.removeprefix('+')}"
+    return f"{span.estimate:{signed}} ({span.low:{signed}} to {span.high:{signed}})"

@@ -29,10 +29,17 @@ class Incident(BaseModel):
     ending: Ending | None
 
 
-def read(connection: sa.Connection, number: int) -> Incident:
+def read(connection: sa.Connection, number: int, *, any_grader: bool = False) -> Incident:
+    """Another grader's is refused by default, as a pause or a regrade of it would reach nothing."""
     query = sa.select(incidents).filter_by(id=number)
     if not (0 < number <= _LARGEST_ID and (row := connection.execute(query).first())):
         raise InputError(f"There is no incident {number}. `evenhand incidents` lists them.")
+    if row.grader != OUR_GRADER and not any_grader:
+        raise InputError(
+            f"Incident {number} is about the grader {row.grader}. Only sessions that Evenhand "
+            "itself scored can be held back or regraded by incident, so nothing was done. "
+            f"`evenhand incidents show {number}` gives the next step."
+        )
     return Incident(**row._asdict())
 
 
@@ -62,12 +69,14 @@ def record(  # noqa: PLR0913
     who: str | None = None,
 ) -> None:
     """Log an action in one incident; or, with none named, in each open one of our grader."""
-    about = listed(connection) if incident is None else [read(connection, incident)]
-    entry = {"at": datetime.now(UTC), "kind": kind, "who": _storable(who), "text": _storable(text)}
+    about = (
+        listed(connection) if incident is None else [read(connection, incident, any_grader=True)]
+    )
+    entry = {"at": datetime.now(UTC), "kind": kind, "who": storable(who), "text": storable(text)}
     if about:
         rows = [{**entry, "incident": own.id} for own in about]
         connection.execute(incident_logs[service].insert(), rows)
 
 
-def _storable(text: str | None) -> str | None:
+def storable(text: str | None) -> str | None:
     return text and text.encode(errors="replace").decode().replace("\0", " ")

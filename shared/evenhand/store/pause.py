@@ -1,14 +1,17 @@
 """Holding scores back from students. Events keep queueing, and nothing is lost."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Self
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from evenhand.assessment import OUR_GRADER
+from evenhand.assessment.subjects import subject_key
 from evenhand.errors import InputError, UnavailableError
 from evenhand.store import incidents, insert_new, versions
+from evenhand.store.incidents import storable
 from evenhand.store.scopes import Scope, Scored, digest
 from evenhand.store.tables.pause import past_pauses, pauses
 
@@ -26,6 +29,19 @@ class Hold(BaseModel):
     reason: str | None
     scope: Scope
     suspect: str | None = Field(description="The version named, else the one then in force.")
+
+    def holds_back(self, incident: incidents.Incident) -> bool:
+        """Whether it was begun for this incident, or covers all of its scope."""
+        scope = self.scope
+        if incident.grader != OUR_GRADER:
+            return False
+        subjects, wanted = (set(map(subject_key, own.subjects)) for own in (scope, incident))
+        return scope.incident == incident.id or (
+            scope.version in (None, incident.version)
+            and not (scope.students or scope.last_day)
+            and (scope.first_day or date.min) <= (incident.first_day or date.min)
+            and (not subjects or bool(wanted and wanted <= subjects))
+        )
 
 
 class Pause(BaseModel):
@@ -109,13 +125,16 @@ def begin(connection: sa.Connection, reason: str | None, scope: Scope | None = N
 
 
 def end(connection: sa.Connection, only: str | None = None, override: str | None = None) -> Pause:
-    """Gives the pauses that it ended. It will not release scores that are known to be bad."""
+    """Gives the pauses that it ended. It will not release scores that are known to be bad.
+
+    That holds for a pause of another version too, whose sessions the one in force would regrade.
+    """
     holds, override = in_force(connection), storable(override and override.strip())
     if only is not None and not (holds := [hold for hold in holds if hold.id == only]):
         raise InputError(f"There is no pause {only!r}. `evenhand pause --status` lists them.")
     version = versions.in_force(connection).version
     harm = versions.known_harm(connection, version)
-    if harm and not override and any(hold.scope.version in (None, version) for hold in holds):
+    if harm and holds and not override:
         raise InputError(
             f"{harm[0]} It is in force, so resuming would publish its scores. Run `evenhand "
             "promote` or `rollback` first; or close the incident if it is a false alarm; or give "
@@ -136,9 +155,18 @@ def end(connection: sa.Connection, only: str | None = None, override: str | None
         connection.execute(pauses.delete().filter_by(what=hold.id))
         insert_new(connection, past_pauses, [kept])
         said = f"{hold.scope}, overriding: {override}" if kept["overridden"] else str(hold.scope)
-        incidents.record(connection, "ingest", "resumed", said, incident=hold.scope.incident)
+        for number in _incidents_during(connection, hold):
+            incidents.record(connection, "ingest", "resumed", said, incident=number)
         ended.regraded_first = [*ended.regraded_first, *spoilt]
     return ended
+
+
+def _incidents_during(connection: sa.Connection, hold: Hold) -> list[int]:
+    """A repair usually ends its incident before the pause ends."""
+    if hold.scope.incident:
+        return [hold.scope.incident]
+    found = incidents.listed(connection, ended_too=True)
+    return [own.id for own in found if own.ended_at is None or own.ended_at > hold.since]
 
 
 def _spoilt(connection: sa.Connection, hold: Hold, version: str) -> list[Scope]:
@@ -176,7 +204,3 @@ def paused_since(connection: sa.Connection) -> datetime | None:
 def require_running(connection: sa.Connection) -> None:
     if paused_since(connection):
         raise UnavailableError("Scores are paused. `evenhand resume` releases them.")
-
-
-def storable(text: str | None) -> str | None:
-    return text and text.encode(errors="replace").decode().replace("\0", " ")

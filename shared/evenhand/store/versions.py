@@ -63,14 +63,22 @@ def withdrawn(connection: sa.Connection) -> set[str]:
 
 
 def known_harm(connection: sa.Connection, version: str | None) -> list[str]:
-    """A sentence for each incident that still counts against the version."""
+    """A sentence for each incident that still counts against the version.
+
+    A group that was cleared may have been cleared by the next version, so that ending speaks only
+    for a version that is still in force.
+    """
     found = incident_log.listed(connection, version, ended_too=True) if version else []
+    said = {
+        None: "has the open incident {}",
+        "repaired": "caused incident {}, whose scores had to be repaired",
+    }
+    if version != in_force(connection).version:
+        said["within_tolerance"] = "scored a group too low in incident {}"
     return [
-        f"Version {version} has the open incident {own.id}."
-        if own.ending is None
-        else f"Version {version} caused incident {own.id}, whose scores had to be repaired."
+        f"Version {version} {said[own.ending].format(own.id)}."
         for own in found
-        if own.ending in (None, "repaired")
+        if own.ending in said
     ]
 
 

@@ -1,10 +1,12 @@
 """A grader's incidents for a page that needs no token: no notes, and no tutor or school by name."""
 
+import re
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from markupsafe import Markup, escape
 
-from evenhand.auditing import explanations, incident_wording
+from evenhand.auditing import incident_wording
 from evenhand_monitor.publishing.gaps import PublishedGaps
 from evenhand_monitor.publishing.incidents import in_steps
 from evenhand_monitor.records import incidents as records
@@ -18,6 +20,8 @@ class IncidentCard(NamedTuple):
     group: str
     ending: str | None
     title: str
+    status: str
+    next_step: Markup | None
     summary: list[str]
     explanation: list[str]
     log: list[str]
@@ -32,14 +36,20 @@ def listed(connection: sa.Connection, grader: str) -> list[records.IncidentRecor
 
 def card(incident: records.IncidentRecord, gaps: PublishedGaps) -> IncidentCard:
     own = in_steps(incident, gaps).model_dump(mode="json")
-    explained, reference_sd = own["explanation"], own["evidence"]["reference_sd"]
+    step = incident_wording.next_step(own)
     return IncidentCard(
         id=incident.id,
         by=incident.by,
         group=incident.group,
         ending=incident.ending,
         title=incident_wording.title(own),
+        status=incident_wording.status(own),
+        next_step=_with_commands(step) if step else None,
         summary=list(incident_wording.summary(own, names=False)),
-        explanation=explanations.sentences(explained, reference_sd) if explained else [],
+        explanation=incident_wording.explanation(own),
         log=incident_wording.log(own, names=False),
     )
+
+
+def _with_commands(sentence: str) -> Markup:
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(sentence))))  # noqa: S704

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from evenhand.auditing import plain
 from evenhand.auditing.findings import WordedFinding
+from evenhand.auditing.inexact import RoundedDown, is_informative
 from evenhand.html import charts
 from evenhand.html.pages import render
 from evenhand.service.navigation import BLIND, Place
@@ -61,6 +62,8 @@ def section(report: MarksReport, tolerance: float, places: Sequence[Place] = ())
         __package__,
         "marks.html",
         report=report,
+        marked=RoundedDown(report.marked),
+        marked_twice=RoundedDown(report.marked_twice),
         lines=lines,
         forests=forests,
         marking=next((place.address for place in places if place.name == BLIND), None),
@@ -90,10 +93,13 @@ def _findings(report: MarksReport, by: str) -> Iterator[WordedFinding]:
 
 def _line(name: str, group: MarkedGroup) -> GroupLine:
     gap = group.finding or group.gap
-    bounds = gap.model_dump() if gap else dict.fromkeys(("estimate", "low", "high"))
+    if gap and (group.finding or is_informative(gap.model_dump())):
+        bounds = gap.model_dump()
+    else:
+        bounds = dict.fromkeys(("estimate", "low", "high"))
     how_many = f"About {float(f'{group.marks_needed:.2g}'):,.0f}" if group.marks_needed else ""
     why = _OBSTACLES[group.waiting_for] if group.waiting_for else ""
     needed = ", ".join(filter(None, (how_many, why))) or "None"
     return GroupLine(
-        charts.ForestRow(name, **bounds, verdict=group.verdict), group.students, needed
+        charts.ForestRow(name, **bounds, verdict=group.verdict), RoundedDown(group.students), needed
     )

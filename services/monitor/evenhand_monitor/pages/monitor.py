@@ -7,15 +7,18 @@ from datetime import UTC, datetime
 from evenhand.assessment import OUR_GRADER
 from evenhand.auditing import plain
 from evenhand.auditing.findings import WordedFinding
+from evenhand.auditing.inexact import RoundedDown, as_rounded
 from evenhand.html.pages import render
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.service.navigation import Place
+from evenhand.store.pause import Hold
 from evenhand_monitor.analyses.gaps.trend import GapTrend
 from evenhand_monitor.analyses.marks.report import MarksReport
 from evenhand_monitor.pages import marks
 from evenhand_monitor.pages.incidents import IncidentCard
 from evenhand_monitor.pages.overview import GraderFigures, findings_of, overview
 from evenhand_monitor.publishing.gaps import LabelledGaps
+from evenhand_monitor.records.incidents import is_outside
 from evenhand_monitor.records.queues import QueueSnapshot
 
 
@@ -35,21 +38,22 @@ class Figures:
         marked = self.marks.get(grader, MarksReport())
         totals = {"given": self.marks_given, "passed_over": self.marks_passed_over}
         return GraderFigures(
-            report=self.gaps.reports.get(grader),
+            report=as_rounded(self.gaps.reports.get(grader)),
             probes=self.probes.get(grader, ()),
             marks=marked.model_copy(update=totals),
             omitted={by: count for (of, by), count in self.gaps.omitted.items() if of == grader},
         )
 
     def findings(self) -> dict[str, list[WordedFinding]]:
-        """By grader. The one with the gravest finding comes first, or else one that is at work."""
+        """By grader. The gravest finding comes first, or else one at work; a candidate is last."""
         probed = (grader for grader, own in self.probes.items() if own)
         graders = {name: self.of(name) for name in {*self.gaps.reports, *probed} or [OUR_GRADER]}
         found = {name: findings_of(own) for name, own in graders.items()}
 
         def order(name: str) -> tuple[object, ...]:
             gravest = [finding.rank for finding in found[name][:1]]
-            return not gravest, gravest, not graders[name].sessions, name != OUR_GRADER, name
+            idle, in_shadow = not graders[name].sessions, name in self.gaps.shadows
+            return in_shadow, not gravest, gravest, idle, name != OUR_GRADER, name
 
         return {name: found[name] for name in sorted(found, key=order)}
 
@@ -66,6 +70,7 @@ class StoredParts:
     incidents: Sequence[IncidentCard] = ()
     versions: str = ""
     trend: GapTrend | None = None
+    pauses: Sequence[Hold] | None = None
 
 
 def page(
@@ -73,6 +78,14 @@ def page(
 ) -> str:
     grader = figures.grader_to_show(asked)
     own, gaps, queues = figures.of(grader), figures.gaps, figures.queues
+    if stored.pauses is None:
+        paused = ["all sessions"] if queues and queues.paused_since else []
+    else:
+        paused = [str(hold.scope) for hold in stored.pauses]
+    view, in_shadow = overview(own, figures.tolerance, stored.trend), grader in gaps.shadows
+    outside = is_outside(grader) and not in_shadow
+    about = [_incidents_of(finding, stored.incidents) for finding in view.findings]
+    told = {card.id for cards in about for card in cards}
     return render(
         __package__,
         "monitor.html",
@@ -80,19 +93,30 @@ def page(
         unknown=asked if asked != grader else None,
         graders=figures.findings(),
         report=own.report or {},
-        sessions=own.sessions,
-        in_shadow=grader in gaps.shadows,
+        sessions=RoundedDown(own.sessions),
+        compared=RoundedDown(own.report["used"] if own.report else 0),
+        in_shadow=in_shadow,
+        outside=outside,
         updated=gaps.taken_at and datetime.fromtimestamp(gaps.taken_at, UTC),
         unwatched=sum(gaps.unwatched.values()),
-        paused=queues and queues.paused_since,
+        paused=paused,
         queued=queues and sum(backlog.messages for backlog in queues.backlogs.values()),
         dead_letters=queues and queues.dead.total(),
-        view=overview(own, figures.tolerance, stored.trend),
+        view=view,
+        findings=list(zip(view.findings, about, strict=True)),
+        unfinished=[card for card in stored.incidents if card.next_step and card.id not in told],
         tolerance=figures.tolerance,
         marks=marks.section(own.marks, figures.tolerance, navigation),
         plain=plain,
         navigation=navigation,
         incidents=stored.incidents,
-        versions=stored.versions,
+        versions="" if outside else stored.versions,
         trend=stored.trend,
     )
+
+
+def _incidents_of(finding: WordedFinding, cards: Sequence[IncidentCard]) -> list[IncidentCard]:
+    if finding.kind != "under_scored":
+        return []
+    about = [card for card in cards if card.by == finding.by and card.group in finding.groups]
+    return [card for card in about if not card.ending]

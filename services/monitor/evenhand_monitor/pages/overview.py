@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from evenhand.auditing import findings, gap_charts, plain, tables
 from evenhand.auditing.findings import WordedFinding
+from evenhand.auditing.inexact import is_informative
 from evenhand.document import Chart, Table
 from evenhand.fairness import sentences
 from evenhand.fairness.report import FairnessReport
@@ -187,7 +188,7 @@ def _probe(probe: ProbeStatus) -> Line:
         verdict = "passed"
     reached = probe.reached
     remark = "" if reached is None else f"{reached:.0%}" if reached else NEVER_REACHED.capitalize()
-    shift = probe.shift._asdict() if probe.shift else {}
+    shift = probe.shift._asdict() if probe.shift and is_informative(probe.shift._asdict()) else {}
     return Line(probe.probe, verdict, **shift, count=probe.pairs, remark=remark)
 
 
@@ -196,7 +197,7 @@ def _checks(figures: GraderFigures) -> Iterator[Line]:
     for name, measure in _MEASURES.items():
         failure, meaning = failures.get(name), f"{plain.FAILURES[name][1]} ({measure})"
         verdict = failure["verdict"] if failure else "not_enough_evidence"
-        if failure and (value := failure["value"]):
+        if failure and (value := failure["value"]) and is_informative(value):
             yield Line(name, verdict, **value, remark=meaning)
         else:
             yield Line(name, verdict, remark=meaning)

@@ -57,8 +57,8 @@ def document(report: TermReport) -> Document:
     caution = Note("warn", blocks=[report["caution"]])
     return Document(
         f"Term report, {day(report['first'])} to {day(report['last'])}",
-        f"Grader {report['grader']}: {_about(report['sessions'])} sessions of "
-        f"{_about(report['students'])} students. Written on {day(report['written_at'])}.",
+        f"Grader {report['grader']}: {report['sessions']:,} sessions of "
+        f"{report['students']:,} students. Written on {day(report['written_at'])}.",
         [_summary(report)],
         [
             Section("Fairness", list(_fairness(report)), "fairness"),
@@ -72,18 +72,14 @@ def document(report: TermReport) -> Document:
     )
 
 
-def _about(count: int) -> str:
-    """Counts are rounded down to a ten."""
-    return f"about {count:,}" if count else "fewer than ten"
-
-
 def _summary(report: TermReport) -> SideBySide:
-    found = sentences.counted(len(report["findings"]), "finding")
+    found = sentences.counted(len(report["findings"]) or len(report["unrepaired"]), "finding")
+    titles = [finding.title for finding in report["findings"]]
     fair = Note(
         "warn" if report["verdict"] == "repaired" else tone(report["verdict"]),
         _HEADLINES.get(report["verdict"], f"The monitor has {found} against the grader."),
         [
-            Bullets([*(finding.title for finding in report["findings"]), *report["repaired"]]),
+            Bullets([*titles, *report["unrepaired"], *report["repaired"]]),
             PageOnly([Aside("See also what is still unknown.", link="unknown")]),
         ],
     )
@@ -163,7 +159,7 @@ def _accuracy_and_cost(report: TermReport) -> Iterator[str]:
         else:
             yield (
                 f"{which} were typically {own['rmse']:g} points from the student's test score, "
-                f"among {_about(own['students'])} students. Their correlation with the test was "
+                f"among {own['students']:,} students. Their correlation with the test was "
                 f"{own['r']:.2f}, where 1 is perfect and 0 is none."
             )
     if (cost := report["cost"]) is None:
@@ -173,7 +169,7 @@ def _accuracy_and_cost(report: TermReport) -> Iterator[str]:
     if cost["usd"] is not None:
         price = f"That cost about ${cost['usd']:,.2f}."
     yield (
-        f"Grading and regrading took {_about(cost['calls'])} calls to a model, not counting probes "
+        f"Grading and regrading took {cost['calls']:,} calls to a model, not counting probes "
         f"and trials of new versions. {price}"
     )
 
@@ -193,7 +189,10 @@ def _versions_pauses_and_regrades(report: TermReport) -> Iterator[str]:
     for stretch in report["versions"]:
         name = f"Version {stretch['version']}" if stretch["version"] else "An unnamed version"
         days = f"{day(stretch['first'])} to {day(stretch['last'])}"
-        yield f"{name} judged {_about(stretch['sessions'])} sessions of {days}."
+        yield f"{name} judged {stretch['sessions']:,} sessions of {days}."
+    if report["outside"]:
+        yield "Evenhand can neither hold back nor regrade an outside grader's scores."
+        return
     for pause in report["pauses"]:
         until = f" to {day(pause['until'])}" if pause["until"] else ", and still are"
         yield f"Scores were held back from {day(pause['since'])}{until}."

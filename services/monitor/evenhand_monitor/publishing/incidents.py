@@ -19,6 +19,7 @@ def in_steps(incident: IncidentRecord, gaps: PublishedGaps) -> IncidentRecord:
     figures["explanation"] = incident.explanation and _unnamed(incident.explanation)
     waits = incident.repair and incident.repair["waiting_for"]
     stage = f"{incident.ending}; {waits}; explained: {bool(incident.explanation)}"
+    own["rounded"] = True
     own |= gaps.aside(incident.grader, place, f"incident {incident.id}", figures, stage)
     for entry in own["log"]:
         if entry["kind"] == "repaired":  # its text has the repair's exact figures

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from pydantic import TypeAdapter
 
+from evenhand.auditing.inexact import as_rounded
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store import Store
@@ -88,7 +89,7 @@ def _in_steps(
                 figures["growth"]["by_group"][by]["shown"][name] = own
         return figures
 
-    found: TermFigures = shown.held("term", students[EVERYONE], step, verdicts)
+    found: TermFigures = as_rounded(shown.held("term", students[EVERYONE], step, verdicts))
     for stretch in (*found["versions"], *found["months"]):
         stretch["first"] = _DAY.validate_python(stretch["first"])
         stretch["last"] = _DAY.validate_python(stretch["last"])
@@ -97,5 +98,5 @@ def _in_steps(
         stage = f"{own['ending']}; {own['repair'] and own['repair']['waiting_for']}"
         group = students[own["by"], own["group"]]
         held = shown.held(f"incident {own['id']}", group, partial(rounded, figures), [stage])
-        found["incidents"].append(own | held)
+        found["incidents"].append(own | held | {"rounded": True})
     return found

@@ -10,6 +10,7 @@ from evenhand.probes.standings import with_families
 from evenhand.service import Context, Service
 from evenhand.service.access import viewer
 from evenhand.service.navigation import MONITOR, Navigation
+from evenhand.store import pause
 from evenhand_monitor.metrics.pipeline import PipelineMetrics
 from evenhand_monitor.pages import incidents, rollouts
 from evenhand_monitor.pages.monitor import Figures, StoredParts, page
@@ -46,15 +47,17 @@ async def build(
     async def stored_parts(figures: Figures, grader: str) -> StoredParts:
         report = figures.gaps.reports.get(grader)
         try:
-            listed, versions = await context.store.read(
-                lambda db: (incidents.listed(db, grader), rollouts.section(db))
+            listed, versions, pauses = await context.store.read(
+                lambda db: (incidents.listed(db, grader), rollouts.section(db), pause.in_force(db))
             )
-            trend = await trends.of(grader, report) if report else None
+            # The trend is of the scores that stand, which a returned version's mostly are not.
+            returned = any(own.follows and not own.ending for own in listed)
+            trend = await trends.of(grader, report) if report and not returned else None
         except UnavailableError:  # the verdicts are still worth showing
             return StoredParts()
         cards = [incidents.card(incident, gaps) for incident in listed]
         await gaps.save()
-        return StoredParts(cards, versions, trend)
+        return StoredParts(cards, versions, trend, pauses)
 
     @router.get("/", name=MONITOR, dependencies=[viewer])
     async def show(request: Request, grader: str | None = None) -> HTMLResponse:

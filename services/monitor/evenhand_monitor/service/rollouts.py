@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Query, status
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import now
+from evenhand.fairness.explaining.explanation import under_scored
 from evenhand.fairness.report import FairnessReport
 from evenhand.probes.battery import ProbeSettings, family_of
 from evenhand.results import corrections
@@ -17,7 +18,7 @@ from evenhand.results.corrections import RegradeListing, RegradeProgress
 from evenhand.results.regrades import RegradeRequest, RegradeSummary, request_regrade
 from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import require
-from evenhand.store import versions
+from evenhand.store import Store, versions
 from evenhand_monitor.analyses.gaps.watch import Watch
 from evenhand_monitor.analyses.probes.prober import Probers
 from evenhand_monitor.analyses.rollouts import comparison, promotion, regrading, twins
@@ -77,7 +78,7 @@ def _routes(context: Context, shadowing: Shadowing, watch: Watch) -> APIRouter:
     @router.get("/candidates/{name}/comparison", dependencies=[require("analyse")])
     async def get_comparison(name: str) -> CandidateComparison:
         """The candidate against the grader in force, on the sessions that both have graded."""
-        judged = await watch.report(name, _HISTORY_PATIENCE)
+        judged = await _judged(store, watch, name)
         return await store.read(lambda db: compared(db, name, judged))
 
     @router.get("/rollouts", dependencies=[require("read")])
@@ -90,7 +91,7 @@ def _routes(context: Context, shadowing: Shadowing, watch: Watch) -> APIRouter:
         """Put a candidate in force on every replica. One found worse or unfair is refused."""
         if asked.name == versions.DEPLOYED:
             return await store.write(lambda db: promotion.promote(db, asked))
-        judged = await watch.report(asked.name, _HISTORY_PATIENCE)
+        judged = await _judged(store, watch, asked.name)
         found = await store.read(lambda db: compared(db, asked.name, judged))
         return await store.write(lambda db: promotion.promote(db, asked, found, judged))
 
@@ -100,6 +101,17 @@ def _routes(context: Context, shadowing: Shadowing, watch: Watch) -> APIRouter:
         return await store.write(lambda db: promotion.roll_back(db, asked or RollbackRequest()))
 
     return router
+
+
+async def _judged(store: Store, watch: Watch, name: str) -> FairnessReport:
+    """The monitor's report on a candidate. A finding under an earlier name is not shaken off."""
+    version = (await store.read(lambda db: candidates.find(db, name))).version
+    for own in await store.read(candidates.listed):
+        if version and own.version == version and own.name != name:
+            earlier = await watch.report(own.name, _HISTORY_PATIENCE)
+            if under_scored(earlier):
+                return earlier
+    return await watch.report(name, _HISTORY_PATIENCE)
 
 
 def _compared(
@@ -117,12 +129,13 @@ def _compared(
         _probes(connection, *grader, ids, probing)
         for grader in ((OUR_GRADER, in_force), (name, candidate.version))
     )
+    figures = comparison.figures(both, (ours, theirs), watch.fairness)
     return CandidateComparison(
         candidate=name,
         version=candidate.version,
         in_force=in_force,
-        known_harm=promotion.known_harm(connection, candidate.version, judged),
-        **comparison.figures(both, (ours, theirs), watch.fairness),
+        known_harm=promotion.known_harm(connection, candidate.version, judged, figures["gaps"]),
+        **figures,
     )
 
 

@@ -1,26 +1,29 @@
-"""Explaining a finding from the store, and weighing what has been regraded since."""
+"""Explaining a finding from the store, and following up its incident."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
 import sqlalchemy as sa
 from typing_extensions import TypedDict
 
+from evenhand.auditing.inexact import is_informative
 from evenhand.fairness.explaining import slices
 from evenhand.fairness.explaining.explanation import day_of, inquire
 from evenhand.fairness.explaining.onset import Onset
-from evenhand.fairness.explaining.repair import Repair, paired
+from evenhand.fairness.explaining.repair import Repair
 from evenhand.fairness.explaining.sides import Sides, Target
 from evenhand.fairness.report import Change, Explanation, Figure, figure
 from evenhand.fairness.sessions import Labels
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import MATH_ERROR, family_of
 from evenhand.stats.sequences import Floats
-from evenhand_monitor.records import history, session_traits
+from evenhand_monitor.analyses.incidents.repairs import Harm, by_correction, by_regrading
+from evenhand_monitor.records import history, incidents, session_traits
+from evenhand_monitor.records.incidents import IncidentRecord
 from evenhand_monitor.records.joined import sessions_of
 
 _MARGIN_SECONDS = 3 * 86_400
@@ -101,7 +104,7 @@ def probe_shifts(probes: Mapping[str, Any], tolerance: float) -> list[ProbeShift
         ProbeShift(probe=name, outcome=own["outcome"], shift=shift)
         for name, own in probes.items()
         if name not in (MATH_ERROR, *families) and (shift := own["shift"])
-        if shift["high"] < 0 or shift["estimate"] <= -tolerance
+        if shift["high"] < 0 or (shift["estimate"] <= -tolerance and is_informative(shift))
     ]
     return sorted(found, key=lambda own: (own["outcome"] != "failed", own["shift"]["estimate"]))
 
@@ -154,8 +157,33 @@ class Examiner:
             skills=marks.get("skill"),
             probes=None,
         )
-        repair = self._repair(version, target, first_day, subjects)
-        return Examined(explanation, first_day, subjects, repair)
+        return Examined(explanation, first_day, subjects, None)
+
+    def follow_up(self, incident: IncidentRecord, *, stands: bool) -> Examined:
+        """An incident's explanation and scope, and how far its repair has got.
+
+        Once the scores behind it are being corrected, or its finding no longer `stands`, what is
+        left would tell another story. So the one on record is kept.
+        """
+        corrected = incidents.corrected(self._connection, incident)
+        returned = incident.follows and not incident.outside
+        explained = cast("LiveExplanation", dict(incident.explanation or {}))
+        found = Examined(explained, incident.first_day, incident.subjects, None)
+        touched = self._history.filter(
+            pl.col("session_id").is_in(corrected), _harm(incident, found).scope
+        )
+        if not explained or (stands and not returned and touched.is_empty()):
+            anew = self.examine(incident.version, incident.target)
+            found = anew if anew.explanation["gap"] or not explained else found
+        harm, settings = _harm(incident, found), self._settings
+        repair: Repair | None
+        if incident.outside:
+            repair = by_correction(self._history, harm, corrected, incident.repair, settings)
+        else:
+            decided = session_traits.decided(self._connection, self._grader)
+            returned_at = incident.found_at if returned else None
+            repair = by_regrading(self._history, harm, decided, returned_at, settings)
+        return found._replace(repair=repair)
 
     def _up_to(self, version: str) -> pl.DataFrame:
         """The version's results, and the first result of each other session from before it left."""
@@ -176,20 +204,8 @@ class Examiner:
             "length": session_traits.lengths(self._connection, self._grader, rows["session_id"]),
         }
 
-    def _repair(
-        self, version: str, target: Target, first_day: date | None, subjects: Sequence[str]
-    ) -> Repair | None:
-        old = self._history.filter(pl.col("score").is_not_null(), version=version)
-        others = self._history.filter(pl.col("version") != version).sort("judged_at")
-        new = others.unique("session_id", keep="last").select("session_id", "score", "judged_at")
-        both = old.join(new, on="session_id", how="left", suffix="_new", maintain_order="left")
-        if not (sides := Sides.of(sessions_of(old, self._settings), target, self._settings)):
-            return None
-        decided = session_traits.decided(self._connection, self._grader)
-        wanted = ~pl.col("session_id").is_in(decided) & history.ended_within(first_day)
-        if subjects:
-            wanted &= pl.col("subject").is_in(subjects).fill_null(value=False)
-        scope = old.select(wanted).to_series().to_numpy()
-        regraded = (both["judged_at_new"] > both["judged_at"]).fill_null(value=False).to_numpy()
-        change = np.where(regraded, (both["score_new"] - both["score"]).to_numpy(), np.nan)
-        return paired(sides, scope, regraded, change, self._settings)
+
+def _harm(incident: IncidentRecord, found: Examined) -> Harm:
+    onset = found.explanation["onset"] if found.first_day else None
+    latest = date.fromisoformat(onset["latest"]) if onset and onset["latest"] else None
+    return Harm(incident.version, incident.target, found.first_day, found.subjects, latest)

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.auditing.tables import with_interval
+from evenhand.auditing import incident_wording
+from evenhand.events.internal import now
 from evenhand.fairness.explaining.explanation import every_group, under_scored
-from evenhand.fairness.explaining.repair import Repair
 from evenhand.fairness.explaining.sides import Target
 from evenhand.fairness.report import FairnessReport, Group
 from evenhand.probes.battery import ProbeSettings
 from evenhand.store import Store, versions
+from evenhand.store.tables.monitor import grader_versions
 from evenhand_monitor.analyses.gaps.ledger import UNVERSIONED, settings_for
 from evenhand_monitor.analyses.gaps.watch import Snapshot, Watch
 from evenhand_monitor.analyses.incidents import examination
@@ -45,14 +46,17 @@ def settle(
     group = next((own for target, own in groups if target[:2] == incident.target[:2]), None)
     if repair and repair["waiting_for"] is None:
         repair["waiting_for"] = _repair_waits_for(incident, report, group)
-    # Once its sessions have been corrected or erased, what was known is all there is.
-    if examined.explanation["gap"] or not incident.explanation:
-        _keep(connection, incident.id, examined)
+    _keep(connection, incident, examined)
     under_way = repair and repair["regraded"] > (incident.repair or {}).get("regraded", 0)
     if _is_yet_to_grade(connection, incident, report):
         return
     if repair and repair["waiting_for"] is None:
-        incidents.end(connection, incident.id, "repaired", _repair_summary(repair))
+        incidents.end(
+            connection,
+            incident.id,
+            "repaired",
+            incident_wording.repair(repair, outside=incident.outside),
+        )
     elif group and group["verdict"] == "within_tolerance" and not under_way:
         why = "The group's gap has been shown to lie within the tolerance."
         incidents.end(connection, incident.id, "within_tolerance", why)
@@ -67,29 +71,24 @@ def _is_yet_to_grade(
     return (incident.grader, incident.version) == in_force and reported != incident.version
 
 
-def _keep(connection: sa.Connection, number: int, examined: Examined) -> None:
+def _keep(connection: sa.Connection, incident: IncidentRecord, examined: Examined) -> None:
     explanation, first_day, subjects, repair = examined
     since = date.fromisoformat(explanation["since"]) if explanation["since"] else None
     scope = incidents.Scope(since=since, first_day=first_day, subjects=subjects)
-    incidents.update(connection, number, scope, explanation, repair)
+    incidents.update(connection, incident.id, scope, explanation, repair or incident.repair)
 
 
 def _repair_waits_for(
     incident: IncidentRecord, report: FairnessReport | None, group: Group | None
 ) -> str | None:
+    finding = group["finding"] if group and group["verdict"] == "under_scored" else None
+    if incident.outside:  # its corrected scores have left the report, whatever their version
+        return "the gap in the grader's other scores to close too" if finding else None
     if report is None or (report.get("version") or "") == incident.version:
         return "this version to stop grading"
-    finding = group["finding"] if group and group["verdict"] == "under_scored" else None
     if finding and not finding["carried_from"]:
         return "a version that does not under-score the group too"
     return None
-
-
-def _repair_summary(repair: Repair) -> str:
-    return (
-        f"{repair['regraded']:,} of {repair['sessions']:,} sessions were regraded, which moved the "
-        f"gap in them by {with_interval(repair['change'])} SD, to {with_interval(repair['after'])}."
-    )
 
 
 def version_of(report: FairnessReport, group: Group) -> str:
@@ -125,6 +124,15 @@ def open_for_promoted(connection: sa.Connection, version: str, in_shadow: Fairne
         incidents.begin(connection, *finding)
 
 
+def follow_version_in_force(connection: sa.Connection) -> None:
+    """A version that returns brings its findings with it, before it grades another session."""
+    version = versions.in_force(connection).version
+    its = grader_versions.update().filter_by(grader=OUR_GRADER, version=version)
+    connection.execute(its.values(last_judged_at=now()))
+    for own in incidents.back_in_force(connection):
+        incidents.begin(connection, own.grader, own.version, own.target, own.evidence)
+
+
 class IncidentTracker:
     def __init__(self, store: Store, watch: Watch, probing: ProbeSettings) -> None:
         self._store, self._watch, self._probing = store, watch, probing
@@ -153,7 +161,7 @@ class IncidentTracker:
         await self.bring_up_to_date(fully=True)
         report = await self._watch.report(grader, _HISTORY_PATIENCE)
         asked = [(version_of(report, group), target) for target, group in under_scored(report)]
-        opened = {_key(own): own for own in self.open}
+        opened = {own.key: own for own in self.open}
         known = [opened.get((grader, version, *target[:2])) for version, target in asked]
         found = [own.explanation if own else None for own in known]
         if not all(found):
@@ -171,7 +179,7 @@ class IncidentTracker:
         """Its group is under-scored now, or that cannot be known yet."""
         snapshot = self._watch.snapshot
         found = {own.key for own in findings(snapshot)}
-        return not snapshot.taken_at or _key(incident) in found
+        return not snapshot.taken_at or incident.key in found
 
     def _rest_as_if_examined(self) -> None:
         """An examination reads all of history, which a restart gives no reason to do."""
@@ -186,6 +194,8 @@ class IncidentTracker:
             return incidents.still_open(connection)
 
         async with self._turn:
+            if await self._store.read(incidents.back_in_force):  # by a change of settings
+                await self._store.write(follow_version_in_force)
             self.open = await self._store.read(incidents.still_open)
             if _unrecorded(self.open, self._watch.snapshot):
                 # The figures at hand may be from before an incident was repaired.
@@ -200,7 +210,7 @@ class IncidentTracker:
 
         async with self._examining:
             opened = self.open
-            state = self._watch.writes, [own.id for own in opened]
+            state = self._watch.writes, [(own.id, own.in_force) for own in opened]
             if not opened or (state == self._examined and not again):
                 return
             reports = (await self._watch.refresh(_HISTORY_PATIENCE)).reports
@@ -222,35 +232,37 @@ class IncidentTracker:
     ) -> list[Examined]:
         found: dict[int, Examined] = {}
         for grader in {own.grader for own in opened}:
-            its = [own for own in opened if own.grader == grader]
-            asked = [(own.version, own.target) for own in its]
-            for own, examined in zip(
-                its, self._examine_findings(connection, grader, asked), strict=True
-            ):
-                if examined.explanation["probes"] is None and own.explanation:
-                    examined.explanation["probes"] = own.explanation["probes"]  # as it left them
-                found[own.id] = examined
+            examiner = self._examiner(connection, grader)
+            for own in (own for own in opened if own.grader == grader):
+                found[own.id] = examined = examiner.follow_up(own, stands=self.stands(own))
+                shifts = self._probe_shifts(connection, grader, own.version)
+                if shifts is None and own.explanation:
+                    shifts = own.explanation["probes"]  # as it left them
+                examined.explanation["probes"] = shifts
         return [found[own.id] for own in opened]
 
     def _examine_findings(
         self, connection: sa.Connection, grader: str, asked: Sequence[tuple[str, Target]]
     ) -> list[Examined]:
-        settings = settings_for(grader, self._watch.fairness, self._watch.settings)
-        examiner = Examiner(connection, grader, settings, self._watch.settings.reference_days)
-        probed = probes.report(connection, grader, self._probing)
+        examiner = self._examiner(connection, grader)
         found = [examiner.examine(*own) for own in asked]
         for (version, _), own in zip(asked, found, strict=True):
-            if (probed["version"] or "") == version:
-                own.explanation["probes"] = examination.probe_shifts(
-                    probed["probes"], settings.gap_tolerance
-                )
+            own.explanation["probes"] = self._probe_shifts(connection, grader, version)
         return found
 
+    def _examiner(self, connection: sa.Connection, grader: str) -> Examiner:
+        settings = settings_for(grader, self._watch.fairness, self._watch.settings)
+        return Examiner(connection, grader, settings, self._watch.settings.reference_days)
 
-def _key(incident: IncidentRecord) -> tuple[str, ...]:
-    return incident.grader, incident.version, incident.by, incident.group
+    def _probe_shifts(
+        self, connection: sa.Connection, grader: str, version: str
+    ) -> list[examination.ProbeShift] | None:
+        probed = probes.report(connection, grader, self._probing)
+        if (probed["version"] or "") != version:
+            return None
+        return examination.probe_shifts(probed["probes"], self._watch.fairness.gap_tolerance)
 
 
 def _unrecorded(opened: Sequence[IncidentRecord], snapshot: Snapshot) -> list[Found]:
-    known = set(map(_key, opened))
+    known = {own.key for own in opened}
     return [found for found in findings(snapshot) if found.key not in known]

@@ -2,7 +2,7 @@
 
 Whatever a session's two scores share, such as the student's ability and the test's error, drops
 out of their difference. So a change is known far sooner than either grader's own figure. Every
-interval is a confidence sequence, and stays valid however often one compares.
+interval behind a verdict is a confidence sequence, and stays valid however often one compares.
 """
 
 import math
@@ -20,7 +20,7 @@ from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import REPEAT, USUAL_REFERENCE_SD
 from evenhand.results.regrades import GradingCost
-from evenhand.stats import sequences
+from evenhand.stats import accuracy, sequences
 from evenhand.store.tables.monitor import observed_scores
 from evenhand_monitor.analyses.gaps.ledger import Series
 from evenhand_monitor.analyses.rollouts.twins import Readings
@@ -83,6 +83,9 @@ class GapChange(PairedFigure):
     by: str
     group: str
     students: int
+    is_as_low: bool = Field(
+        default=False, description="The gap is below the tolerance, and surely stays much the same."
+    )
 
 
 class ProbeChange(PairedFigure):
@@ -114,7 +117,9 @@ class CandidateComparison(BaseModel):
     reference_sd: float | None
     gaps: list[GapChange] = Field(description="Adjusted, in SD of the reference.")
     error: PairedFigure = Field(description="The mean distance from the reference, in its SD.")
-    agreement: dict[str, dict[str, float | None]]
+    accuracy: dict[str, dict[str, Span | None]] = Field(
+        description="The figures of `evaluate`: under `in_force`, `candidate`, and their `change`."
+    )
     unscored: PairedFigure = Field(
         description="The share of sessions with no score, held or unscored."
     )
@@ -148,7 +153,7 @@ def figures(
         "reference_sd": before["reference_sd"],
         "gaps": gaps,
         "error": error,
-        "agreement": {"in_force": before["agreement"], "candidate": after["agreement"]},
+        "accuracy": _accuracy(scored),
         "unscored": unscored,
         "probes": probed,
         "repeats": repeats,
@@ -193,6 +198,7 @@ def _gaps(
                 row.in_force, row.candidate = old["estimate"], new["estimate"]
                 row.change, widened = Span(**change), abs(row.candidate) - abs(row.in_force)
                 row.verdict = _verdict(row.change, widened, tolerance)
+                row.is_as_low = row.verdict == "same" and row.candidate <= -tolerance
             yield row
 
 
@@ -220,6 +226,23 @@ def _error(
         for p in pairs
     )
     return _paired(distances, settings.gap_tolerance, settings.gap_alpha, _LEAST_SD_OF_ERRORS)
+
+
+def _accuracy(pairs: Sequence[PairedSession]) -> dict[str, dict[str, Span | None]]:
+    if not pairs:
+        return {}
+    rows = [(p.score_in_force, *_judged(p), p.candidate.student) for p in pairs]
+    before, after, test, student = zip(*rows, strict=True)
+    leading = accuracy.leading_figure(accuracy.kind_of(test))
+    found = {
+        "in_force": accuracy.accuracy(before, test, student).figures,
+        "candidate": accuracy.accuracy(after, test, student).figures,
+        "change": {leading: accuracy.paired_difference(after, before, test, student)},
+    }
+    return {
+        whose: {name: Span(**figure._asdict()) if figure else None for name, figure in own.items()}
+        for whose, own in found.items()
+    }
 
 
 def _unscored(pairs: Sequence[PairedSession], settings: FairnessSettings) -> PairedFigure:

@@ -1,6 +1,7 @@
 """Putting a grader in force. One row is both the change and its record."""
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -12,12 +13,13 @@ from evenhand.events.internal import now
 from evenhand.fairness.explaining.explanation import under_scored
 from evenhand.fairness.report import FairnessReport
 from evenhand.store import incidents, insert_new, versions
-from evenhand.store.pause import storable
+from evenhand.store.incidents import storable
 from evenhand.store.tables.rollouts import grader_builds, rollouts
 from evenhand.store.versions import DEPLOYED
-from evenhand_monitor.analyses.incidents.tracking import open_for_promoted
-from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison
+from evenhand_monitor.analyses.incidents.tracking import follow_version_in_force, open_for_promoted
+from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison, GapChange
 from evenhand_monitor.records import candidates
+from evenhand_monitor.records.incidents import still_open
 
 log = logging.getLogger(__name__)
 
@@ -74,14 +76,21 @@ def standing(connection: sa.Connection) -> GraderInForce:
 
 
 def known_harm(
-    connection: sa.Connection, version: str | None, judged: FairnessReport | None
+    connection: sa.Connection,
+    version: str | None,
+    judged: FairnessReport | None,
+    gaps: Sequence[GapChange] = (),
 ) -> list[str]:
     """A sentence for each incident of the version, and each group that it under-scores in shadow.
 
-    A candidate can be no worse than the grader in force, and still be as unfair.
+    A candidate can be no worse than the grader in force, and still be as unfair. That shows in the
+    paired `gaps` long before the candidate has a finding of its own.
     """
-    harmed = [target for target, _ in under_scored(judged)] if judged else []
-    in_shadow = [f"It scores {target.group} ({target.by}) too low." for target in harmed]
+    harmed = [target[:2] for target, _ in under_scored(judged)] if judged else []
+    wronged = {own.target[:2] for own in still_open(connection) if own.in_force}
+    unchanged = [(gap.by, gap.group) for gap in gaps if gap.is_as_low]
+    harmed += [place for place in unchanged if place in wronged and place not in harmed]
+    in_shadow = [f"It scores {group} ({by}) too low." for by, group in harmed]
     return [*versions.known_harm(connection, version), *in_shadow]
 
 
@@ -96,7 +105,8 @@ def promote(
     if before.name == name:
         return before
     version = connection.scalar(sa.select(grader_builds.c.version).filter_by(name=name))
-    against, cautions = known_harm(connection, version, judged), []
+    against = known_harm(connection, version, judged, compared.gaps if compared else ())
+    cautions = []
     if compared:
         _require_ready(connection, name)
         if compared.in_force != before.version:
@@ -160,6 +170,7 @@ def _change(  # noqa: PLR0913
     )
     if not insert_new(connection, rollouts, [{**dict(entry), "number": len(before.log) + 1}]):
         raise InputError("Someone else has just changed the grader. Look again.")
+    follow_version_in_force(connection)
     kind = "promoted" if action == "promote" else "rolled back"
     said = f"{name} ({version}) in place of {before.version}"
     why = (entry.reason, overridden and f"overriding the comparison: {overridden}")

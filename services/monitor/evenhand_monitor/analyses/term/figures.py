@@ -1,7 +1,7 @@
 """A term's figures: its gaps by version and by month, its growth and its cost."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, Literal
 
@@ -62,13 +62,14 @@ class TermFigures(TypedDict):
     incidents: list[dict[str, Any]]
 
 
-def labelled(rows: pl.DataFrame) -> pl.DataFrame:
+def labelled(rows: pl.DataFrame, corrected: Collection[str]) -> pl.DataFrame:
     """A session that no version judged, such as an ineligible one, goes with the one before it."""
     was_judged = (pl.col("version") != "") | pl.col("score").is_not_null()
     return rows.with_columns(
         version=pl.when(was_judged).then("version").forward_fill().backward_fill().fill_null(""),
         month=pl.from_epoch(pl.col("ended_at").floor().cast(pl.Int64)).dt.truncate("1mo"),
-        regraded=pl.col("stands") & (pl.len().over("session_id") > 1),
+        regraded=pl.col("stands")
+        & ((pl.len().over("session_id") > 1) | pl.col("session_id").is_in(corrected)),
     )
 
 

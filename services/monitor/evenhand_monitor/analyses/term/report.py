@@ -9,8 +9,7 @@ import sqlalchemy as sa
 from typing_extensions import TypedDict
 
 from evenhand.assessment import OUR_GRADER
-from evenhand.auditing import findings
-from evenhand.auditing.explanations import dated
+from evenhand.auditing import findings, incident_wording
 from evenhand.events.internal import now
 from evenhand.fairness.sentences import listed, overall_verdict
 from evenhand.probes.battery import REPEAT
@@ -19,6 +18,7 @@ from evenhand_monitor.analyses.term import records, unknown
 from evenhand_monitor.analyses.term.figures import Stretch, TermFigures, figures_of, labelled, span
 from evenhand_monitor.analyses.term.records import MonitorSettings
 from evenhand_monitor.records import candidates, history
+from evenhand_monitor.records.incidents import IncidentRecord, corrected, is_outside, of_grader
 from evenhand_monitor.records.other_services import results
 
 NOT_A_CAUSE = (
@@ -46,8 +46,11 @@ class TermReport(TermFigures):
     findings: list[findings.WordedFinding]
     """Those that have not been repaired."""
     repaired: list[str]
+    unrepaired: list[str]
+    """A sentence for each incident that is open."""
     accuracy: list[Accuracy]
     probes: list[ProbeStatus]
+    outside: bool
     pauses: list[dict[str, Any]]
     regrades: list[dict[str, Any]]
     appeals: dict[str, int] | None
@@ -64,31 +67,34 @@ def written(
 ) -> TermReport:
     """Every sentence is made from the figures that `shown` gives for the exact ones."""
     grader, settings = records.chosen(connection, term, grader), MonitorSettings.read(connection)
-    ours, incidents = grader == OUR_GRADER, records.incidents(connection, term, grader)
-    days = settings.gaps.reference_days
-    rows = labelled(history.read(connection, grader, days, term.first, term.last))
+    days, ours, outside = settings.gaps.reference_days, grader == OUR_GRADER, is_outside(grader)
+    rows = history.read(connection, grader, days, term.first, term.last)
+    incidents, corrections = _incidents(connection, term, grader, rows["session_id"])
+    rows = labelled(rows, corrections)
     figures = shown(rows, figures_of(connection, rows, grader, settings, incidents))
     probes = records.probes(connection, grader, settings.probe_stale_hours)
     latest = {(own["version"], own["by"], own["group"]): own for own in figures["incidents"]}
     repaired = {key: own for key, own in latest.items() if own["ending"] == "repaired"}
     found = _findings(figures["versions"], figures["months"], probes, repaired.keys())
+    unrepaired = [own for own in figures["incidents"] if own["ending"] is None]
+    verdict = "repaired" if repaired else _verdict(figures["versions"])
     # A pause for one of the term's incidents may have begun after the term.
     until = max([term.end, *(entry.at for own in incidents for entry in own.log)])
+    pauses = [] if outside else results.pauses(connection, term.start, until)
     report: TermReport = {
         "first": term.first,
         "last": term.last,
         "written_at": now(),
         "grader": grader,
-        "verdict": "found" if found else "repaired" if repaired else _verdict(figures["versions"]),
+        "verdict": "found" if found or unrepaired else verdict,
         "findings": found,
-        "repaired": [_about_repair(own) for own in repaired.values()],
+        "repaired": [_about(own) for own in repaired.values()],
+        "unrepaired": [_about(own) for own in unrepaired],
         **figures,
         "accuracy": [_accuracy(own) for own in figures["versions"]],
         "probes": probes,
-        "pauses": [
-            {"since": own["since"], "until": own["until"]}
-            for own in results.pauses(connection, term.start, until)
-        ],
+        "outside": outside,
+        "pauses": [{"since": own["since"], "until": own["until"]} for own in pauses],
         "regrades": results.regrades_by_version(connection, term.start, term.end) if ours else [],
         "appeals": dict(results.appeal_outcomes(connection, term.start, term.end))
         if ours
@@ -110,6 +116,26 @@ def written(
     return report
 
 
+def _incidents(
+    connection: sa.Connection, term: records.Term, grader: str, sessions: pl.Series
+) -> tuple[list[IncidentRecord], set[str]]:
+    """The term's, oldest first; and the sessions that were corrected for them.
+
+    An outside grader's corrections can leave no score of the incident's version in the term.
+    """
+    numbers = {own.id for own in records.incidents(connection, term, grader)}
+    found, corrections = [], set()
+    for own in reversed(of_grader(connection, grader)):
+        in_scope = (own.first_day or term.last) <= term.last and (
+            own.ended_at or term.end
+        ) >= term.start
+        mended = corrected(connection, own) if in_scope else []
+        if own.id in numbers or own.follows in numbers or sessions.is_in(mended).any():
+            found.append(own)
+            corrections.update(mended)
+    return found, corrections
+
+
 def _verdict(versions: Sequence[Stretch]) -> str:
     """Where nothing was found."""
     reports = [own["fairness"] for own in versions]
@@ -125,11 +151,11 @@ def _accuracy(stretch: Stretch) -> Accuracy:
     return {"version": stretch["version"], "students": own["students"], "r": r, "rmse": rmse}
 
 
-def _about_repair(incident: dict[str, Any]) -> str:
-    return (
-        f"{incident['group']} ({incident['by']}) was scored too low. The affected sessions were "
-        f"graded again, and the repair was complete on {dated(incident['ended_at'])}."
-    )
+def _about(incident: dict[str, Any]) -> str:
+    said = f"{incident['group']} ({incident['by']}) was scored too low"
+    if incident["ending"]:
+        said += ", and the affected sessions were given new scores"
+    return f"{said}. {incident_wording.status(incident)}"
 
 
 def _findings(
@@ -146,6 +172,7 @@ def _findings(
     known: set[tuple[object, ...]] = {
         (version or None, by, "under_scored", group) for version, by, group in repaired
     }
+    mended = {(version or None, by) for version, by, _ in repaired}
     for stretch in (*versions, *months):
         for finding in findings.of_report(
             stretch["fairness"], f"in the sessions of {span(stretch)}"
@@ -155,7 +182,8 @@ def _findings(
                 (stretch["version"], finding.by, harm, name)
                 for name in finding.groups or [finding.title]
             }
-            if not about <= known:
+            is_mirror = harm == "over_scored" and (stretch["version"], finding.by) in mended
+            if not (about <= known or is_mirror):
                 known |= about
                 found.append(finding)
     sd = versions[-1]["fairness"]["reference_sd"]

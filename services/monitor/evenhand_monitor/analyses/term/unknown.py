@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.auditing import findings
-from evenhand.fairness.sentences import counted, listed, shown_groups
+from evenhand.fairness.sentences import listed, shown_groups
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.stats.growth import SHORTEST_DAYS
@@ -25,8 +25,8 @@ def of_fairness(
             yield f"{span(stretch)}: there is not enough evidence on {listed(undecided)}."
         if own["used"] < own["rows"] or not own["by"]:
             yield (
-                f"{span(stretch)}: about {own['used']:,} of {stretch['sessions']:,} sessions "
-                "had both a score and a test. The verdicts say nothing of the rest, nor of "
+                f"{span(stretch)}: {own['used']:,} sessions had both a score and a test. The "
+                "verdicts say nothing of any others, nor of "
                 "students whose group is not known."
             )
         if own["scale_mismatch"]:
@@ -67,8 +67,8 @@ def of_growth(figures: TermFigures, found: Sequence[findings.WordedFinding]) -> 
         yield f"Growth is not known. Too few students have {rule}."
     elif left := scored - overall["students"]:
         yield (
-            f"Growth is not known for {left:,} of {counted(scored, 'student')}, who "
-            f"lack {rule}. They may differ from those who stayed."
+            f"Growth is not known for about {left:,} students, who lack {rule}. They may differ "
+            "from those who stayed."
         )
     if any(own.kind in OF_SCORES for own in found) or any(
         own["ending"] is None for own in figures["incidents"]
