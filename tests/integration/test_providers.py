@@ -191,6 +191,8 @@ async def test_a_long_session_is_read_within_the_models_limit(using, provider, n
     provider.before = before
     final = await grade(LONG)
     assert (final.status, final.parts > 1, grade.model.blocked) == ("graded", True, None)
+    needed_a_test_request = "What is 2 + 2?" in json.dumps(provider.bodies)
+    assert needed_a_test_request == (message == "Nein.")
     provider.limits.clear()
     assert ((await grade(LONG)).status, max(provider.limits)) == ("graded", 4096)
 
