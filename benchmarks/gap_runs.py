@@ -17,7 +17,7 @@ from evenhand.fairness.table import ScoreTable
 UNSTATED = FairnessSettings.model_construct()
 STATED = FairnessSettings.model_construct(reliability=0.9)
 ONE_LOOK = OneLookSettings.model_construct(reliability=0.9)
-ROWS_A_LOOK = 150  # about 50 students
+ROWS_A_LOOK = 300  # about 100 students
 _LOOKS_AT_SHAPE = (1 / 8, 1 / 3, 1)
 """Each takes a whole report, so there are far fewer of them than of looks at the gap."""
 
@@ -52,8 +52,8 @@ class Run:
         history = self.history()
         return self._first(history.signs[:, history.view.columns.index(group)] < 0, after)
 
-    def cleared(self, group: str) -> float:
-        history = self.history()
+    def cleared(self, group: str, *, with_restarts: bool = True) -> float:
+        history = self.history(with_restarts=with_restarts)
         return self._first(history.cleared[:, history.view.columns.index(group)], 0)
 
     def _first(self, looks: np.ndarray, after: int) -> float:

@@ -24,6 +24,7 @@ Row = tuple[str, str, bool]
 FAIR = {
     "grades 1 to 12": (World(grades=True), STATED),
     "40 schools": (World(schools=40), STATED),
+    "40 schools and grades 1 to 12": (World(schools=40, grades=True), STATED),
     "40 schools that join one by one": (World(schools=40, joining=True), STATED),
     "wide, the top 15% at the test's ceiling": (World(WIDE, ceiling=0.15), UNSTATED),
     "wide, a curved grader": (World(WIDE, curve=0.1), UNSTATED),
@@ -130,24 +131,23 @@ def speed(seeds: range) -> Iterator[Row]:
     in_schools = runs(replace(harmed, schools=40), 2000, seeds, every=60)
     wait = np.median([run.found("C") for run in in_schools])
     yield "The same in 40 schools, from the start", f"median {wait:,.0f} | at most 700", wait <= 700
-    wait = np.median([run.cleared("B") for run in runs(World(), 10_000, seeds)])
+    wait = np.median([run.cleared("B") for run in runs(World(), 10_000, seeds, every=150)])
     yield "A fair B is cleared", f"median {wait:,.0f} | at most 1,400", wait <= 1400
 
 
 def costs(seeds: range) -> Iterator[Row]:
-    for name, world, settings in (
-        ("Reliability unstated", World(), UNSTATED),
-        ("40 schools", World(schools=40), STATED),
+    """Looks are sparse, as clearing takes long."""
+    for name, world, settings, students in (
+        ("A slope of 1", World(slope=1), STATED, 6000),
+        ("Reliability unstated", World(), UNSTATED, 30_000),
+        ("40 schools", World(schools=40), STATED, 12_000),
     ):
-        found = [run.found("C") for run in runs(replace(world, harm=0.25), 4000, seeds, settings)]
-        cleared = [run.cleared("B") for run in runs(world, STUDENTS, seeds, settings)]
-        for what, waits in (("0.25 SD is found", found), ("a fair B is cleared", cleared)):
-            ever = np.isfinite(waits).mean()
-            yield (
-                f"{name}: {what}",
-                f"median {np.median(waits):,.0f}, in {ever:.0%} of runs | ",
-                True,
-            )
+        each = runs(world, students, seeds, settings, every=students // 20)
+        waits = [run.cleared("B", with_restarts=False) for run in each]
+        figures = f"median {np.median(waits):,.0f}, in {np.isfinite(waits).mean():.0%} of runs | "
+        yield f"{name}: a fair B is cleared within {students:,}", figures, True
+    found = [run.found("C") for run in runs(World(harm=0.25), 2000, seeds, UNSTATED, every=60)]
+    yield "Reliability unstated: 0.25 SD is found", f"median {np.median(found):,.0f} | ", True
 
 
 PARTS: dict[str, Callable[[range], Iterator[Row]]] = {

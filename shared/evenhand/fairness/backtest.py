@@ -113,7 +113,7 @@ class Replay:
             groups = own.small.shape[1]
             blocks = [(b * groups + own.codes, (int(b.max()) + 1) * groups) for b in self._blocks]
             layout = self._layout([self._running.whole(*b) for b in blocks], groups, self._scale)
-            inner = [self._within_clusters(block, own) for block in self._schoolmates]
+            inner = [layout.among(self._within_clusters(block, own)) for block in self._schoolmates]
             histories = [self._history(view, own, layout, inner, fit) for view in own.views]
             if with_restarts:
                 for looks, cells in self._running.restarted_by([(own.codes, groups), *blocks]):
@@ -143,10 +143,10 @@ class Replay:
         shaped = [own.reshape(len(own), -1, groups, own.shape[-1]) for own in blocks]
         return Layout.of(self._cohort, shaped, scale)
 
-    def _within_clusters(self, block: Codes, own: _Dimension) -> Layout:
+    def _within_clusters(self, block: Codes, own: _Dimension) -> Floats:
         groups, blocks = own.small.shape[1], int(block.max()) + 1
         sums = self._running.whole(block * groups + own.codes, blocks * groups)
-        return Layout(in_sd(sums.reshape(len(sums), blocks, groups, -1), self._scale))
+        return in_sd(sums.reshape(len(sums), blocks, groups, -1), self._scale)
 
     def _history(
         self, view: View, own: _Dimension, layout: Layout, inner: list[Layout], fit: Fit

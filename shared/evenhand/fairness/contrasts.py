@@ -3,7 +3,7 @@
 The report and the backtest both take every verdict from here. Leading axes are free.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ _HARM_SHARE = 0.8
 """Of a comparison's error rate. The rest goes to finding that a group is scored too high."""
 FEW_CLUSTERS = 10
 """With fewer, the spread between them cannot be measured."""
+LEAST_PLANNED_ROOM = 0.1
 _BLOCK = -3
 
 
@@ -32,6 +33,10 @@ class Bets(NamedTuple):
     def of(cls, settings: FairnessSettings) -> "Bets":
         """A single look needs no bets."""
         return cls() if settings.watching else cls(None, None)
+
+    def to_clear(self, room: ArrayLike) -> Floats | None:
+        """With less room, a fair grader is nearer to the limit, and so the best bet is smaller."""
+        return None if self.on_none is None else self.on_none * np.fmax(room, LEAST_PLANNED_ROOM)
 
 
 class Gaps(NamedTuple):
@@ -85,12 +90,14 @@ class ErrorRates(NamedTuple):
         whole, harm = np.asarray(alpha), np.where(mirrored, 0.5, _HARM_SHARE)
         return cls(whole * harm, whole * (1 - harm), settings.gap_alpha, Bets.of(settings))
 
-    def margins(self, variance: Floats, units: ArrayLike, df: ArrayLike) -> Floats:
+    def margins(
+        self, variance: Floats, units: ArrayLike, df: ArrayLike, room: ArrayLike = 1
+    ) -> Floats:
         """As in `Gaps`, for estimates that are as precise as that many single values."""
         tests = (
             threshold(units, self.too_low, self.bets.on_a_gap, df),
             threshold(units, self.too_high, self.bets.on_a_gap, df),
-            threshold(units, self.clearing, self.bets.on_none, df),
+            threshold(units, self.clearing, self.bets.to_clear(room), df),
         )
         with np.errstate(invalid="ignore", over="ignore"):  # no variance, and no freedom either
             return np.stack([np.sqrt(variance) * test for test in tests])
@@ -112,7 +119,6 @@ class _Stratified(NamedTuple):
     x: Floats
     y: Floats
     units: Floats
-    blocks: Floats
 
     @classmethod
     def of(cls, one: Floats, other: Floats) -> "_Stratified":
@@ -123,7 +129,7 @@ class _Stratified(NamedTuple):
             ((one[..., i] * m - other[..., i] * n) / both).sum(axis=_BLOCK) / _positive(units)
             for i in (1, 2)
         )
-        return cls(x, y, units, (n + m > 0).sum(axis=_BLOCK))
+        return cls(x, y, units)
 
 
 class _Jackknife(NamedTuple):
@@ -169,9 +175,14 @@ class Contrast:
         self.units = plain = n * m / (n + m)
         """As many single values as would be as precise."""
         self._x, self._y, self._spent = a.x - b.x, a.y - b.y, np.zeros(())
-        if layout.strata is not None:
-            within = _Stratified.of(*view.sides(layout.strata, small[..., None, :]))
-            self._x, self._y, self._spent = within.x, within.y, within.blocks - 1
+        if layout.strata is not None:  # their means were taken out of the residuals
+            one, other = view.sides(layout.strata[..., :1], small[..., None, :])
+            self._spent = ((one + other)[..., 0] > 0).sum(axis=_BLOCK) - 1
+        if (
+            blocks := layout.strata if layout.schoolmates is None else layout.schoolmates
+        ) is not None:
+            within = _Stratified.of(*view.sides(blocks, small[..., None, :]))
+            self._x, self._y = within.x, within.y
             self.units = np.where(within.units >= smallest / 4, within.units + 0 * plain, np.nan)
         self._overlap = self.units / plain
         self._clusters = [
@@ -186,33 +197,33 @@ class Contrast:
             for value in (fit.slope, fit.slope_variance, fit.residual_variance, fit.df, alpha)
         )
         rates = ErrorRates.of(level, self._mirrored, self._settings)
-        left = _positive(df - self._spent)
+        left, room = _positive(df - self._spent), room_at(slope, slope_variance)
         noise = sum(
             np.maximum(side.residual(slope) / (n - 1), pooled) / n
             for side, n in ((self._a, self._n), (self._b, self._m))
         ) * (df / left / self._overlap)
         doubt, estimate = self._x**2 * slope_variance, self._y - slope * self._x
-        margins = independent = rates.margins(noise + doubt, self.units, left)
+        margins = independent = rates.margins(noise + doubt, self.units, left, room)
         for own in self._clusters:
             between = (own.yy - 2 * slope * own.xy + slope**2 * own.xx) / self._overlap**2
             between = np.maximum(between, noise)
             units = self.units * noise / _positive(between)
-            wide = rates.margins(between + doubt, units, own.df)
+            wide = rates.margins(between + doubt, units, own.df, room)
             if own.few.any():
                 # Too few to show their variance: reach as far as the gap within them does.
                 units = _positive(own.within.units * self._overlap)
                 inner = (own.within.y - slope * own.within.x) / self._overlap
                 inner_doubt = (own.within.x / self._overlap) ** 2 * slope_variance
-                reach = rates.margins(noise * self.units / units + inner_doubt, units, left)
+                reach = rates.margins(noise * self.units / units + inner_doubt, units, left, room)
                 wide = np.where(own.few, np.fmin(wide, reach + np.abs(estimate - inner)), wide)
             margins = np.maximum(margins, wide)
         estimate = np.where(np.isfinite(margins[0]), estimate, np.nan)
-        return Gaps(estimate, margins, independent[2], room_at(slope, slope_variance))
+        return Gaps(estimate, margins, independent[2], room)
 
 
-def shared_with_schoolmates(alpha: ArrayLike, layouts: Sequence[Layout]) -> Floats:
+def shared_with_schoolmates(alpha: ArrayLike, clusters: Sized) -> Floats:
     """Where there are clusters, the comparison within them takes half of the error rate."""
-    return np.asarray(np.divide(alpha, 2 if layouts else 1))
+    return np.asarray(np.divide(alpha, 2 if len(clusters) else 1))
 
 
 def schoolmate_signs(

@@ -11,9 +11,10 @@ from itertools import product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evenhand.fairness.contrasts import (
+    LEAST_PLANNED_ROOM,
     Bets,
     Contrast,
     Gaps,
@@ -47,7 +48,6 @@ _CLUSTERS_DOMINATE = 1.5
 _WIDE_RANGE, _WORTH_STATING = 0.1, 2
 """Knowing the reliability is the next step if it is this unsure, and would halve the students."""
 _ENOUGH_FOR_A_SPREAD = 30
-_LEAST_PLANNED_SLOPE = 0.1
 _PLANNING_SD = 0.5
 """How far students of equal ability are taken to be scored apart, until that can be measured."""
 _BASES: tuple[tuple[Basis, ...], ...] = (
@@ -68,7 +68,7 @@ class Cells:
     since: Sequence[float | None]
     layout: Layout
     draft_layout: Layout
-    within_clusters: Sequence[Layout]
+    within_clusters: Sequence[Floats]
 
 
 def no_figures(students: int = 0) -> Group:
@@ -121,17 +121,18 @@ def growth_needed(open_gap: OpenGap, alpha: float, settings: FairnessSettings) -
     """
     gap, margins, units, slope = open_gap
     size, tolerance = abs(gap), settings.gap_tolerance
+    bet: ArrayLike | None
     if size >= tolerance:
-        excess, test = margins[int(gap > 0)] / size, (alpha, Bets.of(settings).on_a_gap)
+        excess, bet = margins[int(gap > 0)] / size, Bets.of(settings).on_a_gap
     else:
         limit = tolerance * _planned_room(slope)
         excess = margins[2] / max(limit - size, min(limit, tolerance / 4))
-        test = settings.gap_alpha, Bets.of(settings).on_none
-    return units_needed(units, excess, *test) / units if math.isfinite(excess) else 1
+        alpha, bet = settings.gap_alpha, Bets.of(settings).to_clear(_planned_room(slope))
+    return units_needed(units, excess, alpha, bet) / units if math.isfinite(excess) else 1
 
 
 def _planned_room(slope: float) -> float:
-    return min(max(slope, _LEAST_PLANNED_SLOPE), 1)
+    return min(max(slope, LEAST_PLANNED_ROOM), 1)
 
 
 def units_to_clear(start: int, settings: FairnessSettings, sd: float = _PLANNING_SD) -> float:
@@ -186,9 +187,8 @@ class GapDecision:
         self._raw, self._within = unrestarted.gaps(Fit.raw(whole), alpha), None
         self._schoolmates = np.zeros(len(view.columns), dtype=np.int8)
         if cells.within_clusters:
-            inner = [
-                Contrast(view, whole, cells.small, own, settings) for own in cells.within_clusters
-            ]
+            layouts = map(cells.layout.first().among, cells.within_clusters)
+            inner = [Contrast(view, whole, cells.small, own, settings) for own in layouts]
             self._within = inner[0].gaps(self._whole_fit, overall)
             ends = [Fit.of(whole, end) for end in self._reliability.ends]
             self._schoolmates = schoolmate_signs(inner, ends, overall, settings.gap_tolerance)

@@ -89,6 +89,8 @@ class Layout(NamedTuple):
 
     strata: Floats | None = None
     clusters: Sequence[Floats] = ()
+    schoolmates: Floats | None = None
+    """Blocks of one cluster and stratum, if students are compared only within those."""
 
     @classmethod
     def of(cls, cohort: Cohort, blocks: Sequence[Floats], scale: Scale) -> "Layout":
@@ -99,6 +101,9 @@ class Layout(NamedTuple):
     def first(self) -> "Layout":
         strata = None if self.strata is None else self.strata[0]
         return Layout(strata, [own[0] for own in self.clusters])
+
+    def among(self, schoolmates: Floats) -> "Layout":
+        return Layout(self.strata, (), schoolmates)
 
 
 def in_sd(blocks: Floats, scale: Scale) -> Floats:
@@ -156,13 +161,13 @@ class Layouts:
         ]
         return Layout.of(self._cohort, found, self._draft_scale)
 
-    def within_clusters(self, by: str, names: Sequence[str]) -> list[Layout]:
-        """For each kind of cluster, with those as strata."""
+    def within_clusters(self, by: str, names: Sequence[str]) -> list[Floats]:
+        """For each kind of cluster, the blocks of schoolmates."""
         found = []
         for kind in self._cohort.clusters:
             stratum, cluster, group, terms = self._placed(kind, by, names, FINAL)
             sums = _sums(joint(cluster, stratum), group, terms, len(names))
-            found.append(Layout(in_sd(sums, self._scale)))
+            found.append(in_sd(sums, self._scale))
         return found
 
     def _students(self, rows: Codes, values: Floats) -> tuple[Codes, tuple[Floats, ...]]:

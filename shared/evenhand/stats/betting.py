@@ -19,7 +19,7 @@ _LEAN = 2.0
 """c: nearly all of the stake is on one side."""
 
 
-def threshold(n: ArrayLike, alpha: ArrayLike, bet: float | None, df: ArrayLike = 1e9) -> Floats:
+def threshold(n: ArrayLike, alpha: ArrayLike, bet: ArrayLike | None, df: ArrayLike = 1e9) -> Floats:
     """In standard errors. It is lowest for a true mean of about `bet` SD of a unit.
 
     `df` widens it for an estimated variance, as in `sequences.boundary`. With no bet, it is the
@@ -30,14 +30,14 @@ def threshold(n: ArrayLike, alpha: ArrayLike, bet: float | None, df: ArrayLike =
         if bet is None:
             z = np.where(units > 0, -np.vectorize(NormalDist().inv_cdf)(alpha), np.nan)
         else:
-            r = units * (bet / _LEAN) ** 2
+            r = units * (np.asarray(bet) / _LEAN) ** 2
             stake = _LEAN**2 + np.log1p(r) - 2 * np.log(np.asarray(alpha, dtype=float))
             z = np.sqrt((1 + 1 / r) * stake) - _LEAN / np.sqrt(r)
         freedom = np.where(np.asarray(df) >= 1, df, np.nan)
         return np.asarray(np.sqrt(freedom * np.expm1(z * z / (freedom - 0.5))))
 
 
-def units_needed(n: float, excess: float, alpha: float, bet: float | None) -> float:
+def units_needed(n: float, excess: float, alpha: float, bet: ArrayLike | None) -> float:
     """How many units in all make the margin `excess` times narrower than it is with n."""
     needed, now = n, float(threshold(n, alpha, bet))
     for _ in range(12):  # the threshold changes slowly with n, so this settles
