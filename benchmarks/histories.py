@@ -3,6 +3,9 @@
 A student has about three sessions, groups in two dimensions, a grade, a school, a tutor and a test
 near every session. One session in ten has feedback and one in fifty a blind mark, and the probes
 have the readings that their budget would have bought.
+
+One group was scored 0.5 SD too high in the first 30% of the sessions. That gives a finding which
+needs all of history, and opens no incident, whose examination would disturb the timing.
 """
 
 import json
@@ -78,7 +81,9 @@ def _tables(sessions: int, began: datetime) -> Iterator[tuple[str, Iterable[Row]
     first = np.unique(student, return_index=True)[1].tolist()
     keys = [key(number) for number in range(len(first))]
     owners = [keys[number] for number in student.tolist()]
-    scores, tests = ((100 * own).tolist() for own in (drawn.score, drawn.reference))
+    favoured = drawn.groups["race"].codes == GROUPS.index("D")
+    favoured &= np.arange(len(favoured)) < 0.3 * sessions
+    scores, tests = ((100 * own).tolist() for own in (drawn.score + favoured / 2, drawn.reference))
     race, day = drawn.groups["race"].codes.tolist(), f"{began:%F %T.%f}"
     schools, grades = (own.codes.tolist() for own in (drawn.clusters["school"], drawn.within))
     times = [f"{began + timedelta(days=n / sessions):%F %T.%f}" for n in range(sessions)]

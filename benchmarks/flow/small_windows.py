@@ -7,10 +7,13 @@ import sys
 from unittest.mock import patch
 
 from evenhand_cli.main import main
-from evenhand_monitor.analyses.gaps import ledger
+from evenhand_monitor.analyses.gaps import ledger, series
 
 if __name__ == "__main__":
     window = int(sys.argv[1])
     del sys.argv[1 : sys.argv.index("evenhand_cli") + 1]
-    with patch.multiple(ledger, SESSIONS_KEPT=window, SESSIONS_SEEN=window):
+    with (
+        patch.object(series, "SESSIONS_KEPT", window),
+        patch.object(ledger, "SESSIONS_SEEN", window),
+    ):
         main()

@@ -16,7 +16,7 @@ from evenhand.store.tables.monitor import (
     checkpoint_parts,
     checkpoint_stamps,
 )
-from evenhand_monitor.analyses.gaps import ledger
+from evenhand_monitor.analyses.gaps import ledger, series
 from evenhand_monitor.records import checkpoints, joined
 from tests.integration.test_gap_watch import eventful
 from tests.support.fairness import (
@@ -106,7 +106,7 @@ async def test_whatever_comes_after_the_checkpoint_counts_as_in_a_full_read(stor
 
 
 async def test_sessions_that_were_let_go_stay_in_the_sums(sqlite, history_read, monkeypatch):
-    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 200)
+    monkeypatch.setattr(series, "SESSIONS_KEPT", 200)
     monkeypatch.setattr(ledger, "SESSIONS_SEEN", 40)
     watch = await saved(sqlite, events_of(World().draw(200, 1)))
     await watch.keep([examined("u0", 720, revision=1), assessed("u1", "old", 700, minute=-5)])

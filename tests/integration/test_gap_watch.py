@@ -6,17 +6,20 @@ from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
+import polars as pl
 import pytest
+import sqlalchemy as sa
 
 from benchmarks.worlds import World
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import GroupsRecorded, OutsideScoreRecorded
 from evenhand.store import Store, migrate
 from evenhand.store.pseudonyms import Pseudonyms
+from evenhand.store.tables.monitor import checkpoint_parts
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.settings import Eligibility, Limits
-from evenhand_monitor.analyses.gaps import ledger
+from evenhand_monitor.analyses.gaps import ledger, series
 from evenhand_monitor.analyses.gaps.subsets import FairnessQuery
 from evenhand_monitor.metrics.gaps import Exposition
 from evenhand_monitor.publishing.gaps import labelled
@@ -31,6 +34,7 @@ from tests.support.fairness import (
     feed,
     grouped,
     new_watch,
+    points,
     verdicts,
 )
 
@@ -310,28 +314,91 @@ def placed(table):
             yield event
 
 
-async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypatch):
-    table = replace(BIASED, harm=0, schools=30, grades=True).draw(900, 1)
-    old = (table.groups["race"].codes == 2) & (table.student < 400)
-    table = replace(table, score=(table.score - old) / 2, reference=table.reference / 2)
-    await feed(new_watch(sqlite), list(placed(table)))
+def with_old_harm():
+    """C is scored 0.5 SD low in the first 30% of the sessions, and fairly since."""
+    table = replace(PRECISE, schools=12, grades=True).draw(1200, 1)
+    old = (table.groups["race"].codes == 2) & (table.student < 360)
+    return replace(table, score=(table.score - old / 2) / 2, reference=table.reference / 2)
+
+
+def one_test(table):
+    return list(placed(table))
+
+
+def two_tests(table):
+    """A third of the students also have a session beside a test on another scale."""
+    events = one_test(table)
+    for row in np.unique(table.student, return_index=True)[1][::3]:
+        student, score = f"u{table.student[row]}", points(table.score[row])
+        other = examined(student, points(table.reference[row]) / 20 + row % 3 / 5, days=-30)
+        events.append(other.model_copy(update={"test": "unit test"}))
+        events.append(assessed(student, f"beside-{row}", score, minute=-30 * 1440, draft=score + 9))
+    return events
+
+
+def a_change_of_scale(table):
+    score, test = (
+        np.where(table.student < 700, own, own / 6 - 5) for own in (table.score, table.reference)
+    )
+    return one_test(replace(table, score=score, reference=test))
+
+
+def absences(table):
+    return [*one_test(table), *(examined(f"u{n}", 0, revision=1) for n in range(0, 1200, 30))]
+
+
+@pytest.mark.parametrize("history", [one_test, two_tests, a_change_of_scale, absences])
+async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypatch, history):
+    await feed(new_watch(sqlite), history(with_old_harm()))
     from_rows = await new_watch(sqlite, reliability=0.99).report()
-    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 1200)
+    monkeypatch.setattr(series, "SESSIONS_KEPT", 2400)
     watch = new_watch(sqlite, reliability=0.99)
     report = await watch.report()
     assert verdicts(report)["C"] == "under_scored"
-    assert (report["used"], report["design"]) == (len(old), from_rows["design"])
+    for figure in ("used", "students", "dropped", "design", "reference_sd", "agreement"):
+        assert_same(report[figure], from_rows[figure])
     for name, group in report["by"]["race"]["groups"].items():
-        for figure in ("adjusted_gap", "raw_gap", "within_cluster_gap"):
-            assert_same(group[figure], from_rows["by"]["race"]["groups"][name][figure])
+        expected = from_rows["by"]["race"]["groups"][name]
+        assert group["raw_gap"] == pytest.approx(expected["raw_gap"], abs=1e-8, rel=1e-6)
+        # These rest on the reliability, and a sample shows how often students have two tests.
+        for figure in ("adjusted_gap", "within_cluster_gap", "draft_adjusted_gap"):
+            assert group[figure] == pytest.approx(expected[figure], abs=0.002)
     await watch.save()
     await watch.forget("u3")
     assert_same(await watch.report(), await new_watch(sqlite, reliability=0.99).report())
-    assert (await watch.filtered(FairnessQuery(version="v1")))["students"] == 899
+    filtered = await watch.filtered(FairnessQuery(version="v1"))
+    assert (filtered["students"], verdicts(filtered)["C"]) == (
+        report["students"] - 1,
+        "under_scored",
+    )
 
 
-async def test_old_sessions_are_read_again_when_sums_cannot_stand_for_them(sqlite, monkeypatch):
-    monkeypatch.setattr(ledger, "SESSIONS_KEPT", 500)
+def pseudonymous(events):
+    keys = Pseudonyms("k")
+    return [e.model_copy(update={"student_key": keys.digest("s", e.student_key)}) for e in events]
+
+
+async def test_a_change_of_scale_is_found_without_keeping_every_session(sqlite, monkeypatch):
+    monkeypatch.setattr(series, "SESSIONS_KEPT", 600)
+    monkeypatch.setattr(ledger, "SESSIONS_SEEN", 40)
+    table = World().draw(900, 1)
+    before, after = (
+        replace(table, score=table.score / k + shift, reference=table.reference / k + shift)
+        for k, shift in ((1, 0), (6, -5))
+    )
+    watch = await feed(new_watch(sqlite), pseudonymous(events_of(before)))
+    assert (await watch.report())["design"]["scales"] == 1
+    await feed(watch, pseudonymous(events_of(after, "later", minute=100)))
+    report = await watch.report()
+    assert (report["design"]["scales"], report["rows"]) == (2, 2 * len(table.score))
+    await watch.save()
+    shards = sa.select(checkpoint_parts.c.body).where(checkpoint_parts.c.name.startswith("gaps/"))
+    held = await sqlite.read(lambda db: db.scalars(shards).all())
+    assert sum(len(pl.read_parquet(shard)) for shard in held) < report["rows"] / 3
+
+
+async def test_old_tests_that_turn_out_impossible_leave_the_sums(sqlite, monkeypatch):
+    monkeypatch.setattr(series, "SESSIONS_KEPT", 500)
     watch = await feed(new_watch(sqlite), events_of(World().draw(400, 1)))
     assert (await watch.report())["students"] == 400
     await watch.keep([examined(f"u{n}", 0, revision=1) for n in range(8)])

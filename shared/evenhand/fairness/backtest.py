@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.fairness import restarts
-from evenhand.fairness.cohort import Cohort, joint
+from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.contrasts import (
     Contrast,
     Gaps,
@@ -23,6 +23,7 @@ from evenhand.fairness.report import Alert, rounded
 from evenhand.fairness.restarts import Running
 from evenhand.fairness.sessions import NOT_REPORTED, POOLED, Codes, Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.strata import joint
 from evenhand.fairness.table import ScoreTable
 from evenhand.fairness.tally import RETEST, Tally
 from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View, blocks_of, in_sd, views

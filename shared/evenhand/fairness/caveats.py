@@ -19,7 +19,7 @@ def design(cohort: Cohort) -> Design:
 
 
 def notes(cohort: Cohort) -> Iterator[str]:
-    if count := len(cohort.impossible):
+    if count := cohort.impossible:
         yield (
             f"Set aside: {counted(count, 'row')} with an impossible reference, far from all the "
             "others, as when 0 stands for absent."

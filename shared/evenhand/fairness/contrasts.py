@@ -19,24 +19,24 @@ _HARM_SHARE = 0.8
 """Of a comparison's error rate. The rest goes to finding that a group is scored too high."""
 FEW_CLUSTERS = 10
 """With fewer, the spread between them cannot be measured."""
+_BET_ON_A_GAP = 0.4
+"""The gap that the tests are quickest to find, in SD of what the reference leaves open."""
+_LARGEST_BET = 1
 LEAST_PLANNED_ROOM = 0.1
 _BLOCK = -3
 
 
-class Bets(NamedTuple):
-    """The effects that the tests are quickest to find, in SD of what the reference leaves open."""
+def bet_on_a_gap(settings: FairnessSettings) -> float | None:
+    """A single look needs no bet."""
+    return _BET_ON_A_GAP if settings.watching else None
 
-    on_a_gap: float | None = 0.4
-    on_none: float | None = 0.2
 
-    @classmethod
-    def of(cls, settings: FairnessSettings) -> "Bets":
-        """A single look needs no bets."""
-        return cls() if settings.watching else cls(None, None)
-
-    def to_clear(self, room: ArrayLike) -> Floats | None:
-        """With less room, a fair grader is nearer to the limit, and so the best bet is smaller."""
-        return None if self.on_none is None else self.on_none * np.fmax(room, LEAST_PLANNED_ROOM)
+def bet_on_none(room: ArrayLike, unit_sd: ArrayLike, settings: FairnessSettings) -> Floats | None:
+    """How far a fair grader lies from the limit for clearing, in SD of a unit."""
+    if not settings.watching:
+        return None
+    limit = settings.gap_tolerance * np.fmax(room, LEAST_PLANNED_ROOM)
+    return np.asarray(limit / np.fmax(unit_sd, limit / _LARGEST_BET))
 
 
 class Gaps(NamedTuple):
@@ -77,27 +77,25 @@ def room_at(slope: Floats, variance: Floats) -> Floats:
 
 
 class ErrorRates(NamedTuple):
-    """Those of one comparison's three tests."""
+    """Those of one comparison's tests. The one for clearing shares its rate with no other."""
 
     too_low: Floats
     too_high: Floats
-    clearing: float
-    bets: Bets
+    settings: FairnessSettings
 
     @classmethod
     def of(cls, alpha: ArrayLike, mirrored: ArrayLike, settings: FairnessSettings) -> "ErrorRates":
         """Two groups are `mirrored` if there is no third: harm to one is favour to the other."""
         whole, harm = np.asarray(alpha), np.where(mirrored, 0.5, _HARM_SHARE)
-        return cls(whole * harm, whole * (1 - harm), settings.gap_alpha, Bets.of(settings))
+        return cls(whole * harm, whole * (1 - harm), settings)
 
-    def margins(
-        self, variance: Floats, units: ArrayLike, df: ArrayLike, room: ArrayLike = 1
-    ) -> Floats:
+    def margins(self, variance: Floats, units: ArrayLike, df: ArrayLike, room: ArrayLike) -> Floats:
         """As in `Gaps`, for estimates that are as precise as that many single values."""
+        settings, unit_sd = self.settings, np.sqrt(np.multiply(variance, units))
         tests = (
-            threshold(units, self.too_low, self.bets.on_a_gap, df),
-            threshold(units, self.too_high, self.bets.on_a_gap, df),
-            threshold(units, self.clearing, self.bets.to_clear(room), df),
+            threshold(units, self.too_low, bet_on_a_gap(settings), df),
+            threshold(units, self.too_high, bet_on_a_gap(settings), df),
+            threshold(units, settings.gap_alpha, bet_on_none(room, unit_sd, settings), df),
         )
         with np.errstate(invalid="ignore", over="ignore"):  # no variance, and no freedom either
             return np.stack([np.sqrt(variance) * test for test in tests])

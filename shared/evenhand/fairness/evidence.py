@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evenhand.fairness import caveats, failures, losses, sessions
 from evenhand.fairness.cohort import Cohort
@@ -12,7 +13,7 @@ from evenhand.fairness.gaps import Scale, Spread
 from evenhand.fairness.reliability import Reference, ReliabilityRange, is_short
 from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
 from evenhand.fairness.restarts import REACH, Restarts
-from evenhand.fairness.sessions import Sessions, Students
+from evenhand.fairness.sessions import Codes, Sessions
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.shape import FEWEST, Shapes
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
@@ -43,16 +44,45 @@ class GapEvidence:
     """The latest sessions of any status. Only this series' have a score."""
     dropped: Mapping[str, int] = field(default_factory=dict)
     cohort: Cohort | None = None
-    """The tally's sessions; with `totals`, the latest of them."""
+    """The tally's sessions; with `totals`, a sample of them and the latest."""
     totals: Totals | None = None
+    sampled: NDArray[np.bool_] | None = None
+    """With `totals`, which of the cohort's sessions are the random sample."""
 
     @classmethod
     def of(
         cls, cohort: Cohort, seen: Sessions, dropped: Mapping[str, int], *, ordered: bool
     ) -> "GapEvidence":
         tally = Tally.of(cohort.sessions, cohort.uncentred)
-        dropped = {**dropped, caveats.IMPOSSIBLE: len(cohort.impossible)}
+        dropped = {**dropped, caveats.IMPOSSIBLE: cohort.impossible}
         return cls(tally, cohort.sessions.latest(REACH) if ordered else None, seen, dropped, cohort)
+
+    @classmethod
+    def from_totals(
+        cls,
+        totals: Totals,
+        kept: Sessions,
+        sampled: NDArray[np.bool_],
+        seen: Sessions,
+        dropped: Mapping[str, int],
+    ) -> "GapEvidence":
+        """`kept` are the `sampled` students' sessions and the latest ones, oldest first."""
+        cohort = Cohort.through(totals.screen, kept, kept.ended_at, totals.moves())
+        cohort = replace(cohort, impossible=totals.impossible)
+        dropped, latest = (
+            {**dropped, caveats.IMPOSSIBLE: cohort.impossible},
+            cohort.sessions.latest(REACH),
+        )
+        return cls(totals.tally(), latest, seen, dropped, cohort, totals, sampled[cohort.rows])
+
+    def windows_for_shape(self, sessions: int) -> list[Codes]:
+        """The cohort's rows that stand for all of history, and in a long series the latest."""
+        rows = np.arange(sessions)
+        is_long = self.compared is not None and sessions > 2 * _RECENT_FOR_SHAPE
+        return [
+            rows if self.sampled is None else rows[self.sampled],
+            *[rows[-_RECENT_FOR_SHAPE:]] * is_long,
+        ]
 
     def names(self) -> dict[str, list[str]]:
         """Each dimension's groups, in an order that does not depend on arrival."""
@@ -106,8 +136,8 @@ def report_on(evidence: GapEvidence, settings: FairnessSettings) -> FairnessRepo
         "notes": [note for note in (mismatch, *_absent_reference_groups(by, settings)) if note],
     }
     if evidence.totals is not None:
-        report["design"]["clusters"] = list(evidence.totals.clusters().values())
-    if rate := _students_a_day(cohort.sessions):
+        report["design"]["clusters"] = [*map(evidence.totals.clusters, cohort.clusters)]
+    if rate := _students_a_day(cohort.sessions, float(everyone.n)):
         report["students_a_day"] = rounded(rate)
     report["notes"] += caveats.notes(cohort)
     return report
@@ -159,12 +189,9 @@ def _dimensions(
                     group["dsm"] = _known(agreement.dsm(everyone, means.y[column], means.x[column]))
         _drop_empty(dimension)
     if np.isfinite(scale.sd) and len(cohort.sessions) >= 2 * FEWEST:
-        recent = len(cohort.sessions) - _RECENT_FOR_SHAPE
-        firsts = (
-            [0, recent] if evidence.compared is not None and recent > _RECENT_FOR_SHAPE else [0]
-        )
-        for first in firsts:
-            shapes = Shapes(cohort, first, scale, float(compared) * len(firsts), settings)
+        windows = evidence.windows_for_shape(len(cohort.sessions))
+        for window in filter(len, windows):
+            shapes = Shapes(cohort, window, scale, float(compared) * len(windows), settings)
             for by, name, finding in _shapes(shapes, names, ranges, settings):
                 _add_shape(found[by], name, finding)
     return found
@@ -200,12 +227,12 @@ def _drop_empty(dimension: Dimension) -> None:
         dimension["pooled"] = None
 
 
-def _students_a_day(compared: Sessions) -> float | None:
+def _students_a_day(compared: Sessions, students: float) -> float | None:
     if compared.ended_at is None:
         return None
     times = compared.ended_at[np.isfinite(compared.ended_at)]
     days = float(np.ptp(times)) / _DAY if len(times) else 0
-    return len(Students(compared.student).rows) / days if days >= _DAYS_FOR_A_RATE else None
+    return students / days if days >= _DAYS_FOR_A_RATE else None
 
 
 def _moments(rows: Floats) -> agreement.Moments | None:

@@ -5,11 +5,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness.sessions import Codes
 from evenhand.stats.sequences import Floats
 
 FEWEST = 30
 """Fewer values say too little about what is usual."""
+NO_LIMITS = (-1e200, 1e200)
+"""Not infinite, which JSON cannot hold."""
 _FAR_SD = 6
 _PILE_SD = 3.5
 _LARGEST_PILE = 0.3
@@ -23,23 +24,31 @@ _LEAST_GAIN = 40
 """In twice the log-likelihood. Less is not worth a closer look."""
 
 
-def impossible(values: Floats) -> NDArray[np.bool_]:
-    """Values over 6 SD from the median, and a pile at either end that stands far from the rest.
+def possible(values: Floats) -> tuple[float, float]:
+    """The least and most that can be real: within 6 SD of the median, and short of any far pile.
 
     Such a pile is a code, as 0 is for "absent". A ceiling is not one, as others lie just below it.
     """
-    found = np.zeros(len(values), dtype=bool)
     if len(values) < FEWEST:
-        return found
-    for end in (values.min(), values.max()):
+        return NO_LIMITS
+    limits = list(NO_LIMITS)
+    for side, end in enumerate((values.min(), values.max())):
         pile = values == end
         rest = values[~pile]
         if _SMALLEST_PILE <= pile.sum() <= _LARGEST_PILE * len(values) and _is_fine(rest):
             middle, sd = _usual(rest)
             if abs(end - middle) > _PILE_SD * sd and (np.abs(rest - end) < sd).sum() < pile.sum():
-                found |= pile
-    middle, sd = _usual(values[~found])
-    return found | (np.abs(values - middle) > _FAR_SD * sd) if sd else found
+                limits[side] = float(np.nextafter(end, middle))
+    low, high = limits
+    middle, sd = _usual(values[(low <= values) & (values <= high)])
+    return (
+        (max(low, middle - _FAR_SD * sd), min(high, middle + _FAR_SD * sd)) if sd else (low, high)
+    )
+
+
+def impossible(values: Floats) -> NDArray[np.bool_]:
+    low, high = possible(values)
+    return np.asarray((values < low) | (values > high))
 
 
 def breaks(values: Floats, depth: int = _DEPTH) -> list[int]:
@@ -53,8 +62,8 @@ def breaks(values: Floats, depth: int = _DEPTH) -> list[int]:
     return [at for at, pair in zip(found, pairwise(parts), strict=True) if _differ(*pair)]
 
 
-def apart(values: Floats) -> Codes:
-    """For values in no order that fall on two scales with nothing between: 1 for the commoner."""
+def apart(values: Floats) -> float | None:
+    """For values in no order that fall on two scales with nothing between: a value between."""
     ranked, margin = np.sort(values), max(FEWEST, len(values) // 20)
     if len(values) > 2 * margin:
         cut = margin + int(np.diff(ranked[margin - 1 : -margin + 1]).argmax())
@@ -64,8 +73,8 @@ def apart(values: Floats) -> Codes:
             and _is_fine(high)
             and high[0] - low[-1] > max(_usual(low)[1], _usual(high)[1])
         ):
-            return np.asarray((values >= high[0]) == (len(high) >= len(low)), dtype=np.int64)
-    return np.zeros(len(values), dtype=np.int64)
+            return float(low[-1] + high[0]) / 2
+    return None
 
 
 def _likeliest_cut(values: Floats) -> int | None:

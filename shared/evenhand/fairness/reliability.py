@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from evenhand.assessment import scale
-from evenhand.fairness.cohort import Cohort, distinct_tests, joint
+from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import SURE, Reliability, within_groups
 from evenhand.fairness.references import FEWEST
 from evenhand.fairness.report import ReliabilitySource
 from evenhand.fairness.sessions import Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.strata import distinct_tests, joint
 from evenhand.stats.sequences import Floats
 
 _MARGIN = 0.02

@@ -33,10 +33,10 @@ _SLOPE, _SPREAD, _TAIL_TOLERANCES = 0.15, 1.25, 2
 
 
 class Shapes:
-    """Of the cohort's sessions from `first` on. `tests` is how many groups share the error rate."""
+    """Of these rows of the cohort. `tests` is how many groups share the error rate."""
 
     def __init__(
-        self, cohort: Cohort, first: int, scale: Scale, tests: float, settings: FairnessSettings
+        self, cohort: Cohort, rows: Codes, scale: Scale, tests: float, settings: FairnessSettings
     ) -> None:
         self._sessions = sessions = cohort.sessions
         self._tolerance, self._fewest = (
@@ -44,14 +44,14 @@ class Shapes:
             max(FEWEST, settings.min_group_students),
         )
         self._alpha = settings.gap_alpha * _ALPHA_SHARE / len(SHAPES) / max(tests, 1)
-        students = Students(sessions.student[first:])
-        tested = students.mean(cohort.uncentred.reference[first:])
+        students = Students(sessions.student[rows])
+        tested = students.mean(cohort.uncentred.reference[rows])
         # At a test's ceiling or floor, equal scores do not mean equal ability.
         kept = ~(_piled(tested, tested.max()) | _piled(tested, tested.min()))
-        self._rows = first + students.rows[kept]
-        x = students.mean(sessions.reference[first:])[kept]
+        self._rows = rows[students.rows[kept]]
+        x = students.mean(sessions.reference[rows])[kept]
         self._x = x = (x - tested.mean()) / scale.sd
-        self._y = students.mean(sessions.score[first:])[kept] * scale.stretch / scale.sd
+        self._y = students.mean(sessions.score[rows])[kept] * scale.stretch / scale.sd
         self._curve: list[Floats] = [np.ones_like(x), x, x * x, x**3]
         self._averaged: Floats = 1 / np.sqrt(students.sessions[kept])
         self._clusters = [codes[self._rows] for codes in cohort.clusters.values()]

@@ -16,7 +16,7 @@ _SHAPE = (4, gaps.WIDTH)
 
 @dataclass
 class Tally:
-    """Tallies of different students add up to the tally of them all."""
+    """The sums of everyone, and of each group."""
 
     total: Floats = field(default_factory=lambda: np.zeros(_SHAPE))
     reported: dict[str, dict[str, Floats]] = field(default_factory=dict)
@@ -54,18 +54,6 @@ class Tally:
         }
         return cls(total, reported, float((1 / Students(compared.student).sessions).sum()))
 
-    def add(self, other: "Tally", sign: int = 1) -> None:
-        self.total = _summed(self.total, other.total, sign)
-        self.inverse_sessions += sign * other.inverse_sessions
-        for by, cells in other.reported.items():
-            own = self.reported.setdefault(by, {})
-            for name, cell in cells.items():
-                own[name] = _summed(own.get(name, np.zeros(_SHAPE)), cell, sign)
-                if not own[name][FINAL, 0]:
-                    del own[name]
-            if not own:
-                del self.reported[by]
-
     @property
     def sessions(self) -> int:
         return int(self.total[ROWS, 0])
@@ -80,11 +68,7 @@ class Tally:
         """Layers by groups by sums. The names must include `Not reported`."""
         own, empty = self.reported.get(by, {}), np.zeros(_SHAPE)
         cells = np.array([own.get(name, empty) for name in names])
-        cells[names.index(NOT_REPORTED)] = _summed(self.total, cells.sum(axis=0), -1)
+        rest = self.total - cells.sum(axis=0)
+        # A layer that has nobody left keeps no rounding error either.
+        cells[names.index(NOT_REPORTED)] = rest * (rest[:, :1] != 0)
         return cells.swapaxes(0, 1)
-
-
-def _summed(one: Floats, other: Floats, sign: int) -> Floats:
-    """A layer that has nobody left keeps no rounding error either."""
-    both = one + sign * other
-    return np.asarray(both * (both[:, :1] != 0))

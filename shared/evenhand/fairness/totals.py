@@ -1,150 +1,224 @@
-"""A series of any length, as sums by grade, cluster and group.
+"""A series of any length, as sums by stratum, cluster and group.
 
-They give the gaps that all of its rows would, as long as it has one test, on one scale, with no
-impossible scores. Rows are needed to screen references and to put several tests on one scale.
+They give the gaps that all of its rows would, behind the same screen.
+
+How each stratum must be stretched and shifted is known only once all the rows are in, and a
+student may have sessions in several. So a student is split into a *piece* for each stratum: the
+share of their sessions that it holds, and what those add to their mean reference and mean score.
+Any stretch and shift can then be applied to the sums of the products of each student's pieces.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 import polars as pl
 
 from evenhand.fairness import gaps
-from evenhand.fairness.cohort import Cohort, commonest, in_name_order, joint
-from evenhand.fairness.gaps import Spread
+from evenhand.fairness.cohort import Move, Moves, onto_one_scale
+from evenhand.fairness.screen import Screen
 from evenhand.fairness.sessions import NOT_REPORTED, Codes, Labels, Sessions, Students
-from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
+from evenhand.fairness.strata import Stratum, commonest, in_name_order
+from evenhand.fairness.tally import DRAFT, FINAL, ROWS, Tally
 from evenhand.stats.sequences import Floats
 
-_KEYS = ("kind", "by", "grade", "cluster", "group")
-_TERMS = {FINAL: ("n", "x", "y"), DRAFT: ("draft_n", "draft_x", "draft_y")}
-SCHEMA = pl.Schema(
-    dict.fromkeys(_KEYS, pl.String()) | dict.fromkeys(_TERMS[FINAL] + _TERMS[DRAFT], pl.Float64())
-)
+_PIECE = ("share", "x", "y")
+_PRODUCTS = {f"{one}_{other}": (one, other) for one, other in product(_PIECE, repeat=2)}
+_OF_A_TALLY = [0, 1, 2, 4, 5, 8]
+"""Where n, x, y, xx, xy and yy lie among the products."""
+_TERMS = {
+    layer: {f"{prefix}{term}": term for term in ("n", *_PIECE)}
+    for layer, prefix in ((FINAL, ""), (DRAFT, "draft_"))
+}
 _EVERYONE = ""
-_PARTS_AT_ONCE = 8
-_SAME_SPREAD = 1.1
+_UNITS = "units"
+_NOBODY = 1e-9
 
 
-class Totals:
-    """Totals of different students add and subtract. Each student must have one grade."""
+class Sums:
+    """A table of sums by some keys. A row goes once every unit in it has been taken out."""
 
-    def __init__(self, kinds: Sequence[str], cells: pl.DataFrame | None = None) -> None:
-        """`kinds` are the kinds of cluster that a session may have."""
-        self._kinds = kinds
-        self.tallies: dict[tuple[str, str], Tally] = {}
-        """By grade and test."""
-        self._parts = [pl.DataFrame(schema=SCHEMA) if cells is None else cells]
+    def __init__(self, names: Sequence[str], codes: Sequence[str], terms: Iterable[str]) -> None:
+        self._keys, self._terms = [*names, *codes], list(terms)
+        types = dict.fromkeys(names, pl.String()) | dict.fromkeys(codes, pl.UInt32())
+        self._schema = pl.Schema(types | dict.fromkeys([*self._terms, _UNITS], pl.Float64()))
+        self._parts = [pl.DataFrame(schema=self._schema)]
+
+    def add(self, rows: pl.DataFrame, sign: int) -> None:
+        sums = pl.col(self._terms).sum() * sign, (pl.len().cast(pl.Int64) * sign).alias(_UNITS)
+        self._parts.append(rows.group_by(self._keys).agg(sums).cast(self._schema))
+        if sum(map(len, self._parts[1:])) > len(self._parts[0]) / 2:
+            self._merge()
+
+    def resume(self, table: pl.DataFrame) -> None:
+        self._parts = [table]
 
     @property
-    def sessions(self) -> int:
-        return sum(own.sessions for own in self.tallies.values())
-
-    @property
-    def cells(self) -> pl.DataFrame:
-        """Students' sums in each cluster and grade: of everyone, and of each reported group."""
+    def table(self) -> pl.DataFrame:
         self._merge()
         return self._parts[0]
 
-    def add(self, sessions: Sessions, sign: int) -> None:
+    def _merge(self) -> None:
+        if len(self._parts) > 1:
+            merged = pl.concat(self._parts).group_by(self._keys).sum()
+            self._parts = [merged.filter(pl.col(_UNITS) > 0)]
+
+
+def _products() -> Sums:
+    return Sums(("by", "group"), ("layer", "stratum", "stratum_other"), _PRODUCTS)
+
+
+def _cells() -> Sums:
+    terms = [*_TERMS[FINAL], *_TERMS[DRAFT]]
+    return Sums(("by", "group", "kind", "cluster"), ("home", "stratum"), terms)
+
+
+@dataclass
+class Totals:
+    """Students can be added and taken out. Each must have one grade."""
+
+    kinds: Sequence[str]
+    """Of cluster that a session may have."""
+    screen: Screen
+    strata: list[Stratum] = field(default_factory=list)
+    """The tables name a stratum by its place here."""
+    impossible: int = 0
+    inverse_sessions: float = 0
+    products: Sums = field(default_factory=_products)
+    """Of a piece in `stratum` with one in `stratum_other`: for everyone, and for each group."""
+    cells: Sums = field(default_factory=_cells)
+    """The pieces themselves, by their students' commonest cluster and stratum (`home`)."""
+
+    def add(self, given: Sessions, sign: int) -> None:
         """All the compared sessions of some students."""
-        grade, test = (
-            in_name_order(own, len(sessions)) for own in (sessions.within, sessions.test)
+        strata, wrong = self.screen.applied(given, given.ended_at)
+        self.impossible += sign * int(wrong.sum())
+        if not len(sessions := given.take(~wrong)):
+            return
+        self.strata += [own for own in strata.names if own not in self.strata]
+        places, codes = np.array([*map(self.strata.index, strata.names)]), strata.codes[~wrong]
+        stratum, home = places[codes], places[commonest(sessions.student, codes)]
+        self.inverse_sessions += sign * float((1 / Students(sessions.student).sessions).sum())
+        pieces = pl.concat(_pieces(sessions, stratum))
+        pairs = pieces.join(pieces, on=("layer", "unit"), suffix="_other").with_columns(
+            (pl.col(one) * pl.col(f"{other}_other")).alias(name)
+            for name, (one, other) in _PRODUCTS.items()
         )
-        strata = joint(grade.codes, test.codes)
-        for stratum in np.unique(strata):
-            rows = np.flatnonzero(strata == stratum)
-            key = grade.names[grade.codes[rows[0]]], test.names[test.codes[rows[0]]]
-            self.tallies.setdefault(key, Tally()).add(Tally.of(sessions.take(rows)), sign)
-            if not self.tallies[key].sessions:
-                del self.tallies[key]
-        self._parts.append(pl.concat(pl.collect_all(self._cells_of(sessions, grade, sign))))
-        if len(self._parts) > _PARTS_AT_ONCE:
-            self._merge()
+        for rows in _by_group(pairs, sessions):
+            self.products.add(rows, sign)
+        pieces = _side_by_side(pieces)
+        pieces = pieces.with_columns(home=home[pieces["row"].to_numpy()])
+        for kind in self.kinds:
+            codes, names = in_name_order(sessions.clusters.get(kind), len(sessions))
+            cluster = _named(Labels(commonest(sessions.student, codes), names), pieces)
+            for rows in _by_group(
+                pieces.with_columns(cluster=cluster, kind=pl.lit(kind)), sessions
+            ):
+                self.cells.add(rows, sign)
 
-    def can_stand_for_rows(self, latest: Cohort) -> bool:
-        """An impossible value or another scale among the older tests would change their spread."""
-        if len(latest.impossible) or latest.scales > 1 or len({t for _, t in self.tallies}) > 1:
-            return False
-        alike = (len(self.tallies) > 1) == latest.strata.any()
-        rows = Spread.of(np.array([own.total[ROWS] for own in self.tallies.values()]))
-        whole, recent = np.sqrt(rows.xx.sum() / self.sessions), latest.sessions.reference.std()
-        alike &= recent / _SAME_SPREAD <= whole <= recent * _SAME_SPREAD
-        return bool(alike) and list(self.clusters()) == list(latest.clusters)
+    def clusters(self, kind: str) -> int:
+        return self.cells.table.filter(kind=kind, by=_EVERYONE)["cluster"].n_unique()
 
-    def clusters(self) -> dict[str, int]:
-        """How many there are of each kind that some student has."""
-        each = {k: self.cells.filter(kind=k, by=_EVERYONE)["cluster"].unique() for k in self._kinds}
-        return {kind: len(names) for kind, names in each.items() if (names != "").any()}
+    def moves(self) -> Moves:
+        return onto_one_scale(self.strata, self._of_strata(ROWS)[:, _OF_A_TALLY])
 
     def tally(self) -> Tally:
-        """Less the differences between grades, as a cohort's sessions are."""
-        whole = Tally()
-        for own, shifts in zip(self.tallies.values(), self._shifts(), strict=True):
-            reported = {
-                by: {name: _shifted(cell, shifts) for name, cell in cells.items()}
-                for by, cells in own.reported.items()
-            }
-            whole.add(Tally(_shifted(own.total, shifts), reported, own.inverse_sessions))
-        return whole
+        """On one scale, and less the differences between strata, as a cohort's sessions are."""
+        table, maps = self.products.table, self._maps()
+        layer = table["layer"].to_numpy()
+        one, other = (maps[layer, table[side].to_numpy()] for side in ("stratum", "stratum_other"))
+        products = one @ table[list(_PRODUCTS)].to_numpy().reshape(-1, 3, 3) @ other.mT
+        sums = products.reshape(-1, len(_PRODUCTS))[:, _OF_A_TALLY]
+        found = Tally(inverse_sessions=self.inverse_sessions)
+        for by, group, rows in table.with_row_index().group_by("by", "group").agg("index").rows():
+            cell = gaps.by_code(tuple(sums[rows].T), layer[rows], len(found.total))
+            cell[:, 0] = cell[:, 0].round()
+            if by == _EVERYONE:
+                found.total = cell
+            else:
+                found.reported.setdefault(by, {})[group] = cell
+        return found
 
     def placed(
         self, kind: str | None, by: str, names: Sequence[str], layer: int
     ) -> tuple[Codes, Codes, Codes, tuple[Floats, ...]]:
         """Strata, clusters of that kind, and groups, with the n, x and y that each adds."""
-        cells = self.cells.filter(pl.col("by").is_in([by, _EVERYONE]), kind=kind or self._kinds[0])
-        grades = pl.Enum([grade for grade, _ in self.tallies])
-        stratum = cells["grade"].cast(grades).to_physical().cast(pl.Int64).to_numpy()
+        wanted = pl.col("by").is_in([by, _EVERYONE])
+        cells = self.cells.table.filter(wanted, kind=kind or self.kinds[0])
+        home = cells["home"].cast(pl.Int64).to_numpy()
         cluster = cells["cluster"].rank("dense").cast(pl.Int64).to_numpy() - 1
         group, silent = Labels.of(cells["group"]).codes_in(names), names.index(NOT_REPORTED)
-        n, x, y = (cells[term].to_numpy() for term in _TERMS[layer])
-        shift_x, shift_y = self._shifts()[stratum, layer].T
+        n, *piece = (cells[term].to_numpy() for term in _TERMS[layer])
+        _, x, y = np.einsum("rij,jr->ir", self._maps()[layer, cells["stratum"].to_numpy()], piece)
         # Everyone starts as not reported, and each reported group is then taken out of that.
         said = np.flatnonzero(group != silent)
-        terms = tuple(np.append(own, -own[said]) for own in (n, x + n * shift_x, y + n * shift_y))
-        stratum, cluster = (np.append(own, own[said]) for own in (stratum, cluster))
-        return stratum, cluster, np.append(group, np.full(len(said), silent)), terms
+        terms = tuple(np.append(own, -own[said]) for own in (n, x, y))
+        home, cluster = (np.append(own, own[said]) for own in (home, cluster))
+        return home, cluster, np.append(group, np.full(len(said), silent)), terms
 
-    def _shifts(self) -> Floats:
-        """By grade and layer, what moves the grade's mean x and y to everyone's."""
-        totals = np.array([own.total for own in self.tallies.values()])
-        each, everyone = Spread.of(totals), Spread.of(totals.sum(axis=0))
-        shifts = np.stack([everyone.x - each.x, everyone.y - each.y], axis=-1)
-        shifts[..., 0], shifts[:, FINAL, 1] = shifts[:, ROWS, None, 0], shifts[:, ROWS, 1]
-        shifts[:, RETEST] = shifts[:, ROWS] = 0
-        return shifts
+    def _of_strata(self, layer: int) -> Floats:
+        """Everyone's products, by stratum."""
+        own = self.products.table.filter(by=_EVERYONE, layer=layer)
+        terms = tuple(own[name].to_numpy() for name in _PRODUCTS)
+        return gaps.by_code(terms, own["stratum"].to_numpy(), len(self.strata))
 
-    def _cells_of(self, sessions: Sessions, grade: Labels, sign: int) -> Iterator[pl.LazyFrame]:
-        students = Students(sessions.student)
-        draft = np.full(len(sessions), np.nan) if sessions.draft is None else sessions.draft
-        columns = {}
-        for layer, values in ((FINAL, sessions.score), (DRAFT, draft)):
-            share = students.mean(known := np.isfinite(values))
-            for term, own in zip(_TERMS[layer], (1, sessions.reference, values), strict=True):
-                total = students.mean(np.where(known, own, 0))
-                columns[term] = sign * total / np.where(share, share, 1)
+    def _maps(self) -> Floats:
+        """By layer and stratum, the matrix that turns a piece into what a cohort would hold."""
+        moves, maps = self.moves(), np.tile(np.eye(3), (ROWS + 1, len(self.strata), 1, 1))
+        each = np.reshape([moves.get(own.scale, Move()) for own in self.strata], (-1, 4))
+        maps[..., [1, 1, 2, 2], [1, 0, 2, 0]] = each
 
-        def named(labels: Labels) -> pl.Series:
-            return pl.Series(labels.names, dtype=pl.String).gather(labels.codes[students.rows])
+        def to_the_common_mean(layer: int) -> Floats:
+            # A student's shares add up to 1, so the products with them are the plain sums.
+            sums = np.einsum("sij,sj->si", maps[ROWS], self._of_strata(layer)[:, ::3])
+            everyone, own = (
+                part / np.fmax(part[..., :1], _NOBODY) for part in (sums.sum(axis=0), sums)
+            )
+            return np.asarray(everyone - own)[:, 1:]
 
-        each = pl.DataFrame({"grade": named(grade), **columns}).lazy()
-        groups: dict[str, pl.Expr | pl.Series] = {_EVERYONE: pl.lit(_EVERYONE)}
-        groups |= {by: named(own) for by, own in sessions.groups.items()}
-        for kind in self._kinds:
-            codes, names = in_name_order(sessions.clusters.get(kind), len(sessions))
-            cluster = named(Labels(commonest(sessions.student, codes), names))
-            for by, group in groups.items():
-                cells = each.with_columns(
-                    kind=pl.lit(kind), by=pl.lit(by), cluster=cluster, group=group
-                )
-                yield cells.filter(pl.col("group") != NOT_REPORTED).group_by(_KEYS).sum()
-
-    def _merge(self) -> None:
-        if len(self._parts) > 1:
-            self._parts = [pl.concat(self._parts).group_by(_KEYS).sum().filter(pl.col("n") > 0)]
+        maps[FINAL, :, 1:, 0] += to_the_common_mean(ROWS)
+        maps[DRAFT, :, 1, 0] = maps[FINAL, :, 1, 0]
+        maps[DRAFT, :, 2, 0] += to_the_common_mean(DRAFT)[:, 1]
+        return maps
 
 
-def _shifted(layers: Floats, shifts: Floats) -> Floats:
-    swapped = [0, 2, 1, 5, 4, 3]  # x for y, as only y can be rescaled
-    moved = gaps.rescaled(layers[:, swapped], 1, shifts[:, 0])[:, swapped]
-    return gaps.rescaled(moved, 1, shifts[:, 1])
+def _pieces(sessions: Sessions, stratum: Codes) -> Iterator[pl.DataFrame]:
+    """Of each layer. A piece's `unit` is its student, or in the layer of rows its session."""
+    rows = pl.DataFrame({"stratum": stratum, "x": sessions.reference}).with_row_index("row")
+    layers = (
+        (FINAL, sessions.student, sessions.score),
+        (DRAFT, sessions.student, sessions.draft),
+        (ROWS, np.arange(len(sessions)), sessions.score),
+    )
+    for layer, unit, scores in layers:
+        if scores is not None:
+            own = rows.with_columns(layer=layer, unit=unit, share=1.0, y=scores)
+            sums = own.filter(np.isfinite(scores)).group_by("layer", "unit", "stratum")
+            yield sums.agg(pl.col("row").first(), pl.col(_PIECE).sum()).with_columns(
+                pl.col(_PIECE) / pl.col("share").sum().over("unit")
+            )
+
+
+def _side_by_side(pieces: pl.DataFrame) -> pl.DataFrame:
+    """One row for the pieces of a student's scores and drafts in one stratum."""
+
+    def of(layer: int) -> pl.DataFrame:
+        # A student is counted with their first piece, as shares would not add up to exactly 1.
+        first = pl.col("stratum") == pl.col("stratum").min().over("unit")
+        own = pieces.filter(layer=layer).with_columns(n=first.cast(pl.Float64))
+        return own.select("unit", "stratum", "row", **_TERMS[layer])
+
+    return of(FINAL).join(of(DRAFT).drop("row"), on=("unit", "stratum"), how="left")
+
+
+def _by_group(rows: pl.DataFrame, sessions: Sessions) -> Iterator[pl.DataFrame]:
+    """The rows as everyone's, and then in each dimension as their reported groups'."""
+    yield rows.with_columns(by=pl.lit(_EVERYONE), group=pl.lit(_EVERYONE))
+    for by, groups in sessions.groups.items():
+        own = rows.with_columns(by=pl.lit(by), group=_named(groups, rows))
+        yield own.filter(pl.col("group") != NOT_REPORTED)
+
+
+def _named(labels: Labels, rows: pl.DataFrame) -> pl.Series:
+    return pl.Series(labels.names, dtype=pl.String).gather(labels.codes[rows["row"].to_numpy()])

@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from evenhand.fairness.contrasts import (
     LEAST_PLANNED_ROOM,
-    Bets,
     Contrast,
     Gaps,
+    bet_on_a_gap,
+    bet_on_none,
     robust_signs,
     robustly_inside,
     schoolmate_signs,
@@ -48,6 +49,8 @@ _CLUSTERS_DOMINATE = 1.5
 _WIDE_RANGE, _WORTH_STATING = 0.1, 2
 """Knowing the reliability is the next step if it is this unsure, and would halve the students."""
 _ENOUGH_FOR_A_SPREAD = 30
+_USUAL_THRESHOLD = 2.7
+"""About how many standard errors the margin for clearing is, when the monitor clears a group."""
 _PLANNING_SD = 0.5
 """How far students of equal ability are taken to be scored apart, until that can be measured."""
 _BASES: tuple[tuple[Basis, ...], ...] = (
@@ -123,11 +126,12 @@ def growth_needed(open_gap: OpenGap, alpha: float, settings: FairnessSettings) -
     size, tolerance = abs(gap), settings.gap_tolerance
     bet: ArrayLike | None
     if size >= tolerance:
-        excess, bet = margins[int(gap > 0)] / size, Bets.of(settings).on_a_gap
+        excess, bet = margins[int(gap > 0)] / size, bet_on_a_gap(settings)
     else:
         limit = tolerance * _planned_room(slope)
+        unit_sd = margins[2] / _USUAL_THRESHOLD * math.sqrt(units)
         excess = margins[2] / max(limit - size, min(limit, tolerance / 4))
-        alpha, bet = settings.gap_alpha, Bets.of(settings).to_clear(_planned_room(slope))
+        alpha, bet = settings.gap_alpha, bet_on_none(_planned_room(slope), unit_sd, settings)
     return units_needed(units, excess, alpha, bet) / units if math.isfinite(excess) else 1
 
 
@@ -138,7 +142,8 @@ def _planned_room(slope: float) -> float:
 def units_to_clear(start: int, settings: FairnessSettings, sd: float = _PLANNING_SD) -> float:
     """What clearing takes with no gap at all, and never fewer than `start`."""
     excess = sd / math.sqrt(start) / settings.gap_tolerance
-    return _units_to_clear(start, excess, settings.gap_alpha, Bets.of(settings).on_none)
+    bet = bet_on_none(1, sd, settings)
+    return _units_to_clear(start, excess, settings.gap_alpha, None if bet is None else float(bet))
 
 
 @lru_cache

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.fairness import gaps, sessions
-from evenhand.fairness.cohort import Cohort, joint
+from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.gaps import Scale
 from evenhand.fairness.sessions import Codes, Students
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.fairness.strata import joint
 from evenhand.fairness.tally import DRAFT, FINAL
 from evenhand.fairness.totals import Totals
 from evenhand.stats.sequences import Floats
@@ -129,7 +130,7 @@ class Layouts:
         restarts: Sequence[int],
         scales: tuple[Scale, Scale],
     ) -> None:
-        """The cohort is the whole series, or with `totals` its latest sessions.
+        """The cohort is the whole series, or with `totals` the part of it that is kept.
 
         `restarts` are how many sessions each covers. `scales` are those of scores and drafts.
         """

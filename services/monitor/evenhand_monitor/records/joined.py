@@ -1,9 +1,10 @@
 """Scores joined with the nearest test and with groups: the table that the analysis reads."""
 
-import math
+import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from operator import gt, lt
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -243,12 +244,12 @@ def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
 
 
 class Tail:
-    """The latest rows by time, with some to spare for those that erasures and corrections take."""
+    """The last rows in some order, with some to spare for erasures and corrections."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, order: tuple[str, str] = ORDER, *, reverse: bool = False) -> None:
+        self._size, self._order, self._reverse = size, order, reverse
         self.rows = frame_of([], ())
-        self._floor: tuple[float, str] | None = None
+        self._floor: pl.Expr | None = None
 
     def remove(self, rows: pl.DataFrame) -> None:
         """Takes out every row of these rows' students."""
@@ -256,36 +257,46 @@ class Tail:
             self.rows = self.rows.join(rows.select("student"), on="student", how="anti")
 
     def add(self, rows: pl.DataFrame) -> None:
-        if self._floor:
-            at, session = (pl.col(name) for name in ORDER)
-            floor_at, floor_session = self._floor
-            late = rows.filter((at > floor_at) | ((at == floor_at) & (session >= floor_session)))
+        if self._floor is not None:
+            late = rows.filter(self._floor)
             rows = _copied(late) if len(late) < len(rows) else late
         self.rows = pl.concat([self.rows, rows], how="diagonal", rechunk=True)
-        if len(self.rows) > 2 * self._size:
-            self.rows = _copied(self.rows.sort(ORDER).tail(3 * self._size // 2))
-            self._floor = self.rows.select(ORDER).row(0)
+        if len(self.rows) > 3 * self._size // 2:
+            self.resume(_copied(self._sorted().tail(5 * self._size // 4)), trimmed=True)
 
     @property
     def trimmed(self) -> bool:
         return self._floor is not None
 
     def resume(self, rows: pl.DataFrame, *, trimmed: bool) -> None:
-        """From a checkpoint. The floor is not stored, as it may name a session since erased."""
+        """A checkpoint does not hold the floor, as that may name a session since erased."""
         self.rows = rows.rechunk()
-        if trimmed:
-            earliest = rows.filter(pl.col("ended_at") == pl.col("ended_at").min())
-            self._floor = min(earliest.select(ORDER).rows(), default=(math.inf, ""))
+        if trimmed and rows.is_empty():
+            self._floor = pl.lit(value=False)
+        elif trimmed:
+            floor = rows.select(self._order).sort(self._order, descending=self._reverse).row(0)
+            (first, second), past = map(pl.col, self._order), lt if self._reverse else gt
+            tied = (first == floor[0]) & (past(second, floor[1]) | (second == floor[1]))
+            self._floor = past(first, floor[0]) | tied
 
     @property
     def worn_out(self) -> bool:
-        """So many rows were removed that trimmed ones would now be among the latest."""
-        return self._floor is not None and len(self.rows) < self._size
+        """So many rows were removed that trimmed ones would now be among the last."""
+        return self.trimmed and len(self.rows) < self._size
 
     def latest(self) -> pl.DataFrame:
-        return self.rows.sort(ORDER).tail(self._size)
+        return self._sorted().tail(self._size)
+
+    def _sorted(self) -> pl.DataFrame:
+        return self.rows.sort(self._order, descending=self._reverse)
+
+
+def packed(rows: pl.DataFrame) -> bytes:
+    """Parquet, since Arrow's own format may carry strings of rows that were filtered out."""
+    rows.write_parquet(file := io.BytesIO(), compression_level=1, statistics=False)
+    return file.getvalue()
 
 
 def _copied(rows: pl.DataFrame) -> pl.DataFrame:
     """A full copy, because a few kept strings would hold on to the buffers of all the others."""
-    return pl.DataFrame(rows.to_dict(as_series=False), rows.schema)
+    return pl.read_parquet(packed(rows)) if len(rows) else pl.DataFrame(schema=rows.schema)

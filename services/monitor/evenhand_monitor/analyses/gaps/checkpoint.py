@@ -10,35 +10,35 @@ Each change also leaves a new stamp. A monitor that finds one that it does not k
 overtaken by another, or its store has gone back in time, and it starts from the store again.
 """
 
-import io
 import logging
 import secrets
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 import sqlalchemy as sa
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from evenhand.assessment import scale
+from evenhand.fairness.screen import Screen
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.tally import Tally
-from evenhand.fairness.totals import SCHEMA, Totals
+from evenhand.fairness.strata import Stratum
+from evenhand.fairness.totals import Totals
 from evenhand.store import insert_new, upsert
 from evenhand.store.tables.monitor import checkpoint_changes, checkpoint_parts, checkpoint_stamps
-from evenhand_monitor.analyses.gaps.ledger import GraderLedger, Ledger, Series
+from evenhand_monitor.analyses.gaps.ledger import GraderLedger, Ledger
 from evenhand_monitor.analyses.gaps.mirror import Mirror
+from evenhand_monitor.analyses.gaps.series import Series
 from evenhand_monitor.records import joined
 from evenhand_monitor.records.checkpoints import Checkpoint
 from evenhand_monitor.records.joined import frame_of
 from evenhand_monitor.settings import GapSettings
 
-Cell = list[list[float]]
 _SHARD = pl.col("student").str.head(1).alias("shard")
+_NOTHING_HELD = frame_of([], ()).with_columns(tail=pl.lit(""))
 log = logging.getLogger(__name__)
 _NAME = "gaps"
-_LAYOUT = 3
+_LAYOUT = 4
 """Raise it when, between releases, the same store would give another ledger."""
 _STUDENTS_AT_ONCE = 5000
 _RESULTS = TypeAdapter(list[joined.Joined])
@@ -48,47 +48,51 @@ _STAMP = sa.select(checkpoint_stamps.c.stamp, checkpoint_stamps.c.changes)
 _STAMP_LOCKED = _STAMP.with_for_update()
 
 
-class TallySums(BaseModel):
-    grade: str
-    test: str
-    total: Cell
-    reported: dict[str, dict[str, Cell]]
+class StoredTotals(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    screen: Screen
+    strata: list[Stratum]
+    impossible: int
     inverse_sessions: float
+    products: bytes
+    cells: bytes
+
+    @classmethod
+    def of(cls, totals: Totals) -> "StoredTotals":
+        return cls(
+            screen=totals.screen,
+            strata=totals.strata,
+            impossible=totals.impossible,
+            inverse_sessions=totals.inverse_sessions,
+            products=joined.packed(totals.products.table),
+            cells=joined.packed(totals.cells.table),
+        )
+
+    def restored(self) -> Totals:
+        totals = Totals(
+            joined.CLUSTERS, self.screen, self.strata, self.impossible, self.inverse_sessions
+        )
+        totals.products.resume(pl.read_parquet(self.products))
+        totals.cells.resume(pl.read_parquet(self.cells))
+        return totals
 
 
 class SeriesSums(BaseModel):
-    tallies: list[TallySums]
-    cells: dict[str, list[str] | list[float]]
-    trimmed: bool
+    totals: StoredTotals | None
+    trimmed: dict[str, bool]
+    """For each of its tails."""
 
     @classmethod
     def of(cls, series: Series) -> "SeriesSums":
-        tallies = [
-            TallySums(
-                grade=grade,
-                test=test,
-                total=own.total.tolist(),
-                reported={
-                    by: {name: cell.tolist() for name, cell in cells.items()}
-                    for by, cells in own.reported.items()
-                },
-                inverse_sessions=own.inverse_sessions,
-            )
-            for (grade, test), own in series.totals.tallies.items()
-        ]
-        cells = series.totals.cells.to_dict(as_series=False)
-        return cls(tallies=tallies, cells=cells, trimmed=series.tail.trimmed)
+        trimmed = {name: tail.trimmed for name, tail in _tails(series).items()}
+        return cls(
+            totals=StoredTotals.of(series.totals) if series.totals else None, trimmed=trimmed
+        )
 
-    def totals(self) -> Totals:
-        totals = Totals(joined.CLUSTERS, pl.DataFrame(self.cells, SCHEMA))
-        for own in self.tallies:
-            reported = {
-                by: {group: np.array(cell) for group, cell in cells.items()}
-                for by, cells in own.reported.items()
-            }
-            tally = Tally(np.array(own.total), reported, own.inverse_sessions)
-            totals.tallies[own.grade, own.test] = tally
-        return totals
+
+def _tails(series: Series) -> dict[str, joined.Tail]:
+    return {"sample": series.sample, "latest": series.tail}
 
 
 class GraderSums(BaseModel):
@@ -102,14 +106,13 @@ class LedgerSums(BaseModel):
     graders: dict[str, GraderSums]
     dimensions: list[str]
     asked: dict[str, int]
-    in_full: set[tuple[str, str]]
 
 
 def sums_of(ledger: Ledger) -> LedgerSums:
     graders = {name: _sums_of(own) for name, own in ledger.graders.items()}
     # One that nobody has any more keeps its place only against those that were turned away.
     kept = [by for by in ledger.dimensions if by in ledger.asked or ledger.ignored_dimensions]
-    return LedgerSums(graders=graders, dimensions=kept, asked=ledger.asked, in_full=ledger.in_full)
+    return LedgerSums(graders=graders, dimensions=kept, asked=ledger.asked)
 
 
 def _sums_of(grader: GraderLedger) -> GraderSums:
@@ -122,10 +125,11 @@ def _sums_of(grader: GraderLedger) -> GraderSums:
 
 def sessions_held(ledger: Ledger) -> pl.DataFrame:
     """Of every tail, with the shard of each."""
-    frames = [frame_of([], ()).with_columns(seen=True)]
+    frames = [_NOTHING_HELD]
     for grader in ledger.graders.values():
-        frames.append(grader.seen.rows.with_columns(seen=True))
-        frames += [own.tail.rows.with_columns(seen=False) for own in grader.series.values()]
+        frames.append(grader.seen.rows.with_columns(tail=pl.lit("seen")))
+        for series in grader.series.values():
+            frames += [own.rows.with_columns(tail=pl.lit(n)) for n, own in _tails(series).items()]
     return pl.concat(frames, how="diagonal").with_columns(_SHARD)
 
 
@@ -136,32 +140,31 @@ def hashes(held: pl.DataFrame) -> dict[str, int]:
 
 
 def packed(held: pl.DataFrame, shard: str) -> bytes:
-    """Parquet, since Arrow's own format may carry strings of rows that were filtered out."""
-    own, file = held.filter(shard=shard).drop("shard"), io.BytesIO()
-    pl.DataFrame([column for column in own if column.count()]).write_parquet(file, statistics=False)
-    return file.getvalue()
+    own = held.filter(shard=shard).drop("shard")
+    return joined.packed(pl.DataFrame([column for column in own if column.count()]))
 
 
 def fill(ledger: Ledger, sums: LedgerSums, shards: Iterable[bytes]) -> None:
     """Make an empty ledger the one that these came from."""
-    empty = frame_of([], ()).with_columns(seen=True)
-    held = pl.concat([empty, *map(pl.read_parquet, shards)], how="diagonal")
+    held = pl.concat([_NOTHING_HELD, *map(pl.read_parquet, shards)], how="diagonal")
     ledger.dimensions.update(sums.dimensions)
     ledger.asked.update(sums.asked)
-    ledger.in_full = sums.in_full
 
     def rows(**same: object) -> pl.DataFrame:
-        return held.filter(**same).drop("seen")
+        return held.filter(**same).drop("tail")
 
     for name, kept in sums.graders.items():
         grader = ledger.graders[name] = ledger.grader(name)
         grader.rows.update(kept.rows)
         grader.standing.update({(version, state): n for version, state, n in kept.standing})
-        grader.seen.resume(rows(grader=name, seen=True), trimmed=kept.trimmed)
+        grader.seen.resume(rows(grader=name, tail="seen"), trimmed=kept.trimmed)
         for version, own in kept.series.items():
             series = grader.series_of(version)
-            series.tail.resume(rows(grader=name, seen=False, version=version), trimmed=own.trimmed)
-            series.totals = own.totals()
+            series.totals = own.totals.restored() if own.totals else None
+            for which, tail in _tails(series).items():
+                tail.resume(
+                    rows(grader=name, tail=which, version=version), trimmed=own.trimmed[which]
+                )
 
 
 class LedgerContents(BaseModel):

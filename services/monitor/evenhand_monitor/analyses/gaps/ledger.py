@@ -1,8 +1,7 @@
 """What the monitor holds in memory about each grader, and the findings that outlive a version."""
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import chain
 from typing import NamedTuple
@@ -10,27 +9,26 @@ from typing import NamedTuple
 import polars as pl
 
 from evenhand.answers.results import ANSWER_GRADER
-from evenhand.fairness.cohort import Cohort
-from evenhand.fairness.evidence import SESSIONS_SEEN, GapEvidence, report_on
+from evenhand.fairness.evidence import SESSIONS_SEEN
 from evenhand.fairness.report import Dimension, FairnessReport, Group
-from evenhand.fairness.restarts import REACH
+from evenhand.fairness.screen import Screen
 from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.totals import Totals
 from evenhand.fairness.verdicts import no_figures, standing_findings
+from evenhand_monitor.analyses.gaps.series import Series
 from evenhand_monitor.records.incidents import Repaired
-from evenhand_monitor.records.joined import CLUSTERS, ORDER, Joined, Tail, frame_of, sessions_of
+from evenhand_monitor.records.joined import Joined, Tail, frame_of
 from evenhand_monitor.records.scores import Version
 from evenhand_monitor.settings import GapSettings
 
 UNVERSIONED = "unversioned"
 DIMENSIONS_IGNORED = "The smallest dimensions are ignored: see EVENHAND_MAX_DIMENSIONS."
 _COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
-SESSIONS_KEPT = 100_000
-"""Restarts, shape and the screening of tests need rows. A longer series' gaps come from sums."""
 _OUTGROWN = 1.25
 _RETIRED_AFTER = 50
 """A version is in service until this many sessions have been judged since its last."""
+Screens = Mapping[str, Mapping[str, Screen]]
+"""By grader and version."""
 
 
 class Earlier(NamedTuple):
@@ -97,65 +95,14 @@ def _place(report: FairnessReport, by: str, name: str, like: Dimension) -> Group
     return pooled
 
 
-class Series:
-    """The compared sessions of one version: as rows while they are few, and then as sums."""
-
-    def __init__(self, settings: FairnessSettings, *, in_full: bool = False) -> None:
-        """`in_full` keeps every row, for a series that sums cannot stand for."""
-        self._settings, self._in_full = settings, in_full
-        self.totals = Totals(CLUSTERS)
-        self.tail = Tail(sys.maxsize if in_full else SESSIONS_KEPT)
-        self._alone: FairnessReport | None = None
-        self._latest: Cohort | None = None
-        self._summed: bool | None = None
-
-    def change(self, rows: pl.DataFrame, sign: int) -> None:
-        if not self._in_full:
-            self.totals.add(sessions_of(rows, self._settings), sign)
-        (self.tail.add if sign > 0 else self.tail.remove)(rows)
-        self._alone = self._latest = self._summed = None
-
-    @property
-    def lacks_rows(self) -> bool:
-        """It has let go of rows that its sums turn out not to stand for."""
-        return self.tail.trimmed and not self._is_summed()
-
-    def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> FairnessReport:
-        others = sessions_of(seen, self._settings)
-        if self._is_summed():
-            latest = self._latest or self._cohort(self.tail.latest())
-            recent = latest.sessions.latest(REACH)
-            evidence = GapEvidence(
-                self.totals.tally(), recent, others, dropped, latest, self.totals
-            )
-        else:
-            cohort = self._cohort(self.tail.rows.sort(ORDER))
-            evidence = GapEvidence.of(cohort, others, dropped, ordered=True)
-        self._latest = None
-        return report_on(evidence, self._settings)
-
-    def _is_summed(self) -> bool:
-        if self._summed is None and self.totals.sessions > SESSIONS_KEPT:
-            self._latest = self._cohort(self.tail.latest())
-            self._summed = self.totals.can_stand_for_rows(self._latest)
-        return bool(self._summed)
-
-    def _cohort(self, rows: pl.DataFrame) -> Cohort:
-        return Cohort.of(sessions_of(rows, self._settings), ordered=True)
-
-    def alone(self) -> FairnessReport:
-        """Its gaps, for when it is no longer the current version."""
-        self._alone = self._alone or self.report(frame_of([], ()), {})
-        return self._alone
-
-
 class GraderLedger:
     """One grader's series, one for each version, and its counts of sessions."""
 
     def __init__(
-        self, name: str, settings: FairnessSettings, in_full: Collection[str] = ()
+        self, name: str, settings: FairnessSettings, screens: Mapping[str, Screen] | None = None
     ) -> None:
-        self._name, self._settings, self._in_full = name, settings, in_full
+        """`screens` are those that an earlier reading found, by version."""
+        self._name, self._settings, self._screens = name, settings, screens or {}
         self.series: dict[str, Series] = {}
         self.seen = Tail(SESSIONS_SEEN)
         self.rows: Counter[str] = Counter()
@@ -172,7 +119,12 @@ class GraderLedger:
 
     @property
     def worn_out(self) -> bool:
-        return self.seen.worn_out or any(own.tail.worn_out for own in self.series.values())
+        return self.seen.worn_out or any(own.worn_out for own in self.series.values())
+
+    def better_screens(self) -> dict[str, Screen]:
+        """For each version whose sums must be made again."""
+        each = {version: series.better_screen() for version, series in self.series.items()}
+        return {version: screen for version, screen in each.items() if screen}
 
     def change(self, rows: pl.DataFrame, sign: int, unchanged: Collection[str] = ()) -> None:
         """Add or take away all the rows of some students, but not in the `unchanged` series."""
@@ -190,7 +142,7 @@ class GraderLedger:
 
     def series_of(self, version: str) -> Series:
         if version not in self.series:
-            self.series[version] = Series(self._settings, in_full=version in self._in_full)
+            self.series[version] = Series(self._settings, self._screens.get(version))
         return self.series[version]
 
     def report(
@@ -252,10 +204,9 @@ class Ledger:
         fairness: FairnessSettings,
         settings: GapSettings,
         dimensions: Collection[str] = (),
-        in_full: Collection[tuple[str, str]] = (),
+        screens: Screens | None = None,
     ) -> None:
-        self.in_full = set(in_full)
-        """The graders and versions whose every row is kept."""
+        self._screens = screens or {}
         self._fairness, self._settings = fairness, settings
         self.dimensions: set[str] = set(dimensions)
         self.asked: Counter[str] = Counter()
@@ -269,13 +220,15 @@ class Ledger:
     def ignored_dimensions(self) -> int:
         return len(self.asked.keys() - self.dimensions)
 
-    def lacking_rows(self) -> set[tuple[str, str]]:
-        """The graders and versions that must be read again, in full."""
+    def better_screens(self) -> Screens:
+        """Empty unless history must be read again. Then it has one for every long series."""
+        better = {name: grader.better_screens() for name, grader in self.graders.items()}
+        if not any(better.values()):
+            return {}
         return {
-            (name, version)
+            name: {v: own.totals.screen for v, own in grader.series.items() if own.totals}
+            | better[name]
             for name, grader in self.graders.items()
-            for version, series in grader.series.items()
-            if series.lacks_rows
         }
 
     def better_dimensions(self) -> list[str]:
@@ -313,8 +266,7 @@ class Ledger:
     def grader(self, name: str) -> GraderLedger:
         """An empty one, if nothing is known of it."""
         settings = settings_for(name, self._fairness, self._settings)
-        in_full = [version for grader, version in self.in_full if grader == name]
-        return self.graders.get(name) or GraderLedger(name, settings, in_full)
+        return self.graders.get(name) or GraderLedger(name, settings, self._screens.get(name))
 
 
 def settings_for(grader: str, usual: FairnessSettings, settings: GapSettings) -> FairnessSettings:

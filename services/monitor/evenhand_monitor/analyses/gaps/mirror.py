@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection
 import sqlalchemy as sa
 
 from evenhand.fairness.settings import FairnessSettings
-from evenhand_monitor.analyses.gaps.ledger import Ledger
+from evenhand_monitor.analyses.gaps.ledger import Ledger, Screens
 from evenhand_monitor.records import joined
 from evenhand_monitor.settings import GapSettings
 
@@ -26,12 +26,11 @@ class Mirror:
     def __init__(self, fairness: FairnessSettings, settings: GapSettings) -> None:
         self._settings, self._days = (fairness, settings), settings.reference_days
         self.observers: list[Observer] = []
-        self.ledger = Ledger(fairness, settings)
+        self._screens: Screens = {}
         self.start_again()
 
     def start_again(self, dimensions: Collection[str] = (), through: str | None = "") -> None:
-        in_full = self.ledger.in_full
-        self.ledger = Ledger(*self._settings, dimensions, in_full)
+        self.ledger = Ledger(*self._settings, dimensions, self._screens)
         self.through = through
         """The last student's key that has been read; None once all have."""
         self.noted: dict[str, list[joined.Joined]] = {}
@@ -67,7 +66,6 @@ class Mirror:
         self.take_in(connection, self.observers)
         if self.ledger.worn_out:
             self.start_again()
-        self._fetch_lacking_rows()
 
     def advance(self, connection: sa.Connection) -> None:
         """Settle, and read the next part of history if any is left."""
@@ -78,12 +76,9 @@ class Mirror:
             self.through = through
         if self.whole and (better := self.ledger.better_dimensions()):
             self.start_again(better)
-        self._fetch_lacking_rows()
-
-    def _fetch_lacking_rows(self) -> None:
-        if self.whole and (lacking := self.ledger.lacking_rows()):
-            self.ledger.in_full |= lacking
-            self.start_again()
+        if self.whole and (screens := self.ledger.better_screens()):
+            self._screens = screens
+            self.start_again(self.ledger.dimensions & self.ledger.asked.keys())
 
     def _replace(self, before: list[joined.Joined], after: list[joined.Joined]) -> None:
         try:

@@ -30,7 +30,7 @@ def report(
 ) -> FairnessReport:
     """Judges the rows as one series, whatever their versions. They hold one result a session."""
     watched = with_largest_dimensions(rows, settings.max_dimensions)
-    ledger = Ledger(fairness, settings, in_full=[(grader, "")]).grader(grader)
+    ledger = Ledger(fairness, settings).grader(grader)
     if len(rows):
         ledger.change(watched.with_columns(version=pl.lit(""), stands=pl.lit(value=True)), 1)
     found = ledger.report([])

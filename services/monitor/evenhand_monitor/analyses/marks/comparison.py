@@ -169,9 +169,10 @@ class Comparison:
             variance = np.maximum(variance, noise)
             units, noise = units * noise[0] / variance[0], variance
         total = noise + in_marks**2 * line.slope_variance
-        margins = self._rates.margins(total, units, min(df, line.df))
+        room = room_at(line.slope, line.slope_variance)
+        margins = self._rates.margins(total, units, min(df, line.df), room)
         estimate = of_all @ line.score - line.slope * in_marks
-        gaps = Gaps(estimate, margins, margins[2], room_at(line.slope, line.slope_variance))
+        gaps = Gaps(estimate, margins, margins[2], room)
         return MarkedGap(gaps, units, float(np.sqrt(total[0])))
 
     def _clustered(self, labels: Labels) -> tuple[Floats, float]:

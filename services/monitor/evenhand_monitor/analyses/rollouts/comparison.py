@@ -22,7 +22,7 @@ from evenhand.probes.battery import REPEAT, USUAL_REFERENCE_SD
 from evenhand.results.regrades import GradingCost
 from evenhand.stats import accuracy, sequences
 from evenhand.store.tables.monitor import observed_scores
-from evenhand_monitor.analyses.gaps.ledger import Series
+from evenhand_monitor.analyses.gaps.series import Series
 from evenhand_monitor.analyses.rollouts.twins import Readings
 from evenhand_monitor.records import joined
 from evenhand_monitor.records.candidates import RegisteredCandidate
