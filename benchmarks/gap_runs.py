@@ -9,17 +9,20 @@ from worlds import World
 from evenhand.fairness.analysis import analyse
 from evenhand.fairness.backtest import GapHistory, Replay
 from evenhand.fairness.cohort import Cohort
-from evenhand.fairness.evidence import GapEvidence, report_on
+from evenhand.fairness.gaps import Scale
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.settings import FairnessSettings, OneLookSettings
+from evenhand.fairness.shape import Shapes, windows_for_shape
 from evenhand.fairness.table import ScoreTable
+from evenhand.fairness.tally import FINAL, Tally
+from evenhand.fairness.views import View
 
 UNSTATED = FairnessSettings.model_construct()
 STATED = FairnessSettings.model_construct(reliability=0.9)
 ONE_LOOK = OneLookSettings.model_construct(reliability=0.9)
 ROWS_A_LOOK = 300  # about 100 students
 _LOOKS_AT_SHAPE = (1 / 8, 1 / 3, 1)
-"""Each takes a whole report, so there are far fewer of them than of looks at the gap."""
+"""Each goes through every row, so there are far fewer of them than of looks at the gap."""
 
 
 class Run:
@@ -38,13 +41,19 @@ class Run:
         return analyse(self._table, self._settings)
 
     def any_shape(self) -> bool:
+        """The report's checks of shape, without the cost of the rest of a report."""
+        settings, view = self._settings, View("race", self._sessions.groups["race"].names)
         for share in _LOOKS_AT_SHAPE:
             so_far = self._sessions.take(slice(int(share * len(self._sessions))))
             cohort = Cohort.of(so_far, ordered=True)
-            evidence = GapEvidence.of(cohort, so_far.take(slice(0)), {}, ordered=True)
-            groups = report_on(evidence, self._settings)["by"]["race"]["groups"]
-            if any(group["shape"] for group in groups.values()):
-                return True
+            tally, smallest = Tally.of(cohort.sessions), settings.min_group_students
+            cells, scale = tally.cells(view.by, view.names), Scale.of(tally.total[FINAL], settings)
+            tests = float(view.comparisons(cells[FINAL], cells[FINAL, :, 0] < smallest, smallest))
+            windows = windows_for_shape(len(cohort.sessions), ordered=True)
+            for rows in windows:
+                shapes = Shapes(cohort, rows, scale, tests * len(windows), settings)
+                if any(shapes.of(view, view.by, view.names)):
+                    return True
         return False
 
     def found(self, group: str, after: int = 0) -> float:

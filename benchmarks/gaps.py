@@ -98,7 +98,8 @@ def harm(seeds: range) -> Iterator[Row]:
 def shrinking(seeds: range) -> Iterator[Row]:
     for slope in (0.4, 0.6, 0.8, 1, 1.2):
         world = replace(_B, slope=slope, harm=0.105 * slope, student_noise=0.45 * slope)
-        share = np.isfinite([run.cleared("B") for run in runs(world, STUDENTS, seeds)]).mean()
+        each = runs(world, STUDENTS, seeds)  # a restart can only stop a group from being cleared
+        share = np.isfinite([run.cleared("B", with_restarts=False) for run in each]).mean()
         name = f"B ever cleared at slope {slope}, though taken as 0.105 SD less able"
         yield name, f"{share:.1%} | at most 5%", share <= 0.05
 
@@ -131,18 +132,19 @@ def speed(seeds: range) -> Iterator[Row]:
     in_schools = runs(replace(harmed, schools=40), 2000, seeds, every=60)
     wait = np.median([run.found("C") for run in in_schools])
     yield "The same in 40 schools, from the start", f"median {wait:,.0f} | at most 700", wait <= 700
-    wait = np.median([run.cleared("B") for run in runs(World(), 10_000, seeds, every=150)])
-    yield "A fair B is cleared", f"median {wait:,.0f} | at most 1,400", wait <= 1400
 
 
 def costs(seeds: range) -> Iterator[Row]:
-    """Looks are sparse, as clearing takes long."""
+    """The realistic world has a look every 150 sessions. The slower ones have fewer."""
+    each = runs(World(), 8000, seeds, every=150)
+    wait = np.median([run.cleared("B", with_restarts=False) for run in each])
+    yield "A fair B is cleared", f"median {wait:,.0f} | at most 1,400", wait <= 1400
     for name, world, settings, students in (
-        ("A slope of 1", World(slope=1), STATED, 6000),
-        ("Reliability unstated", World(), UNSTATED, 30_000),
+        ("A slope of 1", World(slope=1), STATED, 3000),
+        ("Reliability unstated", World(), UNSTATED, 20_000),
         ("40 schools", World(schools=40), STATED, 12_000),
     ):
-        each = runs(world, students, seeds, settings, every=students // 20)
+        each = runs(world, students, seeds, settings, every=students // 15)
         waits = [run.cleared("B", with_restarts=False) for run in each]
         figures = f"median {np.median(waits):,.0f}, in {np.isfinite(waits).mean():.0%} of runs | "
         yield f"{name}: a fair B is cleared within {students:,}", figures, True

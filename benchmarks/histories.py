@@ -35,6 +35,7 @@ _WITH_TRANSCRIPTS = 500
 _RECEIPTS = (
     "receipts (key, revision, type, student_key, digest, accepted_at, published, name, taken_at)"
 )
+_MARKS = "blind_marks (session_id, revision, marker, student_key, mark, marked_at)"
 _SESSIONS = "sessions (session_id, revision, student_key, student_id, work_id, ended_at, accepted_at, turns)"  # noqa: E501
 
 Row = tuple[object, ...]
@@ -132,7 +133,7 @@ def _marking(
     draws = ((f"s{n}", owners[n], 0, times[n], _MARKED, lot, 1) for n, lot in enumerate(lots))
     drawn = [n for n, lot in enumerate(lots) if lot < _MARKED]
     marks = ((f"s{n}", 0, "made-up", owners[n], tests[n] + slips[n], times[n]) for n in drawn)
-    yield from (("blind_draws", draws), ("blind_marks", marks))
+    yield from (("blind_draws", draws), (_MARKS, marks))
 
 
 def _readings(sessions: int, day: str) -> Iterator[Row]:

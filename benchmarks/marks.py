@@ -3,7 +3,7 @@
 python benchmarks/marks.py [PART]... [--runs 200] [--seed 0]
 
 The monitor's own draw and verdicts run with their default settings, and look after every 10
-marks, or every 4% more once that is larger.
+marks, or every 15% more once that is larger.
 """
 
 import argparse
@@ -67,7 +67,7 @@ class Marking:
         chance, report, kept, first = np.random.default_rng(seed), MarksReport(), {}, 0
         while report.students < students:
             new = self.arrivals(
-                chance, first, max(TOGETHER / (1 + DRAW.blind_twice), 0.04 * report.students)
+                chance, first, max(TOGETHER / (1 + DRAW.blind_twice), 0.15 * report.students)
             )
             first, count = int(new["student"][-1]) + 1, len(new["score"])
             needs = chances.needs_of([report], SETTINGS.gap_tolerance)

@@ -8,23 +8,30 @@ request each for /metrics and /v1/fairness. A student is erased in every fourth 
 
 Then the monitor is killed and started again, with an incident open. That start lasts until it shows
 gaps, has reconciled, has counted a new student's session and has fallen quiet.
+
+The peak memory of four things that read all of history is measured too: a filtered report and an
+explanation in the monitor's process, and `report` and `export` in their own. Last, the monitor's
+verdicts are compared with those of the audit that `export` prints.
 """
 
 import argparse
 import asyncio
+import json
 import os
 import secrets
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
-from multiprocessing import get_context
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import histories
 import httpx
@@ -35,17 +42,24 @@ from traffic import Traffic
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import Bus
 from evenhand.fairness.explaining.sides import Target
+from evenhand.fairness.report import FairnessReport
+from evenhand.fairness.sentences import every_group
 from evenhand.local import nats
 from evenhand.local.children import free_port
 from evenhand.settings import Settings
 from evenhand.store import Store
-from evenhand.store.tables.monitor import incident_findings
+from evenhand.store.tables.monitor import checkpoint_stamps, incident_findings
 from evenhand_monitor.records import incidents
 
 TEN_MILLION_A_MONTH = 10_000_000 / (30 * 86_400)
 ROUND_SECONDS = 15
 QUIET_SECONDS, QUIET_SHARE = 3, 0.05
-MOST_GROWTH, MOST_MEGABYTES = 1.5, 1000
+MOST_GROWTH, MOST_MEGABYTES, MOST_MEMORY_GROWTH = 1.5, 1000, 1.3
+EVENHAND = [sys.executable, "-m", "evenhand_cli"]
+# A child's peak memory starts from its parent's, so a small process stands between.
+_WEIGHING = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"""
 
 
 @dataclass
@@ -55,7 +69,9 @@ class Cost:
     start: float
     round: float
     sessions_a_round: float
-    megabytes: float
+    megabytes: dict[str, float]
+    """The peak, by what had been done."""
+    report: FairnessReport
 
 
 class Monitor(subprocess.Popen):
@@ -64,13 +80,13 @@ class Monitor(subprocess.Popen):
         given = {"NATS_URL": nats_url, "DATABASE_URL": f"sqlite:///{file}", "TOKEN": token}
         given["LOG_LEVEL"] = "WARNING"
         super().__init__(
-            [sys.executable, "-m", "evenhand_cli", "serve", "monitor", "--port", str(port)],
+            [*EVENHAND, "serve", "monitor", "--port", str(port)],
             env=os.environ | {f"EVENHAND_{name}": value for name, value in given.items()},
         )
         self.client = httpx.AsyncClient(
             base_url=f"http://127.0.0.1:{port}",
             headers={"Authorization": f"Bearer {token}"},
-            timeout=600,
+            timeout=3600,
             trust_env=False,
         )
 
@@ -108,9 +124,11 @@ class Monitor(subprocess.Popen):
                 return before
 
     def peak_megabytes(self) -> float:
-        """Kills the process."""
-        self.kill()
-        return os.wait4(self.pid, 0)[2].ru_maxrss / 1024
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    async def get(self, path: str) -> Any:
+        return (await self.client.get(path)).raise_for_status().json()
 
 
 @asynccontextmanager
@@ -133,7 +151,7 @@ async def rounds(monitor: Monitor, traffic: Traffic, count: int, rate: float) ->
             await asyncio.sleep(max(0, began + due - time.monotonic()))
             await traffic.session()
         await monitor.scrape()
-        (await monitor.client.get("/v1/fairness")).raise_for_status()
+        await monitor.get("/v1/fairness")
 
 
 def open_incident(connection: sa.Connection) -> None:
@@ -165,18 +183,64 @@ async def measure(
         if seen["events_unaccounted"] or not seen['probe_calls_total{grader="evenhand"}']:
             sys.exit("The monitor lost events, or ran no probe.")
         each_round = (after - before) / options.rounds, traffic.sessions / options.rounds
-        report = (await monitor.client.get("/v1/fairness")).json()
-        megabytes = monitor.peak_megabytes()
+        report, megabytes = await monitor.get("/v1/fairness"), {"Rounds": monitor.peak_megabytes()}
+        if (await monitor.get(f"/v1/fairness?version={histories.VERSION}"))["used"] != report[
+            "used"
+        ]:
+            sys.exit("The filtered report left out sessions.")
+        megabytes["Filtered report"] = monitor.peak_megabytes()
+        monitor.kill()
 
         await store.write(open_incident)
         await together.wait()
         monitor = await stack.enter_async_context(started(url, file))
-        if (await monitor.client.get("/v1/fairness")).json()["agreement"] != report["agreement"]:
+        if (await monitor.get("/v1/fairness"))["agreement"] != report["agreement"]:
             sys.exit("The restart changed the figures.")
         for _ in range(histories.SESSIONS_A_STUDENT):
             await traffic.session()
         await monitor.counted(sessions + traffic.sessions)
-        return Cost(await monitor.quiet(), *each_round, max(megabytes, monitor.peak_megabytes()))
+        start, report = await monitor.quiet(), await monitor.get("/v1/fairness")
+        await monitor.get("/v1/explanations")
+        megabytes["explain"] = monitor.peak_megabytes()
+        if not (await store.read(incidents.every))[0].explanation.get("gap"):
+            sys.exit("The incident was not examined.")
+        return Cost(start, *each_round, megabytes, report)
+
+
+def weighed(file: Path, *arguments: str) -> tuple[float, str]:
+    """A command's peak megabytes, and what it told the user."""
+    env = os.environ | {"EVENHAND_DATABASE_URL": f"sqlite:///{file}"}
+    command = [sys.executable, "-c", _WEIGHING, *EVENHAND, *arguments]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return float(done.stdout), done.stderr
+
+
+def commands(file: Path, cost: Cost) -> bool:
+    """Adds their memory to the cost. Gives whether the audit reached the monitor's verdicts."""
+    cost.megabytes["export"], said = weighed(file, "export", str(file.with_suffix(".csv")))
+    arguments = shlex.split(said.rpartition("To analyse them: evenhand")[2])
+    audited = json.loads(subprocess.check_output([*EVENHAND, *arguments, "--json"]))
+    ours, theirs = (
+        {place[:2]: place[2] for place in every_group(r)} for r in (cost.report, audited)
+    )
+    same = [own["verdict"] == theirs[place]["verdict"] for place, own in ours.items()]
+    apart = max(
+        abs(gap[bound] - theirs[place]["adjusted_gap"][bound])
+        for place, own in ours.items()
+        if (gap := own["adjusted_gap"])
+        for bound in ("estimate", "low", "high")
+    )
+    verdicts = dict(Counter(own["verdict"] for own in ours.values()))
+    print(
+        f"Of {audited['used']:,} sessions, the audit gave {sum(same)} of the monitor's {len(same)} "
+        f"verdicts, {verdicts}. No gap or bound differed by more than {apart:.1e} SD.",
+        flush=True,
+    )
+    period = "--from", "2000-01-01", "--to", f"{datetime.now(UTC):%F}"
+    cost.megabytes["report"] = weighed(file, "report", *period, "--json")[0]
+    return all(same) and ours.keys() == theirs.keys()
 
 
 async def side_by_side(files: dict[int, Path], options: argparse.Namespace) -> list[Cost]:
@@ -197,9 +261,10 @@ async def first_start(file: Path, folder: Path) -> float:
 def history(sessions: int, folder: Path, kept: Path | None) -> Path:
     file = (kept or folder) / f"{sessions}.db"
     if not file.exists():
-        # In another process, since a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            process.submit(histories.write, file, sessions).result()
+        histories.write(file, sessions)
+    with closing(Store.at(file)) as store, store.transaction() as connection:
+        has_checkpoint = connection.execute(checkpoint_stamps.select()).first()
+    if not has_checkpoint:
         seconds = asyncio.run(first_start(file, folder / f"first-{sessions}"))
         print(f"With no checkpoint, {sessions:,} sessions took {seconds:.1f} CPU s.", flush=True)
     return Path(shutil.copy(file, folder)) if kept else file
@@ -215,17 +280,42 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         files = {n: history(n, Path(folder), options.keep) for n in options.sessions}
         costs = asyncio.run(side_by_side(files, options))
+        slower = times(dict(zip(files, costs, strict=True)))
+        agreed = [commands(file, cost) for file, cost in zip(files.values(), costs, strict=True)]
+    print(
+        "\n| Peak MB | " + " | ".join(f"{n:,}" for n in files) + " | The last against the first |"
+    )
+    print("| --- " * (len(files) + 2) + "|")
+    peaks = {what: [cost.megabytes[what] for cost in costs] for what in costs[0].megabytes}
+    for what, each in peaks.items():
+        print(
+            f"| {what} | "
+            + " | ".join(f"{own:.0f}" for own in each)
+            + f" | {each[-1] / each[0]:.2f} |"
+        )
+    level = all(
+        max(each) <= min(MOST_MEMORY_GROWTH * each[0], MOST_MEGABYTES) for each in peaks.values()
+    )
+    if slower > MOST_GROWTH or not level or not all(agreed):
+        sys.exit(
+            f"Missed: the audit's verdicts, and at most {MOST_GROWTH} times the first's time, "
+            f"{MOST_MEMORY_GROWTH} times its memory and {MOST_MEGABYTES} MB."
+        )
+
+
+def times(costs: dict[int, Cost]) -> float:
+    """Prints them, and gives the largest ratio to the first's."""
     print(
         "| Sessions | CPU s to start | Against the first | CPU ms a round | A session "
-        "| Against the first | Peak MB |\n" + "| --- " * 7 + "|"
+        "| Against the first |\n" + "| --- " * 6 + "|"
     )
-    growths = [(cost.start / costs[0].start, cost.round / costs[0].round) for cost in costs]
-    for sessions, cost, growth in zip(files, costs, growths, strict=True):
-        start = f"{cost.start:.1f} | {growth[0]:.2f}"
+    first, ratios = next(iter(costs.values())), []
+    for sessions, cost in costs.items():
+        ratios += [cost.start / first.start, cost.round / first.round]
+        start = f"{cost.start:.1f} | {ratios[-2]:.2f}"
         each = f"{cost.round * 1000:.0f} | {cost.round * 1000 / cost.sessions_a_round:.1f}"
-        print(f"| {sessions:,} | {start} | {each} | {growth[1]:.2f} | {cost.megabytes:.0f} |")
-    if max(map(max, growths)) > MOST_GROWTH or any(c.megabytes > MOST_MEGABYTES for c in costs):
-        sys.exit(f"Missed: at most {MOST_GROWTH} times the first, and {MOST_MEGABYTES} MB.")
+        print(f"| {sessions:,} | {start} | {each} | {ratios[-1]:.2f} |", flush=True)
+    return max(ratios)
 
 
 if __name__ == "__main__":

@@ -175,7 +175,7 @@ def test_growth_is_not_hidden_by_the_pull_of_the_material():
     names = "session_id", "student", "subject", "version", "ended_at", "score", "stands"
     scores = pl.DataFrame(rows, names, orient="row")
     shrunk, found = (
-        growth.measured(own, 10)["overall"]["points_a_month"]
+        growth.measured([own], 10)["overall"]["points_a_month"]
         for own in (scores, growth.as_ability(scores, evidence))
     )
     assert shrunk["high"] < 20

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,7 @@ from evenhand.results import current
 from evenhand.spreadsheets.writing import Rows, write_csv, write_table
 from evenhand.terminal import harmless
 from evenhand_cli.connections import current_store
-from evenhand_monitor.records.history import Export
+from evenhand_monitor.records.export import Export
 from evenhand_monitor.settings import GapSettings
 
 _NOT_TEXT = {
@@ -38,7 +38,7 @@ def export_table(out: Path | None, grader: str, data: Path | None, *, all_versio
         print_table(table.columns, table.rows())
         return
     write_table(out, table.columns, table.rows())
-    typer.echo(f"Wrote {len(table.frame):,} rows to {out}.", err=True)
+    typer.echo(f"Wrote {table.sessions:,} rows to {out}.", err=True)
     if table.dimensions:
         named = ["--score", "score", "--reference", "reference", "--student", "student"]
         named += ["--time", "ended_at", "--status", "status", "--draft", "draft", "--watching"]
@@ -46,25 +46,34 @@ def export_table(out: Path | None, grader: str, data: Path | None, *, all_versio
         named += [word for name, flag in table.design.items() for word in (flag, name)]
         command = shlex.join(["evenhand", "audit", str(out), *named])
         shown = "".join(c if c.isprintable() else "?" for c in command)
-        if table.frame["subject"].count():
+        if table.has_subjects:
             typer.echo("To see where a gap lies, add --slice subject below.", err=True)
         typer.echo(f"To analyse them: {shown}", err=True)
 
 
 def export_current(out: Path | None, cursor: str | None, data: Path | None) -> None:
     """With a file, the next cursor alone is printed, for a script to keep."""
-    rows: list[tuple[object, ...]] = []
-    more, columns = True, list(current.CurrentScore.model_fields)
+    count, columns = 0, list(current.CurrentScore.model_fields)
+
+    def rows(page: current.ScorePage) -> Iterator[tuple[object, ...]]:
+        nonlocal count, cursor
+        while True:
+            yield from (tuple(score.model_dump().values()) for score in page.scores)
+            count, cursor = count + len(page.scores), page.cursor
+            if not page.more:
+                return
+            page = next_page()
+
+    def next_page() -> current.ScorePage:
+        with store.transaction() as connection:
+            return current.page(connection, cursor)
+
     with current_store(located(data)) as store:
-        while more:
-            with store.transaction() as connection:
-                page = current.page(connection, cursor)
-            rows += [tuple(score.model_dump().values()) for score in page.scores]
-            more, cursor = page.more, page.cursor
-    if out is None:
-        print_table(columns, rows)
-        typer.echo(f"For what changes from now: --since {cursor}", err=True)
-        return
-    write_table(out, columns, rows, dict.fromkeys(columns, pl.String) | _NOT_TEXT)
-    typer.echo(f"Wrote {len(rows):,} rows to {out}. The cursor for --since is:", err=True)
+        every = rows(next_page())  # so that a bad cursor is refused before anything is written
+        if out is None:
+            print_table(columns, every)
+            typer.echo(f"For what changes from now: --since {cursor}", err=True)
+            return
+        write_table(out, columns, every, dict.fromkeys(columns, pl.String) | _NOT_TEXT)
+    typer.echo(f"Wrote {count:,} rows to {out}. The cursor for --since is:", err=True)
     typer.echo(cursor)

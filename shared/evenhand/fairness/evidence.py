@@ -13,9 +13,9 @@ from evenhand.fairness.gaps import Scale, Spread
 from evenhand.fairness.reliability import Reference, ReliabilityRange, is_short
 from evenhand.fairness.report import Dimension, FairnessReport, ShapeFinding, rounded
 from evenhand.fairness.restarts import REACH, Restarts
-from evenhand.fairness.sessions import Codes, Sessions
+from evenhand.fairness.sessions import Sessions
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.fairness.shape import FEWEST, Shapes
+from evenhand.fairness.shape import FEWEST, Shapes, windows_for_shape
 from evenhand.fairness.tally import DRAFT, FINAL, RETEST, ROWS, Tally
 from evenhand.fairness.totals import Totals
 from evenhand.fairness.verdicts import Cells, GapDecision
@@ -26,7 +26,6 @@ from evenhand.stats.sequences import Floats
 SESSIONS_SEEN = 20_000
 """Lost sessions, collapse and drift are judged on this many of the latest sessions."""
 
-_RECENT_FOR_SHAPE = 6000
 _DAY, _DAYS_FOR_A_RATE = 86_400, 7
 _FAR_APART_SD = 3
 _FAR_WIDER = 4
@@ -74,15 +73,6 @@ class GapEvidence:
             cohort.sessions.latest(REACH),
         )
         return cls(totals.tally(), latest, seen, dropped, cohort, totals, sampled[cohort.rows])
-
-    def windows_for_shape(self, sessions: int) -> list[Codes]:
-        """The cohort's rows that stand for all of history, and in a long series the latest."""
-        rows = np.arange(sessions)
-        is_long = self.compared is not None and sessions > 2 * _RECENT_FOR_SHAPE
-        return [
-            rows if self.sampled is None else rows[self.sampled],
-            *[rows[-_RECENT_FOR_SHAPE:]] * is_long,
-        ]
 
     def names(self) -> dict[str, list[str]]:
         """Each dimension's groups, in an order that does not depend on arrival."""
@@ -189,7 +179,9 @@ def _dimensions(
                     group["dsm"] = _known(agreement.dsm(everyone, means.y[column], means.x[column]))
         _drop_empty(dimension)
     if np.isfinite(scale.sd) and len(cohort.sessions) >= 2 * FEWEST:
-        windows = evidence.windows_for_shape(len(cohort.sessions))
+        windows = windows_for_shape(
+            len(cohort.sessions), evidence.sampled, ordered=evidence.compared is not None
+        )
         for window in filter(len, windows):
             shapes = Shapes(cohort, window, scale, float(compared) * len(windows), settings)
             for by, name, finding in _shapes(shapes, names, ranges, settings):

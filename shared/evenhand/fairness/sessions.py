@@ -255,6 +255,8 @@ class Sessions:
     test: Labels | None = None
     test_age: Floats | None = None
     """Days between the session and its reference."""
+    stands_for: Floats | None = None
+    """In a sample, how many sessions each stands for. Only counts and shares allow for it."""
 
     def __len__(self) -> int:
         return len(self.student)
@@ -273,7 +275,12 @@ class Sessions:
             clusters={name: own.take(rows) for name, own in self.clusters.items()},
             test=self.test and self.test.take(rows),
             test_age=None if self.test_age is None else self.test_age[rows],
+            stands_for=None if self.stands_for is None else self.stands_for[rows],
         )
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.stands_for is None else self.stands_for
 
     def latest(self, count: int) -> "Sessions":
         return self.take(slice(max(0, len(self) - count), None))
@@ -305,3 +312,8 @@ class Students:
 
     def mean(self, values: NDArray[Any]) -> Floats:
         return np.asarray(np.bincount(self._student, values)[self._present] / self.sessions)
+
+    def least(self, values: Floats) -> Floats:
+        found = np.full(self._present.max(initial=-1) + 1, np.inf)
+        np.minimum.at(found, self._student, values)
+        return found[self._present]

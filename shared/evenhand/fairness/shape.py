@@ -25,11 +25,19 @@ Mask = NDArray[np.bool_]
 FEWEST = 50
 """Students on each side of a comparison; in a tail, 20."""
 _FEWEST_IN_A_TAIL = 20
+_RECENT = 6000
 _TAIL = 0.1
 _PILE = 0.02
 _ALPHA_SHARE, _BET = 0.4, 0.4
 _SLOPE, _SPREAD, _TAIL_TOLERANCES = 0.15, 1.25, 2
 """The least that matters: a difference in slope, a ratio of spreads, and a gap in a tail."""
+
+
+def windows_for_shape(sessions: int, sampled: Mask | None = None, *, ordered: bool) -> list[Codes]:
+    """A cohort's rows that stand for all of history, and in a long series the latest too."""
+    rows = np.arange(sessions)
+    whole = rows if sampled is None else rows[sampled]
+    return [whole, rows[-_RECENT:]] if ordered and sessions > 2 * _RECENT else [whole]
 
 
 class Shapes:

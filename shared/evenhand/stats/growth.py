@@ -14,6 +14,7 @@ Four things could pass for growth, and each is designed out.
 Students are taken to be independent, and the interval is heteroskedasticity-robust (HC3).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,12 @@ class Slopes:
     slope: Floats
     information: Floats
     """The sum of squares of their sessions' times, to which a slope's precision is proportional."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Slopes"]) -> "Slopes":
+        """Of different students, who are numbered anew."""
+        slope = np.concatenate([own.slope for own in parts])
+        return cls(np.arange(len(slope)), slope, np.concatenate([own.information for own in parts]))
 
     def of(self, students: NDArray[np.bool_]) -> "Slopes":
         """Only those marked, by code."""

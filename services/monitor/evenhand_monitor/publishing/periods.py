@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
@@ -30,10 +31,11 @@ from evenhand_monitor.publishing.cells import (
     report_from,
 )
 from evenhand_monitor.publishing.steps import OUTGROWN, TOGETHER, rounded
-from evenhand_monitor.records.joined import dimensions_of
+from evenhand_monitor.records.history import History
+from evenhand_monitor.records.joined import dimensions_of, group_in
 
 _SOURCE = "periods"
-_BUCKETS = 128
+_BUCKETS, _MODULUS = 128, 65_521
 _MOST_KEPT = 60
 """Of each figure: enough for every month and term of some years."""
 _OF_A_SESSION = ("session_id", "version", "status", "score", "reference", "stands")
@@ -44,22 +46,25 @@ Sketch = list[int]
 
 
 def sketches(
-    rows: pl.DataFrame, places: Collection[Place], settings: FairnessSettings
+    rows: History, places: Collection[Place], settings: FairnessSettings
 ) -> dict[Place, Sketch]:
     """Of everyone, and of each of these groups."""
     found: dict[Place, Sketch] = defaultdict(lambda: [0] * _BUCKETS)
-    members, dimensions = Membership(places, settings), dimensions_of(rows)
-    sessions = rows.select(_OF_A_SESSION).iter_rows()
-    for student, session, *groups in zip(
-        rows["student"], sessions, *dimensions.values(), strict=True
-    ):
-        said = {by: own for by, own in zip(dimensions, groups, strict=True) if own is not None}
-        bucket = zlib.crc32(student.encode()) % _BUCKETS
-        for place in (EVERYONE, *members.touched(Turnover(None, said))):
-            about = session, sorted(said.items()) if place == EVERYONE else ()
-            found[place][bucket] = (
-                found[place][bucket] + zlib.crc32(repr(about).encode())
-            ) % 65_521
+    members = Membership(places, settings)
+    for part in rows:
+        dimensions = list(dimensions_of(part))
+        alike = part.group_by(pl.lit(0), *map(group_in, dimensions))
+        for (_, *groups), own in alike:
+            said = {by: g for by, g in zip(dimensions, groups, strict=True) if g is not None}
+            buckets = [zlib.crc32(student.encode()) % _BUCKETS for student in own["student"]]
+            sessions = [f"({session!r}, " for session in own.select(_OF_A_SESSION).iter_rows()]
+            begun = [zlib.crc32(session.encode()) for session in sessions]
+            touched = members.touched(Turnover(None, said))
+            for about, whose in ((sorted(said.items()), [EVERYONE]), ((), touched)):
+                ending = f"{about!r})".encode()
+                sums = np.bincount(buckets, [zlib.crc32(ending, crc) for crc in begun], _BUCKETS)
+                for place in whose:
+                    found[place] = ((sums + found[place]) % _MODULUS).astype(int).tolist()
     return found
 
 
@@ -112,7 +117,7 @@ class ShownPeriods:
         return json.loads(figures)
 
     def gaps(
-        self, rows: pl.DataFrame, report: FairnessReport, settings: FairnessSettings
+        self, rows: History, report: FairnessReport, settings: FairnessSettings
     ) -> FairnessReport:
         """In place of the `report` on these rows. A group moves only with ten of its own."""
         cells = cells_of(report, settings.min_group_students)
@@ -120,7 +125,8 @@ class ShownPeriods:
         seen = sketches(rows, places, settings)
 
         def step(**_: bool) -> FairnessReport:
-            compared = sketches(rows.drop_nulls(["score", "reference"]), places, settings)
+            with_both = rows.changed(lambda part: part.drop_nulls(["score", "reference"]))
+            compared = sketches(with_both, places, settings)
             shown = {}
             for cell, latest in cells.items():
                 # The widest gap is between two groups, and would give away one that is held.

@@ -184,20 +184,26 @@ def by_student(rows: Iterable[Joined]) -> dict[str, list[Joined]]:
     return found
 
 
-def following(connection: sa.Connection, after: str, days: int) -> tuple[list[Joined], str | None]:
+def following(
+    connection: sa.Connection, after: str, days: int, rows_at_once: int | None = None
+) -> tuple[list[Joined], str | None]:
     """Every result of the next students by key, and the last of those keys; None at the end."""
     keys = sa.select(_score.student_key).where(_AFTER).order_by(_score.student_key)
-    through = connection.scalar(keys.offset(_ROWS_AT_ONCE).limit(1), {"after": after})
+    through = connection.scalar(
+        keys.offset(rows_at_once or _ROWS_AT_ONCE).limit(1), {"after": after}
+    )
     if through is None:
         return _OF_REST.rows(connection, days, after=after), None
     return _OF_RANGE.rows(connection, days, after=after, through=through), through
 
 
-def everyone(connection: sa.Connection, days: int) -> Iterator[list[Joined]]:
+def everyone(
+    connection: sa.Connection, days: int, rows_at_once: int | None = None
+) -> Iterator[list[Joined]]:
     """Every result, some thousands of whole students at a time."""
     through: str | None = ""
     while through is not None:
-        rows, through = following(connection, through, days)
+        rows, through = following(connection, through, days, rows_at_once)
         if rows:
             yield rows
 
@@ -209,20 +215,17 @@ def frame_of(rows: Sequence[Joined], dimensions: Collection[str]) -> pl.DataFram
     return pl.DataFrame([*columns, *groups])
 
 
-def dimensions_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
+def dimensions_of(frame: pl.DataFrame, *, even_empty: bool = False) -> dict[str, pl.Series]:
     """The column of groups for each dimension in which some row has a group."""
     return {
         name.removeprefix(_BY): frame[name]
         for name in sorted(frame.columns)
-        if name.startswith(_BY) and frame[name].count()
+        if name.startswith(_BY) and (even_empty or frame[name].count())
     }
 
 
-def with_largest_dimensions(frame: pl.DataFrame, most: int) -> pl.DataFrame:
-    """Keeps the `most` dimensions in which the most students have a group."""
-    students = dimensions_of(frame.unique("student"))
-    largest_first = sorted(students, key=lambda by: -students[by].count())
-    return frame.drop(_BY + by for by in largest_first[most:])
+def group_in(by: str) -> pl.Expr:
+    return pl.col(_BY + by)
 
 
 def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
@@ -240,6 +243,7 @@ def sessions_of(frame: pl.DataFrame, settings: FairnessSettings) -> Sessions:
         clusters={name: given[name] for name in CLUSTERS if name in given},
         test=given.get("test"),
         test_age=frame["test_age"].to_numpy(),
+        stands_for=frame["stands_for"].to_numpy() if "stands_for" in frame.columns else None,
     )
 
 

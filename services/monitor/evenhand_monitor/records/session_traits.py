@@ -23,7 +23,9 @@ _seen = observed_scores.c
 
 def lengths(connection: sa.Connection, grader: str, ids: pl.Series) -> Labels:
     """Sorts the sessions into the shortest, middle and longest third, by number of turns."""
-    counts = sessions.turn_counts(connection, grader)
+    counts: dict[str, int] = {}
+    for part in _parts(ids):
+        counts |= sessions.turn_counts(connection, grader, part)
     turns = np.array([counts.get(session, np.nan) for session in ids], dtype=float)
     if not (known := np.isfinite(turns)).any():
         return Labels(np.full(len(ids), -1), [])

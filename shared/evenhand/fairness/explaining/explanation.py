@@ -16,7 +16,7 @@ from evenhand.fairness.report import (
     figure,
     moment,
 )
-from evenhand.fairness.sessions import POOLED, Labels, Sessions
+from evenhand.fairness.sessions import POOLED, Labels, Sessions, Students
 from evenhand.fairness.settings import FairnessSettings
 
 _SURE = 0.01
@@ -89,9 +89,13 @@ def inquire(
             found["confined_to"][name] = [
                 s["value"] for s in found["slices"] if s["column"] == name
             ]
-    touched = sessions.student[harmed & whose[1] & np.isfinite(sessions.score)]
-    if (students := len(np.unique(touched))) >= settings.min_group_students:
-        found["touched"] = {"students": students, "sessions": len(touched)}
+    touched = sessions.take(harmed & whose[1] & np.isfinite(sessions.score))
+    students = Students(touched.student).least(touched.weights)
+    if len(students) >= settings.min_group_students:
+        found["touched"] = {
+            "students": round(students.sum()),
+            "sessions": round(touched.weights.sum()),
+        }
     return Inquiry(found, sides.take(harmed[sides.rows]), began)
 
 

@@ -131,11 +131,13 @@ def changes(sides: Sides, columns: Mapping[str, Labels], since: float) -> list[C
     ]
     bar, found = -ndtri(_ALPHA / 2 / len(measures)), []
     for what, values, counted, least in measures:
-        before, after = (_means(sides, values, counted & period) for period in (~late, late))
+        (before, was), (after, now) = (
+            _means(sides, values, counted & part) for part in (~late, late)
+        )
         if min(len(before), len(after)) >= sides.fewest:
             spread = np.append(before, after).std() * np.sqrt(1 / len(before) + 1 / len(after))
-            if abs(after.mean() - before.mean()) > max(bar * spread, least):
-                was, now = (round(float(period.mean()), 2) + 0.0 for period in (before, after))
+            if abs(now - was) > max(bar * spread, least):
+                was, now = (round(mean, 2) + 0.0 for mean in (was, now))
                 found.append(Change(kind="mix", what=what, before=was, after=now, on=None))
     return found
 
@@ -150,5 +152,8 @@ def _shares(sides: Sides, columns: Mapping[str, Labels]) -> Iterator[tuple[str, 
                 yield what, (codes == code).astype(float), sides.member & (codes >= 0)
 
 
-def _means(sides: Sides, values: Floats, kept: Mask) -> Floats:
-    return Students(sides.student[kept]).mean(values[kept])
+def _means(sides: Sides, values: Floats, kept: Mask) -> tuple[Floats, float]:
+    """Each student's, and the mean of those."""
+    students = Students(sides.student[kept])
+    each, weights = students.mean(values[kept]), students.least(sides.weights[sides.rows[kept]])
+    return each, float(each @ weights / max(weights.sum(), 1))

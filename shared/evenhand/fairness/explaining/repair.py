@@ -39,8 +39,8 @@ def paired(
 ) -> Repair:
     """`change` is the new score less the old, or NaN. The arrays cover every session given."""
     found = Repair(
-        sessions=int(scope.sum()),
-        regraded=int((scope & regraded).sum()),
+        sessions=round(sides.weights[scope].sum()),
+        regraded=round(sides.weights[scope & regraded].sum()),
         before=None,
         change=None,
         after=None,
@@ -57,8 +57,8 @@ def paired(
     before, gained = harm.at(), Estimate.around(gain.estimate[0], reach)
     found["before"], found["after"] = figure(before), figure(left.at())
     found["change"] = figure(gained)
-    own = sides.member & scope[sides.rows]
-    done = regraded[sides.rows][own].sum() >= NEARLY_ALL * own.sum()
+    own = sides.weights[sides.rows] * (sides.member & scope[sides.rows])
+    done = own[regraded[sides.rows]].sum() >= NEARLY_ALL * own.sum()
     if not (done and found["regraded"] >= NEARLY_ALL * found["sessions"] > 0):
         return found
     tolerance = settings.gap_tolerance

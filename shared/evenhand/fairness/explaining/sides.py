@@ -47,6 +47,8 @@ class Sides:
     outcome: Floats
     reference: Floats
     ended_at: Floats
+    weights: Floats
+    """Of every session that was given: how many it stands for."""
     clusters: Mapping[str, Codes]
     slope: Slope
     reliability: ReliabilityRange
@@ -79,6 +81,7 @@ class Sides:
             outcome=np.zeros(len(own)),
             reference=(own.reference - x.mean()) / scale.sd,
             ended_at=np.full(len(own), np.nan) if own.ended_at is None else own.ended_at,
+            weights=given.weights,
             clusters=cohort.clusters,
             slope=Slope(0, (), 0),
             reliability=Reference(cohort, settings).range(cells, retests, per_session).given(cells),

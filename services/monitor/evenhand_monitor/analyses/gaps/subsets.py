@@ -3,7 +3,8 @@
 The filters of `/v1/fairness`, the gap over time and the term's report all use `report`.
 """
 
-from datetime import UTC, date, datetime
+from collections.abc import Mapping
+from datetime import date
 from typing import Self
 
 import polars as pl
@@ -14,35 +15,41 @@ from evenhand.assessment import OUR_GRADER
 from evenhand.assessment.subjects import subject_key
 from evenhand.events.inbound import Text
 from evenhand.fairness.report import FairnessReport
+from evenhand.fairness.screen import Screen
 from evenhand.fairness.sentences import listed
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_monitor.analyses.gaps.ledger import DIMENSIONS_IGNORED, Ledger
+from evenhand_monitor.analyses.gaps.ledger import DIMENSIONS_IGNORED, GraderLedger, settings_for
 from evenhand_monitor.records import history
-from evenhand_monitor.records.joined import with_largest_dimensions
+from evenhand_monitor.records.history import History
+from evenhand_monitor.records.joined import group_in
 from evenhand_monitor.settings import GapSettings
 
 _MOST_LISTED = 20
 
 
 def report(
-    rows: pl.DataFrame, grader: str, fairness: FairnessSettings, settings: GapSettings
+    rows: History, grader: str, fairness: FairnessSettings, settings: GapSettings
 ) -> FairnessReport:
     """Judges the rows as one series, whatever their versions. They hold one result a session."""
-    watched = with_largest_dimensions(rows, settings.max_dimensions)
-    ledger = Ledger(fairness, settings).grader(grader)
-    if len(rows):
-        ledger.change(watched.with_columns(version=pl.lit(""), stands=pl.lit(value=True)), 1)
+    largest_first = sorted(rows.dimensions, key=lambda by: (-rows.dimensions[by], by))
+    ignored = [group_in(by).meta.output_name() for by in largest_first[settings.max_dimensions :]]
+
+    def summed(screens: Mapping[str, Screen]) -> GraderLedger:
+        ledger = GraderLedger(grader, settings_for(grader, fairness, settings), screens)
+        for part in filter(len, rows):
+            as_one = part.with_columns(version=pl.lit(""), stands=pl.lit(value=True))
+            ledger.change(as_one.drop(ignored), 1)
+        return ledger
+
+    ledger = summed({})
+    if better := ledger.better_screens():
+        del ledger
+        ledger = summed(better)
     found = ledger.report([])
-    if watched.width < rows.width:
+    if ignored:
         found["notes"].append(DIMENSIONS_IGNORED)
     return _without_small_groups(found, fairness)
-
-
-def period(rows: pl.DataFrame) -> tuple[datetime, datetime]:
-    """When the first and the last of these sessions ended. The rows are in order of time."""
-    first, last = (datetime.fromtimestamp(rows["ended_at"][place], UTC) for place in (0, -1))
-    return first, last
 
 
 def _without_small_groups(report: FairnessReport, fairness: FairnessSettings) -> FairnessReport:
@@ -101,18 +108,16 @@ def filtered(
     found["notes"].append(
         "Each filter is one more look, which the error rate does not allow for. To search for "
         "where a gap lies, use `evenhand explain`."
-        if len(rows)
+        if not rows.is_empty()
         else "No session matches these filters."
     )
     for column in query.filters.keys() & {"subject", "version"} if rows.is_empty() else ():
-        if known := sorted(filter(None, whole[column].unique()))[:_MOST_LISTED]:
+        if known := sorted(filter(None, whole.distinct(column)))[:_MOST_LISTED]:
             found["notes"].append(f"Known values of {column}: {listed(known)}.")
     return found
 
 
-def _conditions(
-    connection: sa.Connection, query: FairnessQuery, whole: pl.DataFrame
-) -> list[pl.Expr]:
+def _conditions(connection: sa.Connection, query: FairnessQuery, whole: History) -> list[pl.Expr]:
     found = [pl.col("stands") if query.version is None else pl.col("version") == query.version]
     if query.subject is not None:
         wanted = subject_key(query.subject)

@@ -12,6 +12,7 @@ import polars as pl
 from evenhand.fairness.report import Figure
 from evenhand.fairness.settings import FairnessSettings
 from evenhand_monitor.analyses.gaps import subsets
+from evenhand_monitor.records.history import History
 from evenhand_monitor.settings import GapSettings
 
 _MOST_STRETCHES, _SESSIONS_A_STRETCH = 6, 50
@@ -62,15 +63,15 @@ def trend_of(
     count = min(max(len(rows) // _SESSIONS_A_STRETCH, 1), _MOST_STRETCHES)
     stretches = []
     for places in np.array_split(range(len(rows)), count):
-        part = rows[places]
+        part = History.of(own := rows[places])
         gaps = {
             (by, name): group["adjusted_gap"]
             for by, dimension in subsets.report(part, grader, fairness, settings)["by"].items()
             for name, group in dimension["groups"].items()
         }
-        stretches.append((subsets.period(part)[0], fmean(part["ended_at"]) / _DAY, gaps))
+        stretches.append((part.period[0], fmean(own["ended_at"]) / _DAY, gaps))
     points = {
         group: [GapPoint(first, mean_day, gaps.get(group)) for first, mean_day, gaps in stretches]
         for group in {group for *_, gaps in stretches for group in gaps}
     }
-    return GapTrend(*subsets.period(rows), points, sampled)
+    return GapTrend(*History.of(rows).period, points, sampled)

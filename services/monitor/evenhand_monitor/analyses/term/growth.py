@@ -1,14 +1,13 @@
 """A term's growth: overall, and by subject, group and amount of tutoring."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 import polars as pl
 import sqlalchemy as sa
-from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from evenhand.assessment import OUR_GRADER
@@ -26,6 +25,11 @@ _AMOUNTS = {
     "6 to 9 sessions": (6, 9),
     "10 or more sessions": (10, np.inf),
 }
+
+Place = tuple[tuple[str, ...], str]
+"""A way of dividing the students, and one of its parts."""
+_SUBJECT, _TUTORING, _GROUP = ("subject",), ("tutoring",), "group"
+_EVERYONE: Place = ((), "")
 
 
 class Change(TypedDict):
@@ -49,11 +53,7 @@ class Growth(TypedDict):
 
 def evidence_for(connection: sa.Connection, results: pl.DataFrame) -> dict[str, dict[str, Any]]:
     """By session. Only our own grader's results have any."""
-    if not (times := results.filter(grader=OUR_GRADER)["ended_at"].to_list()):
-        return {}
-    # A second either way, as these times have been through floats.
-    start, end = (datetime.fromtimestamp(at, UTC) for at in (min(times) - 1, max(times) + 1))
-    return forecasts.evidence(connection, start, end)
+    return forecasts.evidence(connection, results.filter(grader=OUR_GRADER)["session_id"].to_list())
 
 
 def as_ability(results: pl.DataFrame, evidence: Mapping[str, Mapping[str, Any]]) -> pl.DataFrame:
@@ -81,14 +81,48 @@ def as_ability(results: pl.DataFrame, evidence: Mapping[str, Mapping[str, Any]])
     return results.with_columns(score=read.fill_null(results["score"]))
 
 
-def measured(results: pl.DataFrame, fewest: int) -> Growth:
-    """From the scores that stand. A part with under `fewest` students is left out."""
-    rows = results.filter("stands").drop_nulls("score")
-    named = rows["subject"].to_list()
-    titles = {subject_key(name): subject_name(name) for name in dict.fromkeys(named)}
-    keys = {name: subject_key(name) for name in set(named)}
-    students, student = _coded(rows["student"])
-    subjects, subject = _coded(keys[name] for name in named)
+def measured(results: Iterable[pl.DataFrame], fewest: int) -> Growth:
+    """From the scores that stand, in parts of whole students.
+
+    A subject, group or amount of tutoring with under `fewest` students is left out.
+    """
+    followed: dict[Place, list[Slopes]] = defaultdict(list)
+    titles: dict[str, str] = {}
+    said: set[str] = set()
+    scored = 0
+    for part in results:
+        if len(rows := part.filter("stands").drop_nulls("score").sort("ended_at")):
+            scored += rows["student"].n_unique()
+            said.update(dimensions_of(rows))
+            named = rows["subject"].unique(maintain_order=True)
+            titles |= {subject_key(name): subject_name(name) for name in named}
+            for place, own in _slopes_by_place(rows):
+                followed[place].append(own)
+
+    def change(place: Place) -> Change | None:
+        return _change(Slopes.joined(followed[place]), fewest) if followed[place] else None
+
+    def split(by: tuple[str, ...], names: Mapping[str, str]) -> Split:
+        present = [key for key in names if any(len(own.slope) for own in followed[by, key])]
+        shown = {names[key]: found for key in present if (found := change((by, key)))}
+        return {"shown": shown, "hidden": len(present) - len(shown)}
+
+    def groups(by: str) -> dict[str, str]:
+        return {name: name for of, name in sorted(followed) if of == (_GROUP, by)}
+
+    return {
+        "students_scored": scored,
+        "overall": change(_EVERYONE),
+        "by_subject": split(_SUBJECT, dict(sorted(titles.items()))),
+        "by_tutoring": split(_TUTORING, {name: name for name in _AMOUNTS}),
+        "by_group": {by: split((_GROUP, by), groups(by)) for by in sorted(said)},
+    }
+
+
+def _slopes_by_place(rows: pl.DataFrame) -> Iterator[tuple[Place, Slopes]]:
+    keys = {name: subject_key(name) for name in rows["subject"].unique()}
+    student = _coded(rows["student"])[1]
+    subjects, subject = _coded(keys[name] for name in rows["subject"])
     columns = (
         student,
         subject,
@@ -96,38 +130,16 @@ def measured(results: pl.DataFrame, fewest: int) -> Growth:
         rows["ended_at"].to_numpy() / _DAY,
         rows["score"].to_numpy(),
     )
-    everyone = slopes(*columns)
-
-    def split(parts: Mapping[str, Slopes]) -> Split:
-        changes = {name: _change(own, fewest) for name, own in parts.items() if len(own.slope)}
-        shown = {name: change for name, change in changes.items() if change}
-        return {"shown": shown, "hidden": len(changes) - len(shown)}
-
-    def among(marks: Mapping[str, NDArray[np.bool_]]) -> Split:
-        return split({name: everyone.of(marked) for name, marked in marks.items()})
-
+    yield _EVERYONE, (everyone := slopes(*columns))
+    for code, key in enumerate(subjects):
+        yield (_SUBJECT, key), slopes(*(column[subject == code] for column in columns))
     sessions, a_row_each = np.bincount(student), rows[np.unique(student, return_index=True)[1]]
-    dimensions = {
-        by: _coded(groups.fill_null(NOT_REPORTED))
-        for by, groups in dimensions_of(a_row_each).items()
-    }
-    return {
-        "students_scored": len(students),
-        "overall": _change(everyone, fewest),
-        "by_subject": split(
-            {
-                titles[key]: slopes(*(column[subject == code] for column in columns))
-                for code, key in enumerate(subjects)
-            }
-        ),
-        "by_tutoring": among(
-            {name: (low <= sessions) & (sessions <= high) for name, (low, high) in _AMOUNTS.items()}
-        ),
-        "by_group": {
-            by: among({name: codes == code for code, name in enumerate(names)})
-            for by, (names, codes) in dimensions.items()
-        },
-    }
+    for name, (low, high) in _AMOUNTS.items():
+        yield (_TUTORING, name), everyone.of((low <= sessions) & (sessions <= high))
+    for by, groups in dimensions_of(a_row_each, even_empty=True).items():
+        names, codes = _coded(groups.fill_null(NOT_REPORTED))
+        for code, name in enumerate(names):
+            yield ((_GROUP, by), name), everyone.of(codes == code)
 
 
 def _coded(values: Iterable[str]) -> tuple[list[str], Codes]:

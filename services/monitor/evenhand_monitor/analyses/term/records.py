@@ -1,12 +1,15 @@
 """What the store knows of one term."""
 
 import hashlib
+import math
 from calendar import monthrange
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Self
 
+import numpy as np
 import polars as pl
 import sqlalchemy as sa
 from pydantic import TypeAdapter, ValidationError
@@ -23,7 +26,9 @@ from evenhand.results.precedence import FOR_STUDENTS
 from evenhand.store import upsert
 from evenhand.store.tables.monitor import observed_scores, published_figures
 from evenhand_monitor.records import probes as series
+from evenhand_monitor.records.history import History
 from evenhand_monitor.records.incidents import IncidentRecord, every
+from evenhand_monitor.records.joined import ORDER
 from evenhand_monitor.records.other_services import rollout_work
 from evenhand_monitor.settings import GapSettings
 
@@ -109,10 +114,38 @@ def chosen(connection: sa.Connection, term: Term, grader: str | None) -> str:
     return grader or known[0]
 
 
-def usage(connection: sa.Connection, rows: pl.DataFrame) -> Usage:
+def labelled(rows: History, corrected: Collection[str] = ()) -> History:
+    """With each result's `month`, and whether it was `regraded`.
+
+    A session that no version judged, such as an ineligible one, goes with the one before it.
+    """
+    version = pl.col("version")
+    was_judged = (version != "") | pl.col("score").is_not_null()
+    judged = rows.filter(was_judged).changed(lambda part: part.select(*ORDER, "judged_at", version))
+    turns = pl.DataFrame({"ended_at": [-math.inf], "version": [""]})
+    if not (judged.is_empty() or rows.filter(~was_judged).is_empty()):
+        changes = (
+            own.filter(version.ne_missing(version.shift())) for own in judged.in_time_order()
+        )
+        turns = pl.concat(own.select(turns.columns) for own in changes)
+
+    def label(part: pl.DataFrame) -> pl.DataFrame:
+        after = np.searchsorted(turns["ended_at"], part["ended_at"], side="right")
+        before = turns["version"].gather(np.maximum(after - 1, 0))
+        return part.with_columns(
+            version=pl.when(was_judged).then(version).otherwise(before),
+            month=pl.from_epoch(pl.col("ended_at").floor().cast(pl.Int64)).dt.truncate("1mo"),
+            regraded=pl.col("stands")
+            & ((pl.len().over("session_id") > 1) | pl.col("session_id").is_in(list(corrected))),
+        )
+
+    return rows.changed(label)
+
+
+def usage(connection: sa.Connection, rows: History) -> Usage:
     """What it took to grade and regrade these sessions."""
     total = Usage()
-    for own in rows.partition_by("version"):
+    for own in (own for some in rows for own in some.partition_by("version")):
         for part in own.iter_slices(_SESSIONS_AT_ONCE):
             ids, version = part["session_id"].to_list(), part["version"][0]
             results = rollout_work.results_of(connection, version, ids, FOR_STUDENTS).values()

@@ -50,17 +50,22 @@ def tutors(connection: sa.Connection, session_ids: Collection[str]) -> dict[tupl
     return {tuple(key): tutor for *key, tutor in rows if tutor}
 
 
-def subjects(connection: sa.Connection, grader: str) -> dict[str, str]:
-    """The subject of each session that the grader scored, as the sender spelt it."""
-    named = sa.select(_score.session_id, sa.func.coalesce(_score.subject, _session.course))
+def subjects(connection: sa.Connection, grader: str, students: Collection[str]) -> dict[str, str]:
+    """The subject of each of their sessions that the grader scored, as the sender spelt it."""
+    subject = sa.func.coalesce(_score.subject, _session.course)
+    named = sa.select(_score.grader, _score.session_id, subject)
     found = named.outerjoin_from(observed_scores, sessions, _SAME_SESSION)
-    rows = connection.execute(found.where(_score.grader == grader))
-    return {session: subject for session, subject in rows if subject}
+    # Asked for the grader too, SQLite would walk all of that grader's rows.
+    rows = connection.execute(found.where(_score.student_key.in_(students), subject != ""))
+    return {session: name for whose, session, name in rows if whose == grader}
 
 
-def turn_counts(connection: sa.Connection, grader: str) -> dict[str, int]:
-    """The number of turns in each stored transcript that the grader scored."""
-    return dict(connection.execute(_of_scored(grader, length_of(_session.turns))).all())
+def turn_counts(
+    connection: sa.Connection, grader: str, session_ids: Collection[str]
+) -> dict[str, int]:
+    """The number of turns in those of these stored transcripts that the grader scored."""
+    query = _of_scored(grader, length_of(_session.turns))
+    return dict(connection.execute(query.where(_score.session_id.in_(session_ids))).all())
 
 
 def transcripts(
