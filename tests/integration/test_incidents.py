@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from datetime import timedelta
 
+import polars as pl
 import pytest
 
 from benchmarks.worlds import World
@@ -20,7 +21,7 @@ from evenhand_monitor.analyses.term.report import written
 from evenhand_monitor.pages.term import document
 from evenhand_monitor.records import history, session_traits
 from evenhand_monitor.records import incidents as records
-from evenhand_monitor.records.history import Export
+from evenhand_monitor.records.export import Export
 from tests.support.events import described, scored
 from tests.support.fairness import START, assessed, events_of, feed, new_watch, verdicts
 from tests.support.figures import figure_reaches
@@ -110,7 +111,7 @@ async def test_a_regrade_by_a_version_that_is_as_bad_repairs_nothing(store):
     found = await monitor.hears(STORY.regraded(STORY.in_scope(), "v3", loss=150))
     assert [(own.version, own.ending) for own in found] == [("v3", None), ("v2", None)]
     assert "close the gap" in found[1].repair["waiting_for"]
-    rows = await store.read(lambda db: history.read(db, "evenhand", 7))
+    rows = await store.read(lambda db: pl.concat(history.read(db, "evenhand", 7)))
     spoken = await store.read(
         lambda db: session_traits.languages(db, "evenhand", rows["session_id"])
     )

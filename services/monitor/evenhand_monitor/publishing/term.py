@@ -4,7 +4,6 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-import polars as pl
 from pydantic import TypeAdapter
 
 from evenhand.auditing.inexact import as_rounded
@@ -60,7 +59,7 @@ def _save(store: Store, shown: ShownPeriods) -> None:
 
 
 def _in_steps(
-    shown: ShownPeriods, settings: FairnessSettings, rows: pl.DataFrame, exact: TermFigures
+    shown: ShownPeriods, settings: FairnessSettings, rows: history.History, exact: TermFigures
 ) -> TermFigures:
     splits = exact["growth"]["by_group"].items()
     places = {(by, name) for by, split in splits for name in split["shown"]}

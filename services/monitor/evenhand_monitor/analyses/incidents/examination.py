@@ -21,6 +21,7 @@ from evenhand.fairness.sessions import Labels
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.probes.battery import MATH_ERROR, family_of
 from evenhand.stats.sequences import Floats
+from evenhand_monitor.analyses.gaps import samples
 from evenhand_monitor.analyses.incidents.repairs import Harm, by_correction, by_regrading
 from evenhand_monitor.records import history, incidents, session_traits
 from evenhand_monitor.records.incidents import IncidentRecord
@@ -134,13 +135,11 @@ class Examiner:
         self._connection, self._grader, self._settings = connection, grader, settings
         self._history = history.read(connection, grader, days)
         self._spellings = history.spellings(self._history)
-        self._series: dict[str, tuple[pl.DataFrame, dict[str, Labels]]] = {}
 
     def examine(self, version: str, target: Target) -> Examined:
-        if version not in self._series:
-            rows = self._up_to(version)
-            self._series[version] = rows, self._columns(rows)
-        rows, columns = self._series[version]
+        sample = samples.around(self._history, pl.col("version") == version, target, self._settings)
+        rows = self._up_to(sample, version)
+        columns = self._columns(rows)
         inquiry = inquire(sessions_of(rows, self._settings), columns, target, self._settings)
         found, first_day = inquiry.explanation, None
         if inquiry.onset:
@@ -176,21 +175,23 @@ class Examiner:
             anew = self.examine(incident.version, incident.target)
             found = anew if anew.explanation["gap"] or not explained else found
         harm, settings = _harm(incident, found), self._settings
+        in_question = (pl.col("version") == harm.version) | pl.col("session_id").is_in(corrected)
+        sample = samples.around(self._history, in_question & harm.scope, harm.target, settings)
         repair: Repair | None
         if incident.outside:
-            repair = by_correction(self._history, harm, corrected, incident.repair, settings)
+            repair = by_correction(sample, harm, corrected, incident.repair, settings)
         else:
             decided = session_traits.decided(self._connection, self._grader)
             returned_at = incident.found_at if returned else None
-            repair = by_regrading(self._history, harm, decided, returned_at, settings)
+            repair = by_regrading(sample, harm, decided, returned_at, settings)
         return found._replace(repair=repair)
 
-    def _up_to(self, version: str) -> pl.DataFrame:
+    def _up_to(self, sample: pl.DataFrame, version: str) -> pl.DataFrame:
         """The version's results, and the first result of each other session from before it left."""
         its = pl.col("version") == version
         earlier = pl.col("judged_at") <= pl.col("judged_at").filter(its).max()
         wanted = pl.when(its.any().over("session_id")).then(its).otherwise(earlier)
-        return self._history.filter(wanted).unique("session_id", keep="first", maintain_order=True)
+        return sample.filter(wanted).unique("session_id", keep="first", maintain_order=True)
 
     def _columns(self, rows: pl.DataFrame) -> dict[str, Labels]:
         return {

@@ -96,8 +96,8 @@ def by_correction(
     gap, slope = slices.gap(sides), sides.slope.likeliest
     was = known if done.any() and known else {}
     found = Correction(
-        sessions=len(rows),
-        regraded=int(done.sum()),
+        sessions=round(sides.weights.sum()),
+        regraded=round(sides.weights[done].sum()),
         before=was.get("before") if done.any() else figure(gap.at()),
         change=None,
         after=figure(gap.at()) if done.any() else None,

@@ -1,7 +1,7 @@
 """A term's figures: its gaps by version and by month, its growth and its cost."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal
 
@@ -18,8 +18,9 @@ from evenhand.html.pages import day
 from evenhand_monitor.analyses.gaps import subsets
 from evenhand_monitor.analyses.term import growth, records
 from evenhand_monitor.analyses.term.records import MonitorSettings
+from evenhand_monitor.records.history import History
 from evenhand_monitor.records.incidents import NOTE, IncidentRecord
-from evenhand_monitor.records.joined import dimensions_of
+from evenhand_monitor.records.joined import group_in
 from evenhand_monitor.settings import GapSettings
 
 BY_VERSION, BY_MONTH = ("version",), ("month", "version")
@@ -62,20 +63,9 @@ class TermFigures(TypedDict):
     incidents: list[dict[str, Any]]
 
 
-def labelled(rows: pl.DataFrame, corrected: Collection[str]) -> pl.DataFrame:
-    """A session that no version judged, such as an ineligible one, goes with the one before it."""
-    was_judged = (pl.col("version") != "") | pl.col("score").is_not_null()
-    return rows.with_columns(
-        version=pl.when(was_judged).then("version").forward_fill().backward_fill().fill_null(""),
-        month=pl.from_epoch(pl.col("ended_at").floor().cast(pl.Int64)).dt.truncate("1mo"),
-        regraded=pl.col("stands")
-        & ((pl.len().over("session_id") > 1) | pl.col("session_id").is_in(corrected)),
-    )
-
-
 def figures_of(
     connection: sa.Connection,
-    rows: pl.DataFrame,
+    rows: History,
     grader: str,
     settings: MonitorSettings,
     incidents: Sequence[IncidentRecord],
@@ -83,10 +73,10 @@ def figures_of(
     versions, months = _stretches(rows, grader, settings.fairness, settings.gaps)
     steady = _unharmed(rows, [*versions, *months], incidents)
     steady = steady.filter(~pl.col("version").is_in(rescaled(versions)))
-    abilities = growth.as_ability(steady, growth.evidence_for(connection, steady))
+    abilities = (growth.as_ability(own, growth.evidence_for(connection, own)) for own in steady)
     return {
         "sessions": len(rows.filter("stands")),
-        "students": rows["student"].n_unique(),
+        "students": rows.total(pl.col("student").n_unique()),
         "versions": versions,
         "months": months,
         "growth": growth.measured(abilities, settings.fairness.min_group_students),
@@ -106,7 +96,7 @@ def rescaled(versions: Sequence[Stretch]) -> list[str]:
 
 
 def _stretches(
-    rows: pl.DataFrame, grader: str, fairness: FairnessSettings, settings: GapSettings
+    rows: History, grader: str, fairness: FairnessSettings, settings: GapSettings
 ) -> tuple[list[Stretch], list[Stretch]]:
     """The term by version, and by month and version.
 
@@ -114,12 +104,12 @@ def _stretches(
     share one error rate, or a long term would turn up a false finding by chance.
     """
 
-    def judged(part: pl.DataFrame, rules: FairnessSettings) -> Stretch:
-        first, last = subsets.period(part)
+    def judged(part: History, rules: FairnessSettings) -> Stretch:
+        first, last = part.period
         report = subsets.report(part, grader, rules, settings)
         report["notes"] = [_FOR_OPERATORS.sub("", note) for note in report["notes"]]
         return {
-            "version": part["version"][0] or None,
+            "version": part.distinct("version")[0] or None,
             "role": _role(part),
             "first": first.date(),
             "last": last.date(),
@@ -133,8 +123,8 @@ def _stretches(
 
 
 def _unharmed(
-    rows: pl.DataFrame, stretches: Sequence[Stretch], incidents: Sequence[IncidentRecord]
-) -> pl.DataFrame:
+    rows: History, stretches: Sequence[Stretch], incidents: Sequence[IncidentRecord]
+) -> History:
     """Without a version's scores of each group that it wrongs, as a gap would read as a decline."""
     endings = {(own.version, own.by, own.group): own.ending for own in incidents}
     wronged = {key for key, ending in endings.items() if ending is None}
@@ -142,20 +132,21 @@ def _unharmed(
         for finding in findings.of_report(stretch["fairness"]):
             if finding.by and finding.kind in OF_SCORES:
                 wronged |= {(stretch["version"] or "", finding.by, own) for own in finding.groups}
-    dimensions, kept = dimensions_of(rows), pl.repeat(value=True, n=len(rows), eager=True)
+    kept = pl.lit(value=True)
     for version, by, group in wronged:
         if endings.get((version, by, group)) != "repaired":
-            members = dimensions[by].fill_null(NOT_REPORTED) == group if by in dimensions else None
+            members = group_in(by).fill_null(NOT_REPORTED) == group
             # A crossed or pooled group has no column, so all of the version's scores go.
-            touched = rows["version"] == version
-            kept &= ~(touched & members if members is not None and members.any() else touched)
+            touched = pl.col("version") == version
+            has_column = by in rows.dimensions and not rows.filter(members).is_empty()
+            kept &= ~(touched & members if has_column else touched)
     return rows.filter(kept)
 
 
-def _role(rows: pl.DataFrame) -> Role:
-    if not rows["stands"].all():
+def _role(rows: History) -> Role:
+    if rows.total((~pl.col("stands")).sum()):
         return "replaced"
-    return "regraded" if rows["regraded"].any() else "first"
+    return "regraded" if rows.total(pl.col("regraded").sum()) else "first"
 
 
 def _cost(usage: Usage) -> Cost:

@@ -114,7 +114,7 @@ def chosen(connection: sa.Connection, term: Term, grader: str | None) -> str:
     return grader or known[0]
 
 
-def labelled(rows: History, corrected: Collection[str] = ()) -> History:
+def labelled(rows: History, corrected: Collection[str]) -> History:
     """With each result's `month`, and whether it was `regraded`.
 
     A session that no version judged, such as an ineligible one, goes with the one before it.

@@ -15,7 +15,7 @@ from evenhand.fairness.sentences import listed, overall_verdict
 from evenhand.probes.battery import REPEAT
 from evenhand.probes.evidence import ProbeStatus
 from evenhand_monitor.analyses.term import records, unknown
-from evenhand_monitor.analyses.term.figures import Stretch, TermFigures, figures_of, labelled, span
+from evenhand_monitor.analyses.term.figures import Stretch, TermFigures, figures_of, span
 from evenhand_monitor.analyses.term.records import MonitorSettings
 from evenhand_monitor.records import candidates, history
 from evenhand_monitor.records.incidents import IncidentRecord, corrected, is_outside, of_grader
@@ -63,14 +63,14 @@ def written(
     connection: sa.Connection,
     term: records.Term,
     grader: str | None = None,
-    shown: Callable[[pl.DataFrame, TermFigures], TermFigures] = lambda _, exact: exact,
+    shown: Callable[[history.History, TermFigures], TermFigures] = lambda _, exact: exact,
 ) -> TermReport:
     """Every sentence is made from the figures that `shown` gives for the exact ones."""
     grader, settings = records.chosen(connection, term, grader), MonitorSettings.read(connection)
     days, ours, outside = settings.gaps.reference_days, grader == OUR_GRADER, is_outside(grader)
     rows = history.read(connection, grader, days, term.first, term.last)
-    incidents, corrections = _incidents(connection, term, grader, rows["session_id"])
-    rows = labelled(rows, corrections)
+    incidents, corrections = _incidents(connection, term, grader, rows)
+    rows = records.labelled(rows, corrections)
     figures = shown(rows, figures_of(connection, rows, grader, settings, incidents))
     probes = records.probes(connection, grader, settings.probe_stale_hours)
     latest = {(own["version"], own["by"], own["group"]): own for own in figures["incidents"]}
@@ -117,7 +117,7 @@ def written(
 
 
 def _incidents(
-    connection: sa.Connection, term: records.Term, grader: str, sessions: pl.Series
+    connection: sa.Connection, term: records.Term, grader: str, rows: history.History
 ) -> tuple[list[IncidentRecord], set[str]]:
     """The term's, oldest first; and the sessions that were corrected for them.
 
@@ -130,7 +130,8 @@ def _incidents(
             own.ended_at or term.end
         ) >= term.start
         mended = corrected(connection, own) if in_scope else []
-        if own.id in numbers or own.follows in numbers or sessions.is_in(mended).any():
+        touched = mended and not rows.filter(pl.col("session_id").is_in(mended)).is_empty()
+        if own.id in numbers or own.follows in numbers or touched:
             found.append(own)
             corrections.update(mended)
     return found, corrections
