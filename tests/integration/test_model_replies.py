@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from fastapi.responses import JSONResponse
 
+import evenhand
 from evenhand.bus import topology
 from evenhand.errors import ModelRejectedError, ModelUnavailableError, UnreadableReplyError
 from evenhand.model import Reply, Request
@@ -158,6 +159,15 @@ async def test_latex_with_single_backslashes_survives_both_calls(assess, scripte
     (seen,) = final.observations
     assert (final.status, seen.quote, seen.explanation) == ("graded", work, work)
     assert final.usage.calls == 3
+
+
+async def test_the_local_model_is_held_to_a_brief_holistic_reply(scripted):
+    scripted.says('{"rationale": "Adds.", "score": 920}')
+    chosen = {"model": "local", "api_base": scripted.url, "strategy": "holistic"}
+    [result] = await asyncio.to_thread(evenhand.grade, [session()], **chosen)
+    [asked] = scripted.requests
+    fields = asked["response_format"]["json_schema"]["schema"]["properties"]
+    assert (result["score"], fields["rationale"]["maxLength"]) == (920, 160)
 
 
 async def test_a_holistic_prompts_own_example_is_not_an_answer(assessor, scripted):

@@ -13,12 +13,16 @@ from evenhand.events.internal import GradingRequested
 from evenhand.model import Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import finished_text, json_reply
+from evenhand.model.request import TEXT, WHOLE, record
 from evenhand.versioned import Versioned
 from evenhand_grader.judgement import Draw, Judgement
 from evenhand_grader.prompts import Example, Wording, objections, variant
 
-# llama.cpp holds a small model to the two tags, which it would seldom write unaided.
-_GRAMMAR = r'root ::= "<rationale>" [^<\n]{1,160} "</rationale><score>" [0-9]{1,4} "</score>"'
+# A small model seldom writes the two tags, and may run on for hundreds of tokens. Both local
+# servers can hold it to a schema.
+_BRIEF = record(
+    rationale=TEXT | {"maxLength": 160}, score=WHOLE | {"minimum": 0, "maximum": int(SCALE_TOP)}
+)
 _SCORE = re.compile(r"<score>([^<]*)(</score>)?", re.IGNORECASE)
 _RATIONALE = re.compile(r"<rationale>(.*?)</rationale>", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(r"([0-9]{1,4}|1,[0-9]{3})(\.[0-9]+)?")
@@ -84,7 +88,7 @@ class Holistic:
             max_tokens=600,
             temperature=draw.temperature,
             seed=draw.number,
-            grammar=_GRAMMAR,
+            schema=_BRIEF if draw.conversation.model.endpoint.local else None,
             task="session_score",
         )
 

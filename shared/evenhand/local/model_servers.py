@@ -73,6 +73,7 @@ async def ollama_server(model: Path, cache: Path, calls_in_flight: int) -> Async
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_NOPRUNE": "1",
         "OLLAMA_KEEP_ALIVE": "-1",
+        "OLLAMA_FLASH_ATTENTION": "0",  # on a CPU it makes a long prompt slower to read
         "OLLAMA_NUM_PARALLEL": str(calls_in_flight),
         "OLLAMA_CONTEXT_LENGTH": str(OLLAMA_CONTEXT_TOKENS),
     }
