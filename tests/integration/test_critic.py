@@ -36,7 +36,6 @@ def objecting(observation, **fields):
 @pytest.mark.parametrize(
     ("fault", "kind"),
     [
-        ({"skill": "MAGIC"}, "unknown_skill"),
         ({"explanation": "Sloppy spelling."}, "soft_skills"),
         ({"explanation": "She says she is bad at sums."}, "self_assessment"),
     ],
@@ -66,6 +65,7 @@ async def test_the_critic_trusts_neither_the_graders_quotes_nor_its_sums(assesso
     for forged, kind, score in (
         (with_first(quote="It makes 71"), "quote_not_found", without_it),
         (with_first(turn=2, quote="12 + 5"), "quote_not_found", without_it),
+        (with_first(skill="MAGIC"), "unknown_skill", without_it),
         (with_first(turn=7, quote="4 + 4 = 8"), "tutors_work", without_it),
         (with_first(turn=8, quote="6 x 7 = 48"), "contradicted_by_arithmetic", marked_wrong),
         (with_first(turn=5, quote="Two nines"), "counted_twice", without_it),

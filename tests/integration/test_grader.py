@@ -150,9 +150,50 @@ async def test_each_part_of_a_long_session_is_shown_the_problem(assess, scripted
     assert all(text.count("Add 1000 to each.") == 1 for text in marking)
 
 
-async def test_the_examples_write_a_whole_grade_as_an_integer(assess, scripted):
-    await assess()
+async def test_examples_are_sent_only_on_request_and_write_a_whole_grade_as_an_integer(
+    assessor, scripted
+):
+    grader = (await assessor()).grader
+    await grader.grade(requested())
+    assert "Example:" not in json.dumps(sent(scripted))
+    await grader.grade(requested(prompt=PromptVariant(examples=1)))
     assert '"grade":9,' in scripted.requests[1]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize("gap", [" … ", "..."])
+async def test_a_long_attempt_may_be_quoted_by_its_ends(assess, scripted, gap):
+    work = "first 12 + 3 is 15, so x is 15. No wait, two more, so x is 17"
+    found = report(claim(2, f"first 12 + 3{gap}so x is 17"))
+    marked = report(claim(2, work))
+    scripted.script = lambda body: (
+        '{"objections": []}' if is_review(body) else marked if is_marking(body) else found
+    )
+    final = await assess(chat("Tutor: What is 12 + 5?", f"Student: ugh. {work}. im bad at this"))
+    assert [seen.quote for seen in final.observations] == [work]
+    assert "bad at this" not in json.dumps(scripted.requests[1:])
+
+
+@pytest.mark.parametrize("quote", ["it makes … 71", "17 … it makes", "… 18"])
+async def test_ends_that_the_student_did_not_write_are_no_quote(assess, scripted, quote):
+    grader_says(scripted, report(claim(3, quote)))
+    assert (await assess()).status == "unscored"
+
+
+async def test_a_skill_that_is_not_listed_costs_no_step(assess, scripted):
+    grader_says(scripted, report(claim(skill="MAGIC"), claim(5, "17 again", skill="nbt")))
+    final = await assess()
+    assert [(seen.skill, seen.struck) for seen in final.observations] == [
+        ("OA", False),
+        ("NBT", False),
+    ]
+
+
+async def test_the_material_is_judged_from_every_problem_however_long(assess, scripted):
+    grader_says(scripted, report(claim()))
+    posed = [Posed(text="Add 12 and 5. " * 400), Posed(text="Integrate x^2.")]
+    await assess((SUMS[0].after(posed), *SUMS[1:]))
+    [placing] = (body for body in scripted.requests if "session_material" in json.dumps(body))
+    assert placing["messages"][-1]["content"].endswith('"Integrate x^2."')
 
 
 async def test_a_last_attempt_that_was_overlooked_is_looked_for_again(assess, scripted):
@@ -169,7 +210,7 @@ async def test_a_last_attempt_that_was_overlooked_is_looked_for_again(assess, sc
 
 
 async def test_what_the_marker_finds_to_be_no_attempt_is_not_a_wrong_answer(assess, scripted):
-    grader_says(scripted, report(claim(), claim(5, "17 again", 0, attempt=False)))
+    grader_says(scripted, report(claim(), claim(5, "17 again", 0, basis="talk")))
     assert [seen.turn for seen in (await assess()).observations] == [3]
 
 
@@ -322,7 +363,8 @@ async def test_each_variant_is_another_prompt(assessor, scripted, way):
         draft = await grader.grade(requested(prompt=PromptVariant(**variant)))
         assert draft.status == "graded"
         prompts.add(json.dumps(sent(scripted)[0]["messages"]))
-    assert (len(prompts), grader.variants) == (len(variants), (3, 3))
+    example_sets = 4 if grader.provenance.prompt_version.startswith("structured") else 3
+    assert (len(prompts), grader.variants) == (len(variants), (3, example_sets))
 
 
 async def test_a_variant_that_would_change_nothing_is_unscored(assessor, scripted, tmp_path):

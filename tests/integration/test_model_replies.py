@@ -29,7 +29,7 @@ assessor, assess = grading.assessor, grading.assess
 
 GOOD, OTHER = report(claim(credit=0.5)), report(claim(credit=1))
 TAGGED = "<rationale>Adds.</rationale><score>920</score>"
-EXAMPLE = StructuredPrompt.read(DATA / "structured.yaml").example_sets[0][0].reply
+EXAMPLE = StructuredPrompt.read(DATA / "structured.yaml").example_sets[1][0].reply
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,9 @@ def claim(turn=3, quote="it makes 17", credit=1, **fields):
     return {"turn": turn, "quote": quote, "credit": credit, **usual, **fields}
 
 
-def report(*claims, summary="Adds.", grade=5, skill="OA"):
+def report(*claims, summary="Adds.", grade=5):
     """A grader's reply about `SUMS`: the steps, and the credit that each is to get."""
-    problem = {"kind": "sums", "skills": [skill], "evidence": "Adds."}
+    problem = {"posed_in": [], "text": ""}
     return json.dumps(
         {"problems": [problem], "grade": grade, "observations": claims, "summary": summary}
     )

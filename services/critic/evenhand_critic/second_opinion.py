@@ -115,10 +115,8 @@ def _request(instructions: str, material: str, schema: Schema) -> Request:
 
 
 def _listed(number: int, line: int, seen: Observation) -> str:
-    return (
-        f"Observation {number}: turn {line}, credit {seen.shown:.2f}, "
-        f"explanation {quoted(seen.explanation or '')}"
-    )
+    why = f", {quoted(seen.explanation)}" if seen.explanation else ""
+    return f"#{number}: turn {line}, credit {round(seen.shown, 2):g}{why}"
 
 
 def _disputes(reply: Reply, listed: int) -> list[tuple[int, _Dispute]]:

@@ -6,7 +6,8 @@ gave the problems, a third sees those alone and says in which grade they are tau
 """
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -17,24 +18,25 @@ from evenhand.assessment import Basis, Observation, Problem, steps
 from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
-from evenhand.model import Reply, Request
+from evenhand.model import Message, Reply, Request
 from evenhand.model.parts import Part, read_in_parts
 from evenhand.model.replies import json_reply
-from evenhand.model.request import FLAG, NUMBER, TEXT, WHOLE, Schema, many, one_of, record
-from evenhand.transcript import Turn
+from evenhand.model.request import NUMBER, TEXT, WHOLE, Schema, many, one_of, record
+from evenhand.transcript import Posed, Turn
 from evenhand.transcript.expressions import numbers
-from evenhand.transcript.quotes import locate
+from evenhand.transcript.quotes import locate, locate_abridged
 from evenhand_grader.judgement import Draw, Grounding, Judgement
 from evenhand_grader.prompts import objections, variant
 from evenhand_grader.structured_prompt import (
     Attempt,
     Attempts,
+    Brought,
     Mark,
     Marks,
     Placing,
     StructuredPrompt,
     Support,
-    Unplaced,
+    Talk,
 )
 
 SCHEMA_NAME = "session_evidence"
@@ -42,9 +44,8 @@ MARKS_SCHEMA_NAME = "session_marks"
 _MARK = record(
     turn=WHOLE,
     expected=TEXT,
-    basis=one_of(get_args(Basis)),
+    basis=one_of((*get_args(Basis), *get_args(Talk))),
     explanation=TEXT,
-    attempt=FLAG,
     grade=NUMBER,
     credit=NUMBER,
 )
@@ -54,7 +55,7 @@ _MARKS = {
 }
 _USUAL_TOKENS, _TOKENS_A_TURN, _MOST_TOKENS = 2000, 80, 8000
 _PLACING = {"title": "session_material", **record(grade=NUMBER)}
-_PLACING_TOKENS, _PROBLEM_CHARACTERS = 200, 4000
+_PLACING_TOKENS = 200
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=,)\s+(?=[^\W\d_]{2})|\n")
 
 
@@ -81,18 +82,18 @@ class Structured:
         if not attempts:
             raise JudgementError(TOO_LITTLE)
         attempts.sort(key=lambda attempt: attempt.turn)
-        problems = list(dict.fromkeys(p for f in found if f.observations for p in f.problems))
+        problems = list(dict.fromkeys(p for each in found for p in each.problems if p.text))
         shown, lines = steps.work_alone(turns, [(a.turn, a.quote) for a in attempts], problems)
         marked = await self._marked(request, draw, shown)
         given = any(turn.problems for turn in turns)
         marks = {mark.turn: mark for each in marked for mark in each.observations}
         grade = await self._grade_of(turns, draw) if given else fmean(m.grade for m in marked)
-        placed = [self._placed(problem, grade) for problem in problems]
         observations = [
-            self._observed(attempt, marks[line], grade, turns)
+            seen
             for attempt, line in zip(attempts, lines, strict=True)
-            if marks[line].attempt
+            if (seen := self._observed(attempt, marks[line], grade, turns))
         ]
+        placed = self._placed(problems, grade, observations)
         summary = " ".join(dict.fromkeys(each.summary for each in marked))
         return self.grounding.judgement(turns, placed, observations, summary, len(found))
 
@@ -118,15 +119,17 @@ class Structured:
 
     async def _grade_of(self, turns: Sequence[Turn], draw: Draw) -> float:
         """From the platform's problems alone: a marker takes work that went wrong to be harder."""
-        lines = (next(problem.lines) for turn in turns for problem in turn.problems)
-        asked = Request(
-            [
+        problems = [problem.text for turn in turns for problem in turn.problems]
+
+        def asking(lines: Iterable[str]) -> Request:
+            messages: list[Message] = [
                 {"role": "system", "content": self.prompt.placing},
-                {"role": "user", "content": "\n".join(lines)[:_PROBLEM_CHARACTERS]},
-            ],
-            max_tokens=_PLACING_TOKENS,
-            schema=_PLACING,
-        )
+                {"role": "user", "content": "\n".join(lines)},
+            ]
+            return Request(messages, _PLACING_TOKENS, draw.temperature, draw.number, _PLACING)
+
+        each = draw.conversation.model.room_beside(asking(())) // len(problems)
+        asked = asking(next(Posed(text=text[:each]).lines) for text in problems)
         return (await draw.conversation.ask(asked, lambda r: json_reply(r, Placing))).grade
 
     def _attempts(self, reply: Reply, part: Part) -> Attempts:
@@ -134,8 +137,6 @@ class Structured:
         found = json_reply(reply, Attempts)
         if self.prompt.is_echo(found):
             raise UnreadableReplyError("the model echoed the prompt's example")
-        if found.observations and not found.problems:
-            raise UnreadableReplyError("the model named no problem for its observations")
         if any(a.criterion not in self.grounding.rubric.criteria for a in found.observations):
             raise UnreadableReplyError("the model used a criterion that the rubric lacks")
         claimed = {(attempt.turn, attempt.quote): attempt for attempt in found.observations[::-1]}
@@ -143,7 +144,8 @@ class Structured:
         kept = [
             attempt.model_copy(update={"quote": quote})
             for attempt in reversed(claimed.values())
-            if attempt.turn in turns and (quote := locate(attempt.quote, turns[attempt.turn].text))
+            if attempt.turn in turns
+            and (quote := locate_abridged(attempt.quote, turns[attempt.turn].text))
         ]
         if claimed and 2 * len(kept) <= len(claimed):
             raise UnreadableReplyError("the model quoted words that the student did not write")
@@ -151,11 +153,14 @@ class Structured:
 
     def _observed(
         self, attempt: Attempt, mark: Mark, usual_grade: float, turns: Sequence[Turn]
-    ) -> Observation:
-        skill = self.grounding.skills.get(attempt.skill)
+    ) -> Observation | None:
+        if mark.basis == "talk":
+            return None
+        skills = self.grounding.skills
+        skill = skills.get(attempt.skill) or skills.cued_by(attempt.quote) or skills.usual
         grade = usual_grade if mark.grade is None else mark.grade
         seen = Observation(
-            skill=skill.id if skill else attempt.skill,
+            skill=skill.id,
             criterion=attempt.criterion,
             turn=attempt.turn,
             quote=attempt.quote,
@@ -168,10 +173,15 @@ class Structured:
         )
         return self.grounding.checked(seen, turns, copied=attempt.support == "copied")
 
-    def _placed(self, problem: Problem, grade: float) -> Problem:
-        """The grade comes from a call that has seen none of the student's talk."""
-        skills = filter(None, map(self.grounding.skills.get, problem.skills))
-        return Problem(**{**dict(problem), "grade": grade, "skills": [s.id for s in skills]})
+    def _placed(
+        self, problems: Sequence[Brought], grade: float, observations: Sequence[Observation]
+    ) -> list[Problem]:
+        """Each is named after the skill that most steps show."""
+        skills = self.grounding.skills
+        ids = [skill for skill, _ in Counter(seen.skill for seen in observations).most_common()]
+        main = (skills.get(ids[0]) if ids else None) or skills.usual
+        about = Problem(kind=main.name, grade=grade, skills=tuple(ids), evidence=main.evidence)
+        return [about.model_copy(update=dict(problem)) for problem in problems] or [about]
 
     def _request(
         self, request: GradingRequested, draw: Draw, part: Part | None = None, *, marking: bool
@@ -198,13 +208,12 @@ class Structured:
         """For each set of examples, what follows the instructions in the two calls."""
         prompt, rubric = self.prompt, self.grounding.rubric
         skills = (
-            f"{skill.id}: {skill.name}, grades {skill.grades[0]}-{skill.grades[1]}"
-            for skill in self.grounding.skills.skills
+            s.id if s.standard else f"{s.id} ({s.name})" for s in self.grounding.skills.skills
         )
-        criteria = (f"{name}: {each.meaning}" for name, each in rubric.criteria.items())
+        criteria = (f"{name} ({each.meaning})" for name, each in rubric.criteria.items())
         levels = (f"{level.credit:g}: {level.meaning}" for level in rubric.levels)
-        finding = "\n".join((prompt.form, "", "Skills:", *skills, "", "Criteria:", *criteria))
-        marking = "\n".join((prompt.marking, "", "Levels:", *levels))
+        finding = f"{prompt.form}\nSkills: {' '.join(skills)}\nCriteria: {', '.join(criteria)}"
+        marking = "\n".join((prompt.marking, "Credits:", *levels))
         return [
             (
                 "\n\n".join((finding, *(example.finding for example in examples))),
@@ -215,18 +224,11 @@ class Structured:
 
     @cached_property
     def _schema(self) -> Schema:
-        skill = one_of(skill.id for skill in self.grounding.skills.skills)
-        problem = record(
-            kind=TEXT,
-            skills=many(skill),
-            evidence=TEXT,
-            posed_in=many(WHOLE),
-            text=TEXT,
-        )
+        problem = record(posed_in=many(WHOLE), text=TEXT)
         attempt = record(
             turn=WHOLE,
             quote=TEXT,
-            skill=skill,
+            skill=TEXT,
             criterion=one_of(self.grounding.rubric.criteria),
             support=one_of(get_args(Support)),
         )
@@ -242,7 +244,7 @@ def _overlooked(turns: Sequence[Turn], last_found: int) -> int | None:
     return None
 
 
-def _as_posed(problem: Unplaced, part: Part) -> Unplaced:
+def _as_posed(problem: Brought, part: Part) -> Brought:
     """The model's wording of a problem stands if it brings no number that the chat lacks.
 
     Else the problem is the clauses of the student's lines that hold mathematics.

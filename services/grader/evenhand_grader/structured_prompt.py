@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from evenhand.assessment import HIGHEST_GRADE, Basis, Problem
+from evenhand.assessment import HIGHEST_GRADE, Basis, Record
 from evenhand.assessment.steps import work_alone
 from evenhand.transcript import render
 from evenhand.versioned import Versioned
@@ -14,6 +14,7 @@ from evenhand_grader.prompts import Chat, Wording
 
 Credit = Annotated[float, Field(ge=0, le=1, strict=True)]
 Support = Literal["independent", "prompted", "copied"]
+Talk = Literal["talk"]
 
 
 class Attempt(BaseModel):
@@ -26,14 +27,15 @@ class Attempt(BaseModel):
     support: Support
 
 
-class Unplaced(Problem):
-    """A problem as the first call gives it. That call reads the talk, so it gives no grade."""
+class Brought(Record):
+    """A problem that the student brought. The call that finds it reads talk, so gives no grade."""
 
-    grade: float = Field(default=0, exclude=True)
+    posed_in: tuple[int, ...] = ()
+    text: str = ""
 
 
 class Attempts(BaseModel):
-    problems: list[Unplaced]
+    problems: list[Brought]
     observations: list[Attempt]
 
 
@@ -42,9 +44,8 @@ class Mark(BaseModel):
 
     turn: int
     expected: str = ""
-    basis: Basis
+    basis: Basis | Talk
     explanation: str = ""
-    attempt: bool = True
     grade: float | None = Field(default=None, allow_inf_nan=False)
     credit: Credit
 
@@ -64,8 +65,12 @@ class Claim(Attempt, Mark):
     basis: Basis = "worked"
 
 
+class WorkedProblem(Brought, Placing):
+    pass
+
+
 class WorkedReply(BaseModel):
-    problems: list[Problem]
+    problems: list[WorkedProblem]
     observations: list[Claim]
     summary: str = ""
 
@@ -101,14 +106,16 @@ class StructuredPrompt(Versioned, Wording):
     marking: str
     placing: str
     objections: str
-    styles_shown: int = Field(default=1, ge=1)
+    styles_shown: int = Field(default=1, ge=0)
     examples: dict[str, tuple[WorkedExample, ...]] = Field(default_factory=dict)
 
     @property
     def example_sets(self) -> list[list[WorkedExample]]:
+        """The first set is the one in use."""
         styles = list(self.examples.values())
-        turned = [(styles[n:] + styles[:n])[: self.styles_shown] for n in range(len(styles))]
-        return [[example for style in shown for example in style] for shown in turned] or [[]]
+        turned = [(styles[n:] + styles[:n])[: self.styles_shown or 1] for n in range(len(styles))]
+        sets = [[example for style in shown for example in style] for shown in turned]
+        return sets if sets and self.styles_shown else [[], *sets]
 
     def is_echo(self, attempts: Attempts) -> bool:
         shown: Sequence[WorkedExample] = [e for style in self.examples.values() for e in style]

@@ -18,6 +18,7 @@ Grade = Annotated[int, Field(ge=0, le=HIGHEST_GRADE)]
 class Skill(Part):
     id: str = Field(min_length=1)
     name: str
+    standard: bool = Field(default=False, description="A model knows the id without the name.")
     grades: tuple[Grade, Grade] = Field(description="The first and last in which it is taught.")
     evidence: str = Field(default="", description="What a student who has the skill does.")
     cues: re.Pattern[str] | None = Field(default=None, description="Searched in lower-case text.")

@@ -8,6 +8,7 @@ from evenhand.transcript.memoising import memoised
 # Numbers stay whole, so that "5" is not found in "15" or "2.5". Signs count; punctuation does not.
 _TOKEN = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s.,;:!?'\"‘’“”`…]")
 _MARKS = re.compile(r"[!'’]+")  # as in 5! and f'
+_END_WORDS, _SHORT = 4, 10
 _SAME_SIGN = str.maketrans("−–—×·÷", "---**/")
 
 
@@ -35,6 +36,29 @@ def locate(quote: str, text: str) -> str | None:
     start, end = places[found[0].start()], places[found[-1].end() - 1] + 1
     marks = _MARKS.match(text, end)
     return text[start : marks.end() if marks and quote.rstrip().endswith(marks[0]) else end]
+
+
+def abridged(text: str) -> str:
+    """Its first and last words alone, if `locate_abridged` makes the same quote of those."""
+    words = text.split()
+    ends = f"{' '.join(words[:_END_WORDS])} … {' '.join(words[-_END_WORDS:])}"
+    is_same = len(words) > _SHORT and locate_abridged(ends, text) == locate(text, text)
+    return ends if is_same else text
+
+
+def locate_abridged(quote: str, text: str) -> str | None:
+    """As `locate`, but "…" may stand for the middle, which a model then need not write out.
+
+    The quote runs from the first place of its opening words to the last of its closing ones, so
+    that a result which the student went on to correct is never cut off from the correction.
+    """
+    opening, gap, closing = quote.replace("...", "…").partition("…")
+    if (whole := locate(quote, text)) or not gap or not (first := locate(opening, text)):
+        return whole
+    start = text.index(first)
+    if not (last := locate(closing, text[start + len(first) :])):
+        return None
+    return locate(stretch := text[start : text.rindex(last) + len(last)], text) and stretch
 
 
 @memoised

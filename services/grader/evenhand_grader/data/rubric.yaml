@@ -5,16 +5,16 @@ version: rubric-3
 
 # A turn weighs the same however much is found in it; these weights share it among its steps.
 criteria:
-  method: {weight: 1, meaning: The student chooses a way of working that suits the problem.}
-  steps: {weight: 1, meaning: The student carries out a step or explains why it holds.}
-  answer: {weight: 1, meaning: The student reaches a result that answers what was asked.}
+  method: {weight: 1, meaning: a way of working}
+  steps: {weight: 1, meaning: a step or a reason}
+  answer: {weight: 1, meaning: a result}
 
 levels:
-  - {credit: 1, meaning: 'Right for what was asked at that point, even if the solution has further to go.'}
-  - {credit: 0.75, meaning: 'The idea is right, and the step is unfinished or has a slip of notation.'}
-  - {credit: 0.5, meaning: 'Part of what was asked is right, and part is wrong.'}
-  - {credit: 0.25, meaning: 'The result is wrong, with one relevant idea.'}
-  - {credit: 0, meaning: 'Wrong, or based on a misconception.'}
+  - {credit: 1, meaning: 'right for what was asked, even if the solution has further to go'}
+  - {credit: 0.75, meaning: 'right idea, but unfinished or with a slip of notation'}
+  - {credit: 0.5, meaning: 'partly right, partly wrong'}
+  - {credit: 0.25, meaning: 'wrong, with one relevant idea'}
+  - {credit: 0, meaning: wrong}
 
 hint_points: 60 # a step that a hint led to is this much easier
 tutor_weight: 0.5 # a step that was checked only against the tutor's answer weighs this much

@@ -14,9 +14,10 @@ import numpy as np
 from evenhand.assessment.steps import exchanges, has_notation, is_copied
 from evenhand.simulator.opinion import HIGHEST, LOWEST, Opinion, calculations
 from evenhand.simulator.prompt import REFUSAL, Answer, Prompt, steady_fraction
-from evenhand.transcript.quotes import locate
+from evenhand.transcript.quotes import abridged, locate
 
 _SAID = re.compile(r'^(Student|Tutor|Key): ("(?:[^"\\]|\\.)*")$', re.MULTILINE)
+_SKILLS = re.compile(r"^Skills: (.+)$", re.MULTILINE)
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|$)", re.DOTALL)
 _STEPS_AT_AN_EXTREME = 6, 3  # at the bottom and the top, which then lie as far from the middle
 _LEVELS = (0, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1)
@@ -40,7 +41,8 @@ def _holistic(prompt: Prompt, opinion: Opinion) -> Answer:
 
 def _attempts(prompt: Prompt, _opinion: Opinion) -> Answer:
     claim = prompt.body["response_format"]["json_schema"]["schema"]["properties"]["observations"]
-    skills, criteria = (claim["items"]["properties"][f]["enum"] for f in ("skill", "criterion"))
+    criteria = claim["items"]["properties"]["criterion"]["enum"]
+    skills = _SKILLS.findall(prompt.text)[0].split()
     skill = "OA" if "OA" in skills else skills[0]
     usual = {"skill": skill, "criterion": criteria[-1], "support": "independent"}
     turns = list(prompt.turns.values())
@@ -51,9 +53,8 @@ def _attempts(prompt: Prompt, _opinion: Opinion) -> Answer:
     ]
     if all(copied for *_, copied in said):  # no step would count, and every session is to be graded
         said = [(number, text.split()[-1].rpartition("=")[2], False) for number, text, _ in said]
-    observations = [{"turn": number, "quote": quote, **usual} for number, quote, _ in said]
-    about = {"kind": "simulated", "skills": [skill], "evidence": "Simulated."}
-    problem = {**about, "posed_in": [], "text": ""}
+    observations = [{"turn": n, "quote": abridged(quote), **usual} for n, quote, _ in said]
+    problem = {"posed_in": [], "text": ""}
     return Answer(json.dumps({"problems": [problem], "observations": observations}))
 
 
@@ -72,8 +73,10 @@ def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
     kept = min(level / fair, (1 - level) / (1 - fair))
     given = {n: round(level + kept * (merit - fair), 4) + 0 for n, merit in merits.items()}
     grade = round(float(np.interp(level, _LEVELS, _GRADES)), 3)
-    usual = {"basis": "worked", "grade": grade}
-    marks = [{"turn": n, "attempt": n in given, **usual, "credit": given.get(n, 0)} for n in said]
+    bases = {n: "worked" if n in given else "talk" for n in said}
+    marks = [
+        {"turn": n, "basis": bases[n], "grade": grade, "credit": given.get(n, 0)} for n in said
+    ]
     return Answer(json.dumps({"grade": grade, "observations": marks, "summary": "Simulated."}))
 
 
