@@ -93,7 +93,8 @@ class Stepwise:
         odds = self.prompt.odds.get(asking.draw.conversation.model.name, Odds())
         credit = odds.credit(await asking.agreement(attempt.exchange, keys, attempt.quote))
         whose = "the tutor's answer" if basis == "tutor" else "the key"
-        said = f"Compared with {whose}, which ends: {keys[-1].splitlines()[-1][-120:]}"
+        endings = " and with: ".join(key.splitlines()[-1][-120:] for key in keys)
+        said = f"Compared with {whose}, which ends with: {endings}"
         return seen.model_copy(update={"shown": round(credit, 4), "explanation": said})
 
     async def _problem(self, asking: StepCalls) -> Problem:
