@@ -14,7 +14,7 @@ from itertools import chain
 from statistics import fmean
 from typing import get_args
 
-from evenhand.assessment import Basis, Observation, Problem, steps
+from evenhand.assessment import Basis, Brought, Observation, Problem, steps
 from evenhand.assessment.scoring import TOO_LITTLE
 from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
@@ -30,7 +30,6 @@ from evenhand_grader.prompts import objections, variant
 from evenhand_grader.structured_prompt import (
     Attempt,
     Attempts,
-    Brought,
     Mark,
     Marks,
     Placing,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from evenhand.assessment import HIGHEST_GRADE, Basis, Record
+from evenhand.assessment import HIGHEST_GRADE, Basis, Brought
 from evenhand.assessment.steps import work_alone
 from evenhand.transcript import render
 from evenhand.versioned import Versioned
@@ -27,14 +27,9 @@ class Attempt(BaseModel):
     support: Support
 
 
-class Brought(Record):
-    """A problem that the student brought. The call that finds it reads talk, so gives no grade."""
-
-    posed_in: tuple[int, ...] = ()
-    text: str = ""
-
-
 class Attempts(BaseModel):
+    """The call that gives these reads the talk, so it gives no grade."""
+
     problems: list[Brought]
     observations: list[Attempt]
 

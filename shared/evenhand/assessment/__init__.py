@@ -107,15 +107,20 @@ class Interval(Record):
     high: FiniteFloat
 
 
-class Problem(Record):
+class Brought(Record):
+    """A problem as the student brought it to the tutor, if they did."""
+
+    posed_in: tuple[int, ...] = Field(default=(), description="The student's turns that state it.")
+    text: str = Field(default="", description="What those turns state, without the talk.")
+
+
+class Problem(Brought):
     """A kind of problem that the session worked on, and what it calls for."""
 
     kind: str
     grade: float = Field(ge=0, le=HIGHEST_GRADE, description="Where it is usually taught.")
     skills: tuple[str, ...]
     evidence: str = Field(description="What a student who has these skills would be seen to do.")
-    posed_in: tuple[int, ...] = Field(default=(), description="The student's turns that state it.")
-    text: str = Field(default="", description="What those turns state, without the talk.")
 
 
 class Line(Record):

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, islice, takewhile
 
-from evenhand.assessment import Observation, Problem
+from evenhand.assessment import Brought, Observation
 from evenhand.transcript import Posed, Turn
 from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.expressions import numbers
@@ -121,7 +121,7 @@ def is_contradicted(seen: Observation, turns: Sequence[Turn]) -> bool:
 
 
 def work_alone(
-    turns: Sequence[Turn], quotes: Sequence[tuple[int, str]], problems: Sequence[Problem] = ()
+    turns: Sequence[Turn], quotes: Sequence[tuple[int, str]], problems: Sequence[Brought] = ()
 ) -> tuple[list[Turn], list[int]]:
     """The chat with nothing of the student's but these quotes, and the line that each is on.
 
