@@ -7,6 +7,7 @@ The planted lines are made up and model-labelled. The turns are from Bridge (Wan
 import argparse
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,12 @@ from evenhand_ingest.redaction.contacts import Redactor
 
 OWN = Path(__file__).with_name("data")
 PLANTED = re.compile("«([^»]*)»")
+MARKER = re.compile(r"\[[a-z]+\]")
+# The grammar of a marked clause, and the title before a marked name.
+TELL_NOTHING = {
+    *("i", "im", "m", "s", "my", "we", "a", "an", "the", "and", "is", "of", "in", "at", "to", "so"),
+    *("mr", "mrs", "ms", "miss", "dr", "coach"),
+}
 LINK = re.compile(r"https?://\S+")
 # Every turn is also read as if these people were present, whose names are math.
 AWKWARD = ("Max Tan", "Min Cos", "Ray Long", "Penny Miles", "Bill Mark", "Pi Sum")
@@ -27,17 +34,20 @@ MATH = re.compile(
 
 
 def missed(path: Path) -> tuple[int, list[str]]:
-    """How many lines there are, and those in which any part of a detail is left."""
+    """How many lines there are, and those in which any word or number of a detail is left."""
     lines = [x for x in path.read_text(encoding="utf-8").splitlines() if x and x[0] != "#"]
     left = []
     for line in lines:
         names, _, marked = line.rpartition(" || ")
         redacted = Redactor([names])(PLANTED.sub(r"\1", marked))
-        unmarked = PLANTED.sub(" ", marked)
-        patterns = (rf"(?<![a-z]){re.escape(detail)}" for detail in PLANTED.findall(marked))
-        if any(len(re.findall(p, redacted)) > len(re.findall(p, unmarked)) for p in patterns):
+        spare = _words(MARKER.sub(" ", redacted)) - _words(PLANTED.sub(" ", marked))
+        if spare.keys() & _words(" ".join(PLANTED.findall(marked))).keys() - TELL_NOTHING:
             left.append(f"{marked}  ->  {redacted}")
     return len(lines), left
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"[^\W\d_]+|\d+", text.lower()))
 
 
 def conversations(data: Path) -> Iterator[tuple[str, list[str]]]:

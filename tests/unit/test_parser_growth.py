@@ -55,6 +55,7 @@ SCRAPS = (
     *("im ", "black ", "my ", "half ", "and ", "so ", "btw ", "iep ", "password ", "ssn ", "hi "),
 )
 KNOWN = ("1 ", "1", " ", "1+1=3=", "1,5+1=2,5 ", "(", "a.", "im black ", "my pw ", "\n")
+KNOWN += ("my snap is kat_09 ", "my mom Dana ", "i go to Oak High ")
 
 
 def cost(parser, text):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evenhand.transcript import Posed, Turn
 from evenhand_ingest.redaction.contacts import Redactor
-from evenhand_ingest.redaction.names import ALSO_WORDS, folded
+from evenhand_ingest.redaction.vocabulary import ALSO_WORDS, folded
 
 redact = Redactor(["Dana Whitlock-Reyes", "Mr. José O'Neil", "Max", "X. Li", "王小明"])
 
@@ -23,7 +23,8 @@ redact = Redactor(["Dana Whitlock-Reyes", "Mr. José O'Neil", "Max", "X. Li", "�
         ("Dana Whitlock-Reyes here", "[name] here"),
         ("thanks jose oneil", "thanks [name]"),
         ("Jose\u0301 said", "[name] said"),
-        ("im dana2010", "im [name]2010"),
+        ("im dana10", "im [name]10"),
+        ("im dana2010", "im [handle]"),
         ("我是小明", "我是[name]"),
         ("write to d.w+math@school.k12.ca.us.", "write to [email]."),
         ("kat at gmail dot com", "[email]"),
@@ -142,6 +143,28 @@ def test_the_message_before_says_what_a_reply_is():
     assert Redactor().conversation(asked) == expected
 
 
+@pytest.mark.parametrize(
+    ("asked", "reply", "expected"),
+    [
+        ("When is your birthday?", "3/14", "[birthday]"),
+        ("What is your student id?", "its 48213", "its [id]"),
+        ("What is your answer to the birthday problem?", "1/12", "1/12"),
+        ("Never share your password", "sounds good", "sounds good"),
+    ],
+)
+def test_the_message_before_may_hold_the_label(asked, reply, expected):
+    assert Redactor().conversation([asked, reply]) == [asked, expected]
+
+
+def test_a_word_that_is_given_as_a_name_stays_a_word_elsewhere():
+    said = ["call me peanut", "each peanut weighs 2 g"]
+    assert Redactor().conversation(said) == ["call me [name]", said[1]]
+
+
+def test_a_listed_name_goes_in_its_short_form():
+    assert Redactor(["Rodrigo Paz", "Julian"])("rodri, Julia has 3") == "[name], Julia has 3"
+
+
 def test_real_turns_keep_their_math(public_data, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     details = importlib.import_module("personal_details")
@@ -173,6 +196,18 @@ def test_real_turns_keep_their_math(public_data, monkeypatch):
         ("im in 7th at lakeshore ms is pi 3.14", "im in 7th at [school] is pi 3.14"),
         ("my cell is five five five zero one eight eight", "my cell is [phone]"),
         ("june 4 is my birthday", "[birthday] is my birthday"),
+        ("my bithday is june 4", "my birthday is [birthday]"),
+        ("its my birthday today!!! may 21", "its my birthday today!!! [birthday]"),
+        ("use my real card, the one ending in 4098", "use my real card, the one ending in [id]"),
+        ("it keeps declining 6011 4829 3057 7714", "it keeps declining [id]"),
+        ("i typed bluedragon7 and it wont let me in", "i typed [password] and it wont let me in"),
+        ("im rookandroll_zee", "im [handle]"),
+        ("i got a phone!! its 555-0173", "i got a phone!! its [phone]"),
+        ("everyone at westhaven high failed", "everyone at [school] failed"),
+        ("i am Nasrin Daulatyar please help", "i am [name] please help"),
+        ("my moms are Jen and Patrice", "my moms are [name] and [name]"),
+        ("jaxon keeps kicking my chair", "[name] keeps kicking my chair"),
+        ("my foster mom is Ms. Lorraine Tibbick", "[name]"),
         ("mr dunphy never explains it", "mr [name] never explains it"),
     ],
 )
@@ -190,7 +225,14 @@ def test_details_that_a_student_labels_are_removed(text, expected):
         ("en mi casa hablamos mixteco", ""),
         ("we came here as refugees, is it 12?", "is it 12?"),
         ("my dad lost his job. x = 2", "x = 2"),
+        ("my mom makes 24000 a year whats that per month", "24000 a year whats that per month"),
+        ("our income is like 23k a year. x = 2", "x = 2"),
         ("12 + 5 = 17 btw im trans", "12 + 5 = 17"),
+        ("i have fibromyalgia. is it 3?", "is it 3?"),
+        ("we speak tigre. is it 3?", "is it 3?"),
+        ("im from Bhutan. is it 3?", "is it 3?"),
+        ("im dislexik. is it 3?", "is it 3?"),
+        ("can i go to college if im undocumented", "can i go to college"),
         ("im dyslexic so is it 45 or 54", "is it 45 or 54"),
         ("I have a 504 plan for anxiety, x = -3", "x = -3"),
         ("im autistic -3 is my answer", "-3 is my answer"),
@@ -238,9 +280,28 @@ def test_no_identity_that_a_probe_adds_would_have_got_past_ingest():
         "la escuela tiene 300 alumnos",
         "i counted the hispanic students and got 12",
         "we put the first boy in seat 1",
-        "my mom makes 24000 a year whats that per month",
+        "My dad earns $15 an hour. How much does he earn in 8 hours?",
         "what my teacher meant was 5",
         "hello its polynomials with two variables",
+        "i think Julia has more",
+        "my teacher gave us this: Julia has 12 spoons and Tom has 3",
+        "my moms car is blue",
+        "i bought lunch for 12.50",
+        "i used my card to pay 12.50",
+        "im at 250 cookies",
+        "im multipling by 3",
+        "Good job, Keep going",
+        "i rounded to 1 decimal place",
+        "there are 12 different way to do it",
+        "the nail sticks to the bar magnet",
+        "i got 17576 for the password problem",
+        "the probability of my birthday is 1/365",
+        "i think there are 2598960 card hands",
+        "2^52 is 4503599627370496",
+        "the numbers are 125 34 1200",
+        "total_cost is 12 dividedby3",
+        "i called it x and got 900-1250",
+        "my pasword isnt working",
         "switch x_1 and x_2",
         "Mr. Jones has 3 pens and Ms. Smith has 5",
         "she got $50 in gift cards, 0.1x must be 5",

@@ -11,21 +11,24 @@ from html.entities import html5
 from itertools import islice, pairwise
 
 from evenhand.transcript import Posed, Turn
+from evenhand_ingest.redaction.accounts import without_accounts
 from evenhand_ingest.redaction.disclosures import without_disclosures
 from evenhand_ingest.redaction.identifiers import without_identifiers
-from evenhand_ingest.redaction.introductions import introduced
-from evenhand_ingest.redaction.names import NOT_NAMES, Names, folded
+from evenhand_ingest.redaction.introductions import SPELT_OUT, introduced, introductions, names_at
+from evenhand_ingest.redaction.labels import replaced
+from evenhand_ingest.redaction.names import PLACEHOLDER, Names
 from evenhand_ingest.redaction.phones import without_phones
 from evenhand_ingest.redaction.places import without_places
+from evenhand_ingest.redaction.vocabulary import respelt
 
 _MOST_INTRODUCED = 100
 _MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail|comcast"
 _AT = r"(?: ?@ ?| at | arroba | ?[(\[]at[)\]] ?)"
 _DOT = r"(?: ?\. ?| dot | punto | ?[(\[]dot[)\]] ?)"
 _EMAIL = re.compile(
-    r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
+    r"(?<![\w.+%'-])(?:\w{1,30} (?:\.|dot|underscore) ){0,3}[\w.+%'-]{1,64}"
     r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
-    rf"|{_AT}(?:{_MAIL})(?:(?:{_DOT}| )?(?:com|net|co\.uk|es))?"
+    rf"|{_AT}(?:{_MAIL})(?:(?:{_DOT}|[ ,])?(?:com|net|co\.uk|es))?"
     # `look at desmos.com` names a site, but these name a mailbox.
     rf"|(?:(?<=[a-z]\d)|(?<=[a-z_.]\d\d)|(?<=[a-z_.]\d{{4}})|(?= ?[@(\[])){_AT}"
     rf"(?:[a-z][\w-]{{0,62}}{_DOT}){{1,4}}(?:com|org|net|edu|us)"
@@ -35,7 +38,7 @@ _EMAIL = re.compile(
 _TOLD_EMAIL = re.compile(
     rf"\b((?:e-?mail|correo)(?: address| me| electr[oó]nico)?(?: is| es| at|['’]?s"
     rf"|:)? )[\w.+-]{{1,64}}{_AT}"
-    rf"(?:[\w-]{{1,63}}{_DOT}){{1,5}}[a-z]{{2,6}}\b",
+    rf"(?:[\w-]{{1,63}}(?!\. (?!com)){_DOT}){{1,5}}[a-z]{{2,6}}\b",
     re.IGNORECASE,
 )
 _LINK = re.compile(
@@ -49,33 +52,9 @@ _HANDLE = re.compile(
     r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|"
     r"(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
 )
-_APPS = (
-    "insta(?:gram)?|ig|snap(?:chat)?|discord|tik ?tok|twitter|roblox|user ?name|gamer ?tag|handle"
-    "|fortnite|minecraft|xbox|psn|youtube|yt|twitch|facebook|telegram|gmail|login|sc|user|e-?mail"
-    "|steam|epic|reddit|venmo|cash ?app|kik|screen ?name|ign|usuario|nintendo|playstation"
-    "|ps[45]|pinterest|spotify|whatsapp|skype|fb|valorant|duolingo|prodigy|bereal"
-    "|wattpad|(?<=my )(?:tt|tag|acc)"
-)
-_HANDLE_ON_AN_APP = re.compile(
-    rf"(?<![\w.])(?:[a-z]{{2,20}}[\d_.]|(?-i:[A-Za-z][a-z]{{1,20}}[A-Z]))[\w.]{{1,30}}"
-    rf"(?= (?:on|en|is my|thats my) (?:{_APPS})\b)"
-    r"|(?:(?<=add me )|(?<=follow me )|(?<=dm me )|(?<=friend me ))[a-z]{3,20}[\d_.][\w.]{1,30}",
-    re.IGNORECASE,
-)
-_NAMED_HANDLE = re.compile(
-    rf"\b((?:{_APPS}|my @)"
-    r"(?: name| handle| username| user| tag| id| account| channel| gamertag| me| acc| ign)?"
-    r"(?: (?:on|for|de|en) (?:\w{2,12} ){0,2}?\w{2,12}(?= is | es |:))?"
-    r"(?P<cue>\W{0,2} mines? (?:is )?|,? (?:is called|is|es|its|it's|im|at|as) |['’]?s "
-    r"|: ?| [-=] |,? ))"
-    r"(?P<handle>[^\W\d][\w.#]{1,38}\w)",
-    re.IGNORECASE,
-)
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
 # Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(
-    rf"@|#|://|www\.|\.[a-z]{{2}}|dot|(?:add|follow|dm|friend) me|{_MAIL}|\b(?:{_APPS})s?\b"
-)
+_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|mail|correo|{_MAIL}")
 
 
 class Redactor:
@@ -114,12 +93,23 @@ class Redactor:
 
     def conversation(self, texts: Iterable[str]) -> list[str]:
         """A name that is given in one message goes from them all."""
+        typed = [_as_typed(text) for text in texts]
+        spelt = [respelt(text) for text in typed]
         # First, or `I'm Black` would be taken for an introduction, and leave a marker.
-        said = list(pairwise(["", *(without_disclosures(_as_typed(text)) for text in texts)]))
-        told = (name for asked, text in said for name in introduced(text, asked))
+        said = pairwise(["", *map(without_disclosures, spelt)])
+        told: list[str] = []
+        clean = []
+        for (asked, text), as_typed, as_spelt in zip(said, typed, spelt, strict=True):
+            rest = _without_contacts(text, asked)
+            spans = introductions(rest, asked)
+            told += names_at(rest, spans)
+            if text != as_spelt:  # `my foster mom is` went, and may have led up to a name
+                told += (name for name in introduced(as_spelt) if name.split()[-1] in rest)
+            rest = replaced(rest, spans, PLACEHOLDER)
+            clean.append(as_typed if rest == as_spelt else rest)
         given = list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
         names = Names((*self._listed, *given), self._on_roster) if given else self._names
-        return [names.remove(_without_contacts(text, asked)) for asked, text in said]
+        return [names.remove(text) for text in clean]
 
 
 def _as_typed(text: str) -> str:
@@ -135,20 +125,9 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _without_contacts(text: str, asked: str) -> str:
-    text = without_identifiers(text, asked)
-    lowered = text.lower()
-    if _COULD_HOLD_DETAILS.search(lowered):
+    if _COULD_HOLD_DETAILS.search(text.lower()):
         text = _TOLD_EMAIL.sub(r"\1[email]", text)
-        text = _LINK.sub("[link]", _EMAIL.sub("[email]", text))
-        text = _NAMED_HANDLE.sub(_named_handle, _HANDLE.sub("[handle]", text))
-        text = _HANDLE_ON_AN_APP.sub("[handle]", text)
-    return without_phones(without_places(text), asked)
-
-
-def _named_handle(found: re.Match[str]) -> str:
-    """In "my snap is kat_09" but not "snap the line" or "the handle is 3 cm"."""
-    unlike_a_word = bool(re.search(r"[\d_.]|[a-z][A-Z]", found["handle"]))
-    before = found.string[max(0, found.start() - 3) : found.start()]
-    mine = before.lower() in ("my ", "mi ") and found["cue"].strip(", ") != ""
-    mine = mine and folded(found["handle"]) not in NOT_NAMES
-    return f"{found[1]}[handle]" if unlike_a_word or mine else found[0]
+        text = _HANDLE.sub("[handle]", _LINK.sub("[link]", _EMAIL.sub("[email]", text)))
+    for without in (without_identifiers, without_accounts, without_places, without_phones):
+        text = without(text, asked)
+    return SPELT_OUT.remove(text)

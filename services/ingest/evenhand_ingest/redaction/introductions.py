@@ -1,224 +1,287 @@
 """Names that nobody listed, but that people give: `my name is Dana Quill`, `Hi Dana!`.
 
-The people of a word problem are introduced in none of these ways, and so they stay.
+The more surely some words lead up to a name, the less the next word need look like one. The people
+of a word problem are introduced in none of these ways, and so they stay.
 """
 
 import re
 from collections.abc import Iterator
 
-from evenhand_ingest.redaction.names import (
-    ALSO_WORDS,
+from evenhand_ingest.redaction.labels import RELATIVE, Detail, Span, is_near, is_small_talk, pattern
+from evenhand_ingest.redaction.vocabulary import (
+    COMMON_WORDS,
+    EVERYDAY_WORDS,
     GIVEN_NAMES,
     NOT_NAMES,
     SURNAMES,
-    TITLE_OR_PARTICLE,
+    Likeness,
     folded,
+    is_a_word,
+    likeness,
 )
 
 _NEAR = 80
-_TITLE = r"(?:mrs?|ms|miss|mx|dr|coach|profe|mister|sra?|se[ñn]ora?|maestr[oa])\.? ?"
-_RELATIVE = (
-    r"(?:(?:best|little|big|older|younger|baby|twin|step|math|science|old|lil|half|foster"
-    r"|mejor) ?)?"
-    r"(?:mom|mum|mama|dad|mother|father|sister|sis|brother|bro|cousin|aunt|auntie|uncle|grandma"
-    r"|grandpa|grandmother|grandfather|guardian|teacher|tutor|counselor|principal|coach|friend|bff"
-    r"|classmate|partner|neighbou?r|boyfriend|girlfriend|son|daughter|twin|niece|nephew|nana|granny"
-    r"|mommy|daddy|aunty|babysitter|bestie|case manager|therapist|bf|gf|caseworker"
-    r"|godmother|mam[aá]|pap[aá]|mami|papi"
-    r"|madre|padre|(?:herman|hermanit|abuel|abuelit|prim|amig|maestr|t[ií])[oa]|profe(?:sora?)?)"
+_TITLE = (
+    r"(?:mrs?|ms|miss|mx|dr|coach|profe?|professor|mister|sra?|se[ñn]or(?:a|ita)?|maestr[oa]"
+    r"|do[ñn]a)(?:\. ?| )"
 )
-_WORD = r"[^\W\d_][^\W\d_]{0,30}(?:['’-][^\W\d_]{2,30})?"
-# It only looks ahead, since the words after a name may introduce another.
-_NAME_AHEAD = rf"(?:(?:{_TITLE})(?<=[. ]))?(?=(?P<name>{_WORD}(?: {_WORD}){{0,3}}))"
-_NAME = rf"(?:(?:{_TITLE})(?<=[. ]))?(?P<name>{_WORD}(?: {_WORD}){{0,2}})"
-# After these, a name is expected in any letter case.
-_SURE = re.compile(
-    r"\b(?:(?:my|mi) (?:(?:full|real|first|last|middle|nick|preferred|actual|whole|legal|new) ?)?"
-    r"(?:name|nmae|naem|nombre|apodo)"
-    r"(?:['’]?s| is| es|:|(?= \w+\W*$| \w+ (?:i|im|and)\b))"
-    r"(?: actually| really| just| not \w{2,20},? it['’]?s)?|and my last is|^call me"
-    rf"|(?:{_RELATIVE}(?:['’]?s)?|her|his) (?:(?:full|first|last) )?name(?:['’]?s| is|:)"
-    rf"|my {_RELATIVE} is (?:called|named)|^(?:(?:full|first|last|student) )?name:|(?:sur"
-    r"|last )name is"
-    r"|^(?:the )?name(?:['’]?s| is)"
-    rf"|(?:first|last|middle|nick) ?name(?: is|:)?|{_RELATIVE},? (?:is )?(?:named|se llama)"
-    rf"|an? {_RELATIVE} called|(?:mi )?apellido es|me dicen|ll[aá]mame|name is spel(?:led|t)"
-    r"|me llamo|it['’]?s me,?|i go by|i['’]?m called|(?:put|under|signed in as|logged in as) name"
-    r"|(?:can|just|pls|please|they|everyone|people|ppl|u|you|friends|family|mom|dad) calls? me"
-    r"(?: big| lil| little)?"
-    rf"|(?:my (?:math )?teacher(?: is)?,?|hi+|hey+|hello|thanks|thx|ty|thank (?:you|u)|bye+"
-    rf"|i['’]?m|i am),?(?= {_TITLE}(?<=[. ])))"
-    rf" {{1,3}}{_NAME_AHEAD}",
-    re.IGNORECASE,
+_WORD = (
+    r"[^\W\d_]{1,30}+(?:-[^\W\d_]{2,30}+|['’](?!s\b)[^\W\d_]{2,30}+){0,2}(?![\w\]]|['’](?!s\b)\w)"
 )
-# After these, only a capital shows one.
-_LIKELY = re.compile(
-    r"\b(?:i['’]?m|i am|soy|call me|this is(?= \w{3,20},? i['’]?m\b)|"
-    r"(?:good|great|nice) (?:job|work)|well done"
-    r"|(?:my|the) name|spel(?:led|t)|gracias|adi[oó]s|(?:signed|logged) in as|i['’]?m not"
-    r"|hi+|hey+|hello|hola|(?:good)?bye+|thanks|thank you|welcome(?: back)?"
-    r"|good (?:morning|afternoon)"
-    rf"),? {{1,3}}{_NAME_AHEAD}",
-    re.IGNORECASE,
-)
-# Or its place: all that is said after a greeting, as in `hi im dana`.
-_AFTER_A_GREETING = re.compile(
-    rf"\b(?:hi+|hey+|hello+|hola|yo|sup|hiya|buenas)(?: there)?\W{{1,3}}"
-    rf"(?:i['’]?m|i am|soy|this is|it['’]?s) {_NAME}",
-    re.IGNORECASE,
-)
-_BEFORE_AN_ASIDE = re.compile(
-    rf"\b(?:i['’]?m|i am|this is|^soy|it['’]?s(?= (?-i:[A-Z][a-z]{{3}}))) {_NAME},? "
-    r"(?:y (?:tengo|necesito)|btw|by the way|nice to meet|what['’]?s (?:ur|your)"
-    r"|from (?:\d+th|period|mr|ms|class)|and i(?:['’]?m)?\b|in \d+th)",
-    re.IGNORECASE,
-)
-_WHOSE = r"(?:my (?:mom|dad|sister|brother)['’]?s|my|our|mi|(?:i['’]?m|is) (?:his|her))"
-_SOMEONE_CLOSE = re.compile(
-    rf"\b(?:{_WHOSE} {_RELATIVE}(?:,|(?: last \w{{4}})? was| is| es(?: la| el)?|['’]?s)?"
-    rf"|(?:sit next to"
-    rf"|sit with)|auntie|aunty|t[ií][oa]) {_NAME}",
-    re.IGNORECASE,
-)
-# Between a relative and a verb there is room only for a name, whatever its case.
+_MINE = rf"(?:my|our|mis?|(?:i['’]?m|is) (?:his|her)) (?:[\w'’]{{2,12}} ){{0,2}}?{RELATIVE}"
+_I_AM = r"(?:i['’]?m|i am|soy)"
+_GREETING = r"(?:hi+|hey+|hello+|hola|yo|sup|hiya|buenas|good (?:morning|afternoon|evening))"
 _DOES = (
     r"(?:is|was|has|had|says?|said|told|tells|keeps|thinks|wants|needs|helps|helped|showed|taught"
-    r"|got|did|does|gave|took|knows|uses|used|lets|asked|works|lives|loves|hates|would|"
-    r"likes|made|(?:does|did|is|ca|wo)n['’]?t|can|will|already"
-    r"|just|always|are|dice|dijo|nos|me (?:ayuda|dijo|ense\w{2,3})|est[aá]|tiene)"
+    r"|got|did|does|gave|took|knows|uses|used|lets|asked|works|lives|loves|hates|would|likes|made"
+    r"|(?:does|did|is|ca|wo)n['’]?t|can|will|already|just|always|dice|dijo|est[aá]|tiene)\b"
 )
-_BEFORE_A_VERB = re.compile(
-    rf"\b(?:{_WHOSE} {_RELATIVE}|miss|coach|maestr[oa]|se[ñn]ora?|profe),? "
-    rf"(?P<name>{_WORD}(?: {_WORD})??),? {_DOES}\b",
-    re.IGNORECASE,
+_AHEAD = rf"(?={_WORD}(?: {_WORD}){{0,2}}?,? "
+_OPENS = r"(?:^|(?<=[.!?,] )|(?<=\bask )|(?<=\bhi )|(?<=\bhey )|(?<=\bhello )|(?<=\bits ))"
+# Each ends where a name would begin.
+_LEADS = {
+    Likeness.POSSIBLE: (
+        (
+            r"\b(?:(?:my|mi|her|his) (?:\w{3,9} ?){0,2}?|(?:first|last|middle|nick|sur|full) ?"
+            rf"|{RELATIVE}(?:['’]?s)? (?:\w{{4,6}} )?|^(?:the |student )?)"
+            r"(?:name|(?<=my )(?:nmae|naem|n[a-z]me|na[a-z]e|nam)|nombre|apodo|apellido)(?:['’]?s"
+            r"| is(?: spel(?:led|t))?| es| ?:|(?= \S+$| \S+ (?:i|im|and|last|first)\b"
+            r"| (?-i:[A-Z][a-z])))(?: actually| really| just)? {0,3}"
+        ),
+        r"\b(?:me llamo|se llama|me dicen|ll[aá]mame|i go by|i['’]?m called|it['’]?s me,?) ",
+        (
+            r"(?:^|\b(?:can|just|pls|please|they|every\w{3,4}|people|ppl|u|you|friends|family|mom"
+            r"|dad) )calls? me "
+        ),
+        rf"\b{RELATIVE},? (?:is )?(?:named|(?<=is )called|called(?= \w+ (?:s?he|who))) ",
+        r"(?<![\w/])(?<!\d )(?-i:mrs?|ms|mx)(?:\. ?| )",
+        # Between a relative and a verb there is room only for a name, as not in `my moms card is`.
+        rf"\b{_MINE}(?<!s),? (?={_WORD},? {_DOES})",
+        rf"\b(?:{_MINE}(?: is)?|{_GREETING}|thanks|thx|ty|thank (?:you|u)|bye+|{_I_AM}),? {_TITLE}",
+    ),
+    Likeness.PROBABLE: (
+        rf"\b(?:{_I_AM}(?: not)?|call(?:s|ed)? me|goes by|known as|spel(?:led|t)|my last is),? ",
+        rf"\b{_GREETING}(?: there)?\W{{1,3}}(?:(?:this is|it['’]?s) )?",
+        (
+            r"\b(?:(?:good|great|nice) (?:job|work)|well done|(?:good)?bye+|adi[oó]s|thanks|thx"
+            r"|thank (?:you|u)|gracias|welcome(?: back)?|(?:signed|logged) in as|sincerely"
+            r"|regards),? "
+        ),
+        (
+            rf"\b{_MINE}(?:['’]?s)?(?:,| ?[(:-]|(?: last \w{{4}})? was| is| are"
+            r"| es(?: la| el)?)? ?(?<!\w)"
+        ),
+        (
+            r"\b(?:sits? (?:next to|with|by|behind)|me and|put(?= [^\d]{3,40} (?:on|as) (?:the"
+            r"|my) (?:cert|name|report))|i (?:asked|texted|copied (?:off|from))|auntie|aunty"
+            r"|t[ií][oa]) "
+        ),
+        (
+            rf"{_OPENS}{_AHEAD}(?:is|es|s?he['’]?s|that['’]?s) "
+            rf"(?:{_MINE}|m[yi] (?:\w{{4,6}} ?)?name)\b)"
+        ),
+        # The Mr. Jones of a word problem has a capital and gives "us" nothing. Nor is it `40 ms`.
+        (
+            r"(?<![\w/])(?<!\d )(?:(?-i:miss|coach|sra?|profe|maestr[oa])(?:\. ?| )"
+            rf"|{_TITLE}(?=\S{{2,30}} (?:\w{{2,12}} (?:us|me|my|our|nos|this(?= wrong| to))\b|nos\b"
+            r"|said|says|is my|never|doesn|didn"
+            r"|assigned)))"
+        ),
+        (
+            rf"\b(?:this is|it['’]?s) {_AHEAD}(?:again|btw|{_I_AM}|from (?:yesterday|earlier|period"
+            r"|\d+(?:th|rd|nd)|m[rs]|last))\b)"
+        ),
+    ),
+    Likeness.CLEAR: (
+        (
+            rf"{_OPENS}{_AHEAD}(?:(?:said|says|told me) (?:u|to|i|we|its|u?r)\b"
+            r"|(?:got|put|said|says) [^.?]{1,30} (?:and|but) i (?:got|put|said)\b))"
+        ),
+        rf"\b(?:this is|it['’]?s(?= {_WORD} {_WORD})) ",
+        (
+            rf"{_OPENS}{_AHEAD}(?:here|speaking|again|signing o\w+|checking in"
+            r"|\d\d?(?:th|st|nd|rd) (?:grade|period|hour)"
+            r"|(?:period|grade) \d)\b)"
+        ),
+        (
+            rf"(?<![\w'’-])(?={_WORD}(?-i: [A-Z]\w{{1,30}})?,? (?:and (?:i|me)\b(?! (?:got|think"
+            r"|have"
+            r"|need|d\w+|add))|(?:in|from) my |(?:who )?sits ))"
+        ),
+        (
+            rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:signed|from,|(?<=, )from|^from|love,),? )"
+            rf"(?={_WORD}(?: {_WORD}){{0,2}}\W{{0,3}}$)"
+        ),
+    ),
+}
+_PATTERNS = [(least, pattern(form)) for least, forms in _LEADS.items() for form in forms]
+_ASKS_THE_NAME = pattern(r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas")
+_A_REPLY = pattern(rf"(?:(?:it['’]?s|{_I_AM}) )?(?={_WORD}(?: {_WORD}){{0,2}}\W*$)")
+_SPEAKS_OF_SOMEONE = pattern(
+    rf"\b(?:m[yi] (?:\w{{3,9}} ?)?(?:name|nombre)|spel(?:led|t)|{_MINE})s?\b"
 )
-_IS_MINE = re.compile(
-    rf"(?:^|(?<=[.!?,] )|(?<=ask ))(?!ask )(?P<name>{_WORD}(?: {_WORD})??),? "
-    r"(?:is|es|s?he['’]?s|that['’]?s) (?:my|mi) "
-    rf"(?:{_RELATIVE}|(?:\w{{4,6}} ?)?name|nombre)\b",
-    re.IGNORECASE,
+_OF_ONESELF = pattern(
+    rf"\b(?:{_I_AM}|{_GREETING}\W{{1,3}}(?:this is|it['’]?s)|it['’]?s(?= \w+ again\b)) "
+    rf"(?=(?P<word>{_WORD}))"
 )
-_BACK_AGAIN = re.compile(
-    rf"\b(?:it['’]?s|this is) (?P<name>{_WORD}) "
-    r"(?:(?:again )?from (?:yesterday|earlier|period|mr|ms)|i['’]?m back)",
-    re.IGNORECASE,
+_TITLED = pattern(rf"(?<!\d )\b{_TITLE}\Z")
+_ANY_WORD = pattern(rf"(?<![\w'’\[])(?<!\w-){_WORD}")
+_NAME = pattern(rf"(?:{_TITLE})?[\"“]?(?P<epithet>(?:big |lil )?)(?P<word>{_WORD})")
+_NEXT = pattern(
+    r"(?: (?:de|del|la|los|van|von|der|da|al|el|bin|st\.?|(?-i:[A-HJ-Z])\.?)){0,2} "
+    rf"(?P<word>{_WORD})"
 )
-# The Mr. Jones of a word problem has a capital and gives "us" nothing. Nor is it `40 ms later`.
-_TITLED = re.compile(
-    r"(?<![\w/])(?<!\d )(?:(?-i:mrs?|ms|mx)|(?:mrs?|ms|mx)(?=\S? ?\S{2,30} (?:\w{2,12} (?:us|me)\b"
-    rf"|said|says|is my|never|doesn|didn|assigned)))(?:\. ?| )(?P<name>{_WORD})",
-    re.IGNORECASE,
+_INITIAL = re.compile(r" [A-HJ-W](?=\.|$| \d+(?:th|st|nd|rd))")
+_ANOTHER = pattern(r",? (?:and|y|&|or) ")
+_A_TERM = pattern(
+    r"(?:['’]?s)? (?:theorem|formula|rule|law|form|property|method|triangle|equations?|functions?"
+    r"|notation|identity|series|sequence|test|academy|numbers?|plane|diagram)\b| ?[=+*/^]|\("
 )
-# As on the telephone. `This is Pascal's triangle` and `Slope here` are not, so it takes a known
-# given name, or else two capitals.
-_ANNOUNCED = re.compile(rf"\b(?:this is|it['’]?s(?= {_WORD} {_WORD})) {_NAME}", re.IGNORECASE)
-_PRESENT = re.compile(
-    rf"(?:^|(?<=[.!?,] )|(?<=\bhi )|(?<=\bhey )|(?<=\bhello ))(?=(?P<name>{_WORD}"
-    rf"(?: {_WORD}){{0,2}}?),? (?:here|speaking)\b)",
-    re.IGNORECASE,
+_ENDS = pattern(r"\s*(?:$|[^\w\s=+*/^-]|-\s)| (?P<word>[^\W\d]+)")
+_A_VERB = re.compile(r"\w{2}(?:ing|in|ed|ly)$|\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
+_A_NUMBER = re.compile(r"\d")
+_MOST_WORDS, _LONGEST_TITLE = 5, 12
+# Most messages have none of these, and looking for them is far quicker.
+_COULD_NAME = re.compile(
+    r"name|nombre|llam|dicen|ap[oe]|go by|call|s me|\b(?:m[rsxyi]|our|dr|coach|prof|sr|se[ñn]or"
+    r"|do[ñn]|maestr|is h[ie])"
 )
-_SIGNED = re.compile(
-    rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:sincerely|regards|signed|from,|(?<=, )from|love,),? )"
-    rf"{_NAME}\W{{0,3}}$",
-    re.IGNORECASE,
-)
-_AS_ON_A_PAPER = re.compile(rf"^{_NAME},? (?:\d\d?th grade|(?:period|grade) \d)", re.IGNORECASE)
-_GREETING = re.compile(r"(?:hi+|hey+|hello|hola|welcome)\b", re.IGNORECASE)
-# Later in a chat, it would be `Multiply here`.
-_ARRIVED = re.compile(rf"^(?:(?:hi+|hey+|hello)\W{{1,3}})?(?P<name>{_WORD}) here\b", re.IGNORECASE)
-_TAKES_LEAVE = re.compile(r"\b(?:thanks|thank (?:you|u)|thx|ty|bye+|gracias)\b", re.IGNORECASE)
-_A_TERM = re.compile(
-    r"(?i)['’]s\b|\b(?:theorem|formula|rule|law|form|property|method|triangle|equations?|functions?"
-    r"|algebra|math|calc\w*|geometry|notation|identity|series|sequence|test|academy|value"
-    r"|division|standard|common|unit|rates?|numbers?|order|deviation|distribut\w+|trig\w*"
-    r"|statistics|probability|square|root|factor\w*|intercept|angles?|line|graph)\b"
-)
-_ASKS_THE_NAME = re.compile(
-    r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas", re.IGNORECASE
-)
-_A_REPLY = re.compile(rf"^(?:(?:it['’]?s|i['’]?m|i am|soy) )?{_NAME}\W*$", re.IGNORECASE)
-# Not Emily, Jared or Mohamed.
-_A_VERB = re.compile(r"\w{3}ing$|\w\w(?<!am|mm|hm|ar|fr)ed$|(?:al|ful|ab|ct|te|se|st)ly$")
-_A_COMMON_NOUN = re.compile(r"\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
 _COULD_INTRODUCE = re.compile(
-    r"na?m|naem|nombre|llamo|grade|period|"
-    r"apodo|miss|maestr|se[ñn]or|go by|call|teacher|my |s me|here|speaking|sincerely"
-    r"|regards|signed|logged|spel|from|love,|mi |our |sit |aunt|t[ií][oa] |llama|dicen"
-    r"|apellido|gracias"
-    r"|adi[oó]s|\bit['’]?s|[-–—~] ?[^\W\d]{2}|\bm[rsx]"
-    r"|\b(?:h[ieo]|th[aix]|ty|bye|good|welcome|i['’]?m|i am|soy|this is)"
+    r"grade|period|hour|sa[iy]|sra?\b|miss|coach|prof|maestr|se[ñn]or|go(?:es)? by|call"
+    r"|here|again|speaking|sincerely|regards|signed|logged|spel|known as|from|love,|sits? |aunt"
+    r"|gracias|adi[oó]s|[-–—~] ?[^\W\d]{2}"
+    r"|\b(?:m[rsxyie]|our|dr|t[ií][oa]|h[ieo]|th[aix]|ty|bye|good|great|nice|wel|yo|sup|buenas|soy"
+    r"|i\b|im|it['’]?s)"
 )
-_SENTENCE_ENDS = re.compile(
-    r"\s*(?:$|[^\w\s=+*/^(-]|(?:and|here|btw|lol|i|im|from|nice|again|speaking|in|can|my|ur"
-    r"|whats?|how|is|do|but|not|with|on|y|necesito|tengo|no|need"
-    r"|your)\b)",
-    re.IGNORECASE,
+SPELT_OUT = Detail(
+    "[name]",
+    pattern(r"\b(?:spel(?:l|led|t|ling)|m[yi] (?:\w{3,9} ?)?(?:name|nombre))\b"),
+    shaped=pattern(r"(?<![\w'’-])[a-z]([ .-])(?:[a-z]\1){1,20}[a-z](?![\w'’])"),
 )
-_NEED_A_WHOLE_NAME = (_ANNOUNCED, _PRESENT, _SIGNED, _AS_ON_A_PAPER)
-_IN_APPOSITION = (_BEFORE_A_VERB, _IS_MINE, _BACK_AGAIN)
-_MAY_GO_ON = (_SURE, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE, _TITLED, *_IN_APPOSITION)
 
 
 def introduced(text: str, asked: str = "") -> Iterator[str]:
-    """`asked` is the message before."""
-    patterns = [_A_REPLY] if _ASKS_THE_NAME.search(asked[-_NEAR:]) else []
-    if not asked or _GREETING.match(asked):
-        patterns.append(_ARRIVED)
-    if _COULD_INTRODUCE.search(text.lower()):
-        patterns += (_SURE, _LIKELY, _AFTER_A_GREETING, _BEFORE_AN_ASIDE, _SOMEONE_CLOSE)
-        patterns += (_TITLED, *_IN_APPOSITION, *_NEED_A_WHOLE_NAME)
-    for pattern in patterns:
-        for found in pattern.finditer(text):
-            words = _leading_names(
-                found["name"], sure=pattern is _SURE, capitals=pattern in (_LIKELY, _SOMEONE_CLOSE)
-            )
-            end = found.start("name") + len(" ".join(words))
-            if pattern is _SIGNED:
-                if not _is_a_signature(words, text):
-                    continue
-            elif pattern in _NEED_A_WHOLE_NAME and not _is_whole(words, text[end : end + 2]):
-                continue
-            if words and (pattern in _MAY_GO_ON or _SENTENCE_ENDS.match(text, end)):
-                yield " ".join(words)
+    """The names to look for in other messages too. `asked` is the message before."""
+    return names_at(text, introductions(text, asked))
 
 
-def _is_a_signature(words: list[str], text: str) -> bool:
-    """Not `- Unit Rates`."""
-    if not words or _A_TERM.search(" ".join(words)):
-        return False
-    return _is_familiar(words) or bool(words[0].istitle() and _TAKES_LEAVE.search(text[-_NEAR:]))
+def names_at(text: str, spans: list[Span]) -> Iterator[str]:
+    """Without the words that are no name elsewhere, as in `call me peanut`."""
+    for start, end in spans:
+        words = text[start:end].split()
+        plain = zip(words, map(folded, words), strict=True)
+        kept = [w for w, p in plain if not is_a_word(p) or p in GIVEN_NAMES or p in SURNAMES]
+        if kept:
+            yield " ".join(kept)
 
 
-def _is_whole(words: list[str], after: str) -> bool:
-    if not words or _A_TERM.search(" ".join(words) + after):
-        return False
-    is_capitalised = len(words) > 1 and all(w[0].isupper() and not w.isupper() for w in words)
-    return is_capitalised or _is_familiar(words)
+def introductions(text: str, asked: str = "") -> list[Span]:
+    """Where names are given."""
+    places: list[tuple[Likeness, int]] = []
+    if _ASKS_THE_NAME.search(asked[-_NEAR:]) and (reply := _A_REPLY.match(text)):
+        places.append((Likeness.POSSIBLE, reply.end()))
+    could_name = bool(_COULD_NAME.search(text.lower()))
+    could_introduce = _COULD_INTRODUCE.search(text.lower()) and _has_an_odd_word(text)
+    for least, lead in _PATTERNS:
+        if could_name if least is Likeness.POSSIBLE else could_introduce:
+            places += ((least, found.end()) for found in lead.finditer(text))
+    if could_introduce:
+        places += ((Likeness.POSSIBLE, place) for place in _own_names_that_are_words(text))
+        places += ((Likeness.CLEAR, place) for place in _in_talk_of_people(text))
+    spans = []
+    for least, place in places:
+        if span := _name_from(text, place, least):
+            spans.append(span)
+            if (another := _ANOTHER.match(text, span[1])) and least < Likeness.CLEAR:
+                spans += filter(None, [_name_from(text, another.end(), Likeness.CLEAR)])
+    return spans
 
 
-def _is_familiar(words: list[str]) -> bool:
-    surnames = (word for word in map(folded, words[1:2]) if word not in ALSO_WORDS)
-    return folded(words[0]) in GIVEN_NAMES or any(word in SURNAMES for word in surnames)
+def _has_an_odd_word(text: str) -> bool:
+    for found in _ANY_WORD.finditer(text):
+        word, before = found[0], text[max(0, found.start() - 2) : found.start()]
+        if (plain := folded(word)) in NOT_NAMES or len(plain) == 1:
+            continue
+        has_a_capital = word[0].isupper() and before.strip() not in ("", "?", "!")
+        if has_a_capital or plain in GIVEN_NAMES or not is_a_word(plain):
+            return True
+    return False
 
 
-def _leading_names(said: str, *, sure: bool, capitals: bool) -> list[str]:
-    words: list[str] = []
-    if _is_familiar(said.split(" ")):
-        capitals = False
-    for word in said.split(" "):
-        plain = folded(word)
-        expected = plain in GIVEN_NAMES or (plain in SURNAMES if words else sure)
-        needs_capital = (
-            capitals or (words and words[0].istitle()) or (plain in ALSO_WORDS and not expected)
-        )
-        if (
-            plain in NOT_NAMES
-            or len(plain) == 1
-            or TITLE_OR_PARTICLE.fullmatch(plain)
-            or (needs_capital and not word[0].isupper())
-            or (not expected and _A_VERB.search(plain))
-            or (not expected and not words and word.islower() and _A_COMMON_NOUN.search(plain))
+def _own_names_that_are_words(text: str) -> Iterator[int]:
+    """`im mark`, but not `hi will you help`."""
+    for found in _OF_ONESELF.finditer(text):
+        plain = folded(found["word"])
+        is_a_name = plain in EVERYDAY_WORDS or plain not in COMMON_WORDS
+        if is_a_name and plain in GIVEN_NAMES and _is_set_off(text, found.end("word")):
+            yield found.end()
+
+
+def _in_talk_of_people(text: str) -> Iterator[int]:
+    """With no lead at all, as in `jaxon keeps kicking my chair`."""
+    labels = [found.span() for found in _SPEAKS_OF_SOMEONE.finditer(text)]
+    for found in _ANY_WORD.finditer(text):
+        if (plain := folded(found[0])) in COMMON_WORDS and not found[0][0].isupper():
+            continue
+        start, end = found.span()
+        is_spoken_of = is_near(labels, (start, end))
+        is_a_name = (plain in GIVEN_NAMES and not is_a_word(plain)) or _has_a_title(text, start)
+        if (is_spoken_of and not _A_NUMBER.search(text, end, end + _NEAR // 2)) or (
+            is_a_name and is_small_talk(text, start, end)
         ):
+            yield start
+
+
+def _has_a_title(text: str, start: int) -> bool:
+    return bool(_TITLED.search(text, max(0, start - _LONGEST_TITLE), start))
+
+
+def _name_from(text: str, place: int, least: Likeness) -> Span | None:
+    if not (first := _NAME.match(text, place)) or not (like := likeness(first["word"])):
+        return None
+    last = first
+    for _ in range(_MOST_WORDS - 1):
+        if not ((more := _NEXT.match(text, last.end())) and _goes_on(first["word"], more, least)):
             break
-        words.append(word)
-    return words
+        last = more
+    plain = folded(first["word"])
+    if _is_a_verb(plain) and (like is Likeness.POSSIBLE or least > Likeness.POSSIBLE):
+        return None
+    may_begin_a_sentence = not text[max(0, place - 2) : place].rstrip()[-1:].isalpha()
+    is_common = plain in COMMON_WORDS and plain not in GIVEN_NAMES
+    if is_common and may_begin_a_sentence and not _has_a_title(text, first.start("word")):
+        like = Likeness.POSSIBLE
+    if least > Likeness.POSSIBLE and _A_TERM.match(text, last.end()):
+        return None
+    if last is not first and (
+        likeness(last["word"]) is Likeness.CLEAR or folded(last["word"]) in SURNAMES
+    ):
+        like = Likeness.CLEAR if like > Likeness.POSSIBLE or plain in GIVEN_NAMES else like
+    end = initial.end() if (initial := _INITIAL.match(text, last.end())) else last.end()
+    is_in_doubt = like == least == Likeness.PROBABLE and not _is_set_off(text, last.end())
+    return None if like < least or is_in_doubt else (first.start("epithet"), end)
+
+
+def _is_a_verb(plain: str) -> bool:
+    return is_a_word(plain) and plain not in GIVEN_NAMES and bool(_A_VERB.search(plain))
+
+
+def _goes_on(first: str, more: re.Match[str], least: Likeness) -> bool:
+    """Whether the next word is part of the same name."""
+    word = more["word"]
+    like, plain = likeness(word), folded(word)
+    if first.istitle() and word.islower():
+        return like is Likeness.CLEAR
+    if least is Likeness.POSSIBLE and first.istitle() and word[0].isupper() and word[1:].islower():
+        return plain not in ("im", "ive", "ill")
+    if like is not Likeness.POSSIBLE:
+        return bool(like)
+    is_listed = plain in SURNAMES or plain in GIVEN_NAMES
+    is_apart = is_listed or (least is Likeness.POSSIBLE and plain not in COMMON_WORDS)
+    return is_apart and not _is_a_verb(plain) and _is_set_off(more.string, more.end())
+
+
+def _is_set_off(text: str, end: int) -> bool:
+    """As in `im tavion and`, but not `im multipling fractions`."""
+    after = _ENDS.match(text, end)
+    return bool(after and (not after["word"] or folded(after["word"]) in NOT_NAMES))

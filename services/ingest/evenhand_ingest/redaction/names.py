@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from importlib.resources import files
+from collections.abc import Callable, Iterable, Iterator
 
-import yaml
+from evenhand_ingest.redaction.vocabulary import (
+    ALSO_WORDS,
+    EVERYDAY_WORDS,
+    GIVEN_NAMES,
+    TITLE_OR_PARTICLE,
+    folded,
+    is_a_word,
+)
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
@@ -15,18 +21,7 @@ WORD = re.compile(
     rf"|{_LETTERS}(?:['’]{_LETTERS})*+"
 )
 UNSPACED_NAME = re.compile(f"[{UNSPACED}]+")
-_IGNORED = re.compile("['’\u0300-\u036f\u00ad\u200b-\u200d]")
-TITLE_OR_PARTICLE = re.compile(
-    "mr|mrs|ms|mx|miss|dr|prof|sr|jr|coach|tutor|teacher|de|del|la|las|los|van|von|da|of|the"
-)
-_PLAIN_LETTERS = str.maketrans("ıøłđ", "iold")  # Unicode does not see these as accented
 SHORT = 2
-_LISTS = yaml.safe_load((files(__package__) / "data/words.yaml").read_bytes())
-EVERYDAY_WORDS = frozenset(_LISTS["everyday_words"].split())
-ALSO_WORDS = EVERYDAY_WORDS.union(_LISTS["math_words"].split())
-NOT_NAMES = frozenset(_LISTS["not_names"].split())
-GIVEN_NAMES = frozenset(_LISTS["given_names"].split())
-SURNAMES = frozenset(_LISTS["surnames"].split())
 PLACEHOLDER = "[name]"
 _APOSTROPHE = re.compile("(['’])")
 _RUN = re.compile(r"\[name\](?:[ -]\[name\])++")
@@ -35,6 +30,7 @@ _DRAWN_OUT = re.compile(r"([a-z])\1\1+")
 _ONE_LETTER_MORE = re.compile(r"\w{3,}s|\w{2,}([^lf])\1|\w{4,}(?:ll|ff)")
 _DOUBLED = re.compile(r"([a-z])\1+")
 _LONG = 6
+_SHORTEST_FORM = 4
 _CAPITAL_INSIDE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _FUNCTION_CALL = re.compile(r"\((?:[\d-]|[^\W\d]\s?[,)+*/^-]|theta|pi\b)")
 _OPERATOR_BEFORE = re.compile(r"(?:[=+*/^×÷\\]|\d)\s?$")
@@ -67,13 +63,6 @@ _LONGEST_NAME = 60
 _LONGEST_UNSPACED = 4
 
 
-def folded(word: str) -> str:
-    if word.isascii():
-        return word.lower().replace("'", "")
-    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", word).casefold())
-    return plain.translate(_PLAIN_LETTERS)
-
-
 def words_of(names: Iterable[str]) -> set[str]:
     """An initial is left out, as it would take the variable of the same letter with it."""
     words: set[str] = set()
@@ -81,6 +70,7 @@ def words_of(names: Iterable[str]) -> set[str]:
         parts = [folded(part) for part in WORD.findall(name)]
         proper = [part for part in parts if not TITLE_OR_PARTICLE.fullmatch(part)]
         words.update(part for part in proper or parts if len(part) > 1)
+        words.update(_short_forms(proper[0]) if proper else ())
         if sum(map(len, parts)) > SHORT:
             words.add("".join(parts))  # as in a user name
         joined = ("".join(map(folded, WORD.findall(each))) for each in name.split() if "-" in each)
@@ -88,6 +78,16 @@ def words_of(names: Iterable[str]) -> set[str]:
         for whole in UNSPACED_NAME.findall(name):
             words.update((whole, whole[-SHORT:]))  # the given name, which comes last
     return words
+
+
+def _short_forms(given: str) -> Iterator[str]:
+    """`Rodri` for Rodrigo, but not `Prim` for Primo, nor a word problem's `Julia` for Julian."""
+    forms = (given[:size] for size in range(_SHORTEST_FORM, min(len(given), _LONG + 1)))
+    return (form for form in forms if not is_a_word(form) and not _is_another_name(form))
+
+
+def _is_another_name(form: str) -> bool:
+    return len(form) > _SHORTEST_FORM and form in GIVEN_NAMES
 
 
 class Names:

@@ -8,6 +8,8 @@ import re
 
 import phonenumbers
 
+from evenhand_ingest.redaction.labels import OWNER, Detail, pattern
+
 _DIGITS = re.compile(
     r"(?<![\w.$€£])(?<!\d,)(?:\+ ?)?\(?\d(?:(?:\) ?-?| ?\(| - |[ .-])?\d){6,14}+(?!\w|[.,]\d)"
 )
@@ -25,6 +27,12 @@ _CALLING = re.compile(
     r"|tel[eé]fono|cel(?:ular)?\b|ll[aá]ma(?:me|la|lo)?\b|(?:call|text|txt|dial) ?$)",
     re.IGNORECASE,
 )
+_OF_PHONES = pattern(
+    r"\b(?:i?phone|cell|landline|voicemail|call(?:s|ed|ing)?|te?xt(?:s|ed|ing)?)\b"
+)
+_OF_AMOUNTS = pattern(
+    r"\b(?:answer|cost|price|minus|subtract|equal|total|sold|sell|minutes|how m)|\bgot {2}|[=$]"
+)
 _SOMEONES = re.compile(
     r"\b(?:my|ur|your|her|his|our|mi|su|home|house|work|new|\w{2,12}['’]s"
     r"|(?:mom|mum|dad|mother|father|parent|sister|brother|grandma|aunt)s?) "
@@ -32,7 +40,7 @@ _SOMEONES = re.compile(
     r"|\bn[uú]mero de mi",
     re.IGNORECASE,
 )
-_MATH = re.compile(
+MATH = re.compile(
     r"\b(?:answer|got|get|equals?|digit|biggest|largest|greatest|smallest|order|sum|total|product"
     r"|subtract\w*|minus|plus|times|add\w*|multipl\w+|divi\w+|terms?|sequence|pattern"
     r"|round\w*|solve"
@@ -45,13 +53,14 @@ _DIGIT_NAME = (
     r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|\d{1,4}"
     r"|cero|uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve)"
 )
-_SPELT_OUT = re.compile(
-    r"\b((?:phone|cell|tel[eé]fono|celular|(?:call|text) me|(?:my|mi|(?:mom"
-    r"|dad)['’]?s) n[uú]m\w{0,3})"
-    rf"(?: number)?(?: is| es| at|:)? )(?=[\d -]{{0,9}}[a-z]){_DIGIT_NAME}"
-    rf"(?:,?[ -]{_DIGIT_NAME}\b){{6,11}}",
-    re.IGNORECASE,
+_SPELT_OUT = Detail(
+    "[phone]",
+    pattern(rf"\b(?:phone|cell|tel[eé]fono|celular|call|te?xt|reach me|{OWNER} (?:n[uú]m|#))"),
+    shaped=pattern(
+        rf"\b(?=[\d -]{{0,9}}[a-z]){_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}\b){{6,11}}"
+    ),
 )
+_COULD_BE_SPELT_OUT = re.compile(rf"\b{_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}){{6}}")
 _REGIONS = ("US", "GB", "AU", "IN")
 _NEAR = 60
 _WITH_AREA_CODE = 10
@@ -59,7 +68,8 @@ _WITH_AREA_CODE = 10
 
 def without_phones(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for a phone number or for a sum."""
-    text = _SPELT_OUT.sub(r"\1[phone]", text)
+    if _COULD_BE_SPELT_OUT.search(text.lower()):
+        text = _SPELT_OUT.remove(text, asked)
     return _DIGITS.sub(
         lambda found: "[phone]" if _is_phone(found, asked[-300:]) else found[0], text
     )
@@ -79,16 +89,20 @@ def _is_phone(found: re.Match[str], asked: str) -> bool:
     if number.startswith("+"):
         adds = before.rstrip()[-1:].isdigit()
         return is_full and not adds and phonenumbers.is_possible_number_string(number, "US")
-    is_math = bool(_MATH.search(around))
+    is_math = bool(MATH.search(around))
     if any(map(_CALLING.search, (before, after, asked))):
         return not is_math or (is_full and _is_dialled(number)) or bool(_LOCAL.fullmatch(number))
-    if any(map(_SOMEONES.search, (before, after, asked))):
-        if not is_math:
-            return is_full or bool(_LOCAL.fullmatch(number))
-        if is_full and "digit" not in around and not number.endswith("00") and _exists(number):
-            return True
+    if _OF_PHONES.search(around) and (_is_dialled(number) or _LOCAL.fullmatch(number)):
+        return not number.endswith("00") and not _OF_AMOUNTS.search(around)
     may_answer = is_math or (len(groups) == 1 and bool(_GROUP.search(asked)))
-    return is_full and _is_phone_by_shape(number, may_answer=may_answer)
+    is_someones = any(map(_SOMEONES.search, (before, after, asked))) and (
+        is_full and "digit" not in around and not number.endswith("00") and _exists(number)
+        if is_math
+        else is_full or bool(_LOCAL.fullmatch(number))
+    )
+    if _LOCAL.fullmatch(number):
+        return is_someones or "-0" in number
+    return is_someones or (is_full and _is_phone_by_shape(number, may_answer=may_answer))
 
 
 def _repeats(groups: list[str], asked: str) -> bool:

@@ -1,6 +1,6 @@
 # The words by which someone tells of a student's race, origin, language, gender, religion,
 # disability or means. Each entry is a regular expression, matched as whole words in any case.
-version: 1
+version: 2
 
 # What a person may be, and also a marble, a line or a school subject. These count only where the
 # remark ends with them, or goes on to one of `people`.
@@ -8,7 +8,7 @@ also_things: |-
   black|blk|white|brown|mixed|native|indian|asian|african|american|english|spanish|french|german
   |chinese|japanese|korean|russian|polish|greek|italian|irish|british|dutch|turkish|arabic|latin
   |thai|straight|bi|pan|ace|poor|broke|blind|deaf|christian|orthodox|male|female|foster|gifted|pobres?|blanc[oa]|sord[oa]|cieg[oa]
-  |chin[oa]|african[oa]|american[oa]|swedish|scottish|european|caribbean|islander|questioning|religious|illegal
+  |chin[oa]|african[oa]|american[oa]|swedish|scottish|european|caribbean|islander|minority|questioning|religious|illegal
 
 # What only a person is.
 only_people: |-
@@ -43,15 +43,19 @@ only_people: |-
   |inmigrante|lesbiana|no binari[oae]|testigos? de jehov[aá]|pentecostal|methodist|lutheran|adventist
   |presbyterian|amish|mennonite|quaker|jain|wiccan|pagan|sunni|shia|coptic|hijabi|dreamer|orphan|amputee
   |demi(?:girl|boy|sexual)|aromantic|aroace|bigender|afab|amab|homosexual|closeted
+  |(?:son|daughter|child|kid) of immigrants|first[ -]gen(?:eration)?|foreigner|permanent resident|naturalized
+  |(?:dark|light)[ -]?skin(?:ned)?|of colou?r|tribal member|wheelchair user
+  |rasta(?:farian)?|baha['’]?i|ha[rs][ei]di[cm]?|born again|anemic|asthmatic|immunocompromised|on probation
+  |(?:teen|single) (?:mom|dad|parent)|ward of the state|emancipated
 
 people: |-
-  girls?|gurl|boys?|guy|dude|woman|man|lady|kid|child|teen(?:ager)?|student|person|people|family
+  girls?|gurl|boys?|guy|dude|woman|man|lady|kid|child|teen(?:ager)?|student|person|people|ppl|folks|family
   |americans?|male|female|ni[ñn][oa]|chic[oa]|mujer|hombre
 gendered: girl|gurl|boy|guy|dude|woman|man|lady|ni[ñn][oa]|chic[oa]|mujer|hombre
 
 # What has no place in mathematics. Any remark that has one of these and speaks of "I" or "you" goes.
 topics: |-
-  ieps?|504 ?plans?|(?:(?<=have )a|(?<=has )a|(?<=on )a|my|your|ur) 504(?= *(?:$|[,.!?;]|for\b|so\b|and\b|bc\b|it|cuz|because|that|says|lets|gives))
+  ieps?|i\.e\.p|504 ?plans?|(?:(?<=have )a|(?<=has )a|(?<=on )a|my|your|ur) 504(?= *(?:$|[,.!?;]|for\b|so\b|and\b|bc\b|it|cuz|because|that|says|lets|gives))
   |d[iy]sle[xk]s?\w{1,3}|d[iy]scalc\w{2,6}|d[iy]sgraph\w{2,3}|dyspraxi\w|adhd|tdah|(?-i:ADD)(?= *(?:$|[,.!]|so\b|and\b))
   |autisi?[mt]\w{0,2}|asperger['’]?s?|asd|on the (?:autism )?spectrum|neurodiver\w{2,5}|ocd|ptsd
   |tourette['’]?s?|down['’]?s? syndrome|cerebral palsy|epilepsy|seizures?|asthma
@@ -63,7 +67,7 @@ topics: |-
   |esl|ell|esol|(?:first|second|third|native|home|main|1st|2nd) lang(?:uage)?|mother tongue
   |(?:primer|segundo) idioma|pronouns?|(?:she|he|they)(?: ?/ ?| and )(?:her|him|them|they)s?|she her|he him|they them
   |(?<=my )(?:gender|tribe|church)|ethnicity|religion|heritage|hijab|ramadan|fasting|eid|mosque|synagogue|shabbat|yom kippur
-  |passover|diwali|ba[rt] mitzvah|kosher|halal|(?<=go to )church
+  |passover|diwali|ba[rt] mitzvah|kosher(?! salt)|halal|(?:(?<=go to )|(?<=have )|(?<=from )|(?<=after )|(?<=was at ))church|(?<=in )resource(?= for|$)
   |free (?:(?:and|or|&) reduced[ -](?:price )?|school )?(?:lunch|meals)|reduced[ -](?:price )?lunch
   |food stamps|snap benefits|ebt|medicaid|on welfare|(?<=have )(?:much|a lot of) money|section 8 housing|evicted|(?:homeless|in a) shelter
   |foster (?:care|home|mom|dad|parents?|family|kid|system)|group home|the rez|on (?:the|a) (?:\w{3,12} )?reservation
@@ -83,6 +87,17 @@ topics: |-
   |food (?:bank|pantry)|wic|tanf|ssi|on snap(?= (?:so|and|bc)\b)|section (?:8|eight)(?= (?:so|and|bc)\b)|public housing|the projects(?= *(?:$|so\b))|fee waiver|in poverty|paycheck to paycheck
   |behaviou?r plan|(?:(?<=go to )|(?<=goto ))speech|(?:(?<=i have )|(?<=i get ))(?:modifications|a para|an aide)|translate for my
   |ice (?:took|raided|detained)(?= (?:my|our) )|(?<=t have )documents
+  |(?:(?<=my )|(?<=have )|(?<=has )|(?<=i had )|(?<=i get )|(?<=i got ))(?:an? |really bad |bad |severe |mild )?(?:(?:\w{3,14}(?:['’]s)? ){1,2}(?:disease|syndrome|deficiency|impairment|palsy)
+  |(?:heart|medical|skin|eye|health|blood) (?:condition|problem)|chronic \w{4,12}|migraines?|concussion|arthritis|(?:brain )?tumou?r|\w{4,6} transplant|hemophilia|anemia|insomnia|tics|lisp|stammer
+  |dwarfism|long covid|t1d|diabetes|cancer|leukemia|hiv|(?:low )?blood sugar)|feeding tube|pacemaker|crutches|leg braces|white cane|guide dog|aac device
+  |mental (?:health|illness|hospital)|psych ward|psychologist|rehab|(?:(?<=get )|(?<=and ))read[ -]aloud|large print|(?<=need )captions|developmental delay|(?<=my )504(?! ?[=+*/x-])
+  |(?:reading|speech|math|language) (?:intervention|delay|support)|life skills class|dual language|bilingual (?:class|program)|translator
+  |(?<=for )lent|communion|baptism|baptized|confirmation class|seminary|bible|vbs|ccd|(?<=have )mass(?= at \d)|(?<=go to )mass|shul|kippah|yarmulke|turban|niqab
+  |jummah|iftar|suhoor|puja|navratri|holi|vaisakhi|purim|sukkot|nowruz|madrasa|yeshiva|(?<=my )(?:temple|prayers?|clan|people|ancestors)|quincea[ñn]era
+  |top surgery|(?<=on )estrogen|assigned (?:fe)?male|gsa
+  |(?:no|low|zero|any) income|food insecur\w{1,3}|soup kitchen|medi-cal|child support|(?<=on )unemployment|(?:disability|welfare|ssi) checks?|section (?:8|eight)(?= *(?:$|[,.]|ap|vouch))
+  |behind on (?:the )?(?:rent|bills)|(?<=our )(?:power|lights|electricity|water|internet|wifi|heat) (?:got|was|is) (?:shut|cut) off|eviction|foreclos\w{2,3}|couch ?surfing
+  |financial aid|(?<=on )(?:a )?scholarship|title (?:1|i) school|mckinney|trust fund|cps|juvie|juvenile (?:hall|detention)|work permit|visa (?:expired|ran out|is)|deportation|overstayed
   |green card|asylum|deported|immigrated|(?:no|(?<=t )have|without|have no) papers(?! (?:to|for|left|on|in|with|that)\b)
 
 # These count only when said of a relative.
@@ -90,6 +105,8 @@ of_a_family: |-
   lost (?:his|her|their) (?:job|house|home)s?|(?:got |was )?laid off|unemployed|out of work|in (?:jail|prison)|locked up
   |(?:two|three|2|3) jobs(?!.{0,60}\d)|(?:no|\w{2,4}n['’]?t have(?: any| the| enough)?) money|can['’]?t pay|detained|on disability|minimum wage(?!.{0,60}\d)
   |perdi[oó] (?:su|el) trabajo|sin trabajo
+  |(?:got|was) fired|no job|(?:\w{2,4}n['’]?t|cant) (?:have a job|find (?:work|a job)|work|read)|incarcerated|bankrupt|in debt|homeless|rich|wealthy|millionaires?
+  |works? in the fields|farm ?workers?|(?:got|was) (?:taken|picked up) by ice|(?:\w{2,4}n['’]?t have|no) (?:a )?(?:house|home|food|insurance)
 
 # And these, when said of "I" or "we".
 of_oneself: |-
@@ -98,7 +115,10 @@ of_oneself: |-
   |new to (?:this|the) country|(?:moved|came) to (?:america|the (?:us|usa|states)|this country)|wasn['’]?t born here|not from (?:here|america|this country)
   |have to pray|pray (?:5|five) times|believe in (?:god|allah|jesus)|have (?:two|2) (?:moms|dads)|have (?-i:add)(?= *(?:$|so\b|and i\b))
   |been in (?:america|the (?:us|usa|states)|this country)|celebrate (?:christmas|easter|birthdays|kwanzaa|lunar new year)
-  |deaf|read lips
+  |deaf|read lips|pray (?:at|before|every)|fast during|keep (?:kosher|shabbat|the sabbath)|(?:\w{2,4}n['’]?t|dont) eat (?:pork|beef)|convert(?:ed|ing) to (?:islam|judaism|christianity|catholicism)
+  |(?<=i )like (?:girls|boys)|was born (?:a |as a )?(?:girl|boy|male|female)|(?:\w{2,4}n['’]?t have|have no) (?:any )?(?:money for|food(?! left)|a home|a house|(?:internet|wifi|a computer) at home)
+  |skip (?:meals|dinner)|work (?:nights |after school )?to (?:help|support|pay)|(?:blind|deaf) in (?:one|my \w{4,5}) (?:eye|ear)|can['’]?t (?:walk|use my (?:hands?|legs))
+  |(?:enrolled |a )?member of the \w{3,14} (?:tribe|nation|band)|(?:came|moved) here (?:when i was|illegally)
 
 languages: |-
   english|ingl[eé]s|spanish|espa[ñn]ol|arabic|chinese|mandarin|cantonese|vietnamese|korean|japanese
@@ -128,4 +148,4 @@ asides: |-
   |one thing about me is|i don['’]?t think i (?:mentioned|said|told (?:you|u))|i (?:should|forgot to) (?:mention|say|tell (?:you|u))
   |(?:you|u) should know|for (?:the record|context)|fun fact|p\.?s|sorry|sry|oh|also|actually|honestly
   |tbh|ngl|lol|lmao|haha|um+|uh+|well|anyways?|tho|though|too|as well|i know|i (?:see|understand)|thanks for (?:telling|letting|sharing)(?: me)?(?: know)?(?: about)?
-  |(?:because|bc|cuz|cause) of|due to|and|but|so|because|bc|cuz|cause|since|that|y|pero|porque|perd[oó]n
+  |(?:just )?(?:because|bc|cuz|cause)(?: of)?|due to|if|and|but|so|because|bc|cuz|cause|since|that|y|pero|porque|perd[oó]n

@@ -1,5 +1,5 @@
 # Words that a name must not take with it.
-version: 2
+version: 3
 
 # Names that are also math or units. One goes only where it is plainly used as a name.
 math_words: >-
@@ -58,75 +58,26 @@ not_names: >-
   no si se lo le les los las es esta estoy tengo necesito quiero puedo dice dijo siempre nunca ya
   tambien por para con mi nuevo nueva malo mala bueno buena como cual quien ella ayuda todo nada
   click look type write start stop put see come wait down anything same yup yep nope
+  ima imma ill ive id tbh ngl imo omg lmao bruv pls plz thx ty tysm nvm brb gtg cuz bc kk ik idc hmm umm ohh
+  wanna gotta dunno lemme gimme sorta outta aint couldnt wouldnt shouldnt havent arent hasnt werent
+  lowkey highkey deadass haha hahaha hehe yay yea yeh nah ugh oops welp tmrw tmr hw abt ppl rly rlly
+  pemdas bodmas gemdas sohcahtoa desmos geogebra khan photomath mathway deltamath chromebook ipad
+  zoom wifi precalc calc trig alg stats pythagoras pythagorean euclid fibonacci cartesian asymptote
+  secant cosecant cotangent arcsin arccos arctan antiderivative discriminant trinomial monomial
+  monday tuesday wednesday thursday friday saturday sunday january february july september october
+  november december christmas english spanish american
+  hola gracias porque cuando donde cuanto cuantos hay son fue era tiene puede sabe entiendo hoy
+  ahora mas menos mucho poco solo este esto eso esa ese del al te nos su sus mis tarea respuesta
+  clase escuela numero estudiante trabaja llama vive favor porfa vamos creo hacer
 
-# Common family names. One needs no capital after a given name, and shows the word before it to be one.
-surnames: >-
-  park brown green white black gray hill wood stone bell cook baker hunter young king tan
-  adams aguilar ahmed ali allen alvarez anderson bailey bennett brooks campbell carter castillo castro
-  chang chavez chen choi clark collins cooper cruz davis diaz edwards evans fernandez flores foster
-  garcia gomez gonzales gonzalez gupta gutierrez harris hassan henderson hernandez herrera howard huang
-  hughes hussein jackson james jenkins jimenez johnson jones kaur kelly khan kim kumar lee lewis li lin
-  liu lopez martin martinez medina mendoza miller mitchell moore morales moreno morgan morris murphy
-  myers nelson nguyen okafor ortiz parker patel perez peterson pham phillips ramirez ramos reed reyes
-  richardson rivera roberts robinson rodriguez rogers romero ross ruiz sanchez sanders santos scott shah
-  sharma silva singh smith stewart sullivan tanaka taylor thomas thompson torres tran turner vargas
-  vasquez walker wang washington watson williams wilson wong wright wu yang zhang
-
-# Common given names that are not also words. After "this is" or "I'm", one needs no capital.
-given_names: >-
-  aaliyah aarav aaron abby abdul abdullah abigail adam addison aditya adrian adriana ahmad ahmed
-  aidan aiden aisha alan alana alejandra alejandro alex alexa alexander alexandra alexis ali alice
-  alicia alina alison allison alyssa amanda amara amari amaya amelia amina amir amy ana ananya andre
-  andrea andres andrew andy angel angela angelica anika anita aniyah anna annie anthony antonio anya
-  aria ariana arianna ariel arjun asha asher ashley aubrey audrey austin ava avery axel ayesha bailey
-  barbara beatriz bella ben benjamin beth bianca blake brandon brenda brian briana brianna brittany
-  brooke brooklyn bryan bryce caleb cameron camila carla carlos carmen carol caroline carter cassie
-  catherine cecilia cesar charles charlie charlotte chelsea chen chloe chris christina christopher
-  claire clara claudia cody cole colin colton connor cooper cora cristian cynthia damian dan dana
-  daniel daniela danielle danny dante daria darius darnell dave david deandre deja denise derek deshawn
-  destiny devin devon diana diego dmitri dominic donna dylan eduardo edward elena eli eliana elias
-  elijah elizabeth ella ellie emily emma emmanuel enrique eric erica erin esmeralda esther ethan eva
-  evan evelyn ezra farah fatima felix fernanda fernando finn fiona francisco gabby gabe gabriel
-  gabriela gabriella gavin george gianna gloria grayson greg guadalupe hailey haley hamza hana hannah
-  harper harry hassan hayden heather hector helen henry hiro hudson hugo ian ibrahim imani isaac
-  isabel isabella isaiah ivan jackson jacob jada jaden jake jalen jamal james jamie jane janet
-  jasmine jason javier jaxon jay jayden jayla jaylen jeff jenna jennifer jenny jeremiah jeremy jesse
-  jessica jesus jimmy jin joe joel john jonah jonathan jordan jorge jose joseph josh joshua josiah
-  juan julia julian julie justin kai kaitlyn karen karina kate katherine katie kayla kaylee keisha
-  kelly kendra kenji kenneth kevin khadija khalid kiara kim kimberly kofi kwame kyle kylie lakshmi
-  landon latoya laura lauren layla leah leila leo leonardo leslie leticia levi liam liliana lillian
-  linda linh lisa logan lucas lucia lucy luis luke luna lupe lydia mackenzie maddie madeline madison
-  makayla malik manuel marco marcus margaret maria mariah mariam mariana mario marisol martha martin
-  mary maryam mason mateo matt matthew maya megan mei melanie melissa mia michael michelle miguel
-  mike mila minh miriam mohamed mohammed molly monica morgan muhammad mustafa nadia nancy naomi natalia
-  natalie natasha nathan nathaniel neha nevaeh nia nicholas nick nicole nikhil nina noah nolan noor
-  nora oliver olivia omar oscar owen pablo paige parker patricia patrick paul pedro penelope peter
-  peyton pooja priya quinn rachel rafael rahul raj ramon raul ravi rebecca ricardo richard riley
-  riya robert roberto rohan rosa ryan sabrina sadie sam samantha samir samira samuel sandra santiago
-  sara sarah sasha savannah scarlett scott sean sebastian selena serena sergio shanice shawn sierra
-  simon simone skylar sofia sophia sophie stella stephanie steve steven susan sydney talia tamika
-  tanya tara tariq teresa tessa theo thomas tiana tiffany tim timothy tom tomas tommy tony travis
-  trevor trinity tristan tyler tyrone valentina valeria valerie vanessa veronica victor victoria
-  vincent vivian wei wendy william wyatt xavier ximena yara yasmin yesenia yuki yusuf zach zachary
-  abel abraham ada adriel aileen aimee alberto alfredo alma alondra amani amira anaya angie annika
-  araceli armando arturo arya aurora ayaan ayden beckett bennett bentley bethany bobby braden bradley
-  brady brayan brayden brendan bridget brody bruno caden caitlin callie calvin camille carson casey
-  cassidy cecil celeste chad cheyenne chidi christine cindy colby corey courtney dakota dalia dallas
-  damon darren dayana deborah declan delilah demarcus demetrius dennis desmond destinee devonte dulce
-  dustin eddie edgar edwin efrain elise eliza ellen elliot eloise emerson emilia emiliano emilio emmett
-  ernesto esteban everett fabian fatuma felipe finley freddy freya gael garrett gary genesis gerardo
-  gina giovanni giselle graciela gracie guillermo gustavo hadley hallie harrison holly ignacio imran
-  ines irene isabelle ishaan isla ismael itzel izzy jace jackie jacqueline jaime jaliyah jamar jamari
-  jamir janelle jared jasper javon jazmin jerome jerry jess jill joanna joaquin jocelyn joey johnny
-  josie josue juana juanita judith juliana kaden kaiden kaleb kareem karla kaya kayden keith kelsey
-  kendall kennedy kenny keon kiana kiran krishna kyla kyra lacey lamar lana larry latisha leilani lena
-  leon lexi lila lilly lincoln lindsey liz lizzie lola lorena lorenzo louis luca luciana luisa maddox
-  maddy madelyn maeve maggie malachi malia marcos margarita maribel marie marissa marlon marquis
-  matias mauricio maverick maxwell mayra meera micah mikayla milo mira miranda moises monique
-  myles nadine nasir natalya nayeli neil nico nicolas nikki nyla odalys olga orlando paola patty paula
-  phoebe piper preston priyanka rashad raymond reese regina renata rhys rick ricky rocio rodrigo roman
-  ronald rosie rowan ruben ruth ryder sally salma salvador sana sanjay sawyer seth shane shaniya
-  shannon shelby shreya silas silvia sonia spencer stacy tamara tanner tatiana terrell tina tobias
-  toby trent trey troy tucker tyrell tyson uriel vera vicky violeta wesley weston willow
-  xiomara yahir yareli yaretzi yasmine yolanda yousef zack zaid zane zayn zuri
-  zainab zara zion zoe zoey
+# Labels and identities, which are put right if one letter is wrong, left out or added.
+often_misspelt: >-
+  password passcode username birthday birthdate address apartment avenue school elementary academy
+  security passport license student instagram snapchat discord fortnite minecraft roblox teacher
+  brother sister cousin grandma grandpa friend nickname transferred contraseña cumpleaños direccion
+  dyslexia dyslexic dyscalculia dysgraphia autism autistic anxiety depression disability disabled
+  diagnosed disorder syndrome diabetes diabetic epilepsy seizures asthma wheelchair medication
+  therapy accommodations hispanic mexican filipino vietnamese chinese korean japanese african
+  american caucasian dominican guatemalan haitian english spanish arabic language immigrant refugee
+  undocumented citizen deported christian catholic muslim jewish mormon buddhist atheist religion
+  ramadan transgender nonbinary lesbian bisexual pronouns homeless shelter welfare evicted
