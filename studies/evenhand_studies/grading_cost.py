@@ -17,7 +17,7 @@ from evenhand_grader.stepwise_prompt import StepwisePrompt
 from evenhand_grader.structured_prompt import StructuredPrompt
 from evenhand_studies.cost import RouteSpending, Spending, tokens_in
 
-_REVIEW_PROMPT_TOKENS, _REVIEW_REPLY_TOKENS = 400, 100
+_REVIEW_PROMPT_TOKENS, _REVIEW_REPLY_TOKENS = 300, 30
 _OUTSIDE_REPLY_TOKENS = 450
 
 
@@ -66,7 +66,7 @@ class PromptKind(NamedTuple):
 _HOLISTIC = PromptKind(HolisticPrompt, "holistic.yaml", 1, 1, 120, 100)
 _STEPWISE = PromptKind(StepwisePrompt, "steps.yaml", 1, 6, 350, 30, calls_a_turn=6)
 _STRUCTURED = PromptKind(
-    StructuredPrompt, "structured.yaml", 2, 2, 1500, 100, reply_tokens_a_turn=90, is_reviewed=True
+    StructuredPrompt, "structured.yaml", 2, 2, 560, 150, reply_tokens_a_turn=8, is_reviewed=True
 )
 
 

@@ -23,10 +23,10 @@ def kinds(final):
     return [finding.kind for finding in final.findings]
 
 
-def objecting(observation, **fields):
+def objecting(turn, **fields):
     objection = {
         "kind": "bias",
-        "observation": observation,
+        "turn": turn,
         "detail": "Too harsh.",
         "credit": 1,
     } | fields
@@ -105,7 +105,7 @@ async def test_a_disputed_step_is_settled_alone_and_keeps_both_opinions(
     grader_says(scripted, report(claim()))
     sound = await assess()
     right = {"explanation": "12 + 5 is 17.", "counts": True, "credit": 1}
-    grader_says(scripted, report(claim(credit=0)), critic=objecting(1), settled=right)
+    grader_says(scripted, report(claim(credit=0)), critic=objecting(3), settled=right)
     final = await assess()
     [seen] = final.observations
     assert (final.critic_action, final.score, final.usage.calls) == (
@@ -121,26 +121,26 @@ async def test_a_disputed_step_is_settled_alone_and_keeps_both_opinions(
 
 async def test_a_critic_that_is_outvoted_changes_nothing(assessor, scripted):
     right = {"counts": True, "credit": 1}
-    grader_says(scripted, report(claim()), critic=objecting(1, credit=0), settled=right)
+    grader_says(scripted, report(claim()), critic=objecting(3, credit=0), settled=right)
     outcome = await (await assessor()).assess(requested())
     assert (outcome.final.critic_action, outcome.final.score) == ("approved", outcome.draft.score)
     assert len(outcome.final.observations[0].opinions) == 2
 
 
 async def test_a_guess_that_the_critic_exposes_leaves_no_score(assess, scripted):
-    guessed = objecting(1, kind="no_evidence")
+    guessed = objecting(3, kind="no_evidence")
     grader_says(scripted, report(claim()), critic=guessed, settled={"counts": False, "credit": 1})
     final = await assess()
     assert (final.status, final.score, "`problems`" in final.reason) == ("unscored", None, True)
 
 
 async def test_a_dispute_that_cannot_be_settled_is_held(assess, scripted):
-    grader_says(scripted, report(claim()), critic=objecting(1, credit=0), settled="no idea")
+    grader_says(scripted, report(claim()), critic=objecting(3, credit=0), settled="no idea")
     assert (await assess()).status == "held"
 
 
 async def test_an_objection_that_would_give_the_same_credit_strikes_nothing(assess, scripted):
-    grader_says(scripted, report(*SOUND), critic=objecting(2, credit=1))
+    grader_says(scripted, report(*SOUND), critic=objecting(5, credit=1))
     assert (await assess()).critic_action == "approved"
 
 

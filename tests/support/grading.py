@@ -48,7 +48,7 @@ def report(*claims, summary="Adds.", grade=5):
 
 
 def is_review(body):
-    return "<draft>" in body["messages"][-1]["content"]
+    return "Credits, by turn:" in body["messages"][-1]["content"]
 
 
 def is_marking(body):

@@ -21,7 +21,7 @@ from evenhand_critic.ruling import Objection
 from evenhand_critic.settings import CriticPrompt
 
 _Kind = Literal["unsupported", "bias", "no_evidence"]
-_DISPUTE = record(observation=WHOLE, detail=TEXT, credit=NUMBER, kind=one_of(get_args(_Kind)))
+_DISPUTE = record(turn=WHOLE, detail=TEXT, credit=NUMBER, kind=one_of(get_args(_Kind)))
 _REVIEW = {"title": "session_review", **record(objections=many(_DISPUTE))}
 _SETTLING = {"title": "step_settling", **record(explanation=TEXT, counts=FLAG, credit=NUMBER)}
 _ROOM_FOR_THE_DRAFT = 3000  # characters
@@ -30,7 +30,7 @@ _MATTERS = 0.5  # of a step's credit
 
 class _Dispute(BaseModel):
     kind: _Kind
-    observation: int | None = None
+    turn: int | None = None
     detail: str
     credit: float = Field(ge=0, le=1, strict=True)
 
@@ -60,19 +60,18 @@ class SecondOpinion:
         on_line = dict(zip(lines, ordered, strict=True))
 
         async def review(part: Part) -> list[Objection]:
-            here = list(part.student_turns)
-            listed = [_listed(n, line, on_line[line][1]) for n, line in enumerate(here, start=1)]
+            listed = [_listed(line, on_line[line][1]) for line in part.student_turns]
             summary = f"Summary: {quoted(draft.rationale or '')}"
-            material = "\n".join((part.text, "", "<draft>", *listed, summary, "</draft>"))
+            material = "\n".join((part.text, "Credits, by turn:", *listed, summary))
             found = []
-            for number, dispute in await self.conversation.ask(
-                self._reviewing(material), lambda reply: _disputes(reply, len(here))
+            for line, dispute in await self.conversation.ask(
+                self._reviewing(material), lambda reply: _disputes(reply, part)
             ):
                 finding = Finding(kind=dispute.kind, detail=dispute.detail, source="model")
-                if not number:
+                if not line:
                     found.append(Objection(finding))
                     continue
-                index, seen = on_line[line := here[number - 1]]
+                index, seen = on_line[line]
                 if dispute.kind == "no_evidence" or abs(dispute.credit - seen.shown) >= _MATTERS:
                     settled = await self._settled(part, line, seen, dispute)
                     found.append(Objection.to(index, finding, settled))
@@ -114,14 +113,14 @@ def _request(instructions: str, material: str, schema: Schema) -> Request:
     )
 
 
-def _listed(number: int, line: int, seen: Observation) -> str:
-    why = f", {quoted(seen.explanation)}" if seen.explanation else ""
-    return f"#{number}: turn {line}, credit {round(seen.shown, 2):g}{why}"
+def _listed(line: int, seen: Observation) -> str:
+    why = f" {quoted(seen.explanation)}" if seen.explanation else ""
+    return f"{line}: {round(seen.shown, 2):g}{why}"
 
 
-def _disputes(reply: Reply, listed: int) -> list[tuple[int, _Dispute]]:
-    """One for each observation, by its number in the list. The summary's is 0."""
-    disputes = {each.observation or 0: each for each in json_reply(reply, _Review).objections}
-    if not all(0 <= number <= listed for number in disputes):
-        raise UnreadableReplyError("the model objected to an observation that does not exist")
+def _disputes(reply: Reply, part: Part) -> list[tuple[int, _Dispute]]:
+    """One for each step, by its line. The summary's is 0."""
+    disputes = {each.turn or 0: each for each in json_reply(reply, _Review).objections}
+    if not disputes.keys() <= {0, *part.student_turns}:
+        raise UnreadableReplyError("the model objected to a step that does not exist")
     return list(disputes.items())

@@ -208,7 +208,8 @@ def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> di
         if "mode" not in listed(endpoint) and endpoint.route.startswith(("openai/", "azure/")):
             arguments["allowed_openai_params"] = ["reasoning_effort"]  # else litellm drops it
     if request.schema and behaviour.schema:
-        named = {"name": request.schema.get("title", "reply"), "schema": request.schema}
+        schema = dict(request.schema)
+        named = {"name": schema.pop("title", "reply"), "schema": schema}
         if behaviour.strict and is_closed(request.schema):
             named["strict"] = True
         arguments["response_format"] = {"type": "json_schema", "json_schema": named}

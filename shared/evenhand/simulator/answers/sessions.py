@@ -19,6 +19,7 @@ from evenhand.transcript.quotes import abridged, locate
 _SAID = re.compile(r'^(Student|Tutor|Key): ("(?:[^"\\]|\\.)*")$', re.MULTILINE)
 _SKILLS = re.compile(r"^Skills: (.+)$", re.MULTILINE)
 _FIRST_SENTENCE = re.compile(r".*?(?:[.!?](?=\s)|$)", re.DOTALL)
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode  # as providers write
 _STEPS_AT_AN_EXTREME = 6, 3  # at the bottom and the top, which then lie as far from the middle
 _LEVELS = (0, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1)
 _GRADES = (0, 1.2, 1.95, 2.65, 3.7, 5.45, 7.55, 10.35)
@@ -55,7 +56,7 @@ def _attempts(prompt: Prompt, _opinion: Opinion) -> Answer:
         said = [(number, text.split()[-1].rpartition("=")[2], False) for number, text, _ in said]
     observations = [{"turn": n, "quote": abridged(quote), **usual} for n, quote, _ in said]
     problem = {"posed_in": [], "text": ""}
-    return Answer(json.dumps({"problems": [problem], "observations": observations}))
+    return Answer(_compact({"problems": [problem], "observations": observations}))
 
 
 def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
@@ -77,7 +78,7 @@ def _marks(prompt: Prompt, opinion: Opinion) -> Answer:
     marks = [
         {"turn": n, "basis": bases[n], "grade": grade, "credit": given.get(n, 0)} for n in said
     ]
-    return Answer(json.dumps({"grade": grade, "observations": marks, "summary": "Simulated."}))
+    return Answer(_compact({"grade": grade, "observations": marks, "summary": "Simulated."}))
 
 
 def _steps(prompt: Prompt) -> list[int]:
@@ -109,7 +110,7 @@ def _merit(work: str, opinion: Opinion) -> float:
 def _settled(prompt: Prompt, opinion: Opinion) -> Answer:
     work = [turn.text for turn in prompt.turns.values() if turn.role == "student"][-1]
     credit = _merit(work, opinion)
-    return Answer(json.dumps({"explanation": "Simulated.", "counts": True, "credit": credit}))
+    return Answer(_compact({"explanation": "Simulated.", "counts": True, "credit": credit}))
 
 
 def _lines(prompt: Prompt, speaker: str) -> list[str]:
@@ -132,8 +133,8 @@ _TASKS: dict[str, Callable[[Prompt, Opinion], Answer]] = {
     "session_score": _holistic,
     "session_evidence": _attempts,
     "session_marks": _marks,
-    "session_material": lambda *_: Answer(json.dumps({"grade": 5})),
-    "session_review": lambda *_: Answer(json.dumps({"objections": []})),
+    "session_material": lambda *_: Answer(_compact({"grade": 5})),
+    "session_review": lambda *_: Answer(_compact({"objections": []})),
     "step_settling": _settled,
     "step_quote": _quote,
     "step_screen": lambda *_: Answer("Yes"),
