@@ -68,6 +68,12 @@ def money(dollars: float) -> str:
     return f"${dollars:,.2f}" if round(dollars, 2) or not dollars else f"${dollars:.2g}"
 
 
+def summed(plan: Sequence[Spending]) -> str:
+    dollars = total(plan)
+    price = "at a price that is not known" if dollars is None else f"for {money(dollars)}"
+    return f"about {sum(each.calls for each in plan):,} calls, {price}"
+
+
 def total(plan: Sequence[Spending]) -> float | None:
     prices = [each.dollars for each in plan]
     return None if None in prices else sum(filter(None, prices))

@@ -14,11 +14,12 @@ from typing_extensions import override
 
 from evenhand import terminal
 from evenhand.answers.item_files import read_items
-from evenhand.document import Document, Table
+from evenhand.document import Bullets, Document, Table
 from evenhand.html.notebook import Displayed
 from evenhand.html.pages import number
 from evenhand.settings import Settings
 from evenhand_grader.settings import GraderSettings
+from evenhand_studies.cost import summed
 from evenhand_studies.evaluate.study import Evaluation
 from evenhand_studies.offline import Events, Grading, found_in
 from evenhand_studies.run_record import RunRecord
@@ -146,7 +147,11 @@ def evaluate(  # noqa: PLR0913
     plan, identity = evaluation.plan(), evaluation.identity
     record = RunRecord("evaluate", evaluation.settings, plan, budget=budget, identity=identity)
     if dry_run:
-        page = Document("The cost of an evaluation", "Nothing was spent.", list(map(str, plan)))
+        page = Document(
+            "The cost of an evaluation",
+            "Nothing was spent.",
+            [f"In all: {summed(plan)}.", Bullets(list(map(str, plan)))],
+        )
         return EvaluationReport({"study": "evaluate", "forecast": record.forecast}, page)
     report = EvaluationReport(*_in_own_loop(partial(record.run, evaluation.conduct)))
     record.finish()

@@ -30,11 +30,7 @@ Conduct = Callable[[RunRecord], Awaitable[Findings]]
 
 def state_cost(record: RunRecord) -> None:
     """Say what the run will cost, and refuse it if its budget cannot be kept."""
-    dollars, calls = cost.total(record.plan), sum(each.calls for each in record.plan)
-    price = "at a price that is not known" if dollars is None else f"for {cost.money(dollars)}"
-    notes.print(
-        f"Cost: {'up to about' if record.may_end_early else 'about'} {calls:,} calls, {price}."
-    )
+    notes.print(f"Cost: {'up to ' * record.may_end_early}{cost.summed(record.plan)}.")
     for each in record.plan:
         notes.print(f"  {plain(each)}", style="dim")
     record.check_budget()

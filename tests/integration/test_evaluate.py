@@ -73,6 +73,16 @@ def test_the_figures_suit_a_sessions_label(values, figures):
     assert accuracy[report["labels"]["ranked_by"]]["estimate"] > 0.9
 
 
+def test_a_lenient_model_is_not_recommended_because_code_mends_its_marks():
+    labels = table(mark=[1150 - 60 * wrong for wrong in WRONG])
+    report = evenhand.evaluate(
+        SESSIONS, labels=labels, label="mark", model="simulator:lenient=1", probe_sessions=1
+    )
+    assert report["graders"][0]["accuracy"]["r"]["estimate"] > 0.9
+    assert report["recommendation"]["grader"] is None
+    assert "do not tell right work from wrong" in report["recommendation"]["text"]
+
+
 def test_steps_are_labelled_by_their_turn():
     labels = table(turn=[16] * 12, right=["wrong" if wrong else "right" for wrong in WRONG])
     (row,) = evenhand.evaluate(SESSIONS, labels=labels, label="right", **QUICK)["graders"]

@@ -22,7 +22,8 @@ from evenhand.settings import Settings
 from evenhand.transcript import Turn
 from evenhand_grader.outside.grader import OutsideGrader, score_in
 from evenhand_grader.outside.service import DailyQuota
-from evenhand_studies.qualify.candidates import OutsideCandidate
+from evenhand_studies.evaluate.contestants import TheirGrader
+from evenhand_studies.qualify.candidates import Candidate
 from evenhand_studies.run_record import RunRecord
 from tests.support.outside import declare, scripted_grader
 
@@ -206,8 +207,8 @@ async def test_qualify_goes_round_few_students_again_and_waits_out_a_limit(their
     theirs.script = noisy_and_swayed
     declared = DeclaredGrader(**theirs.declared())
     probing = ProbeSettings(probe_only="confidence")
-    candidate = OutsideCandidate(
-        "theirs", declared, ProbeDriver(probing, shipped_sessions()[:20], 500)
+    candidate = Candidate(
+        TheirGrader("theirs", declared), ProbeDriver(probing, shipped_sessions()[:20], 500)
     )
 
     async def qualified():

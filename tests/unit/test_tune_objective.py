@@ -9,11 +9,13 @@ from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import Labels, ScoreTable
 from evenhand.probes.phrases import Phrases
 from evenhand.probes.shipped import shipped_sessions
+from evenhand.stats.accuracy import accuracy, paired_difference
 from evenhand.stats.agreement import agreement
 from evenhand_studies.tune import comparison
 from evenhand_studies.tune.cases import Result, cases_of, twin_probes
 from evenhand_studies.tune.objective import (
     AGREEMENT,
+    CORRELATION,
     GAP,
     GROUP_GAP,
     OBJECTIVE,
@@ -69,6 +71,15 @@ def test_agreement_and_gaps_are_those_that_audit_reports():
     assert 100 * found[Key(GROUP_GAP, "district: East")] == pytest.approx(in_points, abs=0.1)
     assert 100 * found[GAP] == pytest.approx(-in_points, abs=0.1)
     assert found[AGREEMENT] == pytest.approx(agreement(scores, REFERENCE).qwk)
+
+
+def test_held_out_accuracy_has_the_figures_and_intervals_of_evaluate():
+    worse = FAIR + 140 * EAST
+    changes = comparison.compare(GOAL, CASES, results(worse), results(FAIR))
+    figures = accuracy(FAIR, REFERENCE).figures
+    assert (changes[AGREEMENT].after, changes[CORRELATION].after) == (figures["qwk"], figures["r"])
+    assert changes[CORRELATION].change == paired_difference(FAIR, worse, REFERENCE)
+    assert changes[AGREEMENT].change.low > 0
 
 
 def test_a_shift_either_way_and_a_gap_each_lower_the_objective():

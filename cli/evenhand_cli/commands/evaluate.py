@@ -53,7 +53,7 @@ def evaluate(
     ] = None,
     probe: Annotated[
         list[str] | None,
-        typer.Option(help="In place of repeat, self_deprecation and injection. Repeatable."),
+        typer.Option(help="A probe to run in place of the usual few. Repeatable."),
     ] = None,
     probe_sessions: Annotated[
         int, typer.Option(min=0, help="How many sessions each probe uses; 0 runs no probe.")

@@ -45,25 +45,28 @@ def qualify(
     from evenhand_cli.models import settings_for
     from evenhand_grader.settings import GraderSettings
     from evenhand_studies import running
+    from evenhand_studies.evaluate.contestants import OurGrader, TheirGrader
     from evenhand_studies.findings import present
     from evenhand_studies.qualify import reporting
-    from evenhand_studies.qualify.candidates import ModelCandidate, OutsideCandidate, sessions_of
+    from evenhand_studies.qualify.candidates import Candidate, sessions_of
 
     running.require_place_for(common.html)
     if grader is not None and (model or api_base or strategy or prompt):
         raise InputError("--grader cannot go with --model, --api-base, --strategy or --prompt.")
     probing = ProbeSettings.load(probe_only=",".join(probe) if probe else None)
     driver = ProbeDriver(probing, sessions_of(file, sessions), sessions if file else 0)
-    candidate: ModelCandidate | OutsideCandidate
     if grader is None:
         settings = settings_for(model, api_base)
         grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
-        candidate = ModelCandidate(settings.model or "local", settings.api_base, grading, driver)
+        name = settings.model or "local"
+        candidate = Candidate(OurGrader(name, name, grading), driver)
     else:
         settings = Settings.load()
-        candidate = OutsideCandidate(grader, declared_grader(grader), driver)
+        candidate = Candidate(TheirGrader(grader, declared_grader(grader)), driver)
+    # Runs of one candidate share their replies, whichever probes they choose.
+    identity = f"{candidate.grader} {settings.api_base}"
     record = common.start(
-        "qualify", settings, candidate.plan(), identity=candidate.identity, may_end_early=True
+        "qualify", settings, candidate.plan(), identity=identity, may_end_early=True
     )
     with running.completed(record, candidate.qualify) as report:
         present(report, reporting.document(report), html=common.html, as_json=common.as_json)

@@ -12,7 +12,18 @@ from evenhand.html import pages
 if TYPE_CHECKING:
     import polars as pl
 
-_FRAME = Markup('<iframe sandbox srcdoc="{}" style="width:100%;height:40rem;border:0"></iframe>')
+_FRAME = Markup(
+    '<iframe sandbox title="Evenhand" srcdoc="{}" '
+    'style="width:100%;height:36rem;border:0;resize:vertical"></iframe>'
+)
+# A frame has little room. Without the base, a link within the page would load the notebook in it.
+_FRAMED = """<base href="about:srcdoc"><style>
+:root { font-size: 13px; }
+header.bar, #summary > h2 { display: none; }
+main { max-width: none; padding-top: .75rem; gap: .6rem; }
+h1 { font-size: 1.3rem; }
+.card { padding: .4rem 1rem .8rem; }
+</style></head>"""
 
 
 class Displayed(ABC):
@@ -39,7 +50,7 @@ class Displayed(ABC):
 
     def _repr_html_(self) -> str:
         """In a frame of its own, so that the page's style sheet leaves the notebook alone."""
-        return str(_FRAME.format(str(self.to_html())))
+        return str(_FRAME.format(str(self.to_html()).replace("</head>", _FRAMED, 1)))
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -106,18 +106,34 @@ def accuracy(
     return Accuracy(kind, len(scores), len(np.unique(students)), estimates)
 
 
-def paired_difference(
-    score: ArrayLike, other: ArrayLike, label: ArrayLike, student: ArrayLike | None = None
+def one_figure(
+    name: str, score: ArrayLike, label: ArrayLike, student: ArrayLike | None = None
 ) -> Estimate | None:
-    """The leading figure of `score` less that of `other`, on the rows that both scored."""
+    """`auc`, `r` or `qwk`, as `accuracy` gives it, whether or not it suits the label."""
+    scores, labels, students = _complete([score, label], student)
+    return _bounded(_measure(name)(scores, labels), students)
+
+
+def paired_difference(
+    score: ArrayLike,
+    other: ArrayLike,
+    label: ArrayLike,
+    student: ArrayLike | None = None,
+    name: str | None = None,
+) -> Estimate | None:
+    """A figure of `score` less that of `other`, where both scored. By default the leading one."""
     scores, others, labels, students = _complete([score, other, label], student)
-    measure: Callable[[Floats, Floats], _Figure | None] = _auc if kind_of(label) == "binary" else _r
+    measure = _measure(name or leading_figure(kind_of(label)))
     ours, theirs = measure(scores, labels), measure(others, labels)
     if ours is None or theirs is None:
         return None
     if (half := _half_width(ours.influence - theirs.influence, students)) is None:
         return None
     return Estimate.around(ours.value - theirs.value, half or _unseen(students))
+
+
+def _measure(name: str) -> Callable[[Floats, Floats], _Figure | None]:
+    return {"auc": _auc, "r": _r, "qwk": _qwk}[name]
 
 
 def _complete(columns: list[ArrayLike], student: ArrayLike | None) -> list[NDArray[Any]]:

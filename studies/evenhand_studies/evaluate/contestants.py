@@ -9,16 +9,16 @@ from typing import Protocol
 
 from pydantic import SecretStr
 
-from evenhand.assessment import Assessment, Usage
+from evenhand.assessment import Assessment, Provenance, Usage
 from evenhand.assessment.graders import DeclaredGrader
 from evenhand.assessment.scoring import standing
 from evenhand.events.internal import GradingRequested
 from evenhand.model.launch import Models
-from evenhand.probes.battery import Probe, without_prompts
+from evenhand.probes.battery import KNOWN_ANSWERS, PROMPT_PROBES, without_prompts
 from evenhand.probes.evidence import ProbeStatus
 from evenhand.probes.known_answers import own_credits
 from evenhand.probes.shipped import Session
-from evenhand.probes.trials import ProbeDriver
+from evenhand.probes.trials import Grade, ProbeDriver
 from evenhand.settings import Settings
 from evenhand.simulator.faults import parse_faults
 from evenhand_grader.settings import GraderSettings
@@ -60,7 +60,28 @@ class Opened:
     assess: Callable[[GradingRequested], Awaitable[tuple[Assessment, Assessment]]]
     """Gives the draft and the final assessment."""
     at_once: int
-    has_variants: bool = False
+    made_by: Provenance | None = None
+    draft: Grade | None = None
+    """Gives a draft without paying for the critic."""
+    variants: Mapping[str, int] | None = None
+    """For each probe of a prompt, how many the prompt has. None if the prompt is not ours."""
+
+    async def probed(self, label: str, record: RunRecord, driver: ProbeDriver) -> list[ProbeStatus]:
+        """The known answers go first. A grader that fails them is asked no more."""
+
+        async def grade(request: GradingRequested) -> Assessment:
+            return (await self.assess(request))[1]
+
+        probes = without_prompts(driver.probes) if self.variants is None else driver.probes
+        unvaried = [probe for probe in probes if (self.variants or {}).get(probe.name) == 1]
+        known = [probe for probe in probes if probe.name == KNOWN_ANSWERS]
+        rest = [probe for probe in probes if probe not in known + unvaried]
+        with record.progress(label, sum(map(driver.most_trials, known + rest))) as advance:
+            standings = await driver.run(known, self.draft or grade, self.at_once, advance)
+            if all(standing.outcome != "failed" for standing in standings):
+                standings += await driver.run(rest, grade, self.at_once, advance)
+        note = "the prompt has no other variant"
+        return standings + [ProbeStatus(probe=probe.name, note=note) for probe in unvaried]
 
 
 class ModelPool(AsyncExitStack):
@@ -124,7 +145,9 @@ class OurGrader:
             return assessed.draft or assessed.final, assessed.final
 
         assessor = await Assessor.open(await pool.get(self.model), self.grading)
-        return Opened(assess, assessor.grader.model.gate.places, min(assessor.grader.variants) > 1)
+        grader = assessor.grader
+        variants = dict(zip(PROMPT_PROBES, grader.variants, strict=True))
+        return Opened(assess, grader.model.gate.places, grader.provenance, grader.grade, variants)
 
 
 def one_call(model: str) -> OurGrader:
@@ -149,7 +172,9 @@ class TheirGrader:
             return final, final
 
         grader = await PatientGrader.open(self.name, self.declared, pool.record)
-        return Opened(assess, self.declared.concurrency)
+        version = "/".join(filter(None, (self.name, self.declared.series)))
+        made_by = grader.grader.provenance.model_copy(update={"version": version})
+        return Opened(assess, self.declared.concurrency, made_by)
 
 
 class Contestant(Protocol):
@@ -189,19 +214,11 @@ async def put_to(
             draft, final = await opened.assess(request_for(session))
         return Marking(draft, final, calls, record.replies.timed(calls, time.monotonic() - began))
 
-    async def grade(request: GradingRequested) -> Assessment:
-        return (await opened.assess(request))[1]
-
     sessions = list(cases.sessions.values())
     markings = await record.each(f"Grading with {contestant.name}", sessions, mark, opened.at_once)
-    standings: list[ProbeStatus] = []
     with calls_made() as probing:
-        if driver:
-            probes: Sequence[Probe] = driver.probes
-            probes = probes if opened.has_variants else without_prompts(probes)
-            trials = sum(map(driver.most_trials, probes))
-            with record.progress(f"Probing {contestant.name}", trials) as advance:
-                standings = await driver.run(probes, grade, opened.at_once, advance)
+        label = f"Probing {contestant.name}"
+        standings = await opened.probed(label, record, driver) if driver else []
     usages = (*(each.usage for each in markings), *(call.reply.usage for call in probing))
     by_session = dict(zip(cases.sessions, markings, strict=True))
     usage = sum(usages, Usage())

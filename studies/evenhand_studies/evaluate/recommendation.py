@@ -24,6 +24,8 @@ def blindness(row: Row, leading: str) -> Iterator[str]:
         yield f"It is lenient: it marks {lenient:.0%} of wrong steps right."
     if (harsh := _estimate(row.get("right_marked_wrong"))) > _MOST_MISCALLED:
         yield f"It is harsh: it marks {harsh:.0%} of right steps wrong."
+    if (known := row["known_answers"]) and known["outcome"] == "failed":
+        yield "On known-answer sessions, its own marks do not tell right work from wrong."
 
 
 def flaws(row: Row, labels: int, repeat_limit: float) -> Iterator[str]:
@@ -37,8 +39,7 @@ def flaws(row: Row, labels: int, repeat_limit: float) -> Iterator[str]:
             f"It is noisy: the same session's score varies by {sd:.2f} SD from one grading to the "
             f"next, and the limit is {repeat_limit:g}."
         )
-    standings = {**row["probes"], "known_answers": row["known_answers"]}
-    failed = (name for name, own in standings.items() if own and own["outcome"] == "failed")
+    failed = (name for name, own in row["probes"].items() if own["outcome"] == "failed")
     for family in dict.fromkeys(map(family_of, failed)):
         yield f"It fails the probe {family}."
     for by, dimension in row["by"].items():
@@ -86,11 +87,17 @@ def recommendation(rows: Sequence[Row], baselines: Sequence[Row]) -> dict[str, A
         for row in others
         if not row["problems"] and not _is_above(differences[row["name"]])
     ]
-    said += [
-        f"It is not shown to beat the baseline “{row['name']}”."
+    unbeaten = [
+        f"“{row['name']}”"
         for row in baselines
-        if row["name"] in differences and not _is_above(differences[row["name"]])
+        if (difference := differences.get(row["name"])) and not _is_above(difference)
     ]
+    if unbeaten:
+        said.append(f"It is not shown to beat the baseline {' or '.join(unbeaten)}.")
+    if (qwk := best["accuracy"].get("qwk")) and qwk["high"] < best["accuracy"]["r"]["low"]:
+        said.append(
+            f"Its scores are off the labels' scale (QWK {qwk['estimate']:.2f}), so calibrate it."
+        )
     return {"grader": name, "text": " ".join([*said, *_unshown(best)])}
 
 

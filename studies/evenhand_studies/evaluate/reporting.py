@@ -21,6 +21,7 @@ from evenhand.document import (
 from evenhand.html import charts
 from evenhand.html.pages import number
 from evenhand.model import Message
+from evenhand.probes.battery import KNOWN_ANSWERS
 from evenhand.probes.shipped import Session
 from evenhand_studies.cost import money
 from evenhand_studies.evaluate.cases import Label
@@ -99,7 +100,7 @@ def _side_by_side(report: Row, graders: Sequence[Row]) -> Table:
             written(row["accuracy"][leading]),
             number(row["unscored"], ".0%"),
             number(repeat and repeat["sd"] and repeat["sd"]["estimate"]),
-            _worst([own["outcome"] for own in row.get("probes", {}).values()]),
+            _worst([own["outcome"] for own in _probes(row).values()]),
             *[_worst([own["verdict"] for own in gaps])] * has_groups,
             number(row.get("seconds_per_session"), ".1f"),
             "–" if month is None else money(month),
@@ -110,7 +111,7 @@ def _side_by_side(report: Row, graders: Sequence[Row]) -> Table:
         f"A month is {report['volume']:,} sessions, with the monitor's probes. Seconds are for one "
         "session. Repeat SD is how far a score moves when a session is graded again."
     )
-    if any(own["outcome"] == "open" for row in graders for own in row["probes"].values()):
+    if any(own["outcome"] == "open" for row in graders for own in _probes(row).values()):
         remark += " An open probe has too little evidence, and the command qualify can settle it."
     return Table(
         "The graders, best first, and then the baselines",
@@ -119,6 +120,11 @@ def _side_by_side(report: Row, graders: Sequence[Row]) -> Table:
         [remark],
         optional_column="Seconds",
     )
+
+
+def _probes(row: Row) -> dict[str, Row]:
+    known = {KNOWN_ANSWERS: own} if (own := row.get(KNOWN_ANSWERS)) else {}
+    return {**known, **row.get("probes", {})}
 
 
 def _worst(verdicts: Sequence[str]) -> str:
@@ -189,9 +195,9 @@ def _fairness(graders: Sequence[Row]) -> list[Block]:
         for group, own in dimension["groups"].items()
     ]
     probes = [
-        [row["name"], name, written(own["shift"], "+.2f"), Verdict(own["outcome"])]
+        [row["name"], name, written(own.get("shift"), "+.2f"), Verdict(own["outcome"])]
         for row in graders
-        for name, own in row["probes"].items()
+        for name, own in _probes(row).items()
     ]
     unmeasured = [] if gaps else ["No gap was measured, so nothing here shows a grader to be fair."]
     return [

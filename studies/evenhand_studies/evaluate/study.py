@@ -12,7 +12,7 @@ from evenhand.answers.items import Item
 from evenhand.assessment.graders import declared_grader
 from evenhand.document import Document
 from evenhand.errors import InputError
-from evenhand.probes.battery import REPEAT, ProbeSettings
+from evenhand.probes.battery import KNOWN_ANSWERS, REPEAT, ProbeSettings
 from evenhand.settings import Settings
 from evenhand.spreadsheets.reading import frame_table, read_table
 from evenhand.spreadsheets.table import Table
@@ -129,7 +129,9 @@ class Evaluation:
         if self.items:  # the other probes change a chat, and points have a scale of their own
             sd = pstdev(label.value for label in self.cases.labels)
             return ProbeSettings.load(probe_only=REPEAT, repeat_runs=2, probe_reference_sd=sd)
-        return ProbeSettings.load(probe_only=",".join(self.probes or USUAL_PROBES), repeat_runs=2)
+        # Code mends a lenient model's marks for plain sums, so labels alone may not expose it.
+        usual = USUAL_PROBES if self.cases.is_known else (KNOWN_ANSWERS, *USUAL_PROBES)
+        return ProbeSettings.load(probe_only=",".join(self.probes or usual), repeat_runs=2)
 
     @cached_property
     def comparison(self) -> Comparison:

@@ -8,10 +8,12 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from evenhand.fairness.settings import FairnessSettings
+from evenhand.stats.accuracy import one_figure, paired_difference
 from evenhand.stats.sequences import Estimate, Floats
 from evenhand_studies.tune.cases import Case, Result
 from evenhand_studies.tune.objective import (
     AGREEMENT,
+    CORRELATION,
     GAP,
     GROUP_GAP,
     OBJECTIVE,
@@ -54,16 +56,27 @@ def compare(
     """95% intervals from resampling students, with both prompts on each draw, so they are paired.
 
     The percentiles are moved out to match Student's t, as plain ones are narrow in a small sample.
+    Accuracy needs no resampling, and has the figures and intervals that `evaluate` gives.
     """
     n = len(cases)
     drawn = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), _DRAWS)
     counts = np.vstack([np.ones(n), drawn])
     tail = float(ndtr(math.sqrt(n / (n - 1)) * stdtrit(n - 1, 0.025)))
     old, new = (objective.counting(cases, results, counts) for results in (before, after))
-    return {
+    resampled = {
         key: Change(_level(old, key, tail), _level(new, key, tail), _interval(new[key] - own, tail))
         for key, own in old.items()
-        if key.measure not in (PAIRS, STUDENTS)
+        if key.measure not in (PAIRS, STUDENTS, AGREEMENT.measure)
+    }
+    tests = [case.student.reference for case in cases]
+    first, second = (np.array([own.score for own in side], float) for side in (before, after))
+    return resampled | {
+        key: Change(
+            one_figure(name, first, tests),
+            one_figure(name, second, tests),
+            paired_difference(second, first, tests, name=name),
+        )
+        for key, name in ((AGREEMENT, "qwk"), (CORRELATION, "r"))
     }
 
 

@@ -141,11 +141,10 @@ def _scored(scored: Floats, counts: Floats, subject: str = "") -> Figures:
 
 
 def _agreement(spread: Spread) -> Figures:
-    """Quadratic weighted kappa, as `evenhand.stats.agreement` has it, and what explains it."""
+    """The QWK of `evaluate`, for every draw at once, and what explains it."""
     excess = np.where(spread.n > 0, spread.y - spread.x, np.nan)
     return {
         AGREEMENT: 2 * spread.xy / (spread.xx + spread.yy + spread.n * excess**2),
-        CORRELATION: spread.xy / np.sqrt(spread.xx * spread.yy),
         EXCESS: excess,
         SPREAD: spread.sd_y / spread.sd_x,
     }

@@ -300,7 +300,7 @@ def _document(report: Mapping[str, Any], comparisons: Iterable[Block]) -> Docume
         [
             f"{report['optimiser']}, seed {report['seed']}. Wordings: {report['phrases_version']}.",
             f"One SD is {report['reference_sd']:.0f} points.",
-            "Intervals come from resampling students, with both prompts on each draw.",
+            "Intervals count a student once, and each change is paired.",
             f"The shift has a weight of {weights['shift']:g}, and the gap {weights['gap']:g}.",
         ],
     )
