@@ -136,7 +136,7 @@ def speed(seeds: range) -> Iterator[Row]:
 
 def costs(seeds: range) -> Iterator[Row]:
     """The realistic world has a look every 150 sessions. The slower ones have fewer."""
-    each = runs(World(), 8000, seeds, every=150)
+    each = runs(World(), 10_000, seeds, every=150)
     wait = np.median([run.cleared("B", with_restarts=False) for run in each])
     yield "A fair B is cleared", f"median {wait:,.0f} | at most 1,400", wait <= 1400
     for name, world, settings, students in (
