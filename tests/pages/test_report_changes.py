@@ -62,6 +62,8 @@ async def test_a_regrade_and_then_a_person_each_say_what_they_changed(site, page
 
 async def test_a_held_session_that_a_person_releases_is_no_correction(site, page):
     waiting = await stored(site, await assess(site, "k1", "kept", hold=True))
+    await visit(page, site, "kept")
+    assert "waiting for a person" in await page.inner_text(".forecast")
     await decide(site, waiting.work.id, "confirm")
     assert correction_in(await visit(page, site, "kept")) is None
 

@@ -140,7 +140,9 @@ class ReportWriter:
             summary = say(f"summary_{forecast.of}", low=forecast.low, high=forecast.high)
             uncertainty = say(f"certainty_{forecast.certainty}", sessions=len(counted))
         else:
-            summary, uncertainty = say("too_little"), say("too_little_why")
+            waits = any(line.state == "with_a_person" for line in lines)
+            summary = say("too_little")
+            uncertainty = say("too_little_waiting" if waits else "too_little_why")
         strengths, practise = evidence.areas(self._seen(course) if counted else ())
         return SubjectReport(
             subject=self.messages.subject(course.name),

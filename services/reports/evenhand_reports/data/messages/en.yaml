@@ -36,6 +36,7 @@ texts:
   certainty_steady: This comes from {sessions} sessions, and the newest count most. It is still a guess, and practice can change it.
   too_little: There is too little to go on for a forecast.
   too_little_why: That says nothing about how good you are at math. Typing out your steps in your next session will help.
+  too_little_waiting: A session is waiting for a person to look. If they give it a score, your forecast will show up here.
   trend: How it has changed
   trend_key: Each bar is the forecast after one session.
   trend_point: "{day}: {low}% to {high}%"

@@ -36,6 +36,7 @@ texts:
   certainty_steady: Se basa en {sessions} sesiones, y las más recientes cuentan más. Sigue siendo un cálculo, y la práctica puede cambiarlo.
   too_little: Hay muy poca información para hacer un pronóstico.
   too_little_why: Eso no dice nada de tu capacidad para las matemáticas. Escribir tus pasos en la próxima sesión ayudará.
+  too_little_waiting: Una sesión espera a que la mire una persona. Si le da un puntaje, tu pronóstico aparecerá aquí.
   trend: Cómo ha cambiado
   trend_key: Cada barra es el pronóstico después de una sesión.
   trend_point: "{day}: de {low}% a {high}%"
