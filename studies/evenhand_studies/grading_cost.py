@@ -66,7 +66,7 @@ class PromptKind(NamedTuple):
 _HOLISTIC = PromptKind(HolisticPrompt, "holistic.yaml", 1, 1, 120, 100)
 _STEPWISE = PromptKind(StepwisePrompt, "steps.yaml", 1, 6, 350, 30, calls_a_turn=6)
 _STRUCTURED = PromptKind(
-    StructuredPrompt, "structured.yaml", 2, 2, 560, 150, reply_tokens_a_turn=8, is_reviewed=True
+    StructuredPrompt, "structured.yaml", 2, 2, 560, 150, reply_tokens_a_turn=40, is_reviewed=True
 )
 
 

@@ -173,14 +173,16 @@ async def test_the_page_fits_a_phone_and_does_not_call_an_untested_grader_fair(p
     assert "s6: labelled" not in shown, "the best work of all is no disagreement with a pass"
 
 
-def test_the_estimate_follows_the_sessions_length():
-    def written(times):
-        long = [each | {"messages": each["messages"] * times} for each in SESSIONS]
-        labelled = {"labels": table(mark=WRONG), "label": "mark", "probe_sessions": 0}
-        plan = evenhand.evaluate(long, **labelled, model="openai/gpt-4o", dry_run=True)
-        return plan["forecast"][0]["completion_tokens"]
-
-    assert written(10) > 5 * written(1)
+@pytest.mark.parametrize("length", [1, 10])
+def test_the_estimate_follows_the_sessions_length(length):
+    sessions = [session(f"s{n}", f"u{n}", wrong=n) for n in range(2)]
+    for each in sessions:
+        each["messages"] *= length
+    asked = {"labels": table(mark=WRONG), "label": "mark", **QUICK}
+    plan = evenhand.evaluate(sessions, **asked, dry_run=True)["forecast"]
+    used = evenhand.evaluate(sessions, **asked)["usage"]
+    for kind in ("prompt_tokens", "completion_tokens"):
+        assert 0.8 < sum(each[kind] for each in plan) / used[kind] < 2.5, (kind, plan, used)
 
 
 def test_short_answers_are_compared_with_their_points(tmp_path):
