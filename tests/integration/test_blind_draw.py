@@ -98,3 +98,13 @@ async def test_chances_are_recorded_and_marks_are_read_back_with_them(
     with store.transaction() as db:
         assert blind_marks.waiting(db, "", 1)[0] == 0
         assert len(MarkedRows.read(db).marks) == len(waiting) - 1
+
+
+async def test_an_ineligible_session_whose_text_is_kept_is_not_drawn(store, monkeypatch):
+    monkeypatch.setenv("EVENHAND_BLIND_SAMPLE", "1")
+    unread = sessions.update().where(sessions.c.session_id == "s100").values(ineligible="too short")
+    await store.write(lambda db: (arrive(db, range(102)), db.execute(unread)))
+    await Drawing(store, Pseudonyms.throwaway(), FairnessSettings()).draw({})
+    with store.transaction() as db:
+        drawn = set(db.scalars(sa.select(blind_draws.c.session_id)))
+    assert drawn == {f"s{number}" for number in range(102)} - {"s100"}

@@ -23,7 +23,8 @@ _TUTORS = sa.select(
 ).where(_session.session_id.in_(sa.bindparam("sessions", expanding=True)))
 _UNDRAWN = (
     sa.select(_session.session_id, _session.student_key, _session.revision, _session.accepted_at)
-    .where(_session.turns.is_not(None), not_erased(_session.student_key))
+    .where(_session.turns.is_not(None), _session.ineligible.is_(None))
+    .where(not_erased(_session.student_key))
     .where(
         ~sa.exists().where(
             _draw.session_id == _session.session_id, _draw.revision >= _session.revision
