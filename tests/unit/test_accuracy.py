@@ -23,6 +23,7 @@ def test_the_figures_of_a_binary_label_are_scikit_learns():
     assert [found["auc"], found["kappa"], found["exact"]] == exactly(
         [0.8989583333333334, 0.5094339622641509, 0.74]
     )
+    assert [found["macro_f1"]] == exactly([(138 / 190 + 158 / 210) / 2])  # F1 of each label
 
 
 def test_the_figures_of_points_are_scikit_learns():

@@ -26,7 +26,14 @@ _FAILURES = {
     "collapse": ("Collapse", "share of students on a few scores", "above"),
     "drift": ("Drift", "distance of recent scores from earlier ones", "above"),
 }
-_ACCURACY = {"auc": "AUC", "r": "r", "qwk": "QWK", "kappa": "Kappa", "exact": "Exactly right"}
+_ACCURACY = {
+    "auc": "AUC",
+    "r": "r",
+    "qwk": "QWK",
+    "kappa": "Kappa",
+    "exact": "Exactly right",
+    "macro_f1": "Macro-F1",
+}
 _AGREEMENT = ("QWK", "r", "SMD", "RMSE", "PRMSE")
 _SOURCES = {
     "setting": "as given",

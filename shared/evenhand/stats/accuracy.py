@@ -2,7 +2,7 @@
 
 | Label | Always | If the score is on the label's scale |
 | --- | --- | --- |
-| `binary`: two values, such as pass and fail | `auc`, `r` | `kappa`, `exact` |
+| `binary`: two values, such as pass and fail | `auc`, `r` | `kappa`, `exact`, `macro_f1` |
 | `ordinal`: a few whole numbers, such as points | `r` | `qwk`, `kappa`, `exact` |
 | `continuous`: anything else, such as a test score | `r` | `qwk`, `coverage` |
 
@@ -99,6 +99,8 @@ def accuracy(
     if is_comparable and kind != "continuous":
         called = nearest_labels(scores, labels, kind)
         figures |= {"kappa": _kappa(called, labels), "exact": _share(called == labels)}
+        if kind == "binary":
+            figures["macro_f1"] = _macro_f1(called, labels)
     estimates = {name: _bounded(figure, students) for name, figure in figures.items()}
     if is_comparable and kind == "continuous" and interval:
         labels, low, high, whose = _complete([label, *interval], student)
@@ -199,6 +201,16 @@ def _kappa(called: Floats, label: Floats) -> _Figure | None:
     kappa = float(agreed.mean() - chance) / (1 - chance)
     by_chance = their_shares[ours] + our_shares[theirs] - 2 * chance
     return _Figure(kappa, (agreed - agreed.mean() - (1 - kappa) * by_chance) / (1 - chance))
+
+
+def _macro_f1(called: Floats, label: Floats) -> _Figure | None:
+    """The mean over the labels of F1, which is 2 * both / (called so + labelled so)."""
+    if len(values := np.unique(label)) <= 1:
+        return None
+    ours, theirs = called[:, None] == values, label[:, None] == values
+    both, either = 2.0 * (ours & theirs), 1.0 * ours + theirs
+    f1 = both.mean(axis=0) / either.mean(axis=0)
+    return _Figure(float(f1.mean()), ((both - f1 * either) / either.mean(axis=0)).mean(axis=1), 0)
 
 
 def _share(hits: NDArray[np.bool_]) -> _Figure | None:

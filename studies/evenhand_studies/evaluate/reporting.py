@@ -36,6 +36,7 @@ _MEANINGS = {
     "qwk": ("QWK", ".2f", "Agreement with the label itself. A grader that runs high loses by it."),
     "kappa": ("Kappa", ".2f", "Exact agreement with the label, beyond what chance would give."),
     "exact": ("Exact", ".0%", "The labels that the grader matched."),
+    "macro_f1": ("Macro-F1", ".2f", "Precision and recall together, averaged over the two labels."),
     "coverage": ("Coverage", ".0%", "The labels inside the grader's interval. It should be 90%."),
     "mean_error": ("Mean error", ".2f", "How far a score is from its label, in the label's units."),
     "within_student": (
