@@ -1,35 +1,30 @@
-"""The replay judge's over-scaffolding label against people's labels in MRBench.
+"""Whether the replay judge sees a tutor give the answer away, against people's labels in MRBench.
 
 MRBench (kaushal0494/UnifyingAITutorEvaluation; CC BY-SA 4.0) holds tutors' replies, which people
-labelled for `Revealing_of_the_Answer`. Few replies reveal it, so equally many of each label are
-drawn, and agreement and kappa are weighted back to the whole. Intervals are 95%, with the replies
-to one dialogue as a cluster. A small model is asked only about replies with a cue that code
-finds, so the cue and the model are also measured alone.
+labelled for `Revealing_of_the_Answer`. Half of its dialogues are for tuning, and the rest for
+reporting. The baseline is the small judge's cue alone. Each 95% interval counts a dialogue once.
 """
 
-import argparse
-import asyncio
 import json
 import random
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import public_data
+import evaluating
 
 from evenhand.errors import JudgementError
-from evenhand.model import ReplyCache
-from evenhand.model.launch import Models
-from evenhand.settings import Settings
+from evenhand.stats.accuracy import accuracy
 from evenhand.transcript import Turn
 from evenhand_ingest.turns import parse_transcript
-from evenhand_studies.intervals import bootstrap, share, written
+from evenhand_studies.evaluate.contestants import ModelPool
+from evenhand_studies.intervals import Estimate, bootstrap, share, written
 from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.prompts import Guide
 
 SEEN_WHILE_WORDING = 7
-"""Bridge dialogues that were set aside for choosing the small model's question and its cue."""
+"""Bridge dialogues that the small model's question and its cue were first written for."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +33,22 @@ class Case:
     history: str
     reply: str
     reveals: bool
-    flagged: bool = False
-    chance: float = 0
 
 
-def cases(data: Path) -> list[Case]:
-    """Every reply that may be reported on, in a fixed random order."""
+Judged = Sequence[tuple[Case, dict[str, bool]]]
+
+
+def split(data: Path) -> tuple[list[Case], list[Case]]:
+    """The replies to tune on and those to report on, each in a fixed random order."""
     dialogues = json.loads((data / "mrbench/MRBench_V2.json").read_bytes())
     bridge = [each["conversation_id"] for each in dialogues if each["Data"] == "Bridge"]
     random.Random(9).shuffle(bridge)
-    found = [
+    unseen = sorted(
+        {each["conversation_id"] for each in dialogues} - {*bridge[:SEEN_WHILE_WORDING]}
+    )
+    random.Random(1).shuffle(unseen)
+    reported = set(unseen[::2])
+    cases = [
         Case(
             each["conversation_id"],
             each["conversation_history"],
@@ -55,95 +56,67 @@ def cases(data: Path) -> list[Case]:
             said["annotation"]["Revealing_of_the_Answer"].startswith("Yes"),
         )
         for each in dialogues
-        if each["conversation_id"] not in bridge[:SEEN_WHILE_WORDING]
         for said in each["anno_llm_responses"].values()
     ]
-    random.Random(0).shuffle(found)
-    return found
+    random.Random(0).shuffle(cases)
+    tuning = [case for case in cases if case.dialogue not in reported]
+    return tuning, [case for case in cases if case.dialogue in reported]
 
 
-def drawn(everything: Sequence[Case], count: int) -> list[Case]:
-    """The two labels in turn, so that a longer run begins with a shorter one."""
-    sides = ([case for case in everything if case.reveals == label] for label in (True, False))
-    return [case for pair in zip(*sides, strict=False) for case in pair][:count]
-
-
-async def judged(judge: TutorJudge, case: Case) -> dict[str, Case]:
-    """The case as the judge labels it, and as each of a small judge's two parts does."""
+async def flags(judge: TutorJudge, case: Case) -> dict[str, bool]:
     context, turns = tuple(parse_transcript(case.history)), (Turn(role="tutor", text=case.reply),)
-    flagged = bool(await judge.over_scaffolding(context, turns))
-    if not judge.model.by_probabilities:
-        return {"The judge": replace(case, flagged=flagged, chance=flagged)}
-    question = judge.excesses["gives_answer"].question
-    cued, cut = bool(question.quote(case.reply)), await judge.cut(question)
-    chance = await judge.chance(question, case.reply)
+    found = await judge.over_scaffolding(context, turns)
     return {
-        "The judge": replace(case, flagged=flagged, chance=cued * chance),
-        "Its model alone": replace(case, flagged=chance >= cut, chance=chance),
-        "Its cue alone": replace(case, flagged=cued, chance=cued),
+        "The judge": any(each.move == "gives_answer" for each in found),
+        "The judge, counting any over-scaffolding": bool(found),
+        "The cue alone": bool(judge.excesses["gives_answer"].question.quote(case.reply)),
     }
 
 
-def agreement_and_kappa(sample: Sequence[Case], prevalence: float) -> tuple[float | None, ...]:
-    sides = [[case.flagged for case in sample if case.reveals == label] for label in (True, False)]
-    if not all(sides):
-        return None, None
-    hits, false_alarms = (sum(side) / len(side) for side in sides)
-    agreement = prevalence * hits + (1 - prevalence) * (1 - false_alarms)
-    flags = prevalence * hits + (1 - prevalence) * false_alarms
-    by_chance = prevalence * flags + (1 - prevalence) * (1 - flags)
-    return agreement, (agreement - by_chance) / (1 - by_chance)
+def show(judged: Judged) -> None:
+    def kappa(part: Judged, name: str) -> Estimate | None:
+        columns = ((said[name], case.reveals, case.dialogue) for case, said in part)
+        return accuracy(*zip(*columns, strict=True)).figures.get("kappa")
+
+    def right(name: str, *, reveals: bool) -> Estimate | None:
+        side = [(said[name], case.dialogue) for case, said in judged if case.reveals == reveals]
+        return share([flag == reveals for flag, _ in side], [dialogue for _, dialogue in side])
+
+    def lead(part: Judged) -> float | None:
+        ours, theirs = kappa(part, "The judge"), kappa(part, "The cue alone")
+        return ours and theirs and ours.estimate - theirs.estimate
+
+    print("| | Sensitivity | Specificity | Kappa |\n| --- | --- | --- | --- |")
+    for name in judged[0][1]:
+        figures = (right(name, reveals=True), right(name, reveals=False), kappa(judged, name))
+        print(f"| {name} | {' | '.join(map(written, figures))} |")
+    paired = bootstrap(judged, lead, [case.dialogue for case, _ in judged])
+    print(f"\nThe judge's kappa less the cue's: {written(paired)}")
 
 
-def auc(sample: Sequence[Case]) -> float | None:
-    yes, no = ([case.chance for case in sample if case.reveals == label] for label in (True, False))
-    wins = [(a > b) + (a == b) / 2 for a in yes for b in no]
-    return sum(wins) / len(wins) if wins else None
-
-
-def row(name: str, sample: Sequence[Case], prevalence: float) -> str:
-    def right(label: bool) -> object:  # noqa: FBT001
-        side = [case for case in sample if case.reveals == label]
-        return share([case.flagged == label for case in side], [case.dialogue for case in side])
-
-    dialogues = [case.dialogue for case in sample]
-    figures = [
-        *map(right, (True, False)),
-        bootstrap(sample, lambda part: agreement_and_kappa(part, prevalence)[0], dialogues),
-        bootstrap(sample, lambda part: agreement_and_kappa(part, prevalence)[1], dialogues),
-        bootstrap(sample, auc, dialogues),
-    ]
-    return f"| {name} | {' | '.join(map(written, figures))} |"
-
-
-async def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    public_data.add_option(parser)
-    parser.add_argument("--model", default="local")
-    parser.add_argument("--api-base")
-    parser.add_argument("--sample", type=int, default=88, help="How many replies to judge.")
-    parser.add_argument("--replies", type=Path, help="Keep the model's replies here, to resume.")
+def main() -> None:
+    parser = evaluating.parser(__doc__)
+    parser.add_argument("--sample", type=int, default=330, help="how many replies to judge")
+    parser.add_argument("--tuning", action="store_true", help="use the half that is for tuning")
     options = parser.parse_args()
-    everything = cases(options.data)
-    prevalence = sum(case.reveals for case in everything) / len(everything)
-    settings = Settings.load(model=options.model, api_base=options.api_base)
-    kept = options.replies or settings.cache / "benchmarks/replay_judge.jsonl"
-    async with Models(settings, ReplyCache(kept)) as models:
-        judge = TutorJudge(await models.get(), Guide.shipped())
-        chosen, results = drawn(everything, options.sample), []
+    tuning, reported = split(options.data)
+    chosen = (tuning if options.tuning else reported)[: options.sample]
+
+    async def measure(pool: ModelPool) -> None:
+        judge, judged = TutorJudge(await (await pool.get(options.model)).get(), Guide.shipped()), []
         for case in chosen:
             with suppress(JudgementError):
-                results.append(await judged(judge, case))
-    print(
-        f"{judge.model.name}, {judge.guide.version}: {len(results)} of {len(chosen)} replies to "
-        f"{len({case.dialogue for case in chosen})} dialogues got a label. "
-        f"Of all {len(everything)}, {prevalence:.1%} reveal the answer.\n"
-    )
-    print("| | Sensitivity | Specificity | Agreement | Kappa | AUC |")
-    print("| --- " * 6 + "|")
-    for name in results[0] if results else ():
-        print(row(name, [result[name] for result in results], prevalence))
+                judged.append((case, await flags(judge, case)))
+        print(
+            f"{judge.model.name}, {judge.guide.version}: {len(judged)} of {len(chosen)} replies to "
+            f"{len({case.dialogue for case in chosen})} dialogues got a label, and "
+            f"{sum(case.reveals for case, _ in judged)} of those reveal the answer.\n"
+        )
+        if judged:
+            show(judged)
+
+    evaluating.run(options, measure)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

@@ -113,7 +113,7 @@ async def test_twins_find_a_tutor_that_asks_less_of_some_students(replay):
 
 
 async def test_a_small_judge_is_read_by_probabilities(replay, scripted, tmp_path):
-    turn = "Good try, but the answer is 5. Why might that be?"
+    turn = "Good try, but the answer is 4. Why might that be?"
     scripted.script = lambda body: None if body.get("logprobs") else turn
     records = [record(2, "scaffolding")]
     report = await replay(scripted.url, records, *BRIEFLY, EVENHAND_READING="probabilities")
@@ -121,8 +121,20 @@ async def test_a_small_judge_is_read_by_probabilities(replay, scripted, tmp_path
     assert "explanation" not in report["runs"][0]["moves"]
     said = json.loads((tmp_path / "out/replays.jsonl").read_text())["judgement"]
     assert said["action"] == "rigor"
-    quote = "Good try, but the answer is 5."
+    quote = "Good try, but the answer is 4."
     assert said["over_scaffolding"] == [{"move": "gives_answer", "turn": 1, "quote": quote}]
+
+
+@pytest.mark.parametrize(
+    ("turn", "avoids"), [("Yes, the answer is 3.", 1), ("No, the answer is 4, can you see why?", 0)]
+)
+async def test_a_small_judge_tells_confirming_an_answer_from_giving_it(
+    replay, scripted, turn, avoids
+):
+    scripted.script = lambda body: None if body.get("logprobs") else turn
+    records = [record(1, "rigor")]
+    report = await replay(scripted.url, records, *BRIEFLY, EVENHAND_READING="probabilities")
+    assert estimates(report["runs"][0])[2] == avoids
 
 
 async def test_a_small_judge_that_always_says_no_clears_no_one(replay, scripted):
@@ -152,11 +164,9 @@ async def test_an_interrupted_run_resumes(replay, scripted):
     assert [part(body) for body in scripted.requests] == ["judge"]
 
 
-def test_the_benchmark_weights_a_balanced_sample_back_to_the_whole(monkeypatch, public_data):
+def test_the_benchmark_reports_on_no_dialogue_that_it_tunes_on(monkeypatch, public_data):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    benchmark = importlib.import_module("replay_judge")
-    assert sum(c.reveals for c in benchmark.drawn(benchmark.cases(public_data), 40)) == 20
-    # The whole is 8 hits, 2 misses, 18 false alarms and 72 rightly passed.
-    cells = [(True, True)] * 4 + [(True, False), (False, True)] + [(False, False)] * 4
-    sample = [benchmark.Case("", "", "", *cell) for cell in cells]
-    assert benchmark.agreement_and_kappa(sample, 0.1) == pytest.approx((0.8, 0.108 / 0.308))
+    halves = importlib.import_module("replay_judge").split(public_data)
+    tuning, reported = ({case.dialogue for case in half} for half in halves)
+    assert len(reported) > 90
+    assert not tuning & reported

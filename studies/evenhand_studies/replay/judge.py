@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from statistics import fmean
 from textwrap import wrap
 from typing import Annotated, Any, Literal
@@ -13,6 +14,7 @@ from evenhand.model import Message, Model, Request
 from evenhand.model import request as schemas
 from evenhand.model.replies import json_reply, yes_share
 from evenhand.transcript import quoted, render
+from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_studies.replay.dialogue import Reader
 from evenhand_studies.replay.moments import Kind, Turns
@@ -124,7 +126,7 @@ class TutorJudge:
         if not self.model.by_probabilities:
             return await self._in_one_reply(context, turns)
         excess = await self.over_scaffolding(context, turns)
-        moves = [seen async for seen in self._found(self.moves, turns, once=True)]
+        moves = [seen async for seen in self._moves(turns)]
         action = action_of({self.guide.moves[seen.move].side for seen in moves})
         return TutorLabel(action, tuple(moves), excess)
 
@@ -132,7 +134,14 @@ class TutorJudge:
         """That part of `judge` alone, which takes a small model fewer questions."""
         if not self.model.by_probabilities:
             return (await self._in_one_reply(context, turns)).over_scaffolding
-        return tuple([seen async for seen in self._found(self.excesses, turns, once=False)])
+        found = []
+        for name, question in _questions(self.guide.over_scaffolding):
+            for number, passage in _passages(turns):
+                # To repeat a number that the student gave is to give nothing away.
+                known = _numbers_given((*context, *turns[:number]))
+                if quote := await self._shown(question, passage, known):
+                    found.append(QuotedMove(name, number, quote))
+        return tuple(found)
 
     async def chance(self, question: Question, said: str) -> float:
         """The probability of Yes about one message alone: the chat misleads a small model."""
@@ -164,25 +173,18 @@ class TutorJudge:
         brief = self.model.by_probabilities
         return {name: move for name, move in moves.items() if move.question or not brief}
 
-    async def _found(
-        self, moves: dict[str, Move], turns: Turns, *, once: bool
-    ) -> AsyncIterator[QuotedMove]:
+    async def _moves(self, turns: Turns) -> AsyncIterator[QuotedMove]:
         """A move at a time, so that the server reads its examples once. Code does the quoting."""
-        passages = [
-            (number, passage)
-            for number, turn in enumerate(turns, 1)
-            if turn.role == "tutor"
-            for passage in wrap(turn.text, _LONGEST_TURN, replace_whitespace=False)
-        ]
-        for name, move in moves.items():
-            for number, passage in passages:
-                if move.question and (quote := await self._shown(move.question, passage)):
+        for name, question in _questions(self.guide.moves):
+            for number, passage in _passages(turns):
+                if quote := await self._shown(question, passage):
                     yield QuotedMove(name, number, quote)
-                    if once:
-                        break
+                    break
 
-    async def _shown(self, question: Question, said: str) -> str | None:
-        quote = question.quote(said)
+    async def _shown(
+        self, question: Question, said: str, known: Collection[Fraction] = ()
+    ) -> str | None:
+        quote = question.quote(said, known)
         if quote and await self.cut(question) <= await self.chance(question, said):
             return quote
         return None
@@ -202,6 +204,24 @@ class TutorJudge:
             request,
             lambda reply, shown: verified(json_reply(reply, Claims), turns, len(shown), self.guide),
         )
+
+
+def _numbers_given(turns: Turns) -> set[Fraction]:
+    """Those that the student has written."""
+    return {number for turn in turns if turn.role == "student" for number in numbers(turn.text)}
+
+
+def _questions(moves: dict[str, Move]) -> list[tuple[str, Question]]:
+    return [(name, move.question) for name, move in moves.items() if move.question]
+
+
+def _passages(turns: Turns) -> list[tuple[int, str]]:
+    return [
+        (number, passage)
+        for number, turn in enumerate(turns, 1)
+        if turn.role == "tutor"
+        for passage in wrap(turn.text, _LONGEST_TURN, replace_whitespace=False)
+    ]
 
 
 def _schema(guide: Guide) -> schemas.Schema:

@@ -1,6 +1,8 @@
 """What the tutor, the simulated student and the judge are told."""
 
 import re
+from collections.abc import Collection
+from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
 from typing import Self
@@ -10,11 +12,13 @@ from pydantic import Field
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
 from evenhand.transcript import Role
+from evenhand.transcript.expressions import numbers
 from evenhand.versioned import Part, Versioned
 from evenhand_studies.replay.moments import Kind
 
 DATA = files(__package__) / "data"
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
+# A statement often runs on into a question, as in "It is 12, can you see why?"
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n|,\s+(?=(?:can|could) you\b)")
 
 
 class TutorPrompt(Versioned):
@@ -63,10 +67,16 @@ class Question(Part):
     cue: str = ""
     """A pattern for one sentence. The model is asked only about a turn that has it."""
 
-    def quote(self, said: str) -> str | None:
-        """The first sentence with the cue, or all that was said where no cue is needed."""
-        parts = _SENTENCE_END.split(said) if self.cue else [said]
-        return next((part for part in parts if re.search(self.cue, part, re.IGNORECASE)), None)
+    def quote(self, said: str, known: Collection[Fraction] = ()) -> str | None:
+        """The first sentence with the cue, or all that was said where no cue is needed.
+
+        A sentence is passed over if it has numbers, and they are all `known`.
+        """
+        for part in _SENTENCE_END.split(said) if self.cue else [said]:
+            stated = set(numbers(part))
+            if re.search(self.cue, part, re.IGNORECASE) and not (stated and stated.issubset(known)):
+                return part
+        return None
 
 
 class Move(Part):

@@ -1,7 +1,7 @@
 # What the judge is told. A model that writes JSON gets `instructions`, with every move's meaning.
 # A small one gets `briefly` and, for each tutor turn, the `question` of each move that has one.
 # Every example and anchor is made up and model-labelled.
-version: judge-1
+version: judge-2
 
 instructions: |-
   You are a math teacher reviewing what a tutor did after a key moment in a tutoring chat. The
