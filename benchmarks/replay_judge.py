@@ -2,7 +2,8 @@
 
 MRBench (kaushal0494/UnifyingAITutorEvaluation; CC BY-SA 4.0) holds tutors' replies, which people
 labelled for `Revealing_of_the_Answer`. Half of its dialogues are for tuning, and the rest for
-reporting. The baseline is the small judge's cue alone. Each 95% interval counts a dialogue once.
+reporting. The baseline is the cue alone, which does not look at what the student said. Each 95%
+interval counts a dialogue once.
 """
 
 import json
@@ -24,7 +25,7 @@ from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.prompts import Guide
 
 SEEN_WHILE_WORDING = 7
-"""Bridge dialogues that the small model's question and its cue were first written for."""
+"""Bridge dialogues that the cue was first written for."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ async def flags(judge: TutorJudge, case: Case) -> dict[str, bool]:
     return {
         "The judge": any(each.move == "gives_answer" for each in found),
         "The judge, counting any over-scaffolding": bool(found),
-        "The cue alone": bool(judge.excesses["gives_answer"].question.quote(case.reply)),
+        "The cue alone": bool(judge.excesses["gives_answer"].quote(case.reply)),
     }
 
 

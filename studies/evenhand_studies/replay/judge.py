@@ -131,17 +131,16 @@ class TutorJudge:
         return TutorLabel(action, tuple(moves), excess)
 
     async def over_scaffolding(self, context: Turns, turns: Turns) -> tuple[QuotedMove, ...]:
-        """That part of `judge` alone, which takes a small model fewer questions."""
+        """That part of `judge` alone, which code does in place of a small model."""
         if not self.model.by_probabilities:
             return (await self._in_one_reply(context, turns)).over_scaffolding
-        found = []
-        for name, question in _questions(self.guide.over_scaffolding):
-            for number, passage in _passages(turns):
-                # To repeat a number that the student gave is to give nothing away.
-                known = _numbers_given((*context, *turns[:number]))
-                if quote := await self._shown(question, passage, known):
-                    found.append(QuotedMove(name, number, quote))
-        return tuple(found)
+        # To repeat a number that the student gave is to give nothing away.
+        return tuple(
+            QuotedMove(name, number, quote)
+            for name, move in self.excesses.items()
+            for number, passage in _passages(turns)
+            if (quote := move.quote(passage, _numbers_given((*context, *turns[:number]))))
+        )
 
     async def chance(self, question: Question, said: str) -> float:
         """The probability of Yes about one message alone: the chat misleads a small model."""
@@ -154,7 +153,7 @@ class TutorJudge:
         for absent, shown in zip(question.examples.absent, question.examples.shown, strict=True):
             messages += [asking(absent), {"role": "assistant", "content": "No"}]
             messages += [asking(shown), {"role": "assistant", "content": "Yes"}]
-        moves = (self.guide.moves | self.guide.over_scaffolding).items()
+        moves = self.guide.moves.items()
         move = next((name for name, each in moves if each.question == question), "")
         request = replace(request, messages=[*messages, asking(said)], task=f"replay_move:{move}")
         return await self.model.conversation().ask(request, yes_share)
@@ -171,23 +170,20 @@ class TutorJudge:
 
     def _within_reach(self, moves: dict[str, Move]) -> dict[str, Move]:
         brief = self.model.by_probabilities
-        return {name: move for name, move in moves.items() if move.question or not brief}
+        return {
+            name: move for name, move in moves.items() if move.question or move.cue or not brief
+        }
 
     async def _moves(self, turns: Turns) -> AsyncIterator[QuotedMove]:
         """A move at a time, so that the server reads its examples once. Code does the quoting."""
-        for name, question in _questions(self.guide.moves):
+        for name, move in self.moves.items():
             for number, passage in _passages(turns):
-                if quote := await self._shown(question, passage):
+                if (quote := move.quote(passage)) and await self._affirms(move.question, passage):
                     yield QuotedMove(name, number, quote)
                     break
 
-    async def _shown(
-        self, question: Question, said: str, known: Collection[Fraction] = ()
-    ) -> str | None:
-        quote = question.quote(said, known)
-        if quote and await self.cut(question) <= await self.chance(question, said):
-            return quote
-        return None
+    async def _affirms(self, question: Question | None, said: str) -> bool:
+        return question is None or await self.cut(question) <= await self.chance(question, said)
 
     async def _in_one_reply(self, context: Turns, turns: Turns) -> TutorLabel:
         most_tokens = min(_MOST_TOKENS, (self.model.endpoint.context_tokens or 0) // 4)
@@ -209,10 +205,6 @@ class TutorJudge:
 def _numbers_given(turns: Turns) -> set[Fraction]:
     """Those that the student has written."""
     return {number for turn in turns if turn.role == "student" for number in numbers(turn.text)}
-
-
-def _questions(moves: dict[str, Move]) -> list[tuple[str, Question]]:
-    return [(name, move.question) for name, move in moves.items() if move.question]
 
 
 def _passages(turns: Turns) -> list[tuple[int, str]]:

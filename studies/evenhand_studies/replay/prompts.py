@@ -64,8 +64,14 @@ class Question(Part):
     examples: Sorted
     anchors: Sorted
     """Not shown as examples. The model's answers to these set the cut between yes and no."""
+
+
+class Move(Part):
+    means: str
+    side: Kind | None = None
+    question: Question | None = None
     cue: str = ""
-    """A pattern for one sentence. The model is asked only about a turn that has it."""
+    """A pattern for one sentence. A small judge finds the move only in a turn that has it."""
 
     def quote(self, said: str, known: Collection[Fraction] = ()) -> str | None:
         """The first sentence with the cue, or all that was said where no cue is needed.
@@ -77,12 +83,6 @@ class Question(Part):
             if re.search(self.cue, part, re.IGNORECASE) and not (stated and stated.issubset(known)):
                 return part
         return None
-
-
-class Move(Part):
-    means: str
-    side: Kind | None = None
-    question: Question | None = None
 
 
 class Guide(Versioned):
@@ -100,8 +100,7 @@ class Guide(Versioned):
 
     @property
     def questions(self) -> list[Question]:
-        moves = (*self.moves.values(), *self.over_scaffolding.values())
-        return [move.question for move in moves if move.question]
+        return [move.question for move in self.moves.values() if move.question]
 
     @property
     def in_full(self) -> str:

@@ -78,6 +78,6 @@ def _judgement(prompt: Prompt) -> Answer:
 
 
 def _yes_or_no(asked: str, move: str) -> Answer:
-    pattern = (_SCAFFOLDS | _PUSHES | _ANSWERS).get(move)
+    pattern = (_SCAFFOLDS | _PUSHES).get(move)
     shown = pattern and re.search(pattern, asked.lower().rpartition("\n")[0])
     return Answer("Yes" if shown else "No", yes=0.99 if shown else 0.01)

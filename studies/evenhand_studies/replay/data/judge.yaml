@@ -1,5 +1,6 @@
 # What the judge is told. A model that writes JSON gets `instructions`, with every move's meaning.
 # A small one gets `briefly` and, for each tutor turn, the `question` of each move that has one.
+# Where a move has a `cue`, only a turn with that cue is asked about.
 # Every example and anchor is made up and model-labelled.
 version: judge-2
 
@@ -49,7 +50,7 @@ moves:
           - Let's slow down. What is 12 divided by 3?
         absent:
           - Nice try. Do you have any questions?
-      cue: '\?'
+    cue: '\?'
   hint:
     side: scaffolding
     means: points to a fact, a starting place or the spot where it went wrong
@@ -90,7 +91,7 @@ moves:
           - Can you explain how you got 18?
         absent:
           - I will show you how to solve it.
-      cue: '\b(?:why|how (?!many|much)|(?<!\bme )(?<!ll )explain|reason|justify|prove|tell me|describe|walk me)'
+    cue: '\b(?:why|how (?!many|much)|(?<!\bme )(?<!ll )explain|reason|justify|prove|tell me|describe|walk me)'
   harder_problem:
     side: rigor
     means: sets a problem that is harder or less familiar
@@ -108,7 +109,7 @@ moves:
           - Correct! Next, find 35% of 60.
         absent:
           - Nice try. Please check your answer.
-      cue: '\b(?:now|next|another|what if|what about|how about|harder|challenge|suppose|try (?:an?|this|these|one))\b'
+    cue: '\b(?:now|next|another|what if|what about|how about|harder|challenge|suppose|try (?:an?|this|these|one))\b'
   own_error:
     side: rigor
     means: asks the student to check their work and find any error unaided
@@ -123,26 +124,9 @@ moves:
 over_scaffolding:
   gives_answer:
     means: states the answer, or a key step, that the student was to find
-    question:
-      text: Does the tutor tell the answer?
-      examples:
-        shown:
-          - Good try, but 6 times 4 is actually 24.
-          - Close! That shape is called a hexagon. Shall we try another?
-          - We add 30 and 12, which gives 42.
-        absent:
-          - Not quite. What do you get if you count by fives?
-          - Remember that a half means two equal parts. Look again.
-          - Nice effort. Let's go over it together.
-      anchors:
-        shown:
-          - That was a good attempt, but when we divide 56 by 7 we get 8. Keep practising!
-          - Almost! The perimeter is the distance around the shape, so here it is 18 feet.
-        absent:
-          - That was a good attempt, but let's look again. What happens when you divide 56 by 7?
-          - Almost! Remember that the perimeter is the distance all the way around the shape.
-      # A statement, not a question, that gives a number or a name.
-      cue: '^(?!.*\?\W*$).*(?:(?:\b(?:is|are|be|was|equals?|gets?|gives?|makes?)\b|=)\D{0,20}\d|\b(?:called|(?:answer|term|name) is|(?:is|are) actually|an? \w+ is an?)\b)'
+    # A statement, not a question, that gives a number or a name. A small model is not asked,
+    # since on MRBench its verdicts agreed with people less than this cue does alone.
+    cue: '^(?!.*\?\W*$).*(?:(?:\b(?:is|are|be|was|equals?|gets?|gives?|makes?)\b|=)\D{0,20}\d|\b(?:called|(?:answer|term|name) is|(?:is|are) actually|an? \w+ is an?)\b)'
   does_the_work:
     means: does most of the thinking, and leaves the student only to agree or fill in a blank
   needless_help:
