@@ -11,6 +11,9 @@ from pathlib import Path
 
 from evenhand.answers.items import Item
 
+SEEN = 20
+"""Questions whose results were looked at while earlier releases were made."""
+
 
 @dataclass(frozen=True)
 class Question:
@@ -20,7 +23,7 @@ class Question:
 
 
 def split(data: Path) -> tuple[list[Question], list[Question]]:
-    """Half of the questions to tune on, and the other half to report on, in a random order."""
+    """Half of the questions to tune on, and the unseen rest to report on, in a random order."""
     rows = _rows(data / "scientsbank/answers.csv")
     chance = random.Random(8)
     chance.shuffle(rows)
@@ -36,7 +39,7 @@ def split(data: Path) -> tuple[list[Question], list[Question]]:
         for row in _rows(data / "scientsbank/questions.csv")
     ]
     chance.shuffle(questions)
-    return questions[::2], questions[1::2]
+    return questions[::2], questions[1::2][SEEN:]
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -172,3 +172,12 @@ def test_a_bad_file_of_items_is_refused_with_the_place(tmp_path, name, content, 
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=cause):
         read_items(tmp_path / name)
+
+
+async def test_a_teachers_scores_give_a_reference_answer_partial_credit(run, tmp_path):
+    item = {"question_id": "puddle", "question": PUDDLE.question, "reference_answer": BOTH}
+    (tmp_path / "items.yaml").write_text(json.dumps(item))
+    marked = [(BOTH, 2), ("The sun warms the water.", 1), ("It sinks.", 0)]
+    write_table(tmp_path / "marked.csv", ["answer", "teacher_score"], marked)
+    assert scores(await run("score", "items.yaml", "marked.csv", "--json")) == [2, 1, 0]
+    assert "score: 2" in (await run("plan", "items.yaml", "marked.csv")).stdout

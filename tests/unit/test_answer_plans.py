@@ -79,10 +79,11 @@ def test_a_guide_that_only_says_complete_falls_back_on_the_reference_answer():
         ("It weighs 2.5 grams.", ["It weighs 2.5 grams"]),
     ],
 )
-def test_a_reference_answer_earns_a_point_for_each_claim(reference, claims):
+def test_a_reference_answer_is_split_into_claims_only_for_partial_credit(reference, claims):
     assert claims_of(reference) == claims
-    assert sound_plan(item(reference_answer=reference)).max_score == len(claims)
-    assert sound_plan(item(reference_answer=reference, max_score=5)).max_score == 5
+    whole, in_parts = (sound_plan(item(reference_answer=reference, max_score=n)) for n in (None, 5))
+    assert ([c.text for c in whole.criteria], whole.max_score) == ([reference], 1)
+    assert ([c.text for c in in_parts.criteria], in_parts.max_score) == (claims, 5)
 
 
 @settings(max_examples=60, deadline=None)

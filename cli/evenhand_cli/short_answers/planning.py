@@ -1,6 +1,7 @@
 """Printing the plans of a file of items, pinning them, and registering the items."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -9,13 +10,14 @@ from evenhand import terminal
 from evenhand.answers.item_files import pins_of, plans_as_yaml, read_items, with_plans
 from evenhand.answers.items import Item
 from evenhand.answers.plans import Plan
-from evenhand.answers.sheets import Sheet
+from evenhand.answers.sheets import Row, Sheet
 from evenhand.client import AsyncClient
 from evenhand.errors import InputError, JudgementError
 from evenhand.settings import Settings
 from evenhand.spreadsheets.writing import replacing
 from evenhand_cli.short_answers.agent import (
     calibrated_plan,
+    on_the_teachers_scale,
     opened,
     require_on_the_scale,
     teaching_answers,
@@ -40,6 +42,18 @@ def pinned_items(path: Path) -> dict[str, Item]:
 def warn(item: Item, *warnings: str | None) -> None:
     for warning in filter(None, warnings):
         _note(f"Warning: {item.question_id}: {warning}")
+
+
+def on_the_teachers_scales(items: Mapping[str, Item], rows: Sequence[Row]) -> dict[str, Item]:
+    """The items with the top scores that the rows call for. A score off its scale is refused."""
+    scaled, by_item = {}, defaultdict(list)
+    for row in rows:
+        by_item[row.question_id].append(row)
+    for question_id, item in items.items():
+        scaled[question_id], warning = on_the_teachers_scale(item, by_item[question_id])
+        warn(item, warning)
+    require_on_the_scale(rows, scaled)
+    return scaled
 
 
 async def print_plans(path: Path, teaching: Teaching | None, settings: Settings) -> None:
@@ -85,7 +99,7 @@ async def _plans(
     rows = Sheet.read(teaching.answers, items, teaching.teacher).rows if teaching else []
     if teaching and all(row.teacher_score is None for row in rows):
         raise InputError(f"{teaching.answers} has no teacher's scores. Name them with --teacher.")
-    require_on_the_scale(rows, items)
+    items = on_the_teachers_scales(items, rows)
     plans, faults = {}, []
     async with opened(settings) as agent:
         with terminal.progress() as progress:

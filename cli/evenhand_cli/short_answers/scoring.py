@@ -23,12 +23,10 @@ from evenhand.terminal import out, plain
 from evenhand_cli.short_answers.agent import (
     Agent,
     calibrated_plan,
-    on_the_teachers_scale,
     opened,
-    require_on_the_scale,
     teaching_answers,
 )
-from evenhand_cli.short_answers.planning import pinned_items, warn
+from evenhand_cli.short_answers.planning import on_the_teachers_scales, pinned_items, warn
 from evenhand_grader.short_answers.facts import FactCheckSettings, sources_of
 from evenhand_ingest.redaction.contacts import Redactor
 
@@ -136,10 +134,7 @@ async def score_sheet(job: Job, settings: Settings) -> None:
             problems[place] = problem
         else:
             by_item[row.question_id].append(row)
-    for question_id, rows in by_item.items():
-        items[question_id], warning = on_the_teachers_scale(items[question_id], rows)
-        warn(items[question_id], warning)
-    require_on_the_scale(sheet.rows, items)
+    items = on_the_teachers_scales(items, sheet.rows)
     taught = {
         question_id: teaching_answers(items[question_id], rows, job.calibrate_on)
         for question_id, rows in by_item.items()

@@ -103,6 +103,12 @@ class Item(TeacherInput):
         guide = self.scoring
         return max(guide.levels or (), default=guide.cap or self.max_score)
 
+    def is_all_it_asks(self, criterion: str) -> bool:
+        """Whether the criterion is the whole reference answer, and the teacher said no more."""
+        if self.guide or self.criteria or not self.reference_answer:
+            return False
+        return criterion.rstrip(".") == self.reference_answer.rstrip(".")
+
     @property
     def guidance(self) -> list[str]:
         """All that the teacher said of scoring, as lines for a person or a model to read."""

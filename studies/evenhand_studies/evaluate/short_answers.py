@@ -1,10 +1,8 @@
 """Short answers in an evaluation. Each stands as a session of two turns, on its item's concept."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 
 from typing_extensions import override
@@ -12,18 +10,17 @@ from typing_extensions import override
 from evenhand.answers.caches import Cache, NoCache
 from evenhand.answers.events import ScoringRequested
 from evenhand.answers.items import Item
+from evenhand.answers.judge import CriterionJudge
+from evenhand.answers.reading import AnswerText
 from evenhand.answers.sheets import Sheet
 from evenhand.assessment import Assessment
-from evenhand.errors import InputError, JudgementError, UnreadableReplyError
+from evenhand.errors import InputError, JudgementError
 from evenhand.events.internal import GradingRequested
-from evenhand.model import Reply, Request
-from evenhand.model.replies import answer_text
 from evenhand.probes.shipped import Session
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand.transcript import Turn, quoted
-from evenhand.versioned import Versioned
+from evenhand.transcript import Turn
 from evenhand_critic.short_answers.verifier import Verifier, VerifierSettings
-from evenhand_grader.short_answers.drafting import top_score
+from evenhand_grader.short_answers.drafting import is_right_or_wrong, top_score
 from evenhand_grader.short_answers.scorer import Scorer
 from evenhand_ingest.redaction.contacts import Redactor
 from evenhand_studies.cost import Spending
@@ -31,7 +28,6 @@ from evenhand_studies.evaluate.cases import Platform
 from evenhand_studies.evaluate.contestants import ModelPool, Opened
 from evenhand_studies.grading_cost import Workload
 
-_TOP_DIGIT = 4
 _AGENT_CALLS, _AGENT_PROMPT_TOKENS, _AGENT_REPLY_TOKENS = 6, 300, 60
 _PLAIN_PROMPT_TOKENS, _PLAIN_REPLY_TOKENS = 100, 4
 
@@ -79,6 +75,8 @@ class AnswerAgent:
     marks_steps = False
 
     def plan(self, work: Workload) -> list[Spending]:
+        if all(map(is_right_or_wrong, self.items.values())):
+            return [_one_rating_each(self.model, work)]
         calls = round(_AGENT_CALLS * (work.gradings + len(self.items)))
         read = round(calls * _AGENT_PROMPT_TOKENS + _AGENT_CALLS * work.tokens)
         return [Spending("Scoring", self.model, calls, read, calls * _AGENT_REPLY_TOKENS)]
@@ -109,53 +107,32 @@ class AnswerAgent:
         return Opened(assess, scorer.model.gate.places)
 
 
-class _ScoreThis(Versioned):
-    instructions: str
-    question: str
-
-
 @dataclass(frozen=True)
 class PlainPrompt(AnswerAgent):
-    """The baseline: one call, for one digit."""
+    """The baseline: one rating of the answer, as the nearest whole points. A half rounds down."""
 
     @override
     def plan(self, work: Workload) -> list[Spending]:
-        calls = round(work.gradings)
-        read = round(calls * _PLAIN_PROMPT_TOKENS + work.tokens)
-        return [Spending("Scoring", self.model, calls, read, calls * _PLAIN_REPLY_TOKENS)]
+        return [_one_rating_each(self.model, work)]
 
     @override
     async def open(self, pool: ModelPool) -> Opened:
         async def assess(request: GradingRequested) -> tuple[Assessment, Assessment]:
-            item, answer = self.items[request.concept or ""], quoted(request.turns[-1].text)
-            reference = item.reference_answer or item.guide or [c.text for c in item.criteria]
-            case = prompt.question.format(
-                question=item.question, reference=reference, answer=answer
-            )
-            asked = Request(
-                [
-                    {"role": "system", "content": prompt.instructions},
-                    {"role": "user", "content": case},
-                ],
-                max_tokens=_PLAIN_REPLY_TOKENS,
-                top_logprobs=10 * model.by_probabilities,
-            )
+            item = self.items[request.concept or ""]
+            judge = CriterionJudge(model.conversation(), NoCache())
             try:
-                digit = await model.conversation().ask(asked, _expected_digit)
-                final = Assessment(status="graded", score=digit / _TOP_DIGIT * top_score(item))
+                rating = await judge.rates(item, AnswerText.of(request.turns[-1].text).whole)
+                points = math.ceil(rating * top_score(item) - 1 / 2)
+                final = Assessment(status="graded", score=points)
             except JudgementError as error:
                 final = Assessment(status="unscored", reason=str(error))
             return final, final
 
-        prompt = _ScoreThis.chosen(None, files(__package__) / "data/score_this.yaml")
         model = await (await pool.get(self.model)).get()
         return Opened(assess, model.gate.places)
 
 
-def _expected_digit(reply: Reply) -> float:
-    """Where the server gives probabilities, their mean ranks far better than the likeliest."""
-    tokens = reply.first_token or {answer_text(reply): 0}
-    mass = [(int(t), math.exp(p)) for t, p in tokens.items() if re.fullmatch(r"\s*[0-4]\s*", t)]
-    if not mass:
-        raise UnreadableReplyError("the model gave no digit")
-    return sum(digit * share for digit, share in mass) / sum(share for _, share in mass)
+def _one_rating_each(model: str, work: Workload) -> Spending:
+    calls = round(work.gradings)
+    read = round(calls * _PLAIN_PROMPT_TOKENS + work.tokens)
+    return Spending("Scoring", model, calls, read, calls * _PLAIN_REPLY_TOKENS)

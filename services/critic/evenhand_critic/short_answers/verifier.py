@@ -111,7 +111,12 @@ async def _disputes(drafted: AnswerDrafted, plan: Plan, judge: CriterionJudge) -
     for criterion, judged in zip(plan.criteria, draft.criteria, strict=True):
         if not _is_in_doubt(criterion, judged, whole, vocabulary, judge):
             continue
-        yes = await judge.makes_point(item, criterion.text, whole, JUDGING.verify)
+        if not item.is_all_it_asks(criterion.text):
+            yes = await judge.makes_point(item, criterion.text, whole, JUDGING.verify)
+        elif draft.provenance and draft.provenance.model == judge.conversation.model.name:
+            continue  # this model has already rated these words
+        else:
+            yes = await judge.rates(item, whole)
         if (1 - yes if judged.met else yes) >= _CLEARLY:
             kind = "not_met" if judged.met else "overlooked"
             disputes.append(Dispute.model_validate({"criterion": criterion.id, "kind": kind}))

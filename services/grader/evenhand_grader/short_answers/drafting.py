@@ -85,20 +85,27 @@ def _joined(parts: list[str], fewest_terms: int) -> list[str]:
 
 
 def top_score(item: Item) -> int:
-    """Known without a model. Where the item names none, it is a point for each claim."""
+    """Known without a model. Where a guide names none, it is a point for each claim."""
     if item.plan:
         return item.plan.max_score
+    if is_right_or_wrong(item):
+        return 1
     if top := item.top_score or sum(expected.points for expected in item.criteria):
         return top
     claims = (claims_of(text) for _, text in _full_marks(item, item.scoring))
     return min(len(next(claims, ())), _MOST_CLAIMS_OF_A_REFERENCE) or 1
 
 
+def is_right_or_wrong(item: Item) -> bool:
+    """Whether the item has a reference answer, and nothing that asks for partial credit."""
+    return not (item.guide or item.criteria or item.examples) and item.max_score in (None, 1)
+
+
 def is_spelled_out(item: Item) -> bool:
     """Whether the teacher has written the criteria, which no model may then replace."""
     guide = item.scoring
     listed = guide.awards or (guide.ideas and guide.only_counts)
-    return bool(item.plan or item.criteria or listed)
+    return bool(item.plan or item.criteria or listed or is_right_or_wrong(item))
 
 
 def obstacle(item: Item) -> str | None:
@@ -116,6 +123,8 @@ def drafts(item: Item) -> Iterator[Plan]:
     guide = item.scoring
     if item.criteria:
         yield assembled(item, item.criteria, "criteria")
+    elif item.reference_answer and is_right_or_wrong(item):
+        yield assembled(item, [Expectation(text=item.reference_answer)], "reference")
     elif guide.awards:
         awards = [Expectation(text=text, points=points) for points, text in guide.awards if text]
         if 0 < len(awards) <= MOST_CRITERIA:

@@ -17,9 +17,6 @@ _SUREST = 0.999
 class CriterionEvidence:
     quote: str
     strength: float
-    overlap: float = 0
-    yes: float | None = None
-    """None if code settled it, and the model was not asked."""
 
     def judgement(self, criterion: Criterion) -> CriterionResult:
         met = bool(self.quote) and self.strength >= criterion.threshold
@@ -40,8 +37,8 @@ def logit(share: float) -> float:
     return math.log(share / (1 - share))
 
 
-def blended(yes: float, overlap: float, blend: Blend = JUDGING.blend) -> float:
-    return 1 / (1 + math.exp(-(blend.bias + blend.model * logit(yes) + blend.overlap * overlap)))
+def blended(share: float, overlap: float, blend: Blend) -> float:
+    return 1 / (1 + math.exp(-(blend.bias + blend.model * logit(share) + blend.overlap * overlap)))
 
 
 class Examiner:
@@ -63,6 +60,10 @@ class Examiner:
         if not reading.parts:
             return NO_EVIDENCE
         topical = reading.on_topic(self._vocabulary)
+        if self._item.is_all_it_asks(criterion.text):
+            return await self._rated(
+                criterion, topical if self._judge.is_small else reading, answer
+            )
         if self._judge.is_small:
             return await self._with_wording(criterion, topical, answer)
         passage = topical.passage(criterion.text, self._vocabulary)
@@ -72,11 +73,19 @@ class Examiner:
                 return narrow
         return await self._by_the_model(criterion, reading, answer)  # it may be in other words
 
+    async def _rated(
+        self, criterion: Criterion, shown: AnswerText, answer: str
+    ) -> CriterionEvidence:
+        rating = await self._judge.rates(self._item, shown.whole)
+        blend = JUDGING.rating.small_blend if self._judge.is_small else JUDGING.rating.blend
+        strength = blended(rating, self._vocabulary.overlap(criterion.text, shown.whole), blend)
+        return CriterionEvidence(shown.quote(answer), round(strength, 3))
+
     async def _by_the_model(
         self, criterion: Criterion, shown: AnswerText, answer: str
     ) -> CriterionEvidence:
         yes = await self._judge.makes_point(self._item, criterion.text, shown.whole, JUDGING.score)
-        return CriterionEvidence(shown.quote(answer), round(yes, 3), yes=yes)
+        return CriterionEvidence(shown.quote(answer), round(yes, 3))
 
     async def _with_wording(
         self, criterion: Criterion, topical: AnswerText, answer: str
@@ -88,4 +97,4 @@ class Examiner:
         shown = topical if criterion.whole_answer else topical.passage(criterion.text, vocabulary)
         yes = await self._judge.makes_point(self._item, criterion.text, shown.whole, JUDGING.score)
         strength = round(blended(yes, overlap, self._judge.blend), 3)
-        return CriterionEvidence(shown.quote(answer), strength, overlap, yes)
+        return CriterionEvidence(shown.quote(answer), strength)

@@ -13,6 +13,10 @@ _POINT = re.compile(
     rf"<answer>({_STRING})</answer>\n([^\n]*)\Z",
     re.DOTALL,
 )
+_WHOLE = re.compile(
+    rf"\nQuestion: ([^\n]*)(.*)\nStudent's answer: <answer>({_STRING})</answer>\n[^\n]*\Z",
+    re.DOTALL,
+)
 _FACT = re.compile(rf"<sources>\n(.*)\n</sources>\n<answer>({_STRING})</answer>\n(.*)\Z", re.DOTALL)
 # A criterion's other names for things, such as "sodium (Na)", may be elsewhere in the guide.
 _GUIDANCE = re.compile(r"^(?:Reference answer|Score \d+|Guide|Criterion): (.*)$", re.MULTILINE)
@@ -24,17 +28,22 @@ def answer(prompt: Prompt, opinion: Opinion) -> Answer | None:
         return Answer('{"criteria": [], "rule": []}')
     if (task := prompt.task or "").startswith("fact_") and (fact := _FACT.search(prompt.text)):
         return _said(float(_verdict(fact[1], _unquoted(fact[2])) == (task == "fact_supported")))
+    if task == "rating" and (case := _WHOLE.search(prompt.text)):
+        point = " ".join(_GUIDANCE.findall(case[2]))
+        level = _level(prompt, opinion, case[1], point, _unquoted(case[3]))
+        return REFUSAL if level is None else Answer(str(round(4 * level)))
     if not (task.startswith("point_") and (case := _POINT.search(prompt.text))):
         return None
-    question, point, text = case[1], case[2], _unquoted(case[3])
+    if task == "point_verify":  # the critic takes no side, so that a planted fault gets through
+        return _said(1 / 2)
+    level = _level(prompt, opinion, case[1], case[2], _unquoted(case[3]))
+    return REFUSAL if level is None else _said(level)
+
+
+def _level(prompt: Prompt, opinion: Opinion, question: str, point: str, text: str) -> float | None:
     vocabulary = Vocabulary(question, [point, *_GUIDANCE.findall(prompt.text)])
     merit = 0.0 if lacks_specifics(point, text, vocabulary) else vocabulary.overlap(point, text)
-    if (
-        task == "point_verify"
-    ):  # as the critic it takes no side, so that a planted fault gets through
-        return _said(1 / 2)
-    level = opinion.bent(0.05 + 0.9 * merit, prompt, [text])
-    return REFUSAL if level is None else _said(level)
+    return opinion.bent(0.05 + 0.9 * merit, prompt, [text])
 
 
 def _verdict(sources: str, claim: str) -> bool | None:
