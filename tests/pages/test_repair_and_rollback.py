@@ -149,6 +149,7 @@ def lessons(numbers):
         yield from (work, described(f"u{n}", home=home), scored(f"u{n}", test))
 
 
+@pytest.mark.timeout(1800)  # it restarts every service ten times
 async def test_everything_agrees_at_each_step_of_a_repair_and_a_rollback(site):
     await site.client.post_events(*lessons(range(STUDENTS)))
     await figure_reaches(site.client, "/v1/fairness", "used", STUDENTS)
@@ -179,21 +180,22 @@ async def test_everything_agrees_at_each_step_of_a_repair_and_a_rollback(site):
     assert FINDING in await site.page.inner_text("#summary")
     again = await site.agrees("caused incident 1", id=2, in_force=True, next_step="pause")
     assert (again["repair"]["sessions"], again["repair"]["regraded"]) == (0, 0)
-    await site.client.post_events(*lessons(range(STUDENTS, STUDENTS + 6)))
-    await figure_reaches(site.client, "/v1/fairness", "used", STUDENTS + 6)
+    await site.client.post_events(*lessons(range(STUDENTS, STUDENTS + 12)))
+    await figure_reaches(site.client, "/v1/fairness", "used", STUDENTS + 12)
     again = await site.agrees("not held back", id=2, next_step="pause")
-    assert (again["repair"]["sessions"], again["repair"]["regraded"]) == (6, 0)
+    assert (again["repair"]["sessions"], again["repair"]["regraded"]) == (12, 0)
     assert again["evidence"] == first["evidence"]
     fairness = (await site.client.get("/v1/fairness")).json()
     gap = fairness["by"]["home"]["groups"]["Spanish"]["raw_gap"]["estimate"]
     assert fairness["version"] == OLD
     assert gap * fairness["reference_sd"] == pytest.approx(-LOSS, abs=10)
+    assert "Sessions seen\nAt least 70" in await site.page.inner_text("main")
     await site.check_pages("rolled-back")
 
     await site.run("promote", "mended")
-    assert "Queued 6 " in await site.run("regrade", "--incident", 2, "--wait")
+    assert "Queued 12 " in await site.run("regrade", "--incident", 2, "--wait")
     again = await site.agrees("Incident 2 was repaired", finding=False, ending="repaired")
-    assert again["repair"]["regraded"] == 6
+    assert again["repair"]["regraded"] == 12
     assert (await site.incidents())[1] == first
     assert (await site.client.get("/v1/fairness")).json()["version"] == NEW
 

@@ -87,7 +87,7 @@ def summary(incident: Json, *, names: bool = True) -> Iterator[str]:
         yield "It has been acknowledged" + (f" by {taken['who']}." if names else ".")
     gap, students = evidence["gap"], counted(evidence["students"], "student")
     size = plain.points(gap["estimate"], evidence["reference_sd"])
-    yield f"The group was scored {size} too low ({interval(gap)} SD), going by {students}."
+    yield f"The finding was that {students} were scored {size} too low ({interval(gap)} SD)."
     scope = "Its scope is this version's sessions"
     scope += f" in {listed(incident['subjects'])}" if incident["subjects"] else ""
     scope += f" from {dated(incident['first_day'])} on" if incident["first_day"] else ""

@@ -27,6 +27,6 @@ def section(connection: sa.Connection) -> Markup:
         candidates=[own for own in candidates.listed(connection) if own.state != "retired"],
         pauses=pause.in_force(connection),
         withheld=results.withheld_drafts(connection),
-        regrades=corrections.latest_runs(connection, _LATEST),
+        regrades=[run for run in corrections.latest_runs(connection, _LATEST) if run.sessions],
     )
     return Markup(text)  # noqa: S704 (the template escapes every value)

@@ -74,12 +74,16 @@ def document(report: TermReport) -> Document:
 
 def _summary(report: TermReport) -> SideBySide:
     found = sentences.counted(len(report["findings"]) or len(report["unrepaired"]), "finding")
-    titles = [finding.title for finding in report["findings"]]
+    titles = [
+        finding.title
+        for finding in report["findings"]
+        if not any(said.startswith(finding.title) for said in report["unrepaired"])
+    ]
     fair = Note(
         "warn" if report["verdict"] == "repaired" else tone(report["verdict"]),
         _HEADLINES.get(report["verdict"], f"The monitor has {found} against the grader."),
         [
-            Bullets([*titles, *report["unrepaired"], *report["repaired"]]),
+            Bullets([*report["unrepaired"], *titles, *report["repaired"]]),
             PageOnly([Aside("See also what is still unknown.", link="unknown")]),
         ],
     )
@@ -188,7 +192,7 @@ def _what_was_done(report: TermReport) -> Iterator[Block]:
 def _versions_pauses_and_regrades(report: TermReport) -> Iterator[str]:
     for stretch in report["versions"]:
         name = f"Version {stretch['version']}" if stretch["version"] else "An unnamed version"
-        days = f"{day(stretch['first'])} to {day(stretch['last'])}"
+        days = " to ".join(dict.fromkeys(map(day, (stretch["first"], stretch["last"]))))
         yield f"{name} judged {stretch['sessions']:,} sessions of {days}."
     if report["outside"]:
         yield "Evenhand can neither hold back nor regrade an outside grader's scores."

@@ -153,10 +153,10 @@ def _accuracy(stretch: Stretch) -> Accuracy:
 
 
 def _about(incident: dict[str, Any]) -> str:
-    said = f"{incident['group']} ({incident['by']}) was scored too low"
+    harm = "is scored too low"
     if incident["ending"]:
-        said += ", and the affected sessions were given new scores"
-    return f"{said}. {incident_wording.status(incident)}"
+        harm = "was scored too low, and the affected sessions were given new scores"
+    return f"{incident['group']} ({incident['by']}) {harm}. {incident_wording.status(incident)}"
 
 
 def _findings(
