@@ -143,6 +143,41 @@ async def test_dead_letters_are_listed_shown_requeued_and_discarded(operator, st
     assert await operator("dead-letters") == (0, "")
 
 
+async def test_a_group_whose_sessions_die_has_lost_them_until_they_are_graded(
+    operator, start, database_url, monkeypatch
+):
+    working = Grader.grade
+
+    async def broken(grader, request, queued):
+        if request.work.session_id.startswith("yes"):
+            raise KeyError
+        return await working(grader, request, queued)
+
+    async def report_with(unscored):
+        report = (await client.get("/v1/fairness")).json()
+        return (report["rows"], report["dropped"].get("unscored", 0)) == (24, unscored) and report
+
+    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
+    monkeypatch.setattr(Grader, "grade", broken)
+    client = await start(*CORE, database_url=database_url, max_attempts=1)
+    for iep in ("yes", "no"):
+        names = [f"{iep}{n}" for n in range(12)]
+        await client.post_events(
+            *(described(name, iep=iep) for name in names), *(session(name, name) for name in names)
+        )
+    report = await eventually(lambda: report_with(unscored=12))
+    lost = {iep: own["outcomes"]["unscored"] for iep, own in report["by"]["iep"]["groups"].items()}
+    assert (lost["yes"]["rate"], lost["yes"]["verdict"], lost["no"]["rate"]) == (1, "found", 0)
+    await balance_reaches(client, 48, finished=36, dead=12)
+
+    monkeypatch.setattr(Grader, "grade", working)
+    assert (await operator("dead-letters", "discard", 1))[0] == 0
+    assert (await operator("dead-letters", "requeue", "--all"))[0] == 0
+    await eventually(lambda: report_with(unscored=1))
+    await balance_reaches(client, 48, finished=48)
+    assert await rows(client, observed_scores) == 24
+
+
 async def test_a_full_stream_refuses_new_events_and_keeps_the_old(operator, start):
     client = await start("ingest", stream_max_bytes=4096)
     answers = [await client.post("/v1/events", json=session(f"s{n}")) for n in range(5)]

@@ -23,6 +23,7 @@ from evenhand.results.precedence import FOR_STUDENTS, Precedence
 from evenhand.store import upsert
 from evenhand.store.database import erased
 from evenhand.store.tables.monitor import (
+    NEVER_JUDGED,
     grader_versions,
     monitor_counts,
     observed_scores,
@@ -63,6 +64,11 @@ class Observed(NamedTuple):
     @property
     def session(self) -> tuple[str, str]:
         return self.grader, self.session_id
+
+    @property
+    def stands_in(self) -> bool:
+        """Its session was set aside, and has no result yet."""
+        return self.grader == OUR_GRADER and self.judged_at == NEVER_JUDGED
 
     @property
     def rank(self) -> tuple[Precedence, str]:
@@ -181,10 +187,13 @@ class Batch:
         kept = defaultdict(dict, {session: dict(rows) for session, rows in self._stored.items()})
         for seen in self._scores:
             new, rows = seen.observed, kept[seen.observed.session]
-            if not rows and new.grader == OUR_GRADER:
-                added.update(_counted(seen))
+            if new.stands_in and any(row.revision >= new.revision for row in rows.values()):
+                continue  # its result came first
             revision = max((row.revision for row in rows.values()), default=new.revision)
-            if new.revision > revision:
+            awaited = new.revision >= revision and all(row.stands_in for row in rows.values())
+            if awaited and new.grader == OUR_GRADER and not new.stands_in:
+                added.update(_counted(seen))
+            if awaited or new.revision > revision:
                 rows.clear()
             if new.revision >= revision and new.rank >= rows.get(new.version, new).rank:
                 rows[new.version] = new

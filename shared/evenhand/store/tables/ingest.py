@@ -5,6 +5,8 @@ import sqlalchemy as sa
 from evenhand.store.packed import Packed
 from evenhand.store.schema import EVERYONE, Moment, student_key, student_words, table
 
+_SET_ASIDE = sa.text("set_aside IS NOT NULL")
+
 receipts = table(
     "receipts",
     sa.Column("key", sa.String(64), primary_key=True),
@@ -53,6 +55,7 @@ sessions = table(
     sa.Column("images", sa.JSON(none_as_null=True)),  # how many were read, unreadable, left out
     sa.Column("set_aside", sa.Text),  # why its message is a dead letter, while it is one
     student_words(clear=("turns",)),
+    sa.Index(None, "set_aside", postgresql_where=_SET_ASIDE, sqlite_where=_SET_ASIDE),
     owner="ingest",
     readers=("monitor", "reports"),
 )

@@ -1,9 +1,14 @@
 """What the monitor keeps. No other service reads demographics or test scores."""
 
+from datetime import UTC, datetime
+
 import sqlalchemy as sa
 
 from evenhand.store.schema import Moment, student_key, table
 from evenhand.store.tables.incidents import incidents
+
+NEVER_JUDGED = datetime(1900, 1, 1, tzinfo=UTC)
+"""The `judged_at` of the row that stands in for a session that was set aside, until its result."""
 
 student_groups = table(
     "student_groups",

@@ -13,7 +13,12 @@ from evenhand.store.tables.answers import answer_results, answers, early_answers
 from evenhand.store.tables.grading import withheld_work
 from evenhand.store.tables.identity import tombstones
 from evenhand.store.tables.ingest import receipts
-from evenhand.store.tables.monitor import observed_scores, reference_scores, student_groups
+from evenhand.store.tables.monitor import (
+    NEVER_JUDGED,
+    observed_scores,
+    reference_scores,
+    student_groups,
+)
 
 Key = tuple[str, int]
 Span = tuple[datetime, datetime]
@@ -37,9 +42,14 @@ def _recorded(table: sa.Table, **same: Any) -> sa.Exists:
     return sa.exists().where(table.c.revision >= _receipt.revision, *matches)
 
 
+_STANDS_IN = sa.and_(
+    observed_scores.c.revision == _receipt.revision, observed_scores.c.judged_at == NEVER_JUDGED
+)
 _FINISHED = sa.case(
     {
-        origin.SESSION: _recorded(observed_scores, grader=OUR_GRADER, session_id=_receipt.name),
+        origin.SESSION: _recorded(
+            observed_scores, grader=OUR_GRADER, session_id=_receipt.name
+        ).where(~_STANDS_IN),
         origin.OUTSIDE: _recorded(
             observed_scores, grader=_receipt.grader, session_id=_receipt.name
         ),
