@@ -217,3 +217,13 @@ async def test_an_upgrade_clears_the_shadow_lane_and_spares_other_queued_work(st
     for queue in RETIRED_QUEUES:
         left = await bus.jetstream.consumers_info(queue.stream.name)
         assert queue.name not in {consumer.name for consumer in left}
+
+
+async def test_the_reason_for_a_pause_keeps_no_students_id(start):
+    client = await start("ingest")
+    ids = ("stu-4471", "ann@school.example", "9900123", "2026", "test")
+    await client.post_events(*(described(own, iep="no") for own in ids))
+    reason = "stu-4471's test, (ann@school.example) and 9900123. See INC-12 of 2026."
+    assert (await client.put("/v1/pause", json={"reason": reason})).is_success
+    kept = (await client.get("/v1/pause")).json()["reason"]
+    assert kept == "[student]'s test, ([student]) and [student]. See INC-12 of 2026."

@@ -197,7 +197,7 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     assert "It began on 4 Mar 2026" in said.stdout, said.stderr
     assert "incident 1" in said.stdout
     assert await client.metric("evenhand_incident", grader="old", group="<Spanish>") == 1
-    note = {"who": "op", "text": "<i>a secret</i>\0\ud800"}
+    note = {"who": "op", "text": "<i>a secret</i> of u17\0\ud800"}
     for route in ("acknowledge", "notes", "notes"):
         assert (await client.post(f"/v1/incidents/1/{route}", **as_json(note))).is_success
     for text in (" ", "x" * 5000):
@@ -221,6 +221,7 @@ async def test_an_operator_works_an_outside_graders_incident(start):
     await eventually(ended)
     shown = json.loads((await evenhand("incidents", "show", 1, "--json", "--url", url)).stdout)
     assert [entry["kind"] for entry in shown["log"]] == ["acknowledged", "note", "repaired"]
+    assert "of [student]" in shown["log"][1]["text"]
     assert (shown["since"], shown["acknowledged"]["who"]) == (str(day(ONSET)), "op")
 
 

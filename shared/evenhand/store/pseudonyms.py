@@ -2,14 +2,19 @@
 
 import hmac
 import json
+import re
 import secrets as randomness
 
 import sqlalchemy as sa
 
 from evenhand.store import Store, insert_new
+from evenhand.store.database import erased
 from evenhand.store.tables.identity import secrets
+from evenhand.store.tables.ingest import receipts
 
 _NAME = "pseudonyms"
+_TOKEN = re.compile(r"\w(?:[\w.@+-]*\w)?")
+_WORD_OR_FIGURE = re.compile(r"[^\W\d_]+|\d{1,4}")
 
 
 class Pseudonyms:
@@ -33,6 +38,21 @@ class Pseudonyms:
     def digest(self, *parts: str) -> str:
         """Keyed, because a plain hash of a short id or of a race is easily reversed."""
         return hmac.digest(self._key, json.dumps(parts).encode(), "sha256").hex()[:32]
+
+
+def without_student_ids(connection: sa.Connection, text: str | None) -> str | None:
+    """For what staff type, which outlives an erasure. An id that could be a word or a year stays.
+
+    The id is replaced and the text is not refused, so that nothing delays a pause or a rollback.
+    """
+    tokens = {token for token in _TOKEN.findall(text or "") if not _WORD_OR_FIGURE.fullmatch(token)}
+    if not (text and tokens):
+        return text
+    pseudonyms, key = Pseudonyms.stored(connection), receipts.c.student_key
+    by_key = {pseudonyms.student(token): token for token in tokens}
+    known = connection.scalars(sa.select(key).where(key.in_(by_key)).distinct()).all()
+    ids = {by_key[own] for own in (*known, *erased(connection, by_key))}
+    return _TOKEN.sub(lambda token: "[student]" if token[0] in ids else token[0], text)
 
 
 def create_key(store: Store) -> None:

@@ -16,6 +16,7 @@ from evenhand.service import Context, PeriodicJob, Service
 from evenhand.service.access import Exact, require
 from evenhand.service.application import refusals
 from evenhand.store import incidents
+from evenhand.store.pseudonyms import without_student_ids
 from evenhand_monitor.analyses.incidents.tracking import IncidentTracker
 from evenhand_monitor.metrics.incidents import IncidentMetrics
 from evenhand_monitor.publishing.gaps import PublishedGaps
@@ -66,8 +67,9 @@ def _found(connection: sa.Connection, number: int) -> IncidentRecord:
 def _add_to_log(connection: sa.Connection, number: int, kind: str, entry: Signed) -> IncidentRecord:
     """The same entry again within a minute is a client's retry."""
     entries = [own for own in _found(connection, number).log if now() - own.at < _A_RETRY]
-    if (kind, entry.who, entry.text) not in [(own.kind, own.who, own.text) for own in entries]:
-        incidents.record(connection, "monitor", kind, entry.text, incident=number, who=entry.who)
+    text = without_student_ids(connection, entry.text)
+    if (kind, entry.who, text) not in [(own.kind, own.who, own.text) for own in entries]:
+        incidents.record(connection, "monitor", kind, text, incident=number, who=entry.who)
     return _found(connection, number)
 
 
@@ -122,7 +124,7 @@ async def build(context: Context, gaps: PublishedGaps) -> Service:
 
     @router.post("/incidents/{number}/notes", dependencies=[require("admin")])
     async def note_incident(number: int, entry: Remark) -> IncidentRecord:
-        """Add a note. Name no student in it, as an erasure cannot find them there."""
+        """Add a note. A student's id is removed from it, but a name stays, even after erasure."""
         return await store.write(lambda db: _add_to_log(db, number, records.NOTE, entry))
 
     @router.post(
@@ -138,7 +140,8 @@ async def build(context: Context, gaps: PublishedGaps) -> Service:
                 f"The finding behind incident {number} still stands. Repair it, or correct the "
                 "events that misled it. To quiet the page, use a silence in Alertmanager.",
             )
-        await store.write(lambda db: records.end(db, number, "closed", entry.text, entry.who))
+        why = await store.read(lambda db: without_student_ids(db, entry.text))
+        await store.write(lambda db: records.end(db, number, "closed", why or "", entry.who))
         return await store.read(lambda db: _found(db, number))
 
     return Service(routers=[router], periodic_jobs=[PeriodicJob(tracker.review, _REVIEW_SECONDS)])

@@ -14,6 +14,7 @@ from evenhand.fairness.explaining.explanation import under_scored
 from evenhand.fairness.report import FairnessReport
 from evenhand.store import incidents, insert_new, versions
 from evenhand.store.incidents import storable
+from evenhand.store.pseudonyms import without_student_ids
 from evenhand.store.tables.rollouts import grader_builds, rollouts
 from evenhand.store.versions import DEPLOYED
 from evenhand_monitor.analyses.incidents.tracking import follow_version_in_force, open_for_promoted
@@ -116,7 +117,8 @@ def promote(
         elif not any(gap.change for gap in compared.gaps):
             cautions = [f"Too few sessions were compared to know how {name} treats any group."]
         candidates.retire(connection, name)
-    overridden = storable((asked.override or "").strip()) if against else None
+    override = without_student_ids(connection, (asked.override or "").strip())
+    overridden = storable(override) if against else None
     if against and not overridden:
         raise InputError(f"{' '.join(against)} To promote {name} anyway, give --override REASON.")
     if judged and version:
@@ -165,7 +167,7 @@ def _change(  # noqa: PLR0913
         version=version,
         replaced=before.version,
         who=storable(asked.who),
-        reason=storable(asked.reason),
+        reason=storable(without_student_ids(connection, asked.reason)),
         overridden=overridden,
     )
     if not insert_new(connection, rollouts, [{**dict(entry), "number": len(before.log) + 1}]):
