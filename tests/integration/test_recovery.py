@@ -12,6 +12,7 @@ from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand.store.tables.monitor import observed_scores
 from evenhand.store.tables.reports import standing_results
 from evenhand_grader.grader import Grader
+from evenhand_grader.short_answers.scorer import Scorer
 from evenhand_ingest import ledger
 from evenhand_monitor.analyses import reconciliation
 from tests.support.answers import BOTH, PUDDLE, register, submitted
@@ -144,7 +145,7 @@ async def test_dead_letters_are_listed_shown_requeued_and_discarded(operator, st
 
 
 async def test_a_group_whose_sessions_die_has_lost_them_until_they_are_graded(
-    operator, start, database_url, monkeypatch
+    operator, start, monkeypatch
 ):
     working = Grader.grade
 
@@ -157,9 +158,8 @@ async def test_a_group_whose_sessions_die_has_lost_them_until_they_are_graded(
         report = (await client.get("/v1/fairness")).json()
         return (report["rows"], report["dropped"].get("unscored", 0)) == (24, unscored) and report
 
-    monkeypatch.setenv("EVENHAND_PROBE_BUDGET", "0")
     monkeypatch.setattr(Grader, "grade", broken)
-    client = await start(*CORE, database_url=database_url, max_attempts=1)
+    client = await start(*CORE, max_attempts=1)
     for iep in ("yes", "no"):
         names = [f"{iep}{n}" for n in range(12)]
         await client.post_events(
@@ -176,6 +176,31 @@ async def test_a_group_whose_sessions_die_has_lost_them_until_they_are_graded(
     await eventually(lambda: report_with(unscored=1))
     await balance_reaches(client, 48, finished=48)
     assert await rows(client, observed_scores) == 24
+
+
+async def test_a_short_answer_that_dies_is_unscored_until_it_is_requeued(
+    operator, start, monkeypatch
+):
+    async def broken(*_, **__):
+        raise KeyError
+
+    async def counted_as(state):
+        report = await client.get("/v1/fairness", params={"grader": "evenhand-answers"})
+        return {why: n for why, n in report.json()["dropped"].items() if n} == {state: 1}
+
+    client = await start(*CORE, max_attempts=1)
+    await register(client, PUDDLE)
+    with monkeypatch.context() as patch:
+        patch.setattr(Scorer, "draft", broken)
+        await client.post_events(submitted("a1", BOTH))
+        await eventually(lambda: counted_as("unscored"))
+    result = (await client.get("/v1/answers/a1")).json()
+    assert (result["status"], result["score"]) == ("unscored", None)
+    await balance_reaches(client, 1, dead=1)
+
+    assert (await operator("dead-letters", "requeue", "--all"))[0] == 0
+    await eventually(lambda: counted_as("missing reference"))
+    assert (await client.get("/v1/answers/a1")).json()["status"] == "graded"
 
 
 async def test_a_full_stream_refuses_new_events_and_keeps_the_old(operator, start):

@@ -39,7 +39,10 @@ def answer_result(
         return None
     about = {"student_id": row.student_id, "revision": row.revision, "reviewed": False}
     if (final := stored_result(connection, row.work_id)) is None:
-        if stored_item(connection, row.question_id) is None:
+        if row.set_aside:
+            said = f"Not scored: {row.set_aside}."
+            final = AnswerAssessment(status="unscored", reason=row.set_aside, explanation=said)
+        elif stored_item(connection, row.question_id) is None:
             about["reason"] = "its item has not been registered"
     elif (
         decided := latest_assessment(connection, answer_id, row.revision, ANSWER_GRADER)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from evenhand.assessment import OUR_GRADER, Record
 from evenhand.bus.connection import BusMessage
 from evenhand.events.internal import Event, Work
+from evenhand.store.tables.answers import answers
 from evenhand.store.tables.ingest import receipts, sessions
 
 SESSION = "session.ended"
@@ -79,7 +80,10 @@ class Origin(Record):
         return sa.and_(*(receipts.c[column] == value for column, value in self))
 
     def set_aside(self, connection: sa.Connection, reason: str | None) -> None:
-        """Say in a session's result why it will get no assessment, or stop saying so."""
+        """Say why a session or an answer will get no assessment, or stop saying so."""
         if self.type == SESSION:
             session = sessions.update().filter_by(session_id=self.name, revision=self.revision)
             connection.execute(session.values(set_aside=reason))
+        elif self.type == ANSWER:
+            answer = answers.update().filter_by(answer_id=self.name, revision=self.revision)
+            connection.execute(answer.values(set_aside=reason))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from evenhand.answers.results import ANSWER_GRADER
 from evenhand.assessment import OUR_GRADER
 from evenhand.events.internal import (
     Event,
@@ -68,7 +69,7 @@ class Observed(NamedTuple):
     @property
     def stands_in(self) -> bool:
         """Its session was set aside, and has no result yet."""
-        return self.grader == OUR_GRADER and self.judged_at == NEVER_JUDGED
+        return self.grader in (OUR_GRADER, ANSWER_GRADER) and self.judged_at == NEVER_JUDGED
 
     @property
     def rank(self) -> tuple[Precedence, str]:

@@ -22,7 +22,6 @@ from evenhand_monitor.analyses.term.records import MonitorSettings
 from evenhand_monitor.metrics.gaps import GapMetrics
 from evenhand_monitor.publishing import term
 from evenhand_monitor.publishing.gaps import PublishedGaps
-from evenhand_monitor.records.other_services import sessions
 from evenhand_monitor.settings import in_batches
 
 _KINDS: dict[str, type[internal.Event]] = {
@@ -36,7 +35,6 @@ _KINDS: dict[str, type[internal.Event]] = {
 _REFRESH_SECONDS = 10
 _FRESH_SECONDS = 30
 _HISTORY_PATIENCE = 1
-_STAND_INS_AT_ONCE = 1000
 
 
 class PeriodQuery(FairnessQuery):
@@ -88,16 +86,11 @@ async def build(context: Context, gaps: PublishedGaps) -> Service:
         if events := [kind.model_validate_json(message.content) for kind, message in pairs if kind]:
             await watch.keep(events)
 
-    async def count_set_aside() -> None:
-        """No event tells of a dead letter, and a group's missing results must not read as fair."""
-        if found := await context.store.read(lambda db: sessions.stand_ins(db, _STAND_INS_AT_ONCE)):
-            await watch.keep(found)
-
     async def refresh_unless_scraped() -> None:
         if abs(time.time() - watch.snapshot.taken_at) > _FRESH_SECONDS:
             await watch.refresh()
 
-    jobs = count_set_aside, refresh_unless_scraped, watch.save_if_due, gaps.take_note
+    jobs = watch.count_set_aside, refresh_unless_scraped, watch.save_if_due, gaps.take_note
     return Service(
         [in_batches(queue, keep) for queue in (MONITOR_RESULTS, MONITOR_PEOPLE)],
         [router],

@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 from evenhand.store.schema import Moment, student_key, student_words, table
 
+_SET_ASIDE = sa.text("set_aside IS NOT NULL")
+
 items = table(
     "items",
     sa.Column("question_id", sa.String(200), primary_key=True),
@@ -34,7 +36,9 @@ answers = table(
     sa.Column("answer", sa.Text),
     sa.Column("submitted_at", Moment, nullable=False),
     sa.Column("accepted_at", Moment, nullable=False, index=True),
+    sa.Column("set_aside", sa.Text),  # why its message is a dead letter, while it is one
     student_words(clear=("answer",)),
+    sa.Index(None, "set_aside", postgresql_where=_SET_ASIDE, sqlite_where=_SET_ASIDE),
     owner="ingest",
     readers=("monitor", "reports"),
 )

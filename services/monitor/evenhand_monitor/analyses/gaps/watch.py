@@ -23,12 +23,14 @@ from evenhand_monitor.analyses.gaps.checkpoint import MirrorCheckpoint
 from evenhand_monitor.analyses.gaps.ledger import DIMENSIONS_IGNORED
 from evenhand_monitor.analyses.gaps.mirror import Mirror
 from evenhand_monitor.records import incidents, scores
+from evenhand_monitor.records.other_services.set_aside import stand_ins
 from evenhand_monitor.records.scores import Version
 from evenhand_monitor.settings import GapSettings
 
 T = TypeVar("T")
 
 _MOST_UNSETTLED = 10_000
+_STAND_INS_AT_ONCE = 1000
 _RETRY_SECONDS = 30
 _SAVE_SECONDS = 300
 _MOST_CHANGES = 5000
@@ -91,6 +93,11 @@ class Watch:
                 await self._store.read(self._mirror.settle)
             await self._write(change)
             self.writes += 1
+
+    async def count_set_aside(self) -> None:
+        """No event tells of a dead letter, and a group's missing results must not read as fair."""
+        if found := await self._store.read(lambda db: stand_ins(db, _STAND_INS_AT_ONCE)):
+            await self.keep(found)
 
     async def forget(self, student_key: str) -> None:
         def change(connection: sa.Connection) -> None:

@@ -6,12 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.assessment import OUR_GRADER, Assessment
-from evenhand.events.internal import SessionAssessed, Work
 from evenhand.store.packed import length_of
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand.store.tables.marks import blind_draws
-from evenhand.store.tables.monitor import NEVER_JUDGED, observed_scores
+from evenhand.store.tables.monitor import observed_scores
 from evenhand_monitor.records.other_services.receipts import not_erased
 
 _session, _score, _draw = sessions.c, observed_scores.c, blind_draws.c
@@ -34,18 +32,6 @@ _UNDRAWN = (
     )
     .order_by(_session.accepted_at)
 )
-_SET_ASIDE_UNSEEN = (
-    sa.select(_session.session_id, _session.revision, _session.ended_at)
-    .add_columns(_session.student_key, _session.set_aside)
-    .where(_session.set_aside.is_not(None), not_erased(_session.student_key))
-    .where(
-        ~sa.exists().where(
-            _score.grader == OUR_GRADER,
-            _score.session_id == _session.session_id,
-            _score.revision >= _session.revision,
-        )
-    )
-)
 STUDENTS_IMAGES = (
     sa.select(boards.c.student_key, boards.c.accepted_at, boards.c.status)
     .where(boards.c.role == "student", boards.c.status != "waiting")
@@ -57,19 +43,6 @@ STUDENTS_IMAGES = (
 def ended_between(start: datetime, end: datetime) -> sa.Select[Any]:
     """A query for the ids of the sessions that ended in this period, both ends included."""
     return sa.select(_session.session_id).where(_session.ended_at.between(start, end))
-
-
-def stand_ins(connection: sa.Connection, most: int) -> list[SessionAssessed]:
-    """An unscored result for each session that was set aside, and that the monitor has not seen."""
-    return [
-        SessionAssessed(
-            student_key=row.student_key,
-            work=Work(session_id=row.session_id, revision=row.revision, ended_at=row.ended_at),
-            final=Assessment(status="unscored", reason=row.set_aside),
-            assessed_at=NEVER_JUDGED,
-        )
-        for row in connection.execute(_SET_ASIDE_UNSEEN.limit(most))
-    ]
 
 
 def tutors(connection: sa.Connection, session_ids: Collection[str]) -> dict[tuple[Any, ...], str]:
