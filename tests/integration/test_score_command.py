@@ -67,6 +67,15 @@ async def test_a_workbook_comes_back_with_its_columns_and_no_formula(run, tmp_pa
     assert len(prompts) == len(set(prompts))
 
 
+async def test_no_name_reaches_the_model_from_a_name_column_or_a_remark(run, tmp_path, scripted):
+    rows = [("Quillon Zabrek", f"Quillon Zabrek: {BOTH}"), (None, f"Tyler told me that {BOTH}")]
+    write_table(tmp_path / "class.csv", ["Name", "Answer"], rows)
+    await run("score", "items.yaml", "class.csv")
+    asked = json.dumps(scripted.requests)
+    assert "[name]" in asked
+    assert [name for name in ("Quillon", "Zabrek", "Tyler") if name in asked] == []
+
+
 async def test_a_few_scored_answers_calibrate_and_the_rest_measure_agreement(run, tmp_path):
     marked = [("The sun warms.", 0), ("Sun warms it", 0), ("The sun warms the water.", 1)]
     marked += [("sun warms them", 0), (BOTH, 2), ("It sinks.", 1)]
