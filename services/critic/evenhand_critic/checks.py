@@ -80,7 +80,7 @@ class Checks:
             centre = median(draft.samples)
             spread = _SD_PER_MAD * median(abs(sample - centre) for sample in draft.samples)
             if spread > self.disagreement:
-                yield DISAGREEMENT, f"The samples disagree, with a robust SD of {spread:.0f}."
+                yield DISAGREEMENT, f"The samples differ by about {spread:.0f} points."
 
 
 def _settled(seen: Observation, kind: str, detail: str) -> Observation | None:
