@@ -1,5 +1,7 @@
 """The entry point."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -22,6 +24,7 @@ from evenhand_cli.commands import (
 )
 
 _BAD_USE = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _module in (
@@ -58,6 +61,10 @@ def evenhand(
 
 
 def main() -> None:
+    # Imports leave up to a million objects that last. Left alone, the garbage collector walks
+    # them again and again as they load, and once more at exit, for a quarter of a command's CPU.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a student's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

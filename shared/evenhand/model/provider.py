@@ -1,6 +1,7 @@
 """One call through litellm, and the one table of how providers differ beyond what it evens out."""
 
 import functools
+import gc
 import importlib
 import logging
 import math
@@ -96,7 +97,13 @@ def library() -> Any:
     """litellm, imported on first use: it costs seconds, and most commands never need it."""
     for name, value in _OFFLINE.items():
         os.environ.setdefault(name, value)
-    litellm: Any = importlib.import_module("litellm")
+    collecting = gc.isenabled()
+    gc.disable()  # the import makes objects that last, and walking them is a sixth of its cost
+    try:
+        litellm: Any = importlib.import_module("litellm")
+    finally:
+        if collecting:
+            gc.enable()
     litellm.suppress_debug_info = True
     litellm.drop_params = True
     for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
