@@ -1,4 +1,7 @@
-"""Reaching the running service, the store and the broker that a command is meant for."""
+"""Reaching the running service, the store and the broker that a command is meant for.
+
+The store and the broker are imported when needed, as many commands only call a route.
+"""
 
 import asyncio
 import getpass
@@ -7,17 +10,17 @@ import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from nats.js.errors import NotFoundError
-
-from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.client import Addresses, AsyncClient
 from evenhand.errors import InputError, SetupError, UnavailableError
 from evenhand.local.folder import Folder, located
 from evenhand.settings import Settings
-from evenhand.store import Store, migrate
 from evenhand.terminal import notes, out, plain
+
+if TYPE_CHECKING:
+    from evenhand.bus.connection import Bus
+    from evenhand.store import Store
 
 T = TypeVar("T")
 OPERATOR = "migrate"
@@ -42,7 +45,9 @@ def url_unless_store(url: str | None, data: Path | None) -> str | None:
     return url or (None if Settings.load(data=data).database_url else Addresses.load().url)
 
 
-def existing_store(settings: Settings) -> Store:
+def existing_store(settings: Settings) -> "Store":
+    from evenhand.store import Store
+
     if settings.database_url is None:
         raise SetupError(
             f"There is no store in {settings.data}. Name the data folder with --data, or set "
@@ -55,14 +60,20 @@ def existing_store(settings: Settings) -> Store:
 
 
 @contextmanager
-def current_store(settings: Settings) -> Iterator[Store]:
+def current_store(settings: Settings) -> Iterator["Store"]:
     """One whose schema is this version's."""
+    from evenhand.store import migrate
+
     with closing(existing_store(settings)) as store:
         migrate.require_current(store)
         yield store
 
 
-def with_store_and_bus(data: Path | None, action: Callable[[Store, Bus], Awaitable[T]]) -> T:
+def with_store_and_bus(data: Path | None, action: Callable[["Store", "Bus"], Awaitable[T]]) -> T:
+    from nats.js.errors import NotFoundError
+
+    from evenhand.bus.connection import BROKER_ERRORS, Bus
+
     settings = located(data)
 
     async def connected() -> T:

@@ -1,6 +1,6 @@
 """Posting a file's events, and waiting for what comes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from evenhand import terminal
@@ -10,7 +10,6 @@ from evenhand.events.inbound import EVENT_TYPES, AnswerSubmitted, Inbound, Sessi
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.importers.json_files import note_left_out
-from evenhand_ingest.ledger import Novelty
 
 _AT_ONCE = 500
 
@@ -48,15 +47,20 @@ async def send_events(
         items = [each.item for index, each in enumerate(readable) if index not in rejected]
         taken = [event_of(item) for item in items]
         note_left_out(zip(items, taken, strict=True))
-        if Novelty.CONFLICT.value in rejected.values() and any(
-            isinstance(e, TestScored) for e in taken
-        ):
-            terminal.notes.print("To keep the groups that a roster gave, use --only test.scored.")
+        if rejected and any(isinstance(event, TestScored) for event in taken):
+            _note_any_conflict(rejected.values())
         if wait:
             await _show_results(api, taken)
         elif backfill:
             terminal.notes.print("To follow the grading, run this again with --wait.")
     terminal.refuse(problems)
+
+
+def _note_any_conflict(reasons: Collection[str]) -> None:
+    from evenhand_ingest.ledger import Novelty
+
+    if Novelty.CONFLICT.value in reasons:
+        terminal.notes.print("To keep the groups that a roster gave, use --only test.scored.")
 
 
 async def _post(

@@ -18,6 +18,14 @@ def test_help_imports_nothing_heavy():
     assert not {"litellm", "numpy", "pydantic", "sqlalchemy", "fastapi", "httpx"} & set(loaded)
 
 
+def test_commands_that_only_call_a_route_import_nothing_of_the_services():
+    modules = ("sending", "operating.incidents", "operating.rollouts")
+    imports = ", ".join(f"evenhand_cli.{module}" for module in modules)
+    code = f"import sys, {imports}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"alembic", "fastapi", "faststream", "nats", "scipy", "sqlalchemy"} & set(loaded)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -1,10 +1,12 @@
 """Registering candidates, comparing them with the grader in force, and changing that grader."""
 
+from __future__ import annotations
+
 import asyncio
 import json
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import yaml
@@ -16,8 +18,13 @@ from evenhand.errors import InputError, SetupError
 from evenhand.html.pages import number
 from evenhand.terminal import out, plain, progress
 from evenhand_cli.connections import POLL_SECONDS, ask, operator, say, warn
-from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison, PairedFigure, Span
-from evenhand_monitor.analyses.rollouts.shadowing import ShadowProgress
+
+if TYPE_CHECKING:  # the monitor takes seconds to import, and only `compare` needs it
+    from evenhand_monitor.analyses.rollouts.comparison import (
+        CandidateComparison,
+        PairedFigure,
+        Span,
+    )
 
 _BUILD_SECONDS = 60
 _SILENT_SECONDS = 600
@@ -105,6 +112,9 @@ def _say_in_force(found: dict[str, Any]) -> None:
 
 async def compare(name: str, asked: dict[str, Any], client: AsyncClient, *, as_json: bool) -> bool:
     """Whether the candidate is surely worse, or has been found unfair."""
+    from evenhand_monitor.analyses.rollouts.comparison import CandidateComparison
+    from evenhand_monitor.analyses.rollouts.shadowing import ShadowProgress
+
     path = path_of(name)
     if asked["sessions"] or asked["dry_run"]:
         begun = ShadowProgress(**await ask(client, "POST", f"{path}/shadow", asked))
