@@ -17,9 +17,10 @@ def run(request: Request, *, as_json: bool, html: Path | None) -> bool:
     """Report, and tell whether any grader has a gap."""
     if html and html.exists() and request.file.exists() and html.samefile(request.file):
         raise InputError(f"--html would overwrite {request.file}, the table itself.")
-    audit = Audit(request)
-    report = finite(audit.report())
-    document = reporting.document(audit, report, with_row_charts=html is not None)
+    with terminal.working("Auditing"):
+        audit = Audit(request)
+        report = finite(audit.report())
+        document = reporting.document(audit, report, with_row_charts=html is not None)
     if html:
         pages.write(document, html)
     if as_json:

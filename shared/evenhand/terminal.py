@@ -7,6 +7,7 @@ from typing import Any
 from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
+from rich.status import Status
 from rich.table import Table
 from rich.text import Text
 from typing_extensions import override
@@ -60,6 +61,11 @@ def progress() -> Progress:
         redirect_stdout=out.is_terminal,
         disable=not notes.is_terminal,
     )
+
+
+def working(on: str) -> Status:
+    """A spinner on standard error, for work whose steps cannot be counted. Print after it ends."""
+    return notes.status(on)
 
 
 def show(*blocks: document.Block | document.Document) -> None:

@@ -15,14 +15,14 @@ from evenhand.service import tombstones
 from evenhand.settings import Settings
 from evenhand.store import Store, backup
 from evenhand.store.tombstone_files import TombstoneFiles
-from evenhand.terminal import notes, out, plain
+from evenhand.terminal import notes, out, plain, working
 from evenhand_cli.connections import OPERATOR, existing_store
 
 _BROKER_SECONDS = 5
 
 
 def back_up(file: Path, data: Path | None) -> None:
-    with closing(existing_store(located(data))) as store:
+    with closing(existing_store(located(data))) as store, working("Copying"):
         rows = backup.back_up(store, file)
     out.print(plain(f"Wrote {rows} rows to {file}. It holds students' data."), soft_wrap=True)
 
@@ -35,6 +35,7 @@ def restore(file: Path, data: Path | None) -> None:
             stack.enter_context(folder.claimed())
             settings = settings.model_copy(update={"database_url": folder.database_url})
         store = stack.enter_context(closing(Store.of(settings)))
+        stack.enter_context(working("Restoring"))
         restored = backup.restore(file, store, partial(_in_the_broker, settings))
     _tell_of_erasures(restored)
     out.print(f"Restored {restored.rows} rows. Start Evenhand, then:")

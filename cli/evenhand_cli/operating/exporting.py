@@ -11,7 +11,7 @@ import typer
 from evenhand.local.folder import located
 from evenhand.results import current
 from evenhand.spreadsheets.writing import Rows, write_csv, write_table
-from evenhand.terminal import harmless
+from evenhand.terminal import harmless, working
 from evenhand_cli.connections import current_store
 from evenhand_monitor.records.export import Export
 from evenhand_monitor.settings import GapSettings
@@ -32,12 +32,17 @@ def print_table(columns: Sequence[str], rows: Rows) -> None:
 
 def export_table(out: Path | None, grader: str, data: Path | None, *, all_versions: bool) -> None:
     days = GapSettings.load().reference_days
-    with current_store(located(data)) as store, store.transaction() as connection:
+    with (
+        current_store(located(data)) as store,
+        store.transaction() as connection,
+        working("Reading"),
+    ):
         table = Export.of(connection, grader, days, all_versions=all_versions)
     if out is None:
         print_table(table.columns, table.rows())
         return
-    write_table(out, table.columns, table.rows())
+    with working("Writing"):
+        write_table(out, table.columns, table.rows())
     typer.echo(f"Wrote {table.sessions:,} rows to {out}.", err=True)
     if table.dimensions:
         named = ["--score", "score", "--reference", "reference", "--student", "student"]
@@ -74,6 +79,7 @@ def export_current(out: Path | None, cursor: str | None, data: Path | None) -> N
             print_table(columns, every)
             typer.echo(f"For what changes from now: --since {cursor}", err=True)
             return
-        write_table(out, columns, every, dict.fromkeys(columns, pl.String) | _NOT_TEXT)
+        with working("Writing"):
+            write_table(out, columns, every, dict.fromkeys(columns, pl.String) | _NOT_TEXT)
     typer.echo(f"Wrote {count:,} rows to {out}. The cursor for --since is:", err=True)
     typer.echo(cursor)

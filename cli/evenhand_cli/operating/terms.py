@@ -10,6 +10,7 @@ import yaml
 
 from evenhand.assessment import scale
 from evenhand.local.folder import located
+from evenhand.terminal import working
 from evenhand_cli.connections import current_store
 from evenhand_monitor.analyses.term.records import MonitorSettings, Term
 from evenhand_monitor.analyses.term.report import TermReport
@@ -19,7 +20,7 @@ _SCALE_FILE = "EVENHAND_SCALE_FILE"
 
 
 def term_report(term: Term, grader: str | None, data: Path | None) -> TermReport:
-    with current_store(located(data)) as store:
+    with current_store(located(data)) as store, working("Reading the term"):
         with store.transaction() as connection:
             monitors = MonitorSettings.read(connection).scale
         with _on_the_scale(monitors):
