@@ -6,6 +6,7 @@ create a consumer or fetch a message by number, which are the other ways to read
 
 from dataclasses import dataclass
 
+from evenhand.bus.skipped import WATCHED
 from evenhand.bus.topology import (
     DEAD,
     ERASURE_QUEUES,
@@ -60,6 +61,10 @@ _OVERSIGHT = {
         ),
         *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (INBOX, TOMBSTONES, DEAD)),
         f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
+        # It also sends again whatever the broker has passed over.
+        *dict.fromkeys(f"{_API}.CONSUMER.INFO.{queue.stream.name}.*" for queue in WATCHED),
+        "evenhand.draft.>",
+        "evenhand.feedback.>",
     ),
     # The queues of outside graders are named by a file, and that stream holds nothing else.
     "grader": (

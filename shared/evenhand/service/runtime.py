@@ -13,6 +13,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic import Field
 
 from evenhand.assessment import scale
+from evenhand.bus import skipped
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.bus.consumer import Consumer
 from evenhand.bus.pulling import cancel
@@ -102,6 +103,9 @@ async def running(
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
             services += [*parts, erasure.part(up.context, owner, parts)]
+        if "ingest" in builders:  # it alone may read and delete in every stream
+            resend = PeriodicJob(lambda: skipped.send_again(bus), skipped.LOOK_SECONDS)
+            services.append(Service(periodic_jobs=[resend]))
         if models.opened:
             await provider.warm_up()
         stack.enter_context(memory.tuned())
