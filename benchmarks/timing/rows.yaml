@@ -25,9 +25,10 @@ alone:
   - ["python evenhand.evaluate('sessions.jsonl', model=['simulator'], most_sessions=$sessions).to_polars()"]
   - ["python evenhand.audit('scores.csv', score='score', reference='test', by=['race'], student='student').to_html()"]
   - - >-
-      python import polars; from evenhand.fairness.analysis import ScoreTable, analyse;
+      python import polars; from evenhand.fairness.analysis import analyse;
+      from evenhand.fairness.table import Labels, ScoreTable;
       rows = polars.read_csv('scores.csv');
-      analyse(ScoreTable(rows['score'], rows['test'], {'race': rows['race'].to_list()}))
+      analyse(ScoreTable(rows['score'], rows['test'], {'race': Labels.of(rows['race'])}))
 
 # These fill the store of `evenhand up`, so they run before any scene that is served.
 filling:
@@ -111,7 +112,7 @@ served:
     - DELETE /v1/studies/$study
   - - evenhand dead-letters list
     - evenhand dead-letters show $number
-    - evenhand dead-letters requeue --all
+    - evenhand dead-letters requeue --all  (may be refused)
     - evenhand dead-letters discard --all
   - [evenhand doctor]
   - [evenhand reconcile]
