@@ -12,6 +12,7 @@ from evenhand.assessment import Assessment
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import GradingRequested
+from evenhand.model.long_texts import in_a_thread_if_long
 from evenhand.service import Context
 from evenhand.store import upsert, versions
 from evenhand.store.tables.rollouts import candidates, grader_builds
@@ -56,7 +57,7 @@ class Candidates:
         else:
             made = built.provenance
             try:
-                draft = await built.grade(request, queued)
+                draft = await in_a_thread_if_long(request.turns, built.grade(request, queued))
             except SetupError as error:
                 problem = _unaddressed(str(error), built.model.endpoint.api_base)
             else:
