@@ -60,6 +60,22 @@ async def test_questions_and_thanks_are_passed_over_for_the_last_attempt(assess,
     ]
 
 
+async def test_one_question_that_gets_neither_yes_nor_no_costs_its_step_alone(assess, scripted):
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        if ENOUGH in asked:
+            return "48" if "8 boxes" in asked else "Yes"
+        return "<answer>42" if SOLVE in asked else "No"
+
+    scripted.script = script
+    final = await assess(chat(*ASKED, "Student: 42", "Tutor: And 8 boxes?", "Student: 48"))
+    assert final.status == "graded"
+    assert [(seen.quote, seen.basis) for seen in final.observations] == [
+        ("42", "worked"),
+        ("48", "unknown"),
+    ]
+
+
 async def test_a_goodbye_that_the_model_copies_is_not_a_step(assess, scripted):
     def script(body):
         asked = body["messages"][-1]["content"]

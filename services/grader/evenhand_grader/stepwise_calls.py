@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from evenhand.assessment import steps
 from evenhand.assessment.steps import Exchange, has_notation
-from evenhand.errors import ContextTooLongError
+from evenhand.errors import ContextTooLongError, UnreadableReplyError
 from evenhand.events.internal import GradingRequested
 from evenhand.model import Message, Reply, Request
 from evenhand.model.replies import answer_text, yes_share
@@ -66,7 +66,7 @@ class StepCalls:
         if has_notation(quote):
             return False
         shown = [*self._question(exchange), *lines_of("student", quote)]
-        return await self.yes("screen", shown) < _SURELY_TALK
+        return await self.passes("screen", shown) < _SURELY_TALK
 
     async def grade_of(self, posed: Sequence[str]) -> float | None:
         """The grade in which the model says that these problems are taught, if it names one."""
@@ -80,7 +80,7 @@ class StepCalls:
         if not (stated and (asked := self._question(exchange))):
             return None
         shown = [*asked, *lines_of("tutor", stated := stated[:_LONGEST_STATEMENT])]
-        return stated if await self.yes("stated", shown) > _SURELY_STATED else None
+        return stated if await self.passes("stated", shown) > _SURELY_STATED else None
 
     async def agreement(self, exchange: Exchange, keys: Sequence[str], quote: str) -> float:
         """The probability that the answer is a key's: the whole problem's, or the question's."""
@@ -95,6 +95,18 @@ class StepCalls:
             if chance > 1 / 2:
                 break
         return chance
+
+    async def passes(
+        self, task: Task, lines: Sequence[str], before: Sequence[Message] = ()
+    ) -> float:
+        """The chance of Yes to a question on whether a step can count, and not on its merit.
+
+        A reply that is neither Yes nor No loses that step, where it would else lose the session.
+        """
+        try:
+            return await self.yes(task, lines, before)
+        except UnreadableReplyError:
+            return 0
 
     async def yes(self, task: Task, lines: Sequence[str], before: Sequence[Message] = ()) -> float:
         request = replace(self.asking(task, lines, 1, before), top_logprobs=10)

@@ -73,7 +73,7 @@ class Solver:
             self._history = [*self._history[: 2 * bool(self._posed)], *self._history[2:][-2:]]
         if (
             not self._posed
-            and await self.calls.yes("enough", lines, self._history) < _SURELY_ENOUGH
+            and await self.calls.passes("enough", lines, self._history) < _SURELY_ENOUGH
         ):
             return None
         task: Task = "reply" if self._solution else "reason" if _is_wordy(lines) else "solve"
