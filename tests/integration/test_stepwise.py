@@ -76,6 +76,14 @@ async def test_one_question_that_gets_neither_yes_nor_no_costs_its_step_alone(as
     ]
 
 
+async def test_a_remark_that_passes_for_an_answer_is_not_marked_against_a_number(assess, scripted):
+    copying(scripted, {"said": "the site said it was wrong"})
+    final = await assess(
+        chat(*ASKED, "Student: 42", "Tutor: Right?", "Student: the site said it was wrong")
+    )
+    assert [seen.basis for seen in final.observations] == ["worked", "unknown"]
+
+
 async def test_a_goodbye_that_the_model_copies_is_not_a_step(assess, scripted):
     def script(body):
         asked = body["messages"][-1]["content"]

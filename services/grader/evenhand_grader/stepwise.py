@@ -17,7 +17,7 @@ from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.transcript import Turn
 from evenhand_grader.judgement import Draw, Grounding, Judgement
-from evenhand_grader.stepwise_calls import StepCalls
+from evenhand_grader.stepwise_calls import StepCalls, can_be_checked
 from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt
 from evenhand_grader.stepwise_solver import Solver
 
@@ -75,7 +75,9 @@ class Stepwise:
     ) -> Observation:
         rubric, turns = self.grounding.rubric, asking.request.turns
         basis: Basis = "worked"
-        if not keys:
+        if keys and not can_be_checked(attempt.quote, keys):
+            basis = "unknown"
+        elif not keys:
             stated = await asking.tutors_answer(attempt.exchange)
             keys, basis = ([stated], "tutor") if stated else ([], "unknown")
         seen = Observation(

@@ -25,7 +25,7 @@ _SAME_WORDS = 0.995
 _LONGEST_STATEMENT = 300  # characters
 _QUOTE_TOKENS = 48
 _KEY_LINES = 4
-_WORDED_ANSWER = 10  # words
+_WORDED_ANSWER, _WORDED_NUMBER = 10, 4  # words
 _PLAIN_RESULT = re.compile(
     r"(?:[^\W\d_]{2,20} ){0,3}(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)"
     r"[%°]?(?: [^\W\d_]{3,20}){0,2}[.!?]?"
@@ -130,6 +130,12 @@ class StepCalls:
 
 def lines_of(role: Role, *texts: str) -> list[str]:
     return [line for text in texts for line in Turn(role=role, text=text).lines()]
+
+
+def can_be_checked(quote: str, keys: Sequence[str]) -> bool:
+    """A sentence with no number is neither right nor wrong by a key that is only a number."""
+    is_sentence = not has_notation(quote) and len(quote.split()) > _WORDED_NUMBER
+    return not (is_sentence and all(_result(key.rpartition(ANSWER)[2].strip()) for key in keys))
 
 
 def _is_an_answer(key: str) -> bool:
