@@ -158,7 +158,11 @@ def open_incident(connection: sa.Connection) -> None:
     """One that has been explained, as it is within seconds of being found."""
     target, evidence = Target("race", "C"), {"basis": "rest"}
     incidents.begin(connection, OUR_GRADER, histories.VERSION, target, evidence)
-    connection.execute(incident_findings.update().values(explanation={"probes": None}))
+    explain_as(connection, dict.fromkeys(("gap", "since", "probes")))
+
+
+def explain_as(connection: sa.Connection, explanation: dict[str, None] | None) -> None:
+    connection.execute(incident_findings.update().values(explanation=explanation))
 
 
 async def measure(
@@ -200,6 +204,7 @@ async def measure(
             await traffic.session()
         await monitor.counted(sessions + traffic.sessions)
         start, report = await monitor.quiet(), await monitor.get("/v1/fairness")
+        await store.write(lambda connection: explain_as(connection, None))
         await monitor.get("/v1/explanations")
         megabytes["explain"] = monitor.peak_megabytes()
         if not (await store.read(incidents.every))[0].explanation.get("gap"):

@@ -362,7 +362,7 @@ async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypat
         assert group["raw_gap"] == pytest.approx(expected["raw_gap"], abs=1e-8, rel=1e-6)
         # These rest on the reliability, and a sample shows how often students have two tests.
         for figure in ("adjusted_gap", "within_cluster_gap", "draft_adjusted_gap"):
-            assert group[figure] == pytest.approx(expected[figure], abs=0.002)
+            assert group[figure] == pytest.approx(expected[figure], abs=0.002, rel=1e-6)
     await watch.save()
     await watch.forget("u3")
     assert_same(await watch.report(), await new_watch(sqlite, reliability=0.99).report())
