@@ -65,6 +65,11 @@ def test_what_is_missing_is_left_out_and_what_cannot_be_computed_is_none():
     assert paired_difference([1, np.nan], [np.nan, 2], [0, 1]) is None
 
 
+def test_a_difference_in_auc_has_no_bound_that_it_could_not_reach():
+    lead = paired_difference([1, 2, 4, 3], [4, 1, 2, 3], [0, 1, 0, 1], [0, 0, 1, 1])
+    assert (lead.low, lead.high) == (-1, 1)
+
+
 def test_a_few_perfect_rows_are_not_certainty():
     assert accuracy([1, 2, 3, 4, 5, 6], [0, 0, 0, 1, 1, 1]).figures["auc"] == (1, 0.5, 1)
 

@@ -125,13 +125,15 @@ def paired_difference(
 ) -> Estimate | None:
     """A figure of `score` less that of `other`, where both scored. By default the leading one."""
     scores, others, labels, students = _complete([score, other, label], student)
-    measure = _measure(name or leading_figure(kind_of(label)))
+    measure = _measure(name := name or leading_figure(kind_of(label)))
     ours, theirs = measure(scores, labels), measure(others, labels)
     if ours is None or theirs is None:
         return None
     if (half := _half_width(ours.influence - theirs.influence, students)) is None:
         return None
-    return Estimate.around(ours.value - theirs.value, half or _unseen(students))
+    found = Estimate.around(ours.value - theirs.value, half or _unseen(students))
+    most = 1.0 if name == "auc" else 2.0  # the width of the figure's own range
+    return found and found._replace(low=max(found.low, -most), high=min(found.high, most))
 
 
 def _measure(name: str) -> Callable[[Floats, Floats], _Figure | None]:
