@@ -66,7 +66,8 @@ def test_what_is_missing_is_left_out_and_what_cannot_be_computed_is_none():
 
 
 def test_a_difference_in_auc_has_no_bound_that_it_could_not_reach():
-    lead = paired_difference([1, 2, 4, 3], [4, 1, 2, 3], [0, 1, 0, 1], [0, 0, 1, 1])
+    ours, theirs = [1, 8, 7, 2, 3, 6, 4, 5], [8, 1, 2, 7, 6, 3, 4, 5]
+    lead = paired_difference(ours, theirs, N[:8] % 2, N[:8] // 2)
     assert (lead.low, lead.high) == (-1, 1)
 
 
