@@ -156,7 +156,8 @@ async def rounds(monitor: Monitor, traffic: Traffic, count: int, rate: float) ->
 
 def open_incident(connection: sa.Connection) -> None:
     """One that has been explained, as it is within seconds of being found."""
-    target, evidence = Target("race", "C"), {"basis": "rest"}
+    target, gap = Target("race", "C"), {"estimate": -0.3, "low": -0.4, "high": -0.2}
+    evidence = {"basis": "rest", "gap": gap, "students": 1000, "reference_sd": 100}
     incidents.begin(connection, OUR_GRADER, histories.VERSION, target, evidence)
     explain_as(connection, dict.fromkeys(("gap", "since", "probes")))
 

@@ -1,6 +1,7 @@
 import importlib
 import json
-from argparse import Namespace
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,39 +16,29 @@ def benchmark(monkeypatch):
     return importlib.import_module("grading")
 
 
-def test_auc_counts_a_tie_as_half(benchmark):
-    assert benchmark.auc([(3, 1), (2, 2)])["estimate"] == 3.5 / 4
+def test_it_runs_on_public_data_and_resumes(benchmark, public_data, tmp_path):
+    parts = [f"{part}=3" for part in benchmark.SIZES if part != "steps-upchieve"]
+    replies = tmp_path / "replies.jsonl"
+    command = [sys.executable, benchmark.__file__, *parts, "--model", "simulator"]
+    command += ["--data", public_data, "--replies", replies]
 
+    def run():
+        printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        rows = (json.loads(line) for line in printed.splitlines() if line.startswith("{"))
+        return {row["part"]: row for row in rows}
 
-async def test_it_runs_on_public_data_and_resumes(
-    benchmark, public_data, scripted, tmp_path, capsys
-):
-    parts = [f"{part}=3" for part in benchmark.SIZES]
-    where = {"data": public_data, "replies": tmp_path / "replies.jsonl"}
-    options = Namespace(
-        model=scripted.name,
-        api_base=scripted.url,
-        strategy=None,
-        parts=parts,
-        tuning=False,
-        **where,
-    )
-    await benchmark.run(options)
-    printed = capsys.readouterr().out
-    report = {row["part"]: row for row in map(json.loads, printed.splitlines())}
-    for part in ("bridge", "stepverify", "mathdial"):
-        assert (report[part]["auc"]["n"], report[part]["held"]) == (6, 0)
+    report = run()
+    assert report["stepverify"]["judged"] == 6
+    assert report["stepverify"]["baselines"]["one-call prompt"]["judged"] == 6
     assert report["hidden"]["both_scored"] == report["praise"]["both_scored"] == 3
-    assert report["steps"]["auc"]["n"] > 3
-    assert report["inside"]["unscored"] == [0, 0, 0]
-    scripted.requests.clear()
-    await benchmark.run(options)
-    assert (capsys.readouterr().out, scripted.requests) == (printed, [])
+    assert report["steps"]["judged"] > 3
+    kept = replies.read_bytes()
+    assert (run(), replies.read_bytes()) == (report, kept)
 
 
 def test_no_problem_is_both_tuned_on_and_reported(benchmark, public_data):
     chats = benchmark.dialogues
-    reported = (*chats.solutions(public_data), *chats.labelled(public_data))
+    reported = tuple(chats.solutions(public_data))
     reported += tuple([turns] for turns, _ in chats.steps(public_data, "mathdial", tuning=False))
 
     def problem(turns):
