@@ -99,7 +99,7 @@ async def test_nothing_moves_for_one_student_and_a_group_moves_for_ten_of_its_ow
         report = await taken(ingest, monitor, *history)
         assert (await monitor.get("/v1/explanations?grader=old")).json()["explanations"]
         before = await in_view(monitor)
-        assert "It touches 40 students of the group" in before[1]
+        assert "It touches at least 40 students of the group" in before[1]
         assert await monitor.metric("evenhand_group_students", group="Low") == 40
         gap = await monitor.metric("evenhand_gap_sd", group="C", kind="raw", bound="estimate")
         assert gap == round(report["by"]["race"]["groups"]["C"]["raw_gap"]["estimate"], 2)
