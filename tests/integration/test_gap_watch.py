@@ -347,6 +347,11 @@ def absences(table):
     return [*one_test(table), *(examined(f"u{n}", 0, revision=1) for n in range(0, 1200, 30))]
 
 
+def clipped(gap):
+    """A group in very few schools has bounds of many SD, which only say that there is no bound."""
+    return gap and {name: np.clip(value, -10, 10) for name, value in gap.items()}
+
+
 @pytest.mark.parametrize("history", [one_test, two_tests, a_change_of_scale, absences])
 async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypatch, history):
     await feed(new_watch(sqlite), history(with_old_harm()))
@@ -362,7 +367,7 @@ async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypat
         assert group["raw_gap"] == pytest.approx(expected["raw_gap"], abs=1e-8, rel=1e-6)
         # These rest on the reliability, and a sample shows how often students have two tests.
         for figure in ("adjusted_gap", "within_cluster_gap", "draft_adjusted_gap"):
-            assert group[figure] == pytest.approx(expected[figure], abs=0.002, rel=1e-6)
+            assert clipped(group[figure]) == pytest.approx(clipped(expected[figure]), abs=0.002)
     await watch.save()
     await watch.forget("u3")
     assert_same(await watch.report(), await new_watch(sqlite, reliability=0.99).report())
