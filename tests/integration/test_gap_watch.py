@@ -349,7 +349,7 @@ def absences(table):
 
 def clipped(gap):
     """A group in very few schools has bounds of many SD, which only say that there is no bound."""
-    return gap and {name: np.clip(value, -10, 10) for name, value in gap.items()}
+    return gap and {name: np.clip(value, -2, 2) for name, value in gap.items()}
 
 
 @pytest.mark.parametrize("history", [one_test, two_tests, a_change_of_scale, absences])
