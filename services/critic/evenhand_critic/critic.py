@@ -1,6 +1,5 @@
 """Checking a draft against the transcript: code first, then a model."""
 
-import asyncio
 import logging
 from dataclasses import dataclass
 
@@ -89,7 +88,7 @@ class Critic:
 
     async def _ruled(self, drafted: DraftAssessed, conversation: Conversation | None) -> Assessment:
         draft, turns = drafted.draft, drafted.request.turns
-        objections = await asyncio.to_thread(self.checks.objections, draft, turns)
+        objections = self.checks.objections(draft, turns)
         decided = {objection.finding.observation for objection in objections}
         # A holistic draft has no observations, and so stays the one-call method.
         open_to_doubt = {

@@ -84,7 +84,7 @@ class StepCalls:
 
     async def agreement(self, exchange: Exchange, keys: Sequence[str], quote: str) -> float:
         """The probability that the answer is a key's: the whole problem's, or the question's."""
-        answers = [key.rpartition(ANSWER)[2].strip() for key in keys]
+        answers = [_answer_of(key) for key in keys]
         if quote in answers or (_result(quote) or "none") in map(_result, answers):
             return _SAME_WORDS  # a small model can doubt even that
         shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
@@ -135,7 +135,11 @@ def lines_of(role: Role, *texts: str) -> list[str]:
 def can_be_checked(quote: str, keys: Sequence[str]) -> bool:
     """A sentence with no number is neither right nor wrong by a key that is only a number."""
     is_sentence = not has_notation(quote) and len(quote.split()) > _WORDED_NUMBER
-    return not (is_sentence and all(_result(key.rpartition(ANSWER)[2].strip()) for key in keys))
+    return not (is_sentence and all(_result(_answer_of(key)) for key in keys))
+
+
+def _answer_of(key: str) -> str:
+    return key.rpartition(ANSWER)[2].strip()
 
 
 def _is_an_answer(key: str) -> bool:
