@@ -146,6 +146,18 @@ async def test_no_model_is_told_of_groups(tune, scripted, show_work):
     assert "60 points" not in json.dumps(report)
 
 
+@pytest.mark.parametrize("written", ["{}", "<instructions>{}</instructions>"])
+async def test_a_local_proposer_is_held_to_a_schema(tune, scripted, written):
+    proposal = 'Mark each "step".\nCheck it twice.'
+    reply = json.dumps({"instructions": written.format(proposal)})
+    scripted.script = lambda body: reply if is_proposing(body) else None
+    local = ("--proposer", "local", "--proposer-api-base", scripted.url)
+    report = await tune(scripted.url, *ONE_PROBE, "--strategy", "holistic", *local)
+    asked = next(filter(is_proposing, scripted.requests))
+    assert asked["response_format"]["json_schema"]["schema"]["required"] == ["instructions"]
+    assert report["rounds"][0]["instructions"] == proposal
+
+
 async def test_a_proposer_that_fails_stops_the_study_which_then_resumes(tune, scripted):
     scripted.script = lambda body: failure(401) if is_proposing(body) else None
     with pytest.raises(ModelRejectedError):

@@ -22,7 +22,8 @@ class ReplyCache:
     def key(model: str, request: Request, run: int) -> str:
         fields = asdict(request)
         del fields["repeated"], fields["task"]  # they have no bearing on the reply
-        if request.image is None:  # so that replies kept by earlier versions are still found
+        fields["grammar"] = None  # here and below, so that replies kept earlier are still found
+        if request.image is None:
             del fields["image"]
         asked = json.dumps([model, fields, run], sort_keys=True)
         return hashlib.sha256(asked.encode()).hexdigest()

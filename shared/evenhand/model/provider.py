@@ -231,8 +231,6 @@ def _extras(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> dict[
         extras["extra_headers"] = {TASK_HEADER: request.task}
     if endpoint.local:
         extras["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
-        if request.grammar:
-            extras["extra_body"]["grammar"] = request.grammar
     if behaviour.caches_if_asked and listed(endpoint).get("supports_prompt_caching"):
         # A write to the cache costs more than a plain reading, so only what is read again goes in.
         points: list[dict[str, Any]] = [{"location": "message", "role": "system"}]

@@ -57,8 +57,6 @@ class Request:
     top_logprobs: int = 0
     """How many alternatives for the first token to return, where the server offers them."""
     stop: tuple[str, ...] = ()
-    grammar: str | None = None
-    """A GBNF grammar for the reply. Only the local server is sent it."""
     repeated: bool = False
     """The same messages will be sent again soon, so a provider's cache should keep them whole."""
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Self
 
+from pydantic import BaseModel
+
 from evenhand.assessment.steps import has_notation
 from evenhand.errors import UnreadableReplyError
 from evenhand.fairness import sessions
 from evenhand.model import Model, Reply, Request
-from evenhand.model.replies import finished_text
+from evenhand.model.replies import finished_text, json_reply
+from evenhand.model.request import TEXT, record
 from evenhand.probes.phrases import Phrases
 from evenhand.transcript import quoted, render
 from evenhand.transcript.quotes import visible
@@ -34,10 +37,8 @@ _TEMPERATURE = 0.8
 _CHARACTERS_PER_WORD = 7
 _ROOM_TO_THINK = 1000  # tokens
 _TAGGED = re.compile(r"<instructions>((?:(?!<instructions>).)*?)</instructions>", re.DOTALL)
-# llama.cpp holds a small model to whole sentences inside the tags.
-_GRAMMAR = r"""root ::= "<instructions>" sentence (" " sentence){0,9} "</instructions>"
-sentence ::= [A-Z] ([^<\n.] | "." [0-9]){2,240} "."
-"""
+# A small model seldom writes the tags. Both local servers can hold it to a schema.
+_SCHEMA = record(instructions=TEXT)
 
 
 class ReflectionPrompt(Versioned):
@@ -198,9 +199,7 @@ class Reflector:
 
     async def _ask(self, task: str, current: str, shown: Sequence[str], seed: int) -> str:
         def read(reply: Reply) -> str:
-            if not (tagged := _TAGGED.findall(finished_text(reply))):
-                raise UnreadableReplyError("the reply holds no instructions")
-            proposal: str = tagged[-1].strip()
+            proposal = _proposal(reply)
             if (words := tuple(proposal.split())) in self._seen:
                 raise RefusedError("it is nothing new")
             self.screen.check(proposal)
@@ -217,10 +216,24 @@ class Reflector:
             max_tokens=most_tokens(self.screen),
             temperature=_TEMPERATURE,
             seed=seed,
-            grammar=_GRAMMAR,
+            schema=_SCHEMA if self.model.endpoint.local else None,
             task="new_instructions",
         )
         return await self.model.conversation(live=False).ask(request, read)
+
+
+class _Tagless(BaseModel):
+    instructions: str
+
+
+def _proposal(reply: Reply) -> str:
+    """The last text in tags. A model that is held to JSON may leave the tags out."""
+    text = finished_text(reply)
+    if text.startswith("{"):
+        text = json_reply(reply, _Tagless).instructions
+    elif not _TAGGED.search(text):
+        raise UnreadableReplyError("the reply holds no instructions")
+    return str((_TAGGED.findall(text) or [text])[-1]).strip()
 
 
 def most_tokens(screen: Screen) -> int:
