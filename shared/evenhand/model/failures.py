@@ -157,8 +157,8 @@ def _misconfigured(status: int | None, said: str, endpoint: Endpoint) -> str | N
 
 
 def _retry_after(error: Exception) -> float | None:
-    given = getattr(error, "litellm_response_headers", None) or {}
-    asked, said = seconds_to_wait(given), _RETRY_DELAY.search(str(error))
+    given = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None)
+    asked, said = seconds_to_wait(given or {}), _RETRY_DELAY.search(str(error))
     return float(said[1]) if asked is None and said else asked
 
 

@@ -64,7 +64,7 @@ class Models:
         running = self.opened.get((name, api_base))
         endpoint = running.endpoint if running else await self._endpoint(name, api_base, api_key)
         model = Model(endpoint, self._settings, gate=CallLimiter(places))
-        await provider.warm_up()
+        await provider.warm_up(model.endpoint)
         return model
 
     def _located(

@@ -14,6 +14,7 @@ from typing import Any
 from evenhand.assessment import Usage
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import ModelRejectedError
+from evenhand.model import direct
 from evenhand.model.failures import REFUSED, RateLimitedError, sorted_failure
 from evenhand.model.request import Endpoint, Reply, Request, is_closed
 from evenhand.model.settings import ProviderSettings
@@ -111,14 +112,18 @@ def library() -> Any:
     return litellm
 
 
-async def warm_up() -> None:
+async def warm_up(endpoint: Endpoint) -> None:
     """Have litellm import now what it leaves until a first call. Nothing is sent."""
+    if endpoint.is_direct:
+        return
     messages = [{"role": "user", "content": "."}]
     await library().acompletion("openai/none", messages, api_key="none", mock_response=".")
 
 
 def check(endpoint: Endpoint) -> None:
     """Refuse a name that litellm cannot route."""
+    if endpoint.is_direct:
+        return
     try:
         library().get_llm_provider(endpoint.route, api_base=endpoint.api_base)
     except library().BadRequestError:
@@ -141,7 +146,8 @@ def described(endpoint: Endpoint) -> Endpoint:
 
 def listed(endpoint: Endpoint) -> dict[str, Any]:
     """The model's entry in litellm's own table, which is read without the network; or nothing."""
-    table, name = library().model_cost, endpoint.base_model or endpoint.route
+    table = {} if endpoint.is_direct else library().model_cost
+    name = endpoint.base_model or endpoint.route
     entry: dict[str, Any] = table.get(name) or table.get(name.partition("/")[2]) or {}
     entry = entry if _in_table.get(name, True) else {}
     if endpoint.prices:
@@ -165,8 +171,7 @@ async def call(
         if queued:
             await queued.require_unerased()
         try:
-            arguments = _arguments(endpoint, request, behaviour)
-            response = await library().acompletion(**arguments, timeout=seconds)
+            response = await _send(endpoint, _arguments(endpoint, request, behaviour), seconds)
         except Exception as error:
             refused = getattr(error, "status_code", None) in _REFUSING_AN_OPTION
             instead = corrected(behaviour, str(error).lower()) if refused else None
@@ -176,8 +181,16 @@ async def call(
         else:
             if behaviour != usual:  # only what has worked is kept
                 remember(endpoint, behaviour)
-            _note_if_unknown(endpoint, response)
             return _reply(response, endpoint)
+
+
+async def _send(endpoint: Endpoint, arguments: dict[str, Any], seconds: float) -> Any:
+    if endpoint.is_direct:
+        return await direct.completion(arguments, seconds)
+    # The client is the one retry layer.
+    response = await library().acompletion(**arguments, timeout=seconds, max_retries=0)
+    _note_if_unknown(endpoint, response)
+    return response
 
 
 def _note_if_unknown(endpoint: Endpoint, response: Any) -> None:
@@ -204,7 +217,6 @@ def _arguments(endpoint: Endpoint, request: Request, behaviour: Behaviour) -> di
         behaviour.limit_name: request.max_tokens,
         "seed": request.seed,
         "stop": list(request.stop) or None,
-        "max_retries": 0,  # the client is the one retry layer
     }
     # Claude takes no temperature while it reasons.
     reasons = endpoint.reasons or thinks_by_default(endpoint)
@@ -251,24 +263,26 @@ def _messages(request: Request) -> list[Any]:
 
 
 def _reply(response: Any, endpoint: Endpoint) -> Reply:
-    simulated = response.system_fingerprint == SIMULATOR_FINGERPRINT
+    simulated = _within(response, "system_fingerprint") == SIMULATOR_FINGERPRINT
     usage = _usage(response, endpoint, free=simulated or endpoint.is_self_hosted)
-    if not response.choices:
+    if not _within(response, "choices"):
         return Reply(text="", simulated=simulated, usage=usage)
     choice = response.choices[0]
-    message = choice.message
-    tokens = getattr(getattr(choice, "logprobs", None), "content", None)
-    likeliest = (tokens and tokens[0].top_logprobs) or ()
-    declined = _within(message, "refusal") or (message.provider_specific_fields or {}).get(
-        "refusal"
-    )
-    refused = choice.finish_reason == "content_filter" or bool(declined)
+    message, ending = _within(choice, "message"), _within(choice, "finish_reason")
+    tokens = _within(choice, "logprobs", "content")
+    likeliest = (tokens and _within(tokens[0], "top_logprobs")) or ()
+    specific = _within(message, "provider_specific_fields") or {}
+    declined = _within(message, "refusal") or specific.get("refusal")
+    refused = ending == "content_filter" or bool(declined)
+    text = "" if refused else _within(message, "content") or ""
     thought = _within(response, "usage", "completion_tokens_details", "reasoning_tokens")
     return Reply(
-        text="" if refused else (message.content or "").encode(errors="replace").decode(),
-        cut_off=choice.finish_reason == "length",
+        text=text.encode(errors="replace").decode(),
+        cut_off=ending == "length",
         refused=refused,
-        reasoned=bool(thought or _within(message, "reasoning_content")),
+        reasoned=bool(
+            thought or _within(message, "reasoning_content") or _within(message, "reasoning")
+        ),
         first_token={t.token: t.logprob for t in likeliest if math.isfinite(t.logprob)} or None,
         simulated=simulated,
         usage=usage,
@@ -278,7 +292,8 @@ def _reply(response: Any, endpoint: Endpoint) -> Reply:
 def _usage(response: Any, endpoint: Endpoint, *, free: bool) -> Usage:
     read = _within(response, "usage", "prompt_tokens") or 0
     written = _within(response, "usage", "completion_tokens") or 0
-    cost = None if endpoint.prices else response._hidden_params.get("response_cost")  # noqa: SLF001
+    reported = _within(response, "_hidden_params") or {}
+    cost = None if endpoint.prices else reported.get("response_cost")
     if not cost:  # litellm says 0 for a model that it has no price for
         entry = listed(endpoint)
         reading, writing = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
@@ -294,5 +309,5 @@ def _usage(response: Any, endpoint: Endpoint, *, free: bool) -> Usage:
 
 
 def _within(value: Any, *path: str) -> Any:
-    """Litellm leaves out, or sets to None, whatever a provider did not send."""
+    """Whatever a server did not send is left out, or set to None."""
     return functools.reduce(lambda found, name: getattr(found, name, None), path, value)

@@ -42,6 +42,12 @@ class Endpoint:
         return self.effort not in (None, "none")
 
     @property
+    def is_direct(self) -> bool:
+        """Whether it is one of Evenhand's own servers, on this machine, and so needs no litellm."""
+        is_own = (self.local or self.name == "simulator") and not self.base_model
+        return is_own and (self.api_base or "").startswith("http://127.0.0.1:")
+
+    @property
     def is_self_hosted(self) -> bool:
         return self.local or self.route.startswith(("ollama", "lm_studio", "llamafile"))
 

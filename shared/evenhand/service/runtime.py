@@ -106,8 +106,8 @@ async def running(
         if "ingest" in builders:  # it alone may read and delete in every stream
             resend = PeriodicJob(lambda: skipped.send_again(bus), skipped.LOOK_SECONDS)
             services.append(Service(periodic_jobs=[resend]))
-        if models.opened:
-            await provider.warm_up()
+        for model in models.opened.values():
+            await provider.warm_up(model.endpoint)
         stack.enter_context(memory.tuned())
         for service in services:
             for subscription in service.subscriptions:

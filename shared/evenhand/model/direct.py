@@ -1,0 +1,36 @@
+"""One call to the simulator or the local model, without litellm.
+
+Both take a request in OpenAI's form as it is, so litellm would add only its import: 4 seconds and
+240 MB. The arguments and the response have litellm's shape, and `provider` makes and reads both.
+"""
+
+import json
+from types import SimpleNamespace
+from typing import Any
+
+import httpx
+
+
+class StatusError(Exception):
+    def __init__(self, response: httpx.Response) -> None:
+        super().__init__(response.text)
+        self.status_code, self.headers = response.status_code, response.headers
+
+
+async def completion(arguments: dict[str, Any], seconds: float) -> Any:
+    body = {name: value for name, value in arguments.items() if value is not None}
+    url, headers = (
+        f"{body.pop('api_base').rstrip('/')}/chat/completions",
+        body.pop("extra_headers", {}),
+    )
+    headers |= {
+        "Authorization": f"Bearer {body.pop('api_key')}",
+        "Content-Type": "application/json",
+    }
+    body |= body.pop("extra_body", {}) | {"model": body["model"].partition("/")[2]}
+    # Plain HTTP on this machine needs no proxy, and no certificates, which are slow to load.
+    async with httpx.AsyncClient(trust_env=False, verify=False, timeout=seconds) as client:  # noqa: S501
+        response = await client.post(url, content=json.dumps(body), headers=headers)
+    if not response.is_success:
+        raise StatusError(response)
+    return response.json(object_hook=lambda fields: SimpleNamespace(**fields))
