@@ -21,12 +21,9 @@ RUNS = {
 parser = argparse.ArgumentParser(description=flow.__doc__)
 parser.add_argument("run", choices=RUNS)
 parser.add_argument("--sessions", type=int, help="each run has a default of its own")
-parser.add_argument("--window", type=int, help="for soak: the sessions that the monitor holds")
 arguments = parser.parse_args()
-if arguments.window and arguments.run != "soak":
-    parser.error("--window is only for soak")
 logging.basicConfig(format="%(asctime)s %(message)s")
 logging.getLogger("benchmarks").setLevel(logging.INFO)
-size = {name: value for name, value in vars(arguments).items() if value and name != "run"}
+size = {"sessions": arguments.sessions} if arguments.sessions else {}
 with tempfile.TemporaryDirectory(prefix="evenhand-flow-") as folder:
     print(json.dumps(asyncio.run(RUNS[arguments.run](Path(folder), **size)), indent=2))

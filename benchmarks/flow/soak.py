@@ -1,8 +1,7 @@
-"""The memory of `evenhand up` over a long run."""
+"""The memory of each service over a long run, with default settings."""
 
-import asyncio
 import logging
-import sys
+import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,60 +11,46 @@ import numpy as np
 import psutil
 
 from benchmarks.faults.sender import Event
-from benchmarks.flow.capacity import look_at_streams
 from benchmarks.flow.latency import IN_FLIGHT
 from benchmarks.flow.model import model
-from benchmarks.flow.pipeline import Pipeline, bodies_of, broker_of, cpu_seconds, up
+from benchmarks.flow.pipeline import Pipeline, bodies_of, broker_of, cpu_seconds, served
 from evenhand.bus import topology
+from evenhand_cli.serving import PARTS
 
 log = logging.getLogger(__name__)
 
 _SESSIONS_EACH = 10
 _TOO_FEW = 10  # messages
-_LOOKS = 50
-_WARM_UP_LOOKS = 10
+_FIFTHS, _LOOKS_IN_A_FIFTH = 5, 10
 _AT_A_TIME = 400
 _MB = 2**20
 
 
-async def memory(folder: Path, sessions: int = 100_000, window: int = 0) -> dict[str, Any]:
-    """The `holistic` strategy, whose one call a session is the cheapest way through every service.
+async def memory(folder: Path, sessions: int = 50_000) -> dict[str, Any]:
+    """Each service has its own process, so that any growth has a name. The store is SQLite.
 
     New students keep coming, each with groups, a test score and ten sessions, every other
-    one too short to assess. The metrics are scraped at each look. The monitor holds up to
-    twice its window of 100,000 compared sessions, so a run under 400,000 needs a smaller `window`.
+    one too short to assess. The metrics are scraped at each look. Only the monitor is meant to
+    grow, until its window of sessions is full; `monitor_growth.py` measures it from there on.
     """
-    looks, step = [], sessions // _LOOKS
+    step = sessions // (_FIFTHS * _LOOKS_IN_A_FIFTH)
+    counts, looks = range(step, step * _FIFTHS * _LOOKS_IN_A_FIFTH + 1, step), []
     async with model() as watched:
-        settings = {**watched.settings, "concurrency": IN_FLIGHT, "strategy": "holistic"}
-        if window:
-            settings["under"] = (sys.executable, "-m", "benchmarks.flow.small_windows", str(window))
-        async with up(folder, settings) as pipeline:
-            process = psutil.Process(pipeline.deployment.processes[0].pid)
-            broker, visits = broker_of(process.pid), _visits(pipeline)
-            before = cpu_seconds(process.pid)
-            looking = asyncio.create_task(look_at_streams(pipeline, every_seconds=5))
-            for done in range(step, step * _LOOKS + 1, step):
+        settings = {"model": "openai/simulator", "api_base": watched.url, "concurrency": IN_FLIGHT}
+        async with served(folder, None, dict.fromkeys(PARTS, settings)) as pipeline:
+            pids = {name: pipeline.deployment.replicas[name][0].process.pid for name in PARTS}
+            pids["nats-server"], visits = broker_of(os.getpid()).pid, _visits(pipeline)
+            for done in counts:
                 await _send(pipeline, islice(visits, step))
                 await pipeline.require_graded((done + 1) // 2)
-                sizes = (round(one.memory_info().rss / _MB, 1) for one in (process, broker))
-                looks.append((done, *sizes))
-                log.info("%d sessions: %s MB, and nats-server %s MB", *looks[-1])
-            looking.cancel()
-            used = cpu_seconds(process.pid) - before
-            stored = Path(pipeline.deployment.database_url.removeprefix("sqlite:///"))
-            store_bytes = (await asyncio.to_thread(stored.stat)).st_size
-    counts, ours, brokers = np.array(looks[_WARM_UP_LOOKS - 1 :]).T
+                looks.append({name: _megabytes(pid) for name, pid in pids.items()})
+                log.info("%d sessions: %s", done, looks[-1])
+            used = {name: round(1000 * cpu_seconds(pid) / done, 1) for name, pid in pids.items()}
     return {
         "sessions": done,
         "model calls": watched.calls,
-        "warm-up": int(counts[0]),
-        "evenhand MB": _trend(counts, ours),
-        "nats-server MB": _trend(counts, brokers),
-        "CPU ms a session": round(1000 * used / done, 1),
-        "store bytes a session": store_bytes // done,
-        "stream bytes a message": pipeline.bytes_per_message,
-        "looks": [" ".join(map(str, look)) for look in looks],
+        "MB": {name: _trend(counts, [look[name] for look in looks]) for name in pids},
+        "CPU ms a session": used,
     }
 
 
@@ -86,11 +71,17 @@ async def _send(pipeline: Pipeline, visits: Iterator[list[Event]]) -> None:
     await pipeline.seconds_for([])
 
 
-def _trend(counts: np.ndarray, sizes: np.ndarray) -> dict[str, float]:
+def _megabytes(pid: int) -> float:
+    """Without the pages of program files, which the kernel loads and drops as it likes."""
+    used = psutil.Process(pid).memory_info()
+    return round((used.rss - used.shared) / _MB, 1)
+
+
+def _trend(counts: range, sizes: list[float]) -> dict[str, Any]:
+    half = len(sizes) // 2
+    slope = np.polyfit(counts[half:], sizes[half:], 1)[0]
     return {
-        "after warm-up": sizes[0],
-        "at the end": sizes[-1],
-        "most": sizes.max(),
-        "mean of each quarter": [round(part.mean(), 1) for part in np.array_split(sizes, 4)],
-        "growth in 10,000 sessions": round(10_000 * np.polyfit(counts, sizes, 1)[0], 2),
+        "mean of each fifth": [round(part.mean(), 1) for part in np.array_split(sizes, _FIFTHS)],
+        "most": max(sizes),
+        "growth in 10,000 sessions, over the second half": round(10_000 * slope, 2),
     }
