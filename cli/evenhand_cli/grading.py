@@ -21,12 +21,9 @@ async def grade_file(
 ) -> None:
     """Sessions that can be read are graded even if others cannot; those are then reported."""
     graded = Grading(read_events(path, hints=hints), settings, grading, path)
-    with terminal.progress() as progress:
-        task = progress.add_task("Grading", total=len(graded.sessions))
-        async for shown in graded.as_they_come():
-            if as_json:
-                print(json.dumps(shown), flush=True)
-            else:
-                terminal.show_result(shown)
-            progress.advance(task)
+    async for shown in graded.as_they_come():
+        if as_json:
+            print(json.dumps(shown), flush=True)
+        else:
+            terminal.show_result(shown)
     terminal.refuse(graded.problems)

@@ -81,8 +81,6 @@ async def _post(
                 total["duplicates"] += tally["duplicates"]
                 total["rejected"] += [r | {"index": chosen[r["index"]]} for r in tally["rejected"]]
             progress.advance(task, len(places))
-            if backfill and progress.disable:
-                terminal.notes.print(f"Sent {places.stop:,} of {len(events):,}")
     reason = "an earlier event has this id and other content"
     total["rejected"] += [{"index": place, "reason": reason} for place in sorted(again)]
     return total

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.status import Status
 from rich.table import Table
 from rich.text import Text
@@ -51,16 +51,33 @@ out = _HarmlessConsole(markup=False, emoji=False, highlight=False)
 notes = _HarmlessConsole(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
-def progress() -> Progress:
-    """A progress bar on standard error, which leaves standard output alone."""
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(
-        *columns,
-        console=notes,
-        transient=True,
-        redirect_stdout=out.is_terminal,
-        disable=not notes.is_terminal,
-    )
+class _Progress(Progress):
+    def __init__(self, seconds_between_lines: float) -> None:
+        super().__init__(
+            *Progress.get_default_columns(),
+            MofNCompleteColumn(),
+            console=notes,
+            transient=True,
+            redirect_stdout=out.is_terminal,
+            disable=not notes.is_terminal,
+        )
+        self._between, self._said_at = seconds_between_lines, self.get_time()
+
+    @override
+    def advance(self, task_id: TaskID, advance: float = 1) -> None:
+        self.update(task_id, advance=advance)
+
+    @override
+    def update(self, task_id: TaskID, **changes: Any) -> None:
+        super().update(task_id, **changes)
+        if self.disable and self.get_time() - self._said_at >= self._between:
+            self._said_at, task = self.get_time(), self._tasks[task_id]
+            notes.print(f"{task.description}: {task.completed:,.0f} of {task.total or 0:,.0f}")
+
+
+def progress(seconds_between_lines: float = 30) -> Progress:
+    """A bar on standard error, or a line now and then if that is a log or a notebook."""
+    return _Progress(seconds_between_lines)
 
 
 def working(on: str) -> Status:

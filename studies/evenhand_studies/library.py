@@ -23,6 +23,7 @@ from evenhand_studies.cost import summed
 from evenhand_studies.evaluate.study import Evaluation
 from evenhand_studies.offline import Events, Grading, found_in
 from evenhand_studies.run_record import RunRecord
+from evenhand_studies.running import show_progress
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -145,7 +146,14 @@ def evaluate(  # noqa: PLR0913
         volume=volume,
     )
     plan, identity = evaluation.plan(), evaluation.identity
-    record = RunRecord("evaluate", evaluation.settings, plan, budget=budget, identity=identity)
+    record = RunRecord(
+        "evaluate",
+        evaluation.settings,
+        plan,
+        budget=budget,
+        identity=identity,
+        progress=show_progress,
+    )
     if dry_run:
         page = Document(
             "The cost of an evaluation",

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from evenhand import terminal
 from evenhand.errors import InputError
 from evenhand.events.inbound import Inbound, SessionEnded
 from evenhand.events.internal import (
@@ -189,6 +190,13 @@ class Grading:
         return [each async for each in self.as_they_come()]
 
     async def as_they_come(self) -> AsyncIterator[dict[str, Any]]:
+        with terminal.progress() as progress:
+            task = progress.add_task("Grading", total=len(self.sessions))
+            async for each in self._graded():
+                yield each
+                progress.advance(task)
+
+    async def _graded(self) -> AsyncIterator[dict[str, Any]]:
         async with Models(self._settings) as models:
             sessions = await transcribed(self.sessions, self._admission, models)
             events = [session.event for session in sessions]

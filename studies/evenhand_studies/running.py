@@ -3,11 +3,11 @@
 import asyncio
 import json
 import os
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +22,6 @@ from evenhand_studies import cost
 from evenhand_studies.findings import Findings, deliver
 from evenhand_studies.run_record import RunRecord
 
-_SECONDS_BETWEEN_LINES = 30
 T = TypeVar("T")
 Conduct = Callable[[RunRecord], Awaitable[Findings]]
 """A study that is ready to run."""
@@ -57,20 +56,8 @@ def completed(record: RunRecord, work: Callable[[RunRecord], Awaitable[T]]) -> I
 
 @contextmanager
 def show_progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal; in a log, a line now and then."""
-    done, said_at = 0, time.monotonic()
-
-    def advance(steps: int) -> None:
-        nonlocal done, said_at
-        done += steps
-        bar.advance(task, steps)
-        if bar.disable and time.monotonic() - said_at > _SECONDS_BETWEEN_LINES:
-            said_at = time.monotonic()
-            notes.print(f"{plain(label)}: {done} of {total}")
-
     with terminal.progress() as bar:
-        task = bar.add_task(escape(plain(label)), total=total)
-        yield advance
+        yield partial(bar.advance, bar.add_task(escape(plain(label)), total=total))
 
 
 @dataclass(frozen=True, kw_only=True)
