@@ -15,6 +15,7 @@ assessor, assess = grading.assessor, grading.assess
 
 ASKED = ("Tutor: A box holds 6 eggs. How many are in 7 boxes?",)
 SOLVE, ENOUGH, GRADE = "Work it out", "from what is written here", "US school grade"
+SOLVING = (SOLVE, "Think through", "Answer only")
 
 
 @pytest.fixture(autouse=True)
@@ -192,3 +193,78 @@ async def test_the_grade_comes_from_the_problem_and_fits_any_skill_that_it_names
     final = await assess(chat(f"Tutor: {asked}", "Student: by the chain rule, 7"))
     [placing] = [r for r in scripted.requests if GRADE in r["messages"][-1]["content"]]
     assert (final.scoring.material.grade, "chain" in str(placing)) == (grade, False)
+
+
+def solving(scripted, key):
+    """A model that copies a whole message, finds enough in any chat, and gives this key."""
+
+    def script(body):
+        *lines, task = body["messages"][-1]["content"].splitlines()
+        if "Copy the" in task:
+            return json.loads(lines[-1].removeprefix("Student: "))
+        return key if any(words in task for words in SOLVING) else "No" if "key" in task else "Yes"
+
+    scripted.script = script
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Tutor: A quadratic cannot have 4 roots.", "Student: ill draw what i tried"),
+        ("Tutor: So 48 is 3(16).", "Student: thats the answer??"),
+        ("Tutor: Is it rational, with 2 poles?", "Student: what is a rational function?"),
+    ],
+)
+async def test_a_remark_or_a_question_in_words_is_no_attempt(assess, scripted, lines):
+    solving(scripted, "<answer>Yes")
+    final = await assess(chat(*lines))
+    assert (final.status, final.observations) == ("unscored", ())
+
+
+@pytest.mark.parametrize(
+    ("told", "key", "basis"),
+    [
+        ("What is left of 180?", "The tutor asks the student for what is left.", "unknown"),
+        ("They add up to 180.", "Yes, they add up to 180 degrees.", "unknown"),
+        (
+            "What is left of 180?",
+            "If they are parallel then they may add up to 180. " * 3,
+            "unknown",
+        ),
+        ("What is left of 180?", "Taking away 110 leaves 70.", "worked"),
+        ("Take 110 from 180.", "<answer>70", "worked"),
+    ],
+)
+async def test_only_an_answer_serves_as_a_key(assess, scripted, told, key, basis):
+    solving(scripted, key)
+    [seen] = (await assess(chat(f"Tutor: {told}", "Student: 70"))).observations
+    assert seen.basis == basis
+
+
+async def test_the_next_problems_answer_is_not_marked_by_the_last_key(assess, scripted):
+    solving(scripted, "<answer>42")
+    final = await assess(chat(*ASKED, "Student: 42", "Tutor: Good. Next one.", "Student: 17"))
+    assert [seen.basis for seen in final.observations] == ["worked", "unknown"]
+    assert final.observations[0].explanation == "Compared with the key, which ends with: 42"
+
+
+async def test_a_word_problem_is_solved_once_however_the_tutor_retells_it(assess, scripted):
+    solving(scripted, "<answer>42")
+    told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
+    again = f"{told} You said 13. Do you want to add those?"
+    final = await assess(
+        chat(f"{told} How many eggs?", "Student: 13", again, "Student: 67", again, "Student: 42")
+    )
+    tasks = [asked.splitlines()[-1] for asked in last_messages(scripted)]
+    assert [sum(words in task for task in tasks) for words in SOLVING] == [0, 1, 1]
+    assert [seen.shown > 0.5 for seen in final.observations] == [False, False, True]
+
+
+async def test_long_working_is_read_from_its_last_equation_and_is_always_an_attempt(
+    assess, scripted
+):
+    copying(scripted, {})
+    working = f"Student: {'I look at the boxes again. ' * 9}So 6 * 7 = 42. That is all of them."
+    [seen] = (await assess(chat(*ASKED, working))).observations
+    assert (seen.quote, seen.shown > 0.9) == ("6 * 7 = 42", True)
+    assert "look at" not in last_messages(scripted)[0]

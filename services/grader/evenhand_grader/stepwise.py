@@ -17,7 +17,7 @@ from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.transcript import Turn
 from evenhand_grader.judgement import Draw, Grounding, Judgement
-from evenhand_grader.stepwise_calls import StepCalls, can_be_checked
+from evenhand_grader.stepwise_calls import StepCalls, answer_of, can_be_checked
 from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt
 from evenhand_grader.stepwise_solver import Solver
 
@@ -95,7 +95,7 @@ class Stepwise:
         odds = self.prompt.odds.get(asking.draw.conversation.model.name, Odds())
         credit = odds.credit(await asking.agreement(attempt.exchange, keys, attempt.quote))
         whose = "the tutor's answer" if basis == "tutor" else "the key"
-        endings = " and with: ".join(key.splitlines()[-1][-120:] for key in keys)
+        endings = " and with: ".join(answer_of(key).splitlines()[-1][-120:] for key in keys)
         said = f"Compared with {whose}, which ends with: {endings}"
         return seen.model_copy(update={"shown": round(credit, 4), "explanation": said})
 
@@ -135,7 +135,7 @@ async def _keys(asking: StepCalls, attempts: Sequence[_Attempt]) -> AsyncIterato
         said = " ".join(turn.text for turn in replies)
         if not exchange.asked and not solver.has_news and _poses_its_own(said, quote):
             solver.read(Turn(role="student", text="?".join(said.rsplit(quote, 1))))
-        yield (keys := await solver.keys())
+        yield (keys := await solver.keys(quote))
         for turn in () if keys else replies:
             solver.read(Turn(role="student", text=turn.text), hidden=not has_notation(turn.text))
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from evenhand.assessment import steps
 from evenhand.assessment.steps import Exchange, has_notation
@@ -12,6 +13,7 @@ from evenhand.events.internal import GradingRequested
 from evenhand.model import Message, Reply, Request
 from evenhand.model.replies import answer_text, yes_share
 from evenhand.transcript import Posed, Role, Turn, quoted
+from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_grader.judgement import Draw
@@ -22,13 +24,13 @@ _NO_ANSWER = "NONE"
 _DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.3
 _SURELY_STATED = 0.8
 _SAME_WORDS = 0.995
-_LONGEST_STATEMENT = 300  # characters
+_LONGEST_STATEMENT, _LONG_WORKING = 300, 160  # characters
 _QUOTE_TOKENS = 48
 _KEY_LINES = 4
 _WORDED_ANSWER, _WORDED_NUMBER = 10, 4  # words
 _PLAIN_RESULT = re.compile(
-    r"(?:[^\W\d_]{2,20} ){0,3}(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)"
-    r"[%°]?(?: [^\W\d_]{3,20}){0,2}[.!?]?"
+    r"(?:[^\W\d_]{2,20},? ){0,8}(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)"
+    r"[%°]?(?: [^\W\d_]{3,20}(?: [^\W\d_]{2,20}){0,7})?[.!?]?"
 )
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_a-zA-Zπθ]")
 
@@ -45,16 +47,18 @@ class StepCalls:
         said = {n: turns[n - 1] for n in exchange.replied if turns[n - 1].text.strip()}
         if not said:
             return None
-        last = max(said)
-        if len(said) == 1 and has_notation(said[last].text) and not _WORD.search(said[last].text):
+        last, has_math = max(said), any(has_notation(turn.text) for turn in said.values())
+        if not (has_math or self._is_asked(exchange)):
+            return None
+        if len(said) == 1 and has_math and not _WORD.search(said[last].text):
             return last, said[last].text.strip()  # notation alone, with no talk to set aside
-        replied = lines_of("student", *(turn.text for turn in said.values()))
+        replied = lines_of("student", *(_ending(turn.text) for turn in said.values()))
         request = self.asking("quote", [*self._question(exchange), *replied], _QUOTE_TOKENS)
         copied, doubt, second = await self.draw.conversation.ask(
             replace(request, top_logprobs=10, stop=("\n",)), _copied
         )
         if copied == _NO_ANSWER:
-            return _word_begun(second, said) if second else None
+            return (_word_begun(second, said) if second else None) or _last_calculation(said)
         for number in reversed(said):
             if quote := locate(copied, said[number].text):
                 return number, quote
@@ -65,6 +69,10 @@ class StepCalls:
         """With no answer to copy, a small model often copies a thanks or a goodbye instead."""
         if has_notation(quote):
             return False
+        replies = (self.request.turns[number - 1].text for number in exchange.replied)
+        asks = (s for text in replies for s in steps.sentences(text) if steps.is_question(s))
+        if not self._is_asked(exchange) or (_is_sentence(quote) and any(quote in s for s in asks)):
+            return True
         shown = [*self._question(exchange), *lines_of("student", quote)]
         return await self.passes("screen", shown) < _SURELY_TALK
 
@@ -84,9 +92,10 @@ class StepCalls:
 
     async def agreement(self, exchange: Exchange, keys: Sequence[str], quote: str) -> float:
         """The probability that the answer is a key's: the whole problem's, or the question's."""
-        answers = [_answer_of(key) for key in keys]
-        if quote in answers or (_result(quote) or "none") in map(_result, answers):
+        if any(is_same_answer(quote, key) for key in keys):
             return _SAME_WORDS  # a small model can doubt even that
+        if keys[1:] and _result(quote) and _result(answer_of(keys[0])):
+            keys = keys[1:]  # code has seen that it is not the problem's result
         shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
         for key in reversed([key for key in keys if _is_an_answer(key)] or keys):
             # Once the question has a key of its own, only the problem's result is still wanted.
@@ -122,6 +131,12 @@ class StepCalls:
             raise ContextTooLongError("a turn is longer than the model's context")
         return request
 
+    def _is_asked(self, exchange: Exchange) -> bool:
+        """Words alone are an answer only to a question. A small model takes any remark for one."""
+        turns = self.request.turns[exchange.asked.start - 1 : exchange.replied[-1]]
+        told = (s for turn in turns if turn.role == "tutor" for s in steps.sentences(turn.text))
+        return any(turn.problems for turn in turns) or any(map(steps.is_question, told))
+
     def _question(self, exchange: Exchange) -> list[str]:
         """The tutor's last question, or failing that their last sentence."""
         told = [s for n in exchange.asked for s in steps.sentences(self.request.turns[n - 1].text)]
@@ -134,12 +149,22 @@ def lines_of(role: Role, *texts: str) -> list[str]:
 
 def can_be_checked(quote: str, keys: Sequence[str]) -> bool:
     """A sentence with no number is neither right nor wrong by a key that is only a number."""
-    is_sentence = not has_notation(quote) and len(quote.split()) > _WORDED_NUMBER
-    return not (is_sentence and all(_result(_answer_of(key)) for key in keys))
+    return not (_is_sentence(quote) and all(_result(answer_of(key)) for key in keys))
 
 
-def _answer_of(key: str) -> str:
-    return key.rpartition(ANSWER)[2].strip()
+def is_same_answer(quote: str, key: str | None) -> bool:
+    """Whether code can see that it is the key's own answer."""
+    if not key:
+        return False
+    return quote == answer_of(key) or (_result(quote) or "none") == _result(answer_of(key))
+
+
+def answer_of(key: str) -> str:
+    return key.rpartition(ANSWER)[2].strip() or key
+
+
+def _is_sentence(quote: str) -> bool:
+    return not has_notation(quote) and len(quote.split()) > _WORDED_NUMBER
 
 
 def _is_an_answer(key: str) -> bool:
@@ -151,6 +176,24 @@ def _result(text: str) -> str | None:
     """The one plain number that the text ends on, as in "so 6 x 7 = 42 eggs"."""
     found = _PLAIN_RESULT.fullmatch(text.rpartition("=")[2].strip())
     return found and f"{found['sign']}{numbers(found['number'])}"
+
+
+def _ending(text: str) -> str:
+    """Long working from its last equation on, since reading is most of what a small model costs."""
+    said = steps.sentences(text)
+    last = max((place for place, sentence in enumerate(said) if "=" in sentence), default=0)
+    return " ".join(said[min(last, len(said) - 2) :]) if len(text) > _LONG_WORKING else text
+
+
+def _last_calculation(said: Mapping[int, Turn]) -> tuple[int, str] | None:
+    """A student who writes one out has made an attempt, whatever the model finds."""
+    found = [
+        (number, statement.text)
+        for number, turn in said.items()
+        for sentence in filterfalse(steps.is_question, steps.sentences(turn.text))
+        for statement in statements(sentence)
+    ]
+    return found[-1] if found else None
 
 
 def _copied(reply: Reply) -> tuple[str, float, str | None]:

@@ -1,20 +1,24 @@
 """A small model's own answers to a chat's questions. It is shown none of the student's."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from evenhand.assessment.steps import has_notation
 from evenhand.model import Message
 from evenhand.model.replies import answer_text
 from evenhand.transcript import Posed, Turn
 from evenhand.transcript.expressions import numbers
-from evenhand_grader.stepwise_calls import ANSWER, StepCalls, lines_of
+from evenhand_grader.stepwise_calls import ANSWER, StepCalls, is_same_answer, lines_of
 from evenhand_grader.stepwise_prompt import Task
 
 _OPEN, _CLOSE = "<answer>", "</answer>"
 _SURELY_ENOUGH = 0.5
 _SOLUTION_TOKENS, _REPLY_TOKENS, _TOKENS_A_NUMBER = 360, 64, 40
-_WORD_PROBLEM = 20  # words
+_WORD_PROBLEM, _DIRECT_ANSWER = 20, 30  # words
+_NUMBERS_ALLOWED_FOR, _LINES_OF_A_QUESTION = 3, 3
+_COMMENTARY = re.compile(r"(?i)\bthe (?:tutor|student)\b")
 _RECENT_CHARACTERS, _RECALLED_CHARACTERS = 700, 2400
 
 
@@ -32,73 +36,122 @@ class Solver:
     _history: list[Message] = field(default_factory=list)
     _news: list[str] = field(default_factory=list)
     _latest: str | None = None
+    _numbers: set[Fraction] = field(default_factory=set)
+    _has_word_problem: bool = False
 
     @property
     def has_news(self) -> bool:
         return bool(self._posed or self._news)
 
     def read(self, turn: Turn, *, hidden: bool = False) -> None:
-        """A problem that the platform gave begins afresh, even on a turn that is hidden."""
+        """A problem that the platform gave begins afresh, even on a turn that is hidden.
+
+        Where it gave none, a turn with numbers that are new to the chat may pose one.
+        """
         if turn.problems:
             self._posed, self._solution, self._latest = turn.problems, None, None
             self._history, self._news = [], self._news[-1:] if hidden else []
+        written = set(numbers(turn.text))
         if not hidden:
             self._news += lines_of(turn.role, turn.text)
+            if not self._posed and len(written - self._numbers) > 1:
+                self._solution = None
+                self._has_word_problem |= _is_wordy(turn.text)
+        self._numbers |= written
 
-    async def keys(self) -> list[str]:
-        """The given problem's solution and the right reply here, where they can be worked out."""
-        news = _latest_lines(self._news)
+    async def keys(self, quote: str) -> list[str]:
+        """The problem's solution and the right reply here, where they can be worked out.
+
+        Only code sees `quote`. Once it is a key's answer, that question is over, and whatever the
+        student writes next is not marked against it.
+        """
         if self._posed and self._solution is None:
             self._solution = await self._solved()
-        is_asking = any(has_notation(line) or "?" in line for line in news)
-        is_lost = self._posed and not self._history  # the problem itself could not be solved
-        if news and not is_lost and (is_asking or not (self._latest or self._solution)):
-            self._latest = await self._reply(news)
-        return list(filter(None, (self._solution, self._latest)))
+        if news := self._question():
+            self._latest = None
+            if not (self._posed or await self._is_enough(news)):
+                return []
+            await self._answer(news, quote)
+        keys = list(filter(None, (self._solution, self._latest)))
+        if is_same_answer(quote, self._latest):
+            self._latest = None
+        if is_same_answer(quote, self._solution):
+            self._news, self._latest = [], None
+            self._solution = self._solution if self._posed else None
+        return keys
+
+    @property
+    def _is_asked(self) -> bool:
+        return any("?" in line for line in self._news[-_LINES_OF_A_QUESTION:])
+
+    def _question(self) -> list[str]:
+        """The lines that the model has not yet answered, if they ask anything."""
+        if self._posed and not self._history:  # the problem itself could not be solved
+            return []
+        news = _latest_lines(self._news)
+        is_first = not (self._history and (self._solution or not self._posed))
+        return news if is_first or any(has_notation(line) or "?" in line for line in news) else []
+
+    async def _is_enough(self, lines: Sequence[str]) -> bool:
+        return await self.calls.passes("enough", lines, self._recalled()) >= _SURELY_ENOUGH
 
     async def _solved(self) -> str:
         """With several problems at once, only the tutor's question says which is meant."""
         lines = [line for problem in self._posed for line in problem.lines]
         if len(self._posed) == 1 and not self._posed[0].answer:
-            return await self._worked(
-                "reason" if _is_wordy(lines) else "solve", lines, _SOLUTION_TOKENS
-            )
+            if not any(map(has_notation, self._news)):  # as in "How did you solve it?"
+                self._news = []
+            task: Task = "reason" if _is_wordy(self._posed[0].text) else "solve"
+            return await self._worked(task, lines, _SOLUTION_TOKENS)
         given = " or ".join(problem.answer for problem in self._posed if problem.answer)
         asked = self.calls.asking("solve", lines, 1).messages[-1]
         self._history = [asked, {"role": "assistant", "content": f"{_OPEN}{given}{_CLOSE}"}]
         return given and ANSWER + given
 
-    async def _reply(self, lines: Sequence[str]) -> str | None:
-        if sum(len(message["content"]) for message in self._history) > _RECALLED_CHARACTERS:
-            self._history = [*self._history[: 2 * bool(self._posed)], *self._history[2:][-2:]]
-        if (
-            not self._posed
-            and await self.calls.passes("enough", lines, self._history) < _SURELY_ENOUGH
-        ):
-            return None
-        task: Task = "reply" if self._solution else "reason" if _is_wordy(lines) else "solve"
-        given = len(set(numbers(" ".join(lines))))
-        tokens = {"reply": _REPLY_TOKENS, "solve": _REPLY_TOKENS + _TOKENS_A_NUMBER * given}
-        limit = min(tokens.get(task, _SOLUTION_TOKENS), _SOLUTION_TOKENS)
-        if working := await self._worked(task, lines, limit):
+    async def _answer(self, lines: Sequence[str], quote: str) -> None:
+        if self._has_word_problem:
+            self._has_word_problem = False
+            working = self._solution = await self._worked("reason", lines, _SOLUTION_TOKENS)
+        elif not self._solution:
+            given = len(set(numbers(" ".join(lines)))) if self._is_asked or not self._history else 0
+            tokens = _REPLY_TOKENS + _TOKENS_A_NUMBER * min(given, _NUMBERS_ALLOWED_FOR)
+            working = self._latest = await self._worked("solve", lines, tokens)
+        elif is_same_answer(quote, self._solution):
+            return
+        else:
+            working = self._latest = await self._worked("reply", lines, _REPLY_TOKENS)
+        if working:
             self._news = []
-        return working
+
+    def _recalled(self) -> list[Message]:
+        if sum(len(message["content"]) for message in self._history) > _RECALLED_CHARACTERS:
+            first = self._history[: 2 * bool(self._posed or self._solution)]
+            self._history = [*first, *self._history[2:][-2:]]
+        return self._history
 
     async def _worked(self, task: Task, lines: Sequence[str], tokens: int) -> str:
         """Empty if the model ran on past its limit, as it does when it has to guess the problem."""
-        request = replace(self.calls.asking(task, lines, tokens, self._history), stop=(_CLOSE,))
+        request = self.calls.asking(task, lines, tokens, self._recalled())
         working = await self.calls.draw.conversation.ask(
-            request, lambda reply: "" if reply.cut_off else answer_text(reply)
+            replace(request, stop=(_CLOSE,)),
+            lambda reply: "" if reply.cut_off else answer_text(reply),
         )
-        if working:
-            closed = working + _CLOSE * (_OPEN in working)
-            self._history += (request.messages[-1], {"role": "assistant", "content": closed})
+        if not working or (task != "reason" and not self._is_an_answer(working)):
+            return ""
+        closed = working + _CLOSE * (_OPEN in working)
+        self._history += (request.messages[-1], {"role": "assistant", "content": closed})
         return working.replace(_OPEN, ANSWER)
 
+    def _is_an_answer(self, working: str) -> bool:
+        """With nothing to work out, the model remarks on the chat or retells what it explains."""
+        is_direct = self._is_asked and len(working.split()) <= _DIRECT_ANSWER
+        is_answer = _OPEN in working or is_direct or bool(self._posed)
+        return is_answer and not _COMMENTARY.search(working)
 
-def _is_wordy(lines: Sequence[str]) -> bool:
-    """Whether a line is a word problem. Terse working gets too many of those wrong."""
-    return any(len(line.split()) > _WORD_PROBLEM and len(numbers(line)) > 1 for line in lines)
+
+def _is_wordy(text: str) -> bool:
+    """Whether it is a word problem. Terse working gets too many of those wrong."""
+    return len(text.split()) > _WORD_PROBLEM and len(numbers(text)) > 1
 
 
 def _latest_lines(lines: Sequence[str]) -> list[str]:
