@@ -8,13 +8,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evenhand.bus import dead_letters, topology
+from evenhand.bus import confirming, dead_letters, topology
 from evenhand.bus.connection import Bus
 from evenhand.bus.dead_letters import DeadLetter
 from evenhand.errors import InputError
 from evenhand.results.origin import Origin
 from evenhand.store import Store
 from evenhand.store.database import erased
+from evenhand.store.tables.deliveries import SENDERS
 from evenhand.store.tables.ingest import receipts
 from evenhand.terminal import notes, out, plain
 
@@ -72,8 +73,11 @@ async def discard(store: Store, bus: Bus, numbers: Sequence[int], queue: str | N
         if dead_letters.is_erasure(letter.stored):
             notes.print(f"Kept {letter.number}: it is an erasure, and can only be requeued.")
             continue
-        if origin := Origin.of_message(dead_letters.original(letter.stored)):
-            with store.transaction(writes=True) as connection:
+        message = dead_letters.original(letter.stored)
+        with store.transaction(writes=True) as connection:
+            for sender in SENDERS:  # or it would be taken for lost, and sent again
+                confirming.forget(connection, sender, [message.ticket or ""])
+            if origin := Origin.of_message(message):
                 give_up(connection, origin)
         await bus.jetstream.delete_msg(topology.DEAD.name, letter.number)
         done += 1

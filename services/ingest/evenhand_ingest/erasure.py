@@ -5,6 +5,7 @@ what a crashed one began.
 """
 
 import asyncio
+import hashlib
 import json
 import logging
 import re
@@ -20,17 +21,10 @@ from prometheus_client import Gauge
 from pydantic import BaseModel, Field
 
 from evenhand.bus import dead_letters
-from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
-from evenhand.bus.purging import purge, purge_retired_lane
-from evenhand.bus.topology import (
-    DEAD,
-    ERASURE_QUEUES,
-    ERASURES,
-    INBOX,
-    INGEST_INBOX,
-    STREAMS,
-    TOMBSTONES,
-)
+from evenhand.bus.confirming import is_confirmed
+from evenhand.bus.connection import BROKER_ERRORS, TICKET, Bus, BusMessage
+from evenhand.bus.purging import purge_everywhere, purge_retired_lane
+from evenhand.bus.topology import DEAD, ERASURE_QUEUES, INBOX, INGEST_INBOX, TOMBSTONES
 from evenhand.errors import UnavailableError
 from evenhand.events.inbound import Id
 from evenhand.events.internal import StudentErased, Work, now
@@ -38,7 +32,7 @@ from evenhand.service import Context, PeriodicJob, Service, tombstones
 from evenhand.service.access import require
 from evenhand.service.erasure import Retention
 from evenhand.settings import Environment
-from evenhand.store import Store, erasures
+from evenhand.store import Store
 from evenhand.store.database import empty_journal
 from evenhand.store.erasures import begin
 from evenhand.store.pseudonyms import Pseudonyms
@@ -84,53 +78,59 @@ class Eraser:
             await (self._close(student_key) if finished else self._advance(student_key, 0))
 
     async def _advance(self, student_key: str, patience: float) -> list[str]:
-        places = await self._announced(student_key)
+        ticket, inbox_end = await self._announced(student_key)
         deadline = now() + timedelta(seconds=patience)
-        while (behind := await self._behind(*places)) and now() < deadline:  # noqa: ASYNC110 (the broker cannot tell us)
+        while (behind := await self._behind(ticket, inbox_end)) and now() < deadline:  # noqa: ASYNC110 (nothing can tell us)
             await asyncio.sleep(_POLL_SECONDS)
         if behind:
             return behind
-        await self._purge(student_key)
+        await purge_everywhere(self.bus, [student_key])
         if not await empty_journal(self.store):
             return ["store"]
         await self._note(student_key, finished_at=now())
         return []
 
-    async def _announced(self, student_key: str) -> tuple[int, int]:
-        """The erasure's place in its stream, and where the inbox then ended."""
+    async def _announced(self, student_key: str) -> tuple[str, int]:
+        """The ticket that each service confirms, and where the inbox ended when it was sent."""
         stored = open_erasures.select().filter_by(erased_key=student_key)
         row = await self.store.read(lambda db: db.execute(stored).first())
-        if row and row.sequence is not None:
-            return row.sequence, row.inbox_sequence or 0
+        asked_at = row.asked_at if row else now()
+        ticket = hashlib.sha256(f"{student_key} {asked_at}".encode()).hexdigest()
+        if row and row.sequence is not None and not await self._is_lost(ticket):
+            return ticket, row.inbox_sequence or 0
         await tombstones.copy(self.store, self.bus, student_key)
-        await self._purge(student_key)  # first, so that no more of it goes to a model
+        await purge_everywhere(self.bus, [student_key])  # first, so that no more goes to a model
         await misfiling.purge_streams(self.store, self.bus)  # some may be under another's key
         inbox = (await self.bus.jetstream.stream_info(INBOX.name)).state.last_seq
         message = BusMessage.of(StudentErased(student_key=student_key))
-        ack = await self.bus.jetstream.publish(message.subject, message.body)
+        ack = await self.bus.jetstream.publish(
+            message.subject, message.body, headers={TICKET: ticket}
+        )
         await self._note(student_key, sequence=ack.seq, inbox_sequence=inbox)
-        return ack.seq, inbox
+        return ticket, inbox
 
-    async def _behind(self, sequence: int, inbox_sequence: int) -> list[str]:
-        """The services that have not yet acknowledged the erasure.
+    async def _is_lost(self, ticket: str) -> bool:
+        """Whether a service has not confirmed it, though nothing waits in its queue."""
+        for queue in map(ERASURE_QUEUES.__getitem__, await self._unconfirmed_by(ticket)):
+            state = await self.bus.jetstream.consumer_info(queue.stream.name, queue.name)
+            if not (state.num_pending or state.num_ack_pending):
+                return True
+        return False
 
-        The inbox cannot be purged by student, so all that it held must have been handled.
-        """
+    async def _behind(self, ticket: str, inbox_sequence: int) -> list[str]:
+        """The inbox cannot be purged by student, so all that it held must have been handled."""
         inbox = (await self.bus.jetstream.stream_info(INBOX.name)).state
         behind = ["inbox"] if inbox.messages and inbox.first_seq <= inbox_sequence else []
-        for service, queue in ERASURE_QUEUES.items():
-            floor = (await self.bus.jetstream.consumer_info(ERASURES.name, queue.name)).ack_floor
-            if floor is None or floor.stream_seq < sequence:
-                behind.append(service)
-        return behind
+        return behind + await self._unconfirmed_by(ticket)
 
-    async def _purge(self, student_key: str) -> None:
-        for stream in STREAMS:
-            if stream not in (INBOX, ERASURES, TOMBSTONES):
-                await purge(self.bus, stream, student_key)
+    async def _unconfirmed_by(self, ticket: str) -> list[str]:
+        """The store is asked, since a broker that has lost its data reuses its numbers."""
+        each = sa.select(*(is_confirmed(ticket, service) for service in ERASURE_QUEUES))
+        found = await self.store.read(lambda db: db.execute(each).one())
+        return [service for service, done in zip(ERASURE_QUEUES, found, strict=True) if not done]
 
     async def _close(self, student_key: str) -> None:
-        await self._purge(student_key)
+        await purge_everywhere(self.bus, [student_key])
         done = open_erasures.delete().filter_by(erased_key=student_key)
         await self.store.write(
             lambda db: db.execute(done.where(open_erasures.c.finished_at.is_not(None)))
@@ -199,7 +199,6 @@ def _alignment(context: Context) -> PeriodicJob:
 
 
 async def build(context: Context) -> Service:
-    await context.store.write(erasures.announce_anew)
     pseudonyms = await context.store.read(Pseudonyms.stored)
     eraser, patience = Eraser(context.store, context.bus), ErasureSettings.load().erasure_wait
     router = APIRouter(prefix="/v1", tags=["students"])

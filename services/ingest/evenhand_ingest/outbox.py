@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from evenhand.bus import dead_letters
+from evenhand.bus.confirming import keep
 from evenhand.bus.connection import Bus, BusMessage, StreamFullError
 from evenhand.bus.consumer import Subscription
 from evenhand.bus.outbox import publish_due
@@ -47,6 +48,7 @@ async def deliver(
     ]
 
     def conclude(connection: sa.Connection) -> bool:
+        keep(connection, "ingest", [m for (_, m), e in zip(new, errors, strict=True) if e is None])
         whole = not sent or ledger.mark_published(connection, sent)
         claims = [Claim(item.key, item.revision, item.event.student_key) for item in claimed]
         misfiling.settle(connection, claims)
@@ -65,7 +67,9 @@ async def deliver(
 
 async def sweep(store: Store, bus: Bus) -> None:
     if bus.client.is_connected:  # else each would be put off without having been tried
-        await publish_due(store, bus, ledger.overdue, ledger.mark_published, find_writes=True)
+        await publish_due(
+            store, bus, ledger.overdue, ledger.mark_published, find_writes=True, keeper="ingest"
+        )
 
 
 async def build(context: Context) -> Service:

@@ -1,13 +1,15 @@
 """Taking what a student says back, and passing it on as events."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
 from pydantic import BaseModel, BeforeValidator, Field
 
-from evenhand.bus.connection import Bus
+from evenhand.bus import confirming
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Label, Text
 from evenhand.events.internal import now
@@ -147,19 +149,19 @@ class FeedbackRecorder:
         row = {"student_key": student_key, **said.model_dump(exclude={"kind"})}
         then = await self.store.read(lambda db: course.forecast_after(visit, Fits(db)))
         if isinstance(said, Rating):
-            await self.bus.publish(ForecastRated(**row))
+            message = BusMessage.of(ForecastRated(**row))
             row["felt_about"] = said.felt_about or f"{then.low}-{then.high}"
         else:
             # A forecast stops at full marks, so extra credit is measured as those.
             at_most_full: dict[str, Any] = row | {"result": min(said.result, 100)}
-            await self.bus.publish(ResultReported(**at_most_full, forecast=then))
+            message = BusMessage.of(ResultReported(**at_most_full, forecast=then))
 
         def keep(connection: sa.Connection) -> None:
             upsert(connection, replies, [row])
             if isinstance(said, Result):
                 checks.check_again(connection, said.session_id)
 
-        await self.store.write_about(student_key, keep)
+        await self._send_and_keep(student_key, message, keep)
 
     async def _appeal(self, student_key: str, said: Appeal, visit: history.Visit) -> None:
         if visit.status == "ineligible" and not visit.is_unreadable:
@@ -167,8 +169,20 @@ class FeedbackRecorder:
         about = {"student_key": student_key, "session_id": said.session_id}
         if await self.store.read(lambda db: _is_closed(db, about, visit)):
             raise AppealClosedError
-        await self.bus.publish(ReviewRequested.model_validate(about))
-        await self.store.write_about(student_key, lambda db: _open(db, about, said.note.strip()))
+        message = BusMessage.of(ReviewRequested.model_validate(about))
+        await self._send_and_keep(
+            student_key, message, lambda db: _open(db, about, said.note.strip())
+        )
+
+    async def _send_and_keep(
+        self, student_key: str, message: BusMessage, keep: Callable[[sa.Connection], None]
+    ) -> None:
+        def keep_both(connection: sa.Connection) -> None:
+            keep(connection)
+            confirming.keep(connection, "reports", [message])
+
+        await self.bus.send(message)
+        await self.store.write_about(student_key, keep_both)
 
     def _groups(self, said: Description) -> dict[str, tuple[str, ...]]:
         if self.questions is None:

@@ -1,16 +1,18 @@
 """Publishing what has been stored: reviewers' decisions, and notices that a report has changed."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.bus.outbox import Due, publish_due
+from evenhand.bus.topology import NOTICES, REPORTS_WEBHOOK
 from evenhand.events.internal import SessionAssessed
 from evenhand.events.reports import ReportReady
 from evenhand.results.precedence import FOR_STUDENTS
@@ -28,6 +30,9 @@ _Key = tuple[Any, ...]
 _DECISION_KEY = ("grader", "session_id", "revision", "review")
 # A newer result takes over its session's row, and needs a notice of its own.
 _NOTICE_KEY = (*_DECISION_KEY, "work_id")
+_BATCH = 200
+_NUMBER = standing_results.c.notice
+_LOST = standing_results.update().values(announced=False, notice=None)
 
 
 @dataclass(frozen=True)
@@ -38,41 +43,71 @@ class Outbox:
     base_url: str
 
     async def flush(self) -> None:
-        published = partial(_mark, decisions.c.published, _DECISION_KEY)
-        announced = partial(_mark, standing_results.c.announced, _NOTICE_KEY)
-        await publish_due(self.store, self.bus, _decisions, published)
-        await publish_due(self.store, self.bus, self._notices, announced)
+        await publish_due(self.store, self.bus, _decisions, _mark_published, keeper="reports")
+        while due := await self.store.read(self._notices):
+            sent = await asyncio.gather(*map(self._send, due.values()), return_exceptions=True)
+            numbers = {
+                key: n for key, n in zip(due, sent, strict=True) if not isinstance(n, BaseException)
+            }
+            if not numbers:
+                raise cast("BaseException", sent[0])
+            await self.store.write(partial(_mark_announced, numbers=numbers))
 
-    def _notices(self, connection: sa.Connection, most: int) -> Due[_Key]:
+    async def find_lost_notices(self, *, has_webhook: bool) -> None:
+        """A notice is lost if its stream now ends before it. It is then announced again.
+
+        The platform no longer needs one that the webhook has taken, or that has had its week.
+        """
+        ends = (sa.select(end(_NUMBER)).scalar_subquery() for end in (sa.func.min, sa.func.max))
+        lowest, highest = await self.store.read(lambda db: db.execute(sa.select(*ends)).one())
+        if highest is None:
+            return
+        stream = (await self.bus.jetstream.stream_info(NOTICES.name)).state
+        if highest > stream.last_seq:
+            await self.store.write(lambda db: db.execute(_LOST.where(stream.last_seq < _NUMBER)))
+        taken = (
+            await self.bus.jetstream.consumer_info(NOTICES.name, REPORTS_WEBHOOK.name)
+        ).ack_floor
+        done = taken.stream_seq if has_webhook and taken else stream.first_seq - 1
+        if lowest <= done:
+            needless = standing_results.update().where(done >= _NUMBER).values(notice=None)
+            await self.store.write(lambda db: db.execute(needless))
+
+    async def _send(self, notice: BusMessage | None) -> int | None:
+        return await self.bus.send(notice) if notice else None
+
+    def _notices(self, connection: sa.Connection) -> dict[_Key, BusMessage | None]:
         withheld = WithheldResults.read(connection)
         if withheld.embargo.is_total:
             return {}
         waiting = STANDING.where(standing_results.c.announced == sa.false())
-        found = connection.execute(waiting if withheld.embargo else waiting.limit(most)).all()
+        found = connection.execute(waiting if withheld.embargo else waiting.limit(_BATCH)).all()
         free = (
             row
             for row in found
             if not (withheld.paused(row) or withheld.bad(row))
             and history.folded(row.course) not in withheld.subjects(connection, row.student_key)
         )
-        rows = list(islice(free, most))
+        rows = list(islice(free, _BATCH))
         gone = erased(connection, {row.student_key for row in rows}) if rows else set()
         return {
             attrgetter(*_NOTICE_KEY)(row): (
-                [] if row.student_key in gone else self._notice(connection, row)
+                None if row.student_key in gone else self._notice(connection, row)
             )
             for row in rows
         }
 
-    def _notice(self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> list[BusMessage]:
-        """Empty where there is nothing to tell, or no longer anyone to tell it to."""
+    def _notice(
+        self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]
+    ) -> BusMessage | None:
+        """None where there is nothing to tell, or no longer anyone to tell it to."""
         student_id = student_id_of(connection, row.student_key)
         found = history.find(standing.visits(connection, row.student_key), row.session_id)
         if student_id is None or found is None:
-            return []
+            return None
         correction = row.purpose == "regrade" and not row.review
         if correction and row.status != "graded" and not _had_a_score(connection, row):
-            return []
+            return None
         course, _ = found
         link = self.links.issue(self.base_url, row.student_key)
         notice = ReportReady(
@@ -88,7 +123,7 @@ class Outbox:
             link=link.url,
             link_expires_at=link.expires_at,
         )
-        return [BusMessage.of(notice, notice.id)]
+        return BusMessage.of(notice, notice.id)
 
 
 def _had_a_score(connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> bool:
@@ -105,12 +140,27 @@ def _decisions(connection: sa.Connection, most: int) -> Due[_Key]:
     }
 
 
-def _mark(
-    flag: sa.Column[bool], names: Sequence[str], connection: sa.Connection, keys: list[_Key]
+def _mark_published(connection: sa.Connection, keys: list[_Key]) -> None:
+    marked = decisions.update().values(published=True)
+    _for_each(connection, marked, _DECISION_KEY, {key: {} for key in keys})
+
+
+def _mark_announced(connection: sa.Connection, numbers: Mapping[_Key, int | None]) -> None:
+    """A number is given out a second time only if the notice that first had it is lost."""
+    connection.execute(_LOST.where(_NUMBER.in_(list(filter(None, numbers.values())))))
+    marked = standing_results.update().values(announced=True, notice=sa.bindparam("number"))
+    _for_each(connection, marked, _NOTICE_KEY, {key: {"number": n} for key, n in numbers.items()})
+
+
+def _for_each(
+    connection: sa.Connection,
+    change: sa.Update,
+    names: Sequence[str],
+    values: Mapping[_Key, dict[str, Any]],
 ) -> None:
-    same = (flag.table.c[name] == sa.bindparam(f"its_{name}") for name in names)
+    same = (change.table.c[name] == sa.bindparam(f"its_{name}") for name in names)
     rows = [
-        {f"its_{name}": value for name, value in zip(names, key, strict=True)}
-        for key in sorted(keys)  # else two replicas could deadlock
+        {f"its_{name}": value for name, value in zip(names, key, strict=True)} | values[key]
+        for key in sorted(values)  # else two replicas could deadlock
     ]
-    connection.execute(flag.table.update().where(*same).values({flag.name: True}), rows)
+    connection.execute(change.where(*same), rows)

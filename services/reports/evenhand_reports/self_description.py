@@ -1,4 +1,4 @@
-"""The optional questions by which a student describes themselves. The answers are never kept here.
+"""The optional questions by which students describe themselves. Only the monitor keeps the answers.
 
 A broker that hangs may still store a message that it never confirmed. So a withdrawal is set
 down before the answers go out, and is called off only once they are known to have arrived: what
@@ -16,7 +16,8 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import field_validator
 
-from evenhand.bus.connection import Bus
+from evenhand.bus import confirming
+from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError, StudentErasedError, UnavailableError
 from evenhand.events.internal import GroupsRecorded, now
 from evenhand.store import Store, insert_new
@@ -125,7 +126,13 @@ class Consent:
 
     async def _send(self, student_key: str, revision: int, groups: Groups) -> None:
         about: dict[str, Any] = {"student_key": student_key, "revision": revision}
-        await self.bus.publish(GroupsRecorded(**about, groups=groups, source="student"))
+        message = BusMessage.of(GroupsRecorded(**about, groups=groups, source="student"))
+        await self.bus.send(message)
         sent = consents.update().filter_by(**about)
         noted = sent.values(given=bool(groups), changed_at=now(), withdraw_at=None)
-        await self.store.write_about(student_key, lambda db: db.execute(noted))
+
+        def note(connection: sa.Connection) -> None:
+            connection.execute(noted)
+            confirming.keep(connection, "reports", [message])
+
+        await self.store.write_about(student_key, note)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from evenhand.assessment import skills
 from evenhand.bus.connection import BusMessage
@@ -42,6 +43,7 @@ async def build(context: Context) -> Service:
     links = Links(link_key, timedelta(days=settings.link_days))
     public_url = str(settings.public_url) if settings.public_url else None
     outbox = Outbox(store, context.bus, links, public_url or _own_address(context.settings))
+    has_webhook = bool(settings.webhook_url and settings.webhook_secret)
     reader = ReportReader(store, skills.load(), settings.review_sample)
     asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
     recorder = FeedbackRecorder(store, context.bus, asked)
@@ -70,6 +72,7 @@ async def build(context: Context) -> Service:
         ],
         periodic_jobs=[
             PeriodicJob(outbox.flush, _FLUSH_SECONDS),
+            PeriodicJob(partial(outbox.find_lost_notices, has_webhook=has_webhook), _CHECK_SECONDS),
             PeriodicJob(Consent(store, context.bus).flush, _FLUSH_SECONDS),
             PeriodicJob(ForecastChecker(store).catch_up, _CHECK_SECONDS),
         ],

@@ -77,6 +77,7 @@ def row_of(result: SessionAssessed, sample: float = 0) -> dict[str, Any]:
         "simulated": bool(final.provenance and final.provenance.simulated),
         "queue": queue,
         "announced": work.backfill or not (ours and is_news),
+        "notice": None,
         "event": result,
         "words_arrived_at": work.accepted_at,
     }

@@ -27,11 +27,12 @@ from evenhand.events.internal import Event
 from evenhand.observability import tracing
 from evenhand.settings import Settings
 
-__all__ = ["BROKER_ERRORS", "ENCODING", "Bus", "BusMessage", "StreamFullError"]
+__all__ = ["BROKER_ERRORS", "ENCODING", "TICKET", "Bus", "BusMessage", "StreamFullError"]
 
 log = logging.getLogger(__name__)
 
 ENCODING = "Content-Encoding"
+TICKET = "Evenhand-Ticket"
 _COMPRESS_ABOVE = 64 * 1024
 _PUBLISH_SECONDS = 5
 _PING_SECONDS = 15  # with the client's own 120, a vanished server goes unnoticed for six minutes
@@ -56,6 +57,7 @@ class BusMessage:
         """JetStream drops a repeat of `message_id`, by default the content, for two minutes."""
         body = event.model_dump_json().encode()
         headers = {"Nats-Msg-Id": message_id or hashlib.sha256(body).hexdigest()[:32]}
+        headers[TICKET] = _ticket_for(event)
         if len(body) > _COMPRESS_ABOVE:  # a long session would pass the server's 1 MB limit
             body, headers[ENCODING] = zlib.compress(body), "deflate"
         return cls(event.subject, body, headers)
@@ -76,6 +78,18 @@ class BusMessage:
     @property
     def student_key(self) -> str | None:
         return None if self.subject == topology.INBOX_SUBJECT else self.subject.rpartition(".")[2]
+
+    @property
+    def ticket(self) -> str | None:
+        """What the service at the end of its route confirms. Releases up to 0.3.0 gave none."""
+        return self.headers.get(TICKET)
+
+
+def _ticket_for(event: Event) -> str:
+    """Work keeps one ticket from its request to its result. Each decision on it has another."""
+    if (work := getattr(getattr(event, "request", event), "work", None)) is None:
+        return secrets.token_hex(16)
+    return f"{work.id}-{review}" if (review := getattr(event, "review", 0)) else str(work.id)
 
 
 class Bus:
@@ -151,10 +165,17 @@ class Bus:
                     ) from None
                 await asyncio.sleep(1)
 
+    async def declare_missing(
+        self, streams: Iterable[topology.Stream], queues: Iterable[topology.Queue]
+    ) -> None:
+        version = self.client.connected_server_version
+        await topology.declare_missing(self.jetstream, self.settings, version, streams, queues)
+
     async def publish(self, event: Event, message_id: str | None = None) -> None:
         await self.send(BusMessage.of(event, message_id))
 
-    async def send(self, message: BusMessage) -> None:
+    async def send(self, message: BusMessage) -> int:
+        """Gives the message's number in its stream."""
         # Ctrl-C also restarts `up`'s own broker, and work that ends just then has no second try.
         deadline = time.monotonic() + _PUBLISH_SECONDS
         while self.client.is_reconnecting and time.monotonic() < deadline:  # noqa: ASYNC110
@@ -182,10 +203,12 @@ class Bus:
             raise UnavailableError(f"The broker did not store the event ({error}).") from error
         if not receipt.seq:  # a repeat of a message that has no place in the stream
             raise UnavailableError("The broker has not yet stored the event.")
+        return receipt.seq
 
     async def send_all(self, messages: Iterable[BusMessage]) -> list[BaseException | None]:
         """Send many at once; gives None for each that was stored, else its error."""
-        return await asyncio.gather(*map(self.send, messages), return_exceptions=True)
+        sent = await asyncio.gather(*map(self.send, messages), return_exceptions=True)
+        return [one if isinstance(one, BaseException) else None for one in sent]
 
     async def _note_error(self, error: Exception) -> None:
         if (said := str(error) or type(error).__name__) != self._last_error:

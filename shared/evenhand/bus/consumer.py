@@ -14,13 +14,14 @@ from nats.js.errors import ServiceUnavailableError
 from pydantic import Field, ValidationError
 
 from evenhand.bus.compression import UnreadableMessageError
+from evenhand.bus.confirming import confirm
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
 from evenhand.bus.dead_letters import dead_letter
 from evenhand.bus.jam import Jam
 from evenhand.bus.pulling import fetch
 from evenhand.bus.queued_work import QueuedWork, SetBackError, StuckError
 from evenhand.bus.retries import Attempts, Delivery, FailureHistory, RetryShare, kept_alive
-from evenhand.bus.topology import DEAD, Queue
+from evenhand.bus.topology import CONFIRMING, DEAD, ERASURES, Queue
 from evenhand.errors import (
     EvenhandError,
     ModelUnavailableError,
@@ -116,6 +117,7 @@ class Consumer:
         self._subscription = subscription
         self._queue = subscription.queue
         self._stop = stop
+        self._store = store
         self._attempts = Attempts(store, self._queue.service)
         self._stuck_seconds = Retries.load().stuck_seconds
         self._outages = 0
@@ -197,11 +199,7 @@ class Consumer:
     async def _attempt(self, batch: list[Delivery]) -> None:
         await self._attempts.write({one.name: one.history.begun() for one in batch if one.history})
         try:
-            queued = self._queued(batch[0]) if len(batch) == 1 else None
-            messages = (one.message for one in batch)
-            await self._subscription.handle(
-                [Received(m.subject, m.body, m.headers, queued) for m in messages]
-            )
+            await self._handle(batch)
         except UnavailableError as error:
             if len(batch) > 1 or not _singled_out(batch[0], error):
                 raise
@@ -222,6 +220,15 @@ class Consumer:
             if batch[0].history:
                 self._retries.succeeded()
             await self._ack(batch)
+
+    async def _handle(self, batch: list[Delivery]) -> None:
+        queued = self._queued(batch[0]) if len(batch) == 1 else None
+        messages = [one.message for one in batch]
+        await self._subscription.handle(
+            [Received(m.subject, m.body, m.headers, queued) for m in messages]
+        )
+        if self._queue in CONFIRMING:
+            await self._store.write(lambda db: confirm(db, self._queue.service, messages))
 
     def _queued(self, one: Delivery) -> QueuedWork:
         worker = cast("asyncio.Task[None]", asyncio.current_task())
@@ -245,6 +252,7 @@ class Consumer:
         if isinstance(error, StuckError) and not one.failures:
             self._jam.note(one.message, stuck=True)
         spent = history.failures >= self._bus.settings.max_attempts
+        spent &= self._queue.stream is not ERASURES  # one must finish, however long that takes
         if by_the_model:
             spent &= is_hopeless(history, by_the_model, self._stuck_seconds)
         # A dead letter about a dead letter would come straight back to the same queue.

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from nats.js.errors import NotFoundError
 
-from evenhand.bus.connection import ENCODING, Bus, BusMessage
+from evenhand.bus.connection import ENCODING, TICKET, Bus, BusMessage
 from evenhand.bus.topology import DEAD, ERASURE_QUEUES, Queue
 
 SUBJECT = "Evenhand-Subject"
@@ -19,8 +19,8 @@ def dead_letter(queue: Queue, message: BusMessage, reason: str, message_id: str 
     line = " ".join(reason.split())[:_LONGEST_REASON]
     # The client reads a stored header back as ASCII.
     headers = {SUBJECT: message.subject, REASON: line.encode("ascii", "backslashreplace").decode()}
-    if message.student_key and ENCODING in message.headers:
-        headers[ENCODING] = message.headers[ENCODING]
+    if message.student_key:
+        headers |= _carried(message)
     if message_id:
         headers["Nats-Msg-Id"] = message_id
     subject = f"evenhand.dead.{queue.name}.{message.student_key or 'unknown'}"
@@ -29,8 +29,12 @@ def dead_letter(queue: Queue, message: BusMessage, reason: str, message_id: str 
 
 def original(dead: BusMessage) -> BusMessage:
     """The message that died. Its body is empty if it was never kept, or has expired."""
-    headers = {ENCODING: dead.headers[ENCODING]} if dead.body and ENCODING in dead.headers else {}
+    headers = _carried(dead) if dead.body else {}
     return BusMessage(dead.headers.get(SUBJECT, dead.subject), dead.body, headers)
+
+
+def _carried(message: BusMessage) -> dict[str, str]:
+    return {name: message.headers[name] for name in (ENCODING, TICKET) if name in message.headers}
 
 
 def is_erasure(dead: BusMessage) -> bool:

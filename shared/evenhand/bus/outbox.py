@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
+from evenhand.bus.confirming import keep
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.store import Store
 
@@ -20,22 +21,24 @@ MarkSent = Callable[[sa.Connection, list[Key]], object]
 _BATCH = 200
 
 
-async def publish_due(
+async def publish_due(  # noqa: PLR0913
     store: Store,
     bus: Bus,
     find: Callable[[sa.Connection, int], Due[Key]],
     mark_sent: MarkSent[Key],
     *,
     find_writes: bool = False,
+    keeper: str | None = None,
 ) -> None:
     """Publish all that is due, in batches. `find` is told the most rows that it may give.
 
-    Raises if the broker refused a message of the last batch. That row is still due.
+    Raises if the broker refused a message of the last batch. That row is still due. The service
+    `keeper` keeps a copy of each message, to send again if the broker loses it.
     """
     transaction = store.write if find_writes else store.read
     while True:
         due = await transaction(lambda db: find(db, _BATCH))
-        failures = await _send_and_mark(store, bus, due, mark_sent)
+        failures = await _send_and_mark(store, bus, due, mark_sent, keeper)
         if len(due) < _BATCH or len(failures) == len(due):
             return _raise_first(failures)
 
@@ -46,14 +49,20 @@ async def publish(store: Store, bus: Bus, due: Due[Key], mark_sent: MarkSent[Key
 
 
 async def _send_and_mark(
-    store: Store, bus: Bus, due: Due[Key], mark_sent: MarkSent[Key]
+    store: Store, bus: Bus, due: Due[Key], mark_sent: MarkSent[Key], keeper: str | None = None
 ) -> dict[Key, BaseException]:
     """Gives the error of each row that did not go out whole. Such a row holds up no other."""
     keyed = [(key, message) for key, messages in due.items() for message in messages]
     errors = await bus.send_all(message for _, message in keyed)
     failures = {key: error for (key, _), error in zip(keyed, errors, strict=True) if error}
+
+    def mark(connection: sa.Connection) -> None:
+        if keeper:  # first, as it waits for any erasure
+            keep(connection, keeper, [message for key in sent for message in due[key]])
+        mark_sent(connection, sent)
+
     if sent := [key for key in due if key not in failures]:
-        await store.write(lambda db: mark_sent(db, sent))
+        await store.write(mark)
     return failures
 
 

@@ -6,7 +6,6 @@ create a consumer or fetch a message by number, which are the other ways to read
 
 from dataclasses import dataclass
 
-from evenhand.bus.skipped import WATCHED
 from evenhand.bus.topology import (
     DEAD,
     ERASURE_QUEUES,
@@ -16,6 +15,8 @@ from evenhand.bus.topology import (
     NOTICES,
     OUTSIDE,
     QUEUES,
+    ROUTES,
+    ROUTES_FROM,
     STREAMS,
     TOMBSTONES,
     Queue,
@@ -59,12 +60,27 @@ _OVERSIGHT = {
             if stream not in (INBOX, ERASURES, TOMBSTONES)
             for call in ("GET", "DELETE")
         ),
-        *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (INBOX, TOMBSTONES, DEAD)),
-        f"{_API}.CONSUMER.INFO.{ERASURES.name}.*",
-        # It also sends again whatever the broker has passed over.
-        *dict.fromkeys(f"{_API}.CONSUMER.INFO.{queue.stream.name}.*" for queue in WATCHED),
+        # It also makes anew the streams and queues that the broker has lost,
+        f"{_API}.STREAM.INFO.*",
+        f"{_API}.CONSUMER.INFO.*.*",
+        *(f"{_API}.STREAM.CREATE.{stream.name}" for stream in STREAMS),
+        *(f"{_API}.CONSUMER.CREATE.{q.stream.name}.{q.name}.{q.subject}" for q in QUEUES),
+        # and sends again whatever the broker has passed over.
         "evenhand.draft.>",
         "evenhand.feedback.>",
+    ),
+    # To see whether the broker has lost something that it sent. These give counts and no content.
+    "reports": (
+        *(f"{_API}.STREAM.INFO.{stream.name}" for stream in (NOTICES, DEAD)),
+        *dict.fromkeys(
+            call
+            for route in ROUTES_FROM["reports"]
+            for queue in ROUTES[route]
+            for call in (
+                f"{_API}.STREAM.INFO.{queue.stream.name}",
+                f"{_API}.CONSUMER.INFO.{queue.stream.name}.*",
+            )
+        ),
     ),
     # The queues of outside graders are named by a file, and that stream holds nothing else.
     "grader": (

@@ -5,10 +5,20 @@ filter covers those subjects skips all that it has yet to ack, and a node of a c
 replays it as a purge of everything.
 """
 
+from collections.abc import Collection
+
 from nats.js.errors import APIError, NotFoundError
 
 from evenhand.bus.connection import Bus
-from evenhand.bus.topology import RETIRED_LANE, RETIRED_QUEUES, Stream
+from evenhand.bus.topology import (
+    ERASURES,
+    INBOX,
+    RETIRED_LANE,
+    RETIRED_QUEUES,
+    STREAMS,
+    TOMBSTONES,
+    Stream,
+)
 
 
 async def purge(bus: Bus, stream: Stream, student_key: str, kind: str = "*") -> None:
@@ -19,6 +29,13 @@ async def purge(bus: Bus, stream: Stream, student_key: str, kind: str = "*") -> 
         except APIError:  # it may have been acked just then, or deleted by another replica
             if await _next(bus, stream, subjects, number) == number:
                 raise
+
+
+async def purge_everywhere(bus: Bus, student_keys: Collection[str]) -> None:
+    for stream in STREAMS if student_keys else ():
+        if stream not in (INBOX, ERASURES, TOMBSTONES) and await _next(bus, stream, ">", 1):
+            for student_key in student_keys:
+                await purge(bus, stream, student_key)
 
 
 async def purge_retired_lane(bus: Bus) -> None:

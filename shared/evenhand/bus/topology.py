@@ -9,7 +9,7 @@ Each stage has a stream of its own: if two shared one, a full stream would stop 
 that empties it. A message leaves its stream when it is acked; the store is the lasting record.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -130,6 +130,33 @@ QUEUES = (
     REPORTS_RESULTS,
     REPORTS_WEBHOOK,
 )
+CONFIRMING = frozenset(
+    (MONITOR_RESULTS, MONITOR_PEOPLE, MONITOR_FEEDBACK, REPORTS_RESULTS, *ERASURE_QUEUES.values())
+)
+"""The queues at the end of a route, whose services note in the store what they have handled."""
+
+
+def _graded(lane: str, *first: Queue) -> tuple[Queue, ...]:
+    twice = 2 * (GRADER_LANES[lane], CRITIC_LANES[lane])  # the critic may send a draft back
+    return *first, *twice, MONITOR_RESULTS, REPORTS_RESULTS
+
+
+ROUTES = {
+    "live": _graded("live", INGEST_BOARDS),
+    "backfill": _graded("backfill", INGEST_OLD_BOARDS),
+    "background": _graded("background", INGEST_REGRADED_BOARDS),
+    "answers": _graded("answers"),
+    "answerbackfill": _graded("answerbackfill"),
+    "assessed": (MONITOR_RESULTS, REPORTS_RESULTS),
+    "people": (MONITOR_PEOPLE,),
+    "feedback": (MONITOR_FEEDBACK,),
+}
+"""The queues that a message, and those that follow from it, pass through in turn."""
+ROUTES_FROM = {
+    "ingest": tuple(name for name in ROUTES if name != "feedback"),
+    "monitor": ("background",),
+    "reports": ("assessed", "people", "feedback"),
+}
 RETIRED_LANE = "shadow"
 """Nothing takes this lane's work, which a broker set up by 0.3.0 or earlier may still hold."""
 RETIRED_QUEUES = (
@@ -149,6 +176,11 @@ def stream_of(subject: str) -> Stream:
         if subject.startswith(prefix):
             return stream
     raise LookupError(f"no stream takes {subject}")
+
+
+def route_of(subject: str) -> str:
+    _, stage, lane, _ = subject.split(".")
+    return stage if stage in ROUTES else lane
 
 
 def suited(stream: Stream, server: ServerVersion | None, replicas: int) -> Stream:
@@ -177,6 +209,27 @@ async def declare(
     for queue in RETIRED_QUEUES:
         with suppress(NotFoundError):
             await jetstream.delete_consumer(queue.stream.name, queue.name)
+
+
+async def declare_missing(
+    jetstream: JetStreamContext,
+    settings: Settings,
+    server: ServerVersion | None,
+    streams: Iterable[Stream],
+    queues: Iterable[Queue],
+) -> None:
+    """For a broker that has lost its data. Whatever it still has is left as it is."""
+    for stream in streams:
+        try:
+            await jetstream.stream_info(stream.name)
+        except NotFoundError:
+            anew = suited(stream, server, settings.stream_replicas)
+            await _declare_stream(jetstream, anew, settings)
+    for queue in queues:
+        try:
+            await jetstream.consumer_info(queue.stream.name, queue.name)
+        except NotFoundError:
+            await declare_queue(jetstream, queue, settings)
 
 
 async def declare_queue(jetstream: JetStreamContext, queue: Queue, settings: Settings) -> None:

@@ -254,7 +254,7 @@ async def send_due(store: Store, bus: Bus) -> None:
         sent = [{"its_regrade": name, "its_session_id": session} for name, session in sorted(keys)]
         connection.execute(regraded_sessions.update().where(*its).values(sent=True), sent)
 
-    await publish_due(store, bus, find, mark)
+    await publish_due(store, bus, find, mark, keeper="monitor")
 
 
 def _first_step(row: sa.Row[Any]) -> GradingRequested | BoardsReceived:

@@ -13,7 +13,6 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic import Field
 
 from evenhand.assessment import scale
-from evenhand.bus import skipped
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.bus.consumer import Consumer
 from evenhand.bus.pulling import cancel
@@ -23,7 +22,16 @@ from evenhand.model import provider
 from evenhand.model.launch import Models
 from evenhand.model.metrics import ModelMetrics
 from evenhand.observability import tracing
-from evenhand.service import Builder, Context, PeriodicJob, Service, erasure, memory, tombstones
+from evenhand.service import (
+    Builder,
+    Context,
+    PeriodicJob,
+    Service,
+    erasure,
+    memory,
+    resending,
+    tombstones,
+)
 from evenhand.service.access import Tokens
 from evenhand.service.application import application
 from evenhand.settings import Environment, Settings
@@ -102,10 +110,8 @@ async def running(
         services = [Service(periodic_jobs=[_connection_check(bus), release])]
         for owner, its_builders in builders.items():
             parts = [await build(up.context) for build in its_builders]
-            services += [*parts, erasure.part(up.context, owner, parts)]
-        if "ingest" in builders:  # it alone may read and delete in every stream
-            resend = PeriodicJob(lambda: skipped.send_again(bus), skipped.LOOK_SECONDS)
-            services.append(Service(periodic_jobs=[resend]))
+            services += parts
+            services += (own.part(up.context, owner, parts) for own in (erasure, resending))
         for model in models.opened.values():
             await provider.warm_up(model.endpoint)
         stack.enter_context(memory.tuned())

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from nats.js.errors import APIError
 
 from evenhand.bus.connection import BROKER_ERRORS, Bus, BusMessage
+from evenhand.bus.purging import purge_everywhere
 from evenhand.bus.topology import TOMBSTONES
 from evenhand.errors import UnavailableError
 from evenhand.store import Store, erasures
@@ -59,7 +60,9 @@ async def align(store: Store, bus: Bus, *, every_table: bool = True) -> None:
     if files.own not in files.listed:  # only now, or a crash could lose what it inherits
         await store.write(files.enlist)
     await asyncio.to_thread(files.add, stored | outside)
-    await _publish(bus, files.family, (stored | outside) - published)
+    forgotten = (stored | outside) - published
+    await purge_everywhere(bus, forgotten)  # a broker that went back has their messages again
+    await _publish(bus, files.family, forgotten)
 
 
 def _subject(family: str, student_key: str) -> str:

@@ -65,8 +65,3 @@ def in_batches(keys: Collection[str]) -> Iterator[list[str]]:
     ordered = sorted(keys)
     for start in range(0, len(ordered), _KEYS_AT_ONCE):
         yield ordered[start : start + _KEYS_AT_ONCE]
-
-
-def announce_anew(connection: sa.Connection) -> None:
-    """An erasure's place in a stream means nothing once the store or the stream is another."""
-    connection.execute(open_erasures.update().where(_UNFINISHED).values(sequence=None))

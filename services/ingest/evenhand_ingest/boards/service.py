@@ -12,6 +12,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from evenhand.bus import confirming
+from evenhand.bus.connection import BusMessage
 from evenhand.bus.consumer import Subscription, each_queued
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.bus.topology import INGEST_BOARDS, INGEST_OLD_BOARDS, INGEST_REGRADED_BOARDS
@@ -107,7 +109,8 @@ class _Reader:
             for number, reading in row.readings.items()
         }
         onward = await store.write_about(key, partial(_corrected, received=received, texts=texts))
-        await self.context.bus.publish(onward, f"{work.id}-boards")
+        await self.context.bus.send(message := BusMessage.of(onward, f"{work.id}-boards"))
+        await store.write(lambda db: confirming.keep(db, "ingest", [message]))
         sent = boards.update().where(_of(work, boards), boards.c.number.in_(texts))
         await store.write(lambda db: db.execute(sent.values(review=row.review)))
 

@@ -3,6 +3,7 @@
 from evenhand.store.tables import (
     answers,
     attempts,
+    deliveries,
     grading,
     identity,
     incidents,
@@ -19,6 +20,7 @@ __all__ = [
     "answers",
     "attempts",
     "boards",
+    "deliveries",
     "erasures",
     "feedback",
     "grading",

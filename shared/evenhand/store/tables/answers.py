@@ -52,7 +52,7 @@ early_answers = table(
     sa.Column("request", sa.JSON, nullable=False),
     student_words(),
     owner="grader",
-    readers=("monitor",),
+    readers=("ingest", "monitor"),
 )
 
 answer_plans = table(

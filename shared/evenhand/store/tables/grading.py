@@ -53,7 +53,7 @@ withheld_work = table(
     sa.Column("request", sa.JSON, nullable=False),
     student_words(),
     owner="critic",
-    readers=("reports",),
+    readers=("ingest", "reports"),
 )
 # Nothing of a reply is kept but its score, so no row holds a student's words.
 outside_results = table(

@@ -27,6 +27,8 @@ standing_results = table(
     sa.Column("queue", sa.String(16)),
     sa.Column("announced", sa.Boolean, nullable=False, index=True),
     sa.Column("event", Packed(), nullable=False),
+    # Its notice's number in the stream, for as long as the platform may still need it.
+    sa.Column("notice", sa.BigInteger, index=True),
     # A row from before 0.4.0 has none until it has been checked against the forecast before it.
     sa.Column("evidence", sa.JSON(none_as_null=True)),
     sa.Column("checked", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
@@ -121,7 +123,7 @@ replies = table(
     owner="reports",
 )
 
-# That a student chose to describe themselves, and never what they said.
+# That a student chose to describe themselves, and not what they said.
 consents = table(
     "consents",
     student_key(primary_key=True),
