@@ -54,3 +54,13 @@ def test_where_nothing_marks_the_stuck_the_newest_go_first_during_a_run_of_them(
     assert stepping_aside(jam, any_chat) == 0
     note(jam, any_chat, 8, stuck=True)
     assert stepping_aside(jam, any_chat) == 100
+
+
+def test_few_of_a_long_crowd_are_tried_even_if_it_has_nothing_in_common():
+    for seed in range(3):
+        jam, any_chat, tried = Jam(), chats(seed), 0
+        for _ in range(1000):
+            if not jam.delay(message := next(any_chat), behind=1000):
+                jam.note(message, stuck=True)
+                tried += 1
+        assert tried < 50

@@ -21,7 +21,9 @@ _WORD = re.compile(rb"[\w\x80-\xff]+")
 _BYTES_READ = 100_000
 _REMEMBERED = 128  # messages
 _A_CROWD = 8
-_MOST, _FEW = 0.8, 0.2  # not all and none, since a sound call may be slow by chance
+# Not all and none, since a sound call may be slow by chance. But whatever lacks one sign is tried,
+# so a lower `_MOST` would let through a steady share of any crowd.
+_MOST, _FEW = 0.9, 0.2
 _LONGEST_STEP_ASIDE = 300.0
 
 
