@@ -8,6 +8,7 @@ from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.errors import SetupError, UnavailableError
 from evenhand.events.internal import now
+from evenhand.store.tables.deliveries import unconfirmed
 from evenhand.store.tables.ingest import outbox, receipts, sessions
 from evenhand.store.tables.monitor import observed_scores
 from evenhand.store.tables.reports import standing_results
@@ -34,6 +35,11 @@ def reported(session_id, student_id, score, **fields):
 async def rows(client, table):
     count = sa.select(sa.func.count()).select_from(table)
     return await client.running.context.store.read(lambda db: db.scalar(count))
+
+
+async def as_if_accepted_by_an_earlier_release(client):
+    """Those kept no copies of their messages."""
+    await client.running.context.store.write(lambda db: db.execute(unconfirmed["ingest"].delete()))
 
 
 async def status_becomes(client, session_id, status):
@@ -67,10 +73,11 @@ async def test_the_books_balance_through_corrections_answers_and_erasure(
     await balance_reaches(client, 2, finished=1, pending=1)
 
 
-async def test_what_the_broker_loses_is_noticed_and_mended(operator, start, monkeypatch):
+async def test_an_earlier_releases_losses_are_noticed_and_mended(operator, start, monkeypatch):
     monkeypatch.setattr(reconciliation, "now", lambda: now() + timedelta(minutes=2))
     client = await start("ingest")
     await client.post_events(session(), scored("u1", 900), described("u1", race="Asian"))
+    await as_if_accepted_by_an_earlier_release(client)
     for stream in (topology.GRADING, topology.PEOPLE):
         await client.running.context.bus.jetstream.purge_stream(stream.name)
     monitor = await start("grader", "critic", "monitor")
@@ -93,6 +100,7 @@ async def test_a_short_answer_that_the_broker_loses_is_rebuilt(operator, start, 
     client = await start("ingest")
     await register(client, PUDDLE)
     await client.post_events(submitted("a1", BOTH))
+    await as_if_accepted_by_an_earlier_release(client)
     await client.running.context.bus.jetstream.purge_stream(topology.GRADING.name)
     monitor = await start("grader", "critic", "monitor")
     await balance_reaches(monitor, 1, unaccounted=1)
@@ -140,6 +148,7 @@ async def test_dead_letters_are_listed_shown_requeued_and_discarded(operator, st
     assert await operator("dead-letters", "requeue", "--all") == (0, "Requeued 1.\n")
     await status_becomes(client, "s1", "graded")
     await balance_reaches(client, 3, finished=3)
+    assert await rows(client, unconfirmed["ingest"]) == 2  # with no reports service to confirm them
     assert "gave it up" in (await client.result("s2"))["reason"]
     assert await operator("dead-letters") == (0, "")
 

@@ -156,7 +156,11 @@ async def test_feedback_reaches_the_monitor_by_group(start, student, database_ur
     assert (await student.post(report["link"], data=own | {"group:race": "x"})).status_code == 422
     assert (await student.post(report["link"], data=own)).status_code == 303
     await figure_reaches(*feedback, 'by.race."Small groups (pooled)".students.result', 2)
-    assert await places_holding(client, "Black") <= {"student_groups", "EVENHAND_PEOPLE"}
+
+    async def only_the_monitor_has_it():
+        return await places_holding(client, "Black") <= {"student_groups", "EVENHAND_PEOPLE"}
+
+    await eventually(only_the_monitor_has_it)  # once it has confirmed that
 
     await student.post(report["link"], data={"kind": "withdraw_groups"})
     await figure_reaches(*feedback, asian, middle - 65.5)

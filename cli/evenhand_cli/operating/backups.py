@@ -39,7 +39,7 @@ def restore(file: Path, data: Path | None) -> None:
         restored = backup.restore(file, store, partial(_in_the_broker, settings))
     _tell_of_erasures(restored)
     out.print(f"Restored {restored.rows} rows. Start Evenhand, then:")
-    out.print("  1. run `evenhand reconcile --repair`;")
+    out.print("  1. if the backup is from 0.3.0 or earlier, run `evenhand reconcile --repair`;")
     out.print("  2. have the platform send again what it has sent since the backup.")
 
 

@@ -21,6 +21,7 @@ from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError, StudentErasedError, UnavailableError
 from evenhand.events.internal import GroupsRecorded, now
 from evenhand.store import Store, insert_new
+from evenhand.store.tables.deliveries import unconfirmed
 from evenhand.store.tables.reports import consents
 from evenhand.versioned import Part, Versioned
 from evenhand_reports.messages import DEFAULT_LANGUAGE
@@ -28,6 +29,7 @@ from evenhand_reports.messages import DEFAULT_LANGUAGE
 Groups = dict[str, tuple[str, ...]]
 _LONGER_THAN_A_SEND = timedelta(minutes=1)
 _BATCH = 200
+_COPIES = unconfirmed["reports"].delete().filter_by(route="people")
 
 
 class Translated(Part):
@@ -133,6 +135,7 @@ class Consent:
 
         def note(connection: sa.Connection) -> None:
             connection.execute(noted)
+            connection.execute(_COPIES.filter_by(student_key=student_key))  # of earlier answers
             confirming.keep(connection, "reports", [message])
 
         await self.store.write_about(student_key, note)
