@@ -27,6 +27,7 @@ from evenhand_cli import serving
 from tests.support import manifests
 from tests.support.alerting import DEPLOY, ROOT, run
 from tests.support.events import described, scored, session, write_lines
+from tests.support.reports import appeal
 from tests.support.servers import postgres_server
 from tests.support.stack import COMMAND, TOKEN, Client, evenhand, eventually
 
@@ -161,6 +162,7 @@ async def check_the_whole_path(clients, platform_url):
     await notice.ack_sync(60)
     await platform.close()
     assert (await reports.get("/v1/students/u1/report")).is_success
+    assert (await appeal(reports, "u1", "s1", "Ask Marisol.")).is_success
     await monitor.metric_reaches("evenhand_sessions_total", 1, status="graded")
     await monitor.metric_reaches("evenhand_dead_letters", 1)
     await eventually(lambda: monitor.metric("evenhand_probe_pairs", grader="evenhand"))
@@ -171,6 +173,17 @@ async def check_the_whole_path(clients, platform_url):
     for client in clients.values():
         assert (await client.get("/readyz")).is_success
         assert (await client.get("/metrics")).is_success
+
+
+async def check_a_lost_stream_is_made_again(ingest, operators_url):
+    operator = await nats.connect(operators_url.split(","))
+    await operator.jetstream(timeout=60).delete_stream(topology.ERASURES.name)
+    await operator.close()
+
+    async def erased():
+        return (await ingest.delete("/v1/students/u2")).status_code == 200
+
+    await eventually(erased)
 
 
 async def deployment(stack, folder, postgres):
@@ -202,6 +215,8 @@ async def test_services_work_under_their_own_users_and_graders_are_refused_demog
             for name in serving.PARTS
         }
         await check_the_whole_path(clients, secrets["platform"]["EVENHAND_NATS_URL"])
+        operators_url = secrets["migrate"]["EVENHAND_NATS_URL"]
+        await check_a_lost_stream_is_made_again(clients["ingest"], operators_url)
         assert violations(tmp_path) == []
         assert [record.getMessage() for record in caplog.records if record.exc_info] == []
 

@@ -113,6 +113,17 @@ async def test_names_orders_and_descriptions_in_a_picture_reach_no_grader(start,
 
 
 @pytest.mark.usefixtures("_on")
+async def test_a_name_that_nobody_listed_goes_from_a_picture_and_the_math_stays(start, scripted):
+    work = r"Area = \Delta ABC = 12, Max = 7, Lim x = Tan(2) + ans"
+    scripted.script = lambda b: f"Priya Raman 2x + 3 = 7\n{work}" if shows_an_image(b) else None
+    client = await start("ingest", "grader", "critic")
+    await client.post_events(drawn_session())
+    await client.result("s1")
+    ((turns,),) = await stored(client, sessions.c.turns)
+    assert turns[1]["text"] == f"[whiteboard] [name] 2x + 3 = 7;\n{work}"
+
+
+@pytest.mark.usefixtures("_on")
 @pytest.mark.parametrize("status", [400, 401])
 async def test_boards_wait_for_their_model_and_ingest_goes_on(start, scripted, status):
     scripted.says(None, None, failure(status, "No."))

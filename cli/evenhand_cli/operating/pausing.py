@@ -20,7 +20,9 @@ def begin(
         begun = _over_http("PUT", url, data, {"reason": reason, **(scope or {})})
     else:
         asked = ScopeRequest(**scope or {})
-        begun = _in_store(lambda db: pause.begin(db, reason, asked.resolved(db)), data)
+        begun = _in_store(
+            lambda db: pause.begin(db, _cleaned(db, reason), asked.resolved(db)), data
+        )
     _list(begun)
     say("Events keep queueing, and shadow work goes on. `evenhand resume` releases the scores.")
     say("A pause cannot hold back an outside grader's scores.")
@@ -32,7 +34,7 @@ def end(
     if url:
         ended = _over_http("DELETE", url, data, id=only, override=override)
     else:
-        ended = _in_store(lambda db: pause.end(db, only, override), data)
+        ended = _in_store(lambda db: pause.end(db, only, _cleaned(db, override)), data)
     for hold in ended.pauses:
         say(f"Scores are flowing again. They were paused {_described(hold)}")
     for scope in ended.regraded_first:
@@ -57,6 +59,14 @@ def _described(hold: pause.Hold) -> str:
     which = "" if hold.scope.is_everything else f", for {hold.scope}, as the pause {hold.id}"
     why = f": {hold.reason}" if hold.reason else "."
     return f"since {hold.since:%Y-%m-%d %H:%M} UTC{which}{why}"
+
+
+def _cleaned(connection: sa.Connection, text: str | None) -> str | None:
+    if not text:  # the rules take a moment to load
+        return text
+    from evenhand_ingest.notes import by_staff
+
+    return by_staff(connection, text)
 
 
 def _in_store(change: Callable[[sa.Connection], pause.Pause], data: Path | None) -> pause.Pause:

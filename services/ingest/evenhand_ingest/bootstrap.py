@@ -2,7 +2,7 @@
 
 from evenhand.service import Context, Service
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand_ingest import erasure, misfiling, outbox, routes
+from evenhand_ingest import erasure, misfiling, notes, outbox, routes
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.boards import service as boards
 from evenhand_ingest.inbox import inbox
@@ -25,6 +25,7 @@ async def bootstrap(context: Context) -> Service:
         await boards.build(context),
         await erasure.build(context),
         await misfiling.build(context),
+        await notes.build(context),
         await routes.item_routes(context),
         await routes.pause_routes(context),
         await routes.score_routes(context),

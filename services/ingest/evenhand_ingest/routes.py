@@ -19,6 +19,7 @@ from evenhand.service.application import Refusal, refusals
 from evenhand.store import pause, upsert
 from evenhand.store.scopes import ScopeRequest
 from evenhand.store.tables.answers import items
+from evenhand_ingest import notes
 from evenhand_ingest.body import BodyReader
 from evenhand_ingest.envelope import items_of, typed_by
 from evenhand_ingest.intake import Intake, Rejection, Tally
@@ -111,7 +112,9 @@ async def pause_routes(context: Context) -> Service:
         """Hold scores back from students: those in a scope, or all. Shadow work goes on."""
         asked = wanted or PauseRequest()
         scope = await context.store.read(asked.resolved)
-        return await context.store.write(lambda db: pause.begin(db, asked.reason, scope))
+        return await context.store.write(
+            lambda db: pause.begin(db, notes.by_staff(db, asked.reason), scope)
+        )
 
     @router.delete("/pause", dependencies=[require("admin")])
     async def end_pause(
@@ -122,7 +125,9 @@ async def pause_routes(context: Context) -> Service:
 
         While the version in force has an incident, it is refused unless `override` says why.
         """
-        return await context.store.write(lambda db: pause.end(db, only, override))
+        return await context.store.write(
+            lambda db: pause.end(db, only, notes.by_staff(db, override))
+        )
 
     return Service(routers=[router])
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import sqlalchemy as sa
 from pydantic import BaseModel, BeforeValidator, Field
 
-from evenhand.bus import confirming
+from evenhand.bus import confirming, notes
 from evenhand.bus.connection import Bus, BusMessage
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Label, Text
@@ -169,10 +169,9 @@ class FeedbackRecorder:
         about = {"student_key": student_key, "session_id": said.session_id}
         if await self.store.read(lambda db: _is_closed(db, about, visit)):
             raise AppealClosedError
+        note = await notes.from_a_student(self.bus, said.note.strip(), student_key)
         message = BusMessage.of(ReviewRequested.model_validate(about))
-        await self._send_and_keep(
-            student_key, message, lambda db: _open(db, about, said.note.strip())
-        )
+        await self._send_and_keep(student_key, message, lambda db: _open(db, about, note))
 
     async def _send_and_keep(
         self, student_key: str, message: BusMessage, keep: Callable[[sa.Connection], None]

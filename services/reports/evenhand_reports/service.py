@@ -47,7 +47,7 @@ async def build(context: Context) -> Service:
     reader = ReportReader(store, skills.load(), settings.review_sample)
     asked = Questions.load(settings.demographic_questions) if settings.ask_demographics else None
     recorder = FeedbackRecorder(store, context.bus, asked)
-    review_queue = ReviewQueue(store, reader.skills, context.registry)
+    review_queue = ReviewQueue(store, context.bus, reader.skills, context.registry)
     login = Login(pseudonyms.digest("staff"), store, https=str(public_url).startswith("https:"))
 
     async def keep(messages: Sequence[BusMessage]) -> None:

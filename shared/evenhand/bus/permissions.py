@@ -6,6 +6,7 @@ create a consumer or fetch a message by number, which are the other ways to read
 
 from dataclasses import dataclass
 
+from evenhand.bus import notes
 from evenhand.bus.topology import (
     DEAD,
     ERASURE_QUEUES,
@@ -50,6 +51,7 @@ SENDS = {
 }
 """The events that each service publishes, besides the dead letters of its own queues."""
 
+_TAKE_NOTES = ("monitor", "reports")  # and ask ingest to remove personal details from them
 _API = "$JS.API"
 _OVERSIGHT = {
     # Erasure removes a student's messages from every stream.
@@ -130,7 +132,13 @@ def _of_service(service: str) -> Permissions:
     for queue in QUEUES:
         if queue.service == service:
             publish += [*_consuming(queue), f"evenhand.dead.{queue.name}.*"]
-    return Permissions(tuple(publish), (f"_INBOX.{service}.>",))
+    subscribe = [f"_INBOX.{service}.>"]
+    if service == "ingest":
+        publish += (f"_INBOX.{asker}.>" for asker in _TAKE_NOTES)
+        subscribe.append(notes.SUBJECT)
+    if service in _TAKE_NOTES:
+        publish.append(notes.SUBJECT)
+    return Permissions(tuple(publish), tuple(subscribe))
 
 
 def _consuming(queue: Queue) -> tuple[str, ...]:

@@ -12,7 +12,6 @@ from evenhand.assessment.subjects import subject_key
 from evenhand.errors import InputError, UnavailableError
 from evenhand.store import incidents, insert_new, versions
 from evenhand.store.incidents import storable
-from evenhand.store.pseudonyms import without_student_ids
 from evenhand.store.scopes import Scope, Scored, digest
 from evenhand.store.tables.pause import past_pauses, pauses
 
@@ -109,7 +108,7 @@ def current(connection: sa.Connection) -> Pause:
 
 def begin(connection: sa.Connection, reason: str | None, scope: Scope | None = None) -> Pause:
     """A pause already in force keeps its start, which decides what students are not shown."""
-    scope, reason = scope or Scope(), storable(without_student_ids(connection, reason))
+    scope, reason = scope or Scope(), storable(reason)
     what = _EVERYTHING if scope.is_everything else digest(scope.model_dump_json())
     row = {
         "what": what,
@@ -131,7 +130,7 @@ def end(connection: sa.Connection, only: str | None = None, override: str | None
     That holds for a pause of another version too, whose sessions the one in force would regrade.
     """
     holds = in_force(connection)
-    override = storable(without_student_ids(connection, override and override.strip()))
+    override = storable(override and override.strip())
     if only is not None and not (holds := [hold for hold in holds if hold.id == only]):
         raise InputError(f"There is no pause {only!r}. `evenhand pause --status` lists them.")
     version = versions.in_force(connection).version

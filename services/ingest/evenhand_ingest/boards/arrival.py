@@ -3,7 +3,8 @@
 import base64
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -16,6 +17,7 @@ from evenhand.events.internal import BoardsReceived, Event, GradingRequested
 from evenhand.store.pseudonyms import Pseudonyms
 from evenhand.transcript import Role, Turn
 from evenhand_ingest.eligibility import ineligibility
+from evenhand_ingest.notes import guessed_names
 from evenhand_ingest.redaction.contacts import Redactor
 from evenhand_ingest.redaction.introductions import introduced
 from evenhand_ingest.redaction.names import words_of
@@ -30,6 +32,7 @@ _LARGEST_PNG = 2**20
 _LIGHT_INK = 200
 _IMAGE_TYPES = ("image_url", "input_image", "image")
 _GEMINI_FIELDS = ("inline_data", "inlineData", "file_data", "fileData")
+_WORD = re.compile(r"\\[a-zA-Z]+|([^\W\d_]{2,})")
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -164,10 +167,19 @@ def names_in(session: SessionEnded, said: Sequence[Turn]) -> list[str]:
     return [*(session.names or ()), *(n for asked, text in texts for n in introduced(text, asked))]
 
 
-def redactor_for(received: BoardsReceived, roster: Hashes, pseudonyms: Pseudonyms) -> Redactor:
+def redactor_for(
+    received: BoardsReceived, roster: Hashes, pseudonyms: Pseudonyms
+) -> Callable[[str], str]:
+    """A sheet may bear a name that nobody listed. One that the chat kept is a word problem's."""
     key = received.student_key
     hashes = {key: {*received.name_hashes, *roster.get(key, ())}}
-    return Redactor(on_roster=on_roster(hashes, pseudonyms, key))
+    listed, harmless = on_roster(hashes, pseudonyms, key), words_in(received.request.turns)
+    return lambda text: Redactor(guessed_names(text, harmless), listed)(text)
+
+
+def words_in(turns: Sequence[Turn]) -> set[str]:
+    said = (line for turn in turns for line in turn.lines())
+    return {word.casefold() for line in said for word in _WORD.findall(line)}
 
 
 def held_for_reading(

@@ -28,13 +28,12 @@ from evenhand.store.schema import ARRIVAL
 from evenhand.store.tables.ingest import boards, sessions
 from evenhand.store.tables.reports import decisions
 from evenhand.transcript import Turn
-from evenhand_ingest.boards.arrival import Board, redactor_for
+from evenhand_ingest.boards.arrival import Board, redactor_for, words_in
 from evenhand_ingest.boards.transcribing import (
     Transcriber,
     joined,
     typed_turns,
     without_other_words,
-    words_in,
 )
 from evenhand_ingest.redaction import roster
 from evenhand_ingest.settings import WhiteboardSettings

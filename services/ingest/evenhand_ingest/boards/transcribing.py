@@ -119,11 +119,6 @@ def is_mathematics(line: str) -> bool:
     return signs >= max(words, 1)
 
 
-def words_in(turns: Sequence[Turn]) -> set[str]:
-    said = (line for turn in turns for line in turn.lines())
-    return {word.casefold() for line in said for word in _WORD.findall(line)}
-
-
 def without_other_words(text: str, safe: Collection[str]) -> str:
     """Each word goes that could be a name, unless it is `safe`. Variables such as `xy` stay."""
 

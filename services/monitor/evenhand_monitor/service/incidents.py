@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, status
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from evenhand.assessment import OUR_GRADER
+from evenhand.bus import notes
 from evenhand.errors import InputError
 from evenhand.events.inbound import Id, Label, Text
 from evenhand.events.internal import now
@@ -120,11 +121,13 @@ async def build(context: Context, gaps: PublishedGaps) -> Service:
     @router.post("/incidents/{number}/acknowledge", dependencies=[require("admin")])
     async def acknowledge_incident(number: int, entry: Signed) -> IncidentRecord:
         """Say who has taken it on. This silences nothing."""
+        entry.text = await notes.from_staff(context.bus, entry.text)
         return await store.write(lambda db: _add_to_log(db, number, records.ACKNOWLEDGED, entry))
 
     @router.post("/incidents/{number}/notes", dependencies=[require("admin")])
     async def note_incident(number: int, entry: Remark) -> IncidentRecord:
-        """Add a note. A student's id is removed from it, but a name stays, even after erasure."""
+        """Add a note. Names and other personal details are removed from it."""
+        entry.text = await notes.from_staff(context.bus, entry.text) or ""
         return await store.write(lambda db: _add_to_log(db, number, records.NOTE, entry))
 
     @router.post(
@@ -140,7 +143,8 @@ async def build(context: Context, gaps: PublishedGaps) -> Service:
                 f"The finding behind incident {number} still stands. Repair it, or correct the "
                 "events that misled it. To quiet the page, use a silence in Alertmanager.",
             )
-        why = await store.read(lambda db: without_student_ids(db, entry.text))
+        text = await notes.from_staff(context.bus, entry.text)
+        why = await store.read(lambda db: without_student_ids(db, text))
         await store.write(lambda db: records.end(db, number, "closed", why or "", entry.who))
         return await store.read(lambda db: _found(db, number))
 

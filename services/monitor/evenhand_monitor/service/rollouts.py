@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query, status
 
 from evenhand.assessment import OUR_GRADER
+from evenhand.bus import notes
 from evenhand.events.internal import now
 from evenhand.fairness.explaining.explanation import under_scored
 from evenhand.fairness.report import FairnessReport
@@ -89,6 +90,8 @@ def _routes(context: Context, shadowing: Shadowing, watch: Watch) -> APIRouter:
     @router.post("/rollouts/promote", dependencies=[require("admin")])
     async def promote(asked: PromotionRequest) -> GraderInForce:
         """Put a candidate in force on every replica. One found worse or unfair is refused."""
+        asked.reason = await notes.from_staff(context.bus, asked.reason)
+        asked.override = await notes.from_staff(context.bus, asked.override)
         if asked.name == versions.DEPLOYED:
             return await store.write(lambda db: promotion.promote(db, asked))
         judged = await _judged(store, watch, asked.name)
@@ -98,7 +101,9 @@ def _routes(context: Context, shadowing: Shadowing, watch: Watch) -> APIRouter:
     @router.post("/rollouts/rollback", dependencies=[require("admin")])
     async def roll_back(asked: RollbackRequest | None = None) -> GraderInForce:
         """Return to the grader that was in force before the last promotion."""
-        return await store.write(lambda db: promotion.roll_back(db, asked or RollbackRequest()))
+        asked = asked or RollbackRequest()
+        asked.reason = await notes.from_staff(context.bus, asked.reason)
+        return await store.write(lambda db: promotion.roll_back(db, asked))
 
     return router
 

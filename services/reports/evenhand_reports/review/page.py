@@ -124,6 +124,7 @@ async def _refusal(
         log = (await review_queue.case(case_id)).decisions
         if not log or log[-1].reviewer != decision.reviewer:
             return status.HTTP_409_CONFLICT, str(error)
-        if not log[-1].records(decision):  # else Save was pressed twice, and it is saved
+        kept = await review_queue.as_kept(case_id, decision)
+        if not log[-1].records(kept):  # else Save was pressed twice, and it is saved
             return status.HTTP_409_CONFLICT, _OWN
     return None

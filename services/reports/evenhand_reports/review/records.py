@@ -85,6 +85,10 @@ def an_id(text: str) -> str:
     return text
 
 
+def student_of(connection: sa.Connection, case_id: str) -> str | None:
+    return connection.scalar(sa.select(standing_results.c.student_key).filter_by(work_id=case_id))
+
+
 def read(connection: sa.Connection, case_id: str) -> Case:
     found = _put_before_a_person(connection, case_id)
     subject = found.subject

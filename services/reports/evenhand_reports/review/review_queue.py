@@ -13,6 +13,8 @@ from prometheus_client.registry import Collector
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.assessment.skills import Skills
+from evenhand.bus import notes
+from evenhand.bus.connection import Bus
 from evenhand.errors import UnavailableError
 from evenhand.events.internal import now
 from evenhand.spreadsheets.writing import Rows, write_csv, write_workbook
@@ -33,7 +35,8 @@ MEDIA_TYPES = {
 
 
 class ReviewQueue:
-    def __init__(self, store: Store, skills: Skills, registry: CollectorRegistry) -> None:
+    def __init__(self, store: Store, bus: Bus, skills: Skills, registry: CollectorRegistry) -> None:
+        self._bus = bus
         self._store, self.blind, self.skills = store, BlindQueue(store), skills
         registry.register(_QueueMetrics(store))
         self._decided = Counter(
@@ -66,8 +69,15 @@ class ReviewQueue:
 
     async def decide(self, case_id: str, decision: Decision) -> None:
         """Once this returns the decision stands; the outbox takes it to the monitor."""
-        await self._store.write(lambda db: records.decide(db, records.an_id(case_id), decision))
+        kept = await self.as_kept(case_id, decision)
+        await self._store.write(lambda db: records.decide(db, case_id, kept))
         self._decided.labels(decision.decision).inc()
+
+    async def as_kept(self, case_id: str, decision: Decision) -> Decision:
+        """With no personal details in its reason."""
+        key = await self._store.read(lambda db: records.student_of(db, records.an_id(case_id)))
+        reason = await notes.from_staff(self._bus, decision.reason, key)
+        return decision.model_copy(update={"reason": reason})
 
     async def export(
         self, kind: Format, work: queues.Kind = "sessions", *, history: bool = False
