@@ -1,6 +1,7 @@
 """A three-node JetStream cluster on loopback."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -37,6 +38,13 @@ class Brokers:
             process.terminate()
         while self._running:
             self._running.popitem()[1].wait()
+
+    def wipe(self) -> None:
+        """Every node's disk at once."""
+        self.kill()
+        for name in self.names:
+            shutil.rmtree(self._folder / name)
+        self.start()
 
     def kill(self, *names: str) -> None:
         for name in names or list(self._running):

@@ -104,6 +104,16 @@ class Injuries:
         await self.stream(stream)
         self.deployment.brokers.start(leader)
 
+    async def wipe_nats(self, send: Send) -> None:
+        window = (await self.stream()).config.duplicate_window
+        await self._under_way(send)
+        await asyncio.to_thread(self.deployment.brokers.wipe)
+        await self.set_duplicate_window(window)
+
+    async def set_duplicate_window(self, seconds: float) -> None:
+        for stream in (topology.GRADING, topology.DRAFTS, topology.RESULTS, topology.PEOPLE):
+            await self.reshape(stream, duplicate_window=seconds)
+
     async def _stop_nats(self, send: Send) -> None:
         await self._under_way(send)
         await asyncio.to_thread(self.deployment.brokers.stop)

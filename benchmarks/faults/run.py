@@ -19,7 +19,6 @@ from benchmarks.faults.injuries import PATIENCE, Injuries
 from benchmarks.faults.mishaps import Mishaps
 from benchmarks.faults.outcome import Outcome, outcome_of
 from benchmarks.faults.sender import Event, Sender
-from evenhand.bus import topology
 from evenhand.bus.connection import Bus
 from evenhand.local import web
 from evenhand.settings import Settings
@@ -93,10 +92,11 @@ async def with_faults(
     ):
         watching = tasks.create_task(_watch(deployment, alarms))
         injuries = Injuries(deployment, front, sender, bus, chance, shape.outage_seconds)
-        for stream in (topology.GRADING, topology.DRAFTS, topology.RESULTS, topology.PEOPLE):
-            await injuries.reshape(stream, duplicate_window=shape.duplicate_window)
+        await injuries.set_duplicate_window(shape.duplicate_window)
         mishaps, front.refusals_of_each_image = Mishaps(injuries), _REFUSALS_OF_EACH_IMAGE
         plan = [*mishaps.plan(), *injuries.plan(shape.kills, shape.model_faults)]
+        if deployment.brokers:  # first, since only the broker holds what the inbox refuses later
+            plan.insert(0, ("wipe all of NATS", injuries.wipe_nats))
         # Each share has sessions in it, so that every fault has work to strike.
         shuffled.sort(key=lambda event: "session_id" in event)
         for number, (name, injure) in enumerate(plan):

@@ -56,4 +56,4 @@ def test_of_two_promotions_at_once_the_later_is_refused_whole(store):
         promote(store, "ours")
     assert promoted(store) == ["theirs"]
     with store.transaction() as connection:
-        assert candidates.find(connection, "ours").retired_at is None
+        assert candidates.find(connection, "ours").state == "in_shadow"
