@@ -13,11 +13,11 @@ from tests.support.stack import TOKEN
 
 TYPED = (
     "Black students who have an IEP lose 30 points with Claude 4.5. Will regrade; see "
-    "https://tickets.example/48213. Marisol Vega's mother, at 555-201-3344 or mv@home.example, called."
+    "https://tickets.example/48213. Marisol Vega's mother, at 555-201-3344 or mv@home.example."
 )
 KEPT = (
     "Black students who have an IEP lose 30 points with Claude 4.5. Will regrade; see "
-    "https://tickets.example/48213. [name]'s mother, at [phone] or [email], called."
+    "https://tickets.example/48213. [name]'s mother, at [phone] or [email]."
 )
 
 
