@@ -90,5 +90,4 @@ async def build(context: Context) -> Service:
         else:
             await request.respond(text.encode())
 
-    await context.bus.client.subscribe(SUBJECT, queue="ingest", cb=answer)
-    return Service()
+    return Service(responders={SUBJECT: answer})

@@ -1,9 +1,10 @@
 """What a service is: subscriptions, routes and periodic jobs, built from a context."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fastapi import APIRouter
+from nats.aio.msg import Msg
 from prometheus_client import CollectorRegistry
 
 from evenhand.bus.connection import Bus
@@ -39,6 +40,8 @@ class Service:
     periodic_jobs: Sequence[PeriodicJob] = ()
     forget: Callable[[str], Awaitable[None]] | None = None
     """Drops what the part holds in memory about an erased student, before their rows go."""
+    responders: Mapping[str, Callable[[Msg], Awaitable[None]]] = field(default_factory=dict)
+    """By subject, what answers another service's requests. One replica gets each."""
 
     @classmethod
     def of(cls, *parts: "Service") -> "Service":
@@ -52,6 +55,7 @@ class Service:
             [router for part in parts for router in part.routers],
             [job for part in parts for job in part.periodic_jobs],
             forget,
+            {subject: one for part in parts for subject, one in part.responders.items()},
         )
 
 

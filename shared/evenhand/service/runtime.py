@@ -118,6 +118,8 @@ async def running(
         for service in services:
             for subscription in service.subscriptions:
                 Consumer(bus, subscription, up.stop, store).attach()
+            for subject, respond in service.responders.items():
+                await bus.client.subscribe(subject, queue=subject, cb=respond)
         for service in services:
             for periodic_job in service.periodic_jobs:
                 stack.push_async_callback(cancel, asyncio.create_task(_repeat(periodic_job, up)))
