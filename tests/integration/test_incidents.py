@@ -240,8 +240,12 @@ async def test_an_incident_whose_tests_were_wrong_keeps_its_history_and_can_be_c
     await figure_reaches(client, "/v1/fairness", verdict, value=False, grader="old")
     page = (await client.get("/", params={"grader": "old"})).text
     assert "Nothing has been found" not in page
+    for route in ("acknowledge", "notes"):
+        await client.post(f"/v1/incidents/1/{route}", json={"text": "Ask Marisol."})
     await eventually(lambda: closes(client))
     ended = (await client.get("/v1/incidents/1")).json()
+    assert [entry["text"] for entry in ended["log"]].count("Ask [name].") == 2
+    assert "Marisol" not in json.dumps(ended)
     assert ended["ending"] in ("closed", "within_tolerance")
     assert ended["explanation"]["gap"]["high"] < -0.1 > found["explanation"]["gap"]["high"]
 
@@ -266,5 +270,5 @@ def as_json(body):
 
 
 async def closes(client):
-    said = {"who": "op", "text": "The scores were corrected."}
+    said = {"who": "op", "text": "Marisol's score was corrected."}
     return (await client.post("/v1/incidents/1/close", json=said)).is_success

@@ -2,8 +2,6 @@
 
 import pytest
 
-from evenhand.events.internal import now
-from evenhand.store.tables.incidents import incidents
 from tests.support.events import described
 from tests.support.operator import operator  # noqa: F401
 from tests.support.reports import appeal, assess, decide, places_holding
@@ -36,15 +34,10 @@ async def test_an_appeal_and_its_answer_keep_the_math_and_no_name(start):
 
 
 async def test_what_operators_type_keeps_its_sense_and_no_details(start, operator):
-    client = await start("ingest", "monitor")
-    row = {"id": 1, "grader": "evenhand", "version": "old", "found_at": now(), "subjects": []}
-    await client.running.context.store.write(lambda db: db.execute(incidents.insert(), row))
+    client = await start("ingest")
     assert KEPT in (await operator("pause", "--reason", TYPED))[1]
     assert (await client.put("/v1/pause", json={"reason": TYPED})).json()["reason"] == KEPT
     assert (await client.delete("/v1/pause")).is_success
-    for action in ("acknowledge", "notes", "close"):
-        answer = await client.post(f"/v1/incidents/1/{action}", json={"text": TYPED})
-        assert answer.json()["log"][-1]["text"] == KEPT
     assert not await places_holding(client, "Vega")
 
 

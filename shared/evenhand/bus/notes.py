@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from evenhand.bus.connection import BROKER_ERRORS, Bus
 from evenhand.errors import UnavailableError
+from evenhand.store.incidents import storable
 
 SUBJECT = "evenhand.notes"
 _STUDENT_SECONDS, _STAFF_SECONDS = 10, 3
@@ -30,7 +31,7 @@ async def from_a_student(bus: Bus, text: str, student_key: str) -> str:
 
 async def from_staff(bus: Bus, text: str | None, student_key: str | None = None) -> str | None:
     """A rollback or a decision cannot wait for ingest. Without it, far more is removed."""
-    if not text:
+    if not (text := storable(text)):
         return text
     try:
         return await _ask(bus, Note(text=text, student_key=student_key), _STAFF_SECONDS)
