@@ -241,7 +241,8 @@ async def test_an_incident_whose_tests_were_wrong_keeps_its_history_and_can_be_c
     page = (await client.get("/", params={"grader": "old"})).text
     assert "Nothing has been found" not in page
     for route in ("acknowledge", "notes"):
-        await client.post(f"/v1/incidents/1/{route}", json={"text": "Ask Marisol."})
+        said = {"who": "op", "text": "Ask Marisol."}
+        assert (await client.post(f"/v1/incidents/1/{route}", json=said)).is_success
     await eventually(lambda: closes(client))
     ended = (await client.get("/v1/incidents/1")).json()
     assert [entry["text"] for entry in ended["log"]].count("Ask [name].") == 2

@@ -36,7 +36,7 @@ _NO_PERSON = frozenset(("claude", "gemma", "kimi", "lim"))
 
 def guessed_names(text: str, harmless: Collection[str] = ()) -> list[str]:
     """`Marisol`, `marisol` and `Rose Park`, but not `Rose`, `Mark it` or `Black`."""
-    found = []
+    found: list[str] = []
     for word, following in _WORD_AND_NEXT.findall(text):
         plain, after = folded(word), folded(following) if following.istitle() else ""
         if plain in _NO_PERSON or plain in harmless:

@@ -86,7 +86,9 @@ def an_id(text: str) -> str:
 
 
 def student_of(connection: sa.Connection, case_id: str) -> str | None:
-    return connection.scalar(sa.select(standing_results.c.student_key).filter_by(work_id=case_id))
+    its = sa.select(standing_results.c.student_key).filter_by(work_id=case_id)
+    student_key: str | None = connection.scalar(its)
+    return student_key
 
 
 def read(connection: sa.Connection, case_id: str) -> Case:
