@@ -5,10 +5,14 @@ Both take a request in OpenAI's form as it is, so litellm would add only its imp
 """
 
 import json
+import ssl
 from types import SimpleNamespace
 from typing import Any
 
 import httpx
+
+# Plain HTTP on this machine needs none, and httpx would load them again for each call.
+_NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class StatusError(Exception):
@@ -19,18 +23,13 @@ class StatusError(Exception):
 
 async def completion(arguments: dict[str, Any], seconds: float) -> Any:
     body = {name: value for name, value in arguments.items() if value is not None}
-    url, headers = (
-        f"{body.pop('api_base').rstrip('/')}/chat/completions",
-        body.pop("extra_headers", {}),
-    )
-    headers |= {
-        "Authorization": f"Bearer {body.pop('api_key')}",
-        "Content-Type": "application/json",
-    }
-    body |= body.pop("extra_body", {}) | {"model": body["model"].partition("/")[2]}
-    # Plain HTTP on this machine needs no proxy, and no certificates, which are slow to load.
-    async with httpx.AsyncClient(trust_env=False, verify=False, timeout=seconds) as client:  # noqa: S501
-        response = await client.post(url, content=json.dumps(body), headers=headers)
+    url = f"{body.pop('api_base').rstrip('/')}/chat/completions"
+    headers = {"Authorization": f"Bearer {body.pop('api_key')}", "Content-Type": "application/json"}
+    headers |= body.pop("extra_headers", {})
+    body |= body.pop("extra_body", {})
+    body["model"] = body["model"].partition("/")[2]
+    async with httpx.AsyncClient(trust_env=False, verify=_NO_CERTIFICATES, timeout=seconds) as http:
+        response = await http.post(url, content=json.dumps(body), headers=headers)
     if not response.is_success:
         raise StatusError(response)
     return response.json(object_hook=lambda fields: SimpleNamespace(**fields))
