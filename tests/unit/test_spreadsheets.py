@@ -236,3 +236,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError):
         write_table(path, ["x"], ([1 / n] for n in (1, 0)))
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_long_parquet_table_keeps_its_order_and_a_type_that_shows_late(tmp_path):
+    rows = [(n, None if n < 45_000 else n / 2) for n in range(50_000)]
+    write_table(path := tmp_path / "long.parquet", ["n", "half"], iter(rows))
+    assert pl.read_parquet(path).rows() == rows

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, TextIO
 
 from evenhand.errors import InputError
@@ -20,6 +21,7 @@ Rows = Iterable[Sequence[object]]
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_SHEET_ROWS = 1_048_576
+_PARQUET_ROWS_AT_ONCE = 20_000
 
 
 def write_table(
@@ -93,14 +95,21 @@ def write_workbook(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
 def _write_parquet(
     file: BinaryIO, columns: Sequence[str], rows: Rows, types: Mapping[str, Any]
 ) -> None:
+    """By way of a file for each part, since a column's type may show only in the last."""
     import polars as pl
 
     if len(set(columns)) < len(columns):
         raise InputError("Parquet cannot hold two columns of one name. Write a .csv.")
-    values = list(zip(*rows, strict=True)) or [()] * len(columns)
-    named = zip(columns, values, strict=True)
-    each = [pl.Series(name, own, types.get(name), strict=False) for name, own in named]
-    pl.DataFrame(each).write_parquet(file)
+    rest, parts = iter(rows), list[pl.LazyFrame]()
+    with TemporaryDirectory() as folder:
+        while (some := list(islice(rest, _PARQUET_ROWS_AT_ONCE))) or not parts:
+            values = list(zip(*some, strict=True)) or [()] * len(columns)
+            named = zip(columns, values, strict=True)
+            each = [pl.Series(name, own, types.get(name), strict=False) for name, own in named]
+            pl.DataFrame(each).write_parquet(part := Path(folder, str(len(parts))))
+            parts.append(pl.scan_parquet(part, glob=False))
+        whole = pl.concat(parts, how="vertical_relaxed", parallel=False)
+        whole.sink_parquet(file, row_group_size=_PARQUET_ROWS_AT_ONCE)
 
 
 def _simple(value: object) -> str | float | None:
