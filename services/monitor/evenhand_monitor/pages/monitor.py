@@ -19,10 +19,8 @@ from evenhand_monitor.pages import marks
 from evenhand_monitor.pages.incidents import IncidentCard
 from evenhand_monitor.pages.overview import GraderFigures, findings_of, overview
 from evenhand_monitor.publishing.gaps import LabelledGaps
-from evenhand_monitor.publishing.steps import TOGETHER
 from evenhand_monitor.records.incidents import is_outside
 from evenhand_monitor.records.queues import QueueSnapshot
-from evenhand_monitor.records.scores import SESSIONS
 
 _AUDITS_FLAG = re.compile(r"--[a-z-]+, ")
 
@@ -48,12 +46,6 @@ class Figures:
             marks=marked.model_copy(update=totals),
             omitted={by: count for (of, by), count in self.gaps.omitted.items() if of == grader},
         )
-
-    def sessions_seen(self, grader: str) -> int:
-        """A returned version's report has a row both for its own score and for the regrade."""
-        rows = self.of(grader).sessions
-        ended = sum(count for (name, _), count in self.gaps.counts.items() if name == SESSIONS)
-        return min(rows, ended - ended % TOGETHER) if grader == OUR_GRADER and ended else rows
 
     def findings(self) -> dict[str, list[WordedFinding]]:
         """By grader. The gravest finding comes first, or else one at work; a candidate is last."""
@@ -104,7 +96,7 @@ def page(
         unknown=asked if asked != grader else None,
         graders=figures.findings(),
         report=own.report or {},
-        sessions=RoundedDown(figures.sessions_seen(grader)),
+        sessions=RoundedDown(own.sessions),
         notes=[_AUDITS_FLAG.sub("", note) for note in own.report["notes"]] if own.report else [],
         compared=RoundedDown(own.report["used"] if own.report else 0),
         in_shadow=in_shadow,

@@ -36,6 +36,8 @@ from evenhand_monitor.records.other_services import sessions
 LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 Counts = Counter[tuple[str, str]]
 SESSIONS, CRITIC_ACTIONS = "sessions", "critic_actions"
+_AFTER_A_RESULT = -1
+"""The `review` of a row that stands in for a correction, whose session is already counted."""
 _GROUPS_AS_TEXT = sa.cast(student_groups.c.groups, sa.Text)
 GROUPS_SAID = sa.select(student_groups.c.student_key, student_groups.c.source, _GROUPS_AS_TEXT)
 _STORED = sa.select(observed_scores).where(
@@ -70,6 +72,10 @@ class Observed(NamedTuple):
     def stands_in(self) -> bool:
         """Its session was set aside, and has no result yet."""
         return self.grader in (OUR_GRADER, ANSWER_GRADER) and self.judged_at == NEVER_JUDGED
+
+    @property
+    def is_counted(self) -> bool:
+        return not self.stands_in or self.review == _AFTER_A_RESULT
 
     @property
     def rank(self) -> tuple[Precedence, str]:
@@ -192,7 +198,10 @@ class Batch:
                 continue  # its result came first
             revision = max((row.revision for row in rows.values()), default=new.revision)
             awaited = new.revision >= revision and all(row.stands_in for row in rows.values())
-            if awaited and new.grader == OUR_GRADER and not new.stands_in:
+            counted = any(row.is_counted for row in rows.values())
+            if new.stands_in and counted:
+                new = new._replace(review=_AFTER_A_RESULT)
+            elif awaited and new.grader == OUR_GRADER and not (new.stands_in or counted):
                 added.update(_counted(seen))
             if awaited or new.revision > revision:
                 rows.clear()

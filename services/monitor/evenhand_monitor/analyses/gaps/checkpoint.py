@@ -38,7 +38,7 @@ _SHARD = pl.col("student").str.head(1).alias("shard")
 _NOTHING_HELD = frame_of([], ()).with_columns(tail=pl.lit(""))
 log = logging.getLogger(__name__)
 _NAME = "gaps"
-_LAYOUT = 4
+_LAYOUT = 5
 """Raise it when, between releases, the same store would give another ledger."""
 _STUDENTS_AT_ONCE = 5000
 _RESULTS = TypeAdapter(list[joined.Joined])
@@ -98,7 +98,8 @@ def _tails(series: Series) -> dict[str, joined.Tail]:
 class GraderSums(BaseModel):
     series: dict[str, SeriesSums]
     rows: dict[str, int]
-    standing: list[tuple[str, str, int]]
+    standing: list[tuple[tuple[str, str], int]]
+    replaced: list[tuple[tuple[str, str], int]]
     trimmed: bool
 
 
@@ -116,10 +117,12 @@ def sums_of(ledger: Ledger) -> LedgerSums:
 
 
 def _sums_of(grader: GraderLedger) -> GraderSums:
-    series = {version: SeriesSums.of(own) for version, own in grader.series.items()}
-    standing = [(*state, count) for state, count in (+grader.standing).items()]
     return GraderSums(
-        series=series, rows=+grader.rows, standing=standing, trimmed=grader.seen.trimmed
+        series={version: SeriesSums.of(own) for version, own in grader.series.items()},
+        rows=+grader.rows,
+        standing=list((+grader.standing).items()),
+        replaced=list((+grader.replaced).items()),
+        trimmed=grader.seen.trimmed,
     )
 
 
@@ -156,7 +159,8 @@ def fill(ledger: Ledger, sums: LedgerSums, shards: Iterable[bytes]) -> None:
     for name, kept in sums.graders.items():
         grader = ledger.graders[name] = ledger.grader(name)
         grader.rows.update(kept.rows)
-        grader.standing.update({(version, state): n for version, state, n in kept.standing})
+        grader.standing.update(dict(kept.standing))
+        grader.replaced.update(dict(kept.replaced))
         grader.seen.resume(rows(grader=name, tail="seen"), trimmed=kept.trimmed)
         for version, own in kept.series.items():
             series = grader.series_of(version)

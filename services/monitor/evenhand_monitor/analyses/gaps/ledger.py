@@ -24,6 +24,8 @@ from evenhand_monitor.settings import GapSettings
 UNVERSIONED = "unversioned"
 DIMENSIONS_IGNORED = "The smallest dimensions are ignored: see EVENHAND_MAX_DIMENSIONS."
 _COMPARED = pl.col("score").is_not_null() & pl.col("reference").is_not_null()
+_UNTESTED = (pl.col("status") == "graded") & ~_COMPARED
+_STATE = pl.when(_UNTESTED).then(pl.lit("missing reference")).otherwise("status")
 _OUTGROWN = 1.25
 _RETIRED_AFTER = 50
 """A version is in service until this many sessions have been judged since its last."""
@@ -107,6 +109,9 @@ class GraderLedger:
         self.seen = Tail(SESSIONS_SEEN)
         self.rows: Counter[str] = Counter()
         self.standing: Counter[tuple[str, str]] = Counter()
+        """Sessions, by the version and state of the result that stands."""
+        self.replaced: Counter[tuple[str, str]] = Counter()
+        """Compared results that no longer stand, by version and the state of the one that does."""
         self._report: tuple[object, FairnessReport] | None = None
 
     @property
@@ -131,11 +136,15 @@ class GraderLedger:
         self._report = None
         standing = rows.filter("stands")
         (self.seen.add if sign > 0 else self.seen.remove)(standing)
-        states = rows.group_by("version", "stands", "status", _COMPARED.alias("compared")).len()
-        for version, stands, status, compared, count in states.iter_rows():
-            state = "missing reference" if status == "graded" and not compared else status
+        states = (
+            rows.join(standing.select("session_id", state=_STATE), on="session_id")
+            .group_by("version", "stands", _COMPARED.alias("compared"), "state")
+            .len()
+        )
+        for version, stands, compared, state, count in states.iter_rows():
             self.rows[version] += sign * count
-            self.standing[version, state] += sign * count * stands
+            if stands or compared:
+                (self.standing if stands else self.replaced)[version, state] += sign * count
         for own in rows.filter(_COMPARED).partition_by("version"):
             if (version := own["version"][0]) not in unchanged:
                 self.series_of(version).change(own, sign)
@@ -184,10 +193,12 @@ class GraderLedger:
     def _dropped(self, current: str) -> dict[str, int]:
         dropped: Counter[str] = Counter()
         for (version, state), count in self.standing.items():
-            if state != "graded":
+            if (version, state) != (current, "graded"):
                 dropped[state] += count
-            elif version != current:
-                dropped["another version"] += count
+        for (version, state), count in self.replaced.items():
+            if version == current:  # it has returned, so its own results are used again
+                dropped[state] -= count
+        dropped["another version"] = dropped.pop("graded", 0)
         return dropped
 
 
