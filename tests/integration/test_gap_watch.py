@@ -15,7 +15,7 @@ from evenhand.errors import UnavailableError
 from evenhand.events.internal import GroupsRecorded, OutsideScoreRecorded
 from evenhand.store import Store, migrate
 from evenhand.store.pseudonyms import Pseudonyms
-from evenhand.store.tables.monitor import checkpoint_parts
+from evenhand.store.tables.monitor import NEVER_JUDGED, checkpoint_parts
 from evenhand_ingest.admission import Admission
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.settings import Eligibility, Limits
@@ -123,6 +123,38 @@ async def test_history_is_read_in_parts_while_it_changes(store, monkeypatch):
             parts += 1
     assert parts > 4
     assert_same(await watch.report(), await new_watch(store).report())
+
+
+async def test_a_session_is_one_row_after_its_version_returns(sqlite):
+    students = [f"u{n}" for n in range(4)]
+    events = [examined(own, 700) for own in students]
+    events += [assessed(own, f"s-{own}", 700) for own in students]
+    events += [
+        assessed(own, f"s-{own}", again, version="v2", judged=5, purpose="regrade")
+        for own, again in zip(students, (720, 730, "held"), strict=False)
+    ]
+    watch = await feed(new_watch(sqlite), [*events, assessed("u0", "new", 710, version="v2")])
+    report = await watch.report()
+    assert (report["rows"], report["dropped"]) == (5, {"another version": 1, "held": 1})
+    await watch.keep([assessed("u1", "after the rollback", 700, minute=9)])
+    await watch.save()
+    for report in (await watch.report(), await new_watch(sqlite).report()):
+        assert (report["version"], report["rows"], report["used"]) == ("v1", 6, 5)
+        assert report["dropped"] == {"another version": 1}
+
+
+@pytest.mark.parametrize("first", [700, None])
+async def test_a_session_counts_once_though_its_corrections_were_set_aside(sqlite, first):
+    def set_aside(revision):
+        lost = assessed("u1", "s1", "unscored", version=None, revision=revision)
+        return lost.model_copy(update={"assessed_at": NEVER_JUDGED})
+
+    events = [assessed("u1", "s1", first) if first else set_aside(0), set_aside(1), set_aside(2)]
+    watch = await feed(new_watch(sqlite), events, size=1)
+    assert (await watch.report())["dropped"] == {"unscored": 1}
+    await watch.keep([assessed("u1", "s1", 720, revision=2)])
+    assert (await watch.report())["dropped"] == {"missing reference": 1}
+    assert sum(s.value for s in samples(watch, "evenhand_sessions_total")) == 1
 
 
 async def test_a_returning_student_leaves_an_earlier_version_as_it_was(sqlite):
@@ -347,9 +379,8 @@ def absences(table):
     return [*one_test(table), *(examined(f"u{n}", 0, revision=1) for n in range(0, 1200, 30))]
 
 
-def clipped(gap):
-    """A group in very few schools has bounds of many SD, which only say that there is no bound."""
-    return gap and {name: np.clip(value, -2, 2) for name, value in gap.items()}
+def near(gap, **tolerances):
+    return gap and pytest.approx(gap, **tolerances)
 
 
 @pytest.mark.parametrize("history", [one_test, two_tests, a_change_of_scale, absences])
@@ -364,10 +395,10 @@ async def test_old_harm_stands_once_its_sessions_are_only_sums(sqlite, monkeypat
         assert_same(report[figure], from_rows[figure])
     for name, group in report["by"]["race"]["groups"].items():
         expected = from_rows["by"]["race"]["groups"][name]
-        assert group["raw_gap"] == pytest.approx(expected["raw_gap"], abs=1e-8, rel=1e-6)
+        assert group["raw_gap"] == near(expected["raw_gap"], abs=1e-8, rel=1e-6)
         # These rest on the reliability, and a sample shows how often students have two tests.
         for figure in ("adjusted_gap", "within_cluster_gap", "draft_adjusted_gap"):
-            assert clipped(group[figure]) == pytest.approx(clipped(expected[figure]), abs=0.002)
+            assert group[figure] == near(expected[figure], abs=0.002 * max(report["sd_ratio"], 1))
     await watch.save()
     await watch.forget("u3")
     assert_same(await watch.report(), await new_watch(sqlite, reliability=0.99).report())

@@ -9,7 +9,7 @@ from evenhand.fairness.analysis import analyse
 from evenhand.fairness.backtest import gap_over_time
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.table import Labels, ScoreTable
-from tests.support.fairness import assert_same, verdicts
+from tests.support.fairness import assert_same, flat, verdicts
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -185,6 +185,20 @@ def test_mixes_intersections_small_groups_and_silence():
     small = group(report, "Hmong")
     assert small["raw_gap"] is small["adjusted_gap"] is small["dsm"] is None
     assert (small["verdict"], small["outcomes"]) == ("not_enough_evidence", {})
+
+
+@pytest.mark.parametrize("schools", [2, 3])
+def test_an_interval_that_rules_nothing_out_is_null_and_clears_nobody(schools):
+    table = World().draw(3000, 1)
+    race, student = table.groups["race"], table.student
+    school = np.where(race.codes == 1, student % schools, schools + student % 40)
+    names = [str(n) for n in range(school.max() + 1)]
+    report = report_on(replace(table, clusters={"school": Labels(school, names)}))
+    own = group(report, "B")
+    assert (own["verdict"], own["waiting_for"]) == ("not_enough_evidence", "clusters")
+    assert own["adjusted_gap"] is own["raw_gap"] is own["ability_gap"] is None
+    bounds = [size for path, size in flat(report).items() if path[-1] in ("low", "high")]
+    assert max(map(abs, bounds)) < 6
 
 
 def test_a_first_student_is_far_from_a_verdict():

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from evenhand.stats.sequences import Estimate, informative
+
 _COUNTS = frozenset(
     ("students", "students_seen", "students_scored", "sessions", "regraded", "used", "calls")
 )
-_WIDEST_SD = 6
-"""Nearly every student's score lies within a range this wide."""
 
 
 class RoundedDown(int):
@@ -30,5 +30,5 @@ def as_rounded(figures: Any, name: str = "") -> Any:
 
 
 def is_informative(interval: Mapping[str, Any]) -> bool:
-    """Whether an interval in SD rules anything out. One from two students can span thousands."""
-    return bool(interval["high"] - interval["low"] <= _WIDEST_SD)
+    """Whether an interval in SD, as JSON, rules anything out."""
+    return bool(informative(Estimate(*(interval[bound] for bound in Estimate._fields))))

@@ -10,6 +10,7 @@ from evenhand.fairness.report import Dimension, FairnessReport, Figure, Group
 from evenhand.fairness.sentences import (
     counted,
     interval,
+    is_compared,
     overall_verdict,
     shown_groups,
     signed,
@@ -64,7 +65,7 @@ def with_interval(figure: Figure | None) -> str:
 def listed_groups(dimension: Dimension) -> dict[str, Group]:
     """Without the long tail of groups that have no figures, which a sentence sums up."""
     groups = shown_groups(dimension)
-    bare = [n for n, group in groups.items() if not (group["raw_gap"] or group["finding"])]
+    bare = [n for n, group in groups.items() if not (is_compared(group) or group["finding"])]
     hidden = set(bare[_MOST_SMALL_GROUPS:])
     return {name: group for name, group in groups.items() if name not in hidden}
 
@@ -107,7 +108,7 @@ def periods(dimension: Dimension, whole: str) -> list[str]:
 
 
 def details(dimension: Dimension) -> Table:
-    groups = {name: g for name, g in shown_groups(dimension).items() if g["raw_gap"]}
+    groups = {name: g for name, g in shown_groups(dimension).items() if is_compared(g)}
     drafted = any(group["draft_adjusted_gap"] for group in groups.values())
     statuses = list(
         dict.fromkeys(s for g in groups.values() for s, o in g["outcomes"].items() if o["rate"])

@@ -118,4 +118,6 @@ def _failure(
     """Any window can find a failure, but only the longest, which is first, can clear it."""
     found = [value for value in values if rule(value, limit) == "found"]
     value = next(iter([*found, *values]), None)
-    return {"value": figure(value), "limit": limit, "verdict": rule(value, limit)}
+    if (verdict := rule(value, limit)) == "not_enough_evidence":
+        value = sequences.informative(value)
+    return {"value": figure(value), "limit": limit, "verdict": verdict}

@@ -33,6 +33,11 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def is_compared(group: Group) -> bool:
+    """There are enough students on both sides, though they may be in too few schools for a gap."""
+    return bool(group["raw_gap"]) or group["waiting_for"] not in ("students", "comparison")
+
+
 def shown_groups(dimension: Dimension) -> dict[str, Group]:
     """The groups that have students, largest first, then the pool of small ones if it says more."""
     groups = sorted(
@@ -40,7 +45,7 @@ def shown_groups(dimension: Dimension) -> dict[str, Group]:
         key=lambda item: (item[0] == NOT_REPORTED, -item[1]["students"], item[0].casefold()),
     )
     found = {name: group for name, group in groups if group["students"] or group["students_seen"]}
-    if (pooled := dimension["pooled"]) and pooled["raw_gap"]:
+    if (pooled := dimension["pooled"]) and is_compared(pooled):
         found[POOLED] = pooled
     return found
 

@@ -42,7 +42,7 @@ from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import REFERENCE_GROUP, REST, Layout, View
 from evenhand.stats.betting import threshold, units_needed
-from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Floats, Verdict
+from evenhand.stats.sequences import GAP_VERDICTS, Estimate, Floats, Verdict, informative
 
 Key = TypeVar("Key")
 _CLUSTERS_DOMINATE = 1.5
@@ -204,6 +204,7 @@ class GapDecision:
         )
         slopes = self._fit.slope_band(settings.gap_alpha * shares)
         self._slope = slopes.at(0)
+        self._score_sd = max(float(Spread.of(whole.sum(axis=0)).sd_y), 1)
         self._slope_fell = (slopes.estimate + slopes.half_width < settings.min_slope).any()
 
     def dimension(self) -> Dimension:
@@ -213,22 +214,26 @@ class GapDecision:
             "groups": found,
             "pooled": pooled if self._view.members is None else None,
             "widest_gap": self._widest(),
-            "slope": figure(self._slope),
+            "slope": self._figure(self._slope),
             "reliability": rounded(self._reliability.likeliest.value),
             "reliability_range": [rounded(end.value) for end in self._reliability.ends],
             "reference_group": self._view.reference_group,
             "overlapping": self._view.members is not None,
         }
 
+    def _figure(self, interval: Estimate | None) -> Figure | None:
+        """Scores on a wider scale than the reference's leave room for wider intervals."""
+        return figure(informative(interval, self._score_sd))
+
     def _group(self, column: int) -> Group:
         students = int(self._contrast.students[0, column])
         group, gap = no_figures(students), self._adjusted.at(0, REST, column)
-        group["raw_gap"] = figure(self._raw.at(REST, column))
+        group["raw_gap"] = self._figure(raw := self._raw.at(REST, column))
         if self._within is not None:
-            group["within_cluster_gap"] = figure(self._within.at(REST, column))
+            group["within_cluster_gap"] = self._figure(self._within.at(REST, column))
         if gap is None and not self._schoolmates[column]:
             if students >= self._settings.min_group_students:
-                group["waiting_for"] = "slope" if group["raw_gap"] else "comparison"
+                group["waiting_for"] = "slope" if raw else "comparison"
                 if np.isfinite(self._adjusted.independent[0, REST, column]):
                     group["waiting_for"] = "clusters"
             else:
@@ -240,14 +245,14 @@ class GapDecision:
         gaps: list[Estimate | None] = [gap]
         if self._view.reference_group is not None and column != self._view.reference_column:
             gaps.append(self._adjusted.at(0, REFERENCE_GROUP, column))
-            group["reference_gap"] = figure(gaps[-1])
-        group["adjusted_gap"] = figure(gap)
+            group["reference_gap"] = self._figure(gaps[-1])
+        group["adjusted_gap"] = self._figure(gap)
         ends = [own for end in self._ends if (own := end.at(0, REST, column))]
         low, high = min(own.low for own in (gap, *ends)), max(own.high for own in (gap, *ends))
-        group["plausible_gap"] = figure(Estimate(gap.estimate, low, high))
-        group["ability_gap"] = figure(_ratio(gap, self._slope))
-        group["draft_raw_gap"] = figure(self._draft_raw.at(REST, column))
-        group["draft_adjusted_gap"] = figure(self._draft_adjusted.at(REST, column))
+        group["plausible_gap"] = self._figure(Estimate(gap.estimate, low, high))
+        group["ability_gap"] = figure(informative(_ratio(gap, self._slope)))
+        group["draft_raw_gap"] = self._figure(self._draft_raw.at(REST, column))
+        group["draft_adjusted_gap"] = self._figure(self._draft_adjusted.at(REST, column))
         signs, among_schoolmates = self._signs[..., column], self._schoolmates[column]
         if among_schoolmates and not np.isin(signs, (-1, among_schoolmates)).any():
             self._find_among_schoolmates(group, column)
@@ -275,7 +280,8 @@ class GapDecision:
         )
 
     def _find_among_schoolmates(self, group: Group, column: int) -> None:
-        gap, sign = group["within_cluster_gap"], int(self._schoolmates[column])
+        gap = figure(self._within and self._within.at(REST, column))
+        sign = int(self._schoolmates[column])
         _give_finding(group, sign, gap and _finding("schoolmates", gap, group["students"]))
 
     def _clear(self, group: Group, column: int, gaps: Sequence[Estimate | None]) -> None:
@@ -287,6 +293,8 @@ class GapDecision:
         slope, least = self._slope, self._settings.min_slope
         if not slope or self._slope_fell or (slope.low if inside else slope.estimate) <= least:
             group["waiting_for"] = "slope"
+        elif not all(map(self._figure, gaps)):
+            group["waiting_for"] = "clusters" if self._clusters_dominate(own) else "students"
         elif inside:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
             group["students_needed"] = 0
@@ -302,7 +310,7 @@ class GapDecision:
             sides = [np.trunc(end.estimate[0, *own] / tolerance).clip(-1, 1) for end in self._ends]
             if np.array_equal(sides[0], sides[1]):  # more students would settle it too
                 group["students_needed"] = self._needed(column, len(gaps), self._ends)
-        elif (likeliest.margins[2] > _CLUSTERS_DOMINATE * likeliest.independent)[0, *own].any():
+        elif self._clusters_dominate(own):
             group["waiting_for"] = "clusters"
         else:
             group["students_needed"] = needed = self._needed(column, len(gaps), self._ends)
@@ -310,6 +318,10 @@ class GapDecision:
             if_stated = students + self._needed(column, len(gaps), [likeliest])
             if high - low > _WIDE_RANGE and students + needed > _WORTH_STATING * if_stated:
                 group["waiting_for"] = "reference"
+
+    def _clusters_dominate(self, own: tuple[slice, int]) -> bool:
+        gaps = self._adjusted
+        return bool((gaps.margins[2] > _CLUSTERS_DOMINATE * gaps.independent)[0, *own].any())
 
     def _only_small_in_points(self, own: tuple[slice, int]) -> bool:
         """Surely not 0, too small for a finding, and too large in ability to be cleared."""
@@ -348,7 +360,7 @@ class GapDecision:
         contrast = Contrast(
             pair, cells, self._cells.small, self._cells.layout.first(), self._settings
         )
-        gap = figure(contrast.gaps(self._whole_fit, alpha).at(REFERENCE_GROUP, highest))
+        gap = self._figure(contrast.gaps(self._whole_fit, alpha).at(REFERENCE_GROUP, highest))
         if gap is None:
             return None
         return {**gap, "highest": self._view.names[highest], "lowest": self._view.names[lowest]}

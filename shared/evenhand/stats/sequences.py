@@ -23,6 +23,8 @@ GAP_VERDICTS: tuple[Verdict, ...] = ("under_scored", "over_scored")
 
 RHO = 10.0
 """Where the boundary is tightest: at about 12 times this many units."""
+_WIDEST_SD = 6
+"""Nearly every student's score lies within a range this wide."""
 
 
 class Estimate(NamedTuple):
@@ -35,6 +37,11 @@ class Estimate(NamedTuple):
         """None unless both are finite."""
         middle, half = float(estimate), float(half_width)
         return cls(middle, middle - half, middle + half) if math.isfinite(middle + half) else None
+
+
+def informative(interval: Estimate | None, sd: float = 1) -> Estimate | None:
+    """None if it is so wide that it rules nothing out. One from two schools can span millions."""
+    return interval if interval and interval.high - interval.low <= _WIDEST_SD * sd else None
 
 
 def boundary(

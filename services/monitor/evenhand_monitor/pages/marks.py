@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from evenhand.auditing import plain
 from evenhand.auditing.findings import WordedFinding
-from evenhand.auditing.inexact import RoundedDown, is_informative
+from evenhand.auditing.inexact import RoundedDown
 from evenhand.html import charts
 from evenhand.html.pages import render
 from evenhand.service.navigation import BLIND, Place
@@ -93,10 +93,7 @@ def _findings(report: MarksReport, by: str) -> Iterator[WordedFinding]:
 
 def _line(name: str, group: MarkedGroup) -> GroupLine:
     gap = group.finding or group.gap
-    if gap and (group.finding or is_informative(gap.model_dump())):
-        bounds = gap.model_dump()
-    else:
-        bounds = dict.fromkeys(("estimate", "low", "high"))
+    bounds = gap.model_dump() if gap else dict.fromkeys(("estimate", "low", "high"))
     how_many = f"About {float(f'{group.marks_needed:.2g}'):,.0f}" if group.marks_needed else ""
     why = _OBSTACLES[group.waiting_for] if group.waiting_for else ""
     needed = ", ".join(filter(None, (how_many, why))) or "None"

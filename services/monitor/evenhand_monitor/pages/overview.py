@@ -197,7 +197,7 @@ def _checks(figures: GraderFigures) -> Iterator[Line]:
     for name, measure in _MEASURES.items():
         failure, meaning = failures.get(name), f"{plain.FAILURES[name][1]} ({measure})"
         verdict = failure["verdict"] if failure else "not_enough_evidence"
-        if failure and (value := failure["value"]) and is_informative(value):
+        if failure and (value := failure["value"]):
             yield Line(name, verdict, **value, remark=meaning)
         else:
             yield Line(name, verdict, remark=meaning)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from evenhand.fairness import sessions
 from evenhand.fairness.report import Dimension, FairnessReport, Group
+from evenhand.fairness.sentences import is_compared
 from evenhand.fairness.sessions import POOLED
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.verdicts import no_figures
@@ -82,7 +83,7 @@ def _gaps(group: Group, among: int) -> Latest:
     enough = group["students"] >= TOGETHER
     figures = dict(group if enough or findings else no_figures())
     del figures["students_seen"], figures["outcomes"]
-    measured = enough and group["raw_gap"] is not None
+    measured = enough and is_compared(group)
     said |= {name for name in ("adjusted_gap", "reference_gap") if figures[name]}
     return Latest(figures, group["students"], among, measured, said, findings)
 

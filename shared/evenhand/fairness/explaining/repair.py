@@ -11,7 +11,7 @@ from evenhand.fairness.explaining import slices
 from evenhand.fairness.explaining.sides import Mask, Sides
 from evenhand.fairness.report import Figure, figure
 from evenhand.fairness.settings import FairnessSettings
-from evenhand.stats.sequences import Estimate, Floats, boundary
+from evenhand.stats.sequences import Estimate, Floats, boundary, informative
 
 NEARLY_ALL = 0.95
 _UNDONE = 3 / 4
@@ -56,7 +56,7 @@ def paired(
     reach = gain.error[0] * boundary(gain.df[0] + 1, settings.gap_alpha, df=gain.df[0])
     before, gained = harm.at(), Estimate.around(gain.estimate[0], reach)
     found["before"], found["after"] = figure(before), figure(left.at())
-    found["change"] = figure(gained)
+    found["change"] = figure(informative(gained))
     own = sides.weights[sides.rows] * (sides.member & scope[sides.rows])
     done = own[regraded[sides.rows]].sum() >= NEARLY_ALL * own.sum()
     if not (done and found["regraded"] >= NEARLY_ALL * found["sessions"] > 0):

@@ -13,6 +13,7 @@ from evenhand.fairness.sessions import POOLED, Codes
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View, views
 from evenhand.stats.sampling import difference
+from evenhand.stats.sequences import informative
 from evenhand_monitor.analyses.marks.comparison import Comparison, MarkedGap, Markers, SharedLine
 from evenhand_monitor.analyses.marks.report import (
     GapInterval,
@@ -132,7 +133,8 @@ def _dimensions(
         judged = {column.name: decision.group(column) for column in own}
         if not math.isfinite(markers.error):
             _ask_for_second_marks(judged.values())
-        found[name] = MarkedDimension(groups=judged, slope=GapInterval.of(decision.slope))
+        slope = GapInterval.of(informative(decision.slope))
+        found[name] = MarkedDimension(groups=judged, slope=slope)
     return found
 
 
@@ -166,7 +168,7 @@ class _Decision:
         group.hints.append((float(compared[0].gaps.estimate[0]), compared[0].error))
         if min(group.students, *map(sample.students, column.others)) < settings.min_group_students:
             return group
-        group.gap, group.marks_needed = GapInterval.of(compared[0].gaps.at(0)), None
+        group.gap, group.marks_needed = GapInterval.of(informative(compared[0].gaps.at(0))), None
         self._decide(group, compared)
         return group
 
@@ -183,9 +185,9 @@ class _Decision:
         inside = all(own.gaps.inside(tolerance).all() for own in compared)
         if not self.slope or self.slope.high <= least or (inside and self.slope.low <= least):
             group.waiting_for = "slope"
-        elif group.gap is None or any(own.gaps.at(0) is None for own in compared):
+        elif any(own.gaps.at(0) is None for own in compared):
             group.waiting_for = "comparison"
-        elif inside:
+        elif inside and group.gap:
             group.verdict, group.marks_needed, group.waiting_for = "within_tolerance", 0, None
             group.gap.low, group.gap.high = verdicts.cleared(
                 group.gap.low, group.gap.high, tolerance

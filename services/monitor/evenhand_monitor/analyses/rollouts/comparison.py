@@ -279,7 +279,7 @@ def _paired(
     if not students:
         return PairedFigure()
     before, after = np.array([np.mean(own, axis=0) for own in students.values()]).T
-    found = sequences.mean(after - before, alpha, min_sd=least_sd)
+    found = sequences.informative(sequences.mean(after - before, alpha, min_sd=least_sd))
     change = Span(**found._asdict()) if found else None
     verdict = _verdict(change, fmean(after - before), tolerance)
     return PairedFigure(
