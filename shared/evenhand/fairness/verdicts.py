@@ -291,11 +291,10 @@ class GapDecision:
         tolerance, own = self._settings.gap_tolerance, (slice(len(gaps)), column)
         inside, likeliest = self._inside[own].all(), self._adjusted
         slope, least = self._slope, self._settings.min_slope
+        is_bounded = all(map(self._figure, gaps))
         if not slope or self._slope_fell or (slope.low if inside else slope.estimate) <= least:
             group["waiting_for"] = "slope"
-        elif not all(map(self._figure, gaps)):
-            group["waiting_for"] = "clusters" if self._clusters_dominate(own) else "students"
-        elif inside:
+        elif inside and is_bounded:
             group["verdict"], group["waiting_for"] = "within_tolerance", None
             group["students_needed"] = 0
             shown = group["adjusted_gap"], group["reference_gap"], group["ability_gap"]
@@ -303,14 +302,14 @@ class GapDecision:
                 gap["low"], gap["high"] = cleared(gap["low"], gap["high"], tolerance)
         elif self._only_small_in_points(own):
             group["waiting_for"] = "ability_gap"
-        elif (
+        elif is_bounded and (
             likeliest.signs(tolerance)[:, *own].any() or likeliest.inside(tolerance)[0, *own].all()
         ):
             group["waiting_for"] = "reference"
             sides = [np.trunc(end.estimate[0, *own] / tolerance).clip(-1, 1) for end in self._ends]
             if np.array_equal(sides[0], sides[1]):  # more students would settle it too
                 group["students_needed"] = self._needed(column, len(gaps), self._ends)
-        elif self._clusters_dominate(own):
+        elif (likeliest.margins[2] > _CLUSTERS_DOMINATE * likeliest.independent)[0, *own].any():
             group["waiting_for"] = "clusters"
         else:
             group["students_needed"] = needed = self._needed(column, len(gaps), self._ends)
@@ -318,10 +317,6 @@ class GapDecision:
             if_stated = students + self._needed(column, len(gaps), [likeliest])
             if high - low > _WIDE_RANGE and students + needed > _WORTH_STATING * if_stated:
                 group["waiting_for"] = "reference"
-
-    def _clusters_dominate(self, own: tuple[slice, int]) -> bool:
-        gaps = self._adjusted
-        return bool((gaps.margins[2] > _CLUSTERS_DOMINATE * gaps.independent)[0, *own].any())
 
     def _only_small_in_points(self, own: tuple[slice, int]) -> bool:
         """Surely not 0, too small for a finding, and too large in ability to be cleared."""
