@@ -20,7 +20,7 @@ from evenhand_monitor.analyses.marks import chances
 from evenhand_monitor.analyses.marks.report import MarksReport
 from evenhand_monitor.analyses.marks.verdicts import judge
 from evenhand_monitor.publishing.steps import TOGETHER
-from evenhand_monitor.records.marks import READ, DrawnSample, stands_for
+from evenhand_monitor.records.marks import READS, DrawnSample, read_for, stands_for
 from evenhand_monitor.settings import DrawSettings
 
 SETTINGS, DRAW = FairnessSettings(), DrawSettings()
@@ -75,7 +75,7 @@ class Marking:
             needs = chances.needs_of([report], SETTINGS.gap_tolerance)
             lifts = chances.lifts({"race": Labels(new["group"], GROUPS)}, count, needs, SETTINGS)
             new["chance"] = chances.chances(lifts * new["weight"], DRAW.blind_sample)
-            lot = chance.random(count)
+            new["lot"] = lot = chance.random(count)
             new["drawn"] = lot < new["chance"]
             marked = new["drawn"] & (chance.random(count) < self.answered)
             twice = marked & (chance.random(count) < DRAW.blind_twice)
@@ -83,7 +83,7 @@ class Marking:
             new["mark"] = np.where(twice, (one + other) / 2, np.where(marked, one, np.nan))
             new["marks"] = marked + twice.astype(float)
             new["scatter"] = np.where(twice, (one - other) ** 2 / 2, np.nan)
-            read = lot < READ * new["chance"]
+            read = lot < READS[0] * new["chance"]
             kept = {k: np.concatenate([kept.get(k, v[:0]), v[read]]) for k, v in new.items()}
             yield (report := judge(_sample(kept), SETTINGS))
 
@@ -95,11 +95,13 @@ class Marking:
         return np.inf
 
 
-def _sample(rows: dict[str, np.ndarray]) -> DrawnSample:
+def _sample(kept: dict[str, np.ndarray]) -> DrawnSample:
+    read = read_for(int(kept["drawn"].sum()))
+    rows = {name: own[kept["lot"] < read * kept["chance"]] for name, own in kept.items()}
     groups = {"race": Labels(rows["group"], GROUPS)}
     status = Labels(0 * rows["group"], ["graded"])
     sessions = Sessions(rows["student"], rows["score"], rows["mark"], groups, status)
-    design = rows["chance"], rows["weight"], stands_for(rows["chance"]), rows["drawn"]
+    design = rows["chance"], rows["weight"], stands_for(rows["chance"], read), rows["drawn"]
     return DrawnSample(sessions, rows["usual"], *design, rows["marks"], rows["scatter"])
 
 

@@ -41,6 +41,7 @@ from traffic import Traffic
 
 from evenhand.assessment import OUR_GRADER
 from evenhand.bus.connection import Bus
+from evenhand.bus.topology import ERASURE_QUEUES
 from evenhand.fairness.explaining.sides import Target
 from evenhand.fairness.report import FairnessReport
 from evenhand.fairness.sentences import every_group
@@ -49,7 +50,7 @@ from evenhand.local.children import free_port
 from evenhand.settings import Settings
 from evenhand.store import Store
 from evenhand.store.tables.monitor import checkpoint_stamps, incident_findings
-from evenhand_monitor.records import incidents
+from evenhand_monitor.records import incidents, queues
 
 TEN_MILLION_A_MONTH = 10_000_000 / (30 * 86_400)
 ROUND_SECONDS = 15
@@ -179,6 +180,8 @@ async def measure(
         stack.push_async_callback(asyncio.wait, [asyncio.create_task(traffic.grade_probes(over))])
         stack.callback(over.set)
         await traffic.erase(1)  # the first after a start has the marks read again
+        while await queues.waiting(bus, ERASURE_QUEUES["monitor"]):  # noqa: ASYNC110
+            await asyncio.sleep(1)  # on a busy machine, a monitor at work can seem quiet
         await monitor.quiet()
         await together.wait()
         before = monitor.seconds()

@@ -18,7 +18,7 @@ from evenhand.fairness.sessions import CROSS, Codes, Students
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View
 from evenhand.stats.betting import threshold
-from evenhand.stats.sequences import Estimate, Floats
+from evenhand.stats.sequences import Estimate, Floats, dot
 
 Mask = NDArray[np.bool_]
 
@@ -130,7 +130,7 @@ class Shapes:
         if beyond is None or beyond.high >= 0:
             return None
         within = _residual(x, [self._curve[0], *base[-2:], _ones(both)])
-        slope = float(within @ y / max(float(within @ within), 1e-12))
+        slope = float(dot(within, y)) / max(float(dot(within, within)), 1e-12)
         gaps = [
             self._effect(y - slope / own.value * x, _ones(both), self._curve[:1], both, alpha)
             for own in reliability
@@ -143,16 +143,16 @@ class Shapes:
     ) -> Estimate | None:
         """A least-squares coefficient, with the largest of its plain and sandwich variances."""
         new = _residual(cause, base)
-        if not new @ new > 1e-6 * (cause @ cause):
+        if not dot(new, new) > 1e-6 * dot(cause, cause):
             return None
-        weights = new / (new @ new)
-        estimate, units = float(weights @ y), min(own.sum(), (~own).sum())
+        weights = new / dot(new, new)
+        estimate, units = float(dot(weights, y)), min(own.sum(), (~own).sum())
         errors = _residual(y, base) - estimate * new
-        variance = max(((weights * errors) ** 2).sum(), (weights @ weights) * errors.var(), 1e-18)
+        variance = max(((weights * errors) ** 2).sum(), dot(weights, weights) * errors.var(), 1e-18)
         margin = np.sqrt(variance) * threshold(units, alpha, _BET, units - 1)
         for codes in self._clusters:
             shares = np.bincount(codes, weights * weights)
-            count = shares.sum() ** 2 / (shares @ shares)
+            count = shares.sum() ** 2 / dot(shares, shares)
             if count >= 2:  # noqa: PLR2004 (one cluster has no variance)
                 between = (np.bincount(codes, weights * errors) ** 2).sum() * count / (count - 1)
                 margin = max(margin, np.sqrt(between) * threshold(count, alpha, _BET, count - 1))

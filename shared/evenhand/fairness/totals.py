@@ -8,18 +8,19 @@ share of their sessions that it holds, and what those add to their mean referenc
 Any stretch and shift can then be applied to the sums of the products of each student's pieces.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from evenhand.fairness import gaps
 from evenhand.fairness.cohort import Move, Moves, onto_one_scale
 from evenhand.fairness.screen import Screen
 from evenhand.fairness.sessions import NOT_REPORTED, Codes, Labels, Sessions, Students
-from evenhand.fairness.strata import Stratum, commonest, in_name_order
+from evenhand.fairness.strata import Stratum, commonest, in_name_order, ranks
 from evenhand.fairness.tally import DRAFT, FINAL, ROWS, Tally
 from evenhand.stats.sequences import Floats
 
@@ -72,6 +73,39 @@ def _products() -> Sums:
 def _cells() -> Sums:
     terms = [*_TERMS[FINAL], *_TERMS[DRAFT]]
     return Sums(("by", "group", "kind", "cluster"), ("home", "stratum"), terms)
+
+
+@dataclass(frozen=True)
+class PlacedCells:
+    """The cells of some totals as columns, on one scale."""
+
+    kinds: Sequence[str]
+    kind: Labels
+    by: Labels
+    group: Labels
+    cluster: Codes
+    """In the order of their names."""
+    home: Codes
+    terms: Mapping[int, tuple[Floats, ...]]
+    """By layer."""
+
+    def of(
+        self, kind: str | None, by: str, names: Sequence[str], layer: int
+    ) -> tuple[Codes, Codes, Codes, tuple[Floats, ...]]:
+        """Strata, clusters of that kind, and groups, with the n, x and y that each adds."""
+        rows = np.flatnonzero(
+            _among(self.kind, kind or self.kinds[0]) & _among(self.by, by, _EVERYONE)
+        )
+        group, silent = self.group.take(rows).codes_in(names), names.index(NOT_REPORTED)
+        # Everyone starts as not reported, and each reported group is then taken out of that.
+        said = rows[group != silent]
+        terms = tuple(np.append(own[rows], -own[said]) for own in self.terms[layer])
+        both, group = np.append(rows, said), np.append(group, np.full(len(said), silent))
+        return self.home[both], ranks(self.cluster[both]), group, terms
+
+
+def _among(labels: Labels, *names: str) -> NDArray[np.bool_]:
+    return np.array([own in names for own in labels.names], dtype=bool)[labels.codes]
 
 
 @dataclass
@@ -140,22 +174,19 @@ class Totals:
                 found.reported.setdefault(by, {})[group] = cell
         return found
 
-    def placed(
-        self, kind: str | None, by: str, names: Sequence[str], layer: int
-    ) -> tuple[Codes, Codes, Codes, tuple[Floats, ...]]:
-        """Strata, clusters of that kind, and groups, with the n, x and y that each adds."""
-        wanted = pl.col("by").is_in([by, _EVERYONE])
-        cells = self.cells.table.filter(wanted, kind=kind or self.kinds[0])
+    def placed(self) -> PlacedCells:
+        cells, maps = self.cells.table, self._maps()
+        stratum, terms = cells["stratum"].to_numpy(), {}
+        for layer, columns in _TERMS.items():
+            n, *piece = (cells[term].to_numpy() for term in columns)
+            x, y = (np.einsum("rj,jr->r", maps[layer, :, term][stratum], piece) for term in (1, 2))
+            terms[layer] = n, x, y
+        kind, by, group, cluster = (
+            Labels.of(cells[key]) for key in ("kind", "by", "group", "cluster")
+        )
+        by_name = np.argsort(np.argsort(cluster.names))[cluster.codes]
         home = cells["home"].cast(pl.Int64).to_numpy()
-        cluster = cells["cluster"].rank("dense").cast(pl.Int64).to_numpy() - 1
-        group, silent = Labels.of(cells["group"]).codes_in(names), names.index(NOT_REPORTED)
-        n, *piece = (cells[term].to_numpy() for term in _TERMS[layer])
-        _, x, y = np.einsum("rij,jr->ir", self._maps()[layer, cells["stratum"].to_numpy()], piece)
-        # Everyone starts as not reported, and each reported group is then taken out of that.
-        said = np.flatnonzero(group != silent)
-        terms = tuple(np.append(own, -own[said]) for own in (n, x, y))
-        home, cluster = (np.append(own, own[said]) for own in (home, cluster))
-        return home, cluster, np.append(group, np.full(len(said), silent)), terms
+        return PlacedCells(self.kinds, kind, by, group, by_name, home, terms)
 
     def _of_strata(self, layer: int) -> Floats:
         """Everyone's products, by stratum."""

@@ -134,8 +134,9 @@ class Layouts:
 
         `restarts` are how many sessions each covers. `scales` are those of scores and drafts.
         """
-        self._cohort, self._totals, (self._scale, self._draft_scale) = cohort, totals, scales
+        self._cohort, (self._scale, self._draft_scale) = cohort, scales
         self._kinds: list[str | None] = [*[None] * bool(cohort.strata.any()), *cohort.clusters]
+        self._cells = totals.placed() if totals and self._kinds else None
         sessions, everyone = cohort.sessions, np.arange(len(cohort.sessions))
         spans = [everyone[-count:] for count in restarts] if self._kinds else []
         self._restarts = [self._students(rows, sessions.score) for rows in spans]
@@ -180,9 +181,9 @@ class Layouts:
     def _placed(
         self, kind: str | None, by: str, names: Sequence[str], layer: int
     ) -> tuple[Codes, Codes, Codes, tuple[Floats, ...]]:
-        """As `Totals.placed`, whether the series is held as sums or as rows."""
-        if self._totals is not None:
-            return self._totals.placed(kind, by, names, layer)
+        """As `PlacedCells.of`, whether the series is held as sums or as rows."""
+        if self._cells is not None:
+            return self._cells.of(kind, by, names, layer)
         cohort, (rows, terms) = self._cohort, self._whole[layer]
         cluster = cohort.strata if kind is None else cohort.clusters[kind]
         return cohort.strata[rows], cluster[rows], cohort.sessions.codes(by, names)[rows], terms

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.stats.sequences import Floats
+from evenhand.stats.sequences import Floats, dot
 
 Indexes = NDArray[np.int64]
 
@@ -38,7 +38,7 @@ def difference(member: NDArray[np.bool_], weights: Floats, strata: Indexes) -> F
     stratum holds both sides.
     """
     apart = centred(member.astype(float), weights, strata)
-    total = float(weights @ apart**2)
+    total = float(dot(weights, apart**2))
     return np.asarray(weights * apart / (total if total > 1e-9 * weights.sum() else np.nan))
 
 
@@ -51,10 +51,10 @@ def powered(
     sample. So it is unbiased however bad the predictions are, provided that the sample is random
     and its coefficients carry the inverse chances. Volunteers are no such sample.
     """
-    return float(of_all @ predicted + of_sample @ (measured - sampled))
+    return float(dot(of_all, predicted) + dot(of_sample, measured - sampled))
 
 
 def kish(sizes: NDArray[Any]) -> float:
     """How many units of equal size would be as informative."""
-    squares = float(sizes @ sizes)
+    squares = float(dot(sizes, sizes))
     return float(sizes.sum()) ** 2 / squares if squares else 0

@@ -9,7 +9,7 @@ of known variance; with an estimated variance it is an approximation that improv
 """
 
 import math
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,6 +37,11 @@ class Estimate(NamedTuple):
         """None unless both are finite."""
         middle, half = float(estimate), float(half_width)
         return cls(middle, middle - half, middle + half) if math.isfinite(middle + half) else None
+
+
+def dot(one: NDArray[Any], other: NDArray[Any]) -> np.float64:
+    """For long vectors, `@` wakes BLAS's threads, whose waiting costs 200 times the sum itself."""
+    return np.float64(np.einsum("i,i", one, other))
 
 
 def informative(interval: Estimate | None, sd: float = 1) -> Estimate | None:
@@ -76,7 +81,7 @@ def mean_from_sums(
 def mean(values: ArrayLike, alpha: float = 0.05, *, min_sd: float = 0) -> Estimate | None:
     """The mean of independent units, such as one difference a student."""
     units = np.asarray(values, dtype=float)
-    return mean_from_sums(units.size, units.sum(), units @ units, alpha, min_sd=min_sd)
+    return mean_from_sums(units.size, units.sum(), dot(units, units), alpha, min_sd=min_sd)
 
 
 def direction(estimate: ArrayLike, half_width: ArrayLike, tolerance: float) -> NDArray[np.int8]:

@@ -15,7 +15,7 @@ from evenhand.answers.results import ANSWER_GRADER
 from evenhand.fairness.sessions import NOT_REPORTED, Codes, Labels, Sessions, with_crossings
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sampling import means
-from evenhand.stats.sequences import Floats
+from evenhand.stats.sequences import Floats, dot
 from evenhand.store.tables.marks import blind_draws
 from evenhand.store.tables.monitor import observed_scores, student_groups
 from evenhand_monitor.records import scores
@@ -24,10 +24,10 @@ from evenhand_monitor.records.other_services.receipts import not_erased
 from evenhand_monitor.settings import GapSettings
 
 Mask = NDArray[np.bool_]
-READ = 20
-"""Sessions read for each that is drawn, by the same lot. More would hardly narrow an interval."""
+READS = 20, 10, 5
+"""Sessions read for each that is drawn, by the same lot. The last widens an interval by 2%."""
 _DRAWS_A_ROUND = 20
-_MOST_ROWS, _ROWS_BEFORE_ANY_MARK = 200_000, 5000
+_MOST_ROWS, _ROWS_BEFORE_ANY_MARK = 50_000, 5000
 _MOST_DIMENSIONS = GapSettings.model_fields["max_dimensions"].default
 _KEYS_AT_ONCE = 5000
 _draw, _score = blind_draws.c, observed_scores.c
@@ -43,7 +43,7 @@ _ROWS = (
     .add_columns(_USUAL.scalar_subquery().label("usual"))
     .where(_score.student_key == _draw.student_key, _score.session_id == _draw.session_id)
     .where(_score.score.is_not(None), _score.grader != ANSWER_GRADER, not_erased(_draw.student_key))
-    .where(_draw.lot < READ * _draw.chance)
+    .where(_draw.lot < sa.bindparam("read", type_=sa.Float) * _draw.chance)
     .order_by(_draw.drawn_at.desc(), _draw.session_id)
 )
 
@@ -95,7 +95,7 @@ class DrawnSample:
         usual, variance = means(inverse, size, rounds), np.zeros(count)
         for side in sides:
             own = means(inverse, size * side, rounds)
-            variance += np.where(own, own, usual) * size.sum() / (size @ side)
+            variance += np.where(own, own, usual) * size.sum() / dot(size, side)
         precision = np.any(sides, axis=0) / variance[rounds]
         return precision * size * self._answered[rounds], (precision * inverse)[self.marked]
 
@@ -109,9 +109,14 @@ class DrawnSample:
         return means(np.minimum(self.marks, 1), self.drawn.astype(float), self._rounds)
 
 
-def stands_for(chance: Floats) -> Floats:
+def read_for(drawn: int) -> int:
+    """As many of `READS` as leave room for all the drawn sessions, so that memory stays level."""
+    return next((read for read in READS if read * drawn <= _MOST_ROWS), READS[-1])
+
+
+def stands_for(chance: Floats, read: int) -> Floats:
     """How many sessions each one that is read represents."""
-    return np.asarray(1 / np.minimum(READ * chance, 1))
+    return np.asarray(1 / np.minimum(read * chance, 1))
 
 
 def dimensions(said: Sequence[Mapping[str, str]], settings: FairnessSettings) -> dict[str, Labels]:
@@ -133,6 +138,7 @@ class MarkedRows:
     """Of those given, the ones that say that there was too little to judge."""
     groups: Mapping[str, Mapping[str, str]]
     enrolled: Mapping[str, tuple[str | None, str | None]]
+    read_a_draw: int
 
     @classmethod
     def read(cls, connection: sa.Connection, together: int = 1) -> "MarkedRows":
@@ -142,11 +148,14 @@ class MarkedRows:
         for session_id, mark, _ in counted:
             if mark is not None:
                 marks[session_id].append(mark)
-        wanted = _ROWS.limit(_ROWS_BEFORE_ANY_MARK)
+        wanted, read = _ROWS.limit(_ROWS_BEFORE_ANY_MARK), READS[0]
         if counted:
             last = max(row.drawn_at for row in counted)
             wanted = _ROWS.where(_draw.drawn_at <= last).limit(_MOST_ROWS)
-        rows: Sequence[sa.Row[Any]] = connection.execute(wanted).all()[::-1]
+            drawn = wanted.with_only_columns(_draw.lot).limit(_MOST_ROWS // READS[-1]).subquery()
+            count = sa.select(sa.func.count()).select_from(drawn)
+            read = read_for(connection.execute(count, {"read": 1}).scalar_one())
+        rows: Sequence[sa.Row[Any]] = connection.execute(wanted, {"read": read}).all()[::-1]
         versions, series = scores.versions(connection), dict[str, dict[str, list[sa.Row[Any]]]]()
         for row in rows:
             if row.grader not in series:
@@ -154,7 +163,7 @@ class MarkedRows:
             series[row.grader].setdefault(row.version, []).append(row)
         passed_over = sum(row.mark is None for row in given)
         students = _students(connection, list({row.student_key for row in rows}))
-        return cls(series, dict(marks), len(given), passed_over, *students)
+        return cls(series, dict(marks), len(given), passed_over, *students, read)
 
     @property
     def students(self) -> set[str]:
@@ -187,7 +196,7 @@ class MarkedRows:
             usual=numbers("usual"),
             chance=chance,
             weight=numbers("weight"),
-            stands_for=stands_for(chance),
+            stands_for=stands_for(chance, self.read_a_draw),
             drawn=numbers("lot") < chance,
             marks=np.array([len(own) for own in marks], dtype=float),
             scatter=np.array([np.var(own, ddof=1) if len(own) > 1 else np.nan for own in marks]),

@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from evenhand.fairness.explaining.sides import Mask, Sides
 from evenhand.fairness.report import Change
 from evenhand.fairness.sessions import Codes, Labels, Students
-from evenhand.stats.sequences import Floats
+from evenhand.stats.sequences import Floats, dot
 
 ALPHA = 0.02
 _PLAUSIBLE = 10.6
@@ -95,7 +95,7 @@ def _steps(sides: Sides, side: Mask, cuts: Codes) -> _Steps:
     shrink = (between / (noise + sessions * between))[student]
     n = sessions[student]
     weight = 1 - shrink * n
-    level = weight @ e / weight.sum()
+    level = dot(weight, e) / weight.sum()
     order = np.argsort(student, kind="stable")
     earlier = np.empty(len(e))
     earlier[order] = np.arange(len(e)) - (np.cumsum(sessions) - sessions)[student[order]]
@@ -156,4 +156,4 @@ def _means(sides: Sides, values: Floats, kept: Mask) -> tuple[Floats, float]:
     """Each student's, and the mean of those."""
     students = Students(sides.student[kept])
     each, weights = students.mean(values[kept]), students.least(sides.weights[sides.rows[kept]])
-    return each, float(each @ weights / max(weights.sum(), 1))
+    return each, float(dot(each, weights) / max(weights.sum(), 1))

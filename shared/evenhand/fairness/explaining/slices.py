@@ -13,7 +13,7 @@ from scipy.special import stdtr, stdtrit
 
 from evenhand.fairness.explaining.sides import Mask, Sides, Slope
 from evenhand.fairness.sessions import Codes, Labels
-from evenhand.stats.sequences import Estimate, Floats
+from evenhand.stats.sequences import Estimate, Floats, dot
 
 ALPHA = 0.02
 """The chance that one search names a slice when the harm is even, shared by all that it tries."""
@@ -130,7 +130,7 @@ def _squares(pull: Floats, owner: Codes, value: Codes, values: int) -> tuple[Flo
     pairs, pair = np.unique(owner * values + value, return_inverse=True)
     own, whole = np.bincount(pair, pull), np.bincount(owner, pull)
     a, b = (np.bincount(pairs % values, own * by, values) for by in (own, whole[pairs // values]))
-    return np.asarray(a, dtype=float), np.asarray(b, dtype=float), float(whole @ whole)
+    return np.asarray(a, dtype=float), np.asarray(b, dtype=float), float(dot(whole, whole))
 
 
 def culprits(sides: Sides, columns: Mapping[str, Labels], since: float | None) -> list[Culprit]:

@@ -1,6 +1,8 @@
 """The compared sessions of one version, in a size that does not grow with them."""
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from evenhand.fairness.cohort import Cohort
 from evenhand.fairness.evidence import GapEvidence, report_on
@@ -29,10 +31,11 @@ class Series:
         self.tail = Tail(round(_LATEST_SHARE * SESSIONS_KEPT))
         self._alone: FairnessReport | None = None
         self._checked: tuple[Screen | None] | None = None
+        self._kept: tuple[Sessions, NDArray[np.bool_]] | None = None
 
     def change(self, rows: pl.DataFrame, sign: int) -> None:
         """Add or take away all the compared rows of some students."""
-        self._alone = self._checked = None
+        self._alone = self._checked = self._kept = None
         summed = rows
         if not self.totals and sign > 0 and len(self.sample.rows) + len(rows) > SESSIONS_KEPT:
             summed = pl.concat([self.sample.rows, rows], how="diagonal")
@@ -50,7 +53,7 @@ class Series:
     def better_screen(self) -> Screen | None:
         """One that the sums must be made again with, as after a change of scale."""
         if self._checked is None and (totals := self._sums_in_use()):
-            better = _screen_of(kept := self._sessions(self._kept()))
+            better = _screen_of(kept := self._in_memory()[0])
             stands = totals.screen.can_stand_for(better, kept, kept.ended_at)
             self._checked = (None if stands else better,)
         return self._checked[0] if self._checked else None
@@ -58,9 +61,8 @@ class Series:
     def report(self, seen: pl.DataFrame, dropped: dict[str, int]) -> FairnessReport:
         others = self._sessions(seen)
         if totals := self._sums_in_use():
-            kept = self._kept()
-            sessions, sampled = self._sessions(kept), kept["sampled"].to_numpy()
-            evidence = GapEvidence.from_totals(totals, sessions, sampled, others, dropped)
+            evidence = GapEvidence.from_totals(totals, *self._in_memory(), others, dropped)
+            self._kept = None
         else:
             cohort = Cohort.of(self._sessions(self.sample.rows.sort(ORDER)), ordered=True)
             evidence = GapEvidence.of(cohort, others, dropped, ordered=True)
@@ -75,11 +77,15 @@ class Series:
         """Erasures may have made it short again."""
         return self.totals if self.sample.trimmed or len(self.sample.rows) > SESSIONS_KEPT else None
 
-    def _kept(self) -> pl.DataFrame:
-        sample = self.sample.latest()
-        others = self.tail.latest().join(sample.select("session_id"), on="session_id", how="anti")
-        both = sample.with_columns(sampled=True), others.with_columns(sampled=False)
-        return pl.concat(both, how="diagonal").sort(ORDER)
+    def _in_memory(self) -> tuple[Sessions, NDArray[np.bool_]]:
+        """Oldest first, and which are of the sample. It is made once for the screen and report."""
+        if self._kept is None:
+            sample = self.sample.latest()
+            others = self.tail.latest().join(sample.select("session_id"), "session_id", "anti")
+            both = sample.with_columns(sampled=True), others.with_columns(sampled=False)
+            rows = pl.concat(both, how="diagonal").sort(ORDER)
+            self._kept = self._sessions(rows), rows["sampled"].to_numpy()
+        return self._kept
 
     def _sessions(self, rows: pl.DataFrame) -> Sessions:
         return sessions_of(rows, self._settings)

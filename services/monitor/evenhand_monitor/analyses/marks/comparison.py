@@ -15,7 +15,7 @@ from evenhand.fairness.contrasts import FEW_CLUSTERS, ErrorRates, Gaps, room_at
 from evenhand.fairness.sessions import Codes, Labels
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.stats.sampling import centred, difference, kish, powered
-from evenhand.stats.sequences import Estimate, Floats, boundary
+from evenhand.stats.sequences import Estimate, Floats, boundary, dot
 from evenhand_monitor.records.marks import DrawnSample, Mask
 
 FEWEST_PAIRS = 10
@@ -78,7 +78,7 @@ class SharedLine:
         students = sample.students()
         self.df = students - sum(len(np.unique(own)) for own in cells)
         inflation = students / self.df if self.df >= 1 else np.nan
-        xx, xy = (inflation * (weights @ product) for product in (x * x, x * y))
+        xx, xy = (inflation * dot(weights, product) for product in (x * x, x * y))
         xx = xx if xx > _ROUNDING else np.nan
         known, root = np.column_stack([self.score, sample.usual / unit]), np.sqrt(weights)
         seen = np.column_stack([y, centred(known[rows, 1], weights, *cells)])
@@ -90,9 +90,9 @@ class SharedLine:
             centred(own, everyone, groups, grades) for own in (self.score, self.predicted)
         ]
         self.mark_left = (x - seen @ fitted) * np.sqrt(inflation)
-        self.pooled = float(weights @ self.mark_left**2)
+        self.pooled = float(dot(weights, self.mark_left**2))
 
-        error = markers.error / markers.spread * (weights @ (1 / sample.marks[rows])) / xx
+        error = markers.error / markers.spread * dot(weights, 1 / sample.marks[rows]) / xx
         reliability, doubt = np.array(_UNMEASURED), 0.0
         if np.isfinite(error):
             reliability = np.array([max(1 - error, _LOWEST_RELIABILITY)])
@@ -100,7 +100,7 @@ class SharedLine:
         pulls = np.bincount(sample.sessions.student[rows], weights * x * (y - xy / xx * x))
         self.slope: Floats = xy / xx / reliability
         self.slope_variance: Floats = (
-            inflation**3 * (pulls @ pulls) / xx**2 + self.slope**2 * doubt
+            inflation**3 * dot(pulls, pulls) / xx**2 + self.slope**2 * doubt
         ) / reliability**2
 
     def score_left(self, units: Codes, coefficients: Floats, count: int = 0) -> Floats:
@@ -160,7 +160,7 @@ class Comparison:
         of_all, of_marked = self._coefficients(strata)
         in_marks = powered(of_all, line.predicted, of_marked, line.predicted[rows], line.mark)
         from_marks = sum(
-            max(_squares(student[rows], own * line.mark_left), line.pooled * float(own @ own))
+            max(_squares(student[rows], own * line.mark_left), line.pooled * dot(own, own))
             for own in (of_marked * side[rows] for side in self._sides)
         )
         noise = line.slope**2 * from_marks + (line.score_left(student, of_all) ** 2).sum(axis=1)
@@ -171,7 +171,7 @@ class Comparison:
         total = noise + in_marks**2 * line.slope_variance
         room = room_at(line.slope, line.slope_variance)
         margins = self._rates.margins(total, units, min(df, line.df), room)
-        estimate = of_all @ line.score - line.slope * in_marks
+        estimate = dot(of_all, line.score) - line.slope * in_marks
         gaps = Gaps(estimate, margins, margins[2], room)
         return MarkedGap(gaps, units, float(np.sqrt(total[0])))
 
@@ -196,4 +196,4 @@ class Comparison:
 
 def _squares(units: Codes, values: Floats) -> np.float64:
     totals = np.bincount(units, values)
-    return np.float64(totals @ totals)
+    return dot(totals, totals)

@@ -13,7 +13,7 @@ from evenhand.fairness.sessions import POOLED, Codes
 from evenhand.fairness.settings import FairnessSettings
 from evenhand.fairness.views import View, views
 from evenhand.stats.sampling import difference
-from evenhand.stats.sequences import informative
+from evenhand.stats.sequences import dot, informative
 from evenhand_monitor.analyses.marks.comparison import Comparison, MarkedGap, Markers, SharedLine
 from evenhand_monitor.analyses.marks.report import (
     GapInterval,
@@ -159,7 +159,7 @@ class _Decision:
         if group.waiting_for == "comparison":
             return group
         lower = difference(column.member, sample.weight * sample.stands_for, sample.grades)
-        group.hints = [(float(lower @ self._line.score), _GROUPS_DIFFER)]
+        group.hints = [(float(dot(lower, self._line.score)), _GROUPS_DIFFER)]
         rates = ErrorRates.of(self._alpha, column.mirrored, settings)
         compared = [
             Comparison(sample, self._line, (column.member, other), rates).gap()
