@@ -14,6 +14,7 @@ from evenhand.store.tables.marks import blind_cases, blind_draws
 from evenhand.store.tables.monitor import observed_scores, student_groups
 from evenhand_cli.calibrating import fitted_to_marks
 from evenhand_monitor.analyses.marks.drawing import Drawing
+from evenhand_monitor.records import marks
 from evenhand_monitor.records.marks import MarkedRows
 from evenhand_reports.review import blind_marks
 from evenhand_reports.review.blind_marks import BlindMark
@@ -108,3 +109,23 @@ async def test_an_ineligible_session_whose_text_is_kept_is_not_drawn(store, monk
     with store.transaction() as db:
         drawn = set(db.scalars(sa.select(blind_draws.c.session_id)))
     assert drawn == {f"s{number}" for number in range(102)} - {"s100"}
+
+
+async def test_a_long_history_gives_up_unmarked_sessions_before_any_mark(store, monkeypatch):
+    def mark(db):
+        for row in blind_marks.waiting(db, "First", 500)[1]:
+            blind_marks.record(db, row.case_id, BlindMark(mark=900, reviewer="First"))
+
+    def sample(db):
+        stored = MarkedRows.read(db)
+        return stored.sample(stored.series["evenhand"][""], FairnessSettings())
+
+    await store.write(lambda db: arrive(db, range(1000, 3000)))
+    await Drawing(store, Pseudonyms.throwaway(), FairnessSettings()).draw({})
+    await store.write(mark)
+    whole = await store.read(sample)
+    monkeypatch.setattr(marks, "MOST_ROWS", 8 * len(whole.marked))
+    thinned = await store.read(sample)
+    assert len(thinned.marked) == len(whole.marked) > 20
+    assert len(thinned.sessions) < len(whole.sessions) / 3
+    assert thinned.stands_for.sum() == pytest.approx(1900, rel=0.2)

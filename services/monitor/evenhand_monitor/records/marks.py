@@ -27,7 +27,7 @@ Mask = NDArray[np.bool_]
 READS = 20, 10, 5
 """Sessions read for each that is drawn, by the same lot. The last widens an interval by 2%."""
 _DRAWS_A_ROUND = 20
-_MOST_ROWS, _ROWS_BEFORE_ANY_MARK = 50_000, 5000
+MOST_ROWS, _ROWS_BEFORE_ANY_MARK = 50_000, 5000
 _MOST_DIMENSIONS = GapSettings.model_fields["max_dimensions"].default
 _KEYS_AT_ONCE = 5000
 _draw, _score = blind_draws.c, observed_scores.c
@@ -111,7 +111,7 @@ class DrawnSample:
 
 def read_for(drawn: int) -> int:
     """As many of `READS` as leave room for all the drawn sessions, so that memory stays level."""
-    return next((read for read in READS if read * drawn <= _MOST_ROWS), READS[-1])
+    return next((read for read in READS if read * drawn <= MOST_ROWS), READS[-1])
 
 
 def stands_for(chance: Floats, read: int) -> Floats:
@@ -151,8 +151,8 @@ class MarkedRows:
         wanted, read = _ROWS.limit(_ROWS_BEFORE_ANY_MARK), READS[0]
         if counted:
             last = max(row.drawn_at for row in counted)
-            wanted = _ROWS.where(_draw.drawn_at <= last).limit(_MOST_ROWS)
-            drawn = wanted.with_only_columns(_draw.lot).limit(_MOST_ROWS // READS[-1]).subquery()
+            wanted = _ROWS.where(_draw.drawn_at <= last).limit(MOST_ROWS)
+            drawn = wanted.with_only_columns(_draw.lot).limit(MOST_ROWS // READS[-1]).subquery()
             count = sa.select(sa.func.count()).select_from(drawn)
             read = read_for(connection.execute(count, {"read": 1}).scalar_one())
         rows: Sequence[sa.Row[Any]] = connection.execute(wanted, {"read": read}).all()[::-1]
