@@ -79,7 +79,7 @@ class SharedLine:
         self.df = students - sum(len(np.unique(own)) for own in cells)
         inflation = students / self.df if self.df >= 1 else np.nan
         xx, xy = (inflation * dot(weights, product) for product in (x * x, x * y))
-        xx = xx if xx > _ROUNDING else np.nan
+        xx = xx if xx > _ROUNDING else np.float64(np.nan)
         known, root = np.column_stack([self.score, sample.usual / unit]), np.sqrt(weights)
         seen = np.column_stack([y, centred(known[rows, 1], weights, *cells)])
         fitted = np.linalg.lstsq(
