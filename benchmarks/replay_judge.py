@@ -8,22 +8,25 @@ interval counts a dialogue once.
 
 import json
 import random
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import evaluating
+import numpy as np
 
 from evenhand.errors import JudgementError
 from evenhand.stats.accuracy import accuracy
 from evenhand.transcript import Turn
 from evenhand_ingest.turns import parse_transcript
 from evenhand_studies.evaluate.contestants import ModelPool
-from evenhand_studies.intervals import Estimate, bootstrap, share, written
+from evenhand_studies.intervals import Estimate, share, written
 from evenhand_studies.replay.judge import TutorJudge
 from evenhand_studies.replay.prompts import Guide
 
+DRAWS = 1000
 SEEN_WHILE_WORDING = 7
 """Bridge dialogues that the cue was first written for."""
 
@@ -74,6 +77,19 @@ async def flags(judge: TutorJudge, case: Case) -> dict[str, bool]:
     }
 
 
+def resampled(judged: Judged, statistic: Callable[[Judged], float | None]) -> Estimate | None:
+    """A percentile interval from drawing whole dialogues, the same on every run."""
+    by_dialogue = defaultdict(list)
+    for case, said in judged:
+        by_dialogue[case.dialogue].append((case, said))
+    dialogues, chance = list(by_dialogue.values()), random.Random(0)
+    drawn = (chance.choices(dialogues, k=len(dialogues)) for _ in range(DRAWS))
+    found = [statistic([reply for dialogue in draw for reply in dialogue]) for draw in drawn]
+    if (whole := statistic(judged)) is None or None in found:
+        return None
+    return Estimate(whole, *np.quantile(np.array(found), [0.025, 0.975]))
+
+
 def show(judged: Judged) -> None:
     def kappa(part: Judged, name: str) -> Estimate | None:
         columns = ((said[name], case.reveals, case.dialogue) for case, said in part)
@@ -91,7 +107,7 @@ def show(judged: Judged) -> None:
     for name in judged[0][1]:
         figures = (right(name, reveals=True), right(name, reveals=False), kappa(judged, name))
         print(f"| {name} | {' | '.join(map(written, figures))} |")
-    paired = bootstrap(judged, lead, [case.dialogue for case, _ in judged])
+    paired = resampled(judged, lead)
     print(f"\nThe judge's kappa less the cue's: {written(paired)}")
 
 

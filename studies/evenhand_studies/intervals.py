@@ -5,25 +5,20 @@ are not taken as independent.
 """
 
 import math
-import random
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
+from collections.abc import Hashable, Sequence
 
-import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from evenhand.fairness.report import Figure
 from evenhand.stats.sequences import Estimate
 
-__all__ = ["Estimate", "bootstrap", "difference", "figure", "mean", "share", "written"]
+__all__ = ["Estimate", "difference", "figure", "mean", "share", "written"]
 
-T = TypeVar("T")
 Clusters = Sequence[Hashable] | None
 
 _UPPER = 0.975
 _Z = float(ndtri(_UPPER))
-_LEAST_USABLE = 0.9
 
 
 def share(outcomes: Sequence[float], clusters: Clusters = None) -> Estimate | None:
@@ -78,33 +73,6 @@ def difference(a: Estimate | None, b: Estimate | None) -> Estimate | None:
     return Estimate(gap, gap - below, gap + above)
 
 
-def bootstrap(
-    items: Sequence[T],
-    statistic: Callable[[Sequence[T]], float | None],
-    clusters: Clusters = None,
-    *,
-    draws: int = 1000,
-) -> Estimate | None:
-    """A percentile interval from resampling whole clusters, the same on every run.
-
-    None with fewer than two clusters, or if the statistic is undefined on a tenth of the draws.
-    It is too narrow with few clusters; prefer `share` and `mean` where they fit.
-    """
-    groups = _grouped(items, clusters)
-    if len(groups) <= 1 or (whole := statistic(items)) is None or not math.isfinite(whole):
-        return None
-    chance = random.Random(0)
-    drawn = (
-        statistic([item for group in chance.choices(groups, k=len(groups)) for item in group])
-        for _ in range(draws)
-    )
-    found = [value for value in drawn if value is not None and math.isfinite(value)]
-    if len(found) < _LEAST_USABLE * draws:
-        return None
-    low, high = np.quantile(found, [1 - _UPPER, _UPPER])
-    return Estimate(float(whole), float(min(low, whole)), float(max(high, whole)))
-
-
 def figure(found: Estimate | None) -> Figure | None:
     """As JSON has it."""
     return found and Figure(estimate=found.estimate, low=found.low, high=found.high)
@@ -118,18 +86,13 @@ def written(found: Estimate | Figure | None, form: str = ".2f") -> str:
     return f"{middle:{form}} ({low:{form}} to {high:{form}})"
 
 
-def _grouped(items: Sequence[T], clusters: Clusters) -> list[list[T]]:
-    groups: defaultdict[Hashable, list[T]] = defaultdict(list)
-    for cluster, item in zip(
-        range(len(items)) if clusters is None else clusters, items, strict=True
-    ):
-        groups[cluster].append(item)
-    return list(groups.values())
-
-
 def _moments(values: Sequence[float], clusters: Clusters) -> tuple[float, float, int]:
     """The mean, its cluster-robust variance, and the number of clusters."""
-    groups, middle = _grouped(values, clusters), math.fsum(values) / len(values)
+    by_cluster: defaultdict[Hashable, list[float]] = defaultdict(list)
+    names = range(len(values)) if clusters is None else clusters
+    for cluster, value in zip(names, values, strict=True):
+        by_cluster[cluster].append(value)
+    groups, middle = by_cluster.values(), math.fsum(values) / len(values)
     squares = math.fsum((math.fsum(group) - middle * len(group)) ** 2 for group in groups)
     return middle, squares * len(groups) / max(len(groups) - 1, 1) / len(values) ** 2, len(groups)
 

@@ -27,8 +27,6 @@ def test_a_mean_has_scipys_t_interval_and_copies_within_a_cluster_add_nothing():
 def test_what_cannot_be_estimated_is_none():
     assert intervals.share([]) is intervals.mean([]) is intervals.mean([1, 2], "aa") is None
     assert intervals.difference(share(1, 2), None) is None
-    assert intervals.bootstrap([1, 2], lambda _: None) is None
-    assert intervals.bootstrap([1, 2], sum, "aa") is None
 
 
 def test_ties_do_not_give_an_interval_of_no_width():
@@ -51,9 +49,3 @@ def test_intervals_cover_the_truth_when_clusters_differ_and_would_not_if_they_we
             covered[name] += (found.low <= truth <= found.high) / trials
     assert covered.pop("ignored") < 0.8
     assert all(0.92 < rate < 0.99 for rate in covered.values()), covered
-
-
-def test_the_bootstrap_resamples_whole_clusters():
-    values = np.random.default_rng(1).normal(size=40).tolist()
-    found = intervals.bootstrap(values * 5, lambda v: sum(v) / len(v), list(range(40)) * 5)
-    assert found == pytest.approx(intervals.mean(values), abs=0.04)
