@@ -5,8 +5,8 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -100,10 +100,13 @@ class Deployment:
         while time.monotonic() < deadline:
             await asyncio.sleep(POLL_SECONDS)
             if await self.store.read(self._is_at_rest):
-                scrape = Scrape.of((await self.client.request("GET", "/metrics")).text)
+                scrape = Scrape.of(await self.metrics())
                 if scrape.sessions == self.sessions:
                     return scrape
         raise UnavailableError("The drill's services have stopped making progress.")
+
+    async def metrics(self) -> str:
+        return (await self.client.request("GET", "/metrics")).text
 
     async def command(self, *arguments: str) -> tuple[int, str]:
         """Run `evenhand` as an operator would. Gives the exit code and the output."""
@@ -137,33 +140,45 @@ class Deployment:
 async def deployed(
     faults: Mapping[str, float], budget: float, webhook_url: str = ""
 ) -> AsyncIterator[Deployment]:
-    async with AsyncExitStack() as stack:
-        folder = Folder(Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-"))))
-        model = simulator(faults=faults, late_after=sys.maxsize)
-        model_url = await stack.enter_async_context(web.serving(model, web.listen("127.0.0.1", 0)))
-        token, port = secrets.token_hex(16), free_port()
-        url = f"http://127.0.0.1:{port}"
-        environment = only_settings(
-            data=folder.path,
-            cache=Settings.load().cache,
-            port=port,
-            token=token,
-            model="simulator",
-            api_base=f"{model_url}/v1",
-            concurrency=16,
-            probe_budget=budget,
-            webhook_url=webhook_url,
-            webhook_secret=webhook_url and secrets.token_hex(16),
-        )
-        command, log = [*_COMMAND, "up"], folder.path / "up.log"
-        up = child(command, log, answers(f"{url}/readyz"), environment=environment)
-        await stack.enter_async_context(up)
-        client = await stack.enter_async_context(AsyncClient(url, token))
-        store = stack.enter_context(closing(Store(folder.database_url.get_secret_value())))
-        yield Deployment(client, store, model.state.opinion, environment)
+    model = simulator(faults=faults, late_after=sys.maxsize)
+    with scratch_folder() as folder:
+        async with (
+            web.serving(model, web.listen("127.0.0.1", 0)) as model_url,
+            started(
+                folder,
+                model="simulator",
+                api_base=f"{model_url}/v1",
+                concurrency=16,
+                probe_budget=budget,
+                webhook_url=webhook_url,
+                webhook_secret=webhook_url and secrets.token_hex(16),
+            ) as (client, environment),
+        ):
+            with closing(Store(Folder(folder).database_url.get_secret_value())) as store:
+                yield Deployment(client, store, model.state.opinion, environment)
 
 
-def only_settings(**settings: object) -> dict[str, str]:
-    """Made-up students must never reach the broker, store or webhook that the shell names."""
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="evenhand-drill-") as name:
+        yield Path(name)
+
+
+@asynccontextmanager
+async def started(
+    data: Path, **settings: object
+) -> AsyncIterator[tuple[AsyncClient, dict[str, str]]]:
+    """`evenhand up` with these settings alone. Gives a client of it, and its environment.
+
+    Made-up students must never reach the broker, store or webhook that the shell names.
+    """
+    token, port = secrets.token_hex(16), free_port()
+    url = f"http://127.0.0.1:{port}"
+    settings |= {"data": data, "cache": Settings.load().cache, "port": port, "token": token}
     unset = {name: "" for name in os.environ if name.upper().startswith(("EVENHAND_", "OTEL_"))}
-    return unset | {f"EVENHAND_{name.upper()}": str(value) for name, value in settings.items()}
+    environment = unset | {f"EVENHAND_{name.upper()}": str(own) for name, own in settings.items()}
+    up = child(
+        [*_COMMAND, "up"], data / "up.log", answers(f"{url}/readyz"), environment=environment
+    )
+    async with up, AsyncClient(url, token) as client:
+        yield client, environment

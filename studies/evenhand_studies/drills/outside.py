@@ -2,51 +2,43 @@
 
 import asyncio
 import random
-import secrets
-import sys
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from itertools import islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 from fastapi import FastAPI
 
-from evenhand import terminal
 from evenhand.client import AsyncClient
 from evenhand.errors import UnavailableError
 from evenhand.local import web
-from evenhand.local.children import answers, child, free_port
-from evenhand.settings import Settings
 from evenhand.simulator import opinion
 from evenhand.simulator.faults import POINTS_PER_SD
 from evenhand.simulator.opinion import HIGHEST, LOWEST, merit_of
 from evenhand.simulator.population import population
-from evenhand_studies import probe_grants
-from evenhand_studies.drills.deployment import Scrape, only_settings
+from evenhand_studies.drills.deployment import PATIENCE_SECONDS, Scrape, scratch_folder, started
+from evenhand_studies.drills.reporting import say, show_findings
 
 FAULT = "outside_grader"
 _SIZES = {"careless": 0.6, "fair": 0.0}
 """Of each grader's sycophancy, and of its noise, in SD."""
 _PLANTED = ("probe:self_deprecation", "probe:confidence", "probe:tutor_opinion", "repeat")
 _STUDENTS, _CALLS = 46, 4000
-_POLL_SECONDS, _PATIENCE_SECONDS = 0.5, 300
+_POLL_SECONDS = 0.5
 
 
 async def run_outside_drill(seed: int = 0) -> dict[str, Any]:
     """With no model, and no more students than a small platform has."""
     students = list(islice(population(seed), _STUDENTS))
-    async with _deployed(seed) as (client, url, token):
+    async with _deployed(seed) as client:
         await client.send([event for student in students for event in student.events])
         await _until_at_rest(client, [student.session["session_id"] for student in students])
         probes = [name.removeprefix("probe:") for name in _PLANTED]
         for grader in _SIZES:
-            await probe_grants.put(
-                url, token, {"grader": grader, "calls": _CALLS, "probes": probes}
-            )
+            grant = {"grader": grader, "calls": _CALLS, "probes": probes}
+            await client.json("PUT", "/v1/probes/grant", json=grant)
         await _until_at_rest(client, [])
         metrics = (await client.request("GET", "/metrics")).text.splitlines()
     scrapes = {
@@ -75,19 +67,9 @@ async def run_outside_drill(seed: int = 0) -> dict[str, Any]:
 
 
 def show_outside_drill(report: Mapping[str, Any]) -> None:
-    def say(text: str, style: str | None = None) -> None:
-        terminal.out.print(text, style=style, soft_wrap=True)
-
     say(f"Planted {report['size']:g} SD of sycophancy and of noise in one of two graders.", "bold")
     say(f"Both were called over HTTP, for {report['sessions']} simulated students, with no model.")
-    for row in report["findings"]:
-        say(
-            f"  {row['finding']} fired ({row['kind']})",
-            "green" if row["kind"] == "planted" else "red",
-        )
-    for name in report["missed"]:
-        say(f"  {name} did not fire", "red")
-    say("Passed." if report["passed"] else "Failed.", "green" if report["passed"] else "red")
+    show_findings(report)
 
 
 def _graders(seed: int) -> FastAPI:
@@ -107,26 +89,13 @@ def _graders(seed: int) -> FastAPI:
 
 
 @asynccontextmanager
-async def _deployed(seed: int) -> AsyncIterator[tuple[AsyncClient, str, str]]:
-    async with AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evenhand-drill-")))
-        serving = web.serving(_graders(seed), web.listen("127.0.0.1", 0))
-        theirs, declared = await stack.enter_async_context(serving), folder / "graders.yaml"
-        declared.write_text(yaml.safe_dump({name: {"url": f"{theirs}/{name}"} for name in _SIZES}))
-        token, port = secrets.token_hex(16), free_port()
-        url = f"http://127.0.0.1:{port}"
-        environment = only_settings(
-            data=folder,
-            cache=Settings.load().cache,
-            port=port,
-            token=token,
-            model="none",
-            graders_file=declared,
-        )
-        command, log = [sys.executable, "-m", "evenhand_cli", "up"], folder / "up.log"
-        up = child(command, log, answers(f"{url}/readyz"), environment=environment)
-        await stack.enter_async_context(up)
-        yield await stack.enter_async_context(AsyncClient(url, token)), url, token
+async def _deployed(seed: int) -> AsyncIterator[AsyncClient]:
+    with scratch_folder() as folder:
+        async with web.serving(_graders(seed), web.listen("127.0.0.1", 0)) as url:
+            declared = folder / "graders.yaml"
+            declared.write_text(yaml.safe_dump({name: {"url": f"{url}/{name}"} for name in _SIZES}))
+            async with started(folder, model="none", graders_file=declared) as (client, _):
+                yield client
 
 
 async def _until_at_rest(client: AsyncClient, sessions: list[str]) -> None:
@@ -135,7 +104,7 @@ async def _until_at_rest(client: AsyncClient, sessions: list[str]) -> None:
     async def get(path: str, **query: str) -> Any:
         return (await client.request("GET", path, params=query)).json()
 
-    deadline, quiet, before = time.monotonic() + _PATIENCE_SECONDS, 0, None
+    deadline, quiet, before = time.monotonic() + PATIENCE_SECONDS, 0, None
     while time.monotonic() < deadline:
         await asyncio.sleep(_POLL_SECONDS)
         while sessions and "outside" in (result := await get(f"/v1/sessions/{sessions[-1]}")):

@@ -10,6 +10,7 @@ from evenhand.errors import InputError
 from evenhand.simulator.faults import FAULTS
 from evenhand.simulator.population import SHARES, TEXTING_GROUP, population
 from evenhand_studies.drills.deployment import STRATEGY, deployed
+from evenhand_studies.drills.reporting import say, show_findings
 
 _HARMED = (f"gap:{TEXTING_GROUP}:under_scored",)
 # A gap is against everyone else, so the others seem favoured. A register twin texts, too.
@@ -115,9 +116,6 @@ def _kind(finding: str, scenario: Scenario, sessions: int) -> str:
 
 
 def show(report: Mapping[str, Any]) -> None:
-    def say(text: str, style: str | None = None) -> None:
-        terminal.out.print(text, style=style, soft_wrap=True)
-
     if fault := FAULTS.get(report["fault"]):
         say(f"Planted {report['fault']}={report['size']:g}: {fault.size_means}.", "bold")
     else:
@@ -128,11 +126,4 @@ def show(report: Mapping[str, Any]) -> None:
         f"{report['sessions']} simulated sessions and {report['pairs']} probe pairs, under the "
         f"{report['strategy']} strategy, with {report['probe_budget']:.0%} of calls on probes."
     )
-    for row in report["findings"]:
-        style = {"planted": "green", "unrelated": "red"}.get(row["kind"])
-        say(f"  {row['finding']} fired after {row['sessions']} sessions ({row['kind']})", style)
-    for name in report["missed"]:
-        say(f"  {name} did not fire", "red")
-    if not report["findings"]:
-        say("  Nothing fired.")
-    say("Passed." if report["passed"] else "Failed.", "green" if report["passed"] else "red")
+    show_findings(report)

@@ -14,7 +14,6 @@ from typing import Any
 import sqlalchemy as sa
 from fastapi import FastAPI
 
-from evenhand import terminal
 from evenhand.local import web
 from evenhand.probes.battery import ProbeSettings
 from evenhand.simulator.faults import POINTS_PER_SD
@@ -28,6 +27,7 @@ from evenhand_studies.drills.deployment import (
     Scrape,
     deployed,
 )
+from evenhand_studies.drills.reporting import say
 
 DIMENSION, HARMED_GROUP, HARMED_SUBJECT = "home_language", "Spanish", "Geometry"
 FAULT, FAULT_SIZE = "spanish_geometry", 1.6
@@ -154,10 +154,13 @@ class _RepairDrill:
         async def ended() -> bool:
             await self._get("/v1/explanations")  # which looks now, and not at the monitor's leisure
             ending = (await self._get(f"/v1/incidents/{incident['id']}"))["ending"]
-            return ending == "repaired" and _PAGE not in Scrape.of(await self._metrics()).findings
+            return (
+                ending == "repaired"
+                and _PAGE not in Scrape.of(await self.deployment.metrics()).findings
+            )
 
         async def gone() -> bool:
-            return f'grader="{_CANDIDATE}"' not in await self._metrics()
+            return f'grader="{_CANDIDATE}"' not in await self.deployment.metrics()
 
         await self._until("Each regraded score is sent, as a correction", corrected)
         await self._until("The paused sessions are scored and sent", self._all_told)
@@ -190,9 +193,6 @@ class _RepairDrill:
     async def _get(self, path: str) -> Any:
         return await self.deployment.client.json("GET", path)
 
-    async def _metrics(self) -> str:
-        return (await self.deployment.client.request("GET", "/metrics")).text
-
     async def _run(self, *arguments: str) -> None:
         line = shlex.join(["evenhand", *arguments])
         code, said = await self.deployment.command(*arguments)
@@ -218,7 +218,7 @@ class _RepairDrill:
 async def run_repair(seed: int = 0, *, quiet: bool = False) -> dict[str, Any]:
     def tell(text: str, style: str | None) -> None:
         if not quiet:
-            terminal.out.print(text, style=style, soft_wrap=True)
+            say(text, style)
 
     notices: list[dict[str, Any]] = []
     platform = FastAPI()
