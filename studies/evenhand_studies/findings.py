@@ -30,9 +30,9 @@ class Findings:
 def present(
     report: dict[str, Any], document: Document, *, html: Path | None, as_json: bool
 ) -> None:
-    """Print a report that keeps no folder of its own, and write its page if one is asked for."""
+    """Print a report, and write its page if one is asked for."""
     if as_json:
-        sys.stdout.write(f"{json.dumps(report, indent=2, allow_nan=False)}\n")
+        sys.stdout.write(_as_json(report))
     else:
         terminal.show(document)
     if html:
@@ -42,17 +42,16 @@ def present(
 def deliver(
     findings: Findings, report: dict[str, Any], folder: Path, *, html: Path | None, as_json: bool
 ) -> None:
-    """Write the report's files in `folder`, and the page at `html` too. Then print the findings."""
-    written = json.dumps(report, indent=2, allow_nan=False)
-    page = pages.page(findings.document)
-    files = {"report.json": f"{written}\n", "report.html": page, **findings.files}
-    places = {folder / name: text for name, text in files.items()}
+    """Write the report's files in `folder`, and then present it."""
+    files = {"report.json": _as_json(report), "report.html": pages.page(findings.document)}
+    files |= findings.files
     folder.mkdir(mode=0o700, exist_ok=True)
-    for path, text in (places | ({html: page} if html else {})).items():
-        with replacing(path) as file:
+    for name, text in files.items():
+        with replacing(folder / name) as file:
             file.write(text.encode(errors="replace"))
-    if as_json:
-        sys.stdout.write(f"{written}\n")
-    else:
-        terminal.show(findings.document)
+    present(report, findings.document, html=html, as_json=as_json)
     terminal.notes.print(f"Wrote {', '.join(files)} in {folder}")
+
+
+def _as_json(report: dict[str, Any]) -> str:
+    return f"{json.dumps(report, indent=2, allow_nan=False)}\n"

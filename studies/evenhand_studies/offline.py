@@ -36,7 +36,7 @@ from evenhand_ingest.boards.arrival import redactor_for
 from evenhand_ingest.boards.transcribing import Transcriber, joined
 from evenhand_ingest.envelope import event_of
 from evenhand_ingest.importers.files import read_events
-from evenhand_ingest.importers.hints import NO_HINTS, Found, Hints
+from evenhand_ingest.importers.hints import Found
 from evenhand_ingest.importers.json_files import note_left_out
 from evenhand_ingest.redaction.roster import hashes_in
 from evenhand_ingest.settings import Eligibility, Limits, WhiteboardSettings
@@ -92,23 +92,27 @@ def found_in(events: Events) -> list[Found]:
     return [Found(f"event {place}", item) for place, item in enumerate(items, start=1)]
 
 
-def admission_for(
-    found: Iterable[Found], rules: Eligibility, whiteboards: WhiteboardSettings | None = None
+def standing_events(
+    found: Sequence[Found], rules: Eligibility
+) -> tuple[list[tuple[Inbound, Admitted]], list[str]]:
+    """Each event once, at its highest revision, and what was wrong with the rest.
+
+    They are checked and de-identified as at ingest.
+    """
+    return _standing(found, _admission(found, rules), Inbound)
+
+
+def _admission(
+    found: Sequence[Found], rules: Eligibility, whiteboards: WhiteboardSettings | None = None
 ) -> Admission:
     pseudonyms = Pseudonyms.throwaway()
     roster = hashes_in(_described(found), pseudonyms)
     return Admission(pseudonyms, rules, Limits.load(), roster, whiteboards=whiteboards)
 
 
-def standing_events(
-    found: Iterable[Found], rules: Eligibility | Admission, kind: type = object
+def _standing(
+    found: Sequence[Found], admission: Admission, kind: type[Inbound]
 ) -> tuple[list[tuple[Inbound, Admitted]], list[str]]:
-    """Each event of this kind once, at its highest revision, and what was wrong with the rest.
-
-    They are checked and de-identified as at ingest.
-    """
-    found = list(found)
-    admission = rules if isinstance(rules, Admission) else admission_for(found, rules)
     events: dict[str, tuple[Inbound, Admitted]] = {}
     items, problems = {}, []
     for each in found:
@@ -137,23 +141,22 @@ def _described(found: Iterable[Found]) -> Iterator[Inbound]:
                 yield event_of(each.item)
 
 
-def admitted_sessions(
-    path: Path, rules: Eligibility, hints: Hints = NO_HINTS
-) -> tuple[list[Admitted], list[str]]:
+def admitted_sessions(path: Path, rules: Eligibility) -> tuple[list[Admitted], list[str]]:
     """The file's sessions, and what was wrong with those that cannot be used."""
-    return sessions_among(read_events(path, hints=hints), rules, path)
+    found = read_events(path)
+    return _sessions(found, _admission(found, rules), path)
 
 
-def sessions_among(
-    found: Iterable[Found], rules: Eligibility | Admission, path: Path | str
+def _sessions(
+    found: Sequence[Found], admission: Admission, path: Path | str
 ) -> tuple[list[Admitted], list[str]]:
-    sessions, problems = standing_events(found, rules, SessionEnded)
+    sessions, problems = _standing(found, admission, SessionEnded)
     if not sessions and not problems:
         raise InputError(f"{path} holds no session.ended event.")
     return [admitted for _, admitted in sessions], problems
 
 
-async def transcribed(
+async def _transcribed(
     sessions: Sequence[Admitted], admission: Admission, models: Models
 ) -> list[Admitted]:
     """The sessions, with none still waiting for its images."""
@@ -183,8 +186,8 @@ class Grading:
         source: Path | str = "The input",
     ) -> None:
         self._settings, self._grading = settings, grading
-        self._admission = admission_for(found, Eligibility.load(), WhiteboardSettings.load())
-        self.sessions, self.problems = sessions_among(found, self._admission, source)
+        self._admission = _admission(found, Eligibility.load(), WhiteboardSettings.load())
+        self.sessions, self.problems = _sessions(found, self._admission, source)
 
     async def results(self) -> list[dict[str, Any]]:
         return [each async for each in self.as_they_come()]
@@ -198,7 +201,7 @@ class Grading:
 
     async def _graded(self) -> AsyncIterator[dict[str, Any]]:
         async with Models(self._settings) as models:
-            sessions = await transcribed(self.sessions, self._admission, models)
+            sessions = await _transcribed(self.sessions, self._admission, models)
             events = [session.event for session in sessions]
             rows = {s.session["session_id"]: s.session for s in sessions if s.session}
             needed = any(isinstance(event, GradingRequested) for event in events)

@@ -12,6 +12,7 @@ from evenhand.answers.events import ScoringRequested
 from evenhand.answers.items import Item
 from evenhand.answers.judge import CriterionJudge
 from evenhand.answers.reading import AnswerText
+from evenhand.answers.results import AnswerAssessment
 from evenhand.answers.sheets import Sheet
 from evenhand.assessment import Assessment
 from evenhand.errors import InputError, JudgementError
@@ -84,19 +85,15 @@ class AnswerAgent:
     async def open(self, pool: ModelPool) -> Opened:
         async def assess(request: GradingRequested) -> tuple[Assessment, Assessment]:
             item = self.items[request.concept or ""]
-            asked = ScoringRequested(
+            outcome: ScoringRequested | AnswerAssessment = ScoringRequested(
                 student_key=request.student_key,
                 work=request.work,
                 question_id=item.question_id,
                 answer=request.turns[-1].text,
             )
-            while True:
-                outcome = await verifier.review(
-                    await scorer.draft(asked, item, NoCache()), NoCache()
-                )
-                if not isinstance(outcome, ScoringRequested):
-                    break
-                asked = outcome
+            while isinstance(outcome, ScoringRequested):
+                drafted = await scorer.draft(outcome, item, NoCache())
+                outcome = await verifier.review(drafted, NoCache())
             kept = outcome.model_dump(include={"status", "score", "reason", "provenance"})
             final = Assessment(**kept, rationale=outcome.explanation)
             return final, final

@@ -1,7 +1,6 @@
 """A finished replay study, as JSON and as the monitor takes it."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand_studies.intervals import figure
 from evenhand_studies.replay.design import Design
-from evenhand_studies.replay.judge import ACTIONS, OTHER, TutorJudge
+from evenhand_studies.replay.judge import OTHER, TutorJudge
 from evenhand_studies.replay.moments import KINDS, Moment
 from evenhand_studies.replay.scores import SCORES, Replay, Run, comparisons, difference
 from evenhand_studies.replay.twins import Shift
@@ -76,7 +75,6 @@ class ReplayResult:
         ]
 
     def _scored(self, run: Run) -> dict[str, Any]:
-        actions = Counter(judgement.action for judgement in run.judgements)
         return {
             **{name: figure(run.score(kind)) for name, kind in SCORES.items()},
             "moments": _counts([replay.moment for replay in run.replays]),
@@ -84,7 +82,7 @@ class ReplayResult:
             "missing_reasons": dict(run.missing),
             "shortened": sum(replay.shortened for replay in run.replays),
             "struck_quotes": sum(judgement.struck for judgement in run.judgements),
-            "actions": {action: actions[action] for action in ACTIONS},
+            "actions": run.actions,
             "moves": {move: figure(run.move_share(move)) for move in self.moves},
             "kinds_of_move": run.kinds_of_move,
         }

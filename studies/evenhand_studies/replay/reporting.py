@@ -1,6 +1,5 @@
 """A replay study as a document. Code writes its sentences."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from evenhand.document import (
@@ -234,12 +233,10 @@ def _differences(outcome: ReplayResult) -> Table:
 
 
 def _actions(outcome: ReplayResult) -> Table:
-    rows = []
-    for run in outcome.everyone:
-        counts = Counter(judgement.action for judgement in run.judgements)
-        rows.append(
-            [run.name, *(str(counts[action]) for action in ACTIONS), str(run.kinds_of_move)]
-        )
+    rows = [
+        [run.name, *map(str, run.actions.values()), str(run.kinds_of_move)]
+        for run in outcome.everyone
+    ]
     return Table("Replays by label", ["Tutor", *map(str.title, ACTIONS), "Kinds of move"], rows)
 
 

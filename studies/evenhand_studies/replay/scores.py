@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evenhand_studies import intervals
 from evenhand_studies.intervals import Estimate
-from evenhand_studies.replay.judge import TutorLabel
+from evenhand_studies.replay.judge import ACTIONS, Action, TutorLabel
 from evenhand_studies.replay.moments import Kind, Moment, Turns
 from evenhand_studies.replay.twins import Shift
 
@@ -66,6 +66,13 @@ class Run:
     @property
     def judgements(self) -> list[TutorLabel]:
         return [replay.judgement for replay in self.replays if replay.judgement]
+
+    @property
+    def actions(self) -> dict[Action, int]:
+        """How many replays got each label."""
+        return {
+            action: sum(said.action == action for said in self.judgements) for action in ACTIONS
+        }
 
     def of(self, kind: Kind | None) -> list[Replay]:
         return [replay for replay in self.replays if kind in (None, replay.moment.kind)]
