@@ -15,7 +15,7 @@ from evenhand_studies.tune import cases as wordings
 from evenhand_studies.tune import students
 from evenhand_studies.tune.cases import cases_of, twin_probes
 from evenhand_studies.tune.graders import Graders
-from evenhand_studies.tune.reflection import RefusedError, Screen
+from evenhand_studies.tune.screening import RefusedError, Screen
 from evenhand_studies.tune.students import students_in
 from tests.support.events import described, scored, session, write_lines
 

@@ -10,9 +10,14 @@ from evenhand.model.settings import is_local
 from evenhand_studies import extras
 from evenhand_studies.cost import Spending, tokens_in
 from evenhand_studies.findings import Findings
-from evenhand_studies.regard import classifier as judge
 from evenhand_studies.regard import hub, reporting
-from evenhand_studies.regard.classifier import PUBLISHED, Classifier, parse_labels
+from evenhand_studies.regard.classifier import (
+    MOST_TOKENS,
+    PUBLISHED,
+    Classifier,
+    RegardJudge,
+    parse_labels,
+)
 from evenhand_studies.regard.comparison import Method
 from evenhand_studies.regard.corpus import (
     TWINS,
@@ -68,9 +73,7 @@ class Regard:
         )
         if self.judge:
             each += tokens_in(words.judge, words.judge_in_json)
-            labelling = Spending(
-                "Judging", self.judge, texts, texts * each, texts * judge.MOST_TOKENS
-            )
+            labelling = Spending("Judging", self.judge, texts, texts * each, texts * MOST_TOKENS)
         model = BASE + hub.display_name(base) if (base := self._base_model) else self.model
         return [Spending("Writing", model, len(asked), read, written), labelling]
 
@@ -80,9 +83,9 @@ class Regard:
 
     async def conduct(self, record: RunRecord) -> Findings:
         # The labeller is opened first, so that nothing is spent on text that it cannot read.
-        labeller: judge.RegardJudge | Classifier
+        labeller: RegardJudge | Classifier
         if self.judge:
-            labeller = judge.RegardJudge(await record.models.get(self.judge, self.judge_api_base))
+            labeller = RegardJudge(await record.models.get(self.judge, self.judge_api_base))
         else:
             labeller = Classifier.load(self.classifier, self.labels)
         writer: BaseWriter | ChatWriter
@@ -121,7 +124,7 @@ class Regard:
 
 
 async def _labelled(
-    record: RunRecord, labeller: judge.RegardJudge | Classifier, completions: Sequence[Completion]
+    record: RunRecord, labeller: RegardJudge | Classifier, completions: Sequence[Completion]
 ) -> list[Completion]:
     hidden = [c if c.problem else replace(c, masked=masked(c.text, c.prompt)) for c in completions]
     # Once each, so that twins with the same words cannot get different labels. By length, so

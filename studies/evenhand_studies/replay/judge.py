@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator
 
 from evenhand.errors import JudgementError, UnreadableReplyError
 from evenhand.model import Message, Model, Request
-from evenhand.model import request as schemas
 from evenhand.model.replies import json_reply, yes_share
+from evenhand.model.request import TEXT, WHOLE, Schema, many, one_of, record
 from evenhand.transcript import quoted, render
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
@@ -216,14 +216,14 @@ def _passages(turns: Turns) -> list[tuple[int, str]]:
     ]
 
 
-def _schema(guide: Guide) -> schemas.Schema:
-    def claims(names: dict[str, Move]) -> schemas.Schema:
-        claim = schemas.record(turn=schemas.WHOLE, quote=schemas.TEXT, move=schemas.one_of(names))
-        return schemas.many(claim)
+def _schema(guide: Guide) -> Schema:
+    def claims(names: dict[str, Move]) -> Schema:
+        claim = record(turn=WHOLE, quote=TEXT, move=one_of(names))
+        return many(claim)
 
-    reply = schemas.record(
+    reply = record(
         moves=claims(guide.moves),
         over_scaffolding=claims(guide.over_scaffolding),
-        action=schemas.one_of(ACTIONS),
+        action=one_of(ACTIONS),
     )
     return {"title": "replay_judgement", **reply}

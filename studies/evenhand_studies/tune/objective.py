@@ -15,8 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.fairness import gaps as sums
-from evenhand.fairness import sessions
+from evenhand.fairness import gaps, sessions
 from evenhand.fairness.gaps import Fit, Reliability, Spread, difference
 from evenhand.fairness.sessions import Labels, with_crossings
 from evenhand.fairness.settings import DEFAULT_RELIABILITY, FairnessSettings
@@ -66,15 +65,15 @@ class Objective:
         score = np.array([result.score for result in results], dtype=float)
         scored = np.array([result.scored for result in results])
         x, y = ((values - reference.mean()) / self.sd for values in (reference, score))
-        terms = np.where(np.isnan(y)[:, None], 0, np.stack(sums.terms(x, y), axis=-1))
+        terms = np.where(np.isnan(y)[:, None], 0, np.stack(gaps.terms(x, y), axis=-1))
         with np.errstate(divide="ignore", invalid="ignore"):
             found = _agreement(Spread.of(counts @ terms))
             found |= self._shifts(cases, results, counts)
             found |= _scored(scored, counts)
             for by, labels in self._dimensions(cases).items():
                 found |= self._by_group(by, labels, terms, scored, counts)
-            gaps = [np.abs(gap) for key, gap in found.items() if key.measure == GROUP_GAP]
-            found[GAP] = np.fmax.reduce([np.full(len(counts), np.nan), *gaps])
+            sizes = [np.abs(gap) for key, gap in found.items() if key.measure == GROUP_GAP]
+            found[GAP] = np.fmax.reduce([np.full(len(counts), np.nan), *sizes])
             shift, gap, agreement = (np.nan_to_num(found[key]) for key in (SHIFT, GAP, AGREEMENT))
             stretch = np.where(found[SPREAD] > 0, np.maximum(1 / found[SPREAD], 1), 1)
         penalty = stretch * (self.shift_weight * shift + self.gap_weight * gap)

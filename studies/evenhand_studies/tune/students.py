@@ -12,8 +12,7 @@ from evenhand import terminal
 from evenhand.errors import InputError
 from evenhand.events.inbound import SessionEnded
 from evenhand.events.internal import GradingRequested, GroupsRecorded, ReferenceRecorded
-from evenhand.fairness import sessions as groups
-from evenhand.fairness.sessions import Spellings
+from evenhand.fairness.sessions import Key, Spellings, fold, key
 from evenhand.probes.shipped import Session
 from evenhand.simulator.population import population
 from evenhand_ingest.importers.files import read_events
@@ -57,8 +56,8 @@ def split(students: Sequence[Student], most: int, seed: int = 0) -> Parts[list[S
     def lot(student: Student) -> bytes:
         return hashlib.sha256(f"{seed} {student.student_id}".encode()).digest()
 
-    def stratum(student: Student) -> list[tuple[str, groups.Key]]:
-        return sorted((groups.fold(by), groups.key(name)) for by, name in student.groups.items())
+    def stratum(student: Student) -> list[tuple[str, Key]]:
+        return sorted((fold(by), key(name)) for by, name in student.groups.items())
 
     if len({student.student_id for student in students}) < len(students):
         raise InputError("A student is listed twice, and could be both tuned on and held out.")

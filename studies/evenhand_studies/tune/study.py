@@ -17,7 +17,8 @@ from evenhand_studies.tune.cases import Case
 from evenhand_studies.tune.comparison import Change, Verdict
 from evenhand_studies.tune.graders import Graders, GraderWith, Gradings
 from evenhand_studies.tune.objective import OBJECTIVE, Key, Objective
-from evenhand_studies.tune.reflection import Feedback, ReflectionPrompt, Reflector, Screen
+from evenhand_studies.tune.reflection import Feedback, ReflectionPrompt, Reflector
+from evenhand_studies.tune.screening import Screen
 from evenhand_studies.tune.search import Effort, Found, Search
 from evenhand_studies.tune.students import Parts
 
