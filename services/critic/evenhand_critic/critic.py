@@ -9,11 +9,10 @@ from evenhand.errors import JudgementError
 from evenhand.events.internal import DraftAssessed, GradingRequested, SessionAssessed
 from evenhand.model import Conversation, Model
 from evenhand.model.launch import Models
-from evenhand.model.settings import NO_MODEL
 from evenhand_critic.checks import Checks
 from evenhand_critic.ruling import held, is_correctable, may_be_redrafted, ruling
 from evenhand_critic.second_opinion import SecondOpinion
-from evenhand_critic.settings import CriticPrompt, CriticSettings
+from evenhand_critic.settings import CriticPrompt, CriticSettings, chosen_model
 
 log = logging.getLogger(__name__)
 
@@ -53,18 +52,13 @@ class Critic:
     model: Model | None
 
     @classmethod
-    async def open(cls, models: Models, settings: CriticSettings | None = None) -> "Critic":
-        settings = settings or CriticSettings.load()
+    async def open(cls, models: Models) -> "Critic":
+        settings = CriticSettings.load()
         prompt = CriticPrompt.load(settings.critic_prompt_file)
-        checks, name = (
-            Checks(skills.load(), prompt, settings.critic_disagreement),
-            settings.critic_model,
-        )
-        if name is None and not models.has_default:
+        checks = Checks(skills.load(), prompt, settings.critic_disagreement)
+        if settings.critic_model is None and not models.has_default:
             log.warning("The critic has no model, so only code will check drafts.")
-            name = NO_MODEL
-        model = None if name == NO_MODEL else await models.get(name, settings.critic_api_base)
-        return cls(checks, model)
+        return cls(checks, await chosen_model(models))
 
     async def review(self, drafted: DraftAssessed, queued: QueuedWork | None = None) -> Review:
         draft, work = drafted.draft, drafted.request.work

@@ -22,10 +22,10 @@ from evenhand.store.grouping import Grouped
 from evenhand.store.tables.grading import assessments, returned_drafts
 from evenhand_critic import withholding
 from evenhand_critic.critic import Critic, Review
+from evenhand_critic.settings import places_for
 
 log = logging.getLogger(__name__)
 
-_PLACES_WITH_NO_MODEL = 4
 _RELEASE_SECONDS = 1
 _STORED = sa.select(assessments.c.work_id, assessments.c.event).where(
     assessments.c.work_id.in_(sa.bindparam("ids"))
@@ -66,7 +66,7 @@ async def build(context: Context) -> Service:
             await context.bus.publish(assessed)
 
     handle = each_queued(DraftAssessed, review)
-    places = critic.model.gate.places if critic.model else _PLACES_WITH_NO_MODEL
+    places = places_for(critic.model)
     trials = Subscription(CRITIC_LANES["candidate"], handle, workers=max(1, places // 4))
     release = PeriodicJob(partial(withholding.release, context), _RELEASE_SECONDS)
     return Service([*lanes(CRITIC_LANES, handle, places), trials], periodic_jobs=[release])

@@ -1,4 +1,4 @@
-"""The critic's settings, and its file of prompts and phrases."""
+"""The critic's settings, the model that they choose, and its file of prompts and phrases."""
 
 import re
 from functools import cached_property
@@ -7,8 +7,12 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from evenhand.model.settings import CriticModelSettings
+from evenhand.model import Model
+from evenhand.model.launch import Models
+from evenhand.model.settings import NO_MODEL, CriticModelSettings
 from evenhand.versioned import Versioned
+
+_PLACES_WITH_NO_MODEL = 4
 
 
 class CriticSettings(CriticModelSettings):
@@ -23,6 +27,20 @@ class CriticSettings(CriticModelSettings):
         description="A session is held for a person when the scores of its several judgements "
         "have a robust SD above this many points.",
     )
+
+
+async def chosen_model(models: Models) -> Model | None:
+    """With none, only code's checks are made."""
+    settings = CriticModelSettings.load()
+    name = settings.critic_model
+    if name == NO_MODEL or not (name or models.has_default):
+        return None
+    return await models.get(name, settings.critic_api_base)
+
+
+def places_for(model: Model | None) -> int:
+    """How many drafts are reviewed at once."""
+    return model.gate.places if model else _PLACES_WITH_NO_MODEL
 
 
 class CriticPrompt(Versioned):

@@ -17,10 +17,10 @@ from evenhand.service import Context, Service
 from evenhand.store import insert_new, pause
 from evenhand.store.schema import ARRIVAL
 from evenhand.store.tables.answers import answer_results, critic_opinions, scored_items
+from evenhand_critic.settings import places_for
 from evenhand_critic.short_answers.verifier import Verifier, VerifierSettings
 
 _STUDENTS_A_STEP = 10
-_PLACES_WITH_NO_MODEL = 4
 
 
 async def build(context: Context) -> Service:
@@ -50,9 +50,8 @@ async def build(context: Context) -> Service:
         assessed = await store.read_about(key, lambda db: _stored(db, work.id))
         if assessed is None:
             opinions = opinions_for(drafted.request, store, critic_opinions)
-            if isinstance(
-                final := await verifier.review(drafted, opinions, queued), ScoringRequested
-            ):
+            final = await verifier.review(drafted, opinions, queued)
+            if isinstance(final, ScoringRequested):
                 await context.bus.publish(final, f"{work.id}-replan-{len(final.disputes)}")
                 return
             assessed = await store.write_about(key, lambda db: _keep(db, drafted, final))
@@ -61,7 +60,7 @@ async def build(context: Context) -> Service:
                 count_flags(key, final.flags)
         await context.bus.publish(assessed)
 
-    places = verifier.model.gate.places if verifier.model else _PLACES_WITH_NO_MODEL
+    places = places_for(verifier.model)
     return Service(answer_lanes(CRITIC_LANES, each_queued(AnswerDrafted, review), places))
 
 

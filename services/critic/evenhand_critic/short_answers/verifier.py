@@ -14,9 +14,9 @@ from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import JudgementError
 from evenhand.model import Model
 from evenhand.model.launch import Models
-from evenhand.model.settings import NO_MODEL, CriticModelSettings
 from evenhand.settings import Environment
 from evenhand.transcript.wording import Vocabulary
+from evenhand_critic.settings import chosen_model
 
 # The second reading must lean this far the other way to count as a disagreement.
 _CLEARLY = 0.8
@@ -42,11 +42,7 @@ class Verifier:
 
     @classmethod
     async def open(cls, models: Models, settings: VerifierSettings) -> "Verifier":
-        critic = CriticModelSettings.load()
-        name = critic.critic_model
-        if name == NO_MODEL or not (name or models.has_default):
-            return cls(None, settings)
-        return cls(await models.get(name, critic.critic_api_base), settings)
+        return cls(await chosen_model(models), settings)
 
     async def review(
         self, drafted: AnswerDrafted, opinions: Cache, queued: QueuedWork | None = None
