@@ -10,6 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from evenhand.events.inbound import Text
+from evenhand.transcript.wording import Vocabulary
 
 MOST_CRITERIA = 12
 MOST_POINTS = 100
@@ -70,6 +71,9 @@ class Plan(TeacherInput):
     def scores(self) -> set[int]:
         """Every score that some answer could get."""
         return {self.score(met) for met in subsets([criterion.id for criterion in self.criteria])}
+
+    def vocabulary(self, question: str) -> Vocabulary:
+        return Vocabulary(question, [criterion.text for criterion in self.criteria])
 
     def with_criteria(self, criteria: Sequence[Criterion]) -> "Plan":
         return self.model_copy(update={"criteria": tuple(criteria)})

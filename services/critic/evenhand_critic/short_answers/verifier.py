@@ -100,7 +100,7 @@ def _fault(drafted: AnswerDrafted, plan: Plan) -> str | None:
 async def _disputes(drafted: AnswerDrafted, plan: Plan, judge: CriterionJudge) -> list[Dispute]:
     """The grader may have read one passage; this reading is of all that is on the topic."""
     item, draft = drafted.item, drafted.draft
-    vocabulary = Vocabulary(item.question, [criterion.text for criterion in plan.criteria])
+    vocabulary = plan.vocabulary(item.question)
     reading = AnswerText.without_orders(drafted.request.answer)
     whole = (reading.on_topic(vocabulary) if judge.is_small else reading).whole
     disputes = []

@@ -153,7 +153,7 @@ def guide_fault(item: Item, plan: Plan) -> str | None:
     unread = [criterion.text for criterion in plan.criteria if speaks_of_scoring(criterion.text)]
     if unread and plan.source == "guide" and not guide.descriptions:
         return f'this part of the guide was not understood: "{unread[0]}"'
-    vocabulary = Vocabulary(item.question, [criterion.text for criterion in plan.criteria])
+    vocabulary = plan.vocabulary(item.question)
     for level, text in guide.descriptions.items():
         if not guide.floor < level < plan.max_score or level in guide.counts or _is_vague(text):
             continue

@@ -8,7 +8,7 @@ from evenhand.answers.judge import JUDGING, Blend, CriterionJudge
 from evenhand.answers.plans import Criterion, Plan
 from evenhand.answers.reading import AnswerText
 from evenhand.answers.results import CriterionResult
-from evenhand.transcript.wording import Vocabulary, lacks_specifics
+from evenhand.transcript.wording import lacks_specifics
 
 _SUREST = 0.999
 
@@ -46,7 +46,7 @@ class Examiner:
 
     def __init__(self, item: Item, plan: Plan, judge: CriterionJudge) -> None:
         self._item, self._plan, self._judge = item, plan, judge
-        self._vocabulary = Vocabulary(item.question, [c.text for c in plan.criteria])
+        self._vocabulary = plan.vocabulary(item.question)
 
     async def judgements(self, answer: str, *, whole: bool = False) -> list[CriterionResult]:
         """Unless `whole`, what looks like an order to the grader is set aside."""

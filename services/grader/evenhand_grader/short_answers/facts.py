@@ -28,7 +28,7 @@ from evenhand.errors import (
 from evenhand.model import provider
 from evenhand.settings import Environment
 from evenhand.spreadsheets.encodings import decode
-from evenhand.transcript.wording import Vocabulary, terms
+from evenhand.transcript.wording import terms
 
 _MOST_PASSAGES = 3
 _LONGEST_PASSAGE = 600
@@ -158,7 +158,7 @@ async def check_facts(
     item: Item, plan: Plan, answer: str, sources: Sequence[Source], judge: CriterionJudge
 ) -> list[FactCheck]:
     """A verdict on each of the answer's first few sentences about the item."""
-    vocabulary = Vocabulary(item.question, [criterion.text for criterion in plan.criteria])
+    vocabulary = plan.vocabulary(item.question)
     claims = AnswerText.without_orders(answer).on_topic(vocabulary).parts[:_MOST_CLAIMS]
     return [await _check(item, claim, sources, judge) for claim in claims]
 

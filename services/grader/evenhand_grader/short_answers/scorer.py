@@ -34,7 +34,7 @@ _ORIGINS = {
 
 
 def explanation(plan: Plan, judgements: Sequence[CriterionResult], flags: Sequence[str]) -> str:
-    score = plan.score([judged.id for judged in judgements if judged.met])
+    score = plan.score(_met(judgements))
     lines = [f"{score} of {plan.max_score}."]
     lines += [f'Met by "{j.quote}": {j.text.rstrip(".")}.' for j in judgements if j.met]
     if score < plan.max_score:  # a guide may list more ideas than full marks need
@@ -44,7 +44,7 @@ def explanation(plan: Plan, judgements: Sequence[CriterionResult], flags: Sequen
 
 def hint(plan: Plan, judgements: Sequence[CriterionResult]) -> str | None:
     """For the first criterion missed. Unlike the explanation, it does not give the answer away."""
-    met = [judged.id for judged in judgements if judged.met]
+    met = _met(judgements)
     if plan.score(met) == plan.max_score:
         return None
     return next(criterion.hint for criterion in plan.criteria if criterion.id not in met) or _NUDGE
@@ -134,12 +134,12 @@ class Scorer:
     ) -> AnswerAssessment:
         examiner = Examiner(item, plan, judge)
         judgements = await examiner.judgements(answer)
-        score = plan.score([judged.id for judged in judgements if judged.met])
+        score = plan.score(_met(judgements))
         found = (f"{j.id} {'met' if j.met else 'not met'} ({j.strength:.2f})" for j in judgements)
         trace.append(Stage(step="score", detail=f"{', '.join(found)}: {score}"))
         if _flags(answer) and score < plan.max_score:
             whole = await examiner.judgements(answer, whole=True)
-            if (higher := plan.score([judged.id for judged in whole if judged.met])) > score:
+            if (higher := plan.score(_met(whole))) > score:
                 reason = _IN_DOUBT.format(higher=higher, lower=score)
                 trace.append(Stage(step="hold", detail=reason))
                 return _blank(item).without_score("held", reason)
@@ -158,6 +158,10 @@ class Scorer:
             facts=tuple(facts),
             warnings=plan.warnings,
         )
+
+
+def _met(judgements: Sequence[CriterionResult]) -> list[str]:
+    return [judged.id for judged in judgements if judged.met]
 
 
 def _flags(answer: str) -> list[Flag]:
