@@ -16,7 +16,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from evenhand.errors import InputError
 from evenhand.results.precedence import FOR_STUDENTS
-from evenhand.results.stored import final_of, standing_results
+from evenhand.results.stored import IS_HIGHEST_REVISION, SESSIONS, final_of, standing_results
 from evenhand.store.database import erased
 from evenhand.store.tables.grading import assessments
 from evenhand.store.tables.ingest import sessions
@@ -86,12 +86,7 @@ def page(connection: sa.Connection, cursor: str | None = None, limit: int = PAGE
             since = place.at - _SETTLING * (_digest(connection, place.at) != place.digest)
         now = datetime.now(UTC)
         place = _Cursor(at=now, digest=_digest(connection, now), since=since)
-    later = sessions.alias()
-    corrected = sa.exists().where(
-        later.c.session_id == sessions.c.session_id, later.c.revision > sessions.c.revision
-    )
-    query = sa.select(*(column for column in sessions.c if column is not sessions.c.turns))
-    query = query.where(~corrected, sessions.c.session_id > (place.after or ""))
+    query = SESSIONS.where(IS_HIGHEST_REVISION, sessions.c.session_id > (place.after or ""))
     if place.since:
         query = query.where(sessions.c.session_id.in_(_changed(connection, place.since)))
     rows = connection.execute(query.order_by(sessions.c.session_id).limit(limit + 1)).all()

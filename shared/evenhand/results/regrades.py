@@ -16,6 +16,7 @@ from evenhand.bus.outbox import Due, publish_due
 from evenhand.errors import InputError
 from evenhand.events.internal import BoardsReceived, GradingRequested, Purpose, Work, now
 from evenhand.results.precedence import FOR_STUDENTS
+from evenhand.results.stored import IS_HIGHEST_REVISION, SESSIONS
 from evenhand.store import Store, incidents, insert_new, pause, upsert, versions
 from evenhand.store.database import erased
 from evenhand.store.scopes import Scope, ScopeRequest, Scored
@@ -30,15 +31,9 @@ Ended = Literal["graded", "held", "unscored"]
 SCORE = assessments.c.event["final", "score"].as_float().label("score")
 _PAGE = 200
 _LONGEST_NAME = 200
-_later = sessions.alias()
-_GRADABLE = sa.select(
-    *(column for column in sessions.c if column is not sessions.c.turns),
-    sessions.c.turns.is_(None).label("expired"),
-).where(
+_GRADABLE = SESSIONS.add_columns(sessions.c.turns.is_(None).label("expired")).where(
     sessions.c.ineligible.is_(None),
-    ~sa.exists().where(
-        _later.c.session_id == sessions.c.session_id, _later.c.revision > sessions.c.revision
-    ),
+    IS_HIGHEST_REVISION,
     ~sa.exists().where(
         boards.c.session_id == sessions.c.session_id,
         boards.c.revision == sessions.c.revision,

@@ -22,6 +22,13 @@ BOARD_MARK = "[whiteboard]"
 BOARD_LINE_END = ";\n"
 """A prompt shows a turn on one line, where `x = 1` and `2y = 4` must not run together."""
 
+SESSIONS = sa.select(*(column for column in sessions.c if column is not sessions.c.turns))
+"""Every revision of every session, less its turns."""
+_later = sessions.alias().c
+IS_HIGHEST_REVISION = ~sa.exists().where(
+    _later.session_id == sessions.c.session_id, _later.revision > sessions.c.revision
+)
+
 
 def result(
     session_id: str,
@@ -99,12 +106,8 @@ def final_of(session: sa.Row[Any], assessed: SessionAssessed | None) -> Assessme
 
 def session_result(connection: sa.Connection, session_id: str) -> dict[str, Any] | None:
     """The result for a session's highest revision, or None if no such session has arrived."""
-    session = connection.execute(
-        sa.select(*(column for column in sessions.c if column is not sessions.c.turns))
-        .where(sessions.c.session_id == session_id)
-        .order_by(sessions.c.revision.desc())
-        .limit(1)
-    ).first()
+    found = SESSIONS.where(sessions.c.session_id == session_id, IS_HIGHEST_REVISION)
+    session = connection.execute(found).first()
     if session is None:
         return None
     about = {name: getattr(session, name) for name in ("student_id", "revision", "ended_at")}
