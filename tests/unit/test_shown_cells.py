@@ -4,7 +4,7 @@ import csv
 import io
 import tempfile
 import zipfile
-from datetime import date, time
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 import openpyxl
@@ -72,7 +72,7 @@ def test_numbers_and_dates_lose_nothing_to_their_format():
     row = [(0.8567, "0%"), (1041.6, "#,##0"), (date(2026, 3, 4), "d-mmm")]
     table = parse_table(workbook([["share", "score", "on"], row]), "a.xlsx")
     assert (table.numbers("share")[0], table.numbers("score")[0]) == (85.67, 1041.6)
-    assert table.times("on")[0].date() == date(2026, 3, 4)
+    assert table.seconds("on")[0] == datetime(2026, 3, 4, tzinfo=UTC).timestamp()
 
 
 def test_a_merged_cell_reaches_every_row_that_it_spans():

@@ -20,6 +20,10 @@ def table(text, **options):
     return parse_table(text if isinstance(text, bytes) else text.encode(), "t.csv", **options)
 
 
+def times(found, column):
+    return [None if np.isnan(s) else datetime.fromtimestamp(s, UTC) for s in found.seconds(column)]
+
+
 def workbook(*sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -129,7 +133,7 @@ def test_a_workbook_keeps_digits_and_dates():
     found = table(workbook([*rows, [7, 1.234, None]]))
     assert found.text("id") == ["123456789012", "7"]
     assert found.numbers("x").tolist() == pytest.approx([4.115458390414013, 1.234], abs=1e-14)
-    assert found.times("on") == [datetime(2026, 3, 4, 16, 10, tzinfo=UTC), None]
+    assert times(found, "on") == [datetime(2026, 3, 4, 16, 10, tzinfo=UTC), None]
 
 
 def test_nested_fields_and_lists():
@@ -191,13 +195,13 @@ def test_a_number_that_nothing_settles_is_refused():
     ],
 )
 def test_times(cell):
-    assert table(f"a;at\n1;{cell}").times("at") == [datetime(2026, 3, 14, 16, 10, tzinfo=UTC)]
+    assert times(table(f"a;at\n1;{cell}"), "at") == [datetime(2026, 3, 14, 16, 10, tzinfo=UTC)]
 
 
 def test_one_date_settles_the_order_of_the_others():
-    assert table("a,on\n1,01/02/2026\n2,13/02/2026").times("on")[0].month == 2
+    assert times(table("a,on\n1,01/02/2026\n2,13/02/2026"), "on")[0].month == 2
     with pytest.raises(InputError, match=r"row 2: '01/02/2026' .* is ambiguous"):
-        table("a,on\n1,01/02/2026").times("on")
+        table("a,on\n1,01/02/2026").seconds("on")
 
 
 @pytest.mark.parametrize(

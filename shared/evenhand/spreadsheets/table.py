@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
@@ -101,12 +100,12 @@ class Table:
         """As `text`, for a column that names things. An id or a grade saved as 7.0 is 7."""
         return self._identifiers(column, na=na).to_list()
 
-    def labels(self, column: str, *, na: bool = False) -> tuple[NDArray[np.int64], list[str]]:
+    def labels(self, column: str) -> tuple[NDArray[np.int64], list[str]]:
         """Each row's index among the distinct identifiers, and those in order of first use.
 
         An empty cell is the label "".
         """
-        texts = self._identifiers(column, na=na).fill_null("")
+        texts = self._identifiers(column, na=False).fill_null("")
         distinct = texts.unique(maintain_order=True)
         codes = texts.cast(pl.Enum(distinct)).to_physical()
         return codes.to_numpy().astype(np.int64), distinct.to_list()
@@ -159,13 +158,6 @@ class Table:
         if strict:
             self._refuse_unread(column, found, "a date")
         return found
-
-    def times(
-        self, column: str, *, strict: bool = True, day_first: bool | None = None
-    ) -> list[datetime | None]:
-        """As `seconds`, but datetimes in UTC."""
-        seconds = self.seconds(column, strict=strict, day_first=day_first)
-        return [None if np.isnan(s) else datetime.fromtimestamp(s, UTC) for s in seconds]
 
     def _column(self, name: str, *, shown: bool = False) -> pl.Series:
         grid = self.shown if shown and self.shown is not None else self.cells
