@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -176,8 +177,13 @@ def _expanded(value: Any, grader: str) -> Any:
             raise SetupError(f"The grader {grader!r} needs {found[1]}, which is not set.")
         return given
 
+    return with_each_text(value, lambda text: _VARIABLE.sub(variable, text))
+
+
+def with_each_text(value: Any, change: Callable[[str], Any]) -> Any:
+    """A copy of some JSON, in which every string but a key is changed."""
     if isinstance(value, dict):
-        return {key: _expanded(item, grader) for key, item in value.items()}
+        return {key: with_each_text(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_expanded(item, grader) for item in value]
-    return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
+        return [with_each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

@@ -13,7 +13,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
-from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -30,14 +29,13 @@ from evenhand.assessment.ability import (
     likelihood,
     prior,
 )
-from evenhand.assessment.scoring import conversion, raw_score, standing
+from evenhand.assessment.scoring import Z, conversion, raw_score, standing
 
 MOST_SESSIONS = 40
 """The walk leaves earlier ones with next to no weight."""
 _WALK_A_MONTH, _WALK_A_SESSION = 25, 10
 """SDs of the change in a student's ability, in points of the rubric's scale. Both are assumed."""
 _MONTH = timedelta(days=30)
-_Z = NormalDist().inv_cdf(0.95)
 _NO_MODEL = Scoring(floor=0, span=0, error=50)
 _SHARES_AT_OUTER_CUTS = (0.6, 0.9)
 _SUREST = 0.02
@@ -73,7 +71,7 @@ class Evidence(Record):
             if not reviewed or abs(raw_score(scoring, counted) - score) <= rounding:
                 return cls(scoring=scoring, steps=steps)
         width = (final.interval.high - final.interval.low) / stretch if final.interval else 0
-        sd = max(width / (2 * _Z), _NO_MODEL.error)
+        sd = max(width / (2 * Z), _NO_MODEL.error)
         return cls(scoring=scoring, steps=steps, stated=(score, sd))
 
 
@@ -129,19 +127,12 @@ class Pool:
     @property
     def standing(self) -> Standing:
         """On the scale that is reported. A calibration's measured error can widen it."""
-        own, (shift, stretch), line = (
-            scale.current(),
-            conversion(self.model),
-            self.model.calibration,
-        )
-        score, low, high = shift + stretch * np.array(
-            [self.posterior.mean, *self.posterior.interval]
-        )
-        least = _Z * line.error / math.sqrt(self.weights.sum()) if line else 0
-        score, low, high = (
-            float(round(own.clamped(value), own.decimals))
-            for value in (score, min(low, score - least), max(high, score + least))
-        )
+        (shift, stretch), line = conversion(self.model), self.model.calibration
+        believed = np.array([self.posterior.mean, *self.posterior.interval])
+        score, low, high = shift + stretch * believed
+        least = Z * line.error / math.sqrt(self.weights.sum()) if line else 0
+        widened = score, min(low, score - least), max(high, score + least)
+        score, low, high = map(scale.current().reported, widened)
         return Standing(score=score, low=low, high=high, sessions=len(self.sessions))
 
     @cached_property

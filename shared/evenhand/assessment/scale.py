@@ -1,7 +1,6 @@
 """The scale that scores are on, the levels shown to a student, and the tests that are known."""
 
 import math
-from bisect import bisect_right
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -88,11 +87,12 @@ class ScoreScale(_Strict):
         stretch = (self.high - self.low) / (SCALE_TOP - _RUBRIC_LOW)
         return self.low - stretch * _RUBRIC_LOW, stretch
 
-    def level_of(self, score: float) -> str:
-        return list(self.levels)[bisect_right(self.cuts, score)]
-
     def clamped(self, score: float) -> float:
         return min(max(score, self.low), self.high)
+
+    def reported(self, score: float) -> float:
+        """Within the range, and with no more decimals than mean something."""
+        return float(round(self.clamped(score), self.decimals))
 
     def shown(self, score: float) -> str:
         """Such as `1042 of 1400`, which would mislead on a scale that does not start at 0."""
@@ -125,7 +125,3 @@ def current() -> ScoreScale:
     except (OSError, yaml.YAMLError) as error:
         why = " ".join(str(error).split())
     raise SetupError(f"EVENHAND_SCALE_FILE ({path}) is not usable: {why}.")
-
-
-def level_of(score: float) -> str:
-    return current().level_of(score)

@@ -12,7 +12,8 @@ from evenhand.errors import JudgementError
 _SEND_THE_PROBLEM = "send the problem in `problems`, and any whiteboard as an image"
 TOO_LITTLE = f"the student wrote too little math of their own to judge; {_SEND_THE_PROBLEM}"
 NO_PROBLEM = f"the chat does not show what the student's steps answer; {_SEND_THE_PROBLEM}"
-_Z = NormalDist().inv_cdf(0.95)
+Z = NormalDist().inv_cdf(0.95)
+"""An interval that holds nine tenths reaches this many SDs each way."""
 _CUTS_ABOUT_THE_MATERIAL = (-125, -50, 25, 100)
 """From its typical score. A student at each cut gets about 25%, 50%, 75% and 88% of it right."""
 _STEPS_FOR_A_LEVEL, _SURE_OF_A_LEVEL = 3, 0.8
@@ -60,14 +61,12 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
     )
     mastery = mastery_of(observations) if scoring.span else None
     spread = rest.get("spread")
-    disagreement = _Z * stretch * spread if isinstance(spread, float) else 0.0
+    disagreement = Z * stretch * spread if isinstance(spread, float) else 0.0
     if line := scoring.calibration:
         score, disagreement = line.intercept + line.slope * score, line.slope * disagreement
-        sides = [max(side if scoring.ability else 0, _Z * line.error) for side in sides]
+        sides = [max(side if scoring.ability else 0, Z * line.error) for side in sides]
     below, above = (math.hypot(side, disagreement) for side in sides)
-    low, score, high = (
-        float(round(own.clamped(score + by), own.decimals)) for by in (-below, 0, above)
-    )
+    low, score, high = (own.reported(score + by) for by in (-below, 0, above))
     doubt = _doubt_about_level(score, scoring, observations, believed) if believed else None
     derived = {
         "status": "graded",
@@ -140,4 +139,4 @@ def _estimate(
     share = (mastery * turns + 1) / (turns + 2)
     error = math.hypot(scoring.error, scoring.span * math.sqrt(share * (1 - share) / (turns + 2)))
     score = scoring.floor + scoring.span * mastery
-    return score, (score - _Z * error, score + _Z * error), None
+    return score, (score - Z * error, score + Z * error), None

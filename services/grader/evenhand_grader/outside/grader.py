@@ -11,7 +11,7 @@ import jmespath
 
 from evenhand.assessment import Assessment, Provenance, Usage, scale
 from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader
-from evenhand.assessment.scale import level_of
+from evenhand.assessment.scoring import level_at
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import (
     JudgementError,
@@ -138,7 +138,7 @@ class OutsideGrader:
             score = score_in(reply, self.declared)
         except JudgementError as error:
             return Assessment(status="unscored", reason=str(error), provenance=made_by, usage=usage)
-        level = level_of(score)
+        level = level_at(score, None)
         return Assessment(
             status="graded", score=score, level=level, provenance=made_by, usage=usage
         )

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 
 from evenhand.assessment import Usage
-from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader
+from evenhand.assessment.graders import PLACEHOLDER, DeclaredGrader, with_each_text
 from evenhand.bus.queued_work import QueuedWork, SetBackError
 from evenhand.errors import JudgementError, ModelUnavailableError, SetupError
 from evenhand.events.internal import GradingRequested, Work, now
@@ -58,14 +58,12 @@ def fields_of(request: GradingRequested) -> dict[str, Any]:
 
 def filled(template: Any, fields: Mapping[str, Any]) -> Any:
     """A placeholder that stands alone keeps its type."""
-    if isinstance(template, dict):
-        return {key: filled(item, fields) for key, item in template.items()}
-    if isinstance(template, list):
-        return [filled(item, fields) for item in template]
-    if not isinstance(template, str):
-        return template
-    alone = PLACEHOLDER.fullmatch(template)
-    return fields[alone[1]] if alone else filled_text(template, fields)
+
+    def fill(text: str) -> Any:
+        alone = PLACEHOLDER.fullmatch(text)
+        return fields[alone[1]] if alone else filled_text(text, fields)
+
+    return with_each_text(template, fill)
 
 
 def filled_text(template: str, fields: Mapping[str, Any]) -> str:
