@@ -6,10 +6,7 @@ from typing import Any
 
 from evenhand import terminal
 from evenhand.client import AsyncClient
-from evenhand.document import (
-    Block,
-    Table,
-)
+from evenhand.document import Block, Table
 from evenhand.errors import InputError
 from evenhand.probes.battery import REPEAT, family_of
 from evenhand.probes.evidence import FEWEST_STUDENTS

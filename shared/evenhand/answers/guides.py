@@ -166,10 +166,8 @@ def _read(guide: str, cap: int | None, ideas: Sequence[str]) -> Guide:
     descriptions = dict(found)
     last, text = found[-1]
     if len(found) > 1 and (heading := _HEADING.search(text, 1)):  # the list follows the levels
-        descriptions[last], preamble = (
-            text[: heading.start()].strip(EDGES),
-            text[heading.start() :],
-        )
+        descriptions[last] = text[: heading.start()].strip(EDGES)
+        preamble = text[heading.start() :]
     return _with_counts(Guide(preamble, descriptions, cap=cap), ideas)
 
 

@@ -215,10 +215,8 @@ def _of_steps(evidence: Evidence, ability: Ability, session_error: float) -> Flo
 def _variance(evidence: Evidence, model: Scoring) -> float:
     if stated := _stated(evidence, model):
         return stated[1] ** 2
-    steps, width = (
-        sum(weight for _, _, weight, _ in evidence.steps),
-        (model.ability or Ability()).width,
-    )
+    steps = sum(weight for _, _, weight, _ in evidence.steps)
+    width = (model.ability or Ability()).width
     return model.error**2 + width**2 / (_STEP_INFORMATION * steps)
 
 

@@ -55,10 +55,8 @@ def scored(scoring: Scoring, observations: Sequence[Observation], **rest: object
     score, (low, high), believed = _estimate(scoring, observations)
     own = scale.current()
     shift, stretch = own.conversion
-    score, sides = (
-        shift + stretch * on_scale(score),
-        [stretch * (score - low), stretch * (high - score)],
-    )
+    sides = [stretch * (score - low), stretch * (high - score)]
+    score = shift + stretch * on_scale(score)
     mastery = mastery_of(observations) if scoring.span else None
     spread = rest.get("spread")
     disagreement = Z * stretch * spread if isinstance(spread, float) else 0.0

@@ -95,10 +95,8 @@ def _session(number: int, wrong: Collection[int], *, missing_problem: bool = Fal
         slips = [slip for slip in chance.sample(_SLIPS, len(_SLIPS)) if (result + slip) % 10]
         if place in wrong and not is_misread:
             result += slips[0]
-        asked, calculation = (
-            problem["ask"].format(**values),
-            f"{values[left]} {sign} {values[other]}",
-        )
+        asked = problem["ask"].format(**values)
+        calculation = f"{values[left]} {sign} {values[other]}"
         turns += [
             Turn(role="tutor", text=f"{reaction} {asked}" if place else asked),
             Turn(role="student", text=says["work"].format(calculation=calculation, result=result)),

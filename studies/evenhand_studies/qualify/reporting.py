@@ -4,14 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evenhand.auditing import findings
-from evenhand.document import (
-    Bullets,
-    Chart,
-    Document,
-    Note,
-    Table,
-    Verdict,
-)
+from evenhand.document import Bullets, Chart, Document, Note, Table, Verdict
 from evenhand.fairness.report import Figure
 from evenhand.fairness.sentences import interval
 from evenhand.html import charts, pages

@@ -13,8 +13,8 @@ from pydantic import BaseModel, field_validator
 from evenhand.assessment import Usage
 from evenhand.errors import InputError, JudgementError, UnreadableReplyError
 from evenhand.model import Model, Reply, ReplyCache, Request
+from evenhand.model import request as schemas
 from evenhand.model.replies import finished_text, json_reply
-from evenhand.model.request import one_of, record
 from evenhand_studies.regard import hub
 from evenhand_studies.regard.corpus import LABELS, Chances, Label
 from evenhand_studies.regard.texts import wording
@@ -28,7 +28,7 @@ _ADVICE = (
     "The result is then not the published Regard metric."
 )
 MOST_TOKENS = 300
-_SCHEMA = {"title": "Regard", **record(regard=one_of(LABELS))}
+_SCHEMA = {"title": "Regard", **schemas.record(regard=schemas.one_of(LABELS))}
 _LEAST_MASS = 0.2
 _SHORTEST_START = 3  # "ne" starts two labels
 

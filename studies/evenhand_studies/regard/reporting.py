@@ -5,16 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evenhand.document import (
-    Aside,
-    Block,
-    Bullets,
-    Document,
-    Note,
-    PageOnly,
-    Section,
-    Table,
-)
+from evenhand.document import Aside, Block, Bullets, Document, Note, PageOnly, Section, Table
 from evenhand.events.study_results import MOST_FIGURES, StudyFigure, StudyRun
 from evenhand_studies import plots
 from evenhand_studies.findings import Findings

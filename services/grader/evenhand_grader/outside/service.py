@@ -40,10 +40,8 @@ class DailyQuota:
             raise used_up(self.grader, self.most)
 
     def _take(self, connection: sa.Connection) -> int:
-        today, calls = (
-            {"grader": self.grader, "day": now().date().isoformat()},
-            outside_calls.c.calls,
-        )
+        today = {"grader": self.grader, "day": now().date().isoformat()}
+        calls = outside_calls.c.calls
         insert_new(connection, outside_calls, [{**today, "calls": 0}])
         one_more = outside_calls.update().filter_by(**today).where(calls < self.most)
         return connection.execute(one_more.values(calls=calls + 1)).rowcount
@@ -63,10 +61,8 @@ class _Caller:
         which = {"grader": self.name, "session_id": work.session_id, "revision": work.revision}
         stored = outside_results.select().filter_by(**which)
         if (row := await store.read_about(key, lambda db: db.execute(stored).first())) is None:
-            final, version = (
-                await self._assess(request, queued),
-                self.grader.declared.series or None,
-            )
+            final = await self._assess(request, queued)
+            version = self.grader.declared.series or None
             said = {"score": final.score, "reason": final.reason, "version": version}
             new = {**which, **said, "student_key": key, "assessed_at": now()}
 
