@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
 
 import pytest
 import sqlalchemy as sa
@@ -14,6 +15,7 @@ from evenhand.local.children import free_port
 from evenhand.service import erasure, resending
 from evenhand.settings import Settings
 from evenhand.store.tables.deliveries import unconfirmed
+from evenhand.store.tables.identity import open_erasures
 from evenhand.store.tables.monitor import forecast_feedback, observed_scores, student_groups
 from tests.support.answers import BOTH, PUDDLE, register, submitted
 from tests.support.boards import drawn_session
@@ -182,18 +184,25 @@ async def test_a_broker_that_goes_back_past_a_finished_erasure_loses_the_student
     broker, start, operator, monkeypatch
 ):
     monkeypatch.setenv("EVENHAND_ERASURE_WAIT", "120")
+    monkeypatch.setattr("evenhand_ingest.erasure.LAST_SWEEP_AFTER", timedelta(0))
     client = await start()
     await client.post_events(session())
     bus = client.running.context.bus
     await eventually(lambda: letters_in(bus, topology.NOTICES))
     await broker.save(client)
+    assert await letters_in(bus, topology.NOTICES)
     assert (await client.delete("/v1/students/u1")).status_code == 200
+
+    async def closed():
+        return not await rows(client, open_erasures)
+
+    await eventually(closed)
     await broker.lose_data(client)
 
     async def gone():
         return not await letters_in(bus, topology.NOTICES)
 
-    await eventually(gone, 100)  # sooner than the erasure's own last sweep
+    await eventually(gone)
 
 
 async def test_an_erasure_that_keeps_failing_is_neither_given_up_nor_called_done(
