@@ -33,17 +33,23 @@ MATH = re.compile(
 )
 
 
-def missed(path: Path) -> tuple[int, list[str]]:
-    """How many lines there are, and those in which any word or number of a detail is left."""
+def planted_and_clean(path: Path) -> tuple[list[str], list[str]]:
     lines = [x for x in path.read_text(encoding="utf-8").splitlines() if x and x[0] != "#"]
-    left = []
+    return [x for x in lines if "«" in x], [x for x in lines if "«" not in x]
+
+
+def mistakes(lines: list[str]) -> list[str]:
+    """The lines that keep any word or number of a detail, or that have none and are altered."""
+    wrong = []
     for line in lines:
         names, _, marked = line.rpartition(" || ")
         redacted = Redactor([names])(PLANTED.sub(r"\1", marked))
         spare = _words(MARKER.sub(" ", redacted)) - _words(PLANTED.sub(" ", marked))
-        if spare.keys() & _words(" ".join(PLANTED.findall(marked))).keys() - TELL_NOTHING:
-            left.append(f"{marked}  ->  {redacted}")
-    return len(lines), left
+        details = PLANTED.findall(marked)
+        is_left = spare.keys() & _words(" ".join(details)).keys() - TELL_NOTHING
+        if is_left if details else redacted != marked:
+            wrong.append(f"{marked}  ->  {redacted}")
+    return wrong
 
 
 def _words(text: str) -> Counter[str]:
@@ -86,9 +92,12 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each miss")
     options = parser.parse_args()
     for path in sorted(OWN.glob("details_*.txt")):
-        count, left = missed(path)
-        print(f"{path.stem}: {count - len(left)} of {count} removed ({1 - len(left) / count:.1%})")
-        print(*left * options.show, sep="\n", end="\n" * options.show)
+        planted, clean = planted_and_clean(path)
+        left, changed_lines = mistakes(planted), mistakes(clean)
+        removed = len(planted) - len(left)
+        print(f"{path.stem}: {removed} of {len(planted)} removed ({removed / len(planted):.1%})")
+        print(f"{path.stem}: {len(changed_lines)} of {len(clean)} clean lines altered")
+        print(*(left + changed_lines) * options.show, sep="\n", end="\n" * options.show)
     for label, names in (("no names listed", ()), ("names that are math", AWKWARD)):
         for source, turns in altered(options.data, names).items():
             lost = [pair for pair in turns if loses_math(*pair)]

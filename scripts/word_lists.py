@@ -19,11 +19,12 @@ LOCALES = (
 )
 
 
-def words(scowl: Path, sizes: Iterable[int]) -> Iterator[str]:
+def words(scowl: Path, sizes: Iterable[int], kind: str = "words") -> Iterator[str]:
     """SCOWL's smaller sizes hold the commoner words."""
     for size in sizes:
-        for path in (scowl / f"{spelling}-words.{size}" for spelling in ("english", "american")):
-            yield from (word for word in path.read_text("utf-8").split() if "'" not in word)
+        for path in (scowl / f"{spelling}-{kind}.{size}" for spelling in ("english", "american")):
+            if path.exists():
+                yield from (word for word in path.read_text("utf-8").split() if "'" not in word)
 
 
 def names(kind: str) -> Iterator[str]:
@@ -43,6 +44,9 @@ def main() -> None:
     lists = {
         "common_words": listed(words(scowl, (10, 20))),
         "rarer_words": listed(words(scowl, (35, 40, 50))),
+        "well_known": listed(
+            word for kind in ("upper", "proper-names") for word in words(scowl, (35, 40, 50), kind)
+        ),
         "given_names": listed(names("first_names")),
         "surnames": listed(names("last_names")),
     }

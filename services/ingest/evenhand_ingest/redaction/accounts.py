@@ -22,12 +22,14 @@ from evenhand_ingest.redaction.vocabulary import (
 )
 
 _NEAR = 80
-_ONE_WORD = r"(?<![^\s(\"“:])(?:u/)?[\w.$!#&@*-]{2,63}[\w!$*](?![\w\]/^=+(]|['’]\w)"
+_ONE_WORD = (
+    r"(?<![^\s(\"“:])(?:/?[a-z]{1,3}/(?=[a-z]{4}))?[\w.$!#&@*-]{2,63}[\w!$*](?![\w\]/^=+(]|['’]\w)"
+)
 _A_TERM = pattern(
     r"[\d.$-]+[a-z]+|(?:(?:arc)?(?:sin|cos|tan)|log|sqrt|theta|problem|question|number|step|page"
     r"|unit|grade|chapter|lesson|algebra|alg|is|its)[\d_.#]+\w?|.*(?:\d\*|\*\d|\.\.).*"
 )
-_UNLIKE_A_WORD = re.compile(r"[\d_]|[a-z][A-Z]|\w[.$!#&@]\w")
+_UNLIKE_A_WORD = re.compile(r"[\d_]|[a-z][A-Z]|\w[.$!#&@/]\w")
 _SHORTEST_COINED = 7
 
 
@@ -47,18 +49,21 @@ def _is_a_coined_value(found: re.Match[str]) -> bool:
 
 
 _NOT_A_PASSWORD = pattern(
-    rf"{GRAMMAR}|wrong|long|made|[a-z]+(?:ing|ed)|\d\d?|four|five|six|eight|log|get|in(?:correct"
-    r"|valid)|correct|case|hard|easy|something|reset|again|help|works?|would|must|wont|doesnt|isnt"
+    rf"{GRAMMAR}|wrong|long|made|[a-z]{(3,)}(?:ing|ed)|used|\d\d?|four|five|six|eight|log|get"
+    r"|in(?:correct|valid)|correct|case|hard|easy|something|reset|again|help|works?|would|must"
+    r"|wont|doesnt|isnt"
 )
 
 
 def _is_a_password(found: re.Match[str]) -> bool:
     """Not in "a password is 4 digits long" or "my password is not working"."""
-    first = found["value"].split()[0]
-    if _NOT_A_PASSWORD.fullmatch(first) or first in NOT_NAMES or re.search(r"[=^*]\d", first):
+    first = re.sub(r"(?i)^i (?:like|love) ", "", found["value"]).split()[0]
+    before = found.string[max(0, found.start() - _NEAR) : found.start("value")].lower()
+    is_usual = first in NOT_NAMES and not before.endswith(("just ", "literally ", '"', "“"))
+    is_no_value = (_NOT_A_PASSWORD.fullmatch(first) or is_usual) and found["says"] != ":"
+    if is_no_value or re.search(r"[=^*]\d", first):
         return False
-    before = words_before(found)
-    is_all = found.end() == len(found.string) and re.search(r"\bm[yi] |^\w+\Z", before)
+    is_all = found.end() == len(found.string) and re.search(r"\bm[yi] |^\w+ \Z", before)
     return bool(found["says"] or _UNLIKE_A_WORD.search(first) or is_all)
 
 
@@ -76,12 +81,14 @@ _PASSWORD = Detail(
     pattern(
         r"\b(?:pass ?(?:word|wrd|code|phrase|key)s?|passwd|p ?word|pswd?|pwd?|p/w|contrase[ñn]a"
         r"|clave|(?:(?<=my )|(?<=and )|(?<=the ))pass(?= is| \S{0,30}\d)|pass(?= ?[:=])"
-        r"|contra(?= es)|secret (?:word|phrase)|security (?:answer|word)|unlock code)\b"
+        r"|(?<=as my )pass|contra(?= es)|secret (?:word|phrase|code)|security (?:answer|word)"
+        r"|unlock code)\b"
     ),
     told(
         # Plain words may be the start of a passphrase.
-        rf"(?:i (?=l[io])|(?!{GRAMMAR} )[a-z]{{2,9}} (?!(?:{GRAMMAR}|got|answer|dont)\b)){{0,4}}"
-        r"[^\s\[]{1,64}?(?=[.,?\"”]?(?:\s|$))"
+        rf"(?:i (?:like|love) |(?!{GRAMMAR} )[a-z]{{2,9}} (?!(?:{GRAMMAR}|got|answer"
+        r"|dont)\b)){0,4}[^\s\[]{1,64}?(?=[.,?\"”]?(?:\s"
+        rf"|$))(?:(?: (?!{GRAMMAR}\b)\w{{1,12}}){{1,3}}$)?"
     ),
     pattern(_ONE_WORD),
     _is_a_password,
@@ -98,19 +105,23 @@ _ANY_ACCOUNT = Detail(
     shaped=pattern(_ONE_WORD),
     is_shaped=lambda found: _is_coined(found[0]) and bool(re.search(r"[\d_]", found[0])),
 )
-_MADE_UP = pattern(rf"(?=\S{{0,30}}[^\W\d_]{{4}})(?=\S{{0,40}}[\d_]){_ONE_WORD}")
+_MADE_UP = pattern(
+    rf"(?=\S{{0,30}}[^\W\d_]{{4}}|[a-z]{{3}}\d{{3}})"
+    rf"(?=\S{{0,40}}[\d_]|(?-i:[A-Z][a-z]{{2,12}}){{3}}){_ONE_WORD}"
+)
 _SPELT_MATH = pattern(
     r"plus|minus|times|divi|equal|answer|sq|root|over|frac|cos|sin|tan|log|than|[.*$-]\d|^\d"
 )
-_A_USUAL_ENDING = re.compile(r"[a-z](?:20[012]\d|1234?)!?$")
-_SHORTEST_MADE_UP = 8
+_A_USUAL_ENDING = re.compile(r"[a-z](?:20[012]\d|1234?)!?$|^password")
+_SHORTEST_MADE_UP = 7
 
 
 def _made_up(found: re.Match[str]) -> str:
     """With no label at all: `bluedragon7`, but not `problem7`, `total_cost` or `dividedby7`."""
     token = found[0]
-    parts = [folded(part) for part in re.findall(r"[^\W\d_]{4,}", token)]
+    parts = [folded(part) for part in re.findall(r"[^\W\d_]{4,}|^[^\W\d_]{3}(?=\d)", token)]
     is_plain = all(part in COMMON_WORDS or part in NOT_NAMES or is_a_typo(part) for part in parts)
+    is_plain = is_plain and token[1:].islower()
     is_plain = is_plain and not (_A_USUAL_ENDING.search(token) and parts[0] not in NOT_NAMES)
     is_math = is_plain or _SPELT_MATH.search(token) or len(token) < _SHORTEST_MADE_UP
     return token if is_math or not _is_coined(token) else "[handle]"
@@ -120,7 +131,8 @@ _APPS = (
     "insta(?:gram)?|snapchat|discord|tik ?tok|twitter|roblox|fortnite|minecraft|xbox|psn|youtube|yt"
     "|twitch|facebook|fb|telegram|gmail|e-?mail|reddit|venmo|paypal|cash ?app|kik|nintendo|tumblr"
     "|playstation|ps[45]|pinterest|spotify|whatsapp|skype|valorant|duolingo|prodigy|bereal|wattpad"
-    "|github|lichess|brawl stars|free fire|wechat|vsco|quizlet|blooket|kahoot|ixl|genshin"
+    "|github|lichess|brawl stars|free fire|wechat"
+    "|vsco|linkedin|icloud|outlook|cod|on scratch|quizlet|blooket|kahoot|ixl|genshin"
     "|user ?name|gamer ?tag|screen ?name|ign"
     "|log ?in|usuario"
 )
@@ -131,9 +143,11 @@ _SAYS_NAME = pattern(r"(?:name|tag|handle|user|ign|usuario|log ?in|channel)\Z")
 def _is_a_handle(found: re.Match[str]) -> bool:
     """In "my snap is katkat" but not "my discord is down" or "the handle is 3 cm"."""
     first, before = found["value"].split()[0], words_before(found)
-    if _is_coined(first):
+    if _is_coined(first) or (" " in found["value"] and found["value"].istitle()):
         return True
     plain = folded(first)
+    if before.endswith(("login", "username")) and not is_a_word(plain):
+        return True
     if not (found["says"] and re.search(r"\bm[yi] ", before)) or plain in NOT_NAMES:
         return False
     is_named = _SAYS_NAME.search(before) and not plain.endswith(("ing", "ed"))
@@ -143,13 +157,17 @@ def _is_a_handle(found: re.Match[str]) -> bool:
 _HANDLE = Detail(
     "[handle]",
     pattern(
-        rf"\b(?:(?:{_APPS}|(?:(?<=my )|(?<=mi )|(?<=on )|(?<=ur ))(?:{_ALSO_APPS})"
-        rf"|(?:{_ALSO_APPS})(?= ?:| (?:is|name|user)\b)|^(?:{_ALSO_APPS}))(?!\w)"
-        r"(?: (?:name|handle|user(?:name)?|tag|id|acc(?:ount)?|channel|gamertag|ign)\b)?"
-        r"|(?:add|follow|dm|friend|find|message|search|look|hit) me\b|sub(?:scribe)? to\b"
-        r"|(?:signed|logged|play) (?:in )?(?:as|under)\b|my @)"
+        rf"\b(?:(?:{_APPS}|(?:(?<=my )|(?<=mi )|(?<=on )|(?<=ur )|(?<=got )|(?<=have )"
+        rf"|(?=acc))(?:{_ALSO_APPS})|(?:{_ALSO_APPS})(?= ?:| (?:is|name|user)\b)"
+        rf"|^(?:{_ALSO_APPS}))(?!\w)(?: (?:name|handle|user(?:name)?|tag|id|acc(?:ount)?|channel"
+        r"|gamertag|ign)\b)?|(?:add|follow|dm|friend|find|message|search|look|hit) me\b|(?:search"
+        rf"|look up|follow)(?= .{{3,40}} on (?:{_APPS}))|sub(?:scribe)? to\b|(?:signed|logged|play"
+        r"|stream|post|know me) (?:in )?(?:as|under)\b|my @)"
     ),
-    told(r"[^\W\d][\w.#]{1,38}\w(?-i: [A-Z][a-z]{2,20}){0,2}(?:(?<=[a-z]) \d{2,4}(?= [a-z]|$))?"),
+    told(
+        r"\d{0,4}[^\W\d][\w.#-]{1,38}\w(?-i: [A-Z][a-z]{2,20}){0,2}(?:"
+        r"(?<=[a-z]) \d{2,4}(?= [a-z]|$))?"
+    ),
     pattern(_ONE_WORD),
     _is_a_handle,
     _is_a_coined_value,
@@ -161,7 +179,7 @@ _COULD_HOLD = (
     (re.compile(rf"\b(?:{_APPS}|{_ALSO_APPS}|me|as|under|sub|subscribe)\b|@"), _HANDLE),
     (re.compile("log|sign|let me|get in|lock|[rh]ack"), _ANY_ACCOUNT),
 )
-_COULD_BE_MADE_UP = re.compile(r"[^\W\d_]{2}\d|_")
+_COULD_BE_MADE_UP = re.compile(r"[^\W\d_]{2}\d|_|[a-z][A-Z]")
 
 
 def without_accounts(text: str, asked: str = "") -> str:

@@ -15,7 +15,7 @@ from evenhand_ingest.redaction.accounts import without_accounts
 from evenhand_ingest.redaction.disclosures import without_disclosures
 from evenhand_ingest.redaction.identifiers import without_identifiers
 from evenhand_ingest.redaction.introductions import SPELT_OUT, introduced, introductions, names_at
-from evenhand_ingest.redaction.labels import replaced
+from evenhand_ingest.redaction.labels import GRAMMAR, pattern, replaced
 from evenhand_ingest.redaction.names import PLACEHOLDER, Names
 from evenhand_ingest.redaction.phones import without_phones
 from evenhand_ingest.redaction.places import without_places
@@ -25,36 +25,36 @@ _MOST_INTRODUCED = 100
 _MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail|comcast"
 _AT = r"(?: ?@ ?| at | arroba | ?[(\[]at[)\]] ?)"
 _DOT = r"(?: ?\. ?| dot | punto | ?[(\[]dot[)\]] ?)"
-_EMAIL = re.compile(
-    r"(?<![\w.+%'-])(?:\w{1,30} (?:\.|dot|underscore) ){0,3}[\w.+%'-]{1,64}"
-    r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}"
+_EMAIL = pattern(
+    rf"(?<![\w.+%'-])(?:(?:(?!(?:{GRAMMAR}|e?mail|correo) )\w{{1,30}} ){{1,3}}"
+    r"(?=\w{1,30} (?:at|arroba) \w{2,30} (?:dot|punto) ))?"
+    r"(?:\w{1,30}(?: (?:\.|dot|punto|underscore) |[(\[]dot[)\]])){0,3}[\w.+%'-]{1,64}"
+    r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}|@[a-z]{3,30}(?:[ ,](?:com|org|net))?"
     rf"|{_AT}(?:{_MAIL})(?:(?:{_DOT}|[ ,])?(?:com|net|co\.uk|es))?"
     # `look at desmos.com` names a site, but these name a mailbox.
     rf"|(?:(?<=[a-z]\d)|(?<=[a-z_.]\d\d)|(?<=[a-z_.]\d{{4}})|(?= ?[@(\[])){_AT}"
     rf"(?:[a-z][\w-]{{0,62}}{_DOT}){{1,4}}(?:com|org|net|edu|us)"
-    r"| ?[(\[]?\bat\b[)\]]? ?[a-z][\w-]{1,62} ?[(\[]?\bdot\b[)\]]? ?(?:com|org|net|edu))\b",
-    re.IGNORECASE,
+    r"| ?[(\[]?\b(?:at|arroba)\b[)\]]? ?[a-z][\w-]{1,62} ?[(\[]?\b(?:dot|punto)\b[)\]]? ?"
+    r"(?:com|org|net|edu))\b"
 )
-_TOLD_EMAIL = re.compile(
-    rf"\b((?:e-?mail|correo)(?: address| me| electr[oó]nico)?(?: is| es| at|['’]?s"
+_TOLD_EMAIL = pattern(
+    rf"\b((?:e?-?mail|correo)(?: address| me| electr[oó]nico)?(?: is| es| at|['’]?s"
     rf"|:)? )[\w.+-]{{1,64}}{_AT}"
-    rf"(?:[\w-]{{1,63}}(?!\. (?!com)){_DOT}){{1,5}}[a-z]{{2,6}}\b",
-    re.IGNORECASE,
+    rf"(?:[\w-]{{1,63}}(?!\. (?!com)){_DOT}){{1,5}}[a-z]{{2,6}}\b"
 )
-_LINK = re.compile(
+_LINK = pattern(
     r"(?:\b(?:https?|ftp)://|\bwww\.)\S*[^\s.,;:!?)\]'\"]"
     r"|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){0,6}(?=[\d-]{0,62}[a-z])[a-z0-9-]{2,63}\."
     r"(?:(?:com|org|net|edu|gov|io|gg|ly|app|dev|co\.uk)\b(?:/\S*[^\s.,;:!?)\]'\"])?"
-    r"|[a-z]{2,4}/[\w@]\S*[^\s.,;:!?)\]'\"])",
-    re.IGNORECASE,
+    r"|[a-z]{2,4}/[\w@]\S*[^\s.,;:!?)\]'\"])"
 )
 _HANDLE = re.compile(
-    r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]{2}))\w(?:[\w.]{0,38}\w)?|"
+    r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]\.?[^\W\d]))\w(?:[\w.-]{0,38}\w)?|"
     r"(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
 )
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
 # Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|mail|correo|{_MAIL}")
+_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|punto|mail|correo|{_MAIL}")
 
 
 class Redactor:
@@ -96,7 +96,7 @@ class Redactor:
         typed = [_as_typed(text) for text in texts]
         spelt = [respelt(text) for text in typed]
         # First, or `I'm Black` would be taken for an introduction, and leave a marker.
-        said = pairwise(["", *map(without_disclosures, spelt)])
+        said = pairwise(["", *map(without_disclosures, spelt, ["", *spelt])])
         told: list[str] = []
         clean = []
         for (asked, text), as_typed, as_spelt in zip(said, typed, spelt, strict=True):

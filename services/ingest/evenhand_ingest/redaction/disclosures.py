@@ -1,277 +1,295 @@
 """Removing what is said of a student's identity, which the grader and critic must never see.
 
-Nothing marks the place, since a marker would say that there was something to hide. The people and
-the black marbles of a word problem stay, because only a remark about "I" or "you" counts.
+A word for an identity takes its clause with it, if the clause is about the writer. So the people
+and the black marbles of a word problem stay. Nothing marks the place, since a marker would say
+that there was something to hide.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.resources import files
 
-import yaml
-
-from evenhand_ingest.redaction.labels import Span, is_near, is_small_talk
+from evenhand_ingest.redaction.clauses import (
+    KIN,
+    LINK,
+    NEAR,
+    OPENER,
+    PLAIN_WORD,
+    clause_end,
+    clause_start,
+    joined,
+    subject_before,
+    with_lead,
+)
+from evenhand_ingest.redaction.labels import is_small_talk, pattern
 from evenhand_ingest.redaction.vocabulary import (
     GIVEN_NAMES,
+    IDENTITIES,
     SURNAMES,
     folded,
     is_a_typo,
     is_a_word,
 )
 
-_LISTS = yaml.safe_load((files(__package__) / "data/identities.yaml").read_bytes())
-_THINGS, _ONLY_PEOPLE, _PEOPLE, _GENDERED, _TOPICS, _LANGUAGES, _COUNTRIES, _RELATIVES, _ASIDES = (
-    "(?:{})".format(_LISTS[name].replace("\n", ""))
-    for name in (
-        *("also_things", "only_people", "people", "gendered", "topics"),
-        *("languages", "countries", "relatives", "asides"),
-    )
-)
+_STRETCH = 5000
 _NATIONS = re.findall(
-    r"^[A-Z]{2}\t([^(&\n]{4,}?)(?= \(| &|$)",
-    (files("tzdata.zoneinfo") / "iso3166.tab").read_text(encoding="utf-8"),
+    r"^[a-z]{2}\t([a-z ]{4,}?)(?= \(| &|$)",
+    (files("tzdata.zoneinfo") / "iso3166.tab").read_text(encoding="utf-8").lower(),
     re.MULTILINE,
 )
-_COUNTRIES = "(?:{}|(?:the )?(?:{}))".format(_COUNTRIES, "|".join(map(re.escape, _NATIONS)).lower())
-_HARDSHIP, _OWN_STATE = (
-    "(?:{})".format(_LISTS[name].replace("\n", "")) for name in ("of_a_family", "of_oneself")
-)
-_MATH = (
-    r"(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|[xy]|plus"
-    r"|minus|times|equals?|add(?:ed)?|subtract\w{0,3}|multipl\w{1,3}|divided?|answer|slope|squared"
-    r"|negative|percent|probability|twice|thirds?|fourths?|sum|angles?)"
-)
-_LINK = r"(?:and|but|so|because|bc|cuz|cause|since|y|pero|porque)"
-_OPENER = (
-    r"(?:i|i['’]?m|is (?:it|that|this)|it['’]?s|can|could|would|will|do (?:i|you|u|we)|does|what\w?"
-    r"|how|why|where|which|let['’]?s|pls|please|ok|okay|anyways?|btw|lol|fyi|tho)"
-)
-_PLAIN_WORD = rf"(?!(?:{_MATH}|{_LINK})\b)[^\W\d][^\W\d]{{0,20}}(?:['’/-][^\W\d]{{1,12}})?\b"
-_GAP = rf"(?: (?!i\b|that (?:my|we)\b|i['’]?m\b){_PLAIN_WORD}){{0,7}}?"
-# As `_GAP`, but with no other subject in it, such as the students of a word problem.
-_OWN_GAP = (
-    r"(?: (?!(?:i|i['’]?m|he|she|they|it|it['’]?s|that|th[eo]se|many|who|which|if|students|people"
-    rf"|kids|find|count|number|ones?|pick\w{{0,3}}|cho\w{{2,5}})\b){_PLAIN_WORD}){{0,6}}?"
-)
-_KIN = (
-    r"(?:(?:both |me and |all |toda )?(?:my|our|your|ur|mis?) (?:whole |little |big |step ?)?"
-    rf"{_RELATIVES}(?: and (?:i|me|{_RELATIVES}))?)"
-)
-_WHO = rf"(?:{_KIN}|i|we|you|u|yo)"
-_IS = (
-    rf"(?:i['’]?m|i(?: a)?m|we['’]?re|you['’]?re|ur|{_WHO} (?:is|are|r|was|were|es|son)"
-    rf"|{_KIN}['’]?s"
-    r"|(?:yo )?soy|somos|estoy|estamos|eres|i identify as|i came out as|my race is"
-    r"|(?:^|(?<=[.!?,] )|(?<=but )|(?<=btw ))(?:being|as(?= an? )))"
-)
 _HOW = (
-    r"(?:an?|una?|the only|not|also|actually|just|really|very|kinda|kind of|pretty|super|still|both"
-    r"|half|part|partly|partially|mostly|fully?|proud|practicing|like|new|young|little|south|east"
-    r"|west|north|all|kinda|lowkey|literally|totally|basically|technically|legally|now|rlly|too|so"
-    r"|\d/\d|considered|raised|born|openly|dirt|muy|medio|mitad|de|bien"
-    r"|(?:freshman|sophomore|junior|senior|grader) and"
-    r"|\d{1,2}(?:[ -]years?[ -]old| ?y/?o|th grade)?(?: and|,)?)"
+    r"(?:(?:an?|una?|the only|not|also|actually|just|really|very|kinda|kind of|pretty|super|still"
+    r"|both|half|part|partly|partially|mostly|fully?|proud|practicing|like|new|young|little|south"
+    r"|east|west|north|all|lowkey|literally|totally|basically|technically|legally|now|rlly|too|so"
+    r"|\d/\d|\d{1,3}%|considered|raised|born|openly|dirt|muy|medio|mitad|de|bien|prob\w{0,4}"
+    r"|def\w{0,7}|(?:freshman|sophomore|junior|senior|grader) and|\d{1,2}(?:[ -]years?[ -]old"
+    r"| ?y/?o|th grade)?(?: and|,)?) ){0,4}"
 )
-_ENDS = (
-    rf"(?= *(?:$|[^\w '’-]|- |\d|(?:{_LINK}|{_OPENER}|{_ASIDES}|in|at|from|who|like|my|if|x|half"
-    r"|part|not|no|we|they|rn|now|right now|on my|nobody|everyone|people|ppl|dont|as)\b))"
+_WHO = rf"(?:{KIN}|i|we|you|u|yo)"
+_I_AM = (
+    rf"(?:(?P<plain>^were|i['’]?ma?|i(?: a)?m|we['’]re|you['’]?re|{_WHO} (?:is|are|r|was|were|es"
+    r"|son)|(?:yo )?soy|somos|estoy|estamos|eres|(?:i )?(?:identif\w{1,4}|came out) as"
+    r"|(?:my )?(?:race|gender|sex|ethnicity|background|skin|nationality)(?: is|:)|(?:^|me )being)"
+    rf"|ur|{KIN}['’]?s|(?:^|(?<=[.!?,] )|(?<=but )|(?<=btw )|(?<=cuz )|(?<=bc ))(?:were|still"
+    rf"|being|as(?= an? | the only)|proud|half|born|raised|am)|(?:{_WHO}"
+    r"|me) (?:\w{2,9} ){0,3}?being|(?:i|we) (?:\w{3,6} )?(?:look|sound|feel(?: like)?"
+    r"|grew up|turned|became|be)|(?:i (?:\w{3,9} )?)?(?:myself|(?:has|have|put|marked|listed"
+    r"|count(?:ed)?|call(?:s|ed)?) me)(?: down)?(?: as| under| in| with)?(?: the)?)"
 )
-_IDENTITY = (
-    rf"(?:(?:{_THINGS}[ /-]){{0,3}}{_ONLY_PEOPLE}(?:-american)?\b"
-    rf"|(?:{_THINGS}[ /-]){{1,3}}{_PEOPLE}\b"
-    rf"|(?:{_THINGS}[ /-]){{0,2}}{_THINGS}\b{_ENDS}|{_GENDERED}\b{_ENDS})"
+_SAID_TO_BE = pattern(rf"(?<![\w'’]){_I_AM} (?P<how>{_HOW})\Z")
+_ONE_MORE = pattern(
+    rf"(?:(?:and|y|&|but|have|has|got|with|in|on|the|it['’]?s|we['’]?re) ){{0,3}}{_HOW}"
 )
-_AN_IDENTITY = rf"(?:{_HOW} ){{0,4}}{_IDENTITY}"
-_SELF = (
-    rf"(?:{_KIN}|i|i['’]?(?:m|ve)|my|me(?! is )|we|we['’]re|our|you|you['’]?(?:re|ve)|your|u|ur"
-    r"|(?:no )?ten(?:go|emos)|soy|mis?|this student|us|(?:^|(?<=[.!?,] )|(?<=cuz )|(?<=bc ))were"
-    r"|somos|estoy|estamos|uso|tomo|recibo|recibimos|vivo|vivimos|voy|vamos|nos|yo|nuestr[oa]|sufro"
-    r"|padezco)"
+_NAMES_NO_THING = pattern(
+    rf" *(?:$|[^\w '’-]|- |\d|(?:{LINK}|{OPENER}|{IDENTITIES['asides']}|in|at|from|who|like|my|if|x"
+    r"|half|part|not|no|we|they|rn|now|right now|on my|nobody|everyone|people|ppl|dont|as|here)\b)"
 )
-_FIRST_PERSON = rf"(?:{_KIN}|i|i['’]?(?:m|ve)|we|we['’]?re|soy|somos)"
-_CAME = (
-    r"(?:originally|actually|just|recently|new|all|came|comes?|moved|immigrated|fled|here|over|to"
-    r"|the|us|usa|america|this|country|vengo|vine|vinimos|venimos|llegamos|llegu[eé]|is"
-    r"|was|are|were|both|got)"
+_AN_IDIOM = pattern(
+    r" (?:up|out|down|off|about|with|on (?:the|th[ia]\w)|\w{3,12}ing)\b|(?<=poor) (?:at|in)\b"
 )
-_THEIR_ENGLISH = (
-    r"(?:(?:my|mi|your|for my|for the) (?:bad |poor )?(?:english|ingl[eé]s)\b(?! (?:teacher"
-    r"|class|homework|hw|test|essay|grade|book))"
-    r"|i['’]?m (?:still |just )?(?:learning|new to|not (?:\w{2,6} )?(?:good|fluent) (?:at|in"
-    r"|with)) english\b"
-    rf"|{_LANGUAGES} (?:is|isn['’]?t)(?: not)? (?:my|your|what (?:we|i) (?:speak|use))\b(?! (?:next"
-    r"|fav\w*|best|worst|last))|english is (?:\w{2,6} )?(?:hard|new|difficult) (?:for|to) me\b)"
+_OF_A_PERSON = pattern(
+    rf"[ /-](?:{IDENTITIES['people']}|{IDENTITIES['relatives']}|descent|heritage|roots|ancestry"
+    r"|blood|culture|household|self|side of (?:my|the) fam\w*)\b|[ -]\w{3,8}s like (?:me|us)\b"
 )
-_EARNS = (
-    rf"(?:{_KIN} (?:(?:only|barely) (?:makes?|earns?|gets?)|(?:makes?|earns?|gana\w?)"
-    r"(?=[^.?]{1,30}(?:(?:a|per|al) (?:year|yr|month|a[ñn]o|mes)|\dk)\b))"
-    r"|(?:we only (?:make|earn)|we (?:make|earn|live on)(?=[^.?]{1,30}(?:a|per) (?:year"
-    rf"|month)\b))|(?:(?:our|my) (?:household |family['’]?s? )?|{_KIN}['’]?s? )(?:income"
-    r"|salary) is)"
-    r"(?: (?:like|about|only|around|under|less than|maybe)){0,2}"
+_OF_PEOPLE = pattern(rf" {IDENTITIES['people']}s\b")
+_ON_A_FORM = pattern(r"\b(?:race|raza|ethnic\w*|gender|demographics?|sexuality|the form)\b")
+_A_CATEGORY = pattern(r"(?:\d%?|\bthe|\bmany|\bof) \Z")
+_OF_A_THING = pattern(
+    r" (?:food|restaurant|dollars?|pesos?|money|fractions?|numerals?|numbers?|calendar|flag|history"
+    r"|pyramids?|war|empire|method|multiplication|class(?<!l class)(?<!d class)|column|row|total)\b"
 )
-_AN_INCOME = r" \$?\d[\d,.]{0,9}k?(?: dollars)?(?: (?:an?|per|al) \w{2,5})?(?![\w,.]?\d)\b"
-_REMARKS = (
-    # An amount that the student goes on to work with stays, but not whose it is.
-    rf"{_EARNS}(?:{_AN_INCOME}(?![^.\n]{{0,80}}\d|.{{0,80}}\b(?:what|how|cu[aá]nto))|(?= \$?\d))",
-    rf"{_IS} {_AN_IDENTITY}",
-    rf"{_SELF}{_GAP} {_TOPICS}s?\b",
-    rf"{_FIRST_PERSON}{_OWN_GAP} {_ONLY_PEOPLE}(?:e?s)?\b(?: {_PEOPLE}\b|{_ENDS})",
-    rf"(?:{_ONLY_PEOPLE}s?(?: {_PEOPLE}s?)?|{_THINGS} {_PEOPLE}s?) (?:like (?:me|us)|and proud)\b",
-    rf"(?:my|our|mi) (?:{_ONLY_PEOPLE}|{_THINGS}) (?:{_RELATIVES}|side|culture|household|self)\b",
-    rf"us {_ONLY_PEOPLE}s\b|(?:call me|i['’]?m(?: not)? an?) (?:he|she|they|him|her)\b",
-    rf"{_KIN}{_OWN_GAP} {_HARDSHIP}\b|(?:i|we|i['’]?m|we['’]?re){_OWN_GAP} {_OWN_STATE}\b",
-    (
-        rf"(?:{_WHO}{_OWN_GAP} speaks?|habl(?:o|amos|an?))(?: {_PLAIN_WORD}){{1,3}}?"
-        r" (?:at home|en (?:mi |la )?casa)\b"
-    ),
-    (
-        r"(?:at home|(?:at|in) (?:my|our) (?:house|home|family)|en (?:mi |la )?casa),?"
-        r" (?:\w{2,8} ){0,2}?(?:speaks?|talk|habla\w{0,3})\b"
-    ),
-    rf"(?:having |with |the |an? )?{_TOPICS}\b{_GAP} (?:me|my|i|i['’]?m|you|your|here|btw)\b",
-    rf"(?:she|he|they) ?/ ?(?:her|him|them|they)\b|{_ONLY_PEOPLE}(?: {_PEOPLE})? here\b",
-    rf"{_THINGS} {_PEOPLE} here\b",
-    rf"^(?:having |being |with |got |have |has )?(?:an? )?{_TOPICS}\b(?=[^\d?]{{0,80}}$)",
-    (
-        rf"(?:{_WHO}{_GAP} (?:speaks?|talk|(?:think|count|learned \w{{2,5}}) in|(?:only"
-        rf"|dont|don['’]t) (?:know|understand))"
-        rf"|(?:{_KIN} )?(?:no |solo )?(?:habl(?:o|amos|an?)|entiendo|s[eé]"
-        rf"|aprendiendo)){_GAP} {_LANGUAGES}\b"
-    ),
-    _THEIR_ENGLISH,
-    (
-        r"(?:i (?:\w{3,9} )?)?(?:myself|(?:has|have|put|marked|listed|counted|count|calls?) me)"
-        rf"(?: down)?(?: as| under| in| with)?(?: the)? {_AN_IDENTITY}"
-    ),
-    (
-        r"i (?:\w{3,6} )?(?:check|mark|bubble|circle|put|pick|cho+se)(?:e?d)? "
-        rf"(?:{_ONLY_PEOPLE}|{_THINGS})(?= (?:for|as) (?:my|race)| on the (?:\w{{3,9}} )?form)"
-    ),
-    (
-        rf"(?:(?:the )?(?:only|other|another|fellow|first)|us|we) (?:{_ONLY_PEOPLE}s?\b"
-        rf"(?: {_PEOPLE}s?\b)?|{_THINGS} {_PEOPLE}s?\b)(?=(?: \w{{2,9}}){{0,4}} (?:my|me|i|im)\b)"
-    ),
-    rf"(?:{_WHO}|me) (?:\w{{2,9}} ){{0,3}}?(?:being|(?:for|since) being) {_AN_IDENTITY}",
-    rf"(?:i|we) (?:\w{{3,6}} )?(?:look|sound|grew up|turned|became) {_AN_IDENTITY}",
-    rf"(?:in|from) (?:an?|my|our) (?:{_ONLY_PEOPLE}|{_THINGS}) (?:family|household|home|house)\b",
-    rf"i['’]?m (?:an? )?1?\d ?[fm]{_ENDS}",
-    (
-        rf"(?:{_IS}|{_WHO})(?: {_CAME}){{0,5}} "
-        rf"(?:from|born in|grew up in|raised in|lived in|de) {_COUNTRIES}\b"
-    ),
-    (
-        rf"(?:nac[ií] en|back (?:home )?in|(?:my (?:old )?school|when i (?:was"
-        rf"|lived)) in) {_COUNTRIES}\b"
-    ),
-    rf"{_WHO} (?:\w{{4,8}} )?(?:can['’]?t|cannot|couldn['’]?t) (?:\w{{4,6}} )?afford\b",
+_OF_A_LESSON = pattern(
+    r"['’]s| (?:teacher|class|homework|hw|test|quiz|exam|essay|paper|grade|book|project|club|next"
+    r"|period|lit\w*|[1-4](?! (?:y|month|week))|(?:is )?(?:my )?(?:next|fav\w*|best|worst|last))\b"
 )
-_DISCLOSURE = re.compile(rf"(?<![\w'’])(?:{'|'.join(_REMARKS)})", re.IGNORECASE)
-_MENTION = re.compile(rf"(?<![\w'’])(?:{_ONLY_PEOPLE}|{_TOPICS})(?:e?s)?\b", re.IGNORECASE)
-_CLAUSE_SO_FAR = re.compile(rf"(?<![\w'’])(?:{_PLAIN_WORD} ){{1,6}}\Z", re.IGNORECASE)
-# No list has every people, tongue or illness. Here the clause says what kind of word comes next,
-# and it counts if no dictionary of everyday words has it.
-_UNLISTED = re.compile(
-    rf"(?<![\w'’])(?:{_IS} (?:{_HOW} ){{0,4}}(?=\w{{2,20}}(?:ese|ish|[ai]an|ic|ist|ite|[eñ][oa])\b)"
-    rf"|{_WHO} (?:\w{{3,8}} )?(?:speaks?|celebrates?|observes?|worships?) (?:\w{{2,6}} )??"
-    rf"|(?:{_WHO}(?:['’]?ve)? (?:\w{{3,8}} )?(?:ha(?:ve|s|d)|got|suffers? from)|tengo|my) "
-    r"(?:\w{1,9} ){0,2}?(?=\w{2,20}(?:itis|osis|(?:em|alg|pleg|phob|x|phas|phren|ton|op|pen"
-    r"|somn)ia|pathy|ism|psy|oma|ismo)\b)|habl(?:o|amos) )(?P<word>[^\W\d]{4,24})\b",
-    re.IGNORECASE,
+_OF_SPEECH = pattern(
+    r"\b(?:sp(?:eak|oke)|talk|habl|underst|entiend|know|translat|tradu|learn|aprend|fluent|lang"
+    r"|idioma|home|casa|house|first|second|native|only|easier|better|not (?:\w{2,6} )?good|no good"
+    r"|bad|poor|broken|little|poco|mucho|hard|difficult|new to|sorry|my english|mi ingl|no s[eé]"
+    r"|(?:say|explain|th[io]\w{2,4}|count|read|writ|do|did|ask|put|math)\w{0,3}"
+    r"(?: \w{1,8}){0,2} in\b|en espa)"
 )
-_COULD_BE_UNLISTED = re.compile(
-    r"speak|celebrat|observ|worship|habl|(?:ese|ish|[ai]an|ic|ist|ite|[eñ][oa]|itis|osis|ia|pathy"
-    r"|ism|psy|oma|ismo)\b"
+_FROM = pattern(
+    r"\b(?:from|frm|in|de|en|left|country,?(?: is)?|pa[ií]s(?: es)?|(?:back|moved) to) (?:the )?\Z"
 )
-# Most messages have none of these words, and looking for them in lower case is far quicker.
-_COULD_DISCLOSE = re.compile(
-    r"\b(?=[^\W\d]|504|1st|2nd)"
-    rf"(?:{_THINGS}|{_ONLY_PEOPLE}|{_GENDERED}|{_TOPICS.replace('ADD', 'add')}|{_LANGUAGES}"
-    rf"|{_COUNTRIES}|afford|{_EARNS}|{_HARDSHIP}|{_OWN_STATE}|(?:me|a) (?:s?he|they|him|her)|speak"
-    r"|talk|habl\w{1,4}|i['’]?m (?:an? )?1?\d ?[fm])(?:e?s)?\b"
+_OF_ORIGIN = pattern(
+    r"\b(?:born|raised|grew|mov|c[ao]me|back (?:in|home)|school|live|origin|here|fled|left|arriv"
+    r"|learn|country|pa[ií]s|immigra|refugee|student|family|soy|somos|vi?en|vin|llegu?[eéa]|nac"
+    r"|crec|viv|(?:i['’]?m|am|i|is|are|r|were|we['’]re|was|es|son) (?:\w{3,9} )?(?:from|frm"
+    r"|de)\b|(?:in|en) [\w ]{2,20},? (?:we|i|they|\w{3,9}mos)\b)"
 )
-# The rest of its clause, more of the same, and what it is given as the reason for.
-_GOES_ON = re.compile(
-    rf"(?:,? (?:and |y |& |but )?(?:(?:have|has|got|with|in|on) )?(?:{_AN_IDENTITY}"
-    rf"|(?:an? )?{_TOPICS}\b|it['’]?s {_LANGUAGES}\b)| \([^\d()]{{1,40}}\)"
-    rf"| (?:says|said|lets|means|gives)(?: that)? (?:i|me)(?: can)?\b"
-    rf"| (?!{_OPENER}\b){_PLAIN_WORD}){{0,20}}",
-    re.IGNORECASE,
+_THEN_SELF = pattern(
+    rf"(?: {PLAIN_WORD}){{0,7}}?(?:,? (?:me|my|i|i['’]?m|we|you|your|here|btw|rn)"
+    r"|\W{1,3}(?:\w{2,7} )?i(?:['’]?m| am) one)\b"
 )
-_CONSEQUENCE = re.compile(
-    rf",? (?:so|which|that['’]?s why)(?: (?!(?:{_MATH}|what\w?|how|is it)\b)[^\W\d]{{1,20}}"
-    r"(?:['’]\w{1,2})?\b){1,20}+(?= *(?:$|[.!?\n]))",
-    re.IGNORECASE,
-)
-_PAUSE = r"[ ,:;–—]|- "
-_LEADS_UP = re.compile(rf"(?<![\w'’])(?:{_ASIDES}\b(?:{_PAUSE}){{1,3}}){{1,5}}\Z", re.IGNORECASE)
-_TRAILS = re.compile(
-    rf"(?:(?:{_PAUSE}){{1,3}}(?!that\b|i know|i see|i under|y\b){_ASIDES}\b(?!['’])){{0,4}}",
-    re.IGNORECASE,
-)
-_STOP = re.compile(rf"(?:{_PAUSE}|[.!?](?!\d)|[\U0001f300-\U0001faff]){{0,12}}")
-_SUPPOSED = re.compile(
+_MATH_BETWEEN = pattern(rf"\d(?!th|nd|rd|st)(?!.*\b{LINK}\b)")
+_SUPPOSED = pattern(
     r"\b(?:if|suppose|imagine|pretend|assume|say|(?:probability|chance|odds|given)(?: that"
-    r"| of)?) \Z",
-    re.IGNORECASE,
+    r"| of)?) \Z"
 )
-# A problem may say `if I am a girl`, but not `if im undocumented`.
-_NO_SUPPOSITION = re.compile(rf"(?:i|im|my|we)\b.*\b(?:{_ONLY_PEOPLE}|{_TOPICS})", re.IGNORECASE)
-_NEAR = 120
-_STRETCH, _LONGEST = 5000, 500
+_ASKS_WHO = pattern(
+    r"\b(?:where (?:\w{1,4} )?(?:you|u|your \w{3,8}) (?:\w{4,10} )?(?:from|born)|(?:what|which) "
+    r"(?:language|country)|(?:your|ur) (?:\w{4,6} )?(?:race|ethnicity|religion|gender|language)"
+    r"|de d[oó]nde eres)[^.!\d]{0,40}$"
+)
+_THE_WRITER = ("self", "family", "dropped")
+_Mention = re.Match[str]
+_Rule = Callable[[_Mention], bool]
 
 
-def without_disclosures(text: str) -> str:
-    """Empty, if the text held nothing else."""
-    kept, place = [], 0
-    for begins, ends in _disclosures(text):
-        start = max(begins, place)
-        is_supposed = _SUPPOSED.search(text, max(0, start - _NEAR), start)
-        if ends <= place or (is_supposed and not _NO_SUPPOSITION.match(text, start, ends)):
-            continue
-        lead = _LEADS_UP.search(text, max(place, start - _NEAR), start)
-        kept.append(text[place : lead.start() if lead else start])
-        place = ends
-        for rest in (_GOES_ON, _CONSEQUENCE, _TRAILS, _STOP):
-            place = more.end() if (more := rest.match(text, place)) else place
-    return _joined([*kept, text[place:]]) if kept else text
+def _before(words: re.Pattern[str], found: _Mention) -> re.Match[str] | None:
+    return words.search(found.string, max(0, found.start() - NEAR), found.start())
 
 
-def _disclosures(text: str) -> Iterator[Span]:
-    """A stretch at a time, because no other thread runs while a pattern is being sought."""
-    for start in range(0, len(text), _STRETCH):
-        end = start + _STRETCH + _LONGEST
-        spans: list[Span] = []
-        lowered = text[max(0, start - _NEAR) : end].lower()
-        if _COULD_DISCLOSE.search(lowered):
-            spans += (found.span() for found in _DISCLOSURE.finditer(text, start, end))
-            spans += _in_small_talk(text, start, end, sorted(spans))
-        if _COULD_BE_UNLISTED.search(lowered):
-            spans += (m.span() for m in _UNLISTED.finditer(text, start, end) if _is_unlisted(m))
-        yield from sorted(span for span in spans if span[0] < start + _STRETCH)
+def _after(words: re.Pattern[str], found: _Mention) -> bool:
+    return bool(words.match(found.string, found.end()))
 
 
-def _in_small_talk(text: str, start: int, end: int, known: list[Span]) -> Iterator[Span]:
-    """Any other clause that names an identity, where the writer is speaking of themselves."""
-    for found in _MENTION.finditer(text, start, end):
-        if not is_near(known, found.span()) and is_small_talk(text, *found.span()):
-            clause = _CLAUSE_SO_FAR.search(text, max(0, found.start() - _NEAR), found.start())
-            yield (clause or found).start(), found.end()
+def _near(words: re.Pattern[str], found: _Mention) -> bool:
+    start, end = found.start() - NEAR // 2, found.end() + NEAR // 2
+    return bool(words.search(found.string, max(0, start), end))
 
 
-def _is_unlisted(found: re.Match[str]) -> bool:
+def _whose(found: _Mention) -> str | None:
+    """Nobody's in `i got 12 for asthma`, where it heads a column."""
+    subject = subject_before(found.string, found.start())
+    if subject is None or _MATH_BETWEEN.search(found.string, subject.end(), found.start()):
+        return subject and "other"
+    return subject.lastgroup
+
+
+def _is_own(found: _Mention, *, or_yours: bool = True) -> bool:
+    whose = _whose(found)
+    if whose in _THE_WRITER or (whose == "you" and or_yours):
+        return True
+    return (not whose and _after(_THEN_SELF, found)) or is_small_talk(found.string, *found.span())
+
+
+def _is_no_category(found: _Mention) -> bool:
+    return _whose(found) != "other" or is_small_talk(found.string, *found.span())
+
+
+def _is_who_they_are(found: _Mention) -> bool:
+    if _after(_OF_A_THING, found):
+        return False
+    if _before(_A_CATEGORY, found) and not _after(_OF_A_PERSON, found):
+        return is_small_talk(found.string, *found.span())
+    return bool(_before(_SAID_TO_BE, found)) or _is_own(found, or_yours=False)
+
+
+def _is_their_trait(found: _Mention) -> bool:
+    """As in `im black` and `the only black girl in my class`, but not `i am a black cube`."""
+    if said := _before(_SAID_TO_BE, found):
+        is_complete = said["plain"] and not re.search(r"\b(?:an?|the)\b", said["how"])
+        if (is_complete or _ends_the_phrase(found)) and not _after(_AN_IDIOM, found):
+            return True
+    if _after(_OF_PEOPLE, found):
+        return is_small_talk(found.string, *found.span())
+    is_of_a_person = _after(_OF_A_PERSON, found) or _near(_ON_A_FORM, found)
+    return is_of_a_person and _is_own(found, or_yours=False)
+
+
+def _is_their_gender(found: _Mention) -> bool:
+    if said := _before(_SAID_TO_BE, found):
+        return bool(said["plain"]) or _ends_the_phrase(found)
+    return _near(_ON_A_FORM, found) and _is_own(found, or_yours=False)
+
+
+def _ends_the_phrase(found: _Mention) -> bool:
+    return _after(_NAMES_NO_THING, found) or _after(_OF_A_PERSON, found)
+
+
+def _is_their_language(found: _Mention) -> bool:
+    return _near(_OF_SPEECH, found) and not _after(_OF_A_LESSON, found) and _is_own(found)
+
+
+def _is_their_country(found: _Mention) -> bool:
+    is_placed = _before(_FROM, found) and not _after(_OF_A_LESSON, found)
+    if is_placed and _near(_OF_ORIGIN, found):
+        return _is_own(found)
+    return (
+        bool(is_placed)
+        and _whose(found) in _THE_WRITER
+        and is_small_talk(found.string, *found.span())
+    )
+
+
+def _is_unlisted(found: _Mention) -> bool:
     word = folded(found["word"])
+    if found["lead"] and not _ends_the_phrase(found):
+        return False
     return not (is_a_word(word) or is_a_typo(word) or word in GIVEN_NAMES or word in SURNAMES)
 
 
-def _joined(pieces: list[str]) -> str:
-    """With no comma, dash or bracket left hanging, and no two numbers run together."""
-    said: list[str] = []
-    for place, whole in enumerate(pieces):
-        piece = whole.removeprefix(")").lstrip() if place else whole
-        if place < len(pieces) - 1:
-            piece = piece.removesuffix("(").removesuffix(" - ").rstrip(" \n,:;–—")
-        if piece.strip(" .!?"):
-            apart = ", " if said and said[-1][-1] not in ".!?" else " "
-            said += (apart, piece) if said else (piece,)
-    return "".join(said)
+def _words(*forms: str) -> re.Pattern[str]:
+    """For text in lower case, in which a long list is far quicker to look for."""
+    return pattern(rf"(?<![\w'’])(?:{'|'.join(forms)})(?!\w)", re.NOFLAG)
+
+
+# An amount that the student goes on to work with stays, but not whose it is.
+_EARNINGS = _words(
+    rf"(?:(?:{KIN}|we) (?:(?:only|barely) (?:makes?|earns?|gets?)|(?:makes?|earns?|made|live on"
+    r"|gana\w{0,3}|brings? (?:in|home))(?=[^.?]{1,30}(?:(?:a|per|al) (?:year|yr|month|a[ñn]o|mes)"
+    rf"|\dk)\b))|(?:(?:our|my) |{KIN}['’]?s? )(?:household |family['’]?s? |annual )?(?:income"
+    r"|salary) (?:is|was))(?: (?:like|about|only|around|under|over|less than|maybe|como)){0,2}"
+    r"(?: \$?\d[\d,.]{0,9}k?(?: dollars| mil)?(?: (?:an?|per|al) \w{2,5})?(?![\w,.]?\d)\b"
+    r"(?![^.\n]{0,80}\d|.{0,80}\b(?:what|how|cu[aá]nto))|(?= \$?\d))"
+)
+# No list has every people, tongue or illness. Here the clause says what kind of word comes next,
+# and it counts if no dictionary of everyday words has it.
+_UNLISTED = _words(
+    rf"(?:(?:i['’]?m|i am|soy) {_HOW}(?=\w{{2,20}}(?:ese|ish|[ai]an|ic|ist|ite|[eñ][oa])\b)"
+    rf"|(?P<lead>we['’]re|we (?:are|r)|^were|(?:family|parents) (?:is|are|r)|somos) {_HOW}"
+    r"|i(?:['’]?m| am) (?:half|part|full|an? (?:practicing|proud)) |i take (?=\w{6,20} for)"
+    rf"|{_WHO} (?:\w{{3,8}} )?(?:speaks?|celebrates?|observes?|worships?) (?:\w{{2,6}} )??"
+    r"|(?:i(?:['’]?ve)? (?:\w{3,8} )?(?:ha(?:ve|s|d)|got|suffers? from)|tengo|my) "
+    r"(?:\w{1,9} ){0,2}?(?=\w{2,20}(?:itis|osis|(?:em|alg|pleg|phob|x|phas|phren|ton|op|pen"
+    r"|somn)ia|pathy|ism|psy|oma|ismo)\b)|i have (?=\w{5,20}(?: \w{4,12})? (?:so|which)\b)"
+    r"|habl(?:o|amos) )(?P<word>[^\W\d]{4,24})"
+)
+_RULES: tuple[tuple[re.Pattern[str], _Rule], ...] = (
+    (_words(rf"{IDENTITIES['plainly_own']}s?"), _is_no_category),
+    (_words(rf"{IDENTITIES['topics']}s?"), _is_own),
+    (_words(rf"{IDENTITIES['only_people']}(?:e?s)?"), _is_who_they_are),
+    (_words(IDENTITIES["gendered"]), _is_their_gender),
+    (_words(IDENTITIES["also_things"]), _is_their_trait),
+    (_words(IDENTITIES["languages"]), _is_their_language),
+    (_words(IDENTITIES["countries"], *_NATIONS), _is_their_country),
+    (_words(IDENTITIES["of_a_family"]), lambda found: _whose(found) == "family"),
+    (_words(IDENTITIES["of_oneself"]), lambda found: _whose(found) in _THE_WRITER),
+    (_EARNINGS, lambda _: True),
+    (_UNLISTED, _is_unlisted),
+)
+
+
+def without_disclosures(text: str, asked: str = "") -> str:
+    """Empty, if the text held nothing else. `asked` is the message before."""
+    lowered = text.replace("İ", "I").lower()  # which would otherwise become two characters
+    is_a_reply = len(text) < NEAR and bool(_ASKS_WHO.search(asked[-NEAR:]))
+    kept: list[str] = []
+    place = 0
+    for found, discloses in _mentions(lowered):
+        if found.end() <= place:
+            continue
+        is_expected = is_a_reply or (bool(kept) and _continues(found, place))
+        if not ((is_expected and discloses is not _is_unlisted) or discloses(found)):
+            continue
+        start = place if is_expected and kept else max(place, _remark_start(found))
+        if not _is_supposed(found, start, discloses):
+            kept.append(text[place : with_lead(text, start, place)])
+            place = clause_end(text, found.end())
+    return joined([*kept, text[place:]]) if kept else text
+
+
+def _mentions(text: str) -> Iterator[tuple[_Mention, _Rule]]:
+    """A stretch at a time, because no other thread runs while a pattern is being sought."""
+    for start in range(0, len(text), _STRETCH):
+        end = start + _STRETCH
+        mentions = [
+            (found, rule)
+            for words, rule in _RULES
+            for found in words.finditer(text, start, end + 4 * NEAR)
+            if found.start() < end
+        ]
+        yield from sorted(mentions, key=lambda mention: mention[0].start())
+
+
+def _continues(found: _Mention, place: int) -> bool:
+    """As `black` does in `im gay and black`."""
+    is_next = found.start() - place < NEAR and _ONE_MORE.fullmatch(
+        found.string, place, found.start()
+    )
+    return bool(is_next) and _ends_the_phrase(found)
+
+
+def _remark_start(found: _Mention) -> int:
+    if said := _before(_SAID_TO_BE, found):
+        return said.start()
+    return clause_start(found.string, found.start(), subject_before(found.string, found.start()))
+
+
+def _is_supposed(found: _Mention, start: int, rule: _Rule) -> bool:
+    """A problem may say `if I am a girl`, but not `if im undocumented`."""
+    if rule in (_is_no_category, _is_own, _is_who_they_are) and _whose(found) != "you":
+        return False
+    return bool(_SUPPOSED.search(found.string, max(0, start - NEAR), start))

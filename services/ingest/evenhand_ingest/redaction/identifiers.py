@@ -7,7 +7,9 @@ from evenhand_ingest.redaction.labels import (
     NOT_A_SUM,
     OWNER,
     RELATIVE,
+    SPELT_DIGITS,
     Detail,
+    has_spelt_digits,
     is_no_answer,
     pattern,
     told,
@@ -17,6 +19,7 @@ from evenhand_ingest.redaction.labels import (
 from evenhand_ingest.redaction.phones import MATH
 
 _NEAR = 80
+_SHORTEST_CARD = 15
 _NUMBER = r"(?:number|numbr|num|no\b\.?|#|code|id\b|pin\b)"
 _OF_MATH = (
     r"(?:fav\w*|lucky|secret|mystery|random|first|second|third|last|next|new|old|other|final|whole"
@@ -26,23 +29,30 @@ _OF_MATH = (
 )
 _ID_LABEL = (
     r"\b(?:(?:ssn|ss ?#|social security|cv[vc]|osis|sid|student(?= [a-z]?\d{5})"
-    r"|(?:numbers?|digits) on the back|itin|curp|iban|amex|mastercard"
-    r"|(?:credit|debit|bank|library|insurance) card|(?:student|school|lunch|state|user) ?id"
-    r"|(?:passport|licen[sc]e|permit|insurance|medicaid|account|acct|routing|student|lunch|social"
-    rf"|card|policy|member|badge|locker|class|security|zip|post(?:al)?|door|gate) ?{_NUMBER}"
-    r"|(?:locker|lock) comb\w{1,7}|licen[sc]e plate|seguro social|tarjeta|pasaporte|matr[ií]cula"
-    r"|n[uú]mero de (?!tel|cel|mi\b)\w{4,16}|c[oó]digo(?: postal)?"
-    r"|(?:id|pin|zip)(?= ?[:#]|,? (?:is|es|mine|num|for|code)| [a-z]{0,3}-?\d{4})"
+    r"|unlock|(?:numbers?|digits|code) on (?:the )?back|(?:3|three) digits(?=.{1,30} (?:card|back))"
+    r"|i\.d\.?|soc sec|routing|bank account|area code"
+    r"|my (?:phone|cell|number)(?= ends)|itin|curp|iban|amex|mastercard"
+    r"|(?:credit|debit|bank|library|insurance) card|(?:stu(?:dent)?|school|lunch|state|user"
+    r"|tax) ?id|(?:passport|licen[sc]e|permit|insurance|medicaid|account|acct|routing|student"
+    r"|lunch|social|card|policy|member|badge|locker|class|security|zip|post(?:al)?|door|gate|roll"
+    rf"|candidate|admission|registration|enrol+ment|pupil|friend) ?{_NUMBER}|(?:locker"
+    r"|lock) comb\w{1,7}|licen[sc]e plate|seguro social|tarjeta|pasaporte|matr[ií]cula"
+    r"|n[uú]mero de (?!tel|cel|mi\b)\w{4,16}|c[oó]digo(?: postal)?|(?:id|pin|zip)(?= ?[:#]"
+    r"|,? (?:is|es|mine|num|for|code)| [a-z]{0,3}-?\d{4})|student i d|(?:sas|ss|net|empl|cw"
+    r"|u)id|card(?= end)"
     rf"|{OWNER} (?!{_OF_MATH} )[\w'’]{{2,16}} (?:(?!{_OF_MATH} )\w{{2,16}} )?{_NUMBER}"
-    rf"|{OWNER} (?:(?!gift )\w{{2,12}} )?(?:ss|code|social(?! studies| media)|id|card|visa|cc|pin"
-    r"|zip|ip"
-    r"|passport|licen[sc]e|permit|locker|comb(?:o|ination)|plate|medicaid|insurance))"
-    rf"(?: ?{_NUMBER}| address)?(?: end(?:s|ing)(?: in| with)?)?(?![a-z])"
-    r"|(?P<weak>(?:(?<=the )card|lunch|code|visa|passport|badge|barcode|last (?:4|four)"
-    r"|(?:log|sign) ?in|attendance|gradebook|cafeteria|look (?:me )?up|fafsa|w-?[24]"
-    r"|in the system)\b))"
+    rf"|{OWNER} (?:(?!gift |{GRAMMAR} )\w{{2,12}} ){{0,3}}(?:ss|soc|code|social(?! studies| media)"
+    r"|id|card|visa|cc|pin|zip|ip|passport|licen[sc]e|permit|locker|comb(?:o|ination)|plate"
+    rf"|medicaid|insurance))(?: ?{_NUMBER}| address)?(?: end(?:s|ing)(?: in| with)?)?(?![a-z])"
+    r"|(?P<weak>(?:card|debit|discover|billing|id(?! (?:say|go|be|do|have|like|think|guess|use"
+    r"|get))|lunch(?! is at| at)|code|visa|passport|badge|barcode|last (?:4|four)|(?:log"
+    r"|sign)(?:g?ing)? ?in|school gave|attendance|gradebook|cafeteria|look (?:me )?up|fafsa"
+    r"|w-?[24]|in the system)\b))"
 )
-_CODE = r"(?:[a-z]{1,5}-?)?\d(?:[\da-z]|[ .-](?=\d)|-(?=[a-z])){2,30}+"
+_CODE = (
+    r"(?:[a-z]{1,5}-?|(?-i:[A-Z]{2}) (?=\d\d ))?\d"
+    r"(?:[\da-z]|[ .-](?=\d)|(?<=\d{4})/(?=\d{3})|-(?=[a-z])|(?-i: [A-D]$)){2,30}+"
+)
 
 
 def _is_no_amount(found: re.Match[str]) -> bool:
@@ -54,26 +64,33 @@ def _is_no_amount(found: re.Match[str]) -> bool:
 _ID = Detail(
     "[id]",
     pattern(_ID_LABEL),
-    told(rf"{_CODE}{NOT_A_SUM}"),
+    told(rf"(?:{_CODE}|{SPELT_DIGITS}){NOT_A_SUM}"),
     pattern(
-        rf"(?<![\w.,-])(?=[a-z-]{{0,6}}\d(?:[ -]?\d){{4}}|\d{{4}},? (?:is|that['’]?s) my "
-        r"|(?:(?<=\bin )|(?<=with )|(?<=its )|(?<=it['’]s )|(?<=\bis )|(?<=are ))\d{4}(?<!00))"
-        rf"(?!\d{{1,3}}(?: \d{{1,2}}\b){{2}}){_CODE}(?<!000){NOT_A_SUM}"
+        r"(?<![\w.,-])(?!\d+ (?:county|state|[nsew]) )(?=[a-z-]{0,6}\d(?:[ -]?\d){4}"
+        r"|[a-z-]{0,6}\d{4}(?<!00)(?<! 20[0-3]\d)(?! [a-z]{3,12}s\b)"
+        rf"|(?:\d{{0,3}}[a-z]{{1,3}}\d){{3}})(?!\d{{1,3}}(?: \d{{1,2}}\b){{2}}){_CODE}"
+        rf"(?<!000){NOT_A_SUM}"
     ),
     _is_no_amount,
     is_no_answer,
 )
 _EXPIRY = Detail(
     "[id]",
-    pattern(r"\bexp(?:ir\w{1,5})?\b\.?(?: date)?|\[id\](?:,? code)?"),
-    told(r"[01]\d/(?:20)?[23]\d\b(?:,? \d{3}\b)?|(?<=exp )\d/[23]\d\b|(?<=code )\d{3}\b"),
+    pattern(r"\b(?:exp(?:ir\w{1,5})?|vence|good thru)\b\.?(?: date| in| on)?|\[id\](?:,? code)?"),
+    told(
+        r"(?:[01]\d|(?<!\] )\d)[/-](?:20)?[23]\d\b(?:,? \d{3}\b)?|[a-z]{3,9} 20[23]\d\b"
+        r"|(?<=code )\d{3}\b"
+    ),
 )
 # An SSN and a card's number, which need no label.
-_SSN = pattern(rf"(?<![\w.=+*/-])(?<![=+*/\d-] )\d{{3}}([ -])\d\d\1\d{{4}}(?![\w-]| \d){NOT_A_SUM}")
+_SSN = pattern(
+    rf"(?<![\w.=+*/-])(?<![=+*/\d-] )\d{{3}}([ .-])\d\d\1\d{{4}}(?![\w-]| \d){NOT_A_SUM}"
+)
 _CARD = pattern(
-    r"(?<![\w.=-])(?<![=\d] )(?:[2-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})"
+    r"(?<![\w.=-])(?<![=\d] )(?:[2-6]\d{3}([ .-]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})"
     rf"(?![\w-]| \d{{4}}){NOT_A_SUM}"
 )
+_A_SERIAL = re.compile(rf"(?<![\w.=+*/^-])[A-W][A-Z]{{0,2}}-?\d{{5,10}}(?<!00)\b{NOT_A_SUM}")
 _A_LIST_OR_POWER = pattern(r"\b(?:numbers|list|data|mean|median|range|sort)\b|\d ?[*^!]")
 _PAYING = pattern(r"card|visa|amex|pay|charge|declin|premium|buy|subscri")
 
@@ -82,24 +99,23 @@ def _by_shape_alone(found: re.Match[str], asked: str) -> str:
     """Unless it could be an answer, or a list of numbers that is being worked on."""
     number, groups = found[0], re.findall(r"\d+", found[0])
     around = words_around(found)
-    if _PAYING.search(around) or (found.re is _SSN and "-" in number):
+    if _PAYING.search(around) or re.fullmatch(r"\d{3}([.-])\d\d\1\d{4}", number):
         return "[id]"
-    is_work = bool(MATH.search(around) or _A_LIST_OR_POWER.search(around))
+    is_worked_on = bool(MATH.search(around) or _A_LIST_OR_POWER.search(around))
     if len(groups) == 1:
-        is_math = number == found.string.strip() or is_work or any(map(str.isdigit, asked))
+        is_math = number == found.string.strip() or is_worked_on or any(map(str.isdigit, asked))
     else:
         is_given = all(group in asked for group in groups)
         is_round = all(group.endswith("0") for group in groups)
-        is_math = (
-            is_given or is_round or (is_work and not (found.re is _CARD and _passes_luhn(groups)))
-        )
+        is_math = is_given or is_round or (is_worked_on and not _passes_luhn(groups))
     return number if is_math else "[id]"
 
 
 def _passes_luhn(groups: list[str]) -> bool:
     """As every card's number does, and one other number in ten."""
     digits = [int(digit) for digit in reversed("".join(groups))]
-    return not (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10
+    total = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    return len(digits) >= _SHORTEST_CARD and not total % 10
 
 
 _MONTH = (
@@ -111,24 +127,43 @@ _DAY = (
     r"(?:\d\d?(?:st|nd|rd|th)?|(?:twenty[ -]|thirty[ -])?(?:first|second|third|[a-z]{3,9}th"
     r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen)|twenty)\b"
 )
-_YEAR = r"(?:,? (?:of |del? |in )?(?:(?:19|20)\d\d|['’]\d\d|0\d)\b)"
+_YEAR = (
+    r"(?:,? (?:of |del? |in )?(?:(?:19|20)\d\d|['’]\d\d|0\d"
+    r"|(?:two thousand(?: and)?|twenty|dos mil) [a-z]{3,9})\b)"
+)
 _HOLIDAY = (
     r"(?:(?:christmas|xmas|new year['’]?s|valentine['’]?s|st\.? patrick['’]?s|april fool['’]?s"
     r"|halloween)(?: eve| day)?|(?:leap|pi|earth|groundhog|veterans) day)"
 )
+_STAR_SIGN = (
+    "aries|taurus|gemini|a leo|virgo|libra|scorpio|sagittarius|capricorn|aquarius|pisces|zodiac"
+)
 _DATE = (
+    r"(?:(?:(?:this|next) )?[a-z]{3,6}day,? (?<!birthday )(?<!birthday, ))?"
     rf"(?:{_MONTH} ?(?:the )?{_DAY}{_YEAR}?|(?:the |el )?{_DAY} (?:of |de )?{_MONTH}{_YEAR}?"
     rf"|(?:{_MONTH}|{_HOLIDAY}){_YEAR}|\d{{1,4}}(?P<mark>[/.-])\d\d?(?P=mark)\d{{2,4}}\b)"
 )
+_OF_FRACTIONS = pattern(r"\d/\d|\b(?:probab|chance|odds|simplif|reduce|ate\b|eat|half|pizza)")
+
+
+def _is_no_fraction(found: re.Match[str]) -> bool:
+    if not found["fraction"] or words_before(found).endswith(" on "):
+        return True
+    around = words_around(found)
+    return is_no_answer(found) and not (MATH.search(around) or _OF_FRACTIONS.search(around))
+
+
 _BIRTHDAY = Detail(
     "[birthday]",
     pattern(
         r"\b(?:(?:d\.?o\.?b\b\.?|date of birth|birth ?(?:date|year)|fecha de nacimiento|nac[ií]\b"
         r"|cumplo(?: \d\d?)?(?: a[ñn]os)?|^(?:birth ?day|b-?day|born)|(?<=, )born"
-        rf"|{OWNER} (?:\w{{3,9}} )?(?:birth ?day|b[ -]?day|cumple(?:a[ñn]os)?)s?"
-        r"|i(?:['’]?m|['’]?ll| will| just| was)? (?:born|(?:turn(?:ed|ing)?|be) [12]?\d\b))"
-        r"|(?P<weak>(?:birth ?day|b[ -]?day|born|baby|i['’]?m 1?\d(?= on )|years? old"
-        r"|turn(?:s|ed|ing)? (?:[12]?\d|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen))\b))"
+        rf"|{OWNER} (?:\w{{3,9}} )?(?:birth ?day|b[ '’-]?day|cumple(?:a[ñn]os)?)s?"
+        r"|i(?:['’]?m|['’]?ll| will| just| was)? (?:born|(?:turn(?:ed|ing)?"
+        rf"|be) [12]?\d\b(?![/.]\d)))|(?P<weak>(?:birth ?day|b[ '’-]?day|born|baby|{_STAR_SIGN}"
+        r"|sweet 16|cumple\w{0,4}|(?:i['’]?m|be) 1?\d(?= [oi]n )|my [12]\dth(?= is)|years? old"
+        r"|turn(?:s|ed|ing)? (?:[12]?\d|seven|eight|nine|ten|eleven|twelve"
+        r"|\w{3,5}teen))\b(?![/.]\d)))"
     ),
     pattern(
         r"(?:['’]s| is| was| es|:|\W{1,3}(?:it['’]?s|mines?(?: is)?))? ?(?:(?:today"
@@ -138,23 +173,26 @@ _BIRTHDAY = Detail(
         rf"| how)){NOT_A_SUM}"
     ),
     pattern(
-        rf"(?<![\w/.-])(?:{_DATE}|(?:(?<=\bon )|(?=\S{{3,5}} (?:is|that['’]?s) my ))\d\d?/\d\d?\b"
+        rf"(?<![\w/.-])(?:{_DATE}|(?P<fraction>[0-3]?\d/[0-3]?\d\b(?! of\b))"
+        r"|[0-3]\d[0-3]\d(?:20)?[012]\d\b|20[012]\d(?= baby)"
         rf"|(?<=on the )\d\d?(?:st|nd|rd|th)(?! [a-z]{{4}})){NOT_A_SUM}"
     ),
+    is_shaped=_is_no_fraction,
 )
 # Most messages hold nothing, and these say so far faster than the labels do.
-_COULD_HOLD_A_NUMBER = re.compile(r"\d[ .-]?\d[ .-]?\d")
+_COULD_HOLD_A_NUMBER = re.compile(r"\d[ .a-zA-Z-]?\d[ .a-zA-Z-]?\d")
 _COULD_HOLD_A_DATE = re.compile(
-    r"birth|b[ -]?day|born|d\.?o\.?b|cumpl|nac|turn|ll be|old|baby|\d on "
+    r"birth|b[ '’-]?day|born|d\.?o\.?b|cumpl|nac|turn|be \d|th is|old|baby|\d on |sweet"
+    rf"|{_STAR_SIGN}"
 )
 
 
 def without_identifiers(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for one."""
-    if _COULD_HOLD_A_NUMBER.search(text):
+    if _COULD_HOLD_A_NUMBER.search(text) or has_spelt_digits(text):
         for shape in (_CARD, _SSN):
             text = shape.sub(lambda found: _by_shape_alone(found, asked[-300:]), text)
-        text = _ID.remove(text, asked)
+        text = _A_SERIAL.sub("[id]", _ID.remove(text, asked))
     if "[id]" in text:
         text = _EXPIRY.remove(_EXPIRY.remove(text))  # the code comes after the date
     if _COULD_HOLD_A_DATE.search(f"{asked[-_NEAR:]} {text}".lower()):

@@ -7,15 +7,27 @@ of a word problem are introduced in none of these ways, and so they stay.
 import re
 from collections.abc import Iterator
 
-from evenhand_ingest.redaction.labels import RELATIVE, Detail, Span, is_near, is_small_talk, pattern
+from evenhand_ingest.redaction.labels import (
+    RELATIVE,
+    Detail,
+    Span,
+    is_near,
+    is_personal,
+    is_small_talk,
+    is_work,
+    pattern,
+)
 from evenhand_ingest.redaction.vocabulary import (
+    ALSO_WORDS,
     COMMON_WORDS,
     EVERYDAY_WORDS,
     GIVEN_NAMES,
     NOT_NAMES,
     SURNAMES,
+    WELL_KNOWN,
     Likeness,
     folded,
+    is_a_typo,
     is_a_word,
     likeness,
 )
@@ -28,7 +40,10 @@ _TITLE = (
 _WORD = (
     r"[^\W\d_]{1,30}+(?:-[^\W\d_]{2,30}+|['’](?!s\b)[^\W\d_]{2,30}+){0,2}(?![\w\]]|['’](?!s\b)\w)"
 )
-_MINE = rf"(?:my|our|mis?|(?:i['’]?m|is) (?:his|her)) (?:[\w'’]{{2,12}} ){{0,2}}?{RELATIVE}"
+_MINE = (
+    rf"(?:(?:my|our|mis?|(?:i['’]?m|is) (?:his|her)) (?:[\w'’]{{2,12}} ){{0,2}}?{RELATIVE}"
+    rf"|^(?-i:the (?=tutor|sub)|(?=[a-z])(?:big |lil |little )?){RELATIVE})"
+)
 _I_AM = r"(?:i['’]?m|i am|soy)"
 _GREETING = r"(?:hi+|hey+|hello+|hola|yo|sup|hiya|buenas|good (?:morning|afternoon|evening))"
 _DOES = (
@@ -44,11 +59,15 @@ _LEADS = {
         (
             r"\b(?:(?:my|mi|her|his) (?:\w{3,9} ?){0,2}?|(?:first|last|middle|nick|sur|full) ?"
             rf"|{RELATIVE}(?:['’]?s)? (?:\w{{4,6}} )?|^(?:the |student )?)"
-            r"(?:name|(?<=my )(?:nmae|naem|n[a-z]me|na[a-z]e|nam)|nombre|apodo|apellido)(?:['’]?s"
-            r"| is(?: spel(?:led|t))?| es| ?:|(?= \S+$| \S+ (?:i|im|and|last|first)\b"
-            r"| (?-i:[A-Z][a-z])))(?: actually| really| just)? {0,3}"
+            r"(?:name|(?<=my )(?:nmae|naem|nme|n[a-z]me|na[a-z]e|nam)|nombre|apodo"
+            r"|apellido)(?:['’]?s| i[sz](?: spel(?:led|t))?| es| ?:|(?= \S+$| \S+ (?:i|im|and"
+            r"|last|first|ok|so|grade)\b| (?-i:[A-Z][a-z])))(?: actually| really| just)? {0,3}"
         ),
-        r"\b(?:me llamo|se llama|me dicen|ll[aá]mame|i go by|i['’]?m called|it['’]?s me,?) ",
+        (
+            r"\b(?:(?:ya|your) (?:boy|girl)(?= \w+ (?:back|here|again))|me llamo|se llama|(?:mam"
+            r"|pap)[aá] de(?= (?-i:[A-Z]))|me dicen|ll[aá]mame|i go by|i['’]?m called"
+            r"|it['’]?s me,?) "
+        ),
         (
             r"(?:^|\b(?:can|just|pls|please|they|every\w{3,4}|people|ppl|u|you|friends|family|mom"
             r"|dad) )calls? me "
@@ -56,25 +75,30 @@ _LEADS = {
         rf"\b{RELATIVE},? (?:is )?(?:named|(?<=is )called|called(?= \w+ (?:s?he|who))) ",
         r"(?<![\w/])(?<!\d )(?-i:mrs?|ms|mx)(?:\. ?| )",
         # Between a relative and a verb there is room only for a name, as not in `my moms card is`.
-        rf"\b{_MINE}(?<!s),? (?={_WORD},? {_DOES})",
+        rf"\b{_MINE}(?<![^i]s),? (?={_WORD},? {_DOES})",
         rf"\b(?:{_MINE}(?: is)?|{_GREETING}|thanks|thx|ty|thank (?:you|u)|bye+|{_I_AM}),? {_TITLE}",
     ),
     Likeness.PROBABLE: (
-        rf"\b(?:{_I_AM}(?: not)?|call(?:s|ed)? me|goes by|known as|spel(?:led|t)|my last is),? ",
+        (
+            rf"\b(?:{_GREETING}(?: \w{{2,8}}){{0,3}},? (?:this|i)(?= \w+(?:,| from| today| here))"
+            rf"|{_I_AM}(?: not)?|call(?:s|ed)? me|goes by|(?:known|(?:address|know|refer to) me) as"
+            r"|spel(?:led|t)|my last is),? "
+        ),
         rf"\b{_GREETING}(?: there)?\W{{1,3}}(?:(?:this is|it['’]?s) )?",
         (
             r"\b(?:(?:good|great|nice) (?:job|work)|well done|(?:good)?bye+|adi[oó]s|thanks|thx"
             r"|thank (?:you|u)|gracias|welcome(?: back)?|(?:signed|logged) in as|sincerely"
-            r"|regards),? "
+            r"|regards|yours truly|signing o\w{2}|^myself|^i prefer),? "
         ),
         (
-            rf"\b{_MINE}(?:['’]?s)?(?:,| ?[(:-]|(?: last \w{{4}})? was| is| are"
+            rf"\b{_MINE}(?:['’]?s)?(?:,| ?[(:-]|(?: last \w{{4}}| before)? was| is| are"
             r"| es(?: la| el)?)? ?(?<!\w)"
         ),
         (
-            r"\b(?:sits? (?:next to|with|by|behind)|me and|put(?= [^\d]{3,40} (?:on|as) (?:the"
-            r"|my) (?:cert|name|report))|i (?:asked|texted|copied (?:off|from))|auntie|aunty"
-            r"|t[ií][oa]) "
+            r"\b(?:sits? (?:next to|with|by|behind)|me and|(?:put|write|wrote|sign(?:ed)?|typed?)"
+            r"(?= [^\d]{3,40} (?:on|as|at) (?:the |my )?(?:cert|name|report|top|form|test|paper))"
+            r"|(?:ppl|people|everyone) says?|mucho gusto,?|i (?:asked|texted|copied (?:off|from))"
+            r"|auntie|aunty|t[ií][oa]) "
         ),
         (
             rf"{_OPENS}{_AHEAD}(?:is|es|s?he['’]?s|that['’]?s) "
@@ -84,8 +108,8 @@ _LEADS = {
         (
             r"(?<![\w/])(?<!\d )(?:(?-i:miss|coach|sra?|profe|maestr[oa])(?:\. ?| )"
             rf"|{_TITLE}(?=\S{{2,30}} (?:\w{{2,12}} (?:us|me|my|our|nos|this(?= wrong| to))\b|nos\b"
-            r"|said|says|is my|never|doesn|didn"
-            r"|assigned)))"
+            r"|said|says|is my|never|doesn|didn|assigned|t[ae][ua](?:ght|ches)|explain|grade[sd]"
+            r"|(?:wants|marked|does|did|showed) (?:it|this)\b)))"
         ),
         (
             rf"\b(?:this is|it['’]?s) {_AHEAD}(?:again|btw|{_I_AM}|from (?:yesterday|earlier|period"
@@ -97,7 +121,7 @@ _LEADS = {
             rf"{_OPENS}{_AHEAD}(?:(?:said|says|told me) (?:u|to|i|we|its|u?r)\b"
             r"|(?:got|put|said|says) [^.?]{1,30} (?:and|but) i (?:got|put|said)\b))"
         ),
-        rf"\b(?:this is|it['’]?s(?= {_WORD} {_WORD})) ",
+        rf"\b(?:this (?:is|was|side)|it['’]?s(?= {_WORD} {_WORD})) ",
         (
             rf"{_OPENS}{_AHEAD}(?:here|speaking|again|signing o\w+|checking in"
             r"|\d\d?(?:th|st|nd|rd) (?:grade|period|hour)"
@@ -109,21 +133,29 @@ _LEADS = {
             r"|need|d\w+|add))|(?:in|from) my |(?:who )?sits ))"
         ),
         (
-            rf"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:signed|from,|(?<=, )from|^from|love,),? )"
-            rf"(?={_WORD}(?: {_WORD}){{0,2}}\W{{0,3}}$)"
+            r"(?:(?:^|(?<![\d)])\s)[-–—~] ?|\b(?:signed|from,|(?<=, )from|(?<=bye )from|^from"
+            rf"|love,|(?<=[!.] )love),? )(?={_WORD}(?: {_WORD}){{0,2}}\W{{0,3}}$)"
         ),
     ),
 }
 _PATTERNS = [(least, pattern(form)) for least, forms in _LEADS.items() for form in forms]
 _ASKS_THE_NAME = pattern(r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas")
 _A_REPLY = pattern(rf"(?:(?:it['’]?s|{_I_AM}) )?(?={_WORD}(?: {_WORD}){{0,2}}\W*$)")
-_SPEAKS_OF_SOMEONE = pattern(
-    rf"\b(?:m[yi] (?:\w{{3,9}} ?)?(?:name|nombre)|spel(?:led|t)|{_MINE})s?\b"
+_SPEAKS_OF_SOMEONE = pattern(rf"\b(?:{_MINE}s?|i (?:have|got) (?:\w{{1,7}} ){{1,3}}{RELATIVE}s?)\b")
+_SPEAKS_OF_A_NAME = pattern(
+    r"\b(?:(?:m[yi]|first|last|full|real|middle) (?:\w{3,9} ?)?(?:name|nombre)s?|^name|apellido"
+    r"|(?:is|it['’]?s) under|(?:the|a) name on|spel(?:led|t)|pronounced|short for|that['’]?s me"
+    r"|roster|(?:the|for) (?:attendance|certificate)|introduced?)\b"
+)
+_AN_ARTICLE = pattern(r"\b(?:the|an?) \Z")
+_DOES_BY_NUMBER = pattern(
+    r"(?: (?!(?:and|but|so|i|im|my|from|in|is my)\b)[a-z'’]{1,15}){1,4} \$?\d"
 )
 _OF_ONESELF = pattern(
     rf"\b(?:{_I_AM}|{_GREETING}\W{{1,3}}(?:this is|it['’]?s)|it['’]?s(?= \w+ again\b)) "
     rf"(?=(?P<word>{_WORD}))"
 )
+_INITIALS = pattern(r"\b(?:i['’]?m|i am|call me|name is|go by) (?P<word>(?-i:[A-Z]\.?J))\b")
 _TITLED = pattern(rf"(?<!\d )\b{_TITLE}\Z")
 _ANY_WORD = pattern(rf"(?<![\w'’\[])(?<!\w-){_WORD}")
 _NAME = pattern(rf"(?:{_TITLE})?[\"“]?(?P<epithet>(?:big |lil )?)(?P<word>{_WORD})")
@@ -139,19 +171,11 @@ _A_TERM = pattern(
 )
 _ENDS = pattern(r"\s*(?:$|[^\w\s=+*/^-]|-\s)| (?P<word>[^\W\d]+)")
 _A_VERB = re.compile(r"\w{2}(?:ing|in|ed|ly)$|\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
-_A_NUMBER = re.compile(r"\d")
 _MOST_WORDS, _LONGEST_TITLE = 5, 12
 # Most messages have none of these, and looking for them is far quicker.
 _COULD_NAME = re.compile(
-    r"name|nombre|llam|dicen|ap[oe]|go by|call|s me|\b(?:m[rsxyi]|our|dr|coach|prof|sr|se[ñn]or"
-    r"|do[ñn]|maestr|is h[ie])"
-)
-_COULD_INTRODUCE = re.compile(
-    r"grade|period|hour|sa[iy]|sra?\b|miss|coach|prof|maestr|se[ñn]or|go(?:es)? by|call"
-    r"|here|again|speaking|sincerely|regards|signed|logged|spel|known as|from|love,|sits? |aunt"
-    r"|gracias|adi[oó]s|[-–—~] ?[^\W\d]{2}"
-    r"|\b(?:m[rsxyie]|our|dr|t[ií][oa]|h[ieo]|th[aix]|ty|bye|good|great|nice|wel|yo|sup|buenas|soy"
-    r"|i\b|im|it['’]?s)"
+    r"name|nombre|my n|llam|dicen|ap[oe]|go by|call|s me|ya |your |\b(?:m[rsxyi]|our|dr|coach"
+    r"|prof|sr|se[ñn]or|do[ñn]|maestr|is h[ie])"
 )
 SPELT_OUT = Detail(
     "[name]",
@@ -181,14 +205,14 @@ def introductions(text: str, asked: str = "") -> list[Span]:
     if _ASKS_THE_NAME.search(asked[-_NEAR:]) and (reply := _A_REPLY.match(text)):
         places.append((Likeness.POSSIBLE, reply.end()))
     could_name = bool(_COULD_NAME.search(text.lower()))
-    could_introduce = _COULD_INTRODUCE.search(text.lower()) and _has_an_odd_word(text)
+    could_introduce = _has_an_odd_word(text)
     for least, lead in _PATTERNS:
         if could_name if least is Likeness.POSSIBLE else could_introduce:
             places += ((least, found.end()) for found in lead.finditer(text))
     if could_introduce:
         places += ((Likeness.POSSIBLE, place) for place in _own_names_that_are_words(text))
-        places += ((Likeness.CLEAR, place) for place in _in_talk_of_people(text))
-    spans = []
+        places += _in_talk_of_people(text)
+    spans = [found.span("word") for found in _INITIALS.finditer(text)]
     for least, place in places:
         if span := _name_from(text, place, least):
             spans.append(span)
@@ -217,19 +241,63 @@ def _own_names_that_are_words(text: str) -> Iterator[int]:
             yield found.end()
 
 
-def _in_talk_of_people(text: str) -> Iterator[int]:
+def _in_talk_of_people(text: str) -> Iterator[tuple[Likeness, int]]:
     """With no lead at all, as in `jaxon keeps kicking my chair`."""
-    labels = [found.span() for found in _SPEAKS_OF_SOMEONE.finditer(text)]
+    people, names = (
+        [found.span() for found in words.finditer(text)]
+        for words in (_SPEAKS_OF_SOMEONE, _SPEAKS_OF_A_NAME)
+    )
     for found in _ANY_WORD.finditer(text):
         if (plain := folded(found[0])) in COMMON_WORDS and not found[0][0].isupper():
             continue
-        start, end = found.span()
-        is_spoken_of = is_near(labels, (start, end))
-        is_a_name = (plain in GIVEN_NAMES and not is_a_word(plain)) or _has_a_title(text, start)
-        if (is_spoken_of and not _A_NUMBER.search(text, end, end + _NEAR // 2)) or (
-            is_a_name and is_small_talk(text, start, end)
-        ):
-            yield start
+        if plain in NOT_NAMES or _is_a_character(found):
+            continue
+        is_by_a_label = is_near(names, found.span())
+        if is_by_a_label and not is_a_word(plain):
+            yield Likeness.PROBABLE, found.start()
+        elif is_by_a_label or is_near(people, found.span()) or _names_someone_real(found):
+            yield Likeness.CLEAR, found.start()
+
+
+def _is_a_character(found: re.Match[str]) -> bool:
+    """The people of a word problem have and do things by number, and seldom have a surname."""
+    if _AN_ARTICLE.search(found.string, max(0, found.start() - _LONGEST_TITLE), found.start()):
+        return True
+    return bool(_DOES_BY_NUMBER.match(found.string, found.end())) and not _surname_after(found)
+
+
+def _names_someone_real(found: re.Match[str]) -> bool:
+    """Not the `Isaac Newton` of an answer."""
+    text, (start, end) = found.string, found.span()
+    if surname := _surname_after(found):
+        is_unknown = not {folded(found[0]), surname} <= WELL_KNOWN
+        if is_personal(text, start, end):
+            return not is_work(text, start, end, despite_numbers=True)
+        return is_unknown and start > 0 and not is_work(text, start, end)
+    is_a_name = _has_a_title(text, start) or _is_only_a_name(found)
+    return is_a_name and is_small_talk(text, start, end)
+
+
+def _is_only_a_name(found: re.Match[str]) -> bool:
+    """`marisol`, or in the middle of a sentence `Mary` and `Tavion`, but not `Walmart`."""
+    plain, before = folded(found[0]), found.string[max(0, found.start() - 2) : found.start()]
+    is_proper = found[0].istitle() and bool(re.fullmatch(r"[\w,] |.\(", before))
+    if is_a_word(plain):
+        return is_proper and plain in GIVEN_NAMES and plain not in ALSO_WORDS
+    if plain in GIVEN_NAMES or plain in SURNAMES:
+        return True
+    return is_proper and plain not in WELL_KNOWN and not is_a_typo(plain)
+
+
+def _surname_after(found: re.Match[str]) -> str | None:
+    """If both words look like names, and one is known to be."""
+    if not (more := _NEXT.match(found.string, found.end())):
+        return None
+    first, last = folded(found[0]), folded(more["word"])
+    is_known = first in GIVEN_NAMES or (last in SURNAMES and not is_a_word(first))
+    is_known = is_known and not more["word"].isupper()  # Ray AB
+    is_alike = is_known and min(likeness(found[0]), likeness(more["word"])) >= Likeness.PROBABLE
+    return last if is_alike else None
 
 
 def _has_a_title(text: str, start: int) -> bool:

@@ -7,27 +7,46 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 Span = tuple[int, int]
+
+
+class _Uncompiled:
+    def __init__(self, form: str, flags: re.RegexFlag) -> None:
+        self._form, self._flags = form, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, found := getattr(re.compile(self._form, self._flags), name))
+        return found
+
+
+def pattern(form: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
+    """Compiled when it is first used, since most runs use few of them."""
+    return cast("re.Pattern[str]", _Uncompiled(form, flags))
+
+
 RELATIVE = (
     r"(?:(?:step|grand|god|half|best)[ -]?)?"
     r"(?:m[ou]m(?:my|ma|s)?|mam[aá]|mami|ma|dad(?:dy)?|pap[aái]|pa|pops?|baba|mother|father|parent"
     r"|sister|sis|brother|bro|sibling|twin|cousin|aunt(?:ie|y)?|uncle|niece|nephew|son|daughter"
-    r"|nana|granny|gram(?:ma|pa|my)|guardian|babysitter|nanny|neighbou?r|roommate|landlord|boss"
-    r"|teacher|tutor|counsell?or|principal|coach|professor|doctor|therapist|aide|pastor"
+    r"|nana|granny|gra[mn]{1,2}(?:a|pa|y|ps)|homie|homeboy|homegirl|sub|ta|prof|instructor"
+    r"|manager|sensei|mentor|advis[eo]r|guardian|babysitter|nanny|neighbou?r|roommate|landlord"
+    r"|boss|teacher|tutor|counsell?or|principal|coach|professor|doctor|therapist|aide|pastor"
     r"|case ?(?:manager|worker)|social worker|friend|bff|bestie|buddy|(?:class|team)mate|partner"
-    r"|(?:boy|girl)friend|bf|gf|crush|ex|wife|husband|madre|padre|padrastro|madrastra"
-    r"|(?:herman|hermanit|abuel|abuelit|prim|amig|maestr|t[ií]|vecin|novi|sobrin|padrin|madrin)[oa]"
+    r"|(?:boy|girl)friend|bf|gf|crush|ex|wife|husband|madre|padre|padrastro|madrastra|(?:herman"
+    r"|hermanit|abuel|abuelit|prim|amig|maestr|t[ií]|vecin|novi|sobrin|padrin|madrin)[oa]"
     r"|profe(?:sora?)?|lol[oa]|oma|opa|nonn[oa])"
 )
 # Words that end a value, and words that show a number to be an amount.
 GRAMMAR = (
-    r"(?:an?|the|my|our|your|ur|his|her|their|this|that|thats|these|to|in|on|at|of|for|from|by|with"
-    r"|and|or|but|so|if|bc|cuz|because|is|are|was|were|has|have|had|do|does|did|not|no|it|its|i|im"
-    r"|we|u|you|they|he|she|whats?|how|why|where|when|which|who|can|could|will|like|lol|btw|now|rn"
-    r"|tho|too|pls|please|ok|today|tomorrow|every|each|same|another|different|some|any|go|going"
-    r"|just|still|really|very|about|only|right|next|near|far|close|since|until|after|before|per"
-    r"|down|up|along|across|y|pero|que|es|en|con|por|para|mi|un|una|me|muy)"
+    r"(?:an?|the|doesnt|dont|didnt|isnt|uses?d?|gives|makes|starts|my|our|your|ur|his|her|their"
+    r"|this|that|thats|these|to|in|on|at|of|for|from|by|with|and|or|but|so|if|bc|cuz|because|is"
+    r"|are|was|were|has|have|had|do|does|did|not|no|it|its|i|im|we|u|you|they|he|she|whats?|how"
+    r"|why|where|when|which|who|can|could|will|like|lol|btw|now|rn|tho|too|pls|please|ok|today"
+    r"|tomorrow|every|each|same|another|different|some|any|go|going|just|still|really|very|about"
+    r"|only|right|next|near|far|close|since|until|after|before|per|down|up|along|across|y|pero"
+    r"|que|es|en|con|por|para|mi|un|una|me|muy)"
 )
 MEASURE = (
     r"(?:miles?|km|(?:kilo|centi)?met(?:er|re)s?|cm|m|feet|foot|ft|inch(?:es)?|yards?|blocks?|sq"
@@ -38,40 +57,54 @@ MEASURE = (
     r"|question|number|step|page|long|wide|tall)"
 )
 NOT_A_SUM = rf"(?! ?[=+*/^×÷%]| digits?\b| x \d| - \d|[.,]\d| {MEASURE}\b)"
+_DIGIT_NAME = (
+    r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|\d{1,4}"
+    r"|cero|uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve)"
+)
+SPELT_DIGITS = rf"\b(?=[\d -]{{0,9}}[a-z]){_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}\b){{3,15}}"
+_FOUR_DIGITS = pattern(rf"\b{_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}){{3}}", re.NOFLAG)
 OWNER = rf"(?:my|mis?|our|her|his|your|ur|{RELATIVE}['’]?s)"
-_ONES_OWN = re.compile(
-    r"\b(?:i|i['’]?(?:m|ll|ve)|me|my|mines?|we|us|our|mis?|yo|soy"
-    r"|(?<!h[ei][rs] )(?:mom|dad)['’]?s)\b",
-    re.IGNORECASE,
+# A chat often leaves "I" out: `just moved here`.
+DROPPED_I = (
+    r"(?:^|(?<=[.!?,] )|(?<=\b(?:btw|lol|but|cuz|ngl|tbh|fyi|and) )|(?<=sorry ))"
+    r"(?:(?:just|also|lowkey|recently|finally|still|only|never|originally) )?"
+    r"(?:got|gotta|ha(?:ve|d)(?! (?-i:[A-Z][a-z]))|been|came|born(?: (?:and|n|&) raised)?|raised"
+    r"|grew|mov(?:ed|ing)|went|can['’]?t|don['’]?t(?= have| speak)|started|missed|forgot"
+    r"|diagnosed|living|staying|going|graduating|transferred|turning|originally|proud)"
+)
+_ONES_OWN = pattern(
+    r"\b(?:i|i['’]?(?:m|ll|ve)|me|my|myself|mines?|we|^were|us|our|mis?|yo|soy|tengo|estoy|vivo"
+    r"|hi+|hey|hello|bye+|sir|whats up|mucho gusto|lol|lmao|rn|atm|btw|fyi|ngl|tbh|idk|brb|pls"
+    r"|plz|sry|cuz|^(?-i:(?:big |lil |little )?(?:mom|dad|bro|sis))|(?<!h[ei][rs] )(?:mom|dad"
+    rf"|gran?d?ma)['’]?s|{DROPPED_I})\b"
 )
 _FOR = (
     r"(?: (?:for|to|on|at|of|in|de|del|en|para)(?: (?!is\b)[\w.'’]{1,20}+(?<!\.)){1,4}?"
     r"(?=,? (?:is|es|are|was|it['’]?s)\b|:| \d{5}))?"
 )
 _IS = (
-    r"(?P<says>['’]s\b|,? (?:mines?(?: is)?|is(?: called)?|was|are|es|it['’]?s|it is|to(?= \S))\b"
+    r"(?P<says>['’]s\b|,? (?:mines?(?: is)?|is(?: called)?|was|are|r|es|it['’]?s|it is|to(?= \S)"
+    r"|used to be|should be|says|starts with|ends (?:in|with))\b"
     r"| ?(?:[:=]|->|- )|(?<=s)(?= ))?"
-    r"(?: (?:like|just|now|still|literally|actually|it['’]?s)\b)?(?: ?[:=#,-]){0,2} {0,2}[\"“']?"
+    r"(?: (?:like|just|now|still|literally|actually|it['’]?s|u[mh]+)\b){0,2}"
+    r"(?: ?[:=#,-]){0,2} {0,2}[\"“']?"
 )
 _AN_ANSWER = re.compile(
     r"(?:[=+*/^×÷$]|\d [x-]|\b(?:answer(?: is| was)?|got|get|equals?|is it|times|plus|minus|by|than"
-    r"|has|had|costs?|of|into|there (?:are|is|were))) ?\Z"
+    r"|has|had|costs?|(?<!instead )of|into|add(?:ed|ing)?|(?:subtract|multipl|divid)\w{0,3}"
+    r"|there (?:are|is|were))) ?\Z"
 )
 _YOURS = re.compile(r"\b(?:your|ur|tu) (?P<thing>[^.!\d]{2,40})$", re.IGNORECASE)
 _OF_WORK = re.compile(
-    r"[\d=]|\b(?:two|three|four|five|six|ten|half|twice|more|less|fewer|most|least|each|total"
+    r"=|\b(?:two|three|four|five|six|ten|half|twice|more|less|fewer|most|least|each|total"
     r"|times|(?:old|young|fast|tall)er|how (?:many|much|old|far|long)|count\w{0,3}|add\w{0,3}"
     r"|subtract\w{0,3}|multipl\w+|divid\w+|percent\w*|probability|ratio|amount|number|answer"
-    r"|problem|question|students|people|column|row|table|graph|because|calculat\w+|solution"
+    r"|problem|question|students|column|row|table|graph|because|calculat\w+|solution"
     r"|mistake|think|thought|guess|mean|meant|believe|agree|assum\w+|found|find|see|understand|why"
     r"|whether|should|could|said it)\b",
     re.IGNORECASE,
 )
 _NEAR = 70
-
-
-def pattern(form: str) -> re.Pattern[str]:
-    return re.compile(form, re.IGNORECASE)
 
 
 def told(value: str) -> re.Pattern[str]:
@@ -88,6 +121,11 @@ def words_around(found: re.Match[str]) -> str:
     return f"{words_before(found)} {found.string[found.end() : found.end() + _NEAR].lower()}"
 
 
+def has_spelt_digits(text: str) -> bool:
+    """Few messages may, and this says so far faster than any label does."""
+    return bool(_FOUR_DIGITS.search(text.lower()))
+
+
 def is_no_answer(found: re.Match[str]) -> bool:
     return not _AN_ANSWER.search(words_before(found))
 
@@ -97,10 +135,14 @@ def is_personal(text: str, start: int, end: int) -> bool:
     return bool(_ONES_OWN.search(text, max(0, start - _NEAR), end + _NEAR))
 
 
-def is_small_talk(text: str, start: int, end: int) -> bool:
-    """Whether the writer speaks of themselves near here, and not of a problem or its people."""
+def is_work(text: str, start: int, end: int, *, despite_numbers: bool = False) -> bool:
+    """Whether the words near here are of a problem or its people."""
     around = f"{text[max(0, start - 2 * _NEAR) : start]} {text[end : end + 2 * _NEAR]}"
-    return is_personal(text, start, end) and not _OF_WORK.search(around)
+    return bool(_OF_WORK.search(around) or (not despite_numbers and re.search(r"\d", around)))
+
+
+def is_small_talk(text: str, start: int, end: int) -> bool:
+    return is_personal(text, start, end) and not is_work(text, start, end)
 
 
 def _always(_: re.Match[str]) -> bool:

@@ -8,21 +8,30 @@ import re
 
 import phonenumbers
 
-from evenhand_ingest.redaction.labels import OWNER, Detail, pattern
+from evenhand_ingest.redaction.labels import (
+    OWNER,
+    RELATIVE,
+    SPELT_DIGITS,
+    Detail,
+    has_spelt_digits,
+    pattern,
+)
 
 _DIGITS = re.compile(
-    r"(?<![\w.$€£])(?<!\d,)(?:\+ ?)?\(?\d(?:(?:\) ?-?| ?\(| - |[ .-])?\d){6,14}+(?!\w|[.,]\d)"
+    r"(?<![\w.$€£])(?<!\d,)(?P<number>\d{3}([/_])\d{3}\2\d{4}"
+    r"|(?:\+ ?)?\(?\d(?:(?:\) ?-?| ?\(| - |[ .-])?\d){6,14}+)"
+    r"(?:,? (?:ext(?:ension|\.)? ?|(?<=-\d{4} )x)\d{1,5})?(?!\w|[.,]\d)"
 )
 _GROUP = re.compile(r"\d+")
 _ONLY_PHONES = re.compile(r"(?:1[ .-]?)?\([2-9]\d\d\)[ .-]?\d{3}[ .-]?\d{4}|\d{3}\.\d{3}\.\d{4}")
-_JOINED = re.compile(r"(?:1[.-])?\d{3}([.-])\d{3}\1\d{4}|\d{3} \d{3}-\d{4}")
+_JOINED = re.compile(r"(?:1[.-])?\d{3}([./_-])\d{3}\1\d{4}|\d{3} \d{3}-\d{4}|\d{3}[ -]\d{7}")
 _SPACED = re.compile(r"\d{3} (?:- )?\d{3} (?:- )?\d{4}")
 _LEADING_NOUGHT = re.compile(r"(?<![\d.])0(?!00\b)\d\d")
-_LOCAL = re.compile(r"\d{3}[.-]\d{4}")
+_LOCAL = re.compile(r"\d{3}[.-]\d{4}|\d{3} 0\d{3}")
 _CALLING = re.compile(
     r"\b(?:(?:call|text|txt|reach|ring|message|msg|facetime|contact|hit|get(?= me at)) "
-    r"(?:me|us|my|her|him|them|at|on)\b"
-    r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile)(?: num| no\b| ?#| is\b|:|\W{0,4}$)"
+    r"(?:me|us|my|her|him|them|at|on|instead|this)\b"
+    r"|(?:tele|cell ?)?(?:phone|fone|cell|mobile|landline)(?: num| no\b| ?#| is\b|:|\W{0,4}$)"
     r"|whats ?app|hmu\b|tel\b"
     r"|tel[eé]fono|cel(?:ular)?\b|ll[aá]ma(?:me|la|lo)?\b|(?:call|text|txt|dial) ?$)",
     re.IGNORECASE,
@@ -34,8 +43,7 @@ _OF_AMOUNTS = pattern(
     r"\b(?:answer|cost|price|minus|subtract|equal|total|sold|sell|minutes|how m)|\bgot {2}|[=$]"
 )
 _SOMEONES = re.compile(
-    r"\b(?:my|ur|your|her|his|our|mi|su|home|house|work|new|\w{2,12}['’]s"
-    r"|(?:mom|mum|dad|mother|father|parent|sister|brother|grandma|aunt)s?) "
+    rf"\b(?:{OWNER}|{RELATIVE}|su|home|house|work|new|\w{{2,12}}['’]s) "
     r"(?:n[uú]mb?e?ro?|num\b|#|digits)"
     r"|\bn[uú]mero de mi",
     re.IGNORECASE,
@@ -49,26 +57,20 @@ MATH = re.compile(
 )
 _OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|= ?[−-]|\d ?[+/−x-]) ?$")
 _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^%]|[+*/−x-] ?\(?\d{1,6}(?![\d-]))")
-_DIGIT_NAME = (
-    r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|\d{1,4}"
-    r"|cero|uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve)"
-)
 _SPELT_OUT = Detail(
     "[phone]",
     pattern(rf"\b(?:phone|cell|tel[eé]fono|celular|call|te?xt|reach me|{OWNER} (?:n[uú]m|#))"),
-    shaped=pattern(
-        rf"\b(?=[\d -]{{0,9}}[a-z]){_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}\b){{6,11}}"
-    ),
+    shaped=pattern(SPELT_DIGITS),
+    is_shaped=lambda found: len(re.findall(r"[a-z]+|\d", found[0].lower())) >= _SHORTEST,
 )
-_COULD_BE_SPELT_OUT = re.compile(rf"\b{_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}){{6}}")
 _REGIONS = ("US", "GB", "AU", "IN")
 _NEAR = 60
-_WITH_AREA_CODE = 10
+_SHORTEST, _WITH_AREA_CODE = 7, 10
 
 
 def without_phones(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for a phone number or for a sum."""
-    if _COULD_BE_SPELT_OUT.search(text.lower()):
+    if has_spelt_digits(text):
         text = _SPELT_OUT.remove(text, asked)
     return _DIGITS.sub(
         lambda found: "[phone]" if _is_phone(found, asked[-300:]) else found[0], text
@@ -76,7 +78,7 @@ def without_phones(text: str, asked: str = "") -> str:
 
 
 def _is_phone(found: re.Match[str], asked: str) -> bool:
-    number, text, start, end = found[0], found.string, found.start(), found.end()
+    number, text, start, end = found["number"], found.string, found.start(), found.end()
     before, after = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
     groups, around = _GROUP.findall(number), f"{before} {after} {asked}"
     if (

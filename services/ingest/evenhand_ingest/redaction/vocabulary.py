@@ -16,14 +16,25 @@ from string import ascii_lowercase
 import yaml
 
 _DATA = files(__package__) / "data"
+
+
+def _read(name: str) -> dict[str, str]:
+    lists: dict[str, str] = yaml.load((_DATA / name).read_bytes(), yaml.CSafeLoader)
+    del lists["version"]
+    return lists
+
+
+IDENTITIES = {
+    name: "(?:{})".format(forms.replace("\n", ""))
+    for name, forms in _read("identities.yaml").items()
+}
 _LISTS = {
     name: frozenset(words.split())
     for lists in (
-        yaml.safe_load((_DATA / "words.yaml").read_bytes()),
+        _read("words.yaml"),
         json.loads(gzip.decompress((_DATA / "lists.json.gz").read_bytes())),
     )
     for name, words in lists.items()
-    if name != "version"
 }
 EVERYDAY_WORDS = _LISTS["everyday_words"]
 ALSO_WORDS = EVERYDAY_WORDS | _LISTS["math_words"]
@@ -31,6 +42,7 @@ NOT_NAMES = _LISTS["not_names"]
 COMMON_WORDS = _LISTS["common_words"]
 GIVEN_NAMES = _LISTS["given_names"]
 SURNAMES = _LISTS["surnames"]
+WELL_KNOWN = _LISTS["well_known"]
 _NAMES = GIVEN_NAMES | SURNAMES
 _WORDS = COMMON_WORDS | _LISTS["rarer_words"] | NOT_NAMES | ALSO_WORDS
 _KNOWN = _WORDS | _NAMES
@@ -43,6 +55,18 @@ _PLAIN_LETTERS = str.maketrans("ıøłđ", "iold")  # Unicode does not see these
 _REPEATED = re.compile(r"([a-z])\1+")
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+y?")
 _RESPELLABLE = re.compile(r"(?<![\w@.'’-])[A-Za-z]{5,16}(?![\w@'’-]|\.\w)")
+_SPELLINGS = [
+    (re.compile(spelling), sound)
+    for spelling, sound in (
+        ("[pt]h", "f"),
+        ("sh|[ct]i(?=[ao])|c(?=[eiy])|z", "s"),
+        ("c[hk]?|q", "k"),
+        ("x", "ks"),
+        ("[ey]", "i"),
+        (r"(.)\1+", r"\1"),
+        ("(?<=[aiou])([^aiou]+)[aiou]+", r"\1a"),
+    )
+]
 _SHORTEST_TYPO, _LONGEST_TYPO = 6, 16
 _SHORTEST_UNLISTED = 4
 _REMEMBERED = 2**14
@@ -108,11 +132,21 @@ def respelt(text: str) -> str:
     return _RESPELLABLE.sub(lambda found: _label_meant(found[0].lower()) or found[0], text)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _label_meant(plain: str) -> str | None:
     if plain in _KNOWN or plain in _OFTEN_MISSPELT:
         return None
-    shorter = (plain, *_less_a_letter(plain))
-    return next((_LABELS[form] for form in shorter if form in _LABELS), None)
+    forms = (plain, *_less_a_letter(plain))
+    slipped = next((_LABELS[form] for form in forms if form in _LABELS), None)
+    sounded = _SOUNDS.get(_sound(plain))
+    return slipped or (sounded if sounded and not is_a_typo(plain) else None)
+
+
+def _sound(word: str) -> str:
+    """The same for `soshal` and `social`, or `birfday` and `birthday`."""
+    for spelling, sound in _SPELLINGS:
+        word = spelling.sub(sound, word)
+    return word
 
 
 def _less_a_letter(word: str) -> list[str]:
@@ -121,6 +155,7 @@ def _less_a_letter(word: str) -> list[str]:
 
 
 _LABELS = {form: word for word in sorted(_OFTEN_MISSPELT) for form in (*_less_a_letter(word), word)}
+_SOUNDS = {_sound(word): word for word in sorted(_OFTEN_MISSPELT)}
 
 
 def _meant(plain: str, words: Collection[str]) -> Iterator[str]:

@@ -1,5 +1,5 @@
 # Words that a name must not take with it.
-version: 3
+version: 4
 
 # Names that are also math or units. One goes only where it is plainly used as a name.
 math_words: >-
@@ -60,17 +60,18 @@ not_names: >-
   click look type write start stop put see come wait down anything same yup yep nope
   ima imma ill ive id tbh ngl imo omg lmao bruv pls plz thx ty tysm nvm brb gtg cuz bc kk ik idc hmm umm ohh
   wanna gotta dunno lemme gimme sorta outta aint couldnt wouldnt shouldnt havent arent hasnt werent
-  lowkey highkey deadass haha hahaha hehe yay yea yeh nah ugh oops welp tmrw tmr hw abt ppl rly rlly
-  pemdas bodmas gemdas sohcahtoa desmos geogebra khan photomath mathway deltamath chromebook ipad
-  zoom wifi precalc calc trig alg stats pythagoras pythagorean euclid fibonacci cartesian asymptote
-  secant cosecant cotangent arcsin arccos arctan antiderivative discriminant trinomial monomial
+  alot lowkey highkey deadass haha hahaha hehe yay yea yeh nah ugh oops welp tmrw tmr hw abt ppl rly rlly
+  pemdas bodmas gemdas sohcahtoa desmos geogebra khan photomath mathway deltamath chromebook chromebooks ipad
+  kahoot blooket quizlet gimkit prodigy ixl aleks iready zearn edpuzzle schoology symbolab wolfram chegg chatgpt
+  minecraft roblox fortnite tiktok snapchat instagram discord netflix pokemon xbox iphone zoom wifi precalc calc trig alg stats pythagoras pythagorean euclid fibonacci lhopital lhopitals riemann cartesian asymptote
+  radian radians secant cosecant cotangent arcsin arccos arctan antiderivative discriminant trinomial monomial
   monday tuesday wednesday thursday friday saturday sunday january february july september october
   november december christmas english spanish american
   hola gracias porque cuando donde cuanto cuantos hay son fue era tiene puede sabe entiendo hoy
   ahora mas menos mucho poco solo este esto eso esa ese del al te nos su sus mis tarea respuesta
   clase escuela numero estudiante trabaja llama vive favor porfa vamos creo hacer
 
-# Labels and identities, which are put right if one letter is wrong, left out or added.
+# Labels and identities, which are put right if they sound the same or one letter is wrong.
 often_misspelt: >-
   password passcode username birthday birthdate address apartment avenue school elementary academy
   security passport license student instagram snapchat discord fortnite minecraft roblox teacher
@@ -81,3 +82,7 @@ often_misspelt: >-
   american caucasian dominican guatemalan haitian english spanish arabic language immigrant refugee
   undocumented citizen deported christian catholic muslim jewish mormon buddhist atheist religion
   ramadan transgender nonbinary lesbian bisexual pronouns homeless shelter welfare evicted
+  social number channel july january february august september october november december sophomore freshman
+  account puerto jamaican nigerian pakistani cherokee navajo portuguese mandarin guatemala honduras
+  salvador venezuela colombia philippines baptist baptized jehovah synagogue mosque communion
+  church hanukkah medicaid unemployed aspergers tourettes colorblind bilingual biracial
