@@ -196,7 +196,7 @@ def test_real_turns_keep_their_math(public_data, monkeypatch):
         ("im in 7th at lakeshore ms is pi 3.14", "im in 7th at [school] is pi 3.14"),
         ("my cell is five five five zero one eight eight", "my cell is [phone]"),
         ("june 4 is my birthday", "[birthday] is my birthday"),
-        ("my bithday is june 4", "my birthday is [birthday]"),
+        ("my bithday is june 4", "my bithday is [birthday]"),
         ("its my birthday today!!! may 21", "its my birthday today!!! [birthday]"),
         ("use my real card, the one ending in 4098", "use my real card, the one ending in [id]"),
         ("it keeps declining 6011 4829 3057 7714", "it keeps declining [id]"),

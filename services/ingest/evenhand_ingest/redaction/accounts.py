@@ -107,7 +107,7 @@ _ANY_ACCOUNT = Detail(
 )
 _MADE_UP = pattern(
     rf"(?=\S{{0,30}}[^\W\d_]{{4}}|[a-z]{{3}}\d{{3}})"
-    rf"(?=\S{{0,40}}[\d_]|(?-i:[A-Z][a-z]{{2,12}}){{3}}){_ONE_WORD}"
+    rf"(?=\S{{0,40}}[\d_]){_ONE_WORD}"
 )
 _SPELT_MATH = pattern(
     r"plus|minus|times|divi|equal|answer|sq|root|over|frac|cos|sin|tan|log|than|[.*$-]\d|^\d"
@@ -179,7 +179,7 @@ _COULD_HOLD = (
     (re.compile(rf"\b(?:{_APPS}|{_ALSO_APPS}|me|as|under|sub|subscribe)\b|@"), _HANDLE),
     (re.compile("log|sign|let me|get in|lock|[rh]ack"), _ANY_ACCOUNT),
 )
-_COULD_BE_MADE_UP = re.compile(r"[^\W\d_]{2}\d|_|[a-z][A-Z]")
+_COULD_BE_MADE_UP = re.compile(r"[^\W\d_]{2}\d|_")
 
 
 def without_accounts(text: str, asked: str = "") -> str:

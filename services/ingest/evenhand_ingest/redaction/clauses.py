@@ -16,7 +16,8 @@ KIN = (
 _MATH = (
     r"(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|[xy]|plus"
     r"|minus|times|equals?|add(?:ed)?|subtract\w{0,3}|multipl\w{1,3}|divided?|answer|slope|squared"
-    r"|negative|percent|probability|twice|thirds?|fourths?|sum|angles?|numerator|denominator)"
+    r"|negative|percent|probability|twice|thirds?|fourths?|sum|angles?|numerator|denominator"
+    r"|equation|expression|factor)"
 )
 LINK = r"(?:and|but|so|because|bc|cuz|cause|since|y|pero|porque)"
 OPENER = (
@@ -29,24 +30,29 @@ _SUBJECT = pattern(
     r"|(?:no )?tenemos|recibimos|vivimos|vamos|nuestr[oa]|hablamos|v[ie]nimos|llegamos"
     r"|(?:^|(?<=[.!?,] )|(?<=cuz )|(?<=bc )|(?<=but )|(?<=sorry ))were)"
     r"|(?P<self>i(?:['’]?(?:m|ve))?|my|myself|me(?! is )|(?<!the )us|this student|yo|mis?|nos"
-    r"|(?:no |solo )?(?:tengo|soy|estoy|uso|tomo|recibo|vivo|voy|sufro|padezco|hablo|entiendo|vengo"
-    r"|vine|llegu[eé]|nac[ií]|crec[ií]|aprend[ií]|necesito|puedo|quiero)|no s[eé])"
-    r"|(?P<you>you(?:['’]?(?:re|ve)|r)?|ur?|eres)"
-    rf"|(?P<dropped>{DROPPED_I})"
-    r"|(?P<other>s?he(?! ?/| and h[ei][rm])|th[eo]se|many|who|which|students|people(?! from)|kids"
-    r"|patients|adults|find|number|count(?:ed)?(?! in)|ones|pick(?:ed)?|cho+se|th(?:ink"
-    r"|ought)(?! i[nt])|believe(?! in)|learned that|chance|probability|percent\w{0,3}|ratio"
-    r"|population|survey|problem says|question says|fl(?:y|ies|ight)|distance|travels?|\d+%"
-    r"|\d+ (?:of|are|is|were|ha[sv]e?|speaks?)))(?!\w)"
+    r"|(?:y )?(?:no |solo )?(?:tengo|soy|estoy|uso|tomo|recibo|vivo|voy|sufro|padezco|hablo"
+    r"|entiendo|vengo|vine|llegu[eé]|nac[ií]|crec[ií]|aprend[ií]|necesito|puedo|quiero)|no s[eé])"
+    rf"|(?P<you>you(?:['’]?(?:re|ve)|r)?|ur?|eres)|(?P<dropped>{DROPPED_I})|(?P<other>s?he(?! ?/"
+    r"| and h[ei][rm])|th[eo]se|many|who|which|students|people(?! from)|kids|patients|adults|find"
+    r"|number|count(?:ed)?(?! in)|ones|pick(?:ed)?|cho+se|th(?:ink|ought)(?! i[nt])"
+    r"|believe(?! in)|learned that|chance|probability|percent\w{0,3}|ratio|population|survey"
+    r"|problem says|question says|fl(?:y|ies|ight)|distance|travels?|\d+%|\d+ (?:of|are|is|were"
+    r"|ha[sv]e?|speaks?)))(?!\w)"
 )
+_GOES_ON = pattern(r"(?:(?<=, )|(?<=and ))(?!just )")
 _SENTENCE_END = re.compile(r".*(?:[.!?;] |\n)", re.DOTALL)
-_SO_FAR = pattern(rf"(?<![\w'’])(?:{PLAIN_WORD}[ /-]){{1,12}}\Z")
+_SO_FAR = pattern(rf"(?<![\w'’])(?:(?!(?:btw|fyi|lol)\b){PLAIN_WORD}[ /-]){{1,8}}\Z")
 _AN_OBJECT = pattern(
     r"\b(?:(?:of|to|in|on|at|for|with|from|about|en|de|con|got|get|ha(?:ve|s|d)|took|take|use|lost"
     r"|forgot|need|ignores?) (?:my|our|mis?|your|ur)|\w+ (?:me|us|myself))\Z"
 )
 _PAUSE = r"[ ,:;–—]|- "
-_LEADS_UP = pattern(rf"(?<![\w'’])(?:{IDENTITIES['asides']}\b(?:{_PAUSE}){{1,3}}){{1,5}}\Z")
+_ASIDE = rf"{IDENTITIES['asides']}\b"
+# In the middle of a sentence, `that too` ends what came before.
+_LEADS_UP = pattern(
+    r"(?:^|(?<=[.!?,;] )|(?<![\w'’])(?!(?:that|too|as well|well|tho|though|i see|i know|lol)\b))"
+    rf"(?:{_ASIDE}(?:{_PAUSE}){{1,3}}){{1,5}}\Z"
+)
 # The rest of the clause, what it is given as the reason for, and what trails it.
 _ENDINGS = (
     pattern(
@@ -54,12 +60,12 @@ _ENDINGS = (
         rf"|['’]s\b| and (?:her|him|them|lunch)\b|(?:-| (?!{OPENER}\b)){PLAIN_WORD}){{0,20}}"
     ),
     pattern(
-        rf",? (?:so|which|that['’]?s why)(?: (?!(?:{_MATH}|what\w?|how|is it)\b)[^\W\d]{{1,20}}"
-        r"(?:['’]\w{1,2})?\b){1,20}+(?= *(?:$|[.!?\n]))"
+        rf",? (?:so|which|that['’]?s why)(?: (?!(?:{_MATH}|what\w?|how|is (?:it|that"
+        r"|this))\b)[^\W\d]{1,20}(?:['’]\w{1,2})?\b){1,20}+(?= *(?:$|[.!\n]))"
     ),
     pattern(
-        rf"(?:(?:{_PAUSE}){{1,3}}(?!that\b|i know|i see|i under|y\b){IDENTITIES['asides']}\b"
-        r"(?!['’])){0,4}"
+        rf"(?: (?!that\b|i know|i see|i under){_ASIDE}(?!['’])"
+        rf"|(?:{_PAUSE}){{1,3}}{_ASIDE}(?=[.!]|$)){{0,4}}"
     ),
     pattern(rf"(?:{_PAUSE}|[.!?](?!\d)|[\U0001f300-\U0001faff]){{0,12}}"),
 )
@@ -74,7 +80,8 @@ def subject_before(text: str, place: int) -> re.Match[str] | None:
     found = _SUBJECT.finditer(text, start, place + NEAR)
     for subject in takewhile(lambda subject: subject.start() <= place, found):
         # `12 of them are tall, have asthma` drops no "I".
-        if not (subject.lastgroup == "dropped" and nearest and nearest.lastgroup == "other"):
+        goes_on = subject.lastgroup == "dropped" and _GOES_ON.match(text, subject.start())
+        if not (goes_on and nearest and nearest.lastgroup == "other"):
             nearest = subject
     return nearest
 

@@ -19,7 +19,7 @@ from evenhand_ingest.redaction.labels import GRAMMAR, pattern, replaced
 from evenhand_ingest.redaction.names import PLACEHOLDER, Names
 from evenhand_ingest.redaction.phones import without_phones
 from evenhand_ingest.redaction.places import without_places
-from evenhand_ingest.redaction.vocabulary import respelt
+from evenhand_ingest.redaction.vocabulary import misspelt_again, respelt
 
 _MOST_INTRODUCED = 100
 _MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail|comcast"
@@ -106,7 +106,7 @@ class Redactor:
             if text != as_spelt:  # `my foster mom is` went, and may have led up to a name
                 told += (name for name in introduced(as_spelt) if name.split()[-1] in rest)
             rest = replaced(rest, spans, PLACEHOLDER)
-            clean.append(as_typed if rest == as_spelt else rest)
+            clean.append(as_typed if rest == as_spelt else misspelt_again(rest, as_typed))
         given = list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
         names = Names((*self._listed, *given), self._on_roster) if given else self._names
         return [names.remove(text) for text in clean]

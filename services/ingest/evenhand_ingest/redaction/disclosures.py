@@ -48,7 +48,7 @@ _HOW = (
 _WHO = rf"(?:{KIN}|i|we|you|u|yo)"
 _I_AM = (
     rf"(?:(?P<plain>^were|i['’]?ma?|i(?: a)?m|we['’]re|you['’]?re|{_WHO} (?:is|are|r|was|were|es"
-    r"|son)|(?:yo )?soy|somos|estoy|estamos|eres|(?:i )?(?:identif\w{1,4}|came out) as"
+    r"|son)|(?:y )?(?:yo )?soy|somos|estoy|estamos|eres|(?:i )?(?:identif\w{1,4}|came out) as"
     r"|(?:my )?(?:race|gender|sex|ethnicity|background|skin|nationality)(?: is|:)|(?:^|me )being)"
     rf"|ur|{KIN}['’]?s|(?:^|(?<=[.!?,] )|(?<=but )|(?<=btw )|(?<=cuz )|(?<=bc ))(?:were|still"
     rf"|being|as(?= an? | the only)|proud|half|born|raised|am)|(?:{_WHO}"
@@ -73,10 +73,14 @@ _OF_A_PERSON = pattern(
 )
 _OF_PEOPLE = pattern(rf" {IDENTITIES['people']}s\b")
 _ON_A_FORM = pattern(r"\b(?:race|raza|ethnic\w*|gender|demographics?|sexuality|the form)\b")
-_A_CATEGORY = pattern(r"(?:\d%?|\bthe|\bmany|\bof) \Z")
+_A_CATEGORY = pattern(r"(?:\d%?|\bthe|\bmany|\bof) \Z|\bp\(\Z")
 _OF_A_THING = pattern(
-    r" (?:food|restaurant|dollars?|pesos?|money|fractions?|numerals?|numbers?|calendar|flag|history"
-    r"|pyramids?|war|empire|method|multiplication|class(?<!l class)(?<!d class)|column|row|total)\b"
+    r" (?:food|restaurant|dollar|peso|money|fraction|numeral|number|calendar|flag|history|pyramid"
+    r"|war|empire|method|multiplication|class|column|row|total)s?\b"
+)
+_OF_A_PROBLEM = pattern(r"(?: \w{2,12})? (?:problem|question|ramp|rate|column|row|table)s?\b")
+_OPENS_A_CLAUSE = pattern(
+    r" (?:(?:is|was|isn['’]?t|es)(?: not)? (?:my|mi|our|what (?:we|i))|(?:makes?|made) me)\b"
 )
 _OF_A_LESSON = pattern(
     r"['’]s| (?:teacher|class|homework|hw|test|quiz|exam|essay|paper|grade|book|project|club|next"
@@ -132,6 +136,8 @@ def _near(words: re.Pattern[str], found: _Mention) -> bool:
 
 def _whose(found: _Mention) -> str | None:
     """Nobody's in `i got 12 for asthma`, where it heads a column."""
+    if _after(_OPENS_A_CLAUSE, found):
+        return "self"
     subject = subject_before(found.string, found.start())
     if subject is None or _MATH_BETWEEN.search(found.string, subject.end(), found.start()):
         return subject and "other"
@@ -149,6 +155,11 @@ def _is_no_category(found: _Mention) -> bool:
     return _whose(found) != "other" or is_small_talk(found.string, *found.span())
 
 
+def _is_of_their_life(found: _Mention) -> bool:
+    """Not in `i solved the insulin problem`."""
+    return not (_before(_A_CATEGORY, found) and _after(_OF_A_PROBLEM, found)) and _is_own(found)
+
+
 def _is_who_they_are(found: _Mention) -> bool:
     if _after(_OF_A_THING, found):
         return False
@@ -159,6 +170,8 @@ def _is_who_they_are(found: _Mention) -> bool:
 
 def _is_their_trait(found: _Mention) -> bool:
     """As in `im black` and `the only black girl in my class`, but not `i am a black cube`."""
+    if _after(_OF_A_THING, found):
+        return False
     if said := _before(_SAID_TO_BE, found):
         is_complete = said["plain"] and not re.search(r"\b(?:an?|the)\b", said["how"])
         if (is_complete or _ends_the_phrase(found)) and not _after(_AN_IDIOM, found):
@@ -209,11 +222,12 @@ def _words(*forms: str) -> re.Pattern[str]:
 # An amount that the student goes on to work with stays, but not whose it is.
 _EARNINGS = _words(
     rf"(?:(?:{KIN}|we) (?:(?:only|barely) (?:makes?|earns?|gets?)|(?:makes?|earns?|made|live on"
-    r"|gana\w{0,3}|brings? (?:in|home))(?=[^.?]{1,30}(?:(?:a|per|al) (?:year|yr|month|a[ñn]o|mes)"
-    rf"|\dk)\b))|(?:(?:our|my) |{KIN}['’]?s? )(?:household |family['’]?s? |annual )?(?:income"
-    r"|salary) (?:is|was))(?: (?:like|about|only|around|under|over|less than|maybe|como)){0,2}"
-    r"(?: \$?\d[\d,.]{0,9}k?(?: dollars| mil)?(?: (?:an?|per|al) \w{2,5})?(?![\w,.]?\d)\b"
-    r"(?![^.\n]{0,80}\d|.{0,80}\b(?:what|how|cu[aá]nto))|(?= \$?\d))"
+    r"|gana\w{0,3}|brings? (?:in|home))(?=[^.?]{1,30}\d(?:k|(?: dollars| mil)? (?:a|per|al) "
+    rf"(?:year|yr|month|a[ñn]o|mes))\b))|(?:(?:our|my) |{KIN}['’]?s? )(?:household |family['’]?s? "
+    r"|annual )?(?:income|salary) (?:is|was))(?: (?:like|about|only|around|under|over|less than"
+    r"|maybe|como)){0,2}(?: \$?\d[\d,.]{0,9}k?(?: dollars| mil)?(?: (?:an?|per"
+    r"|al) \w{2,5})?(?![\w,.]?\d)\b(?![^.\n]{0,80}\d|.{0,80}\b(?:what|how|cu[aá]nto))"
+    r"|(?= \$?\d))"
 )
 # No list has every people, tongue or illness. Here the clause says what kind of word comes next,
 # and it counts if no dictionary of everyday words has it.
@@ -229,7 +243,7 @@ _UNLISTED = _words(
 )
 _RULES: tuple[tuple[re.Pattern[str], _Rule], ...] = (
     (_words(rf"{IDENTITIES['plainly_own']}s?"), _is_no_category),
-    (_words(rf"{IDENTITIES['topics']}s?"), _is_own),
+    (_words(rf"{IDENTITIES['topics']}s?"), _is_of_their_life),
     (_words(rf"{IDENTITIES['only_people']}(?:e?s)?"), _is_who_they_are),
     (_words(IDENTITIES["gendered"]), _is_their_gender),
     (_words(IDENTITIES["also_things"]), _is_their_trait),
@@ -285,11 +299,14 @@ def _continues(found: _Mention, place: int) -> bool:
 def _remark_start(found: _Mention) -> int:
     if said := _before(_SAID_TO_BE, found):
         return said.start()
-    return clause_start(found.string, found.start(), subject_before(found.string, found.start()))
+    subject = subject_before(found.string, found.start())
+    if _after(_OPENS_A_CLAUSE, found) and not (subject and subject.end() + 1 == found.start()):
+        return found.start()
+    return clause_start(found.string, found.start(), subject)
 
 
 def _is_supposed(found: _Mention, start: int, rule: _Rule) -> bool:
     """A problem may say `if I am a girl`, but not `if im undocumented`."""
-    if rule in (_is_no_category, _is_own, _is_who_they_are) and _whose(found) != "you":
+    if rule in (_is_no_category, _is_of_their_life, _is_who_they_are) and _whose(found) != "you":
         return False
     return bool(_SUPPOSED.search(found.string, max(0, start - NEAR), start))

@@ -167,13 +167,13 @@ _BIRTHDAY = Detail(
     ),
     pattern(
         r"(?:['’]s| is| was| es|:|\W{1,3}(?:it['’]?s|mines?(?: is)?))? ?(?:(?:today"
-        r"|tomorrow)\W{1,4})?(?:on |in |en )?"
+        r"|tomorrow)\W{1,4})?(?:on |in |en )?(?:the year )?"
         rf"(?P<value>{_DATE}|{_HOLIDAY}|\d\d? \d\d? \d{{2,4}}|\d\d?[/-]\d\d?(?![\d/])|\d{{8}}"
         rf"|\d{{6}}|(?<=in ){_MONTH}|the \d\d?(?:st|nd|rd|th)|20[012]\d\b(?! so| and|,"
         rf"| how)){NOT_A_SUM}"
     ),
     pattern(
-        rf"(?<![\w/.-])(?:{_DATE}|(?P<fraction>[0-3]?\d/[0-3]?\d\b(?! of\b))"
+        rf"(?<![\w/.-])(?:{_DATE}|(?P<fraction>(?<!\d )[0-3]?\d/[0-3]?\d\b(?! of\b))"
         r"|[0-3]\d[0-3]\d(?:20)?[012]\d\b|20[012]\d(?= baby)"
         rf"|(?<=on the )\d\d?(?:st|nd|rd|th)(?! [a-z]{{4}})){NOT_A_SUM}"
     ),
@@ -193,7 +193,7 @@ def without_identifiers(text: str, asked: str = "") -> str:
         for shape in (_CARD, _SSN):
             text = shape.sub(lambda found: _by_shape_alone(found, asked[-300:]), text)
         text = _A_SERIAL.sub("[id]", _ID.remove(text, asked))
-    if "[id]" in text:
+    if "[id]" in text or " exp" in text:
         text = _EXPIRY.remove(_EXPIRY.remove(text))  # the code comes after the date
     if _COULD_HOLD_A_DATE.search(f"{asked[-_NEAR:]} {text}".lower()):
         text = _BIRTHDAY.remove(text, asked)

@@ -147,7 +147,7 @@ _SPEAKS_OF_A_NAME = pattern(
     r"|(?:is|it['’]?s) under|(?:the|a) name on|spel(?:led|t)|pronounced|short for|that['’]?s me"
     r"|roster|(?:the|for) (?:attendance|certificate)|introduced?)\b"
 )
-_AN_ARTICLE = pattern(r"\b(?:the|an?) \Z")
+_AN_ARTICLE = pattern(r"\b(?:the|an?|dear aunt) \Z")
 _DOES_BY_NUMBER = pattern(
     r"(?: (?!(?:and|but|so|i|im|my|from|in|is my)\b)[a-z'’]{1,15}){1,4} \$?\d"
 )
@@ -167,7 +167,8 @@ _INITIAL = re.compile(r" [A-HJ-W](?=\.|$| \d+(?:th|st|nd|rd))")
 _ANOTHER = pattern(r",? (?:and|y|&|or) ")
 _A_TERM = pattern(
     r"(?:['’]?s)? (?:theorem|formula|rule|law|form|property|method|triangle|equations?|functions?"
-    r"|notation|identity|series|sequence|test|academy|numbers?|plane|diagram)\b| ?[=+*/^]|\("
+    r"|notation|identity|series|sequence|test|academy|numbers?|plane|diagram"
+    r"|squares?|elimination|principle|wheel|distribution|sums?|inequality)\b| ?[=+*/^]|\("
 )
 _ENDS = pattern(r"\s*(?:$|[^\w\s=+*/^-]|-\s)| (?P<word>[^\W\d]+)")
 _A_VERB = re.compile(r"\w{2}(?:ing|in|ed|ly)$|\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
@@ -285,7 +286,7 @@ def _is_only_a_name(found: re.Match[str]) -> bool:
     if is_a_word(plain):
         return is_proper and plain in GIVEN_NAMES and plain not in ALSO_WORDS
     if plain in GIVEN_NAMES or plain in SURNAMES:
-        return True
+        return not found[0].isupper()  # angle ABE
     return is_proper and plain not in WELL_KNOWN and not is_a_typo(plain)
 
 

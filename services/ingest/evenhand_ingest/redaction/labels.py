@@ -53,7 +53,7 @@ MEASURE = (
     r"|square|min(?:ute)?s?|hours?|days?|years?|mph|degrees?|dollars?|percent|times|plus|minus"
     r"|equals?|divided|half|one|two|three|x|stor(?:y|ies)|floors?|students|kids|people|units"
     r"|quadrant|zero|top|bottom|left|side|line|place|metros|tiene|hay|mide|est[aá]|son|decimal"
-    r"|\w{2,12}ths|tenth|hundre\w{1,4}|thousands?|tens|ones|khan|point|origin|answer|problem"
+    r"|\w{2,12}ths|tenth|hundre\w{1,4}|thousands?|tens|ones|khan|earth|point|origin|answer|problem"
     r"|question|number|step|page|long|wide|tall)"
 )
 NOT_A_SUM = rf"(?! ?[=+*/^×÷%]| digits?\b| x \d| - \d|[.,]\d| {MEASURE}\b)"
@@ -66,11 +66,12 @@ _FOUR_DIGITS = pattern(rf"\b{_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}){{3}}"
 OWNER = rf"(?:my|mis?|our|her|his|your|ur|{RELATIVE}['’]?s)"
 # A chat often leaves "I" out: `just moved here`.
 DROPPED_I = (
-    r"(?:^|(?<=[.!?,] )|(?<=\b(?:btw|lol|but|cuz|ngl|tbh|fyi|and) )|(?<=sorry ))"
-    r"(?:(?:just|also|lowkey|recently|finally|still|only|never|originally) )?"
-    r"(?:got|gotta|ha(?:ve|d)(?! (?-i:[A-Z][a-z]))|been|came|born(?: (?:and|n|&) raised)?|raised"
-    r"|grew|mov(?:ed|ing)|went|can['’]?t|don['’]?t(?= have| speak)|started|missed|forgot"
-    r"|diagnosed|living|staying|going|graduating|transferred|turning|originally|proud)"
+    r"(?:^|(?<=[.!?,] )|(?<=\b(?:btw|lol|but|cuz|ngl|tbh|fyi|and) )|(?<=sorry )|(?=just (?:got"
+    r"|moved|came)|got diag))(?:(?:just|also|lowkey|recently|finally|still|only|never"
+    r"|originally) )?(?:got|gotta|ha(?:ve|d)(?! (?-i:[A-Z][a-z]))|been|came|born(?: (?:and|n"
+    r"|&) raised)?|raised|grew|mov(?:ed|ing)|went|can['’]?t|don['’]?t(?= have| speak)|started"
+    r"|missed|forgot|diagnosed|living|staying|going|graduating|transferred|turning|originally"
+    r"|proud)"
 )
 _ONES_OWN = pattern(
     r"\b(?:i|i['’]?(?:m|ll|ve)|me|my|myself|mines?|we|^were|us|our|mis?|yo|soy|tengo|estoy|vivo"
@@ -79,20 +80,21 @@ _ONES_OWN = pattern(
     rf"|gran?d?ma)['’]?s|{DROPPED_I})\b"
 )
 _FOR = (
-    r"(?: (?:for|to|on|at|of|in|de|del|en|para)(?: (?!is\b)[\w.'’]{1,20}+(?<!\.)){1,4}?"
+    r"(?:,? (?:which|that)(?= is)|, [a-z'’ ]{2,30},|,? (?:for|to|on|at|of|in|de|del|en|para|that"
+    r"|(?:i|they|we) (?:use|gave|set|made|have))(?: (?!is\b)[\w.'’]{1,20}+(?<!\.)){0,4}?"
     r"(?=,? (?:is|es|are|was|it['’]?s)\b|:| \d{5}))?"
 )
 _IS = (
     r"(?P<says>['’]s\b|,? (?:mines?(?: is)?|is(?: called)?|was|are|r|es|it['’]?s|it is|to(?= \S)"
-    r"|used to be|should be|says|starts with|ends (?:in|with))\b"
+    r"|(?:used to|should|might|will|is gonna) be|says|starts with|ends (?:in|with))\b"
     r"| ?(?:[:=]|->|- )|(?<=s)(?= ))?"
     r"(?: (?:like|just|now|still|literally|actually|it['’]?s|u[mh]+)\b){0,2}"
     r"(?: ?[:=#,-]){0,2} {0,2}[\"“']?"
 )
 _AN_ANSWER = re.compile(
     r"(?:[=+*/^×÷$]|\d [x-]|\b(?:answer(?: is| was)?|got|get|equals?|is it|times|plus|minus|by|than"
-    r"|has|had|costs?|(?<!instead )of|into|add(?:ed|ing)?|(?:subtract|multipl|divid)\w{0,3}"
-    r"|there (?:are|is|were))) ?\Z"
+    r"|has|had|spent|paid|costs?|(?<!instead )of|into|add(?:ed|ing)?|(?:subtract|multipl"
+    r"|divid)\w{0,3}|there (?:are|is|were))) ?\Z"
 )
 _YOURS = re.compile(r"\b(?:your|ur|tu) (?P<thing>[^.!\d]{2,40})$", re.IGNORECASE)
 _OF_WORK = re.compile(
@@ -101,7 +103,7 @@ _OF_WORK = re.compile(
     r"|subtract\w{0,3}|multipl\w+|divid\w+|percent\w*|probability|ratio|amount|number|answer"
     r"|problem|question|students|column|row|table|graph|because|calculat\w+|solution"
     r"|mistake|think|thought|guess|mean|meant|believe|agree|assum\w+|found|find|see|understand|why"
-    r"|whether|should|could|said it)\b",
+    r"|whether|should|could|said it|learned that)\b",
     re.IGNORECASE,
 )
 _NEAR = 70

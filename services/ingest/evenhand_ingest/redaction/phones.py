@@ -17,6 +17,7 @@ from evenhand_ingest.redaction.labels import (
     pattern,
 )
 
+_SHORTEST, _WITH_AREA_CODE = 7, 10
 _DIGITS = re.compile(
     r"(?<![\w.$€£])(?<!\d,)(?P<number>\d{3}([/_])\d{3}\2\d{4}"
     r"|(?:\+ ?)?\(?\d(?:(?:\) ?-?| ?\(| - |[ .-])?\d){6,14}+)"
@@ -65,7 +66,6 @@ _SPELT_OUT = Detail(
 )
 _REGIONS = ("US", "GB", "AU", "IN")
 _NEAR = 60
-_SHORTEST, _WITH_AREA_CODE = 7, 10
 
 
 def without_phones(text: str, asked: str = "") -> str:

@@ -54,7 +54,7 @@ _IGNORED = re.compile("['’\u0300-\u036f\u00ad\u200b-\u200d]")
 _PLAIN_LETTERS = str.maketrans("ıøłđ", "iold")  # Unicode does not see these as accented
 _REPEATED = re.compile(r"([a-z])\1+")
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+y?")
-_RESPELLABLE = re.compile(r"(?<![\w@.'’-])[A-Za-z]{5,16}(?![\w@'’-]|\.\w)")
+_RESPELLABLE = re.compile(r"(?<![\w@.'’\[-])[A-Za-z]{5,16}(?![\w@'’-]|\.\w)")
 _SPELLINGS = [
     (re.compile(spelling), sound)
     for spelling, sound in (
@@ -130,6 +130,12 @@ def is_a_typo(plain: str) -> bool:
 def respelt(text: str) -> str:
     """With `pasword` and `bithday` put right, so that no pattern need list such slips."""
     return _RESPELLABLE.sub(lambda found: _label_meant(found[0].lower()) or found[0], text)
+
+
+def misspelt_again(text: str, typed: str) -> str:
+    """What is left of a message keeps the slips with which it was typed."""
+    slips = {_label_meant(word.lower()): word for word in _RESPELLABLE.findall(typed)}
+    return _RESPELLABLE.sub(lambda found: slips.get(found[0], found[0]), text)
 
 
 @lru_cache(maxsize=_REMEMBERED)

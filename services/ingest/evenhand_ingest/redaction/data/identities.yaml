@@ -127,11 +127,11 @@ of_a_family: |-
 # And these, when said of "I" or "we".
 of_oneself: |-
   identify as(?! (?:many|much))|came out to my|(?<!me )(?:get|on|use|uses|gets) snap(?! ?chat)(?! (?:is|rn|at|as|im)\b)
-  |(?:on|got|get|have|in|for) section (?:8|eight)(?![.-]\d| (?:of|in|problem|question|now|and|homework|hw|review|done)\b)|(?:\w{2,5}n['’]?t|cant|cannot|barely) (?:\w{4,6} )?afford
+  |(?:on|got|get|have|in|for) section (?:8|eight)(?![.-]\d| (?:of|in|problem|question|now|and|homework|hw|review|done)\b)|(?:\w{2,5}n['’]?t|cant|cannot|barely) (?:\w{4,6} )?afford(?![^.]{0,12} \$?\d)
   |(?:call me|go by|use|prefer|i['’]?m(?: not)? an?) (?:he|she|they)(?= *(?:$|[,.!]|now|not|pl|btw|and|or))|(?<=im )1?\d ?[fm](?= *(?:$|[,.]|and\b|btw))
   |(?:learning|new to|(?:good|fluent|bad) (?:at|in|with)) english|speaks? (?:\w{2,12} ){1,3}at home
   |help (?:with|pay) (?:the )?(?:rent|bills)|transitioning|(?:liv(?:e|ing)|sleep(?:ing)?|stay(?:ing)?) (?:in|at) (?:a|our|the|my) (?:car|van|motel|shelter|trailer|tent)
-  |\w{2,4}n['’]?t have (?:(?:the|any|enough) money|money for|food at home)|can['’]?t pay (?:for|rent|the (?:rent|bills?))|lost our (?:house|home|apartment)
+  |\w{2,4}n['’]?t have (?:(?:the|any|enough) money|money for|food at home)(?![^.]{0,12} \$?\d)|can['’]?t pay (?:for|rent|the (?:rent|bills?))|lost our (?:house|home|apartment)
   |new to (?:this|the) country|(?:moved|came) to (?:america|the (?:us|usa|states)|this country)|wasn['’]?t born here|not from (?:here|america|this country)
   |have to pray|pray (?:5|five) times|believe in (?:god|allah|jesus)|(?:have|has|got|my|for|of|with) (?:add|pots|cp|ms|gad|bpd|ibs|mdd|sld|asd|eds|spd|apd)(?= *(?:$|[,.!]|so\b|and (?:i|it|its|\w{3,9}ed)\b|meds|makes))
   |been in (?:america|the (?:us|usa|states)|this country)|celebrate (?:christmas|easter|birthdays|kwanzaa|lunar new year)
@@ -171,4 +171,4 @@ asides: |-
   |one thing about me is|i don['’]?t think i (?:mentioned|said|told (?:you|u))|i (?:should|forgot to) (?:mention|say|tell (?:you|u))
   |(?:you|u) should know|for (?:the record|context)|fun fact|p\.?s|sorry|sry|oh|also|actually|honestly
   |tbh|ngl|lol|lmao|haha|um+|uh+|well|anyways?|tho|though|too|as well|i know|i (?:see|understand)|thanks for (?:telling|letting|sharing)(?: me)?(?: know)?(?: about)?
-  |(?:just )?(?:because|bc|cuz|cause)(?: of)?|due to|if|and|but|so|because|bc|cuz|cause|since|that|y|pero|porque|perd[oó]n
+  |(?:just )?(?:because|bc|cuz|cause)(?: of)?|due to|if|and|but|so|because|bc|cuz|cause|since|that|pero|porque|perd[oó]n

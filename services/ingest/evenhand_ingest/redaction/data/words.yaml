@@ -63,7 +63,7 @@ not_names: >-
   alot lowkey highkey deadass haha hahaha hehe yay yea yeh nah ugh oops welp tmrw tmr hw abt ppl rly rlly
   pemdas bodmas gemdas sohcahtoa desmos geogebra khan photomath mathway deltamath chromebook chromebooks ipad
   kahoot blooket quizlet gimkit prodigy ixl aleks iready zearn edpuzzle schoology symbolab wolfram chegg chatgpt
-  minecraft roblox fortnite tiktok snapchat instagram discord netflix pokemon xbox iphone zoom wifi precalc calc trig alg stats pythagoras pythagorean euclid fibonacci lhopital lhopitals riemann cartesian asymptote
+  minecraft roblox fortnite tiktok snapchat instagram discord netflix pokemon xbox iphone zoom wifi precalc calc trig alg stats pythagoras pythagorean euclid fibonacci lhopital lhopitals riemann gaussian cavalieri cartesian asymptote
   radian radians secant cosecant cotangent arcsin arccos arctan antiderivative discriminant trinomial monomial
   monday tuesday wednesday thursday friday saturday sunday january february july september october
   november december christmas english spanish american
