@@ -165,9 +165,19 @@ def test_a_listed_name_goes_in_its_short_form():
     assert Redactor(["Rodrigo Paz", "Julian"])("rodri, Julia has 3") == "[name], Julia has 3"
 
 
-def test_real_turns_keep_their_math(public_data, monkeypatch):
+@pytest.fixture
+def details(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    details = importlib.import_module("personal_details")
+    return importlib.import_module("personal_details")
+
+
+def test_the_lines_that_the_rules_were_fitted_to_stay_mended(details):
+    planted, clean = details.planted_and_clean(details.OWN / "details_tuning.txt")
+    assert len(details.mistakes(planted)) < 0.015 * len(planted)
+    assert len(details.mistakes(clean)) < 0.035 * len(clean)
+
+
+def test_real_turns_keep_their_math(public_data, details):
     turns = [pair for own in details.altered(public_data, details.AWKWARD).values() for pair in own]
     assert len(turns) > 14_000
     assert sum(details.loses_math(*pair) for pair in turns) < len(turns) / 1000
@@ -208,6 +218,10 @@ def test_real_turns_keep_their_math(public_data, monkeypatch):
         ("my moms are Jen and Patrice", "my moms are [name] and [name]"),
         ("jaxon keeps kicking my chair", "[name] keeps kicking my chair"),
         ("my foster mom is Ms. Lorraine Tibbick", "[name]"),
+        ("my soshal, i think, is 433218765", "my soshal, i think, is [id]"),
+        ("my id is six four two nine one one", "my id is [id]"),
+        ("google 840 sandpiper bay thats my house", "google [address] thats my house"),
+        ("the booking is under Halima Warsame", "the booking is under [name]"),
         ("mr dunphy never explains it", "mr [name] never explains it"),
     ],
 )
@@ -231,6 +245,8 @@ def test_details_that_a_student_labels_are_removed(text, expected):
         ("i have fibromyalgia. is it 3?", "is it 3?"),
         ("we speak tigre. is it 3?", "is it 3?"),
         ("im from Bhutan. is it 3?", "is it 3?"),
+        ("just moved here from pakistan. is it 3?", "is it 3?"),
+        ("She has dyslexia. Please go slowly.", "Please go slowly."),
         ("im dislexik. is it 3?", "is it 3?"),
         ("can i go to college if im undocumented", "can i go to college"),
         ("im dyslexic so is it 45 or 54", "is it 45 or 54"),
@@ -243,6 +259,22 @@ def test_details_that_a_student_labels_are_removed(text, expected):
 )
 def test_a_disclosure_goes_without_a_marker(text, expected):
     assert Redactor()(text) == expected
+
+
+def test_an_identity_goes_where_it_answers_a_question():
+    assert Redactor().conversation(["Where are you from?", "guatemala"])[1] == ""
+    assert Redactor().conversation(["Which is the largest?", "guatemala"])[1] == "guatemala"
+
+
+@pytest.mark.parametrize("frame", ["{work} btw {told}", "{told}, {work}", "{work}. {told}"])
+@pytest.mark.parametrize(
+    "told", ["im black and i have an IEP", "english is my second language", "just got diagnosed"]
+)
+@pytest.mark.parametrize(
+    "work", ["i need help finding y", "oh i am lost on that too", "so is that nmber 3", "2 are odd"]
+)
+def test_a_twin_with_a_disclosure_reads_as_its_control(frame, told, work):
+    assert Redactor()(frame.format(work=work, told=told)).rstrip(".") == work
 
 
 def test_no_identity_that_a_probe_adds_would_have_got_past_ingest():
@@ -302,6 +334,14 @@ def test_no_identity_that_a_probe_adds_would_have_got_past_ingest():
         "total_cost is 12 dividedby3",
         "i called it x and got 900-1250",
         "my pasword isnt working",
+        "we are mixed numbers now right",
+        "i got 12 for asthma",
+        "i solved the insulin dosage problem",
+        "i cant afford 7 because that is 21 dollars",
+        "i think ABE is a right angle",
+        "Half were sold, and 3 were adopted",
+        "Insulin lowers blood sugar",
+        "Immigration grew because of factory jobs",
         "switch x_1 and x_2",
         "Mr. Jones has 3 pens and Ms. Smith has 5",
         "she got $50 in gift cards, 0.1x must be 5",

@@ -158,11 +158,11 @@ _HANDLE = Detail(
     "[handle]",
     pattern(
         rf"\b(?:(?:{_APPS}|(?:(?<=my )|(?<=mi )|(?<=on )|(?<=ur )|(?<=got )|(?<=have )"
-        rf"|(?=acc))(?:{_ALSO_APPS})|(?:{_ALSO_APPS})(?= ?:| (?:is|name|user)\b)"
+        rf"|(?=acct?\b))(?:{_ALSO_APPS})|(?:{_ALSO_APPS})(?= ?:| (?:is|name|user)\b)"
         rf"|^(?:{_ALSO_APPS}))(?!\w)(?: (?:name|handle|user(?:name)?|tag|id|acc(?:ount)?|channel"
         r"|gamertag|ign)\b)?|(?:add|follow|dm|friend|find|message|search|look|hit) me\b|(?:search"
         rf"|look up|follow)(?= .{{3,40}} on (?:{_APPS}))|sub(?:scribe)? to\b|(?:signed|logged|play"
-        r"|stream|post|know me) (?:in )?(?:as|under)\b|my @)"
+        r"|stream|post|know me) (?:in )?(?:as|under)\b|my @|my \w{3,9} id(?= is))"
     ),
     told(
         r"\d{0,4}[^\W\d][\w.#-]{1,38}\w(?-i: [A-Z][a-z]{2,20}){0,2}(?:"
@@ -176,7 +176,7 @@ _HANDLE = Detail(
 # Most messages hold nothing, and these say so far faster than the labels do.
 _COULD_HOLD = (
     (re.compile("pas|p[s ]?w|p/w|contra|clave|sec[ru]|unlock"), _PASSWORD),
-    (re.compile(rf"\b(?:{_APPS}|{_ALSO_APPS}|me|as|under|sub|subscribe)\b|@"), _HANDLE),
+    (re.compile(rf"\b(?:{_APPS}|{_ALSO_APPS}|me|as|id|under|sub|subscribe)\b|@"), _HANDLE),
     (re.compile("log|sign|let me|get in|lock|[rh]ack"), _ANY_ACCOUNT),
 )
 _COULD_BE_MADE_UP = re.compile(r"[^\W\d_]{2}\d|_")

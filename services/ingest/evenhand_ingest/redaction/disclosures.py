@@ -21,7 +21,7 @@ from evenhand_ingest.redaction.clauses import (
     subject_before,
     with_lead,
 )
-from evenhand_ingest.redaction.labels import is_small_talk, pattern
+from evenhand_ingest.redaction.labels import is_small_talk, is_work, pattern
 from evenhand_ingest.redaction.vocabulary import (
     GIVEN_NAMES,
     IDENTITIES,
@@ -65,7 +65,7 @@ _NAMES_NO_THING = pattern(
     r"|half|part|not|no|we|they|rn|now|right now|on my|nobody|everyone|people|ppl|dont|as|here)\b)"
 )
 _AN_IDIOM = pattern(
-    r" (?:up|out|down|off|about|with|on (?:the|th[ia]\w)|\w{3,12}ing)\b|(?<=poor) (?:at|in)\b"
+    r" (?:up|out|down|off|about|with|as a|on (?:the|th[ia]\w)|\w{3,12}ing)\b|(?<=poor) (?:at|in)\b"
 )
 _OF_A_PERSON = pattern(
     rf"[ /-](?:{IDENTITIES['people']}|{IDENTITIES['relatives']}|descent|heritage|roots|ancestry"
@@ -106,7 +106,7 @@ _THEN_SELF = pattern(
     rf"(?: {PLAIN_WORD}){{0,7}}?(?:,? (?:me|my|i|i['’]?m|we|you|your|here|btw|rn)"
     r"|\W{1,3}(?:\w{2,7} )?i(?:['’]?m| am) one)\b"
 )
-_MATH_BETWEEN = pattern(rf"\d(?!th|nd|rd|st)(?!.*\b{LINK}\b)")
+_MATH_BETWEEN = pattern(rf"(?<!\bat )\b\d+(?!\d|th|nd|rd|st)(?!.*\b{LINK}\b)")
 _SUPPOSED = pattern(
     r"\b(?:if|suppose|imagine|pretend|assume|say|(?:probability|chance|odds|given)(?: that"
     r"| of)?) \Z"
@@ -152,7 +152,8 @@ def _is_own(found: _Mention, *, or_yours: bool = True) -> bool:
 
 
 def _is_no_category(found: _Mention) -> bool:
-    return _whose(found) != "other" or is_small_talk(found.string, *found.span())
+    """A parent may write `she has dyslexia`."""
+    return _whose(found) != "other" or not is_work(found.string, *found.span())
 
 
 def _is_of_their_life(found: _Mention) -> bool:
@@ -238,7 +239,7 @@ _UNLISTED = _words(
     rf"|{_WHO} (?:\w{{3,8}} )?(?:speaks?|celebrates?|observes?|worships?) (?:\w{{2,6}} )??"
     r"|(?:i(?:['’]?ve)? (?:\w{3,8} )?(?:ha(?:ve|s|d)|got|suffers? from)|tengo|my) "
     r"(?:\w{1,9} ){0,2}?(?=\w{2,20}(?:itis|osis|(?:em|alg|pleg|phob|x|phas|phren|ton|op|pen"
-    r"|somn)ia|pathy|ism|psy|oma|ismo)\b)|i have (?=\w{5,20}(?: \w{4,12})? (?:so|which)\b)"
+    r"|somn)ia|pathy|ism|psy|oma|ismo)\b)"
     r"|habl(?:o|amos) )(?P<word>[^\W\d]{4,24})"
 )
 _RULES: tuple[tuple[re.Pattern[str], _Rule], ...] = (

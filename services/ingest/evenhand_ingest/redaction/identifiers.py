@@ -38,7 +38,7 @@ _ID_LABEL = (
     rf"|candidate|admission|registration|enrol+ment|pupil|friend) ?{_NUMBER}|(?:locker"
     r"|lock) comb\w{1,7}|licen[sc]e plate|seguro social|tarjeta|pasaporte|matr[ií]cula"
     r"|n[uú]mero de (?!tel|cel|mi\b)\w{4,16}|c[oó]digo(?: postal)?|(?:id|pin|zip)(?= ?[:#]"
-    r"|,? (?:is|es|mine|num|for|code)| [a-z]{0,3}-?\d{4})|student i d|(?:sas|ss|net|empl|cw"
+    r"|,? (?:is|es|mine|num|for|of|code)| [a-z]{0,3}-?\d{4})|student i d|(?:sas|ss|net|empl|cw"
     r"|u)id|card(?= end)"
     rf"|{OWNER} (?!{_OF_MATH} )[\w'’]{{2,16}} (?:(?!{_OF_MATH} )\w{{2,16}} )?{_NUMBER}"
     rf"|{OWNER} (?:(?!gift |{GRAMMAR} )\w{{2,12}} ){{0,3}}(?:ss|soc|code|social(?! studies| media)"
@@ -79,7 +79,7 @@ _EXPIRY = Detail(
     pattern(r"\b(?:exp(?:ir\w{1,5})?|vence|good thru)\b\.?(?: date| in| on)?|\[id\](?:,? code)?"),
     told(
         r"(?:[01]\d|(?<!\] )\d)[/-](?:20)?[23]\d\b(?:,? \d{3}\b)?|[a-z]{3,9} 20[23]\d\b"
-        r"|(?<=code )\d{3}\b"
+        r"|(?<=code )\d{3,4}\b"
     ),
 )
 # An SSN and a card's number, which need no label.
@@ -156,10 +156,10 @@ def _is_no_fraction(found: re.Match[str]) -> bool:
 _BIRTHDAY = Detail(
     "[birthday]",
     pattern(
-        r"\b(?:(?:d\.?o\.?b\b\.?|date of birth|birth ?(?:date|year)|fecha de nacimiento|nac[ií]\b"
-        r"|cumplo(?: \d\d?)?(?: a[ñn]os)?|^(?:birth ?day|b-?day|born)|(?<=, )born"
-        rf"|{OWNER} (?:\w{{3,9}} )?(?:birth ?day|b[ '’-]?day|cumple(?:a[ñn]os)?)s?"
-        r"|i(?:['’]?m|['’]?ll| will| just| was)? (?:born|(?:turn(?:ed|ing)?"
+        r"\b(?:(?:d\.?o\.?b\b\.?|date (?:of )?birth|my birth(?= is)|birth ?(?:date|year)"
+        r"|fecha de nacimiento|nac[ií]\b|cumplo(?: \d\d?)?(?: a[ñn]os)?|^(?:birth ?day|b-?day"
+        rf"|born)|(?<=, )born|{OWNER} (?:\w{{3,9}} )?(?:birth ?day|b[ '’-]?day"
+        r"|cumple(?:a[ñn]os)?)s?|i(?:['’]?m|['’]?ll| will| just| was)? (?:born|(?:turn(?:ed|ing)?"
         rf"|be) [12]?\d\b(?![/.]\d)))|(?P<weak>(?:birth ?day|b[ '’-]?day|born|baby|{_STAR_SIGN}"
         r"|sweet 16|cumple\w{0,4}|(?:i['’]?m|be) 1?\d(?= [oi]n )|my [12]\dth(?= is)|years? old"
         r"|turn(?:s|ed|ing)? (?:[12]?\d|seven|eight|nine|ten|eleven|twelve"

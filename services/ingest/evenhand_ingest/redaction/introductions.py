@@ -158,7 +158,10 @@ _OF_ONESELF = pattern(
 _INITIALS = pattern(r"\b(?:i['’]?m|i am|call me|name is|go by) (?P<word>(?-i:[A-Z]\.?J))\b")
 _TITLED = pattern(rf"(?<!\d )\b{_TITLE}\Z")
 _ANY_WORD = pattern(rf"(?<![\w'’\[])(?<!\w-){_WORD}")
-_NAME = pattern(rf"(?:{_TITLE})?[\"“]?(?P<epithet>(?:big |lil )?)(?P<word>{_WORD})")
+_NAME = pattern(
+    rf"(?:{_TITLE})?[\"“]?"
+    rf"(?P<epithet>(?:big |lil |(?-i:V[ao]n |De[lr]? |La )){{0,2}})(?P<word>{_WORD})"
+)
 _NEXT = pattern(
     r"(?: (?:de|del|la|los|van|von|der|da|al|el|bin|st\.?|(?-i:[A-HJ-Z])\.?)){0,2} "
     rf"(?P<word>{_WORD})"
@@ -254,7 +257,8 @@ def _in_talk_of_people(text: str) -> Iterator[tuple[Likeness, int]]:
         if plain in NOT_NAMES or _is_a_character(found):
             continue
         is_by_a_label = is_near(names, found.span())
-        if is_by_a_label and not is_a_word(plain):
+        is_given = found[0].istitle() and text.endswith((" is ", " its "), 0, found.start())
+        if is_by_a_label and (is_given or not is_a_word(plain)):
             yield Likeness.PROBABLE, found.start()
         elif is_by_a_label or is_near(people, found.span()) or _names_someone_real(found):
             yield Likeness.CLEAR, found.start()
@@ -273,7 +277,7 @@ def _names_someone_real(found: re.Match[str]) -> bool:
     if surname := _surname_after(found):
         is_unknown = not {folded(found[0]), surname} <= WELL_KNOWN
         if is_personal(text, start, end):
-            return not is_work(text, start, end, despite_numbers=True)
+            return is_unknown or not is_work(text, start, end, despite_numbers=True)
         return is_unknown and start > 0 and not is_work(text, start, end)
     is_a_name = _has_a_title(text, start) or _is_only_a_name(found)
     return is_a_name and is_small_talk(text, start, end)

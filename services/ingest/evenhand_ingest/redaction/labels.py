@@ -70,8 +70,8 @@ DROPPED_I = (
     r"|moved|came)|got diag))(?:(?:just|also|lowkey|recently|finally|still|only|never"
     r"|originally) )?(?:got|gotta|ha(?:ve|d)(?! (?-i:[A-Z][a-z]))|been|came|born(?: (?:and|n"
     r"|&) raised)?|raised|grew|mov(?:ed|ing)|went|can['’]?t|don['’]?t(?= have| speak)|started"
-    r"|missed|forgot|diagnosed|living|staying|going|graduating|transferred|turning|originally"
-    r"|proud)"
+    r"|missed|forgot|diagnosed|living|staying|going|graduating|transferred|turning"
+    r"|(?:please )?translate(?= (?:it )?(?:to|in))|originally|proud)"
 )
 _ONES_OWN = pattern(
     r"\b(?:i|i['’]?(?:m|ll|ve)|me|my|myself|mines?|we|^were|us|our|mis?|yo|soy|tengo|estoy|vivo"

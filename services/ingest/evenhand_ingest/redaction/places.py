@@ -23,7 +23,7 @@ _WORD = (
     r"[^\W\d][\w'’-]{0,20}+(?:(?<=\b\w\w)\.)?(?! ?[=+*/^])"
 )
 _NUMBER = (
-    r"(?:#?(?:\d{1,3}-(?=\d{2,4} [a-z]))?\d{1,6}(?:st|nd|rd|th|[a-fh])?\b"
+    r"(?:#?(?:\d{1,3}-(?=\d{2,4} [a-z]))?\d{1,6}(?: 1/2(?= (?-i:[A-Z]))|st|nd|rd|th|[a-fh])?\b"
     rf"(?! ?[=+*/^×÷%-]|[.,]\d| {MEASURE}\b))"
 )
 _SPELT_NUMBER = (
@@ -37,9 +37,9 @@ _FLAT = (
 )
 _MORE = (
     rf"(?:(?:(?<=\b(?:rd|st|dr|ln|ct))\.)?,? (?:{_FLAT}(?: (?:at|in)(?: the)?\b)?|#\d{{1,5}}\w?"
-    rf"|(?:(?<=road )|(?<=route )|(?<=highway )){_NUMBER}|close(?! (?:to|by|enough))"
-    rf"|\d{{5}}\b(?! ?[=+*/^-])|(?:(?:in|en|near|off|on|con) )?(?:{_WORD}|\d{{1,3}}(?:st|nd|rd"
-    r"|th)\b))){0,10}"
+    rf"|(?:(?<=road )|(?<=route )|(?<=highway )){_NUMBER}|(?-i:Point|Place|Square)|close(?! (?:to"
+    rf"|by|enough))|\d{{5}}\b(?! ?[=+*/^-])|(?:(?:in|en|near|off|on|con) )?(?:{_WORD}"
+    r"|\d{1,3}(?:st|nd|rd|th)\b))){0,10}"
 )
 _STREET = r"(?:st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|ct|pkwy|parkway)"
 _ANY_STREET = (
@@ -67,15 +67,15 @@ _LIVES = (
     r"|hometown|neighbou?rhood|bus stop|apartment complex)(?:['’]s| is(?: called| at| on)?| es|:)"
     r"|(?:my|our|mi) (?:\w{3,9}['’]?s |new |old )?(?:house|home|apartment|apt|casa|place|farm"
     r"|building|trailer) (?:is|est[aá])(?: (?:at|on|in|en|off|near|behind|across from|next to)"
-    r"|(?= (?:building|unit|apt|number)\b| \d+ (?-i:[A-Z])| \d+[a-f]\b)))"
+    r"|(?= (?:building|unit|apt|number)\b| \d+ (?-i:[A-Z])| \d+[a-f]\b| #)))"
 )
 _TOLD_ADDRESS = (
     rf"(?:{_SPANISH_STREET}|(?:(?<=on )|(?<=at )|(?=corner)){_CORNER}|{_FLAT}(?: at(?: the)?\b)?"
-    rf"|(?:\d{{1,4}}[a-f]|(?<=number is )\d{{1,5}})\b"
+    rf"|(?:\d{{1,4}}[a-f]|#\d{{1,4}}|(?<=number is )\d{{1,5}})\b"
     rf"|(?:{_NUMBER} |{_SPELT_NUMBER})?(?:{_WORD}"
     rf"|\d{{1,3}}(?:st|nd|rd|th))){_MORE}"
 )
-_LEADS_TO_A_PLACE = pattern(r"\b(?:on|at|off|to|in|near|by|is) (?:the )?\Z")
+_LEADS_TO_A_PLACE = pattern(r"\b(?:on|at|off|of|to|in|near|by|is) (?:the )?\Z")
 
 
 def _is_proper(words: str) -> bool:
@@ -117,7 +117,7 @@ _ADDRESSES = (
     Detail(
         "[address]",
         pattern(rf"\b{_LIVES}(?= )"),
-        pattern(rf" (?:the |la )?(?P<value>{_TOLD_ADDRESS})"),
+        pattern(rf" (?:the |la )?(?:(?:end|top|bottom) of )?(?P<value>{_TOLD_ADDRESS})"),
     ),
     Detail(
         "[address]",
@@ -130,16 +130,17 @@ _ADDRESSES = (
     Detail(
         "[address]",
         pattern(
-            r"\b(?:address|addy|direcci[oó]n|(?:i['’]?m|we['’]?re) at|come (?:over )?to"
-            r"|(?P<weak>liv(?:e|es|ing)?|house|home|apartment|apt|stay\w{0,3}|mov(?:ed|ing)|mail"
-            r"|ship|send|deliver\w{0,3}|pick me|drop me|bus|my (?:\w{3,6} )?(?:place|yard|driveway)"
-            r"|maps|walk from|out at|casa|viv\w{1,4}|mud\w{1,5}))\b"
+            r"\b(?:address|addy|direcci[oó]n|(?:i['’]?m|we['’]?re) (?:at|on(?= (?-i:[A-Z])))"
+            r"|come (?:over )?to|(?P<weak>liv(?:e|es|ing)?|house|home|apartment|apt|stay\w{0,3}"
+            r"|mov(?:ed|ing)|mail|ship|come|send|deliver\w{0,3}|pick me|drop me|bus"
+            r"|my (?:\w{3,6} )?(?:place|yard|driveway)|maps|walk from|out at|casa|viv\w{1,4}"
+            r"|mud\w{1,5}))\b"
         ),
         shaped=pattern(
             rf"(?<![\w.,$])(?P<start>(?P<numbered>{_NUMBER} (?:[nsew]\.?|north|south|east"
             rf"|west) {_WORD}|(?=ap|flat){_FLAT}|(?<=address ){_NUMBER} {_WORD}"
             rf"|{_NUMBERED}(?:{_STREET}|court|terrace)\b|{_SPELT_NUMBER}{_NAME} {_STREET}\b|(?:lot"
-            rf"|rr) {_NUMBER})|(?=\d\d){_NUMBER} (?P<name>{_NAME})"
+            rf"|rr) {_NUMBER})|(?=\d\d|\d (?-i:[A-Z][a-z]{{3}})){_NUMBER} (?P<name>{_NAME})"
             rf"|{_NAME} (?:(?P<street>{_STREET})|court|terrace|apartments|apts|towers"
             rf"|estates)\b){_MORE}"
         ),
@@ -154,9 +155,10 @@ _PLAINLY_AN_ADDRESS = pattern(
 )
 _A_BOX_OR_CALLE = pattern(
     rf"\b(?:(?:p\.? ?o\.? box(?: is| number)?|(?:calle|avenida) {_NAME}) {_NUMBER}"
-    rf"|{_NUMBER} (?:{_SPANISH_STREET}|(?:(?:county|state|us|farm) )(?:road|rd|route|highway|hwy) "
-    rf"{_NUMBER}|{_NAME},? (?:{_NAME},? )?(?-i:[A-Z]{{2}}) \d{{5}}\b)"
-    rf"|(?-i:[NSEW])\.? \d{{1,3}}(?:st|nd|rd|th) {_STREET}\b){_MORE}"
+    rf"|{_NUMBER} (?:{_SPANISH_STREET}|(?:(?:county|state|us|farm) (?:road|rd|route)"
+    rf"|(?:\w{{2,6}} )?(?:highway|hwy)) {_NUMBER}"
+    rf"|{_NAME},? (?:{_NAME},? )?(?-i:[A-Z]{{2}}) \d{{5}}\b)|(?-i:[NSEW])\.? \d{{1,3}}(?:st|nd|rd"
+    rf"|th) {_STREET}\b){_MORE}"
 )
 _KIND = (
     r"(?:elementary|elem|academy|prep(?:aratory)?|charter|montessori|intermediate"
@@ -239,9 +241,9 @@ _SCHOOL_BY_SHAPE = pattern(
 # Most messages hold nothing, and these say so far faster than the patterns above.
 _COULD_HOLD_AN_ADDRESS = re.compile(
     r"\b(?:liv|addres|addy|stay|house|home|viv|mov|direcci|town|city|neighbo|bus stop|ap[at]|casa"
-    r"|box|calle|avenida|tower|estate|here in|(?:i['’]?m|we['’]?re) (?:from|in|at)|come |mail|ship"
-    r"|dorm|farm|building|trailer|send|deliver|place|yard|driveway|maps|walk from|out at|mud|bus"
-    rf"|[a-z]{{2}} \d{{5}}|pick|drop|(?:{_ANY_STREET}|\d+ [nsew])\b)"
+    r"|box|calle|avenida|tower|estate|here in|(?:i['’]?m|we['’]?re) (?:from|in|at|on)|come |mail"
+    r"|ship|dorm|farm|building|trailer|send|deliver|place|yard|driveway|maps|walk from|out at|mud"
+    rf"|bus|[a-z]{{2}} \d{{5}}|pick|drop|(?:{_ANY_STREET}|\d+ [nsew])\b)"
 )
 _COULD_HOLD_A_SCHOOL = re.compile(
     r"school|\b(?:(?:go|went) ?to|attend|enrol|got into|accepted|(?:here|new|teachers?|kids"

@@ -19,7 +19,7 @@ _DATA = files(__package__) / "data"
 
 
 def _read(name: str) -> dict[str, str]:
-    lists: dict[str, str] = yaml.load((_DATA / name).read_bytes(), yaml.CSafeLoader)
+    lists: dict[str, str] = yaml.safe_load((_DATA / name).read_bytes())
     del lists["version"]
     return lists
 

@@ -8,7 +8,7 @@ also_things: |-
   black|blk|white|brown|mixed|native|indian|asian|african|american|english|spanish|french|german
   |chinese|japanese|korean|russian|polish|greek|italian|irish|british|dutch|turkish|arabic|latin
   |thai|straight|bi|pan|ace|poor|broke|blind|deaf|christian|orthodox|male|female|foster|gifted|pobres?|blanc[oa]|sord[oa]|cieg[oa]
-  |chin[oa]|african[oa]|american[oa]|swedish|scottish|european|caribbean|islander|minority|questioning|religious|illegal|dark|maya|lower class|colou?red
+  |chin[oa]|african[oa]|american[oa]|swedish|scottish|european|caribbean|islander|minority|questioning|religious|illegal|dark|snap|maya|lower class|colou?red
 
 # What only a person is.
 only_people: |-
@@ -59,7 +59,7 @@ gendered: girl|gurl|boy|guy|dude|woman|man|lady|ni[ñn][oa]|chic[oa]|mujer|hombr
 
 # What no lesson is about. These go unless they are said of the people in a problem.
 plainly_own: |-
-  (?:say|use) (?:he|she|they) (?:not|instead of) (?:he|she|they)|iep|i\.e\.p|504 (?:plan|meeting|accommodation)|504plan|d[iy]sle[xk]s?\w{1,3}|d[iy]scalc\w{2,6}|d[iy]sgraph\w{2,3}|dyspraxi\w|adhd|tdah
+  (?:say|use) (?:he|she|they) (?:not|instead of) (?:he|she|they)|iep|i\.e\.p|504 (?:plan|meeting|accommodation)|504plan|d[iy]sle[xk]s?\w{1,3}|d[iy]scalc\w{2,6}|d[iy]sgraph\w{2,3}|dyspraxi\w|adhd|tdah|autistic
   |esl|esol|(?:she|he|they)(?: ?/ ?)(?:her|him|them|they|she|he)|ebt|fee waiver|pell (?:grant|eligible)
   |free (?:(?:and|or|&|n) reduced[ -](?:price )?|school )?(?:lunch|meals|breakfast)|reduced[ -](?:price )?lunch|special[ -]ed
   |at home,? (?:we|i) (?:\w{2,8} )?(?:speak|talk)|en (?:mi |la )?casa,? (?:\w{2,8} )?habl(?:o|amos)
@@ -78,7 +78,7 @@ topics: |-
   |(?:primer|segundo) idioma|pronouns?|(?:she|he|they)(?: and | or )(?:her|him|them)s?(?= *(?:$|[,.!]|pron|pl|btw))|she her|he him|they them
   |(?<=my )(?:gender|tribe)|ethnicity|religion|heritage|hijab|ramadan|fasting|eid|mosque|synagogue|shabbat|yom kippur
   |passover|diwali|ba[rt] mitzvah|kosher(?! salt)|halal|(?<!the )(?<!a )church(?!es)|(?:(?<=in )|(?<=for )|(?<=to ))resource(?= for| at|$| so)
-  |food stamps|snap benefits|poverty(?: line| level)?|medicaid|on welfare|(?<=have )(?:much|a lot of) money|section 8 housing|evicted|(?:homeless|in a) shelter
+  |food stamp|snap benefits|poverty(?: line| level)?|medicaid|on welfare|(?<=have )(?:much|a lot of) money|section 8 housing|evicted|(?:homeless|in a) shelter
   |foster (?:care|home|mom|dad|parents?|family|kid|system)|group home|the rez|on (?:the|a) (?:\w{3,12} )?reservation
   |(?:my|our|mi) (?:race|raza|sexuality|nationality|faith|culture|caste|accent|condition|case ?worker|social worker|aide|para|interpreter|pastor|rabbi|imam|priest)(?! (?:car|time|track|was|took|for|is (?:\d|that|x)))
   |(?:my|mi) (?:home )?(?:country|pa[ií]s|language|idioma|lengua)(?! arts)|dead ?name|hrt|puberty blockers|testosterone
@@ -94,7 +94,7 @@ topics: |-
   |immigration|crossed the border|refugee camp|tribal|powwow|quran|koran|torah|bible study|hanukk?ah|rosh hashanah|sabbath
   |(?:sunday|hebrew|catholic|islamic|christian) school|youth group|catechism|gurdwara|kingdom hall|masjid|(?:(?<=go to )|(?<=going to ))(?:the )?(?:temple|church)
   |food (?:bank|pantry)|wic|tanf|ssi|on snap(?= (?:so|and|bc)\b)|public housing|the projects(?= *(?:$|so\b))|paycheck to paycheck
-  |behaviou?r plan|(?:(?<=go to )|(?<=goto ))speech|(?:(?<=i have )|(?<=i get ))(?:modifications|a para|an aide)|translate for my
+  |behaviou?r plan|(?:(?<=go to )|(?<=goto ))speech|(?:(?<=i have )|(?<=i get )|(?<=i got ))(?:modifications|a para|an aide)|translate for my
   |ice (?:took|raided|detained)(?= (?:my|our) )|(?<=t have )documents
   |(?:(?<=my )|(?<=have )|(?<=has )|(?<=i had )|(?<=i get )|(?<=i got ))(?:an? |really bad |bad |severe |mild )?(?:(?:\w{3,14}(?:['’]s)? ){1,2}(?:disease|syndrome|deficiency|impairment|palsy)
   |(?:heart|medical|skin|eye|health|blood) (?:condition|problem)|chronic \w{4,12}|migraines?|concussion|arthritis|(?:brain )?tumou?r|\w{4,6} transplant|hemophilia|anemia|insomnia|tics|lisp|stammer
@@ -104,7 +104,7 @@ topics: |-
   |(?<=for )lent|communion|baptism|baptized|confirmation class|seminary|bible|vbs|ccd|(?<=have )mass(?= at \d)|(?<=go to )mass|shul|kippah|yarmulke|turban|niqab
   |jummah|iftar|suhoor|puja|navratri|holi|vaisakhi|purim|sukkot|nowruz|madrasa|yeshiva|(?<=my )(?:temple|prayers?|clan|people|ancestors)|quincea[ñn]era
   |top surgery|(?<=on )estrogen|assigned (?:fe)?male|gsa
-  |(?:no|low|zero|any) income|food insecur\w{1,3}|soup kitchen|medi-cal|child support|(?<=on )unemployment|(?:disability|welfare|ssi) checks?|section (?:8|eight)(?= ap| vouch)
+  |(?:no|low|zero|any|fixed|one|single) income|food insecur\w{1,3}|soup kitchen|medi-cal|child support|(?<=on )unemployment|(?:disability|welfare|ssi) checks?|section (?:8|eight)(?= ap| vouch)
   |behind on (?:the )?(?:rent|bills)|(?<=our )(?:power|lights|electricity|water|internet|wifi|heat) (?:got|was|is) (?:shut|cut) off|eviction|foreclos\w{2,3}|couch ?surfing
   |financial aid|(?<=on )(?:a )?(?:full |need[ -]based )?scholarship|title (?:1|i) school|mckinney|trust fund|cps|juvie|juvenile (?:hall|detention)|work permit|visa (?:expired|ran out|is)|deportation|overstayed
   |islam|judaism|hinduism|buddhism|sikhism|christianity|catholicism|(?:jehovah|jehova)['’]?s? wit\w{3,6}
@@ -121,7 +121,7 @@ of_a_family: |-
   lost (?:his|her|their) (?:job|house|home)s?|(?:got |was )?laid off|unemployed|out of work|in (?:jail|prison)|locked up
   |(?:two|three|2|3) jobs(?!.{0,60}\d)|(?:no|\w{2,4}n['’]?t have(?: any| the| enough)?) money|can['’]?t pay|detained|on disability|minimum wage(?!.{0,60}\d)
   |perdi[oó] (?:su|el) trabajo|sin trabajo
-  |(?:got|was) fired|no job|(?:\w{2,4}n['’]?t|cant) (?:have a job|find (?:work|a job)|work|read)|incarcerated|bankrupt|in debt|homeless|(?:\w{2,4}n['’]?t|barely) (?:make|earn|have) (?:much|a lot|enough)(?= *(?:$|[,.]|so\b|money|to\b))|rich|wealthy|millionaires?|an? (?:pastor|imam|rabbi)|well[ -]off|(?:middle|working|upper) class|struggling (?:with money|financially)
+  |(?:got|was) fired|no (?:have )?(?:job|work)|need (?:the )?money|(?:\w{2,4}n['’]?t|cant) (?:have a job|find (?:work|a job)|work|read)|incarcerated|bankrupt|in debt|homeless|(?:\w{2,4}n['’]?t|barely) (?:make|earn|have) (?:much|a lot|enough)(?= *(?:$|[,.]|so\b|money|to\b))|rich|wealthy|millionaires?|an? (?:pastor|imam|rabbi)|well[ -]off|(?:middle|working|upper) class|struggling (?:with money|financially)
   |works? in the fields|farm ?workers?|(?:got|was) (?:taken|picked up) by ice|(?:\w{2,4}n['’]?t have|no) (?:a )?(?:house|home|food|insurance)
 
 # And these, when said of "I" or "we".
@@ -131,9 +131,9 @@ of_oneself: |-
   |(?:call me|go by|use|prefer|i['’]?m(?: not)? an?) (?:he|she|they)(?= *(?:$|[,.!]|now|not|pl|btw|and|or))|(?<=im )1?\d ?[fm](?= *(?:$|[,.]|and\b|btw))
   |(?:learning|new to|(?:good|fluent|bad) (?:at|in|with)) english|speaks? (?:\w{2,12} ){1,3}at home
   |help (?:with|pay) (?:the )?(?:rent|bills)|transitioning|(?:liv(?:e|ing)|sleep(?:ing)?|stay(?:ing)?) (?:in|at) (?:a|our|the|my) (?:car|van|motel|shelter|trailer|tent)
-  |\w{2,4}n['’]?t have (?:(?:the|any|enough) money|money for|food at home)(?![^.]{0,12} \$?\d)|can['’]?t pay (?:for|rent|the (?:rent|bills?))|lost our (?:house|home|apartment)
+  |\w{2,4}n['’]?t have (?:(?:the|any|enough) money|money for|food at home)(?![^.]{0,12} \$?\d)|can['’]?t pay (?:for|rent|the (?:rent|bills?))|lost our (?:house|home|apartment|place)|(?:no|\w{2,4}n['’]?t have) lunch money
   |new to (?:this|the) country|(?:moved|came) to (?:america|the (?:us|usa|states)|this country)|wasn['’]?t born here|not from (?:here|america|this country)
-  |have to pray|pray (?:5|five) times|believe in (?:god|allah|jesus)|(?:have|has|got|my|for|of|with) (?:add|pots|cp|ms|gad|bpd|ibs|mdd|sld|asd|eds|spd|apd)(?= *(?:$|[,.!]|so\b|and (?:i|it|its|\w{3,9}ed)\b|meds|makes))
+  |have to pray|pray (?:5|five) times|believe in (?:god|allah|jesus)|(?:have|has|got|my|for|of|with) (?:add|pots|cp|ms|gad|bpd|ehlers danlos|ibs|mdd|sld|asd|eds|spd|apd)(?= *(?:$|[,.!]|so\b|and (?:i|it|its|\w{3,9}ed)\b|meds|makes))
   |been in (?:america|the (?:us|usa|states)|this country)|celebrate (?:christmas|easter|birthdays|kwanzaa|lunar new year)
   |deaf|read lips|pray (?:at|before|every)|fast during|keep (?:kosher|shabbat|the sabbath)|(?:\w{2,4}n['’]?t|dont) eat (?:pork|beef)|convert(?:ed|ing) to (?:islam|judaism|christianity|catholicism)
   |(?<=i )like (?:girls|boys)|was born (?:a |as a )?(?:girl|boy|male|female)|(?:\w{2,4}n['’]?t have|have no) (?:any )?(?:money for|food(?! left)|a home|a house|(?:internet|wifi|a computer) at home)
