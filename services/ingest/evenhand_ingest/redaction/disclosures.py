@@ -42,19 +42,20 @@ _HOW = (
     r"|both|half|part|partly|partially|mostly|fully?|proud|practicing|like|new|young|little|south"
     r"|east|west|north|all|lowkey|literally|totally|basically|technically|legally|now|rlly|too|so"
     r"|\d/\d|\d{1,3}%|considered|raised|born|openly|dirt|muy|medio|mitad|de|bien|prob\w{0,4}"
-    r"|def\w{0,7}|(?:freshman|sophomore|junior|senior|grader) and|\d{1,2}(?:[ -]years?[ -]old"
-    r"| ?y/?o|th grade)?(?: and|,)?) ){0,4}"
+    r"|def\w{0,7}|(?:one|1) of(?: the)?(?: only)?(?: \d| two| three| few)?|(?:freshman"
+    r"|sophomore|junior|senior|grader) and|\d{1,2}(?:[ -]years?[ -]old| ?y/?o|th grade)?(?: and"
+    r"|,)?) ){0,4}"
 )
 _WHO = rf"(?:{KIN}|i|we|you|u|yo)"
 _I_AM = (
     rf"(?:(?P<plain>^were|i['’]?ma?|i(?: a)?m|we['’]re|you['’]?re|{_WHO} (?:is|are|r|was|were|es"
     r"|son)|(?:y )?(?:yo )?soy|somos|estoy|estamos|eres|(?:i )?(?:identif\w{1,4}|came out) as"
-    r"|(?:my )?(?:race|gender|sex|ethnicity|background|skin|nationality)(?: is|:)|(?:^|me )being)"
-    rf"|ur|{KIN}['’]?s|(?:^|(?<=[.!?,] )|(?<=but )|(?<=btw )|(?<=cuz )|(?<=bc ))(?:were|still"
-    rf"|being|as(?= an? | the only)|proud|half|born|raised|am)|(?:{_WHO}"
-    r"|me) (?:\w{2,9} ){0,3}?being|(?:i|we) (?:\w{3,6} )?(?:look|sound|feel(?: like)?"
-    r"|grew up|turned|became|be)|(?:i (?:\w{3,9} )?)?(?:myself|(?:has|have|put|marked|listed"
-    r"|count(?:ed)?|call(?:s|ed)?) me)(?: down)?(?: as| under| in| with)?(?: the)?)"
+    r"|(?:my )?(?:race|gender|sex|ethnicity|background|skin|nationality)(?: is|:)|(?:^|me )being"
+    rf"|(?:\w{{1,5}} )?of us (?:are|is))|ur|{KIN}['’]?s|(?:^|(?<=[.!?,] )|(?<=but )|(?<=btw )"
+    r"|(?<=cuz )|(?<=bc ))(?:were|still|being|as(?= an? | the only)|proud|half|born|raised|am)"
+    rf"|(?:{_WHO}|me) (?:\w{{2,9}} ){{0,3}}?being|(?:i|we) (?:\w{{3,6}} )?(?:look|sound"
+    r"|feel(?: like)?|grew up|turned|became|be)|(?:i (?:\w{3,9} )?)?(?:myself|(?:has|have|put"
+    r"|marked|listed|count(?:ed)?|call(?:s|ed)?) me)(?: down)?(?: as| under| in| with)?(?: the)?)"
 )
 _SAID_TO_BE = pattern(rf"(?<![\w'’]){_I_AM} (?P<how>{_HOW})\Z")
 _ONE_MORE = pattern(
@@ -106,7 +107,9 @@ _THEN_SELF = pattern(
     rf"(?: {PLAIN_WORD}){{0,7}}?(?:,? (?:me|my|i|i['’]?m|we|you|your|here|btw|rn)"
     r"|\W{1,3}(?:\w{2,7} )?i(?:['’]?m| am) one)\b"
 )
-_MATH_BETWEEN = pattern(rf"(?<!\bat )\b\d+(?!\d|th|nd|rd|st)(?!.*\b{LINK}\b)")
+_COUNTED = pattern(
+    r"(?<!\bat )\b\d+%?(?: (?:for|under|in|is|as|are|to|on|with|the|was|of|who|that|have)){0,3} \Z"
+)
 _SUPPOSED = pattern(
     r"\b(?:if|suppose|imagine|pretend|assume|say|(?:probability|chance|odds|given)(?: that"
     r"| of)?) \Z"
@@ -139,9 +142,7 @@ def _whose(found: _Mention) -> str | None:
     if _after(_OPENS_A_CLAUSE, found):
         return "self"
     subject = subject_before(found.string, found.start())
-    if subject is None or _MATH_BETWEEN.search(found.string, subject.end(), found.start()):
-        return subject and "other"
-    return subject.lastgroup
+    return subject and ("other" if _before(_COUNTED, found) else subject.lastgroup)
 
 
 def _is_own(found: _Mention, *, or_yours: bool = True) -> bool:
@@ -190,7 +191,7 @@ def _is_their_gender(found: _Mention) -> bool:
 
 
 def _ends_the_phrase(found: _Mention) -> bool:
-    return _after(_NAMES_NO_THING, found) or _after(_OF_A_PERSON, found)
+    return any(_after(words, found) for words in (_NAMES_NO_THING, _OF_A_PERSON, _OF_PEOPLE))
 
 
 def _is_their_language(found: _Mention) -> bool:
@@ -246,7 +247,7 @@ _RULES: tuple[tuple[re.Pattern[str], _Rule], ...] = (
     (_words(rf"{IDENTITIES['plainly_own']}s?"), _is_no_category),
     (_words(rf"{IDENTITIES['topics']}s?"), _is_of_their_life),
     (_words(rf"{IDENTITIES['only_people']}(?:e?s)?"), _is_who_they_are),
-    (_words(IDENTITIES["gendered"]), _is_their_gender),
+    (_words(rf"{IDENTITIES['gendered']}s?"), _is_their_gender),
     (_words(IDENTITIES["also_things"]), _is_their_trait),
     (_words(IDENTITIES["languages"]), _is_their_language),
     (_words(IDENTITIES["countries"], *_NATIONS), _is_their_country),

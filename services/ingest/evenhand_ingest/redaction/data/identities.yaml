@@ -121,7 +121,7 @@ of_a_family: |-
   lost (?:his|her|their) (?:job|house|home)s?|(?:got |was )?laid off|unemployed|out of work|in (?:jail|prison)|locked up
   |(?:two|three|2|3) jobs(?!.{0,60}\d)|(?:no|\w{2,4}n['’]?t have(?: any| the| enough)?) money|can['’]?t pay|detained|on disability|minimum wage(?!.{0,60}\d)
   |perdi[oó] (?:su|el) trabajo|sin trabajo
-  |(?:got|was) fired|no (?:have )?(?:job|work)|need (?:the )?money|(?:\w{2,4}n['’]?t|cant) (?:have a job|find (?:work|a job)|work|read)|incarcerated|bankrupt|in debt|homeless|(?:\w{2,4}n['’]?t|barely) (?:make|earn|have) (?:much|a lot|enough)(?= *(?:$|[,.]|so\b|money|to\b))|rich|wealthy|millionaires?|an? (?:pastor|imam|rabbi)|well[ -]off|(?:middle|working|upper) class|struggling (?:with money|financially)
+  |(?:got|was) fired|were (?:broke|poor)|no (?:have )?(?:job|work)|need (?:the )?money|(?:\w{2,4}n['’]?t|cant) (?:have a job|find (?:work|a job)|work|read)|incarcerated|bankrupt|in debt|homeless|(?:\w{2,4}n['’]?t|barely) (?:make|earn|have) (?:much|a lot|enough)(?= *(?:$|[,.]|so\b|money|to\b))|rich|wealthy|millionaires?|an? (?:pastor|imam|rabbi)|well[ -]off|(?:middle|working|upper) class|struggling (?:with money|financially)
   |works? in the fields|farm ?workers?|(?:got|was) (?:taken|picked up) by ice|(?:\w{2,4}n['’]?t have|no) (?:a )?(?:house|home|food|insurance)
 
 # And these, when said of "I" or "we".
