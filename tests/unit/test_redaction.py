@@ -339,6 +339,7 @@ def test_no_identity_that_a_probe_adds_would_have_got_past_ingest():
         "i solved the insulin dosage problem",
         "i cant afford 7 because that is 21 dollars",
         "i think ABE is a right angle",
+        "The choir has 52 members, half boys and half girls",
         "Half were sold, and 3 were adopted",
         "Insulin lowers blood sugar",
         "Immigration grew because of factory jobs",

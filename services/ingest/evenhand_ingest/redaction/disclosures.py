@@ -52,7 +52,7 @@ _I_AM = (
     r"|son)|(?:y )?(?:yo )?soy|somos|estoy|estamos|eres|(?:i )?(?:identif\w{1,4}|came out) as"
     r"|(?:my )?(?:race|gender|sex|ethnicity|background|skin|nationality)(?: is|:)|(?:^|me )being"
     rf"|(?:\w{{1,5}} )?of us (?:are|is))|ur|{KIN}['’]?s|(?:^|(?<=[.!?,] )|(?<=but )|(?<=btw )"
-    r"|(?<=cuz )|(?<=bc ))(?:were|still|being|as(?= an? | the only)|proud|half|born|raised|am)"
+    r"|(?<=cuz )|(?<=bc ))(?:were|being|as(?= an? | the only)|proud|born|raised|am)"
     rf"|(?:{_WHO}|me) (?:\w{{2,9}} ){{0,3}}?being|(?:i|we) (?:\w{{3,6}} )?(?:look|sound"
     r"|feel(?: like)?|grew up|turned|became|be)|(?:i (?:\w{3,9} )?)?(?:myself|(?:has|have|put"
     r"|marked|listed|count(?:ed)?|call(?:s|ed)?) me)(?: down)?(?: as| under| in| with)?(?: the)?)"

@@ -144,8 +144,9 @@ _A_REPLY = pattern(rf"(?:(?:it['’]?s|{_I_AM}) )?(?={_WORD}(?: {_WORD}){{0,2}}\
 _SPEAKS_OF_SOMEONE = pattern(rf"\b(?:{_MINE}s?|i (?:have|got) (?:\w{{1,7}} ){{1,3}}{RELATIVE}s?)\b")
 _SPEAKS_OF_A_NAME = pattern(
     r"\b(?:(?:m[yi]|first|last|full|real|middle) (?:\w{3,9} ?)?(?:name|nombre)s?|^name|apellido"
-    r"|(?:is|it['’]?s) under|(?:the|a) name on|spel(?:led|t)|pronounced|short for|my family is"
-    r"|that['’]?s me|roster|(?:the|for) (?:attendance|certificate)|introduced?)\b"
+    r"|(?:is|it['’]?s) under(?= (?-i:[A-Z][a-z]))|(?:the|a) name on|spel(?:led|t)|pronounced"
+    r"|short for|that['’]?s me|roster|(?:the|for) (?:attendance|certificate)"
+    r"|introduced? myself)\b"
 )
 _AN_ARTICLE = pattern(r"\b(?:the|an?|dear aunt) \Z")
 _DOES_BY_NUMBER = pattern(
