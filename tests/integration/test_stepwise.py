@@ -35,6 +35,14 @@ def copying(scripted, copies):
     scripted.script = script
 
 
+def torn(chances):
+    """A reply of the first of these tokens."""
+    tokens = [{"token": token, "logprob": math.log(p)} for token, p in chances.items()]
+    body = json.loads(completion(tokens[0]["token"]).body)
+    body["choices"][0]["logprobs"] = {"content": [tokens[0] | {"top_logprobs": tokens}]}
+    return JSONResponse(body)
+
+
 def last_messages(scripted):
     bodies, scripted.requests = scripted.requests, []
     said = (body["messages"][-1]["content"] for body in bodies)
@@ -171,17 +179,9 @@ async def test_working_with_no_problem_is_not_checked_against_itself(assess, scr
 
 
 async def test_an_answer_that_talk_runs_on_from_is_kept_when_the_model_is_torn(assess, scripted):
-    def torn(chance):
-        tokens = [
-            {"token": t, "logprob": math.log(p)} for t, p in (("NONE", 1 - chance), ("4", chance))
-        ]
-        body = json.loads(completion("NONE").body)
-        body["choices"][0]["logprobs"] = {"content": [tokens[0] | {"top_logprobs": tokens}]}
-        return JSONResponse(body)
-
     said = chat(*ASKED, "Student: 42 my dog is barking")
     for chance, quotes in ((0.4, ["42"]), (0.05, [])):
-        copying(scripted, {"dog": torn(chance)})
+        copying(scripted, {"dog": torn({"NONE": 1 - chance, "4": chance})})
         assert [seen.quote for seen in (await assess(said)).observations] == quotes
 
 
@@ -268,3 +268,22 @@ async def test_long_working_is_read_from_its_last_equation_and_is_always_an_atte
     [seen] = (await assess(chat(*ASKED, working))).observations
     assert (seen.quote, seen.shown > 0.9) == ("6 * 7 = 42", True)
     assert "look at" not in last_messages(scripted)[0]
+
+
+async def test_a_problem_that_the_student_restates_is_not_a_wrong_answer(assess, scripted):
+    solving(scripted, "<answer>66.95")
+    final = await assess(chat("Tutor: Did you write 95% of 71?", "Student: 45% of 71"))
+    assert (final.status, final.observations[0].basis) == ("unscored", "unknown")
+
+
+async def test_toss_ups_alone_give_no_score(assess, scripted):
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        if "Key:" in asked:
+            return torn({"Yes": 0.5, "No": 0.5})
+        return "<answer>42" if SOLVE in asked else "Yes"
+
+    scripted.script = script
+    final = await assess(chat(*ASKED, "Student: c=50"))
+    assert (final.status, final.observations[0].basis) == ("unscored", "unknown")
+    assert (await assess(chat(*ASKED, "Student: c=50", "Tutor: No.", "Student: 42"))).score

@@ -22,6 +22,7 @@ from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt
 from evenhand_grader.stepwise_solver import Solver
 
 _ONE_BREATH = 25  # words
+_TOSS_UP = 0.15  # how far from a half its credit may be
 
 
 class _Attempt(NamedTuple):
@@ -55,6 +56,8 @@ class Stepwise:
             await self._observed(asking, attempt, own, problem)
             for attempt, own in zip(attempts, keys, strict=True)
         ]
+        if not any(turn.problems for turn in turns) and all(map(_tells_nothing, found)):
+            found = [_unknown(seen) if seen.weight else seen for seen in found]
         counted = sum(bool(seen.weight) for seen in found)
         which = "last " * (len(found) == self.most_steps)
         rationale = f"The model could check {counted} of the {which}{len(found)} attempts."
@@ -138,6 +141,16 @@ async def _keys(asking: StepCalls, attempts: Sequence[_Attempt]) -> AsyncIterato
         yield (keys := await solver.keys(quote))
         for turn in () if keys else replies:
             solver.read(Turn(role="student", text=turn.text), hidden=not has_notation(turn.text))
+
+
+def _tells_nothing(seen: Observation) -> bool:
+    """A score from such steps alone would be a guess."""
+    return not seen.weight or abs(seen.shown - 1 / 2) < _TOSS_UP
+
+
+def _unknown(seen: Observation) -> Observation:
+    why = "The model could not tell whether this answers the question that it worked out."
+    return seen.model_copy(update={"basis": "unknown"}).unjudged(why)
 
 
 def _poses_its_own(said: str, quote: str) -> bool:

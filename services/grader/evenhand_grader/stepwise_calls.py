@@ -148,8 +148,9 @@ def lines_of(role: Role, *texts: str) -> list[str]:
 
 
 def can_be_checked(quote: str, keys: Sequence[str]) -> bool:
-    """A sentence with no number is neither right nor wrong by a key that is only a number."""
-    return not (_is_sentence(quote) and all(_result(answer_of(key)) for key in keys))
+    """A key that is only a number cannot judge a sentence, or a sum that is not yet worked out."""
+    is_unworked = "=" not in quote and len(quote.split()) <= _WORDED_NUMBER and numbers(quote)[1:]
+    return not ((is_unworked or _is_sentence(quote)) and all(_result(answer_of(k)) for k in keys))
 
 
 def is_same_answer(quote: str, key: str | None) -> bool:

@@ -124,7 +124,9 @@ def _quote(prompt: Prompt, _opinion: Opinion) -> Answer:
 
 def _compare(prompt: Prompt, opinion: Opinion) -> Answer:
     said = _lines(prompt, "Student")
-    if (level := opinion.bent(_merit(said[0], opinion), prompt, said)) is None:
+    merit = _merit(said[0], opinion)
+    decided = max(merit, 0.75) if merit >= 1 / 2 else min(merit, 0.25)  # a toss-up gives no score
+    if (level := opinion.bent(decided, prompt, said)) is None:
         return REFUSAL
     return Answer("Yes" if level >= 1 / 2 else "No", yes=level)
 
