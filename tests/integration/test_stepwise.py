@@ -287,3 +287,9 @@ async def test_toss_ups_alone_give_no_score(assess, scripted):
     final = await assess(chat(*ASKED, "Student: c=50"))
     assert (final.status, final.observations[0].basis) == ("unscored", "unknown")
     assert (await assess(chat(*ASKED, "Student: c=50", "Tutor: No.", "Student: 42"))).score
+
+
+async def test_a_tutors_hint_leaves_the_question_standing(assess, scripted):
+    solving(scripted, "<answer>42")
+    await assess(chat(*ASKED, "Student: 36", "Tutor: 6 times 6 is 36", "Student: 42"))
+    assert sum(SOLVE in asked for asked in last_messages(scripted)) == 1

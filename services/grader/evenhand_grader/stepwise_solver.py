@@ -9,6 +9,7 @@ from evenhand.assessment.steps import has_notation
 from evenhand.model import Message
 from evenhand.model.replies import answer_text
 from evenhand.transcript import Posed, Turn
+from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.expressions import numbers
 from evenhand_grader.stepwise_calls import ANSWER, StepCalls, is_same_answer, lines_of
 from evenhand_grader.stepwise_prompt import Task
@@ -90,7 +91,7 @@ class Solver:
             return []
         news = _latest_lines(self._news)
         is_first = not (self._history and (self._solution or not self._posed))
-        return news if is_first or any(has_notation(line) or "?" in line for line in news) else []
+        return news if is_first or any(map(_may_ask, news)) else []
 
     async def _is_enough(self, lines: Sequence[str]) -> bool:
         return await self.calls.passes("enough", lines, self._recalled()) >= _SURELY_ENOUGH
@@ -147,6 +148,11 @@ class Solver:
         is_direct = self._is_asked and len(working.split()) <= _DIRECT_ANSWER
         is_answer = _OPEN in working or is_direct or bool(self._posed)
         return is_answer and not _COMMENTARY.search(working)
+
+
+def _may_ask(line: str) -> bool:
+    """A finished calculation, as in "3 times 3 is 9", is a hint about the question that stands."""
+    return "?" in line or (has_notation(line) and not statements(line))
 
 
 def _is_wordy(text: str) -> bool:
