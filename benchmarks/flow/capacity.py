@@ -20,6 +20,7 @@ from evenhand_cli.serving import PARTS
 from tests.support.servers import postgres_server
 
 _WARM_UP = 40
+_LOOK_SECONDS = 0.5
 _MB = 2**20
 
 
@@ -36,7 +37,7 @@ async def of_each_service(folder: Path, sessions: int = 1000) -> dict[str, Any]:
                 stored = _sizes(url)
                 cpu = {name: cpu_seconds(pid) for name, pid in pids.items()}
                 events = [e for one in islice(pipeline.students, sessions) for e in one.events]
-                looking = asyncio.create_task(look_at_streams(pipeline))
+                looking = asyncio.create_task(_look_at_streams(pipeline))
                 await pipeline.seconds_for(events)
                 await pipeline.require_graded(_WARM_UP + sessions)
                 looking.cancel()
@@ -53,11 +54,11 @@ async def of_each_service(folder: Path, sessions: int = 1000) -> dict[str, Any]:
     }
 
 
-async def look_at_streams(pipeline: Pipeline, every_seconds: float = 0.5) -> None:
+async def _look_at_streams(pipeline: Pipeline) -> None:
     while True:
         for stream in (topology.DRAFTS, topology.RESULTS, topology.PEOPLE):
             await pipeline.held(stream)
-        await asyncio.sleep(every_seconds)
+        await asyncio.sleep(_LOOK_SECONDS)
 
 
 def _pids(pipeline: Pipeline) -> dict[str, int]:
