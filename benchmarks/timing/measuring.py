@@ -73,7 +73,12 @@ class Stage:
         before = cpu_seconds(up.pid)
         own = await self._run(said, strict=strict)
         await self.pipeline.seconds_for([])
+        if said.startswith("PUT /v1/candidates/"):
+            await eventually(self._candidates_have_started)
         return own, Cost(cpu_seconds(up.pid) - before, _peak_megabytes(up.pid))
+
+    async def _candidates_have_started(self) -> bool:
+        return '"starting"' not in (await self._request("GET", "/v1/candidates")).text
 
     async def _filled(self, text: str) -> str:
         names = _NAMES | self.names
