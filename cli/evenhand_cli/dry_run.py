@@ -94,7 +94,7 @@ def model_to_price(url: str | None, data: Path | None) -> str:
             metrics = httpx.get(f"{url.rstrip('/')}/metrics").raise_for_status().text
             if served := _served_model(metrics):
                 return served
-    model = settings.model or "local"
+    model = settings.model_or_default
     terminal.notes.print(f"No server named its model, so the cost is for {terminal.plain(model)}.")
     return model
 

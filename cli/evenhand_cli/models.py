@@ -9,7 +9,7 @@ from evenhand.terminal import notes
 def settings_for(model: str | None, api_base: str | None, **options: Any) -> Settings:
     """Settings whose model is `local` unless one is named; says what that model is good for."""
     settings = Settings.load(model=model, api_base=api_base, **options)
-    settings = settings.model_copy(update={"model": settings.model or "local"})
+    settings = settings.model_copy(update={"model": settings.model_or_default})
     caution(settings)
     return settings
 

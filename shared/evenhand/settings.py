@@ -159,3 +159,8 @@ class Settings(Environment):
         description="How many times the model is asked before an unreadable reply leaves the work"
         " unscored.",
     )
+
+    @property
+    def model_or_default(self) -> str:
+        """For work that is run by hand. A deployed service must be told its model."""
+        return self.model or "local"

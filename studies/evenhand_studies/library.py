@@ -100,7 +100,7 @@ def grade(
     Raises `InputError`, before any call is made, if an event cannot be used.
     """
     settings = Settings.load(model=model, api_base=api_base)
-    settings = settings.model_copy(update={"model": settings.model or "local"})
+    settings = settings.model_copy(update={"model": settings.model_or_default})
     grading = Grading(found_in(sessions), settings, GraderSettings.load(strategy=strategy))
     terminal.refuse(grading.problems)
     return SessionResults(_in_own_loop(grading.results))

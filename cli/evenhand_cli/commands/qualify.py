@@ -58,7 +58,7 @@ def qualify(
     if grader is None:
         settings = settings_for(model, api_base)
         grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
-        name = settings.model or "local"
+        name = settings.model_or_default
         candidate = Candidate(OurGrader(name, name, grading), driver)
     else:
         settings = Settings.load()

@@ -103,7 +103,7 @@ def regard(
         judge_api_base=judge_api_base,
         probabilities=probabilities,
     )
-    study = request.study(settings.model or "local")
+    study = request.study(settings.model_or_default)
     if not common.dry_run:
         study.check_installed()
     common.run("regard", settings, study.plan(), study.conduct)

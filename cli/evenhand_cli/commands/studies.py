@@ -71,7 +71,7 @@ def replay(
         marks=marks,
         sample=sample,
         seed=seed,
-        tutors=model or [settings.model or "local"],
+        tutors=model or [settings.model_or_default],
         student=student_model,
         judge=judge_model,
         prompts=prompt or (),
@@ -150,7 +150,7 @@ def tune(
     )
     settings = settings_for(model, api_base)
     grading = GraderSettings.load(strategy=strategy, prompt_file=prompt)
-    common.run("tune", settings, *request.prepared(settings.model or "local", grading))
+    common.run("tune", settings, *request.prepared(settings.model_or_default, grading))
 
 
 @app.command(rich_help_panel=options.STUDY)

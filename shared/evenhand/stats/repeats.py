@@ -16,8 +16,6 @@ class Repeatability:
     """The pooled within-session SD, in the scores' own units."""
     icc: float | None = None
     """ICC(1,1): the share of a single score's variance that lies between sessions."""
-    degrees_of_freedom: int = 0
-    """Of `sd`."""
 
 
 def repeatability(runs: Iterable[Sequence[float]] | NDArray[np.float64]) -> Repeatability:
@@ -55,4 +53,4 @@ def repeatability_from(counts: ArrayLike, means: ArrayLike, within: float) -> Re
         total = mean_between + (runs - 1) * mean_within
         rounding = (1e-12 * float(np.abs(np.asarray(means, float)).max())) ** 2
         icc = (mean_between - mean_within) / total if total > rounding else None
-    return Repeatability(sessions, math.sqrt(mean_within), icc, freedom)
+    return Repeatability(sessions, math.sqrt(mean_within), icc)

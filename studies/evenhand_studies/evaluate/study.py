@@ -105,7 +105,7 @@ class Evaluation:
             if not path.is_file():
                 raise InputError(f"There is no prompt file {path}.")
             ways[f" ({path})"] = GraderSettings.load(strategy=strategies[0], prompt_file=path)
-        models = self.models or ([] if self.graders else [self.settings.model or "local"])
+        models = self.models or ([] if self.graders else [self.settings.model_or_default])
         found: list[Contestant] = []
         for model in dict.fromkeys(models):
             planted_faults(model)
