@@ -3,7 +3,7 @@
 name: evenhand
 
 x-evenhand: &evenhand
-  image: evenhand:0.3.0
+  image: evenhand:0.4.0
   pull_policy: never
   read_only: true
   tmpfs: [/tmp]

@@ -16,7 +16,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: evenhand
-          image: evenhand:0.3.0
+          image: evenhand:0.4.0
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
