@@ -77,7 +77,10 @@ async def record(data: Path) -> None:
         backup.back_up(up.context.store, data / "backup.db")
     FOLDER.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(data / "backup.db")) as copy:
-        (FOLDER / "store.sql").write_text("\n".join([*copy.iterdump(), ""]), encoding="utf-8")
+        dump = "\n".join([*copy.iterdump(), ""])
+    for own in (data, Path.home()):  # the store names the files that hold its tombstones
+        dump = dump.replace(f"'{own}/", "'/nonexistent/")
+    (FOLDER / "store.sql").write_text(dump, encoding="utf-8")
     write_lines(FOLDER / "events.jsonl", EVENTS)
     write_lines(FOLDER / "messages.jsonl", messages)
     write_lines(FOLDER / "studies.jsonl", [studies])

@@ -1,7 +1,7 @@
 """One call to the simulator or the local model, without litellm.
 
 Both take a request in OpenAI's form as it is, so litellm would add only its import: 4 seconds and
-240 MB. The arguments and the response have litellm's shape, and `provider` makes and reads both.
+220 MB. The arguments and the response have litellm's shape, and `provider` makes and reads both.
 """
 
 import json
