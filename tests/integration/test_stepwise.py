@@ -293,3 +293,9 @@ async def test_a_tutors_hint_leaves_the_question_standing(assess, scripted):
     solving(scripted, "<answer>42")
     await assess(chat(*ASKED, "Student: 36", "Tutor: 6 times 6 is 36", "Student: 42"))
     assert sum(SOLVE in asked for asked in last_messages(scripted)) == 1
+
+
+async def test_one_answer_in_words_gives_no_score(assess, scripted):
+    solving(scripted, "It is the hundredths.")
+    final = await assess(chat("Tutor: What place is the 2 in 0.021?", "Student: laggy"))
+    assert (final.status, final.observations[0].basis) == ("unscored", "unknown")

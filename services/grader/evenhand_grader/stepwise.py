@@ -56,7 +56,7 @@ class Stepwise:
             await self._observed(asking, attempt, own, problem)
             for attempt, own in zip(attempts, keys, strict=True)
         ]
-        if not any(turn.problems for turn in turns) and all(map(_tells_nothing, found)):
+        if not any(turn.problems for turn in turns) and _is_guesswork(found):
             found = [_unknown(seen) if seen.weight else seen for seen in found]
         counted = sum(bool(seen.weight) for seen in found)
         which = "last " * (len(found) == self.most_steps)
@@ -143,9 +143,11 @@ async def _keys(asking: StepCalls, attempts: Sequence[_Attempt]) -> AsyncIterato
             solver.read(Turn(role="student", text=turn.text), hidden=not has_notation(turn.text))
 
 
-def _tells_nothing(seen: Observation) -> bool:
-    """A score from such steps alone would be a guess."""
-    return not seen.weight or abs(seen.shown - 1 / 2) < _TOSS_UP
+def _is_guesswork(found: Sequence[Observation]) -> bool:
+    """Toss-ups alone, or one answer in words, which may have been only a remark."""
+    counted = [seen for seen in found if seen.weight]
+    is_one_remark = len(counted) == 1 and not has_notation(counted[0].quote)
+    return is_one_remark or all(abs(seen.shown - 1 / 2) < _TOSS_UP for seen in counted)
 
 
 def _unknown(seen: Observation) -> Observation:
