@@ -11,12 +11,13 @@ from evenhand_monitor.analyses.measures import NEXT_SESSION
 from evenhand_monitor.analyses.term.records import Term
 from evenhand_monitor.analyses.term.report import written
 from evenhand_monitor.service.measures import MeasureWatch
-from evenhand_reports import standing
+from evenhand_reports import fits, standing
 from evenhand_reports.checks import ForecastChecker
 from tests.support.events import session
 from tests.support.fairness import grouped, new_watch
 from tests.support.figures import figure, figure_reaches
 from tests.support.reports import MARCH, attempted, key_of, worked
+from tests.support.stack import eventually
 
 REPORT = "/v1/students/u0/report"
 
@@ -41,6 +42,12 @@ async def add(store, some):
     await ForecastChecker(store).catch_up()
 
 
+def is_fitted(db):
+    unchecked = db.execute(standing_results.select().filter_by(checked=False)).first()
+    courses = (fits.EVERY_COURSE, "algebra 1", "geometry")
+    return not unchecked and not any(fits.due(db, "session", course) for course in courses)
+
+
 async def rows(store, query):
     return await store.read(lambda db: db.execute(query).all())
 
@@ -62,7 +69,7 @@ async def test_each_course_gets_its_own_fit_and_a_past_forecast_can_be_made_agai
     some = results(others, range(4), 850) + results(others, range(4), 1080, "Geometry")
     await store.write(lambda db: standing.keep(db, some, 0))
     await figure_reaches(client, REPORT, "length(subjects[?forecast.fit])", 3)
-    await ForecastChecker(store).catch_up()
+    await eventually(lambda: store.read(is_fitted))  # a second checker could fit the same again
     fitted = await forecasts()
     assert fitted["Algebra 1"]["middle"] < before["Algebra 1"]["middle"] - 10
     assert fitted["Geometry"]["middle"] > before["Geometry"]["middle"] + 10

@@ -74,12 +74,13 @@ async def test_the_inbox_takes_events_and_keeps_no_raw_text(start):
 async def test_nothing_is_accepted_until_jetstream_has_stored_it(start, caplog):
     client = await start("ingest")
     bus = client.running.context.bus
-    await bus.jetstream.delete_stream(topology.GRADING.name)
+    config = (await bus.jetstream.stream_info(topology.GRADING.name)).config
+    await bus.jetstream.update_stream(config.evolve(max_msg_size=1))
     refused = await client.post("/v1/events", json=session())
     assert refused.status_code == 503
     assert int(refused.headers["Retry-After"]) > 0
     assert "answered with 503: The broker did not store" in caplog.text
-    await bus.declare()
+    await bus.jetstream.update_stream(config)
     assert (await client.post_events(session()))["accepted"] == 1
     assert (await bus.jetstream.stream_info(topology.GRADING.name)).state.messages == 1
     assert (await client.get("/v1/sessions/s1")).json()["status"] == "pending"

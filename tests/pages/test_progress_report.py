@@ -3,7 +3,6 @@
 import pytest
 
 from evenhand.errors import UnavailableError
-from evenhand.events.internal import GroupsRecorded
 from evenhand.store.tables.monitor import student_groups
 from evenhand.store.tables.reports import replies
 from tests.support.browser import PHONE, check_page
@@ -130,15 +129,16 @@ async def monitor_holds(site, student_id, groups):
 async def test_answers_that_the_page_could_not_save_do_not_stay_stored(site, page, monkeypatch):
     await assess(site, "h1", "hung")
     bus = site.running.context.bus
-    publish = bus.publish
+    send = bus.send
 
-    async def stored_but_never_confirmed(event, *more):
-        await publish(event, *more)
-        if isinstance(event, GroupsRecorded) and event.groups:
+    async def stored_but_never_confirmed(message):
+        number = await send(message)
+        if b"Asian" in message.body:
             await monitor_holds(site, "hung", {"race": "Asian"})
             raise UnavailableError("The broker did not answer.")
+        return number
 
-    monkeypatch.setattr(bus, "publish", stored_but_never_confirmed)
+    monkeypatch.setattr(bus, "send", stored_but_never_confirmed)
     await visit(page, site, "hung")
     await share(page)
     assert "could not save" in await page.get_by_role("alert").inner_text()
