@@ -255,7 +255,11 @@ async def test_a_word_problem_is_solved_once_however_the_tutor_retells_it(assess
     final = await assess(
         chat(f"{told} How many eggs?", "Student: 13", again, "Student: 67", again, "Student: 42")
     )
-    tasks = [asked.splitlines()[-1] for asked in last_messages(scripted)]
+    sent = last_messages(scripted)
+    [solving_it] = [asked for asked in sent if SOLVING[1] in asked]
+    assert solving_it.startswith("Problem: ")
+    assert sum(ENOUGH in asked for asked in sent) == 1
+    tasks = [asked.splitlines()[-1] for asked in sent]
     assert [sum(words in task for task in tasks) for words in SOLVING] == [0, 1, 1]
     assert [seen.shown > 0.5 for seen in final.observations] == [False, False, True]
 

@@ -38,7 +38,8 @@ class Solver:
     _news: list[str] = field(default_factory=list)
     _latest: str | None = None
     _numbers: set[Fraction] = field(default_factory=set)
-    _has_word_problem: bool = False
+    _word_problem: Posed | None = None
+    """One that the chat itself poses, until it has been solved."""
 
     @property
     def has_news(self) -> bool:
@@ -57,7 +58,8 @@ class Solver:
             self._news += lines_of(turn.role, turn.text)
             if not self._posed and len(written - self._numbers) > 1:
                 self._solution = None
-                self._has_word_problem |= _is_wordy(turn.text)
+                if _is_wordy(turn.text) and "?" in turn.text:
+                    self._word_problem = self._word_problem or Posed(text=turn.text)
         self._numbers |= written
 
     async def keys(self, quote: str) -> list[str]:
@@ -70,7 +72,7 @@ class Solver:
             self._solution = await self._solved()
         if news := self._question():
             self._latest = None
-            if not (self._posed or await self._is_enough(news)):
+            if not (self._posed or self._solution or await self._is_enough(news)):
                 return []
             await self._answer(news, quote)
         keys = list(filter(None, (self._solution, self._latest)))
@@ -110,8 +112,8 @@ class Solver:
         return given and ANSWER + given
 
     async def _answer(self, lines: Sequence[str], quote: str) -> None:
-        if self._has_word_problem:
-            self._has_word_problem = False
+        if self._word_problem:  # alone, as talk around it makes the model run on
+            lines, self._word_problem, self._history = [*self._word_problem.lines], None, []
             working = self._solution = await self._worked("reason", lines, _SOLUTION_TOKENS)
         elif not self._solution:
             given = len(set(numbers(" ".join(lines)))) if self._is_asked or not self._history else 0
@@ -146,7 +148,7 @@ class Solver:
     def _is_an_answer(self, working: str) -> bool:
         """With nothing to work out, the model remarks on the chat or retells what it explains."""
         is_direct = self._is_asked and len(working.split()) <= _DIRECT_ANSWER
-        is_answer = _OPEN in working or is_direct or bool(self._posed)
+        is_answer = _OPEN in working or is_direct or bool(self._posed or self._solution)
         return is_answer and not _COMMENTARY.search(working)
 
 
