@@ -12,12 +12,8 @@ from evenhand.bus.notes import SUBJECT, Note
 from evenhand.service import Context, Service
 from evenhand.store.pseudonyms import Pseudonyms, without_student_ids
 from evenhand_ingest.redaction import roster
-from evenhand_ingest.redaction.accounts import without_accounts
-from evenhand_ingest.redaction.contacts import Redactor
-from evenhand_ingest.redaction.identifiers import without_identifiers
+from evenhand_ingest.redaction.contacts import Redactor, without_labelled_details
 from evenhand_ingest.redaction.names import Names
-from evenhand_ingest.redaction.phones import without_phones
-from evenhand_ingest.redaction.places import without_places
 from evenhand_ingest.redaction.vocabulary import (
     ALSO_WORDS,
     COMMON_WORDS,
@@ -63,9 +59,7 @@ def by_staff(
     """Unlike a student's note, it keeps its links and what it says of groups."""
     if not (text := without_student_ids(connection, text)):
         return text
-    text = _EMAIL.sub("[email]", text)
-    for without in (without_identifiers, without_accounts, without_places, without_phones):
-        text = without(text, "")
+    text = without_labelled_details(_EMAIL.sub("[email]", text))
     return Names(guessed_names(text), on_roster).remove(text)
 
 

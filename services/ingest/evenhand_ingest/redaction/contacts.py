@@ -128,6 +128,11 @@ def _without_contacts(text: str, asked: str) -> str:
     if _COULD_HOLD_DETAILS.search(text.lower()):
         text = _TOLD_EMAIL.sub(r"\1[email]", text)
         text = _HANDLE.sub("[handle]", _LINK.sub("[link]", _EMAIL.sub("[email]", text)))
+    return SPELT_OUT.remove(without_labelled_details(text, asked))
+
+
+def without_labelled_details(text: str, asked: str = "") -> str:
+    """`asked` is the message before, which may hold the label."""
     for without in (without_identifiers, without_accounts, without_places, without_phones):
         text = without(text, asked)
-    return SPELT_OUT.remove(text)
+    return text
