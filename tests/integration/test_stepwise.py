@@ -303,3 +303,11 @@ async def test_one_answer_in_words_gives_no_score(assess, scripted):
     solving(scripted, "It is the hundredths.")
     final = await assess(chat("Tutor: What place is the 2 in 0.021?", "Student: laggy"))
     assert (final.status, final.observations[0].basis) == ("unscored", "unknown")
+
+
+async def test_a_given_problem_takes_the_place_of_an_unsolved_one_in_the_chat(assess, scripted):
+    solving(scripted, "<answer>42")
+    told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
+    earlier, asked, answer = chat(f"{told} How many?", "Tutor: What is this one?", "Student: 91")
+    given = asked.after([Posed(text="Find 7 * 13", answer="91")])
+    assert (await assess((earlier, given, answer))).observations[0].shown > 0.9

@@ -53,6 +53,7 @@ class Solver:
         if turn.problems:
             self._posed, self._solution, self._latest = turn.problems, None, None
             self._history, self._news = [], self._news[-1:] if hidden else []
+            self._word_problem = None
         written = set(numbers(turn.text))
         if not hidden:
             self._news += lines_of(turn.role, turn.text)
