@@ -144,13 +144,13 @@ class Admission:
     ) -> tuple[internal.Event, dict[str, Any]]:
         redact = self._redactor(arrived.names, student_key)
         turns = redact.turns(said)
-        concept = arrived.concept and redact(arrived.concept)
+        concept = arrived.concept and redact.label(arrived.concept)
         work = internal.Work(
             session_id=arrived.session_id,
             revision=arrived.revision,
             ended_at=arrived.ended_at or now,
             accepted_at=now,
-            course=arrived.subject and redact(arrived.subject),
+            course=arrived.subject and redact.label(arrived.subject),
             backfill=self.backfill,
         )
         reason = ineligibility_with(images, arrived, said, self.eligibility)

@@ -4,11 +4,11 @@ The broker's word is not enough, since it can lose what it has acknowledged. A m
 which all the messages of one piece of work share, and the last service confirms that in the store.
 """
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+import pydantic_core
 import sqlalchemy as sa
 
 from evenhand.bus.connection import BusMessage
@@ -28,7 +28,7 @@ def keep(connection: sa.Connection, sender: str, sent: Sequence[BusMessage]) -> 
 
 
 def _copy(message: BusMessage) -> dict[str, Any]:
-    event = json.loads(message.content)
+    event = pydantic_core.from_json(message.content)
     work = event.get("request", event).get("work", event)  # a reported score is its own work
     arrived = work.get("accepted_at")
     return {

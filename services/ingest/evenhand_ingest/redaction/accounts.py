@@ -3,14 +3,15 @@
 import re
 
 from evenhand_ingest.redaction.labels import (
+    DETAILS,
     GRAMMAR,
     Detail,
     is_no_answer,
-    pattern,
     told,
     words_around,
     words_before,
 )
+from evenhand_ingest.redaction.patterns import pattern
 from evenhand_ingest.redaction.vocabulary import (
     COMMON_WORDS,
     NOT_NAMES,
@@ -78,7 +79,7 @@ def _could_be_a_password(found: re.Match[str]) -> bool:
 
 _PASSWORD = Detail(
     "[password]",
-    pattern(
+    DETAILS.pattern(
         r"\b(?:pass ?(?:word|wrd|code|phrase|key)s?|passwd|p ?word|pswd?|pwd?|p/w|contrase[ñn]a"
         r"|clave|(?:(?<=my )|(?<=and )|(?<=the ))pass(?= is| \S{0,30}\d)|pass(?= ?[:=])"
         r"|(?<=as my )pass|contra(?= es)|secret (?:word|phrase|code)|security (?:answer|word)"
@@ -98,13 +99,14 @@ _PASSWORD = Detail(
 
 _ANY_ACCOUNT = Detail(
     "[password]",
-    pattern(
+    DETAILS.pattern(
         r"\b(?:(?:log|sign|let me|get)(?:ged|ging|ed|ing)? ?in(?:to)?|(?:cr|h)ack(?:ed)?|locked"
         r"|unlock\w{0,3})\b"
     ),
     shaped=pattern(_ONE_WORD),
     is_shaped=lambda found: _is_coined(found[0]) and bool(re.search(r"[\d_]", found[0])),
 )
+_LETTERS_AND_MORE = DETAILS.pattern(r"[^\W\d_]{2}\d|_")
 _MADE_UP = pattern(
     rf"(?=\S{{0,30}}[^\W\d_]{{4}}|[a-z]{{3}}\d{{3}})"
     rf"(?=\S{{0,40}}[\d_]){_ONE_WORD}"
@@ -156,7 +158,7 @@ def _is_a_handle(found: re.Match[str]) -> bool:
 
 _HANDLE = Detail(
     "[handle]",
-    pattern(
+    DETAILS.pattern(
         rf"\b(?:(?:{_APPS}|(?:(?<=my )|(?<=mi )|(?<=on )|(?<=ur )|(?<=got )|(?<=have )"
         rf"|(?=acct?\b))(?:{_ALSO_APPS})|(?:{_ALSO_APPS})(?= ?:| (?:is|name|user)\b)"
         rf"|^(?:{_ALSO_APPS}))(?!\w)(?: (?:name|handle|user(?:name)?|tag|id|acc(?:ount)?|channel"
@@ -173,19 +175,9 @@ _HANDLE = Detail(
     _is_a_coined_value,
 )
 
-# Most messages hold nothing, and these say so far faster than the labels do.
-_COULD_HOLD = (
-    (re.compile("pas|p[s ]?w|p/w|contra|clave|sec[ru]|unlock"), _PASSWORD),
-    (re.compile(rf"\b(?:{_APPS}|{_ALSO_APPS}|me|as|id|under|sub|subscribe)\b|@"), _HANDLE),
-    (re.compile("log|sign|let me|get in|lock|[rh]ack"), _ANY_ACCOUNT),
-)
-_COULD_BE_MADE_UP = re.compile(r"[^\W\d_]{2}\d|_")
-
 
 def without_accounts(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for one."""
-    lowered = f"{asked[-_NEAR:]} {text}".lower()
-    for hint, detail in _COULD_HOLD:
-        if hint.search(lowered):
-            text = detail.remove(text, asked)
-    return _MADE_UP.sub(_made_up, text) if _COULD_BE_MADE_UP.search(text) else text
+    for detail in (_PASSWORD, _HANDLE, _ANY_ACCOUNT):
+        text = detail.remove(text, asked)
+    return _MADE_UP.sub(_made_up, text) if _LETTERS_AND_MORE.search(text) else text

@@ -3,7 +3,8 @@
 import re
 from itertools import takewhile
 
-from evenhand_ingest.redaction.labels import DROPPED_I, pattern
+from evenhand_ingest.redaction.labels import DROPPED_I
+from evenhand_ingest.redaction.patterns import pattern
 from evenhand_ingest.redaction.vocabulary import IDENTITIES
 
 NEAR = 120

@@ -7,15 +7,21 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from html.entities import html5
-from itertools import islice, pairwise
+from itertools import islice
 
 from evenhand.transcript import Posed, Turn
 from evenhand_ingest.redaction.accounts import without_accounts
 from evenhand_ingest.redaction.disclosures import without_disclosures
 from evenhand_ingest.redaction.identifiers import without_identifiers
-from evenhand_ingest.redaction.introductions import SPELT_OUT, introduced, introductions, names_at
-from evenhand_ingest.redaction.labels import GRAMMAR, pattern, replaced
+from evenhand_ingest.redaction.introductions import (
+    introduced,
+    introductions,
+    names_at,
+    without_spelt_names,
+)
+from evenhand_ingest.redaction.labels import DETAILS, GRAMMAR, replaced
 from evenhand_ingest.redaction.names import PLACEHOLDER, Names
 from evenhand_ingest.redaction.phones import without_phones
 from evenhand_ingest.redaction.places import without_places
@@ -25,7 +31,7 @@ _MOST_INTRODUCED = 100
 _MAIL = "g ?mail|gmial|yahoo|hotmail|outlook|icloud|aol|protonmail|comcast"
 _AT = r"(?: ?@ ?| at | arroba | ?[(\[]at[)\]] ?)"
 _DOT = r"(?: ?\. ?| dot | punto | ?[(\[]dot[)\]] ?)"
-_EMAIL = pattern(
+_EMAIL = DETAILS.pattern(
     rf"(?<![\w.+%'-])(?:(?:(?!(?:{GRAMMAR}|e?mail|correo) )\w{{1,30}} ){{1,3}}"
     r"(?=\w{1,30} (?:at|arroba) \w{2,30} (?:dot|punto) ))?"
     r"(?:\w{1,30}(?: (?:\.|dot|punto|underscore) |[(\[]dot[)\]])){0,3}[\w.+%'-]{1,64}"
@@ -37,24 +43,22 @@ _EMAIL = pattern(
     r"| ?[(\[]?\b(?:at|arroba)\b[)\]]? ?[a-z][\w-]{1,62} ?[(\[]?\b(?:dot|punto)\b[)\]]? ?"
     r"(?:com|org|net|edu))\b"
 )
-_TOLD_EMAIL = pattern(
+_TOLD_EMAIL = DETAILS.pattern(
     rf"\b((?:e?-?mail|correo)(?: address| me| electr[oó]nico)?(?: is| es| at|['’]?s"
     rf"|:)? )[\w.+-]{{1,64}}{_AT}"
     rf"(?:[\w-]{{1,63}}(?!\. (?!com)){_DOT}){{1,5}}[a-z]{{2,6}}\b"
 )
-_LINK = pattern(
+_LINK = DETAILS.pattern(
     r"(?:\b(?:https?|ftp)://|\bwww\.)\S*[^\s.,;:!?)\]'\"]"
     r"|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){0,6}(?=[\d-]{0,62}[a-z])[a-z0-9-]{2,63}\."
     r"(?:(?:com|org|net|edu|gov|io|gg|ly|app|dev|co\.uk)\b(?:/\S*[^\s.,;:!?)\]'\"])?"
     r"|[a-z]{2,4}/[\w@]\S*[^\s.,;:!?)\]'\"])"
 )
-_HANDLE = re.compile(
+_HANDLE = DETAILS.pattern(
     r"(?<![\w@])@(?=[\d.]{0,30}(?:_|[^\W\d]\.?[^\W\d]))\w(?:[\w.-]{0,38}\w)?|"
     r"(?<![\w.])[^\W\d][\w.]{1,31}#\d{4}\b"
 )
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});", re.IGNORECASE)
-# Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_DETAILS = re.compile(rf"@|#|://|www\.|\.[a-z]{{2}}|dot|punto|mail|correo|{_MAIL}")
 
 
 class Redactor:
@@ -93,23 +97,39 @@ class Redactor:
 
     def conversation(self, texts: Iterable[str]) -> list[str]:
         """A name that is given in one message goes from them all."""
-        typed = [_as_typed(text) for text in texts]
-        spelt = [respelt(text) for text in typed]
-        # First, or `I'm Black` would be taken for an introduction, and leave a marker.
-        said = pairwise(["", *map(without_disclosures, spelt, ["", *spelt])])
-        told: list[str] = []
-        clean = []
-        for (asked, text), as_typed, as_spelt in zip(said, typed, spelt, strict=True):
-            rest = _without_contacts(text, asked)
-            spans = introductions(rest, asked)
-            told += names_at(rest, spans)
-            if text != as_spelt:  # `my foster mom is` went, and may have led up to a name
-                told += (name for name in introduced(as_spelt) if name.split()[-1] in rest)
-            rest = replaced(rest, spans, PLACEHOLDER)
-            clean.append(as_typed if rest == as_spelt else misspelt_again(rest, as_typed))
-        given = list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
+        return self._without_names(*_without_details(texts))
+
+    def label(self, text: str) -> str:
+        """For a subject or a concept, which many sessions share."""
+        return self._without_names(*_of_a_label(text))[0]
+
+    def _without_names(self, texts: Sequence[str], given: Sequence[str]) -> list[str]:
         names = Names((*self._listed, *given), self._on_roster) if given else self._names
-        return [names.remove(text) for text in clean]
+        return [names.remove(text) for text in texts]
+
+
+def _without_details(texts: Iterable[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """The texts, and the names that were given in them."""
+    told: list[str] = []
+    clean, asked, asked_in_full = [], "", ""
+    for as_typed in map(_as_typed, texts):
+        as_spelt = respelt(as_typed)
+        # First, or `I'm Black` would be taken for an introduction, and leave a marker.
+        text = without_disclosures(as_spelt, asked_in_full)
+        rest = _without_contacts(text, asked)
+        if spans := introductions(rest, asked):
+            told += names_at(rest, spans)
+        if text != as_spelt:  # `my foster mom is` went, and may have led up to a name
+            told += (name for name in introduced(as_spelt) if name.split()[-1] in rest)
+        rest = replaced(rest, spans, PLACEHOLDER) if spans else rest
+        clean.append(as_typed if rest == as_spelt else misspelt_again(rest, as_typed))
+        asked, asked_in_full = text, as_spelt
+    return clean, list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
+
+
+@lru_cache(maxsize=1024)
+def _of_a_label(text: str) -> tuple[Sequence[str], Sequence[str]]:
+    return _without_details([text])
 
 
 def _as_typed(text: str) -> str:
@@ -125,14 +145,16 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _without_contacts(text: str, asked: str) -> str:
-    if _COULD_HOLD_DETAILS.search(text.lower()):
+    if DETAILS.catches(text):
         text = _TOLD_EMAIL.sub(r"\1[email]", text)
         text = _HANDLE.sub("[handle]", _LINK.sub("[link]", _EMAIL.sub("[email]", text)))
-    return SPELT_OUT.remove(without_labelled_details(text, asked))
+    return without_spelt_names(without_labelled_details(text, asked))
 
 
 def without_labelled_details(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may hold the label."""
+    if not (DETAILS.catches(asked) or DETAILS.catches(text)):
+        return without_places(text, asked)
     for without in (without_identifiers, without_accounts, without_places, without_phones):
         text = without(text, asked)
     return text

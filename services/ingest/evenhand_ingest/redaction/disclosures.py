@@ -21,7 +21,8 @@ from evenhand_ingest.redaction.clauses import (
     subject_before,
     with_lead,
 )
-from evenhand_ingest.redaction.labels import is_small_talk, is_work, pattern
+from evenhand_ingest.redaction.labels import is_small_talk, is_work
+from evenhand_ingest.redaction.patterns import Sieve, pattern
 from evenhand_ingest.redaction.vocabulary import (
     GIVEN_NAMES,
     IDENTITIES,
@@ -31,6 +32,7 @@ from evenhand_ingest.redaction.vocabulary import (
     is_a_word,
 )
 
+_SIEVE = Sieve()
 _STRETCH = 5000
 _NATIONS = re.findall(
     r"^[a-z]{2}\t([a-z ]{4,}?)(?= \(| &|$)",
@@ -218,7 +220,7 @@ def _is_unlisted(found: _Mention) -> bool:
 
 def _words(*forms: str) -> re.Pattern[str]:
     """For text in lower case, in which a long list is far quicker to look for."""
-    return pattern(rf"(?<![\w'’])(?:{'|'.join(forms)})(?!\w)", re.NOFLAG)
+    return _SIEVE.pattern(rf"(?<![\w'’])(?:{'|'.join(forms)})(?!\w)", re.NOFLAG)
 
 
 # An amount that the student goes on to work with stays, but not whose it is.
@@ -261,6 +263,8 @@ _RULES: tuple[tuple[re.Pattern[str], _Rule], ...] = (
 def without_disclosures(text: str, asked: str = "") -> str:
     """Empty, if the text held nothing else. `asked` is the message before."""
     lowered = text.replace("İ", "I").lower()  # which would otherwise become two characters
+    if not _SIEVE.catches(lowered):
+        return text
     is_a_reply = len(text) < NEAR and bool(_ASKS_WHO.search(asked[-NEAR:]))
     kept: list[str] = []
     place = 0

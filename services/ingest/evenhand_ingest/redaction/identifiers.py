@@ -3,22 +3,21 @@
 import re
 
 from evenhand_ingest.redaction.labels import (
+    DETAILS,
     GRAMMAR,
     NOT_A_SUM,
     OWNER,
     RELATIVE,
     SPELT_DIGITS,
     Detail,
-    has_spelt_digits,
     is_no_answer,
-    pattern,
     told,
     words_around,
     words_before,
 )
+from evenhand_ingest.redaction.patterns import pattern
 from evenhand_ingest.redaction.phones import MATH
 
-_NEAR = 80
 _SHORTEST_CARD = 15
 _NUMBER = r"(?:number|numbr|num|no\b\.?|#|code|id\b|pin\b)"
 _OF_MATH = (
@@ -61,9 +60,10 @@ def _is_no_amount(found: re.Match[str]) -> bool:
     return not (is_a_card and re.fullmatch(r"\d{1,5}(?:\.\d+)?\w?", found["value"]))
 
 
+_THREE_DIGITS = pattern(rf"\d[ .a-z-]?\d[ .a-z-]?\d|{SPELT_DIGITS}")
 _ID = Detail(
     "[id]",
-    pattern(_ID_LABEL),
+    DETAILS.pattern(_ID_LABEL),
     told(rf"(?:{_CODE}|{SPELT_DIGITS}){NOT_A_SUM}"),
     pattern(
         r"(?<![\w.,-])(?!\d+ (?:county|state|[nsew]) )(?=[a-z-]{0,6}\d(?:[ -]?\d){4}"
@@ -76,21 +76,25 @@ _ID = Detail(
 )
 _EXPIRY = Detail(
     "[id]",
-    pattern(r"\b(?:exp(?:ir\w{1,5})?|vence|good thru)\b\.?(?: date| in| on)?|\[id\](?:,? code)?"),
+    DETAILS.pattern(
+        r"\b(?:exp(?:ir\w{1,5})?|vence|good thru)\b\.?(?: date| in| on)?|\[id\](?:,? code)?"
+    ),
     told(
         r"(?:[01]\d|(?<!\] )\d)[/-](?:20)?[23]\d\b(?:,? \d{3}\b)?|[a-z]{3,9} 20[23]\d\b"
         r"|(?<=code )\d{3,4}\b"
     ),
 )
 # An SSN and a card's number, which need no label.
-_SSN = pattern(
+_SSN = DETAILS.pattern(
     rf"(?<![\w.=+*/-])(?<![=+*/\d-] )\d{{3}}([ .-])\d\d\1\d{{4}}(?![\w-]| \d){NOT_A_SUM}"
 )
-_CARD = pattern(
+_CARD = DETAILS.pattern(
     r"(?<![\w.=-])(?<![=\d] )(?:[2-6]\d{3}([ .-]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ -]?)\d{6}\2\d{5})"
     rf"(?![\w-]| \d{{4}}){NOT_A_SUM}"
 )
-_A_SERIAL = re.compile(rf"(?<![\w.=+*/^-])[A-W][A-Z]{{0,2}}-?\d{{5,10}}(?<!00)\b{NOT_A_SUM}")
+_A_SERIAL = DETAILS.pattern(
+    rf"(?<![\w.=+*/^-])[A-W][A-Z]{{0,2}}-?\d{{5,10}}(?<!00)\b{NOT_A_SUM}", re.NOFLAG
+)
 _A_LIST_OR_POWER = pattern(r"\b(?:numbers|list|data|mean|median|range|sort)\b|\d ?[*^!]")
 _PAYING = pattern(r"card|visa|amex|pay|charge|declin|premium|buy|subscri")
 
@@ -155,7 +159,7 @@ def _is_no_fraction(found: re.Match[str]) -> bool:
 
 _BIRTHDAY = Detail(
     "[birthday]",
-    pattern(
+    DETAILS.pattern(
         r"\b(?:(?:d\.?o\.?b\b\.?|date (?:of )?birth|my birth(?= is)|birth ?(?:date|year)"
         r"|fecha de nacimiento|nac[ií]\b|cumplo(?: \d\d?)?(?: a[ñn]os)?|^(?:birth ?day|b-?day"
         rf"|born)|(?<=, )born|{OWNER} (?:\w{{3,9}} )?(?:birth ?day|b[ '’-]?day"
@@ -179,22 +183,13 @@ _BIRTHDAY = Detail(
     ),
     is_shaped=_is_no_fraction,
 )
-# Most messages hold nothing, and these say so far faster than the labels do.
-_COULD_HOLD_A_NUMBER = re.compile(r"\d[ .a-zA-Z-]?\d[ .a-zA-Z-]?\d")
-_COULD_HOLD_A_DATE = re.compile(
-    r"birth|b[ '’-]?day|born|d\.?o\.?b|cumpl|nac|turn|be \d|th is|old|baby|\d on |sweet"
-    rf"|{_STAR_SIGN}"
-)
 
 
 def without_identifiers(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for one."""
-    if _COULD_HOLD_A_NUMBER.search(text) or has_spelt_digits(text):
-        for shape in (_CARD, _SSN):
-            text = shape.sub(lambda found: _by_shape_alone(found, asked[-300:]), text)
-        text = _A_SERIAL.sub("[id]", _ID.remove(text, asked))
-    if "[id]" in text or " exp" in text:
-        text = _EXPIRY.remove(_EXPIRY.remove(text))  # the code comes after the date
-    if _COULD_HOLD_A_DATE.search(f"{asked[-_NEAR:]} {text}".lower()):
-        text = _BIRTHDAY.remove(text, asked)
-    return text
+    for shape in (_CARD, _SSN):
+        text = shape.sub(lambda found: _by_shape_alone(found, asked[-300:]), text)
+    if _THREE_DIGITS.search(text):
+        text = _ID.remove(text, asked)
+    text = _EXPIRY.remove(_EXPIRY.remove(_A_SERIAL.sub("[id]", text)))  # a code follows the date
+    return _BIRTHDAY.remove(text, asked)

@@ -6,6 +6,7 @@ of a word problem are introduced in none of these ways, and so they stay.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from evenhand_ingest.redaction.labels import (
     RELATIVE,
@@ -15,8 +16,8 @@ from evenhand_ingest.redaction.labels import (
     is_personal,
     is_small_talk,
     is_work,
-    pattern,
 )
+from evenhand_ingest.redaction.patterns import Sieve, pattern
 from evenhand_ingest.redaction.vocabulary import (
     ALSO_WORDS,
     COMMON_WORDS,
@@ -32,6 +33,7 @@ from evenhand_ingest.redaction.vocabulary import (
     likeness,
 )
 
+_SIEVE, _BY_ODD_WORDS = Sieve(), Sieve()
 _NEAR = 80
 _TITLE = (
     r"(?:mrs?|ms|miss|mx|dr|coach|profe?|professor|mister|sra?|se[ñn]or(?:a|ita)?|maestr[oa]"
@@ -138,11 +140,18 @@ _LEADS = {
         ),
     ),
 }
-_PATTERNS = [(least, pattern(form)) for least, forms in _LEADS.items() for form in forms]
-_ASKS_THE_NAME = pattern(r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas")
+_SURE_LEADS = [_SIEVE.pattern(form) for form in _LEADS[Likeness.POSSIBLE]]
+_OTHER_LEADS = [
+    (least, _BY_ODD_WORDS.pattern(form))
+    for least in (Likeness.PROBABLE, Likeness.CLEAR)
+    for form in _LEADS[least]
+]
+_ASKS_THE_NAME = _SIEVE.pattern(r"\b(?:your|ur) name\b[^.!]{0,20}$|\bcall (?:you|u)\W*$|te llamas")
 _A_REPLY = pattern(rf"(?:(?:it['’]?s|{_I_AM}) )?(?={_WORD}(?: {_WORD}){{0,2}}\W*$)")
-_SPEAKS_OF_SOMEONE = pattern(rf"\b(?:{_MINE}s?|i (?:have|got) (?:\w{{1,7}} ){{1,3}}{RELATIVE}s?)\b")
-_SPEAKS_OF_A_NAME = pattern(
+_SPEAKS_OF_SOMEONE = _BY_ODD_WORDS.pattern(
+    rf"\b(?:{_MINE}s?|i (?:have|got) (?:\w{{1,7}} ){{1,3}}{RELATIVE}s?)\b"
+)
+_SPEAKS_OF_A_NAME = _BY_ODD_WORDS.pattern(
     r"\b(?:(?:m[yi]|first|last|full|real|middle) (?:\w{3,9} ?)?(?:name|nombre)s?|^name|apellido"
     r"|(?:is|it['’]?s) under(?= (?-i:[A-Z][a-z]))|(?:the|a) name on|spel(?:led|t)|pronounced"
     r"|short for|that['’]?s me|roster|(?:the|for) (?:attendance|certificate)"
@@ -152,11 +161,11 @@ _AN_ARTICLE = pattern(r"\b(?:the|an?|dear aunt) \Z")
 _DOES_BY_NUMBER = pattern(
     r"(?: (?!(?:and|but|so|i|im|my|from|in|is my)\b)[a-z'’]{1,15}){1,4} \$?\d"
 )
-_OF_ONESELF = pattern(
+_OF_ONESELF = _BY_ODD_WORDS.pattern(
     rf"\b(?:{_I_AM}|{_GREETING}\W{{1,3}}(?:this is|it['’]?s)|it['’]?s(?= \w+ again\b)) "
     rf"(?=(?P<word>{_WORD}))"
 )
-_INITIALS = pattern(r"\b(?:i['’]?m|i am|call me|name is|go by) (?P<word>(?-i:[A-Z]\.?J))\b")
+_INITIALS = _SIEVE.pattern(r"\b(?:i['’]?m|i am|call me|name is|go by) (?P<word>(?-i:[A-Z]\.?J))\b")
 _TITLED = pattern(rf"(?<!\d )\b{_TITLE}\Z")
 _ANY_WORD = pattern(rf"(?<![\w'’\[])(?<!\w-){_WORD}")
 _NAME = pattern(
@@ -177,16 +186,15 @@ _A_TERM = pattern(
 _ENDS = pattern(r"\s*(?:$|[^\w\s=+*/^-]|-\s)| (?P<word>[^\W\d]+)")
 _A_VERB = re.compile(r"\w{2}(?:ing|in|ed|ly)$|\w{3}(?:[^aiou\W]s|[st]ion|ment)$")
 _MOST_WORDS, _LONGEST_TITLE = 5, 12
-# Most messages have none of these, and looking for them is far quicker.
-_COULD_NAME = re.compile(
-    r"name|nombre|my n|llam|dicen|ap[oe]|go by|call|s me|ya |your |\b(?:m[rsxyi]|our|dr|coach"
-    r"|prof|sr|se[ñn]or|do[ñn]|maestr|is h[ie])"
-)
-SPELT_OUT = Detail(
+_SPELT_OUT = Detail(
     "[name]",
-    pattern(r"\b(?:spel(?:l|led|t|ling)|m[yi] (?:\w{3,9} ?)?(?:name|nombre))\b"),
+    _SIEVE.pattern(r"\b(?:spel(?:l|led|t|ling)|m[yi] (?:\w{3,9} ?)?(?:name|nombre))\b"),
     shaped=pattern(r"(?<![\w'’-])[a-z]([ .-])(?:[a-z]\1){1,20}[a-z](?![\w'’])"),
 )
+
+
+def without_spelt_names(text: str) -> str:
+    return _SPELT_OUT.remove(text) if _SIEVE.catches(text) else text
 
 
 def introduced(text: str, asked: str = "") -> Iterator[str]:
@@ -206,15 +214,15 @@ def names_at(text: str, spans: list[Span]) -> Iterator[str]:
 
 def introductions(text: str, asked: str = "") -> list[Span]:
     """Where names are given."""
+    has_an_odd_word = any(map(_may_be_odd, text.split())) and _has_an_odd_word(text)
+    if not (has_an_odd_word or _SIEVE.catches(asked) or _SIEVE.catches(text)):
+        return []
     places: list[tuple[Likeness, int]] = []
     if _ASKS_THE_NAME.search(asked[-_NEAR:]) and (reply := _A_REPLY.match(text)):
         places.append((Likeness.POSSIBLE, reply.end()))
-    could_name = bool(_COULD_NAME.search(text.lower()))
-    could_introduce = _has_an_odd_word(text)
-    for least, lead in _PATTERNS:
-        if could_name if least is Likeness.POSSIBLE else could_introduce:
-            places += ((least, found.end()) for found in lead.finditer(text))
-    if could_introduce:
+    places += ((Likeness.POSSIBLE, f.end()) for lead in _SURE_LEADS for f in lead.finditer(text))
+    if has_an_odd_word:
+        places += ((least, f.end()) for least, lead in _OTHER_LEADS for f in lead.finditer(text))
         places += ((Likeness.POSSIBLE, place) for place in _own_names_that_are_words(text))
         places += _in_talk_of_people(text)
     spans = [found.span("word") for found in _INITIALS.finditer(text)]
@@ -224,6 +232,12 @@ def introductions(text: str, asked: str = "") -> list[Span]:
             if (another := _ANOTHER.match(text, span[1])) and least < Likeness.CLEAR:
                 spans += filter(None, [_name_from(text, another.end(), Likeness.CLEAR)])
     return spans
+
+
+@lru_cache(maxsize=2**14)
+def _may_be_odd(piece: str) -> bool:
+    """What lies between two spaces, as if in the middle of a sentence. Most pieces recur."""
+    return _has_an_odd_word(f", {piece}")
 
 
 def _has_an_odd_word(text: str) -> bool:

@@ -7,25 +7,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import cast
+
+from evenhand_ingest.redaction.patterns import Sieve, pattern
 
 Span = tuple[int, int]
 
-
-class _Uncompiled:
-    def __init__(self, form: str, flags: re.RegexFlag) -> None:
-        self._form, self._flags = form, flags
-
-    def __getattr__(self, name: str) -> object:
-        setattr(self, name, found := getattr(re.compile(self._form, self._flags), name))
-        return found
-
-
-def pattern(form: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
-    """Compiled when it is first used, since most runs use few of them."""
-    return cast("re.Pattern[str]", _Uncompiled(form, flags))
-
-
+DETAILS = Sieve()
+"""For the patterns that find ways to reach or identify someone. Places have their own."""
 RELATIVE = (
     r"(?:(?:step|grand|god|half|best)[ -]?)?"
     r"(?:m[ou]m(?:my|ma|s)?|mam[aá]|mami|ma|dad(?:dy)?|pap[aái]|pa|pops?|baba|mother|father|parent"
@@ -62,7 +50,6 @@ _DIGIT_NAME = (
     r"|cero|uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve)"
 )
 SPELT_DIGITS = rf"\b(?=[\d -]{{0,9}}[a-z]){_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}\b){{3,15}}"
-_FOUR_DIGITS = pattern(rf"\b{_DIGIT_NAME}(?:,?[ -](?:dash )?{_DIGIT_NAME}){{3}}", re.NOFLAG)
 OWNER = rf"(?:my|mis?|our|her|his|your|ur|{RELATIVE}['’]?s)"
 # A chat often leaves "I" out: `just moved here`.
 DROPPED_I = (
@@ -121,11 +108,6 @@ def words_before(found: re.Match[str]) -> str:
 def words_around(found: re.Match[str]) -> str:
     """Without the match itself."""
     return f"{words_before(found)} {found.string[found.end() : found.end() + _NEAR].lower()}"
-
-
-def has_spelt_digits(text: str) -> bool:
-    """Few messages may, and this says so far faster than any label does."""
-    return bool(_FOUR_DIGITS.search(text.lower()))
 
 
 def is_no_answer(found: re.Match[str]) -> bool:

@@ -9,16 +9,16 @@ import re
 import phonenumbers
 
 from evenhand_ingest.redaction.labels import (
+    DETAILS,
     OWNER,
     RELATIVE,
     SPELT_DIGITS,
     Detail,
-    has_spelt_digits,
-    pattern,
 )
+from evenhand_ingest.redaction.patterns import pattern
 
 _SHORTEST, _WITH_AREA_CODE = 7, 10
-_DIGITS = re.compile(
+_DIGITS = DETAILS.pattern(
     r"(?<![\w.$€£])(?<!\d,)(?P<number>\d{3}([/_])\d{3}\2\d{4}"
     r"|(?:\+ ?)?\(?\d(?:(?:\) ?-?| ?\(| - |[ .-])?\d){6,14}+)"
     r"(?:,? (?:ext(?:ension|\.)? ?|(?<=-\d{4} )x)\d{1,5})?(?!\w|[.,]\d)"
@@ -60,7 +60,9 @@ _OPERATOR_BEFORE = re.compile(r"(?:[=×÷*^<>]|= ?[−-]|\d ?[+/−x-]) ?$")
 _OPERATOR_AFTER = re.compile(r" ?(?:[=×÷^%]|[+*/−x-] ?\(?\d{1,6}(?![\d-]))")
 _SPELT_OUT = Detail(
     "[phone]",
-    pattern(rf"\b(?:phone|cell|tel[eé]fono|celular|call|te?xt|reach me|{OWNER} (?:n[uú]m|#))"),
+    DETAILS.pattern(
+        rf"\b(?:phone|cell|tel[eé]fono|celular|call|te?xt|reach me|{OWNER} (?:n[uú]m|#))"
+    ),
     shaped=pattern(SPELT_DIGITS),
     is_shaped=lambda found: len(re.findall(r"[a-z]+|\d", found[0].lower())) >= _SHORTEST,
 )
@@ -70,8 +72,7 @@ _NEAR = 60
 
 def without_phones(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for a phone number or for a sum."""
-    if has_spelt_digits(text):
-        text = _SPELT_OUT.remove(text, asked)
+    text = _SPELT_OUT.remove(text, asked)
     return _DIGITS.sub(
         lambda found: "[phone]" if _is_phone(found, asked[-300:]) else found[0], text
     )

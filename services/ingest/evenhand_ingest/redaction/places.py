@@ -11,13 +11,14 @@ from evenhand_ingest.redaction.labels import (
     Detail,
     is_no_answer,
     is_personal,
-    pattern,
     replaced,
     words_around,
     words_before,
 )
+from evenhand_ingest.redaction.patterns import Sieve, pattern
 from evenhand_ingest.redaction.vocabulary import COMMON_WORDS, Likeness, folded, is_a_word, likeness
 
+_SIEVE = Sieve()
 _WORD = (
     rf"(?!(?:{GRAMMAR}|{MEASURE}|(?:apt|unit|room|lot)\.? #?\d\w{{0,4}})\b)"
     r"[^\W\d][\w'’-]{0,20}+(?:(?<=\b\w\w)\.)?(?! ?[=+*/^])"
@@ -116,12 +117,12 @@ def _is_placed(found: re.Match[str]) -> bool:
 _ADDRESSES = (
     Detail(
         "[address]",
-        pattern(rf"\b{_LIVES}(?= )"),
+        _SIEVE.pattern(rf"\b{_LIVES}(?= )"),
         pattern(rf" (?:the |la )?(?:(?:end|top|bottom) of )?(?P<value>{_TOLD_ADDRESS})"),
     ),
     Detail(
         "[address]",
-        pattern(
+        _SIEVE.pattern(
             r"\b(?:(?:i['’]?m|we['’]?re|here) in|(?:i|im|we|were|just) mov(?:ed|ing) (?:to|from)) "
         ),
         pattern(rf"(?P<value>{_WORD}{_MORE})"),
@@ -129,7 +130,7 @@ _ADDRESSES = (
     ),
     Detail(
         "[address]",
-        pattern(
+        _SIEVE.pattern(
             r"\b(?:address|addy|direcci[oó]n|(?:i['’]?m|we['’]?re) (?:at|on(?= (?-i:[A-Z])))"
             r"|come (?:over )?to|(?P<weak>liv(?:e|es|ing)?|house|home|apartment|apt|stay\w{0,3}"
             r"|mov(?:ed|ing)|mail|ship|come|send|deliver\w{0,3}|pick me|drop me|bus"
@@ -147,13 +148,13 @@ _ADDRESSES = (
         is_shaped=_is_placed,
     ),
 )
-_PLAINLY_AN_ADDRESS = pattern(
+_PLAINLY_AN_ADDRESS = _SIEVE.pattern(
     rf"(?<![\w.,$])(?<![=+*/x×-] )(?=\d\d|\d (?-i:[A-Z])){_NUMBER} (?P<name>(?:(?:{_WORD}"
     r"|\d{1,3}(?:st|nd|rd|th)) ){1,4}?)(?:(?P<short>st|ave|avenue|rd|dr|ln|blvd|boulevard|ct|pkwy"
     r"|parkway)|(?P<ends>street|road|lane|drive)(?=\W*$|,| (?:apt|in|is my|thats my)\b)"
     rf"|{_ANY_STREET})\b{_MORE}"
 )
-_A_BOX_OR_CALLE = pattern(
+_A_BOX_OR_CALLE = _SIEVE.pattern(
     rf"\b(?:(?:p\.? ?o\.? box(?: is| number)?|(?:calle|avenida) {_NAME}) {_NUMBER}"
     rf"|{_NUMBER} (?:{_SPANISH_STREET}|(?:(?:county|state|us|farm) (?:road|rd|route)"
     rf"|(?:\w{{2,6}} )?(?:highway|hwy)) {_NUMBER}"
@@ -206,7 +207,7 @@ def _is_a_school_name(found: re.Match[str]) -> bool:
 
 _SCHOOL = Detail(
     "[school]",
-    pattern(
+    _SIEVE.pattern(
         r"\b(?:(?:my|our) (?:\w{3,7} ?)?(?:school|hs)(?:['’]?s)?(?: name)?"
         r"(?: (?:is|was)(?: called| named)?| called|:|(?<=s)(?= (?-i:[A-Z])))"
         r"|^school:|i attend(?:ed)?|(?:go|went) to school (?:at|in)|(?:online "
@@ -220,7 +221,7 @@ _SCHOOL = Detail(
 )
 _SCHOOL_BY_NAME = Detail(
     "[school]",
-    pattern(
+    _SIEVE.pattern(
         r"\b(?:i (?:\w{2,5} )?(?:go|went) ?to|(?:i got|accepted) (?:in)?to|(?:my"
         r"|our) (?:\w{3,7} ?)?(?:school|hs),?|^at(?= (?:\w{2,15} ){1,3}(?:we|they) )"
         r"|(?:what|which) school\?|(?:here|new|teachers?|kids|everyone|mascot|be|start(?:ed|ing)?"
@@ -229,7 +230,7 @@ _SCHOOL_BY_NAME = Detail(
     pattern(rf"(?P<value>{_NOT_A_SCHOOL}{_NAME})(?P<grade> (?:in \d\d?th|for school))?"),
     is_told=_is_a_school_name,
 )
-_SCHOOL_BY_SHAPE = pattern(
+_SCHOOL_BY_SHAPE = _SIEVE.pattern(
     rf"\b(?:(?P<name>{_NOT_A_SCHOOL}(?:{_WORD} ){{1,4}}?)(?:{_KIND}\b|is my school\b"
     rf"|(?P<perhaps>{_PERHAPS_A_KIND}))"
     r"(?: (?:school|academy|high|middle|elementary)\b){0,2}"
@@ -238,32 +239,16 @@ _SCHOOL_BY_SHAPE = pattern(
     rf"(?:(?:p\.?s\.?|[im]\.s\.|(?-i:IS)|ms|jhs) ?\d{{1,3}}\b"
     rf"|(?:st\.?|saint|our lady of) {_WORD}))"
 )
-# Most messages hold nothing, and these say so far faster than the patterns above.
-_COULD_HOLD_AN_ADDRESS = re.compile(
-    r"\b(?:liv|addres|addy|stay|house|home|viv|mov|direcci|town|city|neighbo|bus stop|ap[at]|casa"
-    r"|box|calle|avenida|tower|estate|here in|(?:i['’]?m|we['’]?re) (?:from|in|at|on)|come |mail"
-    r"|ship|dorm|farm|building|trailer|send|deliver|place|yard|driveway|maps|walk from|out at|mud"
-    rf"|bus|[a-z]{{2}} \d{{5}}|pick|drop|(?:{_ANY_STREET}|\d+ [nsew])\b)"
-)
-_COULD_HOLD_A_SCHOOL = re.compile(
-    r"school|\b(?:(?:go|went) ?to|attend|enrol|got into|accepted|(?:here|new|teachers?|kids"
-    r"|everyone|we [\w ]{2,40}) at |transfer|estudio|escuela|colegio|secundaria|primaria|liceo"
-    r"|saint|lady|elem|middle|high|academy|prep|charter|montessori|intermediate|magnet|tech"
-    rf"|college|univers|institute|catholic|lutheran|(?:st|[mhp]\.?s|jhs|isd|{_PUPIL})\b|ps\d"
-    r"|^at |(?:mascot|be|start\w{0,3}) at|graduat|(?:program|team|enrollment) at|is \d{2,3}\b)"
-)
 
 
 def without_places(text: str, asked: str = "") -> str:
     """`asked` is the message before, which may ask for one."""
-    lowered = text.lower()
-    if _COULD_HOLD_AN_ADDRESS.search(lowered):
-        streets = filter(_is_a_street, _PLAINLY_AN_ADDRESS.finditer(text))
-        spans = [found.span() for found in (*streets, *_A_BOX_OR_CALLE.finditer(text))]
-        spans += (span for address in _ADDRESSES for span in address.values(text, asked))
-        text = replaced(text, spans, "[address]")
-    if _COULD_HOLD_A_SCHOOL.search(lowered):
-        spans = [found.span() for found in filter(_is_a_school, _SCHOOL_BY_SHAPE.finditer(text))]
-        spans += _SCHOOL.values(text)
-        text = _SCHOOL_BY_NAME.remove(replaced(text, spans, "[school]"))
-    return text
+    if not (_SIEVE.catches(asked) or _SIEVE.catches(text)):
+        return text
+    streets = filter(_is_a_street, _PLAINLY_AN_ADDRESS.finditer(text))
+    spans = [found.span() for found in (*streets, *_A_BOX_OR_CALLE.finditer(text))]
+    spans += (span for address in _ADDRESSES for span in address.values(text, asked))
+    text = replaced(text, spans, "[address]")
+    spans = [found.span() for found in filter(_is_a_school, _SCHOOL_BY_SHAPE.finditer(text))]
+    spans += _SCHOOL.values(text)
+    return _SCHOOL_BY_NAME.remove(replaced(text, spans, "[school]"))

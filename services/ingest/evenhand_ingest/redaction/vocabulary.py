@@ -129,7 +129,16 @@ def is_a_typo(plain: str) -> bool:
 
 def respelt(text: str) -> str:
     """With `pasword` and `bithday` put right, so that no pattern need list such slips."""
+    return _respelt(text) if any(map(_is_misspelt, text.split())) else text
+
+
+def _respelt(text: str) -> str:
     return _RESPELLABLE.sub(lambda found: _label_meant(found[0].lower()) or found[0], text)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _is_misspelt(piece: str) -> bool:
+    return _respelt(piece) != piece
 
 
 def misspelt_again(text: str, typed: str) -> str:
