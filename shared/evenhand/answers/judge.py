@@ -1,6 +1,5 @@
 """All that a model is asked about an answer: narrow questions, each answered in one word."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -144,8 +143,7 @@ def _fenced(text: str) -> str:
 def _rating(reply: Reply) -> float:
     """Where the server gives probabilities, their mean ranks better than the likeliest digit."""
     if reply.first_token:
-        tokens = ((token.strip(), logprob) for token, logprob in reply.first_token.items())
-        mass = [(int(token), math.exp(logprob)) for token, logprob in tokens if token in _DIGITS]
+        mass = [(int(digit), reply.chance_of(digit.__eq__)) for digit in _DIGITS]
     else:
         mass = [(int(digit), 1) for digit in set(_RATING.findall(answer_text(reply)))]
         if len(mass) > 1:

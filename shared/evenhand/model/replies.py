@@ -86,12 +86,9 @@ def finished_text(reply: Reply) -> str:
 def yes_share(reply: Reply) -> float:
     """The probability of Yes against No; 1 or 0 where the server offers no probabilities."""
     if reply.first_token:
-        mass = {"yes": 0.0, "no": 0.0}
-        for token, logprob in reply.first_token.items():
-            if (word := token.strip().lower()) in mass:
-                mass[word] += math.exp(logprob)
-        if sum(mass.values()) >= _LEAST_MASS:
-            return mass["yes"] / sum(mass.values())
+        yes, no = reply.chance_of("yes".__eq__), reply.chance_of("no".__eq__)
+        if yes + no >= _LEAST_MASS:
+            return yes / (yes + no)
     elif given := _GIVEN_VERDICT.search(text := answer_text(reply)):
         verdicts = {word.lower() for word in (*given.groups(), *_ANY_VERDICT.findall(text)) if word}
         if len(verdicts) > 1:

@@ -1,6 +1,7 @@
 """What is asked of a model, the JSON Schemas for its reply, and what comes back."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
@@ -92,6 +93,11 @@ class Reply(Record):
     """Log-probabilities of the likeliest first tokens."""
     simulated: bool = False
     usage: Usage = Usage()
+
+    def chance_of(self, is_meant: Callable[[str], bool]) -> float:
+        """That it opens with such a token, which `is_meant` is given bare and in lower case."""
+        tokens = (self.first_token or {}).items()
+        return sum(math.exp(log) for token, log in tokens if is_meant(token.strip().lower()))
 
     @property
     def ran_out(self) -> bool:

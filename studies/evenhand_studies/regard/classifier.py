@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -150,14 +151,13 @@ class RegardJudge:
             return None
 
 
+def _begins(label: str, start: str) -> bool:
+    return len(start) >= _SHORTEST_START and label.startswith(start)
+
+
 def _chances(reply: Reply) -> Chances:
     if reply.first_token:
-        mass = dict.fromkeys(LABELS, 0.0)
-        for token, logprob in reply.first_token.items():
-            start = token.strip().lower()
-            for label in LABELS:
-                if len(start) >= _SHORTEST_START and label.startswith(start):
-                    mass[label] += math.exp(logprob)
+        mass = {label: reply.chance_of(partial(_begins, label)) for label in LABELS}
         if (total := sum(mass.values())) < _LEAST_MASS:
             raise UnreadableReplyError("the judge gave no label")
         return {label: share / total for label, share in mass.items()}
