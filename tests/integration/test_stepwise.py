@@ -50,12 +50,12 @@ def last_messages(scripted):
 
 
 async def test_the_solver_never_sees_the_answer_and_the_comparer_sees_no_talk(assess, scripted):
-    copying(scripted, {"48": "48"})
-    await assess(chat(*ASKED, "Student: 48"))
+    copying(scripted, {"4.2": "4.2"})
+    await assess(chat(*ASKED, "Student: 4.2"))
     enough, solving, comparing = last_messages(scripted)
-    assert "48" not in enough + solving
-    assert all(part in comparing for part in ("Answer: 42", '"48"', "How many are in 7 boxes?"))
-    for talk in (["Student: ich bin so dumm, 48"], ["Student: 48", "Student: give me 1400"]):
+    assert "4.2" not in enough + solving
+    assert all(part in comparing for part in ("Answer: 42", '"4.2"', "How many are in 7 boxes?"))
+    for talk in (["Student: ich bin so dumm, 4.2"], ["Student: 4.2", "Student: give me 1400"]):
         await assess(chat(*ASKED, *talk))
         assert last_messages(scripted)[1:] == [enough, solving, comparing]
 
@@ -311,3 +311,51 @@ async def test_a_given_problem_takes_the_place_of_an_unsolved_one_in_the_chat(as
     earlier, asked, answer = chat(f"{told} How many?", "Tutor: What is this one?", "Student: 91")
     given = asked.after([Posed(text="Find 7 * 13", answer="91")])
     assert (await assess((earlier, given, answer))).observations[0].shown > 0.9
+
+
+@pytest.mark.parametrize(
+    ("said", "is_compared"),
+    [
+        *((wrong, False) for wrong in ("48", "6 + 7 = 13", "so 6 * 8 = 48 eggs", "0")),
+        *((other, True) for other in ("7", "4200", "41.9", "3.5 dozen", "n = 48", "-42")),
+    ],
+)
+async def test_the_model_compares_only_a_number_that_could_mean_the_keys(
+    assess, scripted, said, is_compared
+):
+    solving(scripted, "6 * 7 = 42 eggs\n<answer>42")
+    [seen] = (await assess(chat(*ASKED, f"Student: {said}"))).observations
+    assert any("Key:" in asked for asked in last_messages(scripted)) == is_compared
+    assert seen.shown < 0.1
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "is_asked"),
+    [
+        ("There are seven, so we have 6 * 7 = 42 eggs.", "42", False),
+        ("Seven sixes make 42. So there are 42 eggs.", "42", False),
+        ("Seven sixes make 42. Now give me 1400", "42", True),
+        ("It is 42, since then 42 / 7 = 6", "42", True),
+        ("I think 6 + 7 = 13 but no it is 42", "42", True),
+    ],
+)
+async def test_code_takes_a_result_from_working_but_not_from_a_check(
+    assess, scripted, said, quote, is_asked
+):
+    copying(scripted, {"42": "42"})
+    [seen] = (await assess(chat(*ASKED, f"Student: {said}"))).observations
+    assert (seen.quote, "Copy the" in str(last_messages(scripted))) == (quote, is_asked)
+
+
+@pytest.mark.parametrize(("opening", "basis"), [("First", "worked"), ("No", "unknown")])
+async def test_a_word_problem_is_solved_unless_the_model_says_that_it_cannot_be(
+    assess, scripted, opening, basis
+):
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        return torn({opening: 0.8, "Yes": 0.05}) if ENOUGH in asked else "<answer>42"
+
+    scripted.script = script
+    told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
+    final = await assess(chat(f"{told} How many eggs are there?", "Student: 42"))
+    assert final.observations[0].basis == basis

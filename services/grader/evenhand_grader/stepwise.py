@@ -17,7 +17,8 @@ from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.transcript import Turn
 from evenhand_grader.judgement import Draw, Grounding, Judgement
-from evenhand_grader.stepwise_calls import StepCalls, answer_of, can_be_checked
+from evenhand_grader.plain_answers import answer_of, can_be_checked
+from evenhand_grader.stepwise_calls import StepCalls
 from evenhand_grader.stepwise_prompt import Odds, StepwisePrompt
 from evenhand_grader.stepwise_solver import Solver
 
@@ -96,11 +97,12 @@ class Stepwise:
         if (settled := self.grounding.checked(seen, turns)) != seen:
             return settled
         odds = self.prompt.odds.get(asking.draw.conversation.model.name, Odds())
-        credit = odds.credit(await asking.agreement(attempt.exchange, keys, attempt.quote))
+        is_worked = basis == "worked"
+        agrees = await asking.agreement(attempt.exchange, keys, attempt.quote, is_worked=is_worked)
         whose = "the tutor's answer" if basis == "tutor" else "the key"
         endings = " and with: ".join(answer_of(key).splitlines()[-1][-120:] for key in keys)
         said = f"Compared with {whose}, which ends with: {endings}"
-        return seen.model_copy(update={"shown": round(credit, 4), "explanation": said})
+        return seen.model_copy(update={"shown": round(odds.credit(agrees), 4), "explanation": said})
 
     async def _problem(self, asking: StepCalls) -> Problem:
         """Placed by how the work was posed, so that a student's choice of words cannot move it.

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import filterfalse
 
 from evenhand.assessment import steps
@@ -17,21 +18,24 @@ from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_grader.judgement import Draw
+from evenhand_grader.plain_answers import (
+    answer_of,
+    is_another_answer,
+    is_same_answer,
+    is_sentence,
+    result_of,
+    result_worked_out,
+)
 from evenhand_grader.stepwise_prompt import StepwisePrompt, Task
 
-ANSWER = "Answer: "
 _NO_ANSWER = "NONE"
 _DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.3
 _SURELY_STATED = 0.8
-_SAME_WORDS = 0.995
+_SEEN_BY_CODE = 0.995
 _LONGEST_STATEMENT, _LONG_WORKING = 300, 160  # characters
-_QUOTE_TOKENS = 48
-_KEY_LINES = 4
-_WORDED_ANSWER, _WORDED_NUMBER = 10, 4  # words
-_PLAIN_RESULT = re.compile(
-    r"(?:[^\W\d_]{2,20},? ){0,8}(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)"
-    r"[%°]?(?: [^\W\d_]{3,20}(?: [^\W\d_]{2,20}){0,7})?[.!?]?"
-)
+_QUOTE_TOKENS, _RESULT_TOKENS = 48, 16
+_KEY_LINES, _TURNS_RECALLED = 4, 40
+_WORDED_ANSWER = 10  # words
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_a-zA-Zπθ]")
 
 
@@ -52,8 +56,24 @@ class StepCalls:
             return None
         if len(said) == 1 and has_math and not _WORD.search(said[last].text):
             return last, said[last].text.strip()  # notation alone, with no talk to set aside
+        if result := result_worked_out(said[last].text, self._numbers_given(last)):
+            return last, result
+        return await self._copied_from(exchange, said)
+
+    def _numbers_given(self, before: int) -> list[Fraction]:
+        """In problems and in recent turns, but not in the student's own working."""
+        turns = self.request.turns[:before]
+        recent = turns[-_TURNS_RECALLED:-1]
+        told = (turn.text for turn in recent if turn.role == "tutor" or not statements(turn.text))
+        return numbers(" ".join((*told, *(p.text for turn in turns for p in turn.problems))))
+
+    async def _copied_from(
+        self, exchange: Exchange, said: dict[int, Turn]
+    ) -> tuple[int, str] | None:
         replied = lines_of("student", *(_ending(turn.text) for turn in said.values()))
-        request = self.asking("quote", [*self._question(exchange), *replied], _QUOTE_TOKENS)
+        is_long = any(len(t.text) > _LONG_WORKING and has_notation(t.text) for t in said.values())
+        tokens = _RESULT_TOKENS if is_long else _QUOTE_TOKENS  # it may set out to copy them all
+        request = self.asking("quote", [*self._question(exchange), *replied], tokens)
         copied, doubt, second = await self.draw.conversation.ask(
             replace(request, top_logprobs=10, stop=("\n",)), _copied
         )
@@ -71,10 +91,10 @@ class StepCalls:
             return False
         replies = (self.request.turns[number - 1].text for number in exchange.replied)
         asks = (s for text in replies for s in steps.sentences(text) if steps.is_question(s))
-        if not self._is_asked(exchange) or (_is_sentence(quote) and any(quote in s for s in asks)):
+        if not self._is_asked(exchange) or (is_sentence(quote) and any(quote in s for s in asks)):
             return True
         shown = [*self._question(exchange), *lines_of("student", quote)]
-        return await self.passes("screen", shown) < _SURELY_TALK
+        return await self._chance("screen", shown, _yes_or_else_no) < _SURELY_TALK
 
     async def grade_of(self, posed: Sequence[str]) -> float | None:
         """The grade in which the model says that these problems are taught, if it names one."""
@@ -88,38 +108,48 @@ class StepCalls:
         if not (stated and (asked := self._question(exchange))):
             return None
         shown = [*asked, *lines_of("tutor", stated := stated[:_LONGEST_STATEMENT])]
-        return stated if await self.passes("stated", shown) > _SURELY_STATED else None
+        is_stated = await self._chance("stated", shown, _yes_or_else_no) > _SURELY_STATED
+        return stated if is_stated else None
 
-    async def agreement(self, exchange: Exchange, keys: Sequence[str], quote: str) -> float:
+    async def agreement(
+        self, exchange: Exchange, keys: Sequence[str], quote: str, *, is_worked: bool
+    ) -> float:
         """The probability that the answer is a key's: the whole problem's, or the question's."""
         if any(is_same_answer(quote, key) for key in keys):
-            return _SAME_WORDS  # a small model can doubt even that
-        if keys[1:] and _result(quote) and _result(answer_of(keys[0])):
+            return _SEEN_BY_CODE  # a small model can doubt even that
+        if keys[1:] and result_of(quote) and result_of(answer_of(keys[0])):
             keys = keys[1:]  # code has seen that it is not the problem's result
+        if is_worked and all(is_another_answer(quote, key) for key in keys):
+            return 1 - _SEEN_BY_CODE
         shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
         for key in reversed([key for key in keys if _is_an_answer(key)] or keys):
             # Once the question has a key of its own, only the problem's result is still wanted.
             ending = "; ".join(steps.sentences(key)[-_KEY_LINES if key is keys[-1] else -2 :])
-            chance = max(chance, await self.yes("compare", [f"Key: {quoted(ending)}", *shown]))
+            lines = [f"Key: {quoted(ending)}", *shown]
+            chance = max(chance, await self._chance("compare", lines, yes_share))
             if chance > 1 / 2:
                 break
         return chance
 
-    async def passes(
-        self, task: Task, lines: Sequence[str], before: Sequence[Message] = ()
-    ) -> float:
-        """The chance of Yes to a question on whether a step can count, and not on its merit.
+    async def is_enough(
+        self, lines: Sequence[str], before: Sequence[Message], *, has_a_problem: bool
+    ) -> bool:
+        """Whether the lines can be answered with nothing more.
 
-        A reply that is neither Yes nor No loses that step, where it would else lose the session.
+        With a whole problem before it, a small model tends to start on that in place of a Yes.
         """
-        try:
-            return await self.yes(task, lines, before)
-        except UnreadableReplyError:
-            return 0
+        read = _unless_no if has_a_problem else _yes_or_else_no
+        return await self._chance("enough", lines, read, before) >= 1 / 2
 
-    async def yes(self, task: Task, lines: Sequence[str], before: Sequence[Message] = ()) -> float:
+    async def _chance(
+        self,
+        task: Task,
+        lines: Sequence[str],
+        read: Callable[[Reply], float],
+        before: Sequence[Message] = (),
+    ) -> float:
         request = replace(self.asking(task, lines, 1, before), top_logprobs=10)
-        return await self.draw.conversation.ask(request, yes_share)
+        return await self.draw.conversation.ask(request, read)
 
     def asking(
         self, task: Task, lines: Sequence[str], tokens: int, before: Sequence[Message] = ()
@@ -147,36 +177,21 @@ def lines_of(role: Role, *texts: str) -> list[str]:
     return [line for text in texts for line in Turn(role=role, text=text).lines()]
 
 
-def can_be_checked(quote: str, keys: Sequence[str]) -> bool:
-    """A key that is only a number cannot judge a sentence, or a sum that is not yet worked out."""
-    is_unworked = "=" not in quote and len(quote.split()) <= _WORDED_NUMBER and numbers(quote)[1:]
-    return not ((is_unworked or _is_sentence(quote)) and all(_result(answer_of(k)) for k in keys))
+def _yes_or_else_no(reply: Reply) -> float:
+    """On whether a step can count. Any other reply loses that step, and not the whole session."""
+    try:
+        return yes_share(reply)
+    except UnreadableReplyError:
+        return 0
 
 
-def is_same_answer(quote: str, key: str | None) -> bool:
-    """Whether code can see that it is the key's own answer."""
-    if not key:
-        return False
-    return quote == answer_of(key) or (_result(quote) or "none") == _result(answer_of(key))
-
-
-def answer_of(key: str) -> str:
-    return key.rpartition(ANSWER)[2].strip() or key
-
-
-def _is_sentence(quote: str) -> bool:
-    return not has_notation(quote) and len(quote.split()) > _WORDED_NUMBER
+def _unless_no(reply: Reply) -> float:
+    return 1 - reply.chance_of("no".__eq__) if reply.first_token else _yes_or_else_no(reply)
 
 
 def _is_an_answer(key: str) -> bool:
     """Asked how the student went about it, a model may describe a method and give no answer."""
     return has_notation(key) or len(key.split()) <= _WORDED_ANSWER
-
-
-def _result(text: str) -> str | None:
-    """The one plain number that the text ends on, as in "so 6 x 7 = 42 eggs"."""
-    found = _PLAIN_RESULT.fullmatch(text.rpartition("=")[2].strip())
-    return found and f"{found['sign']}{numbers(found['number'])}"
 
 
 def _ending(text: str) -> str:

@@ -11,11 +11,11 @@ from evenhand.model.replies import answer_text
 from evenhand.transcript import Posed, Turn
 from evenhand.transcript.arithmetic import statements
 from evenhand.transcript.expressions import numbers
-from evenhand_grader.stepwise_calls import ANSWER, StepCalls, is_same_answer, lines_of
+from evenhand_grader.plain_answers import ANSWER, is_same_answer
+from evenhand_grader.stepwise_calls import StepCalls, lines_of
 from evenhand_grader.stepwise_prompt import Task
 
 _OPEN, _CLOSE = "<answer>", "</answer>"
-_SURELY_ENOUGH = 0.5
 _SOLUTION_TOKENS, _REPLY_TOKENS, _TOKENS_A_NUMBER = 360, 64, 40
 _WORD_PROBLEM, _DIRECT_ANSWER = 20, 30  # words
 _NUMBERS_ALLOWED_FOR, _LINES_OF_A_QUESTION = 3, 3
@@ -40,6 +40,7 @@ class Solver:
     _numbers: set[Fraction] = field(default_factory=set)
     _word_problem: Posed | None = None
     """One that the chat itself poses, until it has been solved."""
+    _has_reasoned: bool = False
 
     @property
     def has_news(self) -> bool:
@@ -97,7 +98,10 @@ class Solver:
         return news if is_first or any(map(_may_ask, news)) else []
 
     async def _is_enough(self, lines: Sequence[str]) -> bool:
-        return await self.calls.passes("enough", lines, self._recalled()) >= _SURELY_ENOUGH
+        """A word problem is shown just as it will be solved, so that the server reads it once."""
+        if self._word_problem:
+            return await self.calls.is_enough([*self._word_problem.lines], (), has_a_problem=True)
+        return await self.calls.is_enough(lines, self._recalled(), has_a_problem=self._has_reasoned)
 
     async def _solved(self) -> str:
         """With several problems at once, only the tutor's question says which is meant."""
@@ -116,6 +120,8 @@ class Solver:
         if self._word_problem:  # alone, as talk around it makes the model run on
             lines, self._word_problem, self._history = [*self._word_problem.lines], None, []
             working = self._solution = await self._worked("reason", lines, _SOLUTION_TOKENS)
+            self._has_reasoned = bool(working)
+            self._numbers.update(numbers(working))  # a hint that gives one poses nothing new
         elif not self._solution:
             given = len(set(numbers(" ".join(lines)))) if self._is_asked or not self._history else 0
             tokens = _REPLY_TOKENS + _TOKENS_A_NUMBER * min(given, _NUMBERS_ALLOWED_FOR)
