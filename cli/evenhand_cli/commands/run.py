@@ -24,12 +24,12 @@ def up(
     api_base: options.ApiBase = None,
 ) -> None:
     """Run every service, a nats-server and SQLite on this machine."""
-    import asyncio
+    import uvloop
 
     from evenhand_cli import serving
     from evenhand_cli.models import settings_for
 
-    asyncio.run(serving.up(settings_for(model, api_base, data=data, port=port)))
+    uvloop.run(serving.up(settings_for(model, api_base, data=data, port=port)))
 
 
 @app.command(rich_help_panel=options.RUN)
@@ -40,12 +40,12 @@ def serve(
     api_base: options.ApiBase = None,
 ) -> None:
     """Run one service against EVENHAND_NATS_URL and EVENHAND_DATABASE_URL."""
-    import asyncio
+    import uvloop
 
     from evenhand.settings import Settings
     from evenhand_cli import serving
 
-    asyncio.run(serving.serve(service, Settings.load(port=port, model=model, api_base=api_base)))
+    uvloop.run(serving.serve(service, Settings.load(port=port, model=model, api_base=api_base)))
 
 
 @app.command(rich_help_panel=options.RUN)

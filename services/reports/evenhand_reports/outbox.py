@@ -90,15 +90,16 @@ class Outbox:
         )
         rows = list(islice(free, _BATCH))
         gone = erased(connection, {row.student_key for row in rows}) if rows else set()
+        fits = Fits(connection)
         return {
             attrgetter(*_NOTICE_KEY)(row): (
-                None if row.student_key in gone else self._notice(connection, row)
+                None if row.student_key in gone else self._notice(connection, row, fits)
             )
             for row in rows
         }
 
     def _notice(
-        self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]]
+        self, connection: sa.Connection, row: sa.Row[*tuple[Any, ...]], fits: Fits
     ) -> BusMessage | None:
         """None where there is nothing to tell, or no longer anyone to tell it to."""
         student_id = student_id_of(connection, row.student_key)
@@ -118,7 +119,7 @@ class Outbox:
             course=course.name,
             status="graded" if row.status == "graded" else "withdrawn",
             correction=correction,
-            forecast=course.forecast(Fits(connection)),
+            forecast=course.forecast(fits),
             simulated=any(visit.simulated for visit in course.counted),
             link=link.url,
             link_expires_at=link.expires_at,

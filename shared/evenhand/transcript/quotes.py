@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import islice
 
 from evenhand.transcript.memoising import memoised
 
@@ -29,9 +30,11 @@ def locate(quote: str, text: str) -> str | None:
         wanted, words = wanted.casefold(), words.casefold()
         if (at := words.find(wanted)) < 0:
             return None
+    if quote == text and text[0].isalnum() and text[-1].isalnum():  # as most are
+        return text
     first = words.count(" ", 0, at)
     shown = visible(text)
-    found = list(_TOKEN.finditer(shown))[first : first + wanted.count(" ") - 1]
+    found = list(islice(_TOKEN.finditer(shown), first, first + wanted.count(" ") - 1))
     places = range(len(text)) if shown == text else [n for n, c in enumerate(text) if visible(c)]
     start, end = places[found[0].start()], places[found[-1].end() - 1] + 1
     marks = _MARKS.match(text, end)

@@ -7,11 +7,11 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from html.entities import html5
 from itertools import islice
 
 from evenhand.transcript import Posed, Turn
+from evenhand.transcript.memoising import memoised
 from evenhand_ingest.redaction.accounts import without_accounts
 from evenhand_ingest.redaction.disclosures import without_disclosures
 from evenhand_ingest.redaction.identifiers import without_identifiers
@@ -127,7 +127,7 @@ def _without_details(texts: Iterable[str]) -> tuple[Sequence[str], Sequence[str]
     return clean, list(islice(dict.fromkeys(told), _MOST_INTRODUCED))
 
 
-@lru_cache(maxsize=1024)
+@memoised
 def _of_a_label(text: str) -> tuple[Sequence[str], Sequence[str]]:
     return _without_details([text])
 

@@ -6,8 +6,8 @@ of a word problem are introduced in none of these ways, and so they stay.
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from evenhand.transcript.memoising import memoised
 from evenhand_ingest.redaction.labels import (
     RELATIVE,
     Detail,
@@ -234,7 +234,7 @@ def introductions(text: str, asked: str = "") -> list[Span]:
     return spans
 
 
-@lru_cache(maxsize=2**14)
+@memoised
 def _may_be_odd(piece: str) -> bool:
     """What lies between two spaces, as if in the middle of a sentence. Most pieces recur."""
     return _has_an_odd_word(f", {piece}")

@@ -15,6 +15,8 @@ from string import ascii_lowercase
 
 import yaml
 
+from evenhand.transcript.memoising import memoised
+
 _DATA = files(__package__) / "data"
 
 
@@ -136,7 +138,7 @@ def _respelt(text: str) -> str:
     return _RESPELLABLE.sub(lambda found: _label_meant(found[0].lower()) or found[0], text)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@memoised
 def _is_misspelt(piece: str) -> bool:
     return _respelt(piece) != piece
 
