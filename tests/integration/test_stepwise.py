@@ -359,3 +359,23 @@ async def test_a_word_problem_is_solved_unless_the_model_says_that_it_cannot_be(
     told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
     final = await assess(chat(f"{told} How many eggs are there?", "Student: 42"))
     assert final.observations[0].basis == basis
+
+
+async def test_a_word_problem_that_cannot_be_solved_costs_no_later_step(assess, scripted):
+    def script(body):
+        asked = body["messages"][-1]["content"]
+        if ENOUGH in asked:
+            return "Yes" if "7 boxes" in asked else "No"
+        return "<answer>42"
+
+    scripted.script = script
+    hidden = f"Tutor: {'Look at the graph on your sheet. ' * 3}How many more in 2020 than in 2019?"
+    final = await assess(chat(hidden, "Student: 9", *ASKED, "Student: 42"))
+    assert [seen.basis for seen in final.observations] == ["unknown", "worked"]
+
+
+async def test_the_first_word_problem_needs_no_question_mark_or_second_figure(assess, scripted):
+    solving(scripted, "<answer>42")
+    told = "Tutor: A farm packs six eggs in every box, and it has 7 full boxes for the market."
+    await assess(chat(f"{told} Find the number of eggs.", "Student: 42"))
+    assert SOLVING[1] in last_messages(scripted)[-1]

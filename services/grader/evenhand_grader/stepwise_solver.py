@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from evenhand.assessment.steps import has_notation
+from evenhand.assessment.steps import has_a_question, has_notation
 from evenhand.model import Message
 from evenhand.model.replies import answer_text
 from evenhand.transcript import Posed, Turn
@@ -58,10 +58,10 @@ class Solver:
         written = set(numbers(turn.text))
         if not hidden:
             self._news += lines_of(turn.role, turn.text)
+            if not self._posed and self._poses_a_word_problem(turn.text):
+                self._word_problem = self._word_problem or Posed(text=turn.text)
             if not self._posed and len(written - self._numbers) > 1:
                 self._solution = None
-                if _is_wordy(turn.text) and "?" in turn.text:
-                    self._word_problem = self._word_problem or Posed(text=turn.text)
         self._numbers |= written
 
     async def keys(self, quote: str) -> list[str]:
@@ -85,9 +85,15 @@ class Solver:
             self._solution = self._solution if self._posed else None
         return keys
 
+    def _poses_a_word_problem(self, text: str) -> bool:
+        """It brings the chat's first number, or asks something about two new ones."""
+        new = set(numbers(text)) - self._numbers
+        is_new = (len(new) > 1 and has_a_question(text)) or bool(new and not self._numbers)
+        return is_new and len(text.split()) > _WORD_PROBLEM
+
     @property
     def _is_asked(self) -> bool:
-        return any("?" in line for line in self._news[-_LINES_OF_A_QUESTION:])
+        return any(map(has_a_question, self._news[-_LINES_OF_A_QUESTION:]))
 
     def _question(self) -> list[str]:
         """The lines that the model has not yet answered, if they ask anything."""
@@ -100,7 +106,9 @@ class Solver:
     async def _is_enough(self, lines: Sequence[str]) -> bool:
         """A word problem is shown just as it will be solved, so that the server reads it once."""
         if self._word_problem:
-            return await self.calls.is_enough([*self._word_problem.lines], (), has_a_problem=True)
+            if await self.calls.is_enough([*self._word_problem.lines], (), has_a_problem=True):
+                return True
+            self._word_problem = None
         return await self.calls.is_enough(lines, self._recalled(), has_a_problem=self._has_reasoned)
 
     async def _solved(self) -> str:
@@ -161,7 +169,7 @@ class Solver:
 
 def _may_ask(line: str) -> bool:
     """A finished calculation, as in "3 times 3 is 9", is a hint about the question that stands."""
-    return "?" in line or (has_notation(line) and not statements(line))
+    return has_a_question(line) or (has_notation(line) and not statements(line))
 
 
 def _is_wordy(text: str) -> bool:

@@ -22,6 +22,7 @@ _STEPS_AHEAD = 64
 _CHARACTERS_AROUND = 2000
 _NEARLY_RIGHT = 0.75  # the rubric's credit for a right idea with a slip
 _BARE_ANSWER = 3  # words, as in "it is 7"
+_QUESTION_MARKS = ("?", "？")
 _STATEMENT_END = re.compile(r"(?<=[.!?。？])\s+|\n")
 _GOES_ON = re.compile(r"\s*[-+*/^=<>×÷·(\\_?]")
 _LEADS_IN = re.compile(r"[-+*/^=<>×÷·\d]")
@@ -161,7 +162,11 @@ def sentences(text: str) -> list[str]:
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.endswith(("?", "？"))
+    return sentence.endswith(_QUESTION_MARKS)
+
+
+def has_a_question(text: str) -> bool:
+    return any(mark in text for mark in _QUESTION_MARKS)
 
 
 def _is_bare(quote: str) -> bool:
