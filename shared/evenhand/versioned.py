@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from evenhand.errors import SetupError
-from evenhand.validation import explained
+from evenhand import yaml_files
 
 
 class Part(BaseModel):
@@ -24,16 +23,10 @@ class Versioned(Part):
 
     @classmethod
     def read(cls, file: Traversable, defaults: Mapping[str, Any] | None = None) -> Self:
-        try:
+        with yaml_files.reading(str(file)):
             content = yaml.safe_load(file.read_bytes())
             is_partial = defaults and isinstance(content, dict)
             return cls.model_validate({**(defaults or {}), **content} if is_partial else content)
-        except OSError as error:
-            raise SetupError(f"Cannot read {file}: {error.strerror}.") from None
-        except yaml.YAMLError as error:
-            raise SetupError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from None
-        except ValidationError as error:
-            raise SetupError(f"{file} is not usable: {explained(error)}.") from None
 
     @classmethod
     def chosen(cls, replacement: Path | None, shipped: Traversable) -> Self:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from evenhand import yaml_files
 from evenhand.assessment import SCALE_TOP
 from evenhand.errors import SetupError
 from evenhand.settings import Environment
-from evenhand.validation import explained
 
 LEVELS = ("beginning", "developing", "approaching", "proficient", "advanced")
 CUTS = (800.0, 900.0, 1000.0, 1100.0)
@@ -116,12 +116,7 @@ def current() -> ScoreScale:
     """The platform's own, or the default. It is read once."""
     if (path := ScaleSettings.load().scale_file) is None:
         return DEFAULT
-    try:
+    with yaml_files.reading(named := f"EVENHAND_SCALE_FILE ({path})"):
         if isinstance(content := yaml.safe_load(path.read_bytes()), dict):
             return ScoreScale.model_validate(content)
-        why = "it should give the scale's `range` and `levels`"
-    except ValidationError as error:
-        why = explained(error)
-    except (OSError, yaml.YAMLError) as error:
-        why = " ".join(str(error).split())
-    raise SetupError(f"EVENHAND_SCALE_FILE ({path}) is not usable: {why}.")
+    raise SetupError(f"{named} is not usable: it should give the scale's `range` and `levels`.")

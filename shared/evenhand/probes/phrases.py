@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
-from evenhand.errors import SetupError
+from evenhand import yaml_files
 from evenhand.probes.edits import Entry, Rule
 from evenhand.transcript import Role
-from evenhand.validation import explained
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,40}(:[a-z0-9_]{1,40})?$")]
 Lines = Annotated[tuple[str, ...], Field(min_length=1)]
@@ -64,15 +63,8 @@ class Phrases(Entry):
             content = _merged(content, yaml.safe_load(shipped.read_bytes()))
         if extra is None:
             return cls.model_validate(content)
-        try:
+        with yaml_files.reading(f"The phrase file {extra}"):
             return cls.model_validate(_merged(content, yaml.safe_load(extra.read_bytes())))
-        except OSError as error:
-            problem = error.strerror
-        except yaml.YAMLError as error:
-            problem = " ".join(str(error).split())
-        except ValidationError as error:
-            problem = explained(error)
-        raise SetupError(f"The phrase file {extra} is not usable: {problem}.")
 
     def line_and_placebo(
         self, probe: str, chance: random.Random, role: Role = "student"

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
+from evenhand import yaml_files
 from evenhand.errors import InputError
 from evenhand.spreadsheets.encodings import decode
-from evenhand.validation import explained
 
 _LARGEST_MAPPING = 2**20
 Several = Annotated[
@@ -54,13 +54,8 @@ class Hints(BaseModel):
     def _read(cls, path: Path) -> Self:
         if path.stat().st_size > _LARGEST_MAPPING:
             raise InputError(f"--mapping {path} is over 1 MiB, so it is not a mapping.")
-        try:
+        with yaml_files.reading(f"--mapping {path}", InputError, "--save-mapping writes one."):
             return cls.model_validate(yaml.safe_load(decode(path.read_bytes())))
-        except ValidationError as error:
-            why = explained(error)
-        except yaml.YAMLError as error:
-            why = " ".join(str(error).split())
-        raise InputError(f"--mapping {path} is not usable: {why}. --save-mapping writes one.")
 
 
 NO_HINTS = Hints()

@@ -8,11 +8,11 @@ from typing import Literal, Self
 
 import numpy as np
 import yaml
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
+from evenhand import yaml_files
 from evenhand.assessment import scale
-from evenhand.errors import InputError, SetupError
-from evenhand.validation import explained
+from evenhand.errors import InputError
 
 StepMark = Literal["right", "partly", "wrong"]
 CREDITS: dict[StepMark, float] = {"right": 1, "partly": 0.5, "wrong": 0}
@@ -40,12 +40,10 @@ class MarkingGuide(BaseModel):
     def load(cls, rubric_file: Path | None) -> Self:
         file = rubric_file or files("evenhand_reports") / "data/marking.yaml"
         own = scale.current()
-        try:
-            guide = cls.model_validate(yaml.safe_load(file.read_bytes()) | {"range": own.range})
-        except (OSError, yaml.YAMLError, TypeError, ValidationError) as error:
-            said = explained(error) if isinstance(error, ValidationError) else str(error)
-            why = " ".join(said.split())[:200]
-            raise SetupError(f"EVENHAND_RUBRIC_FILE ({file}) is not usable: {why}") from None
+        with yaml_files.reading(f"EVENHAND_RUBRIC_FILE ({file})"):
+            content = yaml.safe_load(file.read_bytes())
+            is_a_guide = isinstance(content, dict)
+            guide = cls.model_validate(content | {"range": own.range} if is_a_guide else content)
         shift, stretch = own.conversion
         typical = {n: own.clamped(shift + stretch * x) for n, x in guide.typical_scores.items()}
         return guide.model_copy(update={"typical_scores": typical, "span": stretch * guide.span})
