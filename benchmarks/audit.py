@@ -20,6 +20,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import releases
+
 AUDIT = "--score score --reference test --by race --by gender --student student"
 EXTRAS = ("--json --time ended_at", "--json --backtest", "--html {}.html", "--classic")
 PLACED = "--json --within grade --cluster school"
@@ -82,10 +84,7 @@ def cost(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
 
 def audit(path: Path, options: str, release: Path | None = None) -> Cost:
     words = [word.format(path) for word in f"{AUDIT} {options}".split()]
-    environment = None
-    if release:
-        folders = (release / "shared", release / "cli", *release.glob("services/*"))
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+    environment = releases.environment(release) if release else None
     return cost("-m", "evenhand_cli", "audit", path, *words, environment=environment)
 
 

@@ -1,54 +1,82 @@
 """Steps that the local model judges in a minute, against a release and against its bare server.
 
-    python benchmarks/local_speed.py --release FOLDER [--sessions N]
+    python benchmarks/local_speed.py openings|whole --release FOLDER [--sessions N]
 
 Each tree runs `evenhand grade` on the same MathDial dialogues, from cold and with its defaults.
 Clock time is what counts here, so nothing else should be running.
+
+`whole` takes dialogues that are long enough to be assessed. `openings` takes the first ten turns,
+whose steps are model-labelled, and so also shows how many marks are right.
 """
 
 import argparse
 import asyncio
 import json
-import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+import dialogues
 import httpx
 import mathdial
 import public_data
+import releases
 
 from evenhand.local import model_servers, weights
 from evenhand.settings import Settings
+from evenhand.transcript import Turn
+from evenhand_ingest.settings import Eligibility
 
 NANOSECONDS = 1e9
 
 
-def event(dialogue: mathdial.Dialogue) -> dict[str, object]:
-    """The problem is the tutor's first line, since 0.3.0 has no `problems`."""
-    messages = [{"role": turn.role, "text": turn.text} for turn in dialogue.judged]
-    ids = {"session_id": dialogue.id, "student_id": dialogue.id}
-    return {"type": "session.ended", **ids, "messages": messages}
+def whole(data: Path) -> list[dialogues.Labelled]:
+    _, reported = mathdial.split(mathdial.load(data))
+    least = Eligibility().min_messages
+    long = [own.judged for pair in reported for own in pair if len(own.judged) >= least]
+    return [(turns, {}) for turns in random.Random(1).sample(long, len(long))]
 
 
-def graded(tree: Path, file: Path) -> dict[str, float]:
-    folders = (tree / "shared", tree / "cli", tree / "studies", *tree.glob("services/*"))
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+def openings(data: Path) -> list[dialogues.Labelled]:
+    """The problem becomes the tutor's first line, since 0.3.0 has no `problems`."""
+    return [
+        (
+            (Turn(role="tutor", text=turns[0].problems[0].text), *turns),
+            {turn + 1: label for turn, label in labels.items()},
+        )
+        for turns, labels in dialogues.steps(data, "mathdial", tuning=False)
+    ]
+
+
+def event(name: str, turns: dialogues.Turns) -> dict[str, object]:
+    messages = [{"role": turn.role, "text": turn.text} for turn in turns]
+    return {"type": "session.ended", "session_id": name, "student_id": name, "messages": messages}
+
+
+def graded(tree: Path, file: Path, chats: Sequence[dialogues.Labelled]) -> dict[str, float]:
+    environment = releases.environment(tree) | {"EVENHAND_MIN_MESSAGES": "1"}
     command = [sys.executable, "-m", "evenhand_cli", "grade", file, "--model", "local", "--json"]
     began = time.monotonic()
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
     minutes = (time.monotonic() - began) / 60
     results = [json.loads(line) for line in done.stdout.splitlines()]
-    steps = [seen for result in results for seen in result.get("observations") or ()]
-    judged = sum(bool(seen["weight"]) for seen in steps)
+    marks = [
+        (seen["shown"] > 1 / 2, chats[int(result["session_id"])][1].get(seen["turn"]))
+        for result in results
+        for seen in result.get("observations") or ()
+        if seen["weight"]
+    ]
     written = sum(result["usage"]["completion_tokens"] for result in results if result.get("usage"))
     return {
         "minutes": minutes,
-        "steps": judged,
-        "steps a minute": judged / minutes,
+        "steps": len(marks),
+        "steps a minute": len(marks) / minutes,
+        "steps with a label": sum(bool(label) for _, label in marks),
+        "marked as labelled": sum(label == ("right" if ok else "wrong") for ok, label in marks),
         "tokens written": written,
     }
 
@@ -75,18 +103,19 @@ async def bare_rates(problem: str) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chats", choices=("openings", "whole"))
     parser.add_argument("--release", type=Path, required=True, help="A checkout to compare with.")
-    parser.add_argument("--sessions", type=int, default=4)
+    parser.add_argument("--sessions", type=int, default=8)
     public_data.add_option(parser)
     options = parser.parse_args()
-    _, reported = mathdial.split(mathdial.load(options.data))
-    dialogues = random.Random(0).sample([d for pair in reported for d in pair], options.sessions)
-    print("bare server", asyncio.run(bare_rates(dialogues[0].problem)), flush=True)
+    chats = {"openings": openings, "whole": whole}[options.chats](options.data)[: options.sessions]
+    print("bare server", asyncio.run(bare_rates(chats[0][0][0].text)), flush=True)
     with tempfile.TemporaryDirectory() as folder:
         file, speeds = Path(folder, "sessions.jsonl"), []
-        file.write_text("\n".join(json.dumps(event(dialogue)) for dialogue in dialogues))
+        events = (event(str(number), turns) for number, (turns, _) in enumerate(chats))
+        file.write_text("\n".join(map(json.dumps, events)))
         for tree in (Path(__file__).parents[1], options.release):
-            print(tree, measured := graded(tree.resolve(), file), flush=True)
+            print(tree, measured := graded(tree.resolve(), file, chats), flush=True)
             speeds.append(measured["steps a minute"])
     print(f"{speeds[0] / speeds[1]:.2f} times the release's steps a minute")
 

@@ -379,3 +379,9 @@ async def test_the_first_word_problem_needs_no_question_mark_or_second_figure(as
     told = "Tutor: A farm packs six eggs in every box, and it has 7 full boxes for the market."
     await assess(chat(f"{told} Find the number of eggs.", "Student: 42"))
     assert SOLVING[1] in last_messages(scripted)[-1]
+
+
+async def test_a_label_that_the_model_puts_before_a_quote_is_dropped(assess, scripted):
+    copying(scripted, {"eggs": "Answer: 42 eggs"})
+    final = await assess(chat(*ASKED, "Student: With 7 boxes I get 42 eggs in all"))
+    assert final.observations[0].quote == "42 eggs"

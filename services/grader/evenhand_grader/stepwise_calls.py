@@ -19,6 +19,7 @@ from evenhand.transcript.expressions import numbers
 from evenhand.transcript.quotes import locate
 from evenhand_grader.judgement import Draw
 from evenhand_grader.plain_answers import (
+    ANSWER,
     answer_of,
     is_another_answer,
     is_same_answer,
@@ -220,7 +221,7 @@ def _copied(reply: Reply) -> tuple[str, float, str | None]:
     chances = {token: math.exp(log) for token, log in (reply.first_token or {}).items()}
     doubt = sum(p for token, p in chances.items() if token[1:] and _NO_ANSWER.startswith(token))
     starts = (t for t, p in chances.items() if p >= _TORN and not _NO_ANSWER.startswith(t.upper()))
-    words = "" if reply.cut_off else answer_text(reply).strip('"')
+    words = "" if reply.cut_off else answer_text(reply).removeprefix(ANSWER).strip('"')
     return words, doubt, next(starts, None)
 
 

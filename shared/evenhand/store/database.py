@@ -205,6 +205,8 @@ def _engine(url: str | sa.URL) -> sa.Engine:
     def configure(connection: Any, _: object) -> None:
         connection.execute("PRAGMA synchronous=FULL")  # some builds default to less
         connection.execute("PRAGMA secure_delete=ON")  # an erased row must not linger in the file
+        # In KiB. Each connection has its own, which any other's write empties.
+        connection.execute("PRAGMA cache_size=-256")
 
     return engine
 
