@@ -23,7 +23,7 @@ def test_commands_that_only_call_a_route_import_nothing_of_the_services():
     imports = ", ".join(f"evenhand_cli.{module}" for module in modules)
     code = f"import sys, {imports}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"alembic", "fastapi", "faststream", "nats", "scipy", "sqlalchemy"} & set(loaded)
+    assert not {"alembic", "fastapi", "nats", "scipy", "sqlalchemy"} & set(loaded)
 
 
 @pytest.mark.parametrize(

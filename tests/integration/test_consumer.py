@@ -38,7 +38,6 @@ async def consume(bus, handle, keys, **shape):
         await bus.publish(GroupsRecorded(student_key=key, groups={}))
     subscription = Subscription(QUEUE, each(GroupsRecorded, handle), **shape)
     Consumer(bus, subscription, stops.append, bus.store).attach()
-    await bus.broker.start()
     return stops
 
 
@@ -180,7 +179,6 @@ async def main():
     async with Bus(Settings(nats_url=sys.argv[1]), "test") as bus:
         queue = topology.MONITOR_PEOPLE
         Consumer(bus, Subscription(queue, handle, workers=2), print, Store(sys.argv[2])).attach()
-        await bus.broker.start()
         while (await bus.jetstream.stream_info(queue.stream.name)).state.messages:
             await asyncio.sleep(0.1)
 

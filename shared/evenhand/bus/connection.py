@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import logging
+import re
 import secrets
 import time
 import zlib
@@ -14,7 +15,6 @@ from typing import Self
 from urllib.parse import urlsplit
 
 import nats.errors
-from faststream.nats import NatsBroker
 from nats.aio.client import Client
 from nats.js import JetStreamContext
 from nats.js.errors import APIError
@@ -35,6 +35,7 @@ ENCODING = "Content-Encoding"
 TICKET = "Evenhand-Ticket"
 _COMPRESS_ABOVE = 64 * 1024
 _PUBLISH_SECONDS = 5
+_REFUSAL = re.compile("authorization violation|authentication (?:expired|revoked)", re.IGNORECASE)
 _PING_SECONDS = 15  # with the client's own 120, a vanished server goes unnoticed for six minutes
 # JetStream's codes for "account resources exceeded", "insufficient resources" and "store failed".
 _NO_ROOM = (10002, 10023, 10077)
@@ -111,21 +112,20 @@ class Bus:
         """Each consumer's tasks, and whether each has work in hand that is worth waiting for."""
         self._patience = patience
         self._last_error = "no answer"
-        self.broker = NatsBroker(
-            _servers(settings.nats_url.get_secret_value()),
-            name=f"evenhand-{name}",
-            inbox_prefix=f"_INBOX.{name}",  # so that one user cannot listen to another's replies
+        self._name, self._servers = name, _servers(settings.nats_url.get_secret_value())
+
+    async def __aenter__(self) -> Self:
+        connecting = nats.connect(
+            self._servers,
+            name=f"evenhand-{self._name}",
+            inbox_prefix=f"_INBOX.{self._name}",  # so that no user can listen to another's replies
             max_reconnect_attempts=-1,
             reconnect_time_wait=1,
             ping_interval=_PING_SECONDS,
             error_cb=self._note_error,
-            apply_types=False,
-            logger=None,
         )
-
-    async def __aenter__(self) -> Self:
         try:
-            self.client = await asyncio.wait_for(self.broker.connect(), self._patience)
+            self.client = await asyncio.wait_for(connecting, self._patience)
         except BROKER_ERRORS:
             raise SetupError(
                 f"Cannot connect to NATS at EVENHAND_NATS_URL: {self._last_error}."
@@ -140,7 +140,7 @@ class Bus:
             await asyncio.wait(self.workers, timeout=self.settings.drain_seconds)
             await asyncio.gather(*map(cancel, self.workers))
         try:
-            await self.broker.stop()
+            await self.client.drain()
         except BROKER_ERRORS:  # draining needs a server, and it is away
             with suppress(*BROKER_ERRORS):
                 await self.client.close()
@@ -183,18 +183,11 @@ class Bus:
         if not self.client.is_connected:
             raise UnavailableError("The broker is not reachable.")
         stream = topology.stream_of(message.subject).name
-        # FastStream would add these three itself, and the padding must allow for them.
-        own = {
-            "Nats-Expected-Stream": stream,
-            "content-type": "application/json",
-            "correlation_id": "-",
-        }
+        own = {"Nats-Expected-Stream": stream, "content-type": "application/json"}
         headers = {**tracing.carried(), **message.headers, **own}
         headers = topology.padded(message.subject, headers, message.body)
         try:
-            receipt = await self.broker.publish(
-                message.body, message.subject, headers, stream=stream, timeout=_PUBLISH_SECONDS
-            )
+            receipt = await self.jetstream.publish(message.subject, message.body, headers=headers)
         except nats.errors.MaxPayloadError:
             raise  # waiting will not make it smaller
         except BROKER_ERRORS as error:
@@ -214,6 +207,8 @@ class Bus:
         if (said := str(error) or type(error).__name__) != self._last_error:
             log.warning("NATS: %s", said)
         self._last_error = said
+        if _REFUSAL.search(said) and not hasattr(self, "client"):
+            raise error  # which ends the first attempt to connect, as waiting would not help
 
 
 def _servers(listed: str) -> list[str]:

@@ -1,10 +1,4 @@
-"""Fetching from a durable consumer, with nats-py itself.
-
-FastStream's pull subscriber cannot keep the bus's guarantees. It asks again at once whenever a
-fetch fails, so it spins while a stream has no leader. While the server is away its requests pile
-up, and on reconnecting they fetch messages that no worker is free for. It also creates any
-consumer that it finds missing, with defaults that suit none of ours.
-"""
+"""Fetching from a durable consumer, only when a worker is free and never in a tight loop."""
 
 import asyncio
 import time
