@@ -36,6 +36,7 @@ def _parts(label: str) -> re.Match[str] | None:
     return _LABEL.fullmatch(" ".join(unicodedata.normalize("NFKC", label).split()))
 
 
+@lru_cache(maxsize=256)
 def role_word(label: str) -> str | None:
     """The key of `ROLES` in a label such as `Tutor 1` or `multiple students`, if it has one."""
     found = _parts(label)

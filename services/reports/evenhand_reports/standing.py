@@ -106,6 +106,11 @@ def on_their_way(connection: sa.Connection, student_key: str) -> list[SessionAss
     return [SessionAssessed.model_validate(event) for event in connection.scalars(found)]
 
 
+_EVENTS = sa.select(_held.session_id, _held.event).where(
+    _held.grader == OUR_GRADER, _held.session_id.in_(sa.bindparam("ids"))
+)
+
+
 def visits(
     connection: sa.Connection, student_key: str, including: Collection[str] = ()
 ) -> list[Visit]:
@@ -139,10 +144,8 @@ def observations(
 def _results(
     connection: sa.Connection, session_ids: Collection[str]
 ) -> Iterator[tuple[str, SessionAssessed]]:
-    found = sa.select(_held.session_id, _held.event).where(
-        _held.grader == OUR_GRADER, _held.session_id.in_(session_ids)
-    )
-    for session_id, event in connection.execute(found) if session_ids else ():
+    found = connection.execute(_EVENTS, {"ids": list(session_ids)}) if session_ids else ()
+    for session_id, event in found:
         yield session_id, SessionAssessed.model_validate(event)
 
 

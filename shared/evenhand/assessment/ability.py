@@ -11,6 +11,7 @@ Nothing here knows a student's group or enrolled grade.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -91,9 +92,17 @@ def prior(model: Ability, material: Material | None) -> Floats:
 
 def blurred(weights: Floats, sd: float) -> Floats:
     """With normal noise of this SD added."""
+    kernel = _kernel(sd)
+    reach = len(kernel) // 2
+    padded = weights.take(np.arange(-reach, len(weights) + reach), mode="clip")
+    return np.convolve(padded, kernel, mode="valid")
+
+
+@lru_cache(maxsize=16)
+def _kernel(sd: float) -> Floats:
     reach = int(5 * sd / STEP)
     kernel = np.exp(-((np.arange(-reach, reach + 1) * STEP / max(sd, 1e-9)) ** 2) / 2)
-    return np.convolve(np.pad(weights, reach, mode="edge"), kernel / kernel.sum(), mode="valid")
+    return np.asarray(kernel / kernel.sum())
 
 
 def chance_right(model: Ability, difficulty: Floats, abilities: Floats) -> Floats:

@@ -22,12 +22,13 @@ from evenhand.store.tables.deliveries import confirmations, unconfirmed
 
 def keep(connection: sa.Connection, sender: str, sent: Sequence[BusMessage]) -> None:
     gone = erased(connection, {message.student_key or "" for message in sent})
-    copies = {m.ticket: _copy(m) for m in sent if m.ticket and m.student_key not in gone}
+    moment = now()
+    copies = {m.ticket: _copy(m, moment) for m in sent if m.ticket and m.student_key not in gone}
     # In key order, here and below, so that two replicas cannot deadlock.
     insert_new(connection, unconfirmed[sender], [copies[ticket] for ticket in sorted(copies)])
 
 
-def _copy(message: BusMessage) -> dict[str, Any]:
+def _copy(message: BusMessage, moment: datetime) -> dict[str, Any]:
     event = pydantic_core.from_json(message.content)
     work = event.get("request", event).get("work", event)  # a reported score is its own work
     arrived = work.get("accepted_at")
@@ -37,8 +38,8 @@ def _copy(message: BusMessage) -> dict[str, Any]:
         "work_id": work.get("grader")
         and live_id(work["session_id"], work["revision"], work["grader"]),
         "route": route_of(message.subject),
-        "sent_at": now(),
-        "words_arrived_at": datetime.fromisoformat(arrived) if arrived else now(),
+        "sent_at": moment,
+        "words_arrived_at": datetime.fromisoformat(arrived) if arrived else moment,
         "subject": message.subject,
         "headers": dict(message.headers),
         "body": message.body,

@@ -27,7 +27,8 @@ _OFFSET = re.compile(r"(?<=\d:\d\d)([.,]\d+)? ?(?:(UTC|GMT|Z)|([+-]\d\d)(?::?(\d
 
 def _storable(value: Any) -> Any:
     """PostgreSQL refuses a NUL, and UTF-8 a lone surrogate."""
-    return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
+    may_hold_one = isinstance(value, str) and not value.isprintable()
+    return _UNSTORABLE.sub("\ufffd", value) if may_hold_one else value
 
 
 def _identifier(value: Any) -> Any:

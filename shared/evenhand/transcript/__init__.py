@@ -43,7 +43,8 @@ class Turn(BaseModel):
         return self if text == self.text else self.model_copy(update={"text": text})
 
     def after(self, problems: Iterable[Posed]) -> "Turn":
-        return self.model_copy(update={"problems": (*problems, *self.problems)})
+        first = tuple(problems)
+        return self.model_copy(update={"problems": first + self.problems}) if first else self
 
     def lines(self, number: int | None = None) -> Iterator[str]:
         for problem in self.problems:

@@ -15,7 +15,10 @@ _SAME_SIGN = str.maketrans("−–—×·÷", "---**/")
 
 def visible(text: str) -> str:
     """Without zero-width and other formatting characters."""
-    return text if text.isascii() else "".join(c for c in text if unicodedata.category(c) != "Cf")
+    if text.isascii():
+        return text
+    hidden = [ord(c) for c in set(text) if unicodedata.category(c) == "Cf"]
+    return text.translate(dict.fromkeys(hidden)) if hidden else text
 
 
 def locate(quote: str, text: str) -> str | None:
@@ -23,6 +26,8 @@ def locate(quote: str, text: str) -> str | None:
 
     Case, spacing, punctuation and invisible characters may differ; words, numbers and signs not.
     """
+    if quote[:1].isalnum() and quote[-1].isalnum() and f" {quote} " in f" {text} ":  # as most are
+        return quote
     wanted, words = _words(quote), _words(text)
     if wanted.isspace():
         return None
@@ -30,8 +35,6 @@ def locate(quote: str, text: str) -> str | None:
         wanted, words = wanted.casefold(), words.casefold()
         if (at := words.find(wanted)) < 0:
             return None
-    if quote == text and text[0].isalnum() and text[-1].isalnum():  # as most are
-        return text
     first = words.count(" ", 0, at)
     shown = visible(text)
     found = list(islice(_TOKEN.finditer(shown), first, first + wanted.count(" ") - 1))

@@ -7,7 +7,6 @@ of a word problem are introduced in none of these ways, and so they stay.
 import re
 from collections.abc import Iterator
 
-from evenhand.transcript.memoising import memoised
 from evenhand_ingest.redaction.labels import (
     RELATIVE,
     Detail,
@@ -28,6 +27,7 @@ from evenhand_ingest.redaction.vocabulary import (
     WELL_KNOWN,
     Likeness,
     folded,
+    has_only_common_words,
     is_a_typo,
     is_a_word,
     likeness,
@@ -214,7 +214,7 @@ def names_at(text: str, spans: list[Span]) -> Iterator[str]:
 
 def introductions(text: str, asked: str = "") -> list[Span]:
     """Where names are given."""
-    has_an_odd_word = any(map(_may_be_odd, text.split())) and _has_an_odd_word(text)
+    has_an_odd_word = not has_only_common_words(text) and _has_an_odd_word(text)
     if not (has_an_odd_word or _SIEVE.catches(asked) or _SIEVE.catches(text)):
         return []
     places: list[tuple[Likeness, int]] = []
@@ -232,12 +232,6 @@ def introductions(text: str, asked: str = "") -> list[Span]:
             if (another := _ANOTHER.match(text, span[1])) and least < Likeness.CLEAR:
                 spans += filter(None, [_name_from(text, another.end(), Likeness.CLEAR)])
     return spans
-
-
-@memoised
-def _may_be_odd(piece: str) -> bool:
-    """What lies between two spaces, as if in the middle of a sentence. Most pieces recur."""
-    return _has_an_odd_word(f", {piece}")
 
 
 def _has_an_odd_word(text: str) -> bool:

@@ -89,7 +89,8 @@ class Sieve:
 @lru_cache(maxsize=4)
 def _in_ascii(text: str) -> bytes:
     r"""RE2's `\b`, `\w`, `\d` and `\s` know no other characters."""
-    return _NOT_PLAIN.sub(_stand_in, text).encode()
+    is_plain = text.isascii() and text.isprintable()
+    return (text if is_plain else _NOT_PLAIN.sub(_stand_in, text)).encode()
 
 
 def _stand_in(found: re.Match[str]) -> str:

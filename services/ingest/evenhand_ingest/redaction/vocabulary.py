@@ -11,11 +11,9 @@ from collections.abc import Collection, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from importlib.resources import files
-from string import ascii_lowercase
+from string import ascii_letters, ascii_lowercase
 
 import yaml
-
-from evenhand.transcript.memoising import memoised
 
 _DATA = files(__package__) / "data"
 
@@ -48,6 +46,10 @@ WELL_KNOWN = _LISTS["well_known"]
 _NAMES = GIVEN_NAMES | SURNAMES
 _WORDS = COMMON_WORDS | _LISTS["rarer_words"] | NOT_NAMES | ALSO_WORDS
 _KNOWN = _WORDS | _NAMES
+_UNREMARKABLE = (COMMON_WORDS - GIVEN_NAMES).union(
+    NOT_NAMES, map(str.title, NOT_NAMES), ascii_letters
+)
+_A_WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _OFTEN_MISSPELT = _LISTS["often_misspelt"]
 TITLE_OR_PARTICLE = re.compile(
     "mr|mrs|ms|mx|miss|dr|prof|sr|jr|coach|tutor|teacher|de|del|la|las|los|van|von|da|of|the"
@@ -129,18 +131,17 @@ def is_a_typo(plain: str) -> bool:
     return _SHORTEST_TYPO <= len(plain) <= _LONGEST_TYPO and any(_meant(plain, COMMON_WORDS))
 
 
+@lru_cache(maxsize=1)
+def has_only_common_words(text: str) -> bool:
+    """None of which could be a name or a slip. Many messages have no others."""
+    return _UNREMARKABLE.issuperset(_A_WORD.findall(text[:1].lower() + text[1:]))
+
+
 def respelt(text: str) -> str:
     """With `pasword` and `bithday` put right, so that no pattern need list such slips."""
-    return _respelt(text) if any(map(_is_misspelt, text.split())) else text
-
-
-def _respelt(text: str) -> str:
+    if has_only_common_words(text):
+        return text
     return _RESPELLABLE.sub(lambda found: _label_meant(found[0].lower()) or found[0], text)
-
-
-@memoised
-def _is_misspelt(piece: str) -> bool:
-    return _respelt(piece) != piece
 
 
 def misspelt_again(text: str, typed: str) -> str:
