@@ -144,6 +144,8 @@ async def _watch(deployment: Deployment, alarms: Counter[str]) -> None:
             with suppress(httpx.HTTPError, ValueError):
                 if (lost := await monitor.metric("evenhand_events_unaccounted")) is not None:
                     alarms.update({"looks": 1, "looks with events unaccounted for": int(lost > 0)})
+                    if lost:
+                        log.info("%d events are unaccounted for", lost)
             await asyncio.sleep(_SETTLE_SECONDS)
 
 
