@@ -21,6 +21,7 @@ from evenhand.store.tables.identity import tombstones
 
 T = TypeVar("T")
 Row = Mapping[str, Any]
+_RECYCLE_SECONDS = 60
 _THREADS = 4  # of each kind: ten processes then fit PostgreSQL's default of 100 connections
 # Without these, a server that vanishes holds a thread for as long as TCP takes to give up.
 _POSTGRES_TIMEOUTS = {
@@ -198,6 +199,8 @@ def _engine(url: str | sa.URL) -> sa.Engine:
     engine = sa.create_engine(
         parsed.set(drivername="sqlite"),
         connect_args={"timeout": 30, "isolation_level": None},
+        # A connection keeps pages, and a statement for each length of list that it has been given.
+        pool_recycle=_RECYCLE_SECONDS,
         **options,
     )
 
@@ -205,8 +208,6 @@ def _engine(url: str | sa.URL) -> sa.Engine:
     def configure(connection: Any, _: object) -> None:
         connection.execute("PRAGMA synchronous=FULL")  # some builds default to less
         connection.execute("PRAGMA secure_delete=ON")  # an erased row must not linger in the file
-        # In KiB. Each connection has its own, which any other's write empties.
-        connection.execute("PRAGMA cache_size=-256")
 
     return engine
 
