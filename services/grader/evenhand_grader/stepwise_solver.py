@@ -55,14 +55,15 @@ class Solver:
             self._posed, self._solution, self._latest = turn.problems, None, None
             self._history, self._news = [], self._news[-1:] if hidden else []
             self._word_problem = None
-        written = set(numbers(turn.text))
+        new = set(numbers(turn.text)) - self._numbers
         if not hidden:
             self._news += lines_of(turn.role, turn.text)
-            if not self._posed and self._poses_a_word_problem(turn.text):
+        if not (hidden or self._posed):
+            if self._poses_a_word_problem(turn.text, new):
                 self._word_problem = self._word_problem or Posed(text=turn.text)
-            if not self._posed and len(written - self._numbers) > 1:
+            if len(new) > 1:
                 self._solution = None
-        self._numbers |= written
+        self._numbers |= new
 
     async def keys(self, quote: str) -> list[str]:
         """The problem's solution and the right reply here, where they can be worked out.
@@ -85,9 +86,8 @@ class Solver:
             self._solution = self._solution if self._posed else None
         return keys
 
-    def _poses_a_word_problem(self, text: str) -> bool:
+    def _poses_a_word_problem(self, text: str, new: set[Fraction]) -> bool:
         """It brings the chat's first number, or asks something about two new ones."""
-        new = set(numbers(text)) - self._numbers
         is_new = (len(new) > 1 and has_a_question(text)) or bool(new and not self._numbers)
         return is_new and len(text.split()) > _WORD_PROBLEM
 
