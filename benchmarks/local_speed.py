@@ -2,7 +2,8 @@
 
     python benchmarks/local_speed.py openings|whole --release FOLDER [--sessions N]
 
-Each tree runs `evenhand grade` on the same MathDial dialogues, from cold and with its defaults.
+Each tree runs `evenhand grade` on the same MathDial dialogues, from cold. The one setting that
+is changed lets a chat of any length be assessed.
 Clock time is what counts here, so nothing else should be running.
 
 `whole` takes dialogues that are long enough to be assessed. `openings` takes the first ten turns,
