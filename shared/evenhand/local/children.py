@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _STOP_SECONDS = 15
 _WATCH_SECONDS = 0.2
 _LONGEST_PAUSE = 30
+_PORTS = range(15_000, 32_768)
 
 # Runs the program, and stops it when our end of its standard input closes. The kernel closes
 # that however we die, so even a SIGKILL leaves no server behind to hold the data folder.
@@ -49,16 +50,26 @@ sys.exit(child.wait())
 
 
 def free_port() -> int:
-    """One below those that the kernel gives to outgoing connections, which could take it first."""
+    """One that no other caller, in any process, is given while its server starts.
+
+    A connection that we close first leaves the port in TIME_WAIT for a minute. A server can bind
+    it then, with SO_REUSEADDR, but the plain bind here cannot. It is below the ports that the
+    kernel gives to outgoing connections, which could take it while its server restarts.
+    """
     while True:
-        port = secrets.choice(range(15_000, 32_768))
-        try:
-            socket.create_server(("127.0.0.1", port)).close()
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE:
-                raise
-        else:
-            return port
+        address = "127.0.0.1", secrets.choice(_PORTS)
+        with socket.socket() as listener:
+            try:
+                listener.bind(address)
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
+                continue
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.listen()
+            with socket.create_connection(address):
+                listener.accept()[0].close()
+        return address[1]
 
 
 def answers(url: str) -> Callable[[], Awaitable[bool]]:
