@@ -3,8 +3,8 @@
 uv run --group benchmarks benchmarks/audit.py [--rows 100000 1000000] [--bootstraps 1000]
     [--release FOLDER]
 
-With --release, a checkout of 0.2.0, only `--within` and `--cluster` are measured, against the plain
-audit of that release.
+With --release, an installed checkout of 0.2.0, only `--within` and `--cluster` are measured,
+against the plain audit of that release.
 
 Fairlearn gets the first table and a lighter job: one dimension, as integers, and one metric, with
 rows as the units. It takes minutes; `--bootstraps 0` leaves it out. Processor time is given, as it
@@ -19,8 +19,6 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
-
-import releases
 
 AUDIT = "--score score --reference test --by race --by gender --student student"
 EXTRAS = ("--json --time ended_at", "--json --backtest", "--html {}.html", "--classic")
@@ -72,10 +70,10 @@ def fairlearn(path: Path, bootstraps: int) -> None:
     print(frame.by_group_ci)
 
 
-def cost(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
+def cost(*arguments: object, python: str | Path = sys.executable) -> Cost:
     """Of a process of its own. This one stays small, as a child's peak starts from its parent's."""
-    command = [sys.executable, *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+    command = [python, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed.")
@@ -84,8 +82,8 @@ def cost(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
 
 def audit(path: Path, options: str, release: Path | None = None) -> Cost:
     words = [word.format(path) for word in f"{AUDIT} {options}".split()]
-    environment = releases.environment(release) if release else None
-    return cost("-m", "evenhand_cli", "audit", path, *words, environment=environment)
+    python = release / ".venv/bin/python" if release else sys.executable
+    return cost("-m", "evenhand_cli", "audit", path, *words, python=python)
 
 
 def against_release(path: Path, release: Path) -> list[str]:
@@ -133,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--bootstraps", type=int, default=1000)
-    parser.add_argument("--release", type=Path, help="A checkout to compare with.")
+    parser.add_argument("--release", type=Path, help="An installed checkout.")
     parser.add_argument("--write", type=Path, help="Only write a table here.")
     parser.add_argument("--fairlearn", type=Path, help="Only run Fairlearn, on this table.")
     options = parser.parse_args()
@@ -142,8 +140,8 @@ def main() -> None:
     elif options.fairlearn:
         fairlearn(options.fairlearn, options.bootstraps)
     else:
-        if options.release and not (options.release / "shared/evenhand").is_dir():
-            parser.error(f"{options.release} is not a checkout of Evenhand.")
+        if options.release and not (options.release / ".venv/bin/evenhand").exists():
+            parser.error(f"{options.release} is not a checkout with Evenhand in its .venv.")
         with tempfile.TemporaryDirectory() as folder:
             tables = {rows: Path(folder, f"{rows}.csv") for rows in options.rows}
             for rows, path in tables.items():

@@ -13,9 +13,9 @@ whose steps are model-labelled, and so also shows how many marks are right.
 import argparse
 import asyncio
 import json
+import os
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -25,7 +25,6 @@ import dialogues
 import httpx
 import mathdial
 import public_data
-import releases
 
 from evenhand.local import model_servers, weights
 from evenhand.settings import Settings
@@ -59,8 +58,8 @@ def event(name: str, turns: dialogues.Turns) -> dict[str, object]:
 
 
 def graded(tree: Path, file: Path, chats: Sequence[dialogues.Labelled]) -> dict[str, float]:
-    environment = releases.environment(tree) | {"EVENHAND_MIN_MESSAGES": "1"}
-    command = [sys.executable, "-m", "evenhand_cli", "grade", file, "--model", "local", "--json"]
+    environment = os.environ | {"EVENHAND_MIN_MESSAGES": "1"}
+    command = [tree / ".venv/bin/evenhand", "grade", file, "--model", "local", "--json"]
     began = time.monotonic()
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
     minutes = (time.monotonic() - began) / 60
@@ -105,7 +104,7 @@ async def bare_rates(problem: str) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chats", choices=("openings", "whole"))
-    parser.add_argument("--release", type=Path, required=True, help="A checkout to compare with.")
+    parser.add_argument("--release", type=Path, required=True, help="An installed checkout.")
     parser.add_argument("--sessions", type=int, default=8)
     public_data.add_option(parser)
     options = parser.parse_args()
