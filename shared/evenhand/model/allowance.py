@@ -1,6 +1,6 @@
 """How many tokens a reply may take. A request counts only its answer; reasoning comes on top."""
 
-from evenhand.model import provider
+from evenhand.model import behaviours, provider
 from evenhand.model.replies import is_still_reasoning
 from evenhand.model.request import Endpoint, Reply, Request
 from evenhand.model.settings import ProviderSettings
@@ -20,7 +20,7 @@ class Allowance:
     """One model's, as listed at first and then as learnt from its replies."""
 
     def __init__(self, endpoint: Endpoint, *, knows_context: bool) -> None:
-        entry, behaviour = provider.listed(endpoint), provider.of(endpoint)
+        entry, behaviour = provider.listed(endpoint), behaviours.of(endpoint)
         able = bool(entry.get("supports_reasoning"))
         unasked = able and endpoint.effort is None and not behaviour.reasons_if_asked
         # One effort is set for all models, and is not sent to those that are listed as unable.

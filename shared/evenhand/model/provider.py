@@ -1,4 +1,4 @@
-"""One call through litellm, and the one table of how providers differ beyond what it evens out."""
+"""One call to a provider: its arguments, its reply and what it cost."""
 
 import functools
 import gc
@@ -6,38 +6,20 @@ import importlib
 import logging
 import math
 import os
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 
 from evenhand.assessment import Usage
 from evenhand.bus.queued_work import QueuedWork
 from evenhand.errors import ModelRejectedError
-from evenhand.model import direct
+from evenhand.model import behaviours, direct
+from evenhand.model.behaviours import Behaviour
 from evenhand.model.failures import REFUSED, RateLimitedError, sorted_failure
 from evenhand.model.request import Endpoint, Reply, Request, is_closed
 from evenhand.model.settings import ProviderSettings
 from evenhand.simulator import SIMULATOR_FINGERPRINT, TASK_HEADER
 
-# Each row whose pattern is found in the route, or in the base model's name, applies.
-_TABLE: dict[str, dict[str, Any]] = {
-    r"^(openai|azure|azure_ai|openrouter|mistral|xai)/|^(gpt-|o\d)": {"strict": True},
-    r"claude": {"caches_if_asked": True, "reasons_if_asked": True},
-    r"amazon\.nova": {"caches_if_asked": True, "reasons_if_asked": True},
-    # Google warns that from Gemini 3 on, a temperature under the default can make a model loop.
-    r"gemini-([3-9]|(pro|flash|flash-lite)-latest)": {"temperature": False},
-    r"^ollama": {"needs_context_size": True},
-}
-# A server that refuses an option names it. The first row that changes anything is tried.
-_LESSONS: dict[str, dict[str, Any]] = {
-    r"\bstrict\b": {"strict": False},
-    r"response_format|json_schema": {"schema": False},  # the prompts describe the form as well
-    r"use \W*max_completion_tokens": {"limit_name": "max_completion_tokens"},
-    r"(unsupported|not support|deprecated).{0,40}temperature"
-    r"|temperature.{0,40}(unsupported|not support|deprecated)": {"temperature": False},
-    r"logprobs": {"probabilities": False},  # the reply's words are read in their place
-}
 _REFUSING_AN_OPTION = {*REFUSED, HTTPStatus.FORBIDDEN}
 __all__ = ["RateLimitedError", "call", "check", "described", "library", "listed", "warm_up"]
 _OFFLINE = {
@@ -50,47 +32,6 @@ _MILLION = 1e6
 _SERVING_ANY_NAME = ("openai", "hosted_vllm")
 _in_table: dict[str, bool] = {}
 """Whether litellm knew each route that has answered. It has been told the others' bare names."""
-
-
-@dataclass(frozen=True)
-class Behaviour:
-    """What to send. The defaults suit any OpenAI-compatible server."""
-
-    schema: bool = True
-    strict: bool = False
-    """It enforces a schema only when told to."""
-    temperature: bool = True
-    probabilities: bool = True
-    limit_name: str = "max_tokens"
-    caches_if_asked: bool = False
-    """Others cache a shared prefix unasked."""
-    reasons_if_asked: bool = False
-    """Others that can reason do so unasked."""
-    needs_context_size: bool = False
-    """Else it silently drops the start of a long prompt."""
-
-
-_learnt: dict[Endpoint, Behaviour] = {}
-
-
-def of(endpoint: Endpoint) -> Behaviour:
-    return _learnt.get(endpoint) or _documented(endpoint.route, endpoint.base_model or "")
-
-
-def corrected(sent: Behaviour, refusal: str) -> Behaviour | None:
-    """What to send instead, if the refusal names an option that we can do without."""
-    changed = (replace(sent, **to) for sign, to in _LESSONS.items() if re.search(sign, refusal))
-    return next((behaviour for behaviour in changed if behaviour != sent), None)
-
-
-def remember(endpoint: Endpoint, behaviour: Behaviour) -> None:
-    _learnt[endpoint] = behaviour
-
-
-@functools.cache
-def _documented(*names: str) -> Behaviour:
-    rows = (row for sign, row in _TABLE.items() if any(re.search(sign, name) for name in names))
-    return Behaviour(**{field: value for row in rows for field, value in row.items()})
 
 
 @functools.cache
@@ -166,7 +107,7 @@ def thinks_by_default(endpoint: Endpoint) -> bool:
 async def call(
     endpoint: Endpoint, request: Request, seconds: float, queued: QueuedWork | None = None
 ) -> Reply:
-    behaviour = usual = of(endpoint)
+    behaviour = usual = behaviours.of(endpoint)
     while True:
         if queued:
             await queued.require_unerased()
@@ -174,13 +115,13 @@ async def call(
             response = await _send(endpoint, _arguments(endpoint, request, behaviour), seconds)
         except Exception as error:
             refused = getattr(error, "status_code", None) in _REFUSING_AN_OPTION
-            instead = corrected(behaviour, str(error).lower()) if refused else None
+            instead = behaviours.corrected(behaviour, str(error).lower()) if refused else None
             if instead is None:
                 raise sorted_failure(error, endpoint, request) from error
             behaviour = instead
         else:
             if behaviour != usual:  # only what has worked is kept
-                remember(endpoint, behaviour)
+                behaviours.remember(endpoint, behaviour)
             return _reply(response, endpoint)
 
 

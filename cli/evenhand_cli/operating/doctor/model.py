@@ -7,7 +7,7 @@ from evenhand.assessment import Assessment
 from evenhand.errors import JudgementError, ModelRejectedError, UnavailableError
 from evenhand.events.inbound import SessionEnded
 from evenhand.events.internal import GradingRequested, Work, now
-from evenhand.model import Model, Request, provider
+from evenhand.model import Model, Request, behaviours, provider
 from evenhand.model.launch import Models
 from evenhand.model.settings import NO_MODEL
 from evenhand.settings import Settings
@@ -82,7 +82,7 @@ def _outcome(final: Assessment) -> Finding:
 
 
 def _abilities(model: Model, *, probabilities: bool) -> Iterator[Finding]:
-    behaviour = provider.of(model.endpoint)
+    behaviour = behaviours.of(model.endpoint)
     if model.by_probabilities:
         yield Finding("ok", "Schema: not needed, as the model is read by its probabilities.")
     elif behaviour.schema:
