@@ -1,11 +1,14 @@
 """A sieve saves time, and never hides a match."""
 
+import gc
 import re
+from functools import _lru_cache_wrapper
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evenhand.transcript.memoising import forget_all
 from evenhand_ingest.redaction.contacts import Redactor
 from evenhand_ingest.redaction.patterns import Sieve
 
@@ -64,3 +67,17 @@ def test_a_label_that_sessions_share_loses_each_students_own_name():
     labels = [Redactor([name]).label("fractions for Tavion") for name in ("Tavion", "Dana")]
 
     assert labels == ["fractions for [name]", "fractions for Tavion"]
+
+
+def test_an_erasure_leaves_no_message_or_word_in_the_redactors_memory():
+    said = "my pasword is Zaltorin7 and i am Quevanna"
+    assert "Quevanna" not in Redactor()(said)
+
+    def is_held():
+        caches = (each for each in gc.get_objects() if isinstance(each, _lru_cache_wrapper))
+        keys = (key for own in gc.get_referents(*caches) if isinstance(own, dict) for key in own)
+        return any("quevanna" in str(key).lower() for key in keys)
+
+    assert is_held()
+    forget_all()
+    assert not is_held()

@@ -14,14 +14,24 @@ _LONGEST = 500  # characters, so that what is remembered stays within a few mega
 _forgetting: list[Callable[[], None]] = []
 
 
+def remembering(most: int) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
+    """As `lru_cache`, but an erasure empties it."""
+
+    def decorated(read: Callable[[str], T]) -> Callable[[str], T]:
+        cached = functools.lru_cache(most)(read)
+        _forgetting.append(cached.cache_clear)
+        return cached
+
+    return decorated
+
+
 def memoised(read: Callable[[str], T]) -> Callable[[str], T]:
     """For a pure function whose result nobody can change."""
-    remembering = functools.lru_cache(_TEXTS)(read)
-    _forgetting.append(remembering.cache_clear)
+    cached = remembering(_TEXTS)(read)
 
     @functools.wraps(read)
     def recall(text: str) -> T:
-        return remembering(text) if len(text) <= _LONGEST else read(text)
+        return cached(text) if len(text) <= _LONGEST else read(text)
 
     return recall
 

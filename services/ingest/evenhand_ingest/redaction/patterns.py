@@ -12,6 +12,8 @@ from typing import cast
 
 import re2  # type: ignore[import-untyped]
 
+from evenhand.transcript.memoising import forget_all, remembering
+
 _TOKEN = re.compile(
     r"(?P<repeat>\{(?P<least>\d+),(?P<most>\d+)\}|[*+?]|\{\d+,?\})[+?]?"
     r"|(?P<opening>\((?:\?(?:<?[=!]|P<\w+>|-?i?:))?(?!\?))|(?P<again>\\\d|\(\?P=\w+\))"
@@ -59,14 +61,14 @@ class Sieve:
     def __init__(self) -> None:
         self._forms: list[str] = []
         self._compiled = cache(self._compile)
-        self.catches = lru_cache(maxsize=4)(self._scan)
+        self.catches = remembering(4)(self._scan)
         """The numbers of the patterns that could match a text. Each asks of the same text."""
 
     def pattern(self, form: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
         """It is run only on a text that it could match."""
         self._forms.append(form)
         self._compiled.cache_clear()
-        self.catches.cache_clear()
+        forget_all()
         number = len(self._forms)
         sieved = _Sieved(form, flags, lambda text: number in self.catches(text))
         return cast("re.Pattern[str]", sieved)
@@ -86,7 +88,7 @@ class Sieve:
         return () if found == [0] else found or range(len(self._forms) + 1)
 
 
-@lru_cache(maxsize=4)
+@remembering(4)
 def _in_ascii(text: str) -> bytes:
     r"""RE2's `\b`, `\w`, `\d` and `\s` know no other characters."""
     is_plain = text.isascii() and text.isprintable()

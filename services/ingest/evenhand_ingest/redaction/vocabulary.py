@@ -9,11 +9,12 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from enum import IntEnum
-from functools import lru_cache
 from importlib.resources import files
 from string import ascii_letters, ascii_lowercase
 
 import yaml
+
+from evenhand.transcript.memoising import remembering
 
 _DATA = files(__package__) / "data"
 
@@ -125,13 +126,13 @@ def is_a_word(plain: str) -> bool:
     )
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@remembering(_REMEMBERED)
 def is_a_typo(plain: str) -> bool:
     """A shorter word is one slip away from some word or other."""
     return _SHORTEST_TYPO <= len(plain) <= _LONGEST_TYPO and any(_meant(plain, COMMON_WORDS))
 
 
-@lru_cache(maxsize=1)
+@remembering(1)
 def has_only_common_words(text: str) -> bool:
     """None of which could be a name or a slip. Many messages have no others."""
     return _UNREMARKABLE.issuperset(_A_WORD.findall(text[:1].lower() + text[1:]))
@@ -150,7 +151,7 @@ def misspelt_again(text: str, typed: str) -> str:
     return _RESPELLABLE.sub(lambda found: slips.get(found[0], found[0]), text)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@remembering(_REMEMBERED)
 def _label_meant(plain: str) -> str | None:
     if plain in _KNOWN or plain in _OFTEN_MISSPELT:
         return None
