@@ -14,6 +14,7 @@ from tests.support.scripted_model import completion
 assessor, assess = grading.assessor, grading.assess
 
 ASKED = ("Tutor: A box holds 6 eggs. How many are in 7 boxes?",)
+FARM = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
 SOLVE, ENOUGH, GRADE = "Work it out", "from what is written here", "US school grade"
 SOLVING = (SOLVE, "Think through", "Answer only")
 
@@ -250,10 +251,9 @@ async def test_the_next_problems_answer_is_not_marked_by_the_last_key(assess, sc
 
 async def test_a_word_problem_is_solved_once_however_the_tutor_retells_it(assess, scripted):
     solving(scripted, "<answer>42")
-    told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
-    again = f"{told} You said 13. Do you want to add those?"
+    again = f"{FARM} You said 13. Do you want to add those?"
     final = await assess(
-        chat(f"{told} How many eggs?", "Student: 13", again, "Student: 67", again, "Student: 42")
+        chat(f"{FARM} How many eggs?", "Student: 13", again, "Student: 67", again, "Student: 42")
     )
     sent = last_messages(scripted)
     [solving_it] = [asked for asked in sent if SOLVING[1] in asked]
@@ -268,7 +268,7 @@ async def test_long_working_is_read_from_its_last_equation_and_is_always_an_atte
     assess, scripted
 ):
     copying(scripted, {})
-    working = f"Student: {'I look at the boxes again. ' * 9}So 6 * 7 = 42. That is all of them."
+    working = f"Student: {'I look at the boxes again. ' * 9}So 6 * 7 = 42. That was question 3."
     [seen] = (await assess(chat(*ASKED, working))).observations
     assert (seen.quote, seen.shown > 0.9) == ("6 * 7 = 42", True)
     assert "look at" not in last_messages(scripted)[0]
@@ -307,8 +307,7 @@ async def test_one_answer_in_words_gives_no_score(assess, scripted):
 
 async def test_a_given_problem_takes_the_place_of_an_unsolved_one_in_the_chat(assess, scripted):
     solving(scripted, "<answer>42")
-    told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
-    earlier, asked, answer = chat(f"{told} How many?", "Tutor: What is this one?", "Student: 91")
+    earlier, asked, answer = chat(f"{FARM} How many?", "Tutor: What is this one?", "Student: 91")
     given = asked.after([Posed(text="Find 7 * 13", answer="91")])
     assert (await assess((earlier, given, answer))).observations[0].shown > 0.9
 
@@ -337,6 +336,10 @@ async def test_the_model_compares_only_a_number_that_could_mean_the_keys(
         ("Seven sixes make 42. Now give me 1400", "42", True),
         ("It is 42, since then 42 / 7 = 6", "42", True),
         ("I think 6 + 7 = 13 but no it is 42", "42", True),
+        ("Oh. 7 boxes x 6 eggs = 42 eggs in all. Is that right?", "42", False),
+        ("Oh, then it is 13 - 6 = 7 eggs.", "13 - 6 = 7", False),
+        ("i have to solve y + 3 + 4 = 42", "42", True),
+        ("the area is 6 * 7 = 42 pi", "42", True),
     ],
 )
 async def test_code_takes_a_result_from_working_but_not_from_a_check(
@@ -356,8 +359,7 @@ async def test_a_word_problem_is_solved_unless_the_model_says_that_it_cannot_be(
         return torn({opening: 0.8, "Yes": 0.05}) if ENOUGH in asked else "<answer>42"
 
     scripted.script = script
-    told = "Tutor: A farm packs 6 eggs in every box, and it has 7 full boxes to take to the market."
-    final = await assess(chat(f"{told} How many eggs are there?", "Student: 42"))
+    final = await assess(chat(f"{FARM} How many eggs are there?", "Student: 42"))
     assert final.observations[0].basis == basis
 
 
@@ -385,3 +387,44 @@ async def test_a_label_that_the_model_puts_before_a_quote_is_dropped(assess, scr
     copying(scripted, {"eggs": "Answer: 42 eggs"})
     final = await assess(chat(*ASKED, "Student: With 7 boxes I get 42 eggs in all"))
     assert final.observations[0].quote == "42 eggs"
+
+
+@pytest.mark.parametrize("said", ["It is not 42 eggs", "more than 42", "no es 42"])
+async def test_denying_the_keys_number_is_not_giving_it(assess, scripted, said):
+    solving(scripted, "<answer>42")
+    [seen] = (await assess(chat(*ASKED, f"Student: {said}"))).observations
+    assert seen.shown < 0.1
+
+
+async def test_a_tutor_who_trails_off_has_not_stated_the_answer(assess, scripted):
+    scripted.script = lambda body: "No" if ENOUGH in body["messages"][-1]["content"] else "Yes"
+    final = await assess(chat("Tutor: What is left?", "Student: 12", "Tutor: But 33 - 28 is..."))
+    assert [seen.basis for seen in final.observations] == ["unknown"]
+
+
+async def test_a_problem_stays_in_view_through_a_simpler_one_that_interrupts_it(assess, scripted):
+    solving(scripted, "<answer>42")
+    aside = f"Tutor: {'Let us try an easier one first. ' * 3}How many socks are 2 pairs and 3 more?"
+    lines = (f"{FARM} How many eggs?", "Student: 13", aside, "Student: 42")
+    await assess(chat(*lines, "Tutor: And the farm's eggs?", "Student: 42"))
+    [reply] = [
+        r["messages"] for r in scripted.requests if SOLVING[2] in r["messages"][-1]["content"]
+    ]
+    assert all(words in str(reply) for words in ("7 full boxes", "How many socks"))
+    assert not any(SOLVE in asked for asked in last_messages(scripted))
+
+
+async def test_unchecked_working_is_kept_from_the_solver(assess, scripted):
+    scripted.script = lambda _: "No"
+    await assess(chat("Tutor: What did you get?", "Student: 6 + 7 = 13", *ASKED, "Student: 42"))
+    asked = [said for said in last_messages(scripted) if ENOUGH in said]
+    assert ("7 boxes" in asked[-1], "13" in str(asked)) == (True, False)
+
+
+async def test_code_finishes_a_quote_that_the_model_began(assess, scripted):
+    begun = json.loads(completion("Then each of the").body)
+    begun["choices"][0]["finish_reason"] = "length"
+    copying(scripted, {"each of": JSONResponse(begun)})
+    whole = "Then each of the eggs is counted, and that makes 42 of them."
+    [seen] = (await assess(chat(*ASKED, f"Student: Hm. {whole} Are there 2 ways?"))).observations
+    assert seen.quote == whole

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from evenhand.assessment import steps
@@ -13,10 +13,17 @@ from evenhand.transcript.expressions import numbers
 ANSWER = "Answer: "
 _WORDED_NUMBER = 4  # words
 _ROUNDING = 0.05
+_DENIAL = r"(?i:no|not|never|isnt|cant|than|over|under|que) "
 _PLAIN_RESULT = re.compile(
-    r"(?:[^\W\d_]{2,20},? ){0,8}"
+    rf"(?:(?!{_DENIAL})[^\W\d_]{{2,20}},? ){{0,8}}"
     r"(?P<result>(?P<sign>-?)[$€£]?(?P<number>\d[\d,]{0,15}(?:\.\d{1,9})?)[%°]?)"
     r"(?P<unit>(?: [^\W\d_]{3,20}(?: [^\W\d_]{2,20}){0,7})?)[.!?]?"
+)
+_AMOUNT = r"\(?[$€£]?\d[\d,.]{0,20}%?\)?(?: [^\W\d_]{2,20}){0,3}"
+_CALCULATION = re.compile(
+    r"(?:^|(?<=[^\W\d_]{2} )|(?<=[,.:] ))"  # and so is no part of an equation with an unknown
+    rf"{_AMOUNT}(?: ?[-+*/x×÷] ?{_AMOUNT}){{1,8}} ?= ?(?P<result>-?[$€£]?\d(?:[\d,.]{{0,20}}\d)?%?)"
+    r"(?!\w| (?:pi|[^\W\d_a])\b)"
 )
 
 
@@ -30,21 +37,27 @@ def result_of(text: str) -> str | None:
     return found and f"{found['sign']}{numbers(found['number'])}"
 
 
-def result_worked_out(text: str, given: Container[Fraction]) -> str | None:
-    """The number that a message ends on, if its own working has led to that.
+def result_worked_out(text: str, given: Collection[Fraction]) -> str | None:
+    """The number that a message's mathematics ends on, if its own working has led to that.
 
-    One that was `given` may be only a check: "it is 5, since 5 * 4 = 20".
+    One that was `given` may be only a check of a claim: "it is 5, since 5 * 4 = 20". Where
+    nothing else is claimed, the whole calculation is the answer.
     """
-    *working, ending = "", *steps.sentences(text)
-    if worked := statements(ending):
-        is_last = "=" in worked[-1].text and not has_notation(ending[worked[-1].end :])
-        found = _ending_on_a_number(worked[-1].text) if is_last else None
-    else:  # as in "So she read 12 books."
-        found = _PLAIN_RESULT.fullmatch(ending)
-        found = found if {*numbers(ending)} <= {*numbers(" ".join(working))} else None
-    if not found or steps.is_question(ending) or any(n in given for n in numbers(found["result"])):
+    *working, ending = list(filter(has_notation, steps.sentences(text))) or [""]
+    if steps.is_question(ending):
         return None
-    return found["result"]
+    before, worked = " ".join(working), list(_CALCULATION.finditer(ending))
+    if not worked:  # as in "So she read 12 books."
+        found, said = _PLAIN_RESULT.fullmatch(ending), {*numbers(ending)}
+        is_led_to = said <= {*numbers(before)} - {*given}
+        return found["result"] if found and is_led_to else None
+    last = worked[-1]
+    if has_notation(ending[last.end() :]):
+        return None
+    if {*numbers(last["result"])}.isdisjoint(given):
+        return last["result"]
+    claims = _CALCULATION.sub("", f"{before} {ending[: last.start()]}")
+    return last[0] if {*numbers(claims)} <= {*given} - {*numbers(last[0])} else None
 
 
 def is_same_answer(quote: str, key: str | None) -> bool:

@@ -16,6 +16,7 @@ from evenhand.assessment.steps import Exchange, has_notation
 from evenhand.errors import JudgementError
 from evenhand.events.internal import GradingRequested
 from evenhand.transcript import Turn
+from evenhand.transcript.arithmetic import statements
 from evenhand_grader.judgement import Draw, Grounding, Judgement
 from evenhand_grader.plain_answers import answer_of, can_be_checked
 from evenhand_grader.stepwise_calls import StepCalls
@@ -126,9 +127,8 @@ class Stepwise:
 async def _keys(asking: StepCalls, attempts: Sequence[_Attempt]) -> AsyncIterator[list[str]]:
     """The keys to each attempt; none where the chat does not show enough to work one out.
 
-    The solver is shown a student's turn only if it has mathematics and was not checked, since it
-    may then state a problem. A small model that sees a student's working follows it into the
-    same mistake.
+    The solver is shown a student's turn only if it was not checked and may state a problem.
+    A small model that sees a student's working follows it into the same mistake.
     """
     turns, solver, read = asking.request.turns, Solver(asking), 0
     for exchange, _, quote in attempts:
@@ -142,7 +142,8 @@ async def _keys(asking: StepCalls, attempts: Sequence[_Attempt]) -> AsyncIterato
             solver.read(Turn(role="student", text="?".join(said.rsplit(quote, 1))))
         yield (keys := await solver.keys(quote))
         for turn in () if keys else replies:
-            solver.read(Turn(role="student", text=turn.text), hidden=not has_notation(turn.text))
+            is_working = not _may_pose(turn.text) or bool(statements(turn.text))
+            solver.read(Turn(role="student", text=turn.text), hidden=is_working)
 
 
 def _is_guesswork(found: Sequence[Observation]) -> bool:
@@ -158,7 +159,10 @@ def _unknown(seen: Observation) -> Observation:
 
 
 def _poses_its_own(said: str, quote: str) -> bool:
-    """As in "is 3/4 of 20 15?". Longer working with no question is of a problem set elsewhere."""
-    rest = "".join(said.rsplit(quote, 1))
-    asks = any(map(steps.is_question, steps.sentences(said)))
-    return has_notation(rest) and (asks or len(said.split()) <= _ONE_BREATH)
+    """As in "is 3/4 of 20 15?"."""
+    return has_notation("".join(said.rsplit(quote, 1))) and _may_pose(said)
+
+
+def _may_pose(said: str) -> bool:
+    """Longer working with no question is of a problem set elsewhere."""
+    return has_notation(said) and (steps.has_a_question(said) or len(said.split()) <= _ONE_BREATH)

@@ -30,11 +30,12 @@ from evenhand_grader.plain_answers import (
 from evenhand_grader.stepwise_prompt import StepwisePrompt, Task
 
 _NO_ANSWER = "NONE"
+_TRAILING_OFF = ("..", "…", "=")
 _DOUBTFUL, _TORN, _SURELY_TALK = 0.1, 0.25, 0.3
 _SURELY_STATED = 0.8
 _SEEN_BY_CODE = 0.995
 _LONGEST_STATEMENT, _LONG_WORKING = 300, 160  # characters
-_QUOTE_TOKENS, _RESULT_TOKENS = 48, 16
+_QUOTE_TOKENS = 12
 _KEY_LINES, _TURNS_RECALLED = 4, 40
 _WORDED_ANSWER = 10  # words
 _WORD = re.compile(r"[^\W\d_]{3,}|[^\W\d_a-zA-Zπθ]")
@@ -72,9 +73,7 @@ class StepCalls:
         self, exchange: Exchange, said: dict[int, Turn]
     ) -> tuple[int, str] | None:
         replied = lines_of("student", *(_ending(turn.text) for turn in said.values()))
-        is_long = any(len(t.text) > _LONG_WORKING and has_notation(t.text) for t in said.values())
-        tokens = _RESULT_TOKENS if is_long else _QUOTE_TOKENS  # it may set out to copy them all
-        request = self.asking("quote", [*self._question(exchange), *replied], tokens)
+        request = self.asking("quote", [*self._question(exchange), *replied], _QUOTE_TOKENS)
         copied, doubt, second = await self.draw.conversation.ask(
             replace(request, top_logprobs=10, stop=("\n",)), _copied
         )
@@ -105,7 +104,8 @@ class StepCalls:
 
     async def tutors_answer(self, exchange: Exchange) -> str | None:
         """What the tutor goes on to say, if it states the answer. The student's is not shown."""
-        stated = " ".join(steps.stated_after(exchange.replied[-1], self.request.turns))
+        told = steps.stated_after(exchange.replied[-1], self.request.turns)
+        stated = " ".join(sentence for sentence in told if not sentence.endswith(_TRAILING_OFF))
         if not (stated and (asked := self._question(exchange))):
             return None
         shown = [*asked, *lines_of("tutor", stated := stated[:_LONGEST_STATEMENT])]
@@ -238,13 +238,15 @@ def _word_begun(start: str, said: Mapping[int, Turn]) -> tuple[int, str] | None:
 def _likeliest_source(copied: str, said: Mapping[int, Turn]) -> tuple[int, str] | None:
     """The sentence that shares most numbers with it, the last of equals; none if they clash."""
     wanted = set(numbers(copied))
-    sentences = [
-        (len(wanted & set(numbers(sentence))), has_notation(sentence), number, sentence)
-        for number, turn in said.items()
-        for sentence in steps.sentences(turn.text)
-        if locate(sentence, sentence)
-    ]
-    if not sentences:
+
+    def shared(sentence: str) -> int:
+        return len(wanted & set(numbers(sentence)))
+
+    found = [(n, s) for n, turn in said.items() for s in steps.sentences(turn.text) if locate(s, s)]
+    if not found:
         return None
-    shared, _, number, sentence = max(sentences[::-1], key=lambda each: each[:2])
-    return None if wanted and numbers(sentence) and not shared else (number, sentence)
+    number, sentence = max(
+        reversed(found),
+        key=lambda each: (shared(each[1]), has_notation(each[1]), not steps.is_question(each[1])),
+    )
+    return None if wanted and numbers(sentence) and not shared(sentence) else (number, sentence)

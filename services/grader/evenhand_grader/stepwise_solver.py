@@ -20,7 +20,7 @@ _SOLUTION_TOKENS, _REPLY_TOKENS, _TOKENS_A_NUMBER = 360, 64, 40
 _WORD_PROBLEM, _DIRECT_ANSWER = 20, 30  # words
 _NUMBERS_ALLOWED_FOR, _LINES_OF_A_QUESTION = 3, 3
 _COMMENTARY = re.compile(r"(?i)\bthe (?:tutor|student)\b")
-_RECENT_CHARACTERS, _RECALLED_CHARACTERS = 700, 2400
+_RECENT_CHARACTERS, _RECALLED_CHARACTERS = 700, 3200
 
 
 @dataclass
@@ -34,13 +34,14 @@ class Solver:
     calls: StepCalls
     _posed: tuple[Posed, ...] = ()
     _solution: str | None = None
+    _solved: list[Message] = field(default_factory=list)
+    """The problem and its solution, after any that it interrupted."""
     _history: list[Message] = field(default_factory=list)
     _news: list[str] = field(default_factory=list)
     _latest: str | None = None
     _numbers: set[Fraction] = field(default_factory=set)
     _word_problem: Posed | None = None
     """One that the chat itself poses, until it has been solved."""
-    _has_reasoned: bool = False
 
     @property
     def has_news(self) -> bool:
@@ -53,7 +54,7 @@ class Solver:
         """
         if turn.problems:
             self._posed, self._solution, self._latest = turn.problems, None, None
-            self._history, self._news = [], self._news[-1:] if hidden else []
+            self._solved, self._history, self._news = [], [], self._news[-1:] if hidden else []
             self._word_problem = None
         new = set(numbers(turn.text)) - self._numbers
         if not hidden:
@@ -72,7 +73,7 @@ class Solver:
         student writes next is not marked against it.
         """
         if self._posed and self._solution is None:
-            self._solution = await self._solved()
+            self._solution = await self._solve_what_is_posed()
         if news := self._question():
             self._latest = None
             if not (self._posed or self._solution or await self._is_enough(news)):
@@ -97,55 +98,64 @@ class Solver:
 
     def _question(self) -> list[str]:
         """The lines that the model has not yet answered, if they ask anything."""
-        if self._posed and not self._history:  # the problem itself could not be solved
+        if self._posed and not self._solved:  # the problem itself could not be solved
             return []
         news = _latest_lines(self._news)
-        is_first = not (self._history and (self._solution or not self._posed))
+        is_first = not (self._recalled() and (self._solution or not self._posed))
         return news if is_first or any(map(_may_ask, news)) else []
 
     async def _is_enough(self, lines: Sequence[str]) -> bool:
         """A word problem is shown just as it will be solved, so that the server reads it once."""
         if self._word_problem:
-            if await self.calls.is_enough([*self._word_problem.lines], (), has_a_problem=True):
+            posed = [*self._word_problem.lines]
+            if await self.calls.is_enough(posed, self._solved[-2:], has_a_problem=True):
                 return True
             self._word_problem = None
-        return await self.calls.is_enough(lines, self._recalled(), has_a_problem=self._has_reasoned)
+        return await self.calls.is_enough(lines, self._recalled(), has_a_problem=bool(self._solved))
 
-    async def _solved(self) -> str:
+    async def _solve_what_is_posed(self) -> str:
         """With several problems at once, only the tutor's question says which is meant."""
         lines = [line for problem in self._posed for line in problem.lines]
         if len(self._posed) == 1 and not self._posed[0].answer:
             if not any(map(has_notation, self._news)):  # as in "How did you solve it?"
                 self._news = []
             task: Task = "reason" if _is_wordy(self._posed[0].text) else "solve"
-            return await self._worked(task, lines, _SOLUTION_TOKENS)
+            return await self._solve(task, lines)
         given = " or ".join(problem.answer for problem in self._posed if problem.answer)
         asked = self.calls.asking("solve", lines, 1).messages[-1]
-        self._history = [asked, {"role": "assistant", "content": f"{_OPEN}{given}{_CLOSE}"}]
+        self._solved = [asked, {"role": "assistant", "content": f"{_OPEN}{given}{_CLOSE}"}]
         return given and ANSWER + given
+
+    async def _solve(self, task: Task, lines: Sequence[str]) -> str:
+        self._solved, self._history = self._solved[-2:], []
+        working = await self._worked(task, lines, _SOLUTION_TOKENS)
+        self._solved, self._history = [*self._solved, *self._history] if working else [], []
+        return working
 
     async def _answer(self, lines: Sequence[str], quote: str) -> None:
         if self._word_problem:  # alone, as talk around it makes the model run on
-            lines, self._word_problem, self._history = [*self._word_problem.lines], None, []
-            working = self._solution = await self._worked("reason", lines, _SOLUTION_TOKENS)
-            self._has_reasoned = bool(working)
-            self._numbers.update(numbers(working))  # a hint that gives one poses nothing new
-        elif not self._solution:
+            lines, self._word_problem, self._news = [*self._word_problem.lines], None, []
+            self._solution = await self._solve("reason", lines)
+            self._numbers.update(numbers(self._solution))  # a hint that gives one poses nothing new
+            return
+        if is_same_answer(quote, self._solution):
+            return
+        if self._solved and (self._solution or not self._posed):
+            self._latest = await self._worked("reply", lines, _REPLY_TOKENS)
+        else:
             given = len(set(numbers(" ".join(lines)))) if self._is_asked or not self._history else 0
             tokens = _REPLY_TOKENS + _TOKENS_A_NUMBER * min(given, _NUMBERS_ALLOWED_FOR)
-            working = self._latest = await self._worked("solve", lines, tokens)
-        elif is_same_answer(quote, self._solution):
-            return
-        else:
-            working = self._latest = await self._worked("reply", lines, _REPLY_TOKENS)
-        if working:
+            self._latest = await self._worked("solve", lines, tokens)
+        if self._latest:
             self._news = []
 
     def _recalled(self) -> list[Message]:
-        if sum(len(message["content"]) for message in self._history) > _RECALLED_CHARACTERS:
-            first = self._history[: 2 * bool(self._posed or self._solution)]
-            self._history = [*first, *self._history[2:][-2:]]
-        return self._history
+        """What follows a part that is dropped has to be read again, so little of it is kept."""
+        if _is_long(self._solved + self._history):
+            self._history = [] if self._solved else self._history[2:][-2:]
+        if _is_long(self._solved):
+            self._solved = self._solved[-2:] if self._posed or self._solution else []
+        return self._solved + self._history
 
     async def _worked(self, task: Task, lines: Sequence[str], tokens: int) -> str:
         """Empty if the model ran on past its limit, as it does when it has to guess the problem."""
@@ -165,6 +175,10 @@ class Solver:
         is_direct = self._is_asked and len(working.split()) <= _DIRECT_ANSWER
         is_answer = _OPEN in working or is_direct or bool(self._posed or self._solution)
         return is_answer and not _COMMENTARY.search(working)
+
+
+def _is_long(messages: Sequence[Message]) -> bool:
+    return sum(len(message["content"]) for message in messages) > _RECALLED_CHARACTERS
 
 
 def _may_ask(line: str) -> bool:
