@@ -13,6 +13,7 @@ import pytest
 from pydantic import SecretStr
 
 from evenhand.bus import topology
+from evenhand.bus.connection import Bus
 from evenhand.errors import SetupError
 from evenhand.local import web
 from evenhand.local.children import child, free_port
@@ -186,6 +187,12 @@ async def check_a_lost_stream_is_made_again(ingest, operators_url):
     await eventually(erased)
 
 
+async def check_a_wrong_password_is_not_waited_out(url):
+    wrong = Settings(nats_url=re.sub(r":[^:@/]+@", ":wrong@", url))
+    with pytest.raises(SetupError, match="Authorization Violation"):
+        await asyncio.wait_for(Bus(wrong, "grader", patience=3600).__aenter__(), 120)
+
+
 async def deployment(stack, folder, postgres):
     """The shipped secrets, with the cluster running and the migration Job done."""
     made = await manifests.credentials("kubernetes", folder / "secrets", postgres.new_database())
@@ -224,6 +231,7 @@ async def test_services_work_under_their_own_users_and_graders_are_refused_demog
             *(check_kept_from_demographics(u, secrets) for u in ("grader", "critic"))
         )
         assert any("evenhand.people.>" in line for line in violations(tmp_path))
+        await check_a_wrong_password_is_not_waited_out(operators_url)
 
 
 async def console_environment(secrets, clients):
