@@ -79,4 +79,4 @@ examples:
 
 # `benchmarks/grading.py --tuning steps-bridge` prints the fit for a model.
 odds:
-  local:HuggingFaceTB/SmolLM3-3B: {intercept: 0.49, slope: 0.53}
+  local:HuggingFaceTB/SmolLM3-3B: {intercept: -0.19, slope: 0.41}
