@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from evenhand.assessment import Ability, Material, Observation
 
 Floats = NDArray[np.float64]
+Rows = tuple[tuple[float, float, float, float], ...]
 
 STEP = 4.0
 GRID = np.arange(-200, 2000, STEP)
@@ -37,12 +38,19 @@ class Steps(NamedTuple):
 
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> "Steps":
-        rows = [
-            (seen.difficulty, seen.shown, seen.weight, seen.chance)
-            for seen in observations
-            if seen.difficulty is not None and not seen.struck
-        ]
+        return cls.from_rows(rows_of(observations))
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> "Steps":
         return cls(*np.array(rows, dtype=float).reshape(-1, len(cls._fields)).T)
+
+
+def rows_of(observations: Sequence[Observation]) -> Rows:
+    return tuple(
+        (seen.difficulty, seen.shown, seen.weight, float(seen.chance))
+        for seen in observations
+        if seen.difficulty is not None and not seen.struck
+    )
 
 
 class Posterior(NamedTuple):

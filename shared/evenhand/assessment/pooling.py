@@ -23,11 +23,13 @@ from evenhand.assessment.ability import (
     GRID,
     Floats,
     Posterior,
+    Rows,
     Steps,
     blurred,
     chance_right,
     likelihood,
     prior,
+    rows_of,
 )
 from evenhand.assessment.scoring import Z, conversion, raw_score, standing
 
@@ -50,9 +52,7 @@ class Evidence(Record):
     """All that one graded session says of ability. It holds none of the student's words."""
 
     scoring: Scoring = _NO_MODEL
-    steps: tuple[tuple[float, float, float, float], ...] = Field(
-        default=(), description="Each as a row of `Steps`."
-    )
+    steps: Rows = Field(default=(), description="Each as a row of `Steps`.")
     stated: tuple[float, float] | None = Field(
         default=None,
         description="A score that the steps do not give, and its SD, on the rubric's scale.",
@@ -63,7 +63,7 @@ class Evidence(Record):
         if final.score is None:
             return None
         scoring, counted = final.scoring or _NO_MODEL, standing(final.observations)
-        steps = tuple(map(tuple, np.array(Steps.of(counted)).T.tolist()))
+        steps = rows_of(counted)
         shift, stretch = conversion(scoring)
         score = (final.score - shift) / stretch
         if scoring.ability and steps:
@@ -186,10 +186,6 @@ def share_at(reported: Floats | float) -> Floats:
     return np.asarray(np.clip(low + (high - low) * (reported - first) / (last - first), 0, 1))
 
 
-def _steps(evidence: Evidence) -> Steps:
-    return Steps(*np.array(evidence.steps).T)
-
-
 def _stated(evidence: Evidence, model: Scoring) -> tuple[float, float] | None:
     """At the face value that it was reported with, in the units of the pool's model."""
     if evidence.stated is None:
@@ -209,7 +205,7 @@ def _likelihood(evidence: Evidence, model: Scoring) -> Floats:
 @lru_cache(maxsize=1024)
 def _of_steps(evidence: Evidence, ability: Ability, session_error: float) -> Floats:
     """Kept, since a report pools the same sessions again for each point of its trend."""
-    return likelihood(ability, _steps(evidence), session_error)
+    return likelihood(ability, Steps.from_rows(evidence.steps), session_error)
 
 
 def _variance(evidence: Evidence, model: Scoring) -> float:
@@ -243,6 +239,5 @@ def _reading(evidence: Evidence, model: Scoring, usual: float) -> float:
         return stated[0]
     curve, width = blurred(_curve(evidence, model), model.error), (model.ability or Ability()).width
     expected, slope = (np.interp(usual, GRID, own) for own in (curve, np.gradient(curve, GRID)))
-    return float(
-        usual + (_steps(evidence).credit.mean() - expected) / max(slope, _FLATTEST / width)
-    )
+    credit = Steps.from_rows(evidence.steps).credit.mean()
+    return float(usual + (credit - expected) / max(slope, _FLATTEST / width))

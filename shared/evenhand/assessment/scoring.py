@@ -3,10 +3,20 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 
-from evenhand.assessment import SCALE_TOP, Assessment, Interval, Observation, Scoring, scale
-from evenhand.assessment.ability import Posterior, Steps, posterior
+from evenhand.assessment import (
+    SCALE_TOP,
+    Ability,
+    Assessment,
+    Interval,
+    Material,
+    Observation,
+    Scoring,
+    scale,
+)
+from evenhand.assessment.ability import Posterior, Rows, Steps, posterior, rows_of
 from evenhand.errors import JudgementError
 
 _SEND_THE_PROBLEM = "send the problem in `problems`, and any whiteboard as an image"
@@ -131,10 +141,18 @@ def _estimate(
     """
     mastery = mastery_of(observations) if scoring.span else 0
     if scoring.ability:
-        found = posterior(scoring.ability, Steps.of(observations), scoring.error, scoring.material)
-        return found.mean, found.interval, found
+        return _believed(scoring.ability, rows_of(observations), scoring.error, scoring.material)
     turns = len({seen.turn for seen in standing(observations)})
     share = (mastery * turns + 1) / (turns + 2)
     error = math.hypot(scoring.error, scoring.span * math.sqrt(share * (1 - share) / (turns + 2)))
     score = scoring.floor + scoring.span * mastery
     return score, (score - Z * error, score + Z * error), None
+
+
+@lru_cache(maxsize=128)
+def _believed(
+    model: Ability, rows: Rows, session_error: float, material: Material | None
+) -> tuple[float, tuple[float, float], Posterior]:
+    """Kept, since a judgement is scored alone, then as the ensemble's, and then by the critic."""
+    found = posterior(model, Steps.from_rows(rows), session_error, material)
+    return found.mean, found.interval, found

@@ -56,7 +56,7 @@ class Origin(Record):
 
     @classmethod
     def of_event(cls, event: Event) -> Self | None:
-        return cls._of(event.subject, _Identifiers.model_validate(event))
+        return cls._of(event.subject, _Identifiers.model_validate(vars(event)))
 
     @classmethod
     def of_message(cls, message: BusMessage) -> Self | None:
@@ -69,7 +69,7 @@ class Origin(Record):
     def _of(cls, subject: str, ids: _Identifiers) -> Self | None:
         if (kind := _TYPES.get(subject.split(".")[2])) is None or ids.source != "platform":
             return None
-        fields: dict[str, Any] = {**dict(ids), "name": ids.session_id}
+        fields: dict[str, Any] = {**vars(ids), "name": ids.session_id}
         if work := (ids.request or ids).work:
             fields |= {"name": work.session_id, "revision": work.revision}
             kind = kind if work.grader == OUR_GRADER else ANSWER  # their results share a subject

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from operator import not_
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -37,7 +38,7 @@ class Turn(BaseModel):
 
     role: Role
     text: str
-    problems: tuple[Posed, ...] = Field(default=(), exclude_if=lambda problems: not problems)
+    problems: tuple[Posed, ...] = Field(default=(), exclude_if=not_)
 
     def saying(self, text: str) -> "Turn":
         return self if text == self.text else self.model_copy(update={"text": text})
