@@ -12,7 +12,7 @@ from evenhand.bus.notes import SUBJECT, Note
 from evenhand.service import Context, Service
 from evenhand.store.pseudonyms import Pseudonyms, without_student_ids
 from evenhand_ingest.redaction import roster
-from evenhand_ingest.redaction.contacts import Redactor, without_labelled_details
+from evenhand_ingest.redaction.contacts import Redactor, without_emails, without_labelled_details
 from evenhand_ingest.redaction.names import Names
 from evenhand_ingest.redaction.vocabulary import (
     ALSO_WORDS,
@@ -26,7 +26,6 @@ from evenhand_ingest.redaction.vocabulary import (
 log = logging.getLogger(__name__)
 
 _WORD_AND_NEXT = re.compile(r"(?<![\w\\])([^\W\d_]{3,40})\b(?=(?: ([^\W\d_]{2,40})\b)?)")
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _NO_PERSON = frozenset(("claude", "gemma", "kimi", "lim"))
 
 
@@ -59,7 +58,7 @@ def by_staff(
     """Unlike a student's note, it keeps its links and what it says of groups."""
     if not (text := without_student_ids(connection, text)):
         return text
-    text = without_labelled_details(_EMAIL.sub("[email]", text))
+    text = without_labelled_details(without_emails(text))
     return Names(guessed_names(text), on_roster).remove(text)
 
 

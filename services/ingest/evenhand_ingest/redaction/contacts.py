@@ -146,9 +146,12 @@ def _character(entity: re.Match[str]) -> str:
 
 def _without_contacts(text: str, asked: str) -> str:
     if DETAILS.catches(text):
-        text = _TOLD_EMAIL.sub(r"\1[email]", text)
-        text = _HANDLE.sub("[handle]", _LINK.sub("[link]", _EMAIL.sub("[email]", text)))
+        text = _HANDLE.sub("[handle]", _LINK.sub("[link]", without_emails(text)))
     return without_spelt_names(without_labelled_details(text, asked))
+
+
+def without_emails(text: str) -> str:
+    return _EMAIL.sub("[email]", _TOLD_EMAIL.sub(r"\1[email]", text))
 
 
 def without_labelled_details(text: str, asked: str = "") -> str:
