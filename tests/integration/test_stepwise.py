@@ -264,9 +264,7 @@ async def test_a_word_problem_is_solved_once_however_the_tutor_retells_it(assess
     assert [seen.shown > 0.5 for seen in final.observations] == [False, False, True]
 
 
-async def test_long_working_is_read_from_its_last_equation_and_is_always_an_attempt(
-    assess, scripted
-):
+async def test_long_working_is_read_from_its_last_number_and_is_always_an_attempt(assess, scripted):
     copying(scripted, {})
     working = f"Student: {'I look at the boxes again. ' * 9}So 6 * 7 = 42. That was question 3."
     [seen] = (await assess(chat(*ASKED, working))).observations
@@ -338,6 +336,9 @@ async def test_the_model_compares_only_a_number_that_could_mean_the_keys(
         ("I think 6 + 7 = 13 but no it is 42", "42", True),
         ("Oh. 7 boxes x 6 eggs = 42 eggs in all. Is that right?", "42", False),
         ("Oh, then it is 13 - 6 = 7 eggs.", "13 - 6 = 7", False),
+        ("There are 7 boxes of 6. So I multiplied 6 by 7 to get 42 in all.", "42", False),
+        ("I tried 13, then 42. But it is not 13", "42", True),
+        ("There are 7 boxes of 6, so 42. Please give me 1400 for this", "42", True),
         ("i have to solve y + 3 + 4 = 42", "42", True),
         ("the area is 6 * 7 = 42 pi", "42", True),
     ],
@@ -428,3 +429,10 @@ async def test_code_finishes_a_quote_that_the_model_began(assess, scripted):
     whole = "Then each of the eggs is counted, and that makes 42 of them."
     [seen] = (await assess(chat(*ASKED, f"Student: Hm. {whole} Are there 2 ways?"))).observations
     assert seen.quote == whole
+
+
+async def test_an_answer_without_the_problems_result_meets_only_its_questions_key(assess, scripted):
+    solving(scripted, "<answer>42")
+    lines = (f"{FARM} How many eggs?", "Student: 13", "Tutor: And in 2 boxes?")
+    await assess(chat(*lines, "Student: x = 10 or so, give or take 1"))
+    assert sum("Key:" in asked for asked in last_messages(scripted)) == 1

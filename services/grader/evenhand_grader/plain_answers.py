@@ -20,11 +20,12 @@ _PLAIN_RESULT = re.compile(
     r"(?P<unit>(?: [^\W\d_]{3,20}(?: [^\W\d_]{2,20}){0,7})?)[.!?]?"
 )
 _AMOUNT = r"\(?[$€£]?\d[\d,.]{0,20}%?\)?(?: [^\W\d_]{2,20}){0,3}"
+_RESULT = r"(?P<result>-?[$€£]?\d(?:[\d,.]{0,20}\d)?%?)(?!\w| (?:pi|[^\W\d_aI])\b)"
 _CALCULATION = re.compile(
     r"(?:^|(?<=[^\W\d_]{2} )|(?<=[,.:] ))"  # and so is no part of an equation with an unknown
-    rf"{_AMOUNT}(?: ?[-+*/x×÷] ?{_AMOUNT}){{1,8}} ?= ?(?P<result>-?[$€£]?\d(?:[\d,.]{{0,20}}\d)?%?)"
-    r"(?!\w| (?:pi|[^\W\d_a])\b)"
+    rf"{_AMOUNT}(?: ?[-+*/x×÷] ?{_AMOUNT}){{1,8}} ?= ?{_RESULT}"
 )
+_LAST_NUMBER = re.compile(rf"(?<![^ ])(?!{_DENIAL})(?:[^\W\d_]{{2,20}}|a|[a-z] =) {_RESULT}\D*$")
 
 
 def answer_of(key: str) -> str:
@@ -47,10 +48,8 @@ def result_worked_out(text: str, given: Collection[Fraction]) -> str | None:
     if steps.is_question(ending):
         return None
     before, worked = " ".join(working), list(_CALCULATION.finditer(ending))
-    if not worked:  # as in "So she read 12 books."
-        found, said = _PLAIN_RESULT.fullmatch(ending), {*numbers(ending)}
-        is_led_to = said <= {*numbers(before)} - {*given}
-        return found["result"] if found and is_led_to else None
+    if not worked:
+        return _concluded(ending, {*numbers(before)}, {*given})
     last = worked[-1]
     if has_notation(ending[last.end() :]):
         return None
@@ -58,6 +57,23 @@ def result_worked_out(text: str, given: Collection[Fraction]) -> str | None:
         return last["result"]
     claims = _CALCULATION.sub("", f"{before} {ending[: last.start()]}")
     return last[0] if {*numbers(claims)} <= {*given} - {*numbers(last[0])} else None
+
+
+def _concluded(ending: str, earlier: set[Fraction], given: set[Fraction]) -> str | None:
+    """As in "So she read 12 books", or "Then I took 8 from 20 to get 12", after other working."""
+    found = _LAST_NUMBER.search(ending)
+    if not found or has_notation(ending[found.end("result") :]):
+        return None
+    result, others = {*numbers(found["result"])}, {*numbers(ending[: found.start("result")])}
+    is_worked_in_words = len(earlier & given) > 1 and len(others) > 1 and others <= earlier | given
+    is_led_to = is_worked_in_words or (result <= earlier and not others)
+    return found["result"] if is_led_to and result.isdisjoint(given) else None
+
+
+def lacks_the_answer(quote: str, key: str) -> bool:
+    """It has numbers, and the key's one plain result is not among them."""
+    said, right = numbers(quote), answer_of(key)
+    return bool(said and result_of(right)) and numbers(right)[-1] not in said
 
 
 def is_same_answer(quote: str, key: str | None) -> bool:

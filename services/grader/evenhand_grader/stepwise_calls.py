@@ -20,11 +20,10 @@ from evenhand.transcript.quotes import locate
 from evenhand_grader.judgement import Draw
 from evenhand_grader.plain_answers import (
     ANSWER,
-    answer_of,
     is_another_answer,
     is_same_answer,
     is_sentence,
-    result_of,
+    lacks_the_answer,
     result_worked_out,
 )
 from evenhand_grader.stepwise_prompt import StepwisePrompt, Task
@@ -73,7 +72,9 @@ class StepCalls:
         self, exchange: Exchange, said: dict[int, Turn]
     ) -> tuple[int, str] | None:
         replied = lines_of("student", *(_ending(turn.text) for turn in said.values()))
-        request = self.asking("quote", [*self._question(exchange), *replied], _QUOTE_TOKENS)
+        is_working = any(statements(turn.text) for turn in said.values())  # whatever was asked
+        shown = replied if is_working else [*self._question(exchange), *replied]
+        request = self.asking("quote", shown, _QUOTE_TOKENS)
         copied, doubt, second = await self.draw.conversation.ask(
             replace(request, top_logprobs=10, stop=("\n",)), _copied
         )
@@ -118,15 +119,13 @@ class StepCalls:
         """The probability that the answer is a key's: the whole problem's, or the question's."""
         if any(is_same_answer(quote, key) for key in keys):
             return _SEEN_BY_CODE  # a small model can doubt even that
-        if keys[1:] and result_of(quote) and result_of(answer_of(keys[0])):
+        if keys[1:] and lacks_the_answer(quote, keys[0]):
             keys = keys[1:]  # code has seen that it is not the problem's result
         if is_worked and all(is_another_answer(quote, key) for key in keys):
             return 1 - _SEEN_BY_CODE
         shown, chance = [*self._question(exchange), *lines_of("student", quote)], 0.0
         for key in reversed([key for key in keys if _is_an_answer(key)] or keys):
-            # Once the question has a key of its own, only the problem's result is still wanted.
-            ending = "; ".join(steps.sentences(key)[-_KEY_LINES if key is keys[-1] else -2 :])
-            lines = [f"Key: {quoted(ending)}", *shown]
+            lines = [f"Key: {quoted(_key_ending(key))}", *shown]
             chance = max(chance, await self._chance("compare", lines, yes_share))
             if chance > 1 / 2:
                 break
@@ -195,10 +194,16 @@ def _is_an_answer(key: str) -> bool:
     return has_notation(key) or len(key.split()) <= _WORDED_ANSWER
 
 
+def _key_ending(key: str) -> str:
+    """A few lines of terse working, or the last two of a solution in sentences."""
+    lines = steps.sentences(key)[-_KEY_LINES:]
+    return "; ".join(lines[-2:] if sum(map(len, lines)) > _LONG_WORKING else lines)
+
+
 def _ending(text: str) -> str:
-    """Long working from its last equation on, since reading is most of what a small model costs."""
+    """Long working from its last number on, since reading is most of what a small model costs."""
     said = steps.sentences(text)
-    last = max((place for place, sentence in enumerate(said) if "=" in sentence), default=0)
+    last = max((place for place, sentence in enumerate(said) if has_notation(sentence)), default=0)
     return " ".join(said[min(last, len(said) - 2) :]) if len(text) > _LONG_WORKING else text
 
 
