@@ -21,6 +21,7 @@ _PLAIN_RESULT = re.compile(
 )
 _AMOUNT = r"\(?[$€£]?\d[\d,.]{0,20}%?\)?(?: [^\W\d_]{2,20}){0,3}"
 _RESULT = r"(?P<result>-?[$€£]?\d(?:[\d,.]{0,20}\d)?%?)(?!\w| (?:pi|[^\W\d_aI])\b)"
+# `statements` finds only what it can be sure to check, which leaves out most sums in a sentence.
 _CALCULATION = re.compile(
     r"(?:^|(?<=[^\W\d_]{2} )|(?<=[,.:] ))"  # and so is no part of an equation with an unknown
     rf"{_AMOUNT}(?: ?[-+*/x×÷] ?{_AMOUNT}){{1,8}} ?= ?{_RESULT}"

@@ -142,8 +142,8 @@ async def _keys(asking: StepCalls, attempts: Sequence[_Attempt]) -> AsyncIterato
             solver.read(Turn(role="student", text="?".join(said.rsplit(quote, 1))))
         yield (keys := await solver.keys(quote))
         for turn in () if keys else replies:
-            is_working = not _may_pose(turn.text) or bool(statements(turn.text))
-            solver.read(Turn(role="student", text=turn.text), hidden=is_working)
+            is_shown = _may_pose(turn.text) and not statements(turn.text)
+            solver.read(Turn(role="student", text=turn.text), hidden=not is_shown)
 
 
 def _is_guesswork(found: Sequence[Observation]) -> bool:

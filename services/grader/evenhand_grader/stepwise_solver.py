@@ -127,9 +127,11 @@ class Solver:
         return given and ANSWER + given
 
     async def _solve(self, task: Task, lines: Sequence[str]) -> str:
+        """The exchange moves from the history, where `_worked` puts it, to what stays in view."""
         self._solved, self._history = self._solved[-2:], []
         working = await self._worked(task, lines, _SOLUTION_TOKENS)
-        self._solved, self._history = [*self._solved, *self._history] if working else [], []
+        self._solved = self._solved + self._history if working else []
+        self._history = []
         return working
 
     async def _answer(self, lines: Sequence[str], quote: str) -> None:

@@ -14,10 +14,10 @@ _LONGEST = 500  # characters, so that what is remembered stays within a few mega
 _forgetting: list[Callable[[], None]] = []
 
 
-def remembering(most: int) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
+def remembering(most: int) -> Callable[[Callable[[str], T]], "functools._lru_cache_wrapper[T]"]:
     """As `lru_cache`, but an erasure empties it."""
 
-    def decorated(read: Callable[[str], T]) -> Callable[[str], T]:
+    def decorated(read: Callable[[str], T]) -> "functools._lru_cache_wrapper[T]":
         cached = functools.lru_cache(most)(read)
         _forgetting.append(cached.cache_clear)
         return cached

@@ -12,7 +12,7 @@ from typing import cast
 
 import re2  # type: ignore[import-untyped]
 
-from evenhand.transcript.memoising import forget_all, remembering
+from evenhand.transcript.memoising import remembering
 
 _TOKEN = re.compile(
     r"(?P<repeat>\{(?P<least>\d+),(?P<most>\d+)\}|[*+?]|\{\d+,?\})[+?]?"
@@ -68,7 +68,7 @@ class Sieve:
         """It is run only on a text that it could match."""
         self._forms.append(form)
         self._compiled.cache_clear()
-        forget_all()
+        self.catches.cache_clear()
         number = len(self._forms)
         sieved = _Sieved(form, flags, lambda text: number in self.catches(text))
         return cast("re.Pattern[str]", sieved)
