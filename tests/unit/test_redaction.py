@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenhand.transcript import Posed, Turn
-from evenhand_ingest.redaction.contacts import Redactor
+from evenhand_ingest.redaction.contacts import Redactor, without_emails
 from evenhand_ingest.redaction.vocabulary import ALSO_WORDS, folded
 
 redact = Redactor(["Dana Whitlock-Reyes", "Mr. José O'Neil", "Max", "X. Li", "王小明"])
@@ -363,3 +363,7 @@ def test_a_turn_that_held_only_a_disclosure_keeps_its_place_and_passes_on_its_pr
         Turn(role="student", text=""),
         Turn(role="tutor", text="Go", problems=[kept]),
     )
+
+
+def test_an_address_at_a_numbered_host_goes_and_a_price_stays():
+    assert without_emails("ann@10.0.0.1 got 5@2.50") == "[email] got 5@2.50"

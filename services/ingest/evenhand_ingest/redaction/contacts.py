@@ -36,6 +36,7 @@ _EMAIL = DETAILS.pattern(
     r"(?=\w{1,30} (?:at|arroba) \w{2,30} (?:dot|punto) ))?"
     r"(?:\w{1,30}(?: (?:\.|dot|punto|underscore) |[(\[]dot[)\]])){0,3}[\w.+%'-]{1,64}"
     r"(?:@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}|@[a-z]{3,30}(?:[ ,](?:com|org|net))?"
+    r"|@(?:\d{1,3}\.){3}\d{1,3}"
     rf"|{_AT}(?:{_MAIL})(?:(?:{_DOT}|[ ,])?(?:com|net|co\.uk|es))?"
     # `look at desmos.com` names a site, but these name a mailbox.
     rf"|(?:(?<=[a-z]\d)|(?<=[a-z_.]\d\d)|(?<=[a-z_.]\d{{4}})|(?= ?[@(\[])){_AT}"
